@@ -1,0 +1,14 @@
+# Each folder adds 'name': {'sources': files(...), 'dependencies': ..., 'args': [...]}. An example runs as a test, and
+# exits with 77 where the kernel cannot run it.
+examples = {}
+subdir('core')
+if get_option('profile')
+  subdir('profile')
+  subdir('flight')
+endif
+
+foreach name, example : examples
+  program = executable(name, example['sources'], dependencies: example['dependencies'],
+    build_by_default: get_option('tests'))
+  test(name, program, args: example.get('args', []), suite: 'examples')
+endforeach

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A hash index over an array that the caller keeps: it stores ids, and the caller compares keys, so any key type
+ * works with no callback. All zeroes is empty. Many threads may look up while none adds.
+ *
+ *     struct rs_probe probe = rs_index_probe(&index, hash);
+ *     for (uint32_t id; (id = rs_index_next(&index, &probe)) != RS_NONE;)
+ *         if (same(&items[id], key))
+ *             return id;
+ */
+#ifndef RS_BASE_INDEX_H
+#define RS_BASE_INDEX_H
+
+#include "base/util.h"
+
+struct rs_index_slot {
+    uint32_t hash, id_plus_one;
+};
+
+struct rs_index {
+    struct rs_index_slot *slots;
+    uint32_t mask, count;
+};
+
+struct rs_probe {
+    uint32_t hash, slot;
+};
+
+static inline struct rs_probe rs_index_probe(const struct rs_index *index, uint64_t hash)
+{
+    return (struct rs_probe){(uint32_t)hash, (uint32_t)hash & index->mask};
+}
+
+/* The next id that was added with this hash, or RS_NONE. */
+static inline uint32_t rs_index_next(const struct rs_index *index, struct rs_probe *probe)
+{
+    if (!index->slots)
+        return RS_NONE;
+    for (;;) {
+        struct rs_index_slot slot = index->slots[probe->slot];
+        if (!slot.id_plus_one)
+            return RS_NONE;
+        probe->slot = (probe->slot + 1) & index->mask;
+        if (slot.hash == probe->hash)
+            return slot.id_plus_one - 1;
+    }
+}
+
+/* False when out of memory or of ids. */
+RS_MUST_CHECK bool rs_index_add(struct rs_index *index, uint64_t hash, size_t id);
+void rs_index_clear(struct rs_index *index);
+void rs_index_free(struct rs_index *index);
+
+#endif

@@ -1,0 +1,14 @@
+core_headers += files('../../include/ringside/error.h')
+base_sources = files(
+  'arena.c',
+  'buffer.c',
+  'cursor.c',
+  'error.c',
+  'file.c',
+  'index.c',
+  'map.c',
+  'parse.c',
+  'sized.c',
+  'string_table.c',
+  'vector.c',
+)

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* A command is a table: the parser, --help, the manual pages and shell completion all read it. */
+#ifndef RS_CLI_COMMAND_H
+#define RS_CLI_COMMAND_H
+
+#include "cli/options.h"
+
+enum {
+    CLI_SUCCESS = 0,
+    CLI_FAILURE = 1,
+    CLI_WRONG_USAGE = 2
+};
+
+struct cli_command {
+    const char *name;
+    const char *summary;     /* one line, lower case, no full stop */
+    const char *usage;       /* what follows "ringside NAME" */
+    const char *description; /* lines of at most 100 columns */
+    const char *examples;    /* shell lines, each under a "# comment" line */
+    const struct cli_option *options;
+    /* The flags of perf's command of this name that we lack, as "-b --branch-any", so that the message can say so. */
+    const char *perf_only_flags;
+    /* The first operand starts another program's command line, so flags end there. */
+    bool launches_program;
+    /* `argv` holds what follows the command's name, and ends with NULL. Returns the exit status. */
+    int (*run)(const struct cli_command *command, char **argv);
+};
+
+/* Each folder's commands, ending with NULL. */
+extern const struct cli_command *const cli_record_commands[],
+    *const cli_flight_commands[], *const cli_read_commands[], *const cli_export_commands[],
+                                                                  *const cli_explore_commands[],
+                                                                      *const cli_count_commands[];
+
+/* Every command, in the order of the help; NULL past the last. */
+const struct cli_command *cli_command_at(size_t position);
+
+void cli_print_overview(void);
+void cli_print_help(const struct cli_command *command);
+
+#endif

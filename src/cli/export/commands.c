@@ -1,0 +1,4 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/command.h"
+
+const struct cli_command *const cli_export_commands[] = {NULL};

@@ -1,0 +1,4 @@
+subdir('common')
+subdir('text')
+subdir('export')
+subdir('compare')

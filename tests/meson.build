@@ -1,0 +1,45 @@
+# Each folder adds 'name': {'sources': files(...)} to these. Optional members: 'dependencies' (in place of the default
+# library), 'link_args', and for a unit test 'threaded': true, which also runs it under ThreadSanitizer.
+unit_tests = {}
+fuzzers = {}
+
+cmocka = dependency('cmocka')
+test_includes = include_directories('.')
+default_library = get_option('profile') ? profile_internal : core_internal
+
+subdir('base')
+subdir('core')
+subdir('libperf')
+subdir('eventname')
+if get_option('profile')
+  subdir('perfdata')
+  subdir('symbol')
+  subdir('unwind')
+  subdir('profile')
+  subdir('capture')
+  subdir('flight')
+  subdir('output')
+  subdir('export')
+  subdir('compare')
+endif
+
+threaded_programs = []
+foreach name, unit : unit_tests
+  program = executable('test_' + name, unit['sources'], include_directories: test_includes,
+    dependencies: [unit.get('dependencies', default_library), cmocka], link_args: unit.get('link_args', []))
+  threaded = unit.get('threaded', false)
+  threaded_programs += threaded ? [program] : []
+  test(name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 120,
+    suite: threaded ? ['unit', 'threaded'] : ['unit'])
+endforeach
+if threaded_programs.length() > 0
+  alias_target('threaded-tests', threaded_programs)
+endif
+
+if get_option('fuzz')
+  foreach name, fuzzer : fuzzers
+    executable('fuzz_' + name, fuzzer['sources'], include_directories: test_includes,
+      dependencies: fuzzer.get('dependencies', default_library),
+      link_args: ['-fsanitize=fuzzer', fuzzer.get('link_args', [])])
+  endforeach
+endif

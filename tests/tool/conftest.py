@@ -1,0 +1,116 @@
+"""Fixtures for the tests that run the built tool. RINGSIDE_BUILD names the build folder."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from harness import BUILD, NOBODY, PEERS, WORKLOADS, Program, Ringside
+
+
+@pytest.fixture(scope="session")
+def public_dir():
+    """A folder that an ordinary user can read, wherever the checkout is."""
+    with tempfile.TemporaryDirectory(prefix="ringside-test-") as name:
+        os.chmod(name, 0o755)
+        yield Path(name)
+
+
+@pytest.fixture(autouse=True)
+def scratch(public_dir, monkeypatch):
+    """The test's own working directory, which any user can write."""
+    folder = Path(tempfile.mkdtemp(dir=public_dir))
+    folder.chmod(0o777)
+    monkeypatch.chdir(folder)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def ringside():
+    return Ringside(BUILD / "ringside")
+
+
+@pytest.fixture(scope="session")
+def ringside_as_user(ringside, public_dir):
+    """The tool, run with no privileges."""
+    if os.geteuid() != 0:
+        return ringside
+    return Ringside(shutil.copy(ringside.path, public_dir), user=NOBODY)
+
+
+@pytest.fixture(scope="session")
+def can_record(ringside):
+    """Skips where the kernel gives this user no perf events."""
+    return skip_without_events(ringside)
+
+
+@pytest.fixture(scope="session")
+def user_can_record(ringside_as_user):
+    """Skips where the kernel gives an ordinary user no perf events."""
+    return skip_without_events(ringside_as_user)
+
+
+def skip_without_events(tool):
+    # The probe does not use the tool, so that a broken tool fails its tests and does not skip them.
+    probe = (
+        "import ctypes, platform, struct, sys\n"
+        "attr = struct.pack('II4QQ', 1, 64, 0, 0, 0, 0, 0x61).ljust(64, bytes(1))\n"
+        "number = {'x86_64': 298}.get(platform.machine(), 241)\n"
+        "sys.exit(ctypes.CDLL(None).syscall(number, attr, 0, -1, -1, ctypes.c_ulong(0)) < 0)"
+    )
+    if Program("/usr/bin/python3", tool.user)("-c", probe, status=None, cwd="/").returncode:
+        pytest.skip("the kernel refuses perf_event_open to this user")
+
+
+@pytest.fixture(scope="session")
+def root(can_record):
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+
+
+@pytest.fixture(scope="session")
+def workload(public_dir):
+    """workload("split.c", "-fno-omit-frame-pointer") builds a program at -O2 -g, once, and gives its path."""
+    built = {}
+
+    def build(source, *flags):
+        if (source, flags) not in built:
+            path = WORKLOADS / source
+            program = Path(tempfile.mkdtemp(dir=public_dir)) / path.stem
+            program.parent.chmod(0o755)
+            compiler = "g++" if path.suffix == ".cc" else "gcc"
+            subprocess.run([compiler, "-O2", "-g", "-pthread", path, *flags, "-o", program], check=True)
+            built[source, flags] = program
+        return built[source, flags]
+
+    return build
+
+
+def find_peer(path, reason):
+    if not path or not os.access(path, os.X_OK):
+        pytest.skip(reason)
+    return Program(path)
+
+
+@pytest.fixture(scope="session")
+def perf():
+    """The distribution's perf."""
+    return find_peer(shutil.which("perf"), "perf is not installed")
+
+
+@pytest.fixture(scope="session")
+def new_perf():
+    return find_peer(PEERS / "bin/perf", "the newest perf is absent; scripts/get-peers brings it")
+
+
+@pytest.fixture(scope="session", params=["perf", "new_perf"])
+def each_perf(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def samply():
+    return find_peer(PEERS / "bin/samply", "samply is absent; scripts/get-peers brings it where micromamba exists")
