@@ -1,1 +1,1 @@
-core_sources += files()
+core_headers += files('../../include/ringside/event_name.h')
