@@ -1,1 +1,1 @@
-profile_sources += files()
+profile_sources += files('columns.c', 'escape.c', 'json.c', 'number.c', 'sink.c')
