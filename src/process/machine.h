@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* The threads and address spaces of a recorded machine, kept current by its records. One thread at a time. */
+#ifndef RS_PROCESS_MACHINE_H
+#define RS_PROCESS_MACHINE_H
+
+#include "base/error.h"
+#include "process/space.h"
+
+struct rs_machine;
+struct rs_objects;
+struct rs_record;
+
+/* One thread under one name. A rename makes a new one, so any thread may read all but the last two members. */
+struct rs_thread {
+    uint64_t serial; /* never reused */
+    int32_t pid, tid;
+    const char *comm;    /* ":TID" when no record has named it */
+    const char *process; /* the name of its process's main thread at the time */
+    bool named;
+    /* For a thread that is not `named`: the same thread under the first name that it got afterwards, or NULL. */
+    const struct rs_thread *named_later;
+    uint32_t references;
+};
+
+const struct rs_thread *rs_thread_hold(const struct rs_thread *thread);
+void rs_thread_release(const struct rs_thread *thread);
+
+/* What a sample needs to be understood. Borrowed until the next call on the machine; hold the parts to keep them. */
+struct rs_task {
+    const struct rs_thread *thread;
+    const struct rs_space *user, *kernel;
+};
+
+/* `objects` must outlive the machine and every space that came from it. */
+struct rs_machine *rs_machine_new(struct rs_objects *objects, struct rs_error *error);
+void rs_machine_free(struct rs_machine *machine);
+
+/*
+ * Applies an MMAP, MMAP2, COMM, FORK, EXIT, KSYMBOL or CGROUP record, and ignores any other. Give them in time order.
+ * A thread is forgotten two seconds after its exit, so memory follows what is alive.
+ */
+int rs_machine_apply(struct rs_machine *machine, const struct rs_record *record, struct rs_error *error);
+
+/* Looks a thread up, adding it if no record has mentioned it. */
+int rs_machine_task(struct rs_machine *machine, int32_t pid, int32_t tid, struct rs_task *task, struct rs_error *error);
+/* The same without adding it; false when it is unknown. */
+bool rs_machine_find(const struct rs_machine *machine, int32_t tid, struct rs_task *task);
+
+/* Visits every known thread, in no useful order. A negative result from `visit` ends the visit and is returned. */
+int rs_machine_visit(const struct rs_machine *machine,
+                     int (*visit)(void *context, const struct rs_task *task, bool exited), void *context);
+
+const struct rs_space *rs_machine_kernel(const struct rs_machine *machine);
+/* The path of a cgroup, or NULL. It lives as long as the machine. */
+const char *rs_machine_cgroup(const struct rs_machine *machine, uint64_t id);
+
+#endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns a source into a profile: stacks are interned as they arrive and named at the end. One thread at a time. */
+#ifndef RS_PROFILE_ANALYSIS_H
+#define RS_PROFILE_ANALYSIS_H
+
+#include "profile/filter.h"
+#include "profile/profile.h"
+
+struct rs_objects;
+struct rs_source;
+
+enum rs_detail {
+    RS_DETAIL_FUNCTIONS, /* a frame for each function, so the stacks are a ready flame graph */
+    RS_DETAIL_ADDRESSES, /* a frame for each address */
+    RS_DETAIL_LINES,     /* the same, with files and lines */
+};
+
+struct rs_analysis_options {
+    unsigned threads; /* 0 for every usable CPU */
+    enum rs_detail detail;
+    bool stacks; /* without it each stack is just where the sample fell, and nothing is unwound */
+    bool inline_frames;
+    /* Code with no symbol is one function for each module, "[libfoo.so]", not one for each address, as perf has it. */
+    bool group_unnamed;
+    unsigned max_stack; /* keeps this many innermost addresses; 0 for all */
+    bool wall;          /* adds the wall-time event */
+    bool timeline;      /* keeps each sample's time, at 24 bytes a sample */
+    bool by_cpu, by_cgroup;
+    uint64_t time_quantum; /* splits rows by time; 0 for no split */
+    struct rs_filter_options filter;
+};
+
+struct rs_analysis;
+
+/* The source, the objects and the symbolizer must outlive the analysis, and the analysis its profiles. */
+struct rs_analysis *rs_analysis_new(struct rs_source *source, struct rs_objects *objects,
+                                    struct rs_symbolizer *symbolizer, const struct rs_analysis_options *options,
+                                    struct rs_error *error);
+void rs_analysis_free(struct rs_analysis *analysis);
+
+/* Reads one more batch, so that the caller can show progress between calls. 1 while there is more, 0 at the end. */
+int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error);
+
+/*
+ * Hands over all that was read since the last call, as a profile that the caller frees. Process state is kept, so a
+ * live view takes one for each refresh. Waits that are still going are counted up to the last record.
+ */
+struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_error *error);
+
+#endif

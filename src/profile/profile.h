@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A recording, added up and named: plain data for the outputs to read, from any number of threads. Members refer to
+ * each other by index, and RS_NONE is "none". Strings are never NULL unless said, may hold any byte but NUL, and live
+ * as long as the profile. Everything is in order of first appearance, whatever the number of threads.
+ */
+#ifndef RS_PROFILE_PROFILE_H
+#define RS_PROFILE_PROFILE_H
+
+#include "base/string_table.h"
+#include "base/vector.h"
+
+struct rs_header;
+struct rs_object;
+struct rs_symbolizer;
+
+enum rs_event_role {
+    RS_ROLE_MEASURE,   /* an ordinary event */
+    RS_ROLE_SIDE_BAND, /* a dummy event, which only carries other records */
+    RS_ROLE_WAIT,      /* gives each wait its stack; shown through wall time */
+    RS_ROLE_WAKE,      /* names the waker of each wait; shown through wall time */
+    RS_ROLE_WALL,      /* made by the analysis: its period is nanoseconds on and off the CPU */
+};
+
+struct rs_profile_event {
+    const char *name;
+    enum rs_event_role role;
+    bool period_is_time;              /* the period is nanoseconds */
+    bool has_stacks;                  /* some sample had a call chain */
+    uint64_t samples, period;         /* what the filter kept */
+    uint64_t all_samples, all_period; /* before the filter */
+    uint64_t lost;
+};
+
+/* One thread under one name: a thread that is renamed, or calls exec, appears once for each name. */
+struct rs_profile_thread {
+    int32_t pid, tid;
+    const char *comm, *process;
+};
+
+enum rs_code_kind {
+    RS_CODE_PROGRAM,
+    RS_CODE_LIBRARY,
+    RS_CODE_KERNEL,
+    RS_CODE_JIT,
+    RS_CODE_UNKNOWN, /* in no known mapping */
+    RS_CODE_MARKER,  /* no code at all: [truncated], [blocked], [runnable], [unsampled] */
+};
+
+struct rs_profile_module {
+    const char *name; /* perf's short name: "libc.so.6", "[kernel.kallsyms]", "[unknown]" */
+    const char *path;
+    enum rs_code_kind kind;
+    struct rs_object *object; /* for the build id, code bytes and why names are missing; NULL for unknown and markers */
+    uint64_t start, end, offset; /* the first mapping in which it was seen */
+    uint64_t samples;            /* of measured events, that fell in it */
+    uint64_t unnamed_samples;    /* those of them with no symbol */
+    uint64_t unnamed_addresses;  /* distinct addresses with no symbol, callers included */
+};
+
+/* Two functions may share a name (overloads, statics, inlined copies); merge by name where a format needs that. */
+struct rs_profile_function {
+    const char *name;     /* demangled; without a symbol, as `group_unnamed` says */
+    const char *raw_name; /* as in the symbol table */
+    const char *file;     /* of the first of its frames; NULL when unknown */
+    uint32_t module;
+    enum rs_code_kind kind;
+    bool named;
+    bool inlined;         /* these frames were inlined into their parent */
+    uint64_t start, size; /* as an offset in the module's object; 0 for an inlined function */
+};
+
+/* With RS_DETAIL_FUNCTIONS frame N is function N, and the other members are 0. */
+struct rs_profile_frame {
+    uint32_t function;
+    uint32_t line;    /* 0 when unknown */
+    const char *file; /* NULL when unknown */
+    uint64_t offset;  /* in the module's object, within the call for a caller; the address, in no known mapping */
+};
+
+/*
+ * A node of the prefix tree of all stacks, whose parent is its caller and has a lower index. A stack's own frame is
+ * where its samples fell. An address with inline frames gives a node for each, below the function that holds them. A
+ * stack that was cut short has a [truncated] frame at its root.
+ */
+struct rs_profile_stack {
+    uint32_t parent, frame;
+};
+
+enum rs_thread_state {
+    RS_STATE_RUNNING,
+    RS_STATE_BLOCKED,
+    RS_STATE_RUNNABLE, /* preempted or woken, and waiting for a CPU */
+};
+
+/* What a row says besides its stack. */
+struct rs_profile_context {
+    uint32_t event, thread;
+    uint32_t cpu;               /* RS_NONE unless `by_cpu` is set and CPUs were recorded */
+    uint32_t waker;             /* the thread that ended a blocked wait, or RS_NONE */
+    enum rs_thread_state state; /* other than running only for wall time */
+    const char *cgroup;         /* NULL unless `by_cgroup` is set and cgroups were recorded */
+    uint64_t time;              /* the start of its `time_quantum`, or 0 */
+};
+
+/* One for each distinct context and stack. A wait has the stack at which it began, or a lone marker frame. */
+struct rs_profile_row {
+    uint32_t context, stack;
+    uint64_t samples, period;
+};
+
+/* One sample. For wall time, the `period` nanoseconds from `time` on. */
+struct rs_profile_moment {
+    uint64_t time, period;
+    uint32_t row;
+    uint32_t cpu;
+};
+
+struct rs_profile_span {
+    uint64_t start, end;
+    uint32_t thread;
+    enum rs_thread_state state;
+};
+
+struct rs_profile_loss {
+    uint64_t time, count;
+    uint32_t cpu;
+};
+
+enum {
+    RS_STACK_END_SLOTS = 16
+};
+
+/* What is missing. Modules count their own missing names; the header's notes hold the target's CPU time. */
+struct rs_profile_account {
+    uint64_t samples;      /* of every recorded event, before the filter */
+    uint64_t lost;         /* samples that the kernel produced and the recording lacks */
+    uint64_t lost_records; /* other records, where the recording tells them apart */
+    uint64_t throttles;    /* times that the kernel stopped an event for sampling too fast */
+    uint64_t throttled_time;
+    uint64_t damaged_records;
+    uint64_t stacks;                         /* samples of measured events that have a call chain */
+    uint64_t truncated;                      /* those of them that stop short */
+    uint64_t stack_ends[RS_STACK_END_SLOTS]; /* the same, by enum rs_stack_end */
+    uint64_t sampled_time;                   /* CPU time that the main event's samples stand for; 0 when unknown */
+    uint64_t unsampled_processes;            /* that began and ended within the recording with no sample */
+    uint64_t waits, waits_without_stack;     /* with `wall` only */
+    bool has_switches;                       /* without switch records, wall time is only time on the CPU */
+    uint64_t first_time, last_time;          /* of the samples and switches; equal when times were not recorded */
+};
+
+struct rs_profile {
+    const struct rs_header *header;
+    struct rs_symbolizer *symbolizer;
+    RS_VECTOR(struct rs_profile_event) events; /* the header's, at the same indexes, and then wall time */
+    uint32_t main_event;                       /* the first measured event that has samples; 0 when none has */
+    uint32_t wall_event;                       /* RS_NONE without `wall` */
+    RS_VECTOR(struct rs_profile_thread) threads;
+    RS_VECTOR(struct rs_profile_module) modules;
+    RS_VECTOR(struct rs_profile_function) functions;
+    RS_VECTOR(struct rs_profile_frame) frames;
+    RS_VECTOR(struct rs_profile_stack) stacks;
+    RS_VECTOR(struct rs_profile_context) contexts;
+    RS_VECTOR(struct rs_profile_row) rows;
+    /* These three need `timeline`, and are in time order. Spans also need `wall` and switch records. */
+    RS_VECTOR(struct rs_profile_moment) moments;
+    RS_VECTOR(struct rs_profile_span) spans;
+    RS_VECTOR(struct rs_profile_loss) losses;
+    struct rs_profile_account account;
+    struct rs_string_table strings;
+};
+
+static inline const struct rs_profile_function *rs_stack_function(const struct rs_profile *profile, uint32_t stack)
+{
+    return &profile->functions.items[profile->frames.items[profile->stacks.items[stack].frame].function];
+}
+
+/* The nearest node, from `stack` outwards, that is not an inline frame. */
+static inline uint32_t rs_stack_outside_inlines(const struct rs_profile *profile, uint32_t stack)
+{
+    while (rs_stack_function(profile, stack)->inlined)
+        stack = profile->stacks.items[stack].parent;
+    return stack;
+}
+
+void rs_profile_free(struct rs_profile *profile);
+
+#endif
