@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Call chains as perf stores them: addresses, innermost first, with context markers between them. Two conventions
+ * let such a chain say more, while every other reader still takes it as it is:
+ *
+ *  1. The first address after a marker is exact. Later ones are return addresses, which are named at address - 1. So
+ *     PERF_CONTEXT_USER is repeated before a signal trampoline and before the frame that the signal interrupted.
+ *  2. A chain that stops short of its root ends with PERF_CONTEXT_HV and then N times PERF_CONTEXT_USER, with no
+ *     address. N is the reason, an enum rs_stack_end.
+ */
+#ifndef RS_UNWIND_CHAIN_H
+#define RS_UNWIND_CHAIN_H
+
+#include <linux/perf_event.h>
+
+#include "base/util.h"
+
+/* The values are stored in recordings: add new ones at the end. */
+enum rs_stack_end {
+    RS_STACK_WHOLE = 0,
+    RS_STACK_COPY_TOO_SMALL = 1, /* the stack is deeper than the copy of it */
+    RS_STACK_NO_UNWIND_DATA = 2, /* code with neither unwind data nor a frame pointer */
+    RS_STACK_NO_FILE = 3,        /* the code's file is missing, or is another build */
+    RS_STACK_UNMAPPED = 4,       /* an address in no known mapping */
+    RS_STACK_UNREADABLE = 5,     /* the kernel could not read the stack: its page was not in memory */
+    RS_STACK_OTHER_STACK = 6,    /* the callers are on another stack, as below a handler on a sigaltstack */
+    RS_STACK_BAD_UNWIND_DATA = 7,
+    RS_STACK_UNSUPPORTED = 8, /* 32-bit code, another architecture, or too few registers in the sample */
+    RS_STACK_TOO_DEEP = 9,    /* more than RS_MAX_USER_FRAMES */
+    RS_STACK_END_COUNT
+};
+
+#define RS_MAX_USER_FRAMES 4096
+
+static inline bool rs_chain_is_marker(uint64_t entry)
+{
+    return entry >= (uint64_t)PERF_CONTEXT_MAX;
+}
+
+/* Why a chain stops, taking the ending off *count. A chain with no ending, as other recorders write, is "whole". */
+static inline enum rs_stack_end rs_chain_take_end(const uint64_t *entries, size_t *count)
+{
+    size_t at = *count;
+    while (at && entries[at - 1] == (uint64_t)PERF_CONTEXT_USER)
+        at--;
+    size_t reason = *count - at;
+    if (!reason || !at || entries[at - 1] != (uint64_t)PERF_CONTEXT_HV)
+        return RS_STACK_WHOLE;
+    *count = at - 1;
+    return reason < RS_STACK_END_COUNT ? (enum rs_stack_end)reason : RS_STACK_UNSUPPORTED;
+}
+
+/* Adds the ending to `count` entries, after which there is room for RS_STACK_END_COUNT more. Returns the new count. */
+static inline size_t rs_chain_put_end(uint64_t *entries, size_t count, enum rs_stack_end end)
+{
+    if (end != RS_STACK_WHOLE)
+        entries[count++] = (uint64_t)PERF_CONTEXT_HV;
+    for (unsigned i = 0; i < (unsigned)end; i++)
+        entries[count++] = (uint64_t)PERF_CONTEXT_USER;
+    return count;
+}
+
+/* Constant text for an ending. Any thread. */
+struct rs_stack_end_text {
+    const char *key;   /* for JSON: "copy_too_small" */
+    const char *cause; /* follows "N% of stacks stop short: " */
+    const char *fix;   /* NULL when there is none */
+};
+
+const struct rs_stack_end_text *rs_stack_end_text(enum rs_stack_end end);
+
+#endif
