@@ -1,1 +1,2 @@
+core_headers += files('../../include/ringside/record.h')
 core_sources += files()
