@@ -1,1 +1,2 @@
+core_headers += files('../../include/ringside/ring.h')
 core_sources += files()
