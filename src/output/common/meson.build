@@ -1,1 +1,4 @@
-profile_sources += files('columns.c', 'escape.c', 'json.c', 'number.c', 'sink.c')
+profile_sources += files(
+  'call_tree.c', 'classes.c', 'columns.c', 'escape.c', 'json.c', 'labels.c', 'number.c', 'sink.c', 'sort_key.c',
+  'totals.c',
+)

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+#include "output/common/labels.h"
+
+#include "base/clock.h"
+#include "output/common/number.h"
+
+const char *rs_state_name(enum rs_thread_state state)
+{
+    return state == RS_STATE_RUNNING ? "running" : state == RS_STATE_BLOCKED ? "blocked" : "runnable";
+}
+
+const char *rs_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+void rs_put_timestamp(struct rs_buffer *out, uint64_t time, bool nanoseconds, int seconds_width)
+{
+    uint64_t fraction = time % RS_SECOND;
+    rs_put_unsigned(out, time / RS_SECOND, seconds_width);
+    rs_buffer_char(out, '.');
+    rs_put_zero_padded(out, nanoseconds ? fraction : fraction / RS_MICROSECOND, nanoseconds ? 9 : 6);
+}
+
+const char *rs_frame_label(struct rs_buffer *scratch, const struct rs_profile *profile, uint32_t frame_index,
+                           enum rs_sort_key key, unsigned flags)
+{
+    const struct rs_profile_frame *frame = &profile->frames.items[frame_index];
+    const struct rs_profile_function *function = &profile->functions.items[frame->function];
+    scratch->size = 0;
+    if (key == RS_KEY_DSO) {
+        rs_buffer_text(scratch, profile->modules.items[function->module].name);
+    } else if ((key == RS_KEY_SRCLINE || key == RS_KEY_SRCFILE) && frame->file) {
+        rs_buffer_text(scratch, flags & RS_LABEL_FULL_PATH ? frame->file : rs_base_name(frame->file));
+        if (key == RS_KEY_SRCLINE)
+            rs_buffer_printf(scratch, ":%u", frame->line);
+    } else if (key == RS_KEY_SRCFILE) {
+        rs_buffer_text(scratch, "[unknown]");
+    } else {
+        rs_buffer_text(scratch, function->name);
+        if (key != RS_KEY_SYM && function->named && !function->inlined && function->kind != RS_CODE_MARKER) {
+            rs_buffer_text(scratch, "+0x");
+            rs_put_hex(scratch, frame->offset - function->start, 0);
+        }
+        if (function->inlined && (flags & RS_LABEL_MARK_INLINED))
+            rs_buffer_text(scratch, " (inlined)");
+    }
+    return rs_buffer_string(scratch);
+}
+
+const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_totals *totals, const struct rs_entry *entry,
+                           enum rs_sort_key key, unsigned flags)
+{
+    const struct rs_profile *profile = totals->profile;
+    const struct rs_profile_context *context = &profile->contexts.items[entry->context];
+    const struct rs_profile_thread *threads = profile->threads.items;
+    const struct rs_profile_thread *final = &threads[totals->final_thread[context->thread]];
+    scratch->size = 0;
+    switch (key) {
+    case RS_KEY_COMM:
+        rs_buffer_text(scratch, threads[context->thread].comm);
+        break;
+    case RS_KEY_PID:
+    case RS_KEY_TID:
+        rs_buffer_printf(scratch, "%d:%s", final->tid, final->comm);
+        break;
+    case RS_KEY_TGID:
+        rs_buffer_printf(scratch, "%d:%s", threads[context->thread].pid, final->process);
+        break;
+    case RS_KEY_CPU:
+        rs_buffer_printf(scratch, "%.3d", (int32_t)context->cpu);
+        break;
+    case RS_KEY_CGROUP:
+        rs_buffer_text(scratch, context->cgroup ? context->cgroup : "N/A");
+        break;
+    case RS_KEY_TIME:
+        rs_put_timestamp(scratch, context->time, flags & RS_LABEL_NANOSECONDS, 0);
+        break;
+    case RS_KEY_STATE:
+        rs_buffer_text(scratch, rs_state_name(context->state));
+        break;
+    case RS_KEY_WAKER:
+        if (context->waker == RS_NONE)
+            rs_buffer_char(scratch, '-');
+        else
+            rs_buffer_printf(scratch, "%d:%s", threads[context->waker].tid, threads[context->waker].comm);
+        break;
+    case RS_KEY_SITE:
+        return rs_frame_label(scratch, profile, entry->site, RS_KEY_SYM, flags);
+    default:
+        return rs_frame_label(scratch, profile, entry->frame, key, flags);
+    }
+    return rs_buffer_string(scratch);
+}

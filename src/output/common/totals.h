@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * One event of a profile, added up by sort keys. An entry's `self` is what fell in it, and its `total` is what has it
+ * anywhere on the stack, counted once however deep the recursion. As in perf, a sample in inlined code is the self of
+ * the machine function, and inlined functions have only a total. One thread at a time.
+ */
+#ifndef RS_OUTPUT_COMMON_TOTALS_H
+#define RS_OUTPUT_COMMON_TOTALS_H
+
+#include "base/buffer.h"
+#include "output/common/sort_key.h"
+#include "profile/profile.h"
+
+enum {
+    RS_STATE_COUNT = RS_STATE_RUNNABLE + 1
+};
+
+struct rs_weight {
+    uint64_t samples, period;
+    uint64_t by_state[RS_STATE_COUNT]; /* the period, by enum rs_thread_state */
+};
+
+struct rs_entry {
+    struct rs_weight self, total;
+    /* One of the contexts and frames that it stands for: they agree in what the keys ask about. */
+    uint32_t context, frame;
+    uint32_t site; /* a frame, with RS_KEY_SITE */
+    uint32_t id;   /* dense, and unchanged by sorting */
+};
+
+struct rs_totals_options {
+    uint32_t event;
+    struct rs_sort_keys keys;
+    bool children; /* without it `total` equals `self`, and callers get no entry */
+};
+
+enum rs_order {
+    RS_ORDER_SELF,
+    RS_ORDER_TOTAL,
+};
+
+struct rs_totals {
+    const struct rs_profile *profile;
+    struct rs_totals_options options;
+    struct rs_weight whole;
+    RS_VECTOR(struct rs_entry) entries; /* by total, until rs_totals_sort */
+
+    /* The rest serves the labels and call trees. */
+    uint32_t *code_of_frame;   /* equal where the keys cannot tell two frames apart */
+    uint32_t *final_thread;    /* for each thread, itself under its last name */
+    uint32_t *rows, row_count; /* of this event, those that agree in the other keys together */
+    uint32_t *group_of_row, *site_of_row, code_count;
+    uint32_t *entry_rows;
+    size_t *entry_rows_start;
+};
+
+/* Borrows the profile until it is freed. */
+struct rs_totals *rs_totals_new(const struct rs_profile *profile, const struct rs_totals_options *options,
+                                struct rs_error *error);
+void rs_totals_free(struct rs_totals *totals);
+
+/* Heaviest first; with RS_KEY_TIME, within each time. */
+void rs_totals_sort(struct rs_totals *totals, enum rs_order order);
+
+/* The rows of the profile that count towards an entry's total. The first call builds an index. NULL: out of memory. */
+const uint32_t *rs_totals_rows_of(struct rs_totals *totals, const struct rs_entry *entry, size_t *count);
+
+static inline const struct rs_profile_function *rs_entry_function(const struct rs_totals *totals,
+                                                                  const struct rs_entry *entry)
+{
+    return &totals->profile->functions.items[totals->profile->frames.items[entry->frame].function];
+}
+
+static inline void rs_weight_add(struct rs_weight *weight, const struct rs_profile_row *row, enum rs_thread_state state)
+{
+    weight->samples += row->samples;
+    weight->period += row->period;
+    weight->by_state[state] += row->period;
+}
+
+#endif
