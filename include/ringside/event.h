@@ -43,7 +43,8 @@ struct rs_event_options {
     /* The CPUs that its PMU covers: it is opened on those that the target has too, or if system-wide on all of them. */
     const struct rs_cpus *cpus;
     struct rs_event *leader; /* an earlier event of the list, whose group this one joins */
-    uint64_t flags;          /* enum rs_event_flags */
+    uint32_t flags;          /* enum rs_event_flags */
+    uint32_t channel;        /* any number: events share rings only with those of their channel */
 };
 
 /*
@@ -60,8 +61,8 @@ RS_API size_t rs_event_list_count(const struct rs_event_list *list);
 /* Borrowed, in the order of adding; NULL past the end. */
 RS_API struct rs_event *rs_event_list_at(const struct rs_event_list *list, size_t index);
 
-/* Before opening: makes the rings of the events added so far wake a poll each time `bytes` more have been written. */
-RS_API void rs_event_list_set_watermark(struct rs_event_list *list, uint32_t bytes);
+/* Between adding a channel's events and opening: its rings wake a poll each time `bytes` more have been written. */
+RS_API void rs_event_list_set_watermark(struct rs_event_list *list, uint32_t channel, uint32_t bytes);
 
 /* Opening ---------------------------------------------------------------------------------------------------------- */
 
@@ -138,6 +139,7 @@ struct rs_ring_slot {
     size_t index;           /* that rs_event_list_ring() will know it by */
     int fd, cpu;
     pid_t tid;
+    uint32_t channel;
     bool overwrite;
 };
 
@@ -162,8 +164,9 @@ struct rs_map_options {
 };
 
 /*
- * Gives each CPU, or each thread that is followed across CPUs, one ring that its forward events share and one that its
- * events with attr.write_backward share. `options` may be NULL.
+ * For each channel, gives each CPU, or each thread that is followed across CPUs, one ring that its forward events
+ * share and one that its events with attr.write_backward share. The `choose` hook gives channels different sizes.
+ * `options` may be NULL.
  * -EBUSY when mapped; -EPERM over the locked memory limit, when a smaller size may work; -EMSGSIZE when a ring could
  * not hold one sample; -ERANGE when an event's watermark is so high that its ring would fill before it woke anyone.
  */

@@ -26,8 +26,9 @@ struct rs_ring_options {
     size_t data_size; /* bytes, rounded up to a power of two of pages; 0 maps only the control page */
     size_t flush;     /* a batch stays empty until this many bytes wait; see rs_ring_set_flush() */
     size_t aux_size;  /* bytes of AUX area, rounded likewise; 0 for none */
-    int cpu;          /* what rs_ring_cpu() and rs_ring_tid() report */
+    int cpu;          /* these three are only reported back, by rs_ring_cpu() and its kin */
     pid_t tid;
+    uint32_t channel;
     bool overwrite;     /* must equal the event's attr.write_backward */
     bool aux_overwrite; /* the AUX area keeps the newest data, and is read by snapshots */
 };
@@ -49,6 +50,7 @@ RS_API int rs_ring_fd(const struct rs_ring *ring);
 /* A ring belongs to one CPU, and its tid is -1, or to one thread, and its cpu is -1. */
 RS_API int rs_ring_cpu(const struct rs_ring *ring);
 RS_API pid_t rs_ring_tid(const struct rs_ring *ring);
+RS_API uint32_t rs_ring_channel(const struct rs_ring *ring);
 RS_API size_t rs_ring_size(const struct rs_ring *ring);
 RS_API bool rs_ring_is_overwrite(const struct rs_ring *ring);
 /* The control page, borrowed; NULL when not mapped. */

@@ -1,2 +1,2 @@
 core_headers += files('../../include/ringside/record.h')
-core_sources += files()
+core_sources += files('encode.c', 'layout.c', 'record.c', 'sample.c', 'values.c')
