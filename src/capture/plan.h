@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * From what the user asked for to attributes and ring sizes, and what to try next when the kernel refuses them.
+ * One thread at a time.
+ */
+#ifndef RS_CAPTURE_PLAN_H
+#define RS_CAPTURE_PLAN_H
+
+#include <ringside/event_name.h>
+#include <ringside/record.h>
+
+#include "capture/target.h"
+
+#define RS_DEFAULT_FREQUENCY 999
+/* Leaves room in a 64 KiB record for the kernel's chain and the other fields. */
+#define RS_LARGEST_STACK_COPY (62 * RS_KIB)
+
+enum rs_call_graph {
+    RS_CALL_GRAPH_WHOLE, /* stack copies, which a stage turns into plain chains */
+    RS_CALL_GRAPH_NONE,
+    RS_CALL_GRAPH_FP,
+    RS_CALL_GRAPH_DWARF, /* stack copies that stay in the file */
+    RS_CALL_GRAPH_LBR,
+};
+
+/* An event that the header names from the start, and that rs_session_watch opens later, any number of times. */
+struct rs_plan_trigger {
+    const char *name;
+    /* Its type, config words and levels, and PERF_SAMPLE_* bits beyond the usual. Every hit is sampled. */
+    const struct perf_event_attr *attr;
+    enum rs_call_graph call_graph;
+};
+
+/* All zeroes asks for whole stacks at the default rate. What it points to must outlive the plan. */
+struct rs_plan_settings {
+    struct rs_event_parser *parser; /* holds the events to sample; NULL or empty means cycles */
+    uint64_t frequency, period;     /* at most one of them */
+    bool strict_frequency;          /* above the kernel's limit, fail rather than lower it */
+    enum rs_call_graph call_graph;
+    uint64_t stack_size;          /* bytes of each stack copy; 0 fits it to the rate and the ring */
+    uint64_t ring_size, aux_size; /* bytes for each CPU; 0 fits them to the rate and to what may be locked */
+    uint64_t sample_type;         /* further PERF_SAMPLE_* bits */
+    uint64_t branch_sample_type;
+    bool has_clock; /* otherwise CLOCK_MONOTONIC, which jitdump files use */
+    int clock;
+    bool user_only, kernel_only;
+    bool overwrite, aux_overwrite;
+    bool switch_events, off_cpu, namespaces;
+    const struct rs_plan_trigger *triggers;
+    size_t trigger_count;
+};
+
+/* Each has rings of its own, so a flood of samples costs no mapping, and a lost count holds one kind of record. */
+enum rs_channel_kind {
+    RS_CHANNEL_TRACKING, /* mappings, names, forks and exits */
+    RS_CHANNEL_SWITCHES,
+    RS_CHANNEL_SAMPLES,
+    RS_CHANNEL_TRIGGER,
+};
+
+enum rs_plan_role {
+    RS_PLAN_MEASURE,
+    RS_PLAN_WAIT, /* off-CPU: the stack at each switch out */
+    RS_PLAN_WAKE, /* off-CPU: who woke the thread */
+    RS_PLAN_TRIGGER,
+};
+
+struct rs_planned_event {
+    union rs_attr attr;
+    char name[256];
+    enum rs_plan_role role;
+    enum rs_call_graph call_graph;
+    const struct rs_event_spec *spec; /* NULL for an event that came from no parser */
+    uint32_t leader;                  /* its own index when it is in no group */
+    uint32_t stack_size;              /* as the user chose it, or 0 */
+    bool writes_trace;                /* into an AUX area */
+};
+
+/* The ways in which a plan came to give less than was asked for. */
+enum rs_fallback {
+    RS_FALLBACK_CPU_CLOCK = 1 << 0,
+    RS_FALLBACK_USER_ONLY = 1 << 1,
+    RS_FALLBACK_FREQUENCY = 1 << 2,
+    RS_FALLBACK_SMALLER_RING = 1 << 3,
+    RS_FALLBACK_SMALLER_STACK = 1 << 4,
+    RS_FALLBACK_NO_WAIT_STACKS = 1 << 5,
+    RS_FALLBACK_NO_WAKERS = 1 << 6,
+    RS_FALLBACK_GROUP_SPLIT = 1 << 7,
+    RS_FALLBACK_MORE_DESCRIPTORS = 1 << 8,
+};
+
+struct rs_plan {
+    struct rs_plan_settings settings;
+    /* In the order of the header's events; the triggers come last. */
+    RS_VECTOR(struct rs_planned_event) events;
+    /* Dummy events that no header names: their records pass as the first event's. */
+    union rs_attr tracking, switches;
+    size_t ring_size, tracking_ring_size, switch_ring_size, trigger_ring_size, aux_size;
+    size_t lockable; /* bytes of ring for each CPU that the kernel is expected to grant */
+    uint32_t stack_size;
+    uint64_t frequency;
+    unsigned fallbacks;             /* enum rs_fallback */
+    unsigned dropped_features;      /* how many of the newest kernel features turned out to be missing */
+    struct rs_event_parser *parser; /* for the events that the plan adds itself */
+};
+
+/* On failure there is nothing to free. */
+int rs_plan_init(struct rs_plan *plan, const struct rs_plan_settings *settings, const struct rs_capture_target *target,
+                 struct rs_error *error);
+void rs_plan_free(struct rs_plan *plan);
+
+static inline bool rs_plan_wants_switches(const struct rs_plan *plan)
+{
+    return plan->settings.switch_events || plan->settings.off_cpu;
+}
+
+/* True when no measured event samples the kernel. */
+bool rs_plan_hides_kernel(const struct rs_plan *plan);
+/* Samples a second that one busy CPU is expected to give. */
+uint64_t rs_plan_rate(const struct rs_plan *plan);
+
+/* Chooses ring and stack sizes for the present events and `lockable`. Fails when a ring cannot hold one sample. */
+int rs_plan_fit(struct rs_plan *plan, size_t cpu_count, struct rs_error *error);
+/* What this process may lock for each CPU, if it has no other rings. */
+size_t rs_lockable_for_each_cpu(size_t cpu_count);
+/* After a map gave EPERM or ENOMEM: lowers `lockable`. False when there is nothing left to give up. */
+bool rs_plan_shrink(struct rs_plan *plan);
+
+/* Changes the plan after an open gave the errno `code`; `event` is RS_NONE for a dummy. False when nothing helps. */
+bool rs_plan_fall_back(struct rs_plan *plan, uint32_t event, int code);
+/* One line on all the fall-backs, or "" for none. Returns `text`. */
+char *rs_plan_describe_fallbacks(const struct rs_plan *plan, char *text, size_t size);
+
+#endif

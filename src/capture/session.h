@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A live recording: events opened on a target, a thread that drains their rings and never waits for its consumer, and
+ * the records in time order as an rs_source.
+ *
+ * The first records describe what already runs, and have time 0. Every record carries the id of one of the header's
+ * events, and all but samples and their LOST and THROTTLE records pass as the first event's. A LOST record counts
+ * samples and nothing else. Stack copies are cut to the bytes that hold memory.
+ *
+ * One thread at a time uses a session. Its own thread blocks every signal.
+ */
+#ifndef RS_CAPTURE_SESSION_H
+#define RS_CAPTURE_SESSION_H
+
+#include "capture/plan.h"
+#include "perfdata/writer.h"
+#include "stream/source.h"
+
+struct rs_session;
+struct rs_watch;
+
+/* Everything here is borrowed, and outlives the session. */
+struct rs_session_settings {
+    const struct rs_capture_target *target;
+    struct rs_plan_settings plan;
+    const char *const *command_line; /* for the header; may be NULL */
+    bool start_disabled;             /* sample nothing until rs_session_enable */
+    bool may_raise_limits;           /* of the whole process: descriptors and locked memory */
+    /* Overwrite rings will be read by rs_session_dump, so other records wait to be merged with theirs. */
+    bool dumps;
+    /* Bytes that may wait for the consumer before samples are left to the kernel to drop and count. 0: 256 MiB. */
+    size_t backlog;
+    /* These may be NULL. They are called within calls on the session, on the caller's thread. */
+    void (*warn)(void *context, const char *message);
+    int (*take_trace)(void *context, const struct rs_aux_piece *piece, struct rs_error *error);
+    void *context;
+};
+
+/* Opens and maps the events, falling back as the plan allows. Nothing is sampled yet. */
+struct rs_session *rs_session_open(const struct rs_session_settings *settings, struct rs_error *error);
+/* NULL is fine. Closing the source does the same. */
+void rs_session_close(struct rs_session *session);
+
+/* Starts draining and sampling, and describes what already runs. Release a held command after this. */
+int rs_session_start(struct rs_session *session, struct rs_error *error);
+
+/* These live as long as the session. The header has the plan's events at the same indexes, the host and the clock. */
+const struct rs_plan *rs_session_plan(const struct rs_session *session);
+const struct rs_header *rs_session_header(const struct rs_session *session);
+
+/* Gives -EAGAIN when nothing is ready, and 0 once the session is stopped and all is taken. */
+struct rs_source *rs_session_source(struct rs_session *session);
+/* Borrowed. After -EAGAIN, poll it: it becomes readable when there may be more, or the target has ended. */
+int rs_session_descriptor(const struct rs_session *session);
+/* True once every watched task has exited. Never for a cgroup or the machine. */
+bool rs_session_target_ended(const struct rs_session *session);
+
+/* The time on the records' clock; if that is the kernel's private one, the newest that a record has shown. */
+uint64_t rs_session_now(const struct rs_session *session);
+
+/* Drains now. All that has happened so far then comes from the source before its next -EAGAIN. */
+int rs_session_flush(struct rs_session *session, struct rs_error *error);
+/* Stops sampling, drains for the last time, and adds the loss that no record had told yet. */
+int rs_session_stop(struct rs_session *session, struct rs_error *error);
+
+/* Starts or stops the event called `name`, or with NULL all sampling. Mappings are tracked regardless. */
+int rs_session_enable(struct rs_session *session, const char *name, bool enabled, struct rs_error *error);
+
+/* Describes the target from /proc once more, as of now. */
+int rs_session_describe_again(struct rs_session *session, struct rs_error *error);
+
+/* What only the session knows. The counts run from its start. */
+struct rs_session_account {
+    uint64_t start_time, end_time;   /* on the records' clock; the end is now, until it is stopped */
+    uint64_t lost_samples;           /* equals the sum of the source's LOST records, once all are taken */
+    uint64_t lost_records;           /* mappings, names, forks, exits and switches */
+    uint64_t user_time, system_time; /* of the target while sampling was on; both 0 for the machine */
+};
+
+struct rs_session_account rs_session_account(struct rs_session *session);
+/* Sets the notes that tell a reader what happened between two accounts. */
+int rs_session_annotate(const struct rs_session *session, const struct rs_session_account *since,
+                        const struct rs_session_account *until, struct rs_header *header, struct rs_error *error);
+
+/* Triggers --------------------------------------------------------------------------------------------------------- */
+
+/*
+ * Opens the plan's trigger number `trigger` on the whole target, enabled, until rs_session_unwatch or the session's
+ * end. Each hit wakes the session at once. `attr`, unless NULL, replaces the planned type, config words and breakpoint
+ * fields; a probe's config1 need last only for the call. `filter` may be NULL. `process`, unless 0, narrows the watch to
+ * that process and its new threads and children. Breakpoints go at exec where the kernel can do that (Linux 5.13).
+ */
+struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, const struct perf_event_attr *attr,
+                                  const char *filter, pid_t process, struct rs_error *error);
+/* Hits that are already in its rings are kept. NULL is fine. */
+void rs_session_unwatch(struct rs_session *session, struct rs_watch *watch);
+
+/* Overwrite rings -------------------------------------------------------------------------------------------------- */
+
+struct rs_session_snapshot {
+    RS_VECTOR(struct rs_item) items; /* in time order */
+    uint64_t whole_since;            /* no ring has overwritten anything newer than this; 0 when none has wrapped */
+    uint64_t paused;                 /* the longest that a ring was paused, in nanoseconds */
+    struct rs_buffer records;
+};
+
+/* Copies the overwrite rings and consumes nothing. Any thread may then use the copy. On failure it is empty. */
+int rs_session_snapshot(struct rs_session *session, struct rs_session_snapshot *snapshot, struct rs_error *error);
+void rs_session_snapshot_free(struct rs_session_snapshot *snapshot);
+
+/* With `dumps`: merges what the overwrite rings hold, less what an earlier dump gave, into the source. */
+int rs_session_dump(struct rs_session *session, struct rs_error *error);
+/* With `aux_overwrite`: hands the newest trace of each AUX area to `take_trace`. */
+int rs_session_dump_trace(struct rs_session *session, struct rs_error *error);
+
+#endif

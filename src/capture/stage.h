@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The stage between a session and a file: it keeps process state, pins the files that are mapped, and turns stack
+ * copies into plain call chains. One thread at a time.
+ */
+#ifndef RS_CAPTURE_STAGE_H
+#define RS_CAPTURE_STAGE_H
+
+#include "capture/session.h"
+#include "process/machine.h"
+#include "symbol/symbolizer.h"
+#include "unwind/unwinder.h"
+
+/* The members are for reading, and live as long as the stage. */
+struct rs_stage {
+    /* The session's, with the events as a file has them: no registers or stack where those become a chain. */
+    struct rs_header header;
+    struct rs_objects *objects;
+    struct rs_machine *machine;
+    struct rs_symbolizer *symbolizer;
+    struct rs_unwinder *unwinder;
+    struct rs_session *session;
+    struct rs_buffer rewritten;
+};
+
+/* One record as it leaves the stage. Borrowed until the next call on the stage. */
+struct rs_staged {
+    const struct perf_event_header *record; /* laid out as header.events[event] says */
+    uint64_t time;
+    uint32_t event;
+    /* The rest is for a sample only. */
+    struct rs_task task;
+    struct rs_sample sample; /* its callchain is the whole plain chain, even where the record keeps a stack copy */
+};
+
+typedef int rs_staged_fn(void *context, const struct rs_staged *staged, struct rs_error *error);
+
+/* The session must outlive the stage. `warn` may be NULL, and may be called from a thread that looks up names. */
+struct rs_stage *rs_stage_new(struct rs_session *session, void (*warn)(void *context, const char *message),
+                              void *context, struct rs_error *error);
+void rs_stage_free(struct rs_stage *stage);
+
+/*
+ * Passes what the session has ready through the stage to `take`, for some milliseconds at most. Call it at least every
+ * 100 ms while JIT code may run. 1 when more may be ready at once, -EAGAIN to wait on the session's descriptor, 0 at
+ * the session's end, or another negative errno, which may be `take`'s.
+ */
+int rs_stage_pump(struct rs_stage *stage, rs_staged_fn *take, void *context, struct rs_error *error);
+
+/* One item of the session's, for a caller that replays a snapshot. 1; 0 when the item is to be left out. */
+int rs_stage_process(struct rs_stage *stage, const struct rs_item *item, struct rs_staged *staged,
+                     struct rs_error *error);
+
+/* Forgets objects that no address space holds and that the caller has not marked. No capture file may be open. */
+void rs_stage_sweep(struct rs_stage *stage);
+
+#endif

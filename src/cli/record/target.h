@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* The flags that say what to sample and on whom, and the set-up that record, flight and top share. */
+#ifndef RS_CLI_RECORD_TARGET_H
+#define RS_CLI_RECORD_TARGET_H
+
+#include "capture/launch.h"
+#include "capture/session.h"
+#include "cli/command.h"
+
+/* One -e, or a --filter for the -e before it. */
+struct cli_event_words {
+    struct {
+        const char *text;
+        bool is_filter;
+    } items[CLI_MAX_REPEATS];
+    size_t count;
+};
+
+/* Start from all zeroes, or set defaults in `session.plan`; add CLI_GROUP(..., cli_target_options) to the table. */
+struct cli_target {
+    /* From the flags. */
+    struct cli_list pids, tids;
+    struct cli_event_words events;
+    const char *cpus, *cgroup;
+    bool all_cpus, no_inherit, own_cgroup, quiet;
+    bool stdout_is_data; /* not a flag: the command's standard output goes to standard error */
+
+    /* cli_target_prepare fills these; change `session` as needed before cli_target_open. */
+    struct rs_session_settings session;
+    struct rs_capture_target target;
+    struct rs_launch *launch; /* held; NULL without a command */
+    char *made_cgroup;
+    char **command_line;
+    int signals; /* readable when SIGINT, SIGTERM, SIGHUP, SIGUSR2 or SIGCHLD waits; -1 until cli_target_open */
+};
+
+/* -p -t -a -C -G -i -e --filter -F -c -g --call-graph --stack-size -m --off-cpu -q and a few more. */
+extern const struct cli_option cli_target_options[];
+
+/*
+ * Checks the flags, parses the events and forks `operands`, if there are any, held. With -p, -t, -a, -C or -G a command
+ * only sets how long to record. Prints what is wrong, and returns the exit status. Call cli_target_free in any case.
+ */
+int cli_target_prepare(struct cli_target *target, const struct cli_command *command, char **operands);
+
+/* Blocks the signals above, opens the session and tells its fall-backs. The caller closes it before cli_target_free. */
+struct rs_session *cli_target_open(struct cli_target *target, struct rs_error *error);
+/* Starts the session and releases the command. */
+int cli_target_start(struct cli_target *target, struct rs_session *session, struct rs_error *error);
+
+/* The next waiting signal, or 0. One that asks us to end is passed on to the command, unless it got it too. */
+int cli_target_take_signal(struct cli_target *target);
+/* The command has ended, or every watched task has. */
+bool cli_target_ended(const struct cli_target *target, const struct rs_session *session);
+/* Waits for the command, passing signals on, and gives its exit status; 0 without a command. */
+int cli_target_wait(struct cli_target *target);
+
+void cli_target_free(struct cli_target *target);
+
+#endif
