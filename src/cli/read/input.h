@@ -1,37 +1,52 @@
 /* SPDX-License-Identifier: MIT */
-/* The flags that every command that reads a recording shares, and loading a profile by them. Main thread only. */
+/* The flags that every command that reads a recording shares, and opening one by them. Main thread only. */
 #ifndef RS_CLI_READ_INPUT_H
 #define RS_CLI_READ_INPUT_H
 
 #include "cli/options.h"
+#include "profile/analysis.h"
 
-struct rs_profile;
-
-/* Start from CLI_INPUT_DEFAULTS, and add CLI_GROUP(struct settings, input, cli_input_options) to the command's table.
- */
+/* Start from CLI_INPUT_DEFAULTS, and add CLI_GROUP(struct settings, input, cli_input_options) to the command. */
 struct cli_input {
     const char *path; /* NULL: stdin if it is a pipe, else perf.data */
     const char *symfs, *kallsyms, *vmlinux;
-    bool debuginfod;
-    bool inline_frames;
-    bool wall;
-    bool force, quiet;
-    unsigned threads; /* 0: one for each CPU */
-    struct cli_list comms, dsos, symbols, pids, tids, cpus;
-    const char *time;
+    bool debuginfod, inline_frames, wall, force, quiet;
+    unsigned threads, max_stack;
+    struct rs_filter_options filter;
 
-    /* Not flags: what the command needs the profile to hold. */
-    bool lines, timeline;
+    bool hide_progress; /* not a flag: for a command that writes to the terminal as it reads */
 };
 
 // clang-format off
 #define CLI_INPUT_DEFAULTS {.inline_frames = true}
 // clang-format on
 
-/* The whole group, and the same without -i for a command that takes its files as operands. */
-extern const struct cli_option cli_input_options[], cli_analysis_options[];
+/* -i and the rest; the rest alone, for a command whose files are operands; and only those that find names. */
+extern const struct cli_option cli_input_options[], cli_analysis_options[], cli_naming_options[];
 
-/* Shows progress on a terminal and prints warnings. The caller frees the result with rs_profile_free. */
-struct rs_profile *cli_load_profile(const struct cli_input *input, struct rs_error *error);
+/* All zeroes is closed. */
+struct cli_recording {
+    const char *path;
+    struct rs_source *source;
+    struct rs_objects *objects;
+    struct rs_symbolizer *symbolizer;
+    struct rs_analysis *analysis;
+    struct rs_profile *profile;
+};
+
+/* Opens the source, objects and symbolizer, which print their warnings. Close it after a failure too. */
+int cli_recording_open(struct cli_recording *recording, const struct cli_input *input, struct rs_error *error);
+/* Frees everything, the profile included. */
+void cli_recording_close(struct cli_recording *recording);
+
+/* What the flags ask for, with stacks. A command then sets the detail, timeline and so on that it needs. */
+struct rs_analysis_options cli_analysis_settings(const struct cli_input *input);
+
+/* Opens the recording and reads it all into `recording->profile`, with progress on a terminal. */
+int cli_recording_load(struct cli_recording *recording, const struct cli_input *input,
+                       const struct rs_analysis_options *options, struct rs_error *error);
+
+/* Takes a lone operand as the file. Exits with a message if there are more, or if a filter is malformed. */
+void cli_input_check(const struct cli_command *command, struct cli_input *input, char **operands);
 
 #endif
