@@ -11,7 +11,7 @@
 #ifndef RS_BASE_INDEX_H
 #define RS_BASE_INDEX_H
 
-#include "base/util.h"
+#include "base/vector.h"
 
 struct rs_index_slot {
     uint32_t hash, id_plus_one;
@@ -48,6 +48,12 @@ static inline uint32_t rs_index_next(const struct rs_index *index, struct rs_pro
 
 /* False when out of memory or of ids. */
 RS_MUST_CHECK bool rs_index_add(struct rs_index *index, uint64_t hash, size_t id);
+/* Appends a value to an RS_VECTOR and indexes it. Its id, or RS_NONE with both unchanged. */
+#define rs_index_append(index, hash, vector, ...)                                                                      \
+    (rs_vector_reserve(vector, 1) && rs_index_add(index, hash, (vector)->count)                                        \
+         ? ((vector)->items[(vector)->count] = (__VA_ARGS__), (uint32_t)(vector)->count++)                             \
+         : RS_NONE)
+
 void rs_index_clear(struct rs_index *index);
 void rs_index_free(struct rs_index *index);
 

@@ -3,20 +3,30 @@
 
 #include "base/hash.h"
 
-uint32_t rs_string_table_id(struct rs_string_table *table, const char *text, size_t length)
+static uint32_t find(const struct rs_string_table *table, const char *text, size_t length, uint64_t hash)
 {
-    uint64_t hash = rs_hash_bytes(text, length, 0);
     struct rs_probe probe = rs_index_probe(&table->index, hash);
     for (uint32_t id; (id = rs_index_next(&table->index, &probe)) != RS_NONE;) {
         const char *known = table->strings.items[id];
         if (strnlen(known, length + 1) == length && memcmp(known, text, length) == 0)
             return id;
     }
+    return RS_NONE;
+}
+
+uint32_t rs_string_table_find(const struct rs_string_table *table, const char *text, size_t length)
+{
+    return find(table, text, length, rs_hash_bytes(text, length, 0));
+}
+
+uint32_t rs_string_table_id(struct rs_string_table *table, const char *text, size_t length)
+{
+    uint64_t hash = rs_hash_bytes(text, length, 0);
+    uint32_t id = find(table, text, length, hash);
+    if (id != RS_NONE)
+        return id;
     const char *copy = rs_arena_string(&table->arena, text, length);
-    if (!copy || !rs_vector_reserve(&table->strings, 1) || !rs_index_add(&table->index, hash, table->strings.count))
-        return RS_NONE;
-    table->strings.items[table->strings.count] = copy;
-    return (uint32_t)table->strings.count++;
+    return copy ? rs_index_append(&table->index, hash, &table->strings, copy) : RS_NONE;
 }
 
 const char *rs_string_table_intern(struct rs_string_table *table, const char *text)

@@ -32,6 +32,11 @@ void *rs_vector_grow(void *items, size_t *capacity, size_t count, size_t extra, 
 #define rs_vector_sort(vector, compare)                                                                                \
     ((vector)->count > 1 ? qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare) : (void)0)
 
+/* Hands the items of `from` to the empty `to`, which may be another RS_VECTOR of the same item type. */
+#define rs_vector_move(to, from)                                                                                       \
+    ((to)->items = (from)->items, (to)->count = (from)->count, (to)->capacity = (from)->capacity,                      \
+     (from)->items = NULL, (void)((from)->count = (from)->capacity = 0))
+
 #define rs_vector_free(vector)                                                                                         \
     (free((void *)(vector)->items), (vector)->items = NULL, (void)((vector)->count = (vector)->capacity = 0))
 

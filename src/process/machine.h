@@ -5,25 +5,11 @@
 
 #include "base/error.h"
 #include "process/space.h"
+#include "process/thread.h"
 
 struct rs_machine;
 struct rs_objects;
 struct rs_record;
-
-/* One thread under one name. A rename makes a new one, so any thread may read all but the last two members. */
-struct rs_thread {
-    uint64_t serial; /* never reused */
-    int32_t pid, tid;
-    const char *comm;    /* ":TID" when no record has named it */
-    const char *process; /* the name of its process's main thread at the time */
-    bool named;
-    /* For a thread that is not `named`: the same thread under the first name that it got afterwards, or NULL. */
-    const struct rs_thread *named_later;
-    uint32_t references;
-};
-
-const struct rs_thread *rs_thread_hold(const struct rs_thread *thread);
-void rs_thread_release(const struct rs_thread *thread);
 
 /* What a sample needs to be understood. Borrowed until the next call on the machine; hold the parts to keep them. */
 struct rs_task {
@@ -40,6 +26,9 @@ void rs_machine_free(struct rs_machine *machine);
  * A thread is forgotten two seconds after its exit, so memory follows what is alive.
  */
 int rs_machine_apply(struct rs_machine *machine, const struct rs_record *record, struct rs_error *error);
+
+/* Whether rs_machine_apply does anything with this type of record. */
+bool rs_machine_follows(uint32_t type);
 
 /* Looks a thread up, adding it if no record has mentioned it. */
 int rs_machine_task(struct rs_machine *machine, int32_t pid, int32_t tid, struct rs_task *task, struct rs_error *error);

@@ -1,1 +1,5 @@
-profile_sources += files()
+profile_sources += files(
+  'machine.c',
+  'space.c',
+  'thread.c',
+)

@@ -38,7 +38,10 @@ struct rs_analysis *rs_analysis_new(struct rs_source *source, struct rs_objects 
                                     struct rs_error *error);
 void rs_analysis_free(struct rs_analysis *analysis);
 
-/* Reads one more batch, so that the caller can show progress between calls. 1 while there is more, 0 at the end. */
+/*
+ * Reads one more batch, so that the caller can show progress between calls. 1 while there is more, 0 at the end, and
+ * -EAGAIN when a live source has nothing yet.
+ */
 int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error);
 
 /*

@@ -1,1 +1,19 @@
-profile_sources += files()
+profile_sources += files(
+  'analysis.c',
+  'chain_maker.c',
+  'code.c',
+  'conveyor.c',
+  'filter.c',
+  'frames.c',
+  'gaps.c',
+  'naming.c',
+  'preloader.c',
+  'profile.c',
+  'roles.c',
+  'stacks.c',
+  'symbols.c',
+  'tables.c',
+  'totals.c',
+  'walk.c',
+  'wall.c',
+)

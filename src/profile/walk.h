@@ -57,7 +57,10 @@ struct rs_walk *rs_walk_new(struct rs_source *source, struct rs_objects *objects
                             struct rs_error *error);
 void rs_walk_free(struct rs_walk *walk);
 
-/* Takes one batch from the source and commits what is ready. 1 while there is more; 0 at the end, all committed. */
+/*
+ * Takes one batch from the source, and commits the oldest. 1 while there is more. 0 at the end and -EAGAIN when a live
+ * source has nothing yet, both with all committed. After any other failure, free the walk and close the source.
+ */
 int rs_walk_step(struct rs_walk *walk, struct rs_error *error);
 /* Commits every batch that is under way, for a live source. */
 int rs_walk_flush(struct rs_walk *walk, struct rs_error *error);

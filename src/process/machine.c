@@ -1,0 +1,400 @@
+/* SPDX-License-Identifier: MIT */
+#include "process/machine.h"
+
+#include <sys/mman.h>
+
+#include <ringside/record.h>
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/string_table.h"
+#include "object/object.h"
+
+/* A thread runs on in the kernel after its EXIT record, and is sampled there. */
+#define EXIT_GRACE (2 * RS_SECOND)
+/* For recordings without times. */
+#define MOST_EXITED 65536
+
+struct process {
+    int32_t pid;
+    const struct rs_space *space;
+    const struct rs_thread *main_thread; /* held; NULL until it has a name */
+    uint32_t threads, live_threads;
+};
+
+struct member {
+    struct rs_thread *thread;
+    struct process *process;
+    uint64_t exit_serial; /* 0 while it lives */
+};
+
+struct exit {
+    uint64_t key, serial, time;
+};
+
+struct rs_machine {
+    struct rs_objects *objects;
+    struct rs_map members, processes, cgroups;
+    const struct rs_space *kernel;
+    RS_VECTOR(struct exit) exits; /* a queue, from `oldest_exit` on */
+    size_t oldest_exit;
+    uint64_t last_serial;
+    struct rs_string_table cgroup_paths;
+};
+
+/* A dying thread is recorded with tid -1, which must not tie it to other processes. */
+static uint64_t member_key(int32_t pid, int32_t tid)
+{
+    return tid == -1 ? UINT64_C(1) << 32 | (uint32_t)pid : (uint32_t)tid;
+}
+
+static void leave_process(struct rs_machine *machine, struct process *process, bool live)
+{
+    process->live_threads -= live;
+    if (--process->threads)
+        return;
+    if (rs_map_pointer(&machine->processes, (uint32_t)process->pid) == process)
+        rs_map_remove(&machine->processes, (uint32_t)process->pid);
+    rs_space_release(process->space);
+    rs_thread_release(process->main_thread);
+    free(process);
+}
+
+static void free_member(struct rs_machine *machine, struct member *member)
+{
+    if (!member)
+        return;
+    if (member->process)
+        leave_process(machine, member->process, !member->exit_serial);
+    rs_thread_release(member->thread);
+    free(member);
+}
+
+static struct process *join_process(struct rs_machine *machine, int32_t pid, bool fresh)
+{
+    struct process *process = fresh ? NULL : rs_map_pointer(&machine->processes, (uint32_t)pid);
+    if (!process) {
+        process = calloc(1, sizeof *process);
+        struct rs_map_entry *entry = process ? rs_map_insert(&machine->processes, (uint32_t)pid) : NULL;
+        if (!entry) {
+            free(process);
+            return NULL;
+        }
+        process->pid = pid;
+        entry->pointer = process;
+    }
+    process->threads++;
+    process->live_threads++;
+    return process;
+}
+
+static bool set_name(struct rs_machine *machine, struct member *member, int32_t tid, const char *comm)
+{
+    struct process *process = member->process;
+    bool is_main = tid == process->pid;
+    const char *process_name = !is_main && process->main_thread ? process->main_thread->comm : NULL;
+    struct rs_thread *thread = rs_thread_new(++machine->last_serial, process->pid, tid, comm, process_name);
+    if (!thread)
+        return false;
+    if (member->thread && !member->thread->named)
+        member->thread->named_later = rs_thread_hold(thread);
+    rs_thread_release(member->thread);
+    member->thread = thread;
+    if (is_main && comm) {
+        rs_thread_release(process->main_thread);
+        process->main_thread = rs_thread_hold(thread);
+    }
+    return true;
+}
+
+/* Takes the place of any thread with this id. NULL when out of memory. */
+static struct member *add_member(struct rs_machine *machine, int32_t pid, int32_t tid, const char *comm,
+                                 bool new_process)
+{
+    struct member *member = calloc(1, sizeof *member);
+    struct rs_map_entry *entry = NULL;
+    if (member && (member->process = join_process(machine, pid, new_process)) && set_name(machine, member, tid, comm))
+        entry = rs_map_insert(&machine->members, member_key(pid, tid));
+    if (!entry) {
+        free_member(machine, member);
+        return NULL;
+    }
+    free_member(machine, entry->pointer);
+    entry->pointer = member;
+    return member;
+}
+
+static struct member *find_member(const struct rs_machine *machine, int32_t pid, int32_t tid)
+{
+    struct member *member = rs_map_pointer(&machine->members, member_key(pid, tid));
+    /* In another process, the id has been used again and its FORK record is missing. */
+    return member && (pid == -1 || member->process->pid == pid) ? member : NULL;
+}
+
+static struct member *get_member(struct rs_machine *machine, int32_t pid, int32_t tid)
+{
+    struct member *member = find_member(machine, pid, tid);
+    return member ? member : add_member(machine, pid, tid, tid == 0 ? "swapper" : NULL, false);
+}
+
+struct rs_machine *rs_machine_new(struct rs_objects *objects, struct rs_error *error)
+{
+    struct rs_machine *machine = calloc(1, sizeof *machine);
+    if (!machine) {
+        (void)rs_fail_memory(error);
+        return NULL;
+    }
+    machine->objects = objects;
+    return machine;
+}
+
+void rs_machine_free(struct rs_machine *machine)
+{
+    if (!machine)
+        return;
+    for (struct rs_map_entry *entry = NULL; (entry = rs_map_next(&machine->members, entry));)
+        free_member(machine, entry->pointer);
+    rs_map_free(&machine->members);
+    rs_map_free(&machine->processes);
+    rs_map_free(&machine->cgroups);
+    rs_space_release(machine->kernel);
+    rs_vector_free(&machine->exits);
+    rs_string_table_free(&machine->cgroup_paths);
+    free(machine);
+}
+
+static bool apply_comm(struct rs_machine *machine, const struct rs_record *record)
+{
+    int32_t pid = (int32_t)record->comm.pid, tid = (int32_t)record->comm.tid;
+    struct member *member = get_member(machine, pid, tid);
+    if (!member || !set_name(machine, member, tid, record->comm.name))
+        return false;
+    if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
+        /* A thread that calls exec takes over the id of the main thread, whose exit was just recorded. */
+        member->process->live_threads += member->exit_serial != 0;
+        member->exit_serial = 0;
+        rs_space_release(member->process->space);
+        member->process->space = NULL;
+        rs_objects_end_process(machine->objects, record->comm.pid);
+    }
+    return true;
+}
+
+static bool apply_fork(struct rs_machine *machine, const struct rs_record *record)
+{
+    const struct rs_task_record *task = &record->task;
+    const struct member *parent = find_member(machine, (int32_t)task->parent_pid, (int32_t)task->parent_tid);
+    const struct process *origin = parent ? parent->process : rs_map_pointer(&machine->processes, task->parent_pid);
+    const char *comm = parent && parent->thread->named ? parent->thread->comm : task->parent_tid ? NULL : "swapper";
+    bool new_process = task->pid == task->tid && task->pid != task->parent_pid;
+    /* A recorder marks the FORK that it writes for a process that already ran, whose own mappings follow. */
+    bool inherits = new_process && origin && !(record->misc & PERF_RECORD_MISC_FORK_EXEC);
+
+    const struct rs_space *space = inherits ? rs_space_hold(origin->space) : NULL;
+    struct member *child = add_member(machine, (int32_t)task->pid, (int32_t)task->tid, comm, new_process);
+    if (!child) {
+        rs_space_release(space);
+        return false;
+    }
+    if (new_process) {
+        child->process->space = space;
+        rs_objects_end_process(machine->objects, task->pid);
+    }
+    return true;
+}
+
+static bool apply_exit(struct rs_machine *machine, const struct rs_record *record)
+{
+    int32_t pid = (int32_t)record->task.pid, tid = (int32_t)record->task.tid;
+    struct member *member = find_member(machine, pid, tid);
+    if (!member || member->exit_serial)
+        return true;
+    struct exit exit = {member_key(pid, tid), ++machine->last_serial, record->sample_id.time};
+    if (!rs_vector_push(&machine->exits, exit))
+        return false;
+    member->exit_serial = exit.serial;
+    if (--member->process->live_threads == 0)
+        rs_objects_end_process(machine->objects, record->task.pid);
+    return true;
+}
+
+static void forget_exited(struct rs_machine *machine, uint64_t now)
+{
+    for (; machine->oldest_exit < machine->exits.count; machine->oldest_exit++) {
+        struct exit exit = machine->exits.items[machine->oldest_exit];
+        if (now < exit.time + EXIT_GRACE && machine->exits.count - machine->oldest_exit < MOST_EXITED)
+            break;
+        struct member *member = rs_map_pointer(&machine->members, exit.key);
+        if (member && member->exit_serial == exit.serial) {
+            rs_map_remove(&machine->members, exit.key);
+            free_member(machine, member);
+        }
+    }
+    if (machine->oldest_exit > machine->exits.count / 2) {
+        machine->exits.count -= machine->oldest_exit;
+        memmove(machine->exits.items, machine->exits.items + machine->oldest_exit,
+                machine->exits.count * sizeof *machine->exits.items);
+        machine->oldest_exit = 0;
+    }
+}
+
+static bool map_in_kernel(struct rs_machine *machine, const struct rs_mapping *mapping)
+{
+    const struct rs_space *before = rs_space_hold(machine->kernel);
+    bool ok = rs_space_map(&machine->kernel, mapping, ++machine->last_serial);
+    /* Recorders let the kernel's own mapping run over its modules, in either order, so it goes beneath them. */
+    bool beneath = mapping->object && mapping->object->kind == RS_OBJECT_KERNEL;
+    const struct rs_mapping *covered = beneath ? rs_space_next(before, mapping->start) : NULL;
+    for (; ok && covered && covered->start < mapping->end; covered = rs_space_next(before, covered->end))
+        if (covered->object->kind != RS_OBJECT_KERNEL)
+            ok = rs_space_map(&machine->kernel, covered, ++machine->last_serial);
+    rs_space_release(before);
+    return ok;
+}
+
+static struct rs_mapping_facts facts_of(const struct rs_record *record)
+{
+    const struct rs_mmap_record *mmap = &record->mmap;
+    return (struct rs_mapping_facts){
+        .pid = mmap->pid,
+        .tid = mmap->tid,
+        .misc = record->misc,
+        /* The first kernels with MMAP2 left `prot` out. */
+        .executable = mmap->prot ? mmap->prot & PROT_EXEC : !(record->misc & PERF_RECORD_MISC_MMAP_DATA),
+        .time = record->sample_id.time,
+        .start = mmap->start,
+        .length = mmap->length,
+        .page_offset = mmap->offset,
+        .path = mmap->path,
+        .identity = {rs_binary_id_from(mmap->build_id, mmap->build_id_size), mmap->major, mmap->minor, mmap->inode,
+                     mmap->inode_generation},
+    };
+}
+
+static int apply_mmap(struct rs_machine *machine, const struct rs_record *record, struct rs_error *error)
+{
+    unsigned cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    if (cpumode == PERF_RECORD_MISC_GUEST_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_USER)
+        return 0;
+    struct rs_mapping_facts facts = facts_of(record);
+    struct rs_placement place;
+    int result = rs_objects_for_mapping(machine->objects, &facts, &place, error);
+    if (result < 0 || !place.object)
+        return result;
+
+    struct rs_mapping mapping = {place.start, place.end, place.offset, place.object, facts.executable};
+    if (cpumode == PERF_RECORD_MISC_KERNEL)
+        return map_in_kernel(machine, &mapping) ? 0 : rs_fail_memory(error);
+    struct member *member = get_member(machine, (int32_t)facts.pid, (int32_t)facts.tid);
+    return member && rs_space_map(&member->process->space, &mapping, ++machine->last_serial) ? 0
+                                                                                             : rs_fail_memory(error);
+}
+
+static int apply_ksymbol(struct rs_machine *machine, const struct rs_ksymbol_record *symbol, struct rs_error *error)
+{
+    struct rs_mapping mapping = {.executable = true};
+    if (symbol->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) {
+        const struct rs_mapping *found = rs_space_find(machine->kernel, symbol->address);
+        if (!found || found->object->kind != RS_OBJECT_KSYMBOL)
+            return 0;
+        mapping.start = found->start;
+        mapping.end = found->end;
+    } else {
+        struct rs_placement place;
+        int result =
+            rs_objects_for_ksymbol(machine->objects, symbol->name, symbol->address, symbol->length, &place, error);
+        if (result < 0 || !place.object)
+            return result;
+        mapping = (struct rs_mapping){place.start, place.end, place.offset, place.object, true};
+    }
+    return map_in_kernel(machine, &mapping) ? 0 : rs_fail_memory(error);
+}
+
+static bool apply_cgroup(struct rs_machine *machine, const struct rs_cgroup_record *cgroup)
+{
+    const char *path = rs_string_table_intern(&machine->cgroup_paths, cgroup->path);
+    struct rs_map_entry *entry = path ? rs_map_insert(&machine->cgroups, cgroup->id) : NULL;
+    if (entry)
+        entry->pointer = (void *)path;
+    return entry != NULL;
+}
+
+bool rs_machine_follows(uint32_t type)
+{
+    return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
+           type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT || type == PERF_RECORD_KSYMBOL ||
+           type == PERF_RECORD_CGROUP;
+}
+
+int rs_machine_apply(struct rs_machine *machine, const struct rs_record *record, struct rs_error *error)
+{
+    bool ok = true;
+    forget_exited(machine, record->sample_id.time);
+    switch (record->type) {
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+        return apply_mmap(machine, record, error);
+    case PERF_RECORD_KSYMBOL:
+        return apply_ksymbol(machine, &record->ksymbol, error);
+    case PERF_RECORD_COMM:
+        ok = apply_comm(machine, record);
+        break;
+    case PERF_RECORD_FORK:
+        ok = apply_fork(machine, record);
+        break;
+    case PERF_RECORD_EXIT:
+        ok = apply_exit(machine, record);
+        break;
+    case PERF_RECORD_CGROUP:
+        ok = apply_cgroup(machine, &record->cgroup);
+        break;
+    default:
+        break;
+    }
+    return ok ? 0 : rs_fail_memory(error);
+}
+
+static struct rs_task task_of(const struct rs_machine *machine, const struct member *member)
+{
+    return (struct rs_task){member->thread, member->process->space, machine->kernel};
+}
+
+int rs_machine_task(struct rs_machine *machine, int32_t pid, int32_t tid, struct rs_task *task, struct rs_error *error)
+{
+    const struct member *member = get_member(machine, pid, tid);
+    if (!member)
+        return rs_fail_memory(error);
+    *task = task_of(machine, member);
+    return 0;
+}
+
+bool rs_machine_find(const struct rs_machine *machine, int32_t tid, struct rs_task *task)
+{
+    const struct member *member = find_member(machine, -1, tid);
+    if (member)
+        *task = task_of(machine, member);
+    return member != NULL;
+}
+
+int rs_machine_visit(const struct rs_machine *machine,
+                     int (*visit)(void *context, const struct rs_task *task, bool exited), void *context)
+{
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&machine->members, entry));) {
+        const struct member *member = entry->pointer;
+        struct rs_task task = task_of(machine, member);
+        int result = visit(context, &task, member->exit_serial != 0);
+        if (result < 0)
+            return result;
+    }
+    return 0;
+}
+
+const struct rs_space *rs_machine_kernel(const struct rs_machine *machine)
+{
+    return machine->kernel;
+}
+
+const char *rs_machine_cgroup(const struct rs_machine *machine, uint64_t id)
+{
+    return rs_map_pointer(&machine->cgroups, id);
+}

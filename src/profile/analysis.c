@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: MIT */
+#include "profile/analysis.h"
+
+#include "profile/gaps.h"
+#include "profile/naming.h"
+#include "profile/preloader.h"
+#include "profile/roles.h"
+#include "profile/wall.h"
+#include "stream/source.h"
+#include "unwind/chain.h"
+
+enum {
+    CACHE_SETS = 1 << 15,
+    CACHE_WAYS = 4,
+    PREFETCH_DISTANCE = 8,
+    /* A live view starts its stacks afresh past this many nodes. */
+    MOST_KEPT_NODES = 1 << 20,
+};
+
+_Static_assert((int)RS_STACK_END_COUNT <= (int)RS_STACK_END_SLOTS, "the account needs a slot for each ending");
+
+/*
+ * Workers reduce all that decides a sample's row to a 128-bit fingerprint, so that a repeat costs the serial stage one
+ * cache line. The set and the check together compare 111 bits: a false match is far rarer than a memory error.
+ */
+struct fingerprint {
+    uint64_t low, high;
+};
+
+struct cached_row {
+    uint64_t high;
+    uint32_t low_check, row_plus_one;
+};
+
+struct cache_set {
+    _Alignas(64) struct cached_row ways[CACHE_WAYS];
+};
+
+/* What a worker adds to each item. */
+struct digest {
+    struct fingerprint fingerprint;
+    enum rs_stack_end end;
+};
+
+struct rs_analysis {
+    struct rs_source *source;
+    struct rs_analysis_options options;
+    struct rs_filter *filter;
+    struct rs_walk *walk;
+    struct rs_totals totals;
+    struct rs_gaps gaps;
+    struct rs_wall wall;
+    void *cache_memory;
+    struct cache_set *cache;
+    uint64_t takes, damaged_before;
+};
+
+static struct fingerprint absorb(struct fingerprint print, uint64_t a, uint64_t b)
+{
+    return (struct fingerprint){rs_hash_pair(print.low ^ a, b) + print.high,
+                                rs_hash_pair(a, print.high ^ b) + print.low};
+}
+
+static struct fingerprint fingerprint_of(const struct rs_analysis *analysis, const struct rs_walk_item *item)
+{
+    const struct rs_analysis_options *options = &analysis->options;
+    /* Counting the takes keeps rows that have been handed over from being found again. */
+    struct fingerprint print = {analysis->takes, item->chain_length};
+    print = absorb(print, item->task.thread->serial, (uint64_t)item->event << 16 | item->record->misc);
+    print = absorb(print, rs_space_serial(item->task.user), rs_space_serial(item->task.kernel));
+    if (options->by_cgroup || options->time_quantum)
+        print = absorb(print, options->by_cgroup ? item->cgroup : 0,
+                       options->time_quantum ? item->time / options->time_quantum : 0);
+    uint32_t at = 0;
+    for (; at + 1 < item->chain_length; at += 2)
+        print = absorb(print, item->chain[at], item->chain[at + 1]);
+    print = absorb(print, item->ip, at < item->chain_length ? item->chain[at] : 0);
+    return absorb(print, options->by_cpu ? item->cpu : 0, 0);
+}
+
+static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_walk_batch *batch, struct rs_error *error)
+{
+    struct digest *digests =
+        (void *)rs_buffer_room(&batch->output, (batch->count + PREFETCH_DISTANCE) * sizeof *digests);
+    if (!digests)
+        return rs_fail_memory(error);
+    memset(digests, 0, (batch->count + PREFETCH_DISTANCE) * sizeof *digests);
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct rs_walk_item *item = &batch->items[i];
+        size_t length = item->chain_length;
+        if (item->record->type == PERF_RECORD_SAMPLE)
+            digests[i] = (struct digest){fingerprint_of(context, item), rs_chain_take_end(item->chain, &length)};
+    }
+    return 0;
+}
+
+static struct cache_set *cache_set_of(const struct rs_analysis *analysis, struct fingerprint print)
+{
+    return &analysis->cache[print.low % CACHE_SETS];
+}
+
+static uint32_t find_row(struct rs_analysis *analysis, const struct rs_walk_item *item, struct fingerprint print)
+{
+    struct cached_row *ways = cache_set_of(analysis, print)->ways,
+                      wanted = {print.high, (uint32_t)(print.low >> 32), 0};
+    for (int way = 0; way < CACHE_WAYS; way++)
+        if (ways[way].high == wanted.high && ways[way].low_check == wanted.low_check && ways[way].row_plus_one)
+            return ways[way].row_plus_one - 1;
+
+    struct rs_circumstances circumstances = {
+        .event = item->event,
+        .cpu = item->cpu,
+        .thread = item->task.thread,
+        .cgroup = item->cgroup,
+        .time = item->time,
+    };
+    bool timeless = false;
+    uint32_t row = rs_totals_row(&analysis->totals, &circumstances,
+                                 rs_stacks_of_sample(&analysis->totals.stacks, item, &timeless));
+    rs_gaps_sampled(&analysis->gaps, item->task.thread);
+    if (timeless && row != RS_NONE) {
+        memmove(ways + 1, ways, (CACHE_WAYS - 1) * sizeof *ways);
+        wanted.row_plus_one = row + 1;
+        ways[0] = wanted;
+    }
+    return row;
+}
+
+static bool add_sample(struct rs_analysis *analysis, const struct rs_walk_item *item, const struct digest *digest)
+{
+    struct rs_totals *totals = &analysis->totals;
+    struct rs_profile_event *event = &totals->events.items[item->event];
+    event->all_samples++;
+    event->all_period += item->period;
+    rs_totals_see_time(totals, item->time);
+
+    uint32_t row = RS_NONE;
+    if (item->kept) {
+        row = find_row(analysis, item, digest->fingerprint);
+        if (row == RS_NONE ||
+            !rs_totals_add(totals, (struct rs_profile_moment){item->time, item->period, row, item->cpu}, 1))
+            return false;
+    } else {
+        rs_gaps_sampled(&analysis->gaps, item->task.thread);
+    }
+    if (item->chain_length) {
+        event->has_stacks = true;
+        totals->account.stack_ends[digest->end] += event->role == RS_ROLE_MEASURE;
+    }
+    return !analysis->options.wall ||
+           rs_wall_sample(&analysis->wall, item, row == RS_NONE ? RS_NONE : totals->table.rows.items[row].stack);
+}
+
+static bool add_record(struct rs_analysis *analysis, const struct rs_walk_item *item)
+{
+    if (item->record->type == PERF_RECORD_SWITCH || item->record->type == PERF_RECORD_SWITCH_CPU_WIDE)
+        rs_totals_see_time(&analysis->totals, item->time);
+    return rs_gaps_record(&analysis->gaps, item) && (!analysis->options.wall || rs_wall_record(&analysis->wall, item));
+}
+
+static int commit_batch(void *context, const struct rs_walk_batch *batch, struct rs_error *error)
+{
+    struct rs_analysis *analysis = context;
+    const struct digest *digests = (const void *)batch->output.data;
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct rs_walk_item *item = &batch->items[i];
+        __builtin_prefetch(cache_set_of(analysis, digests[i + PREFETCH_DISTANCE].fingerprint));
+        bool is_sample = digests[i].fingerprint.high || item->record->type == PERF_RECORD_SAMPLE;
+        if (is_sample ? !add_sample(analysis, item, &digests[i]) : !add_record(analysis, item))
+            return rs_fail_memory(error);
+    }
+    return 0;
+}
+
+static bool list_events(struct rs_analysis *analysis)
+{
+    const struct rs_header *header = analysis->source->header;
+    for (size_t i = 0; i < header->events.count; i++)
+        if (!rs_vector_push(&analysis->totals.events, rs_describe_event(header, i)))
+            return false;
+    struct rs_profile_event wall = {.name = "wall-time", .role = RS_ROLE_WALL, .period_is_time = true};
+    return !analysis->options.wall || rs_vector_push(&analysis->totals.events, wall);
+}
+
+static int set_up(struct rs_analysis *analysis, struct rs_objects *objects, struct rs_symbolizer *symbolizer,
+                  struct rs_error *error)
+{
+    const struct rs_header *header = analysis->source->header;
+    struct rs_analysis_options *options = &analysis->options;
+    options->threads = rs_walk_thread_count(options->threads);
+    analysis->filter = rs_filter_new(&options->filter, header->first_sample_time, header->last_sample_time, error);
+    if (!analysis->filter)
+        return -EINVAL;
+
+    const struct rs_filter_options *rules = &options->filter;
+    struct rs_walk_options walk = {
+        .threads = options->threads,
+        .stacks = options->stacks,
+        .filter = rules->comms || rules->pids || rules->tids || rules->cpus || rules->time ? analysis->filter : NULL,
+        .context = analysis,
+        .work = digest_batch,
+        .commit = commit_batch,
+    };
+    analysis->walk = rs_walk_new(analysis->source, objects, &walk, error);
+    /* calloc leaves pages untouched, which a small recording never needs. */
+    analysis->cache_memory = calloc(CACHE_SETS + 1, sizeof *analysis->cache);
+    if (!analysis->walk || !analysis->cache_memory || !list_events(analysis))
+        return rs_fail_memory(error);
+    analysis->cache = (void *)(uintptr_t)rs_align_up((uintptr_t)analysis->cache_memory, sizeof *analysis->cache);
+
+    struct rs_totals *totals = &analysis->totals;
+    totals->options = options;
+    totals->machine = rs_walk_machine(analysis->walk);
+    totals->account.has_switches = rs_records_switches(header);
+    totals->stacks = (struct rs_stacks){.symbolizer = symbolizer, .max_stack = options->max_stack};
+    /* A real pipe tells which builds it wants, and may bring its own names, only at its end. */
+    if (options->threads > 1 && !(header->is_pipe && !header->modified))
+        totals->stacks.preloader = rs_preloader_new(symbolizer, rs_naming_flags(options));
+    analysis->gaps = (struct rs_gaps){header, totals};
+    analysis->wall = (struct rs_wall){header, totals, analysis->filter, (uint32_t)header->events.count};
+    return 0;
+}
+
+struct rs_analysis *rs_analysis_new(struct rs_source *source, struct rs_objects *objects,
+                                    struct rs_symbolizer *symbolizer, const struct rs_analysis_options *options,
+                                    struct rs_error *error)
+{
+    struct rs_analysis *analysis = calloc(1, sizeof *analysis);
+    if (!analysis) {
+        (void)rs_fail_memory(error);
+        return NULL;
+    }
+    analysis->source = source;
+    analysis->options = *options;
+    if (set_up(analysis, objects, symbolizer, error) == 0)
+        return analysis;
+    rs_analysis_free(analysis);
+    return NULL;
+}
+
+void rs_analysis_free(struct rs_analysis *analysis)
+{
+    if (!analysis)
+        return;
+    rs_walk_free(analysis->walk);
+    rs_preloader_free(analysis->totals.stacks.preloader);
+    rs_wall_free(&analysis->wall);
+    rs_gaps_free(&analysis->gaps);
+    rs_totals_free(&analysis->totals);
+    rs_filter_free(analysis->filter);
+    free(analysis->cache_memory);
+    free(analysis);
+}
+
+int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error)
+{
+    return rs_walk_step(analysis->walk, error);
+}
+
+static uint32_t choose_main_event(const struct rs_profile *profile)
+{
+    uint32_t idle_measure = RS_NONE;
+    for (uint32_t i = 0; i < profile->header->events.count; i++) {
+        if (profile->events.items[i].role != RS_ROLE_MEASURE)
+            continue;
+        if (profile->events.items[i].all_samples)
+            return i;
+        idle_measure = RS_MIN(idle_measure, i);
+    }
+    return idle_measure == RS_NONE ? 0 : idle_measure;
+}
+
+static void complete_account(struct rs_analysis *analysis, struct rs_profile *profile)
+{
+    struct rs_profile_account *account = &profile->account;
+    account->damaged_records += rs_walk_damaged_records(analysis->walk) - analysis->damaged_before;
+    analysis->damaged_before = rs_walk_damaged_records(analysis->walk);
+    for (int end = 0; end < RS_STACK_END_COUNT; end++)
+        account->stacks += account->stack_ends[end];
+    account->truncated = account->stacks - account->stack_ends[RS_STACK_WHOLE];
+
+    for (uint32_t i = 0; i < profile->header->events.count; i++) {
+        const struct rs_profile_event *event = &profile->events.items[i];
+        account->samples += event->all_samples;
+        if (i == profile->main_event)
+            account->sampled_time =
+                rs_sampled_time(&profile->header->events.items[i].attr, event->all_samples, event->all_period);
+        if (profile->wall_event != RS_NONE)
+            profile->events.items[profile->wall_event].has_stacks |= event->has_stacks;
+    }
+}
+
+struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_error *error)
+{
+    struct rs_totals *totals = &analysis->totals;
+    if (rs_walk_flush(analysis->walk, error) < 0)
+        return NULL;
+    bool forget_stacks = totals->stacks.tree.nodes.count > MOST_KEPT_NODES;
+    rs_gaps_settle(&analysis->gaps);
+    struct rs_profile *profile = rs_wall_settle(&analysis->wall, forget_stacks) ? calloc(1, sizeof *profile) : NULL;
+    int result = profile ? rs_name_totals(totals, analysis->filter, profile, error) : rs_fail_memory(error);
+
+    rs_totals_restart(totals);
+    if (forget_stacks)
+        rs_stacks_clear(&totals->stacks);
+    analysis->takes++;
+    if (result < 0) {
+        rs_profile_free(profile);
+        return NULL;
+    }
+    profile->header = analysis->source->header;
+    profile->symbolizer = totals->stacks.symbolizer;
+    profile->main_event = choose_main_event(profile);
+    profile->wall_event = analysis->options.wall ? analysis->wall.event : RS_NONE;
+    complete_account(analysis, profile);
+    return profile;
+}

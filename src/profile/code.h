@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Fills a profile's modules, functions and frames from looked-up locations. One thread at a time. */
+#ifndef RS_PROFILE_CODE_H
+#define RS_PROFILE_CODE_H
+
+#include "base/map.h"
+#include "profile/analysis.h"
+#include "profile/stacks.h"
+#include "symbol/symbolizer.h"
+
+/* Set the first three members and zero the rest. */
+struct rs_code_builder {
+    struct rs_profile *profile;
+    const struct rs_analysis_options *options;
+    const struct rs_stacks *stacks;
+
+    RS_VECTOR(uint32_t) frame_lists;
+    struct rs_map module_by_object;
+    struct rs_index function_index;
+};
+
+/* A stretch of `frame_lists`: the function's frame, then its inline frames from the outermost in. */
+struct rs_frame_list {
+    uint32_t first, count;
+};
+
+/* Give each location once. False when out of memory. */
+bool rs_code_add(struct rs_code_builder *builder, const struct rs_location *location, const struct rs_symbol *symbol,
+                 struct rs_frame_list *list);
+void rs_code_builder_free(struct rs_code_builder *builder);
+
+#endif

@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: MIT */
+#include "profile/naming.h"
+
+#include "profile/code.h"
+#include "profile/symbols.h"
+
+/* The `*_of` arrays lead from an index in the totals to the one in the profile. */
+struct naming {
+    struct rs_totals *totals;
+    const struct rs_filter *filter;
+    struct rs_profile *profile;
+    struct rs_code_builder code;
+    struct rs_frame_list *frames_of;
+    uint32_t *stack_of, *thread_of, *row_of;
+};
+
+unsigned rs_naming_flags(const struct rs_analysis_options *options)
+{
+    return (options->inline_frames ? RS_SYMBOLIZE_INLINE : 0) |
+           (options->detail == RS_DETAIL_LINES ? RS_SYMBOLIZE_LINES : 0);
+}
+
+/* Never NULL for a count of 0. */
+static void *new_array(size_t count, size_t item_size)
+{
+    return calloc(count + 1, item_size);
+}
+
+/* Stacks outlive the rows of a live view. Leaves stack_of nonzero for those in use. */
+static void mark_used(struct naming *naming, bool *used_locations)
+{
+    const struct rs_totals *totals = naming->totals;
+    for (size_t i = 0; i < totals->table.rows.count; i++)
+        naming->stack_of[totals->table.rows.items[i].stack] = 1;
+    for (size_t i = totals->stacks.tree.nodes.count; i--;) {
+        struct rs_profile_stack node = totals->stacks.tree.nodes.items[i];
+        if (!naming->stack_of[i])
+            continue;
+        used_locations[node.frame] = true;
+        if (node.parent != RS_NONE)
+            naming->stack_of[node.parent] = 1;
+    }
+}
+
+static bool name_locations(struct naming *naming)
+{
+    const struct rs_stacks *stacks = &naming->totals->stacks;
+    const struct rs_analysis_options *options = naming->totals->options;
+    bool *used = new_array(stacks->locations.count, sizeof *used);
+    struct rs_symbol *symbols = new_array(stacks->locations.count, sizeof *symbols);
+    bool ok = used && symbols;
+    if (ok) {
+        mark_used(naming, used);
+        ok = rs_symbolize_locations(stacks, used, rs_naming_flags(options), options->threads, symbols);
+    }
+    for (size_t i = 0; ok && i < stacks->locations.count; i++)
+        ok = !used[i] || rs_code_add(&naming->code, &stacks->locations.items[i], &symbols[i], &naming->frames_of[i]);
+    free(used);
+    free(symbols);
+    return ok;
+}
+
+static bool name_stacks(struct naming *naming)
+{
+    const struct rs_stack_tree *raw = &naming->totals->stacks.tree;
+    struct rs_stack_tree named = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < raw->nodes.count; i++) {
+        if (!naming->stack_of[i])
+            continue;
+        struct rs_profile_stack node = raw->nodes.items[i];
+        struct rs_frame_list list = naming->frames_of[node.frame];
+        uint32_t stack = node.parent == RS_NONE ? RS_NONE : naming->stack_of[node.parent];
+        for (uint32_t level = 0; ok && level < list.count; level++) {
+            stack = rs_stack_tree_child(&named, stack, naming->code.frame_lists.items[list.first + level]);
+            ok = stack != RS_NONE;
+        }
+        naming->stack_of[i] = stack;
+    }
+    rs_vector_move(&naming->profile->stacks, &named.nodes);
+    rs_stack_tree_free(&named);
+    return ok;
+}
+
+static uint32_t intern_thread(struct rs_profile *profile, struct rs_index *index, const struct rs_thread *thread)
+{
+    /* As in perf, a thread's first name also covers what it did before the record that gave it. */
+    if (thread->named_later)
+        thread = thread->named_later;
+    struct rs_profile_thread wanted = {
+        .pid = thread->pid,
+        .tid = thread->tid,
+        .comm = rs_string_table_intern(&profile->strings, thread->comm),
+        .process = rs_string_table_intern(&profile->strings, thread->process),
+    };
+    if (!wanted.comm || !wanted.process)
+        return RS_NONE;
+    uint64_t hash = rs_hash_pair((uintptr_t)wanted.comm, (uint32_t)wanted.tid);
+    struct rs_probe probe = rs_index_probe(index, hash);
+    for (uint32_t id; (id = rs_index_next(index, &probe)) != RS_NONE;) {
+        const struct rs_profile_thread *known = &profile->threads.items[id];
+        if (known->pid == wanted.pid && known->tid == wanted.tid && known->comm == wanted.comm)
+            return id;
+    }
+    return rs_index_append(index, hash, &profile->threads, wanted);
+}
+
+static bool name_threads(struct naming *naming)
+{
+    struct rs_index index = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < naming->totals->threads.count; i++) {
+        naming->thread_of[i] = intern_thread(naming->profile, &index, naming->totals->threads.items[i]);
+        ok = naming->thread_of[i] != RS_NONE;
+    }
+    rs_index_free(&index);
+    return ok;
+}
+
+static bool name_row(struct naming *naming, struct rs_row_table *named, size_t index)
+{
+    struct rs_profile *profile = naming->profile;
+    const struct rs_profile_row *raw = &naming->totals->table.rows.items[index];
+    struct rs_profile_context context = naming->totals->table.contexts.items[raw->context];
+    uint32_t stack = naming->stack_of[raw->stack];
+    const struct rs_profile_function *function = rs_stack_function(profile, rs_stack_outside_inlines(profile, stack));
+    struct rs_profile_module *module = &profile->modules.items[function->module];
+
+    naming->row_of[index] = RS_NONE;
+    if (!rs_filter_keeps_code(naming->filter, module->name, function->name) &&
+        !rs_filter_keeps_code(naming->filter, module->name, rs_stack_function(profile, stack)->name))
+        return true;
+
+    context.thread = naming->thread_of[context.thread];
+    if (context.waker != RS_NONE)
+        context.waker = naming->thread_of[context.waker];
+    uint32_t row = naming->row_of[index] = rs_row_table_row(named, rs_row_table_context(named, &context), stack);
+    if (row == RS_NONE)
+        return false;
+    named->rows.items[row].samples += raw->samples;
+    named->rows.items[row].period += raw->period;
+
+    struct rs_profile_event *event = &profile->events.items[context.event];
+    event->samples += raw->samples;
+    event->period += raw->period;
+    if (event->role == RS_ROLE_MEASURE) {
+        module->samples += raw->samples;
+        module->unnamed_samples += function->named ? 0 : raw->samples;
+    }
+    return true;
+}
+
+static bool name_rows(struct naming *naming)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < naming->totals->events.count; i++)
+        ok = rs_vector_push(&naming->profile->events, naming->totals->events.items[i]);
+    struct rs_row_table named = {0};
+    for (size_t i = 0; ok && i < naming->totals->table.rows.count; i++)
+        ok = name_row(naming, &named, i);
+    rs_vector_move(&naming->profile->contexts, &named.contexts);
+    rs_vector_move(&naming->profile->rows, &named.rows);
+    rs_row_table_free(&named);
+    return ok;
+}
+
+static int compare_moments(const void *left, const void *right)
+{
+    const struct rs_profile_moment *a = left, *b = right;
+    return a->time != b->time ? RS_COMPARE(a->time, b->time) : RS_COMPARE(a->row, b->row);
+}
+
+static int compare_spans(const void *left, const void *right)
+{
+    const struct rs_profile_span *a = left, *b = right;
+    return a->start != b->start ? RS_COMPARE(a->start, b->start) : RS_COMPARE(a->thread, b->thread);
+}
+
+static void move_timeline(struct naming *naming)
+{
+    struct rs_profile *profile = naming->profile;
+    rs_vector_move(&profile->moments, &naming->totals->moments);
+    rs_vector_move(&profile->spans, &naming->totals->spans);
+    rs_vector_move(&profile->losses, &naming->totals->losses);
+
+    size_t kept = 0;
+    bool ordered = true;
+    for (size_t i = 0; i < profile->moments.count; i++) {
+        struct rs_profile_moment moment = profile->moments.items[i];
+        moment.row = naming->row_of[moment.row];
+        if (moment.row == RS_NONE)
+            continue;
+        ordered &= !kept || profile->moments.items[kept - 1].time <= moment.time;
+        profile->moments.items[kept++] = moment;
+    }
+    profile->moments.count = kept;
+    if (!ordered)
+        rs_vector_sort(&profile->moments, compare_moments);
+
+    for (size_t i = 0; i < profile->spans.count; i++)
+        profile->spans.items[i].thread = naming->thread_of[profile->spans.items[i].thread];
+    rs_vector_sort(&profile->spans, compare_spans);
+}
+
+int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, struct rs_profile *profile,
+                   struct rs_error *error)
+{
+    rs_row_table_seal(&totals->table);
+    struct naming naming = {
+        .totals = totals,
+        .filter = filter,
+        .profile = profile,
+        .code = {profile, totals->options, &totals->stacks},
+        .frames_of = new_array(totals->stacks.locations.count, sizeof *naming.frames_of),
+        .stack_of = new_array(totals->stacks.tree.nodes.count, sizeof *naming.stack_of),
+        .thread_of = new_array(totals->threads.count, sizeof *naming.thread_of),
+        .row_of = new_array(totals->table.rows.count, sizeof *naming.row_of),
+    };
+    bool ok = naming.frames_of && naming.stack_of && naming.thread_of && naming.row_of && name_locations(&naming) &&
+              name_stacks(&naming) && name_threads(&naming) && name_rows(&naming);
+    if (ok)
+        move_timeline(&naming);
+    profile->account = totals->account;
+
+    rs_code_builder_free(&naming.code);
+    free(naming.frames_of);
+    free(naming.stack_of);
+    free(naming.thread_of);
+    free(naming.row_of);
+    return ok ? 0 : rs_fail_memory(error);
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+#include "profile/stacks.h"
+
+#include "base/hash.h"
+#include "profile/preloader.h"
+#include "symbol/symbolizer.h"
+#include "unwind/chain.h"
+
+static bool note_object(struct rs_stacks *stacks, const struct rs_mapping *mapping)
+{
+    while (stacks->first_mappings.count <= mapping->object->index)
+        if (!rs_vector_push(&stacks->first_mappings, (struct rs_mapping){0}))
+            return false;
+    struct rs_mapping *first = &stacks->first_mappings.items[mapping->object->index];
+    if (!first->object) {
+        *first = *mapping;
+        rs_preloader_add(stacks->preloader, mapping->object);
+    }
+    return true;
+}
+
+static uint32_t intern_location(struct rs_stacks *stacks, struct rs_location location, const struct rs_mapping *mapping)
+{
+    uint64_t hash = rs_hash_pair(location.offset, (uintptr_t)location.object ^ (uint64_t)location.epoch << 32);
+    struct rs_probe probe = rs_index_probe(&stacks->location_index, hash);
+    for (uint32_t id; (id = rs_index_next(&stacks->location_index, &probe)) != RS_NONE;) {
+        const struct rs_location *known = &stacks->locations.items[id];
+        if (known->offset == location.offset && known->object == location.object && known->epoch == location.epoch &&
+            known->marker == location.marker)
+            return id;
+    }
+    if (mapping && !note_object(stacks, mapping))
+        return RS_NONE;
+    return rs_index_append(&stacks->location_index, hash, &stacks->locations, location);
+}
+
+static void add_to_path(struct rs_stacks *stacks, const struct rs_chain_frame *frame, uint64_t time, bool *timeless)
+{
+    struct rs_location location = {.offset = frame->offset};
+    if (frame->mapping) {
+        location.object = frame->mapping->object;
+        location.epoch = rs_symbolizer_epoch(stacks->symbolizer, location.object, frame->offset, time);
+        *timeless &= !location.object->changes;
+    }
+    stacks->path.items[stacks->path.count++] = intern_location(stacks, location, frame->mapping);
+}
+
+uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker)
+{
+    uint32_t location = intern_location(stacks, (struct rs_location){.marker = marker}, NULL);
+    return rs_stack_tree_child(&stacks->tree, RS_NONE, location);
+}
+
+uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_walk_item *sample, bool *timeless)
+{
+    size_t length = sample->chain_length;
+    bool truncated = rs_chain_take_end(sample->chain, &length) != RS_STACK_WHOLE;
+    stacks->path.count = 0;
+    if (!rs_vector_reserve(&stacks->path, length + 1))
+        return RS_NONE;
+
+    *timeless = true;
+    struct rs_chain_frame own = rs_locate(&sample->task, sample->record->misc, sample->ip), frame;
+    add_to_path(stacks, &own, sample->time, timeless);
+
+    /* The chain's first address is the sample's own again, or a less precise one, unless it is from another mode. */
+    struct rs_chain_reader reader = rs_chain_read(&sample->task, sample->record->misc, sample->chain, length);
+    for (bool first = true; rs_chain_next(&reader, &frame); first = false) {
+        if (first && (frame.address == own.address || frame.cpumode == own.cpumode))
+            continue;
+        if (stacks->path.count == stacks->max_stack) {
+            truncated = true;
+            break;
+        }
+        add_to_path(stacks, &frame, sample->time, timeless);
+    }
+
+    uint32_t stack = RS_NONE;
+    if (truncated && (stack = rs_stacks_of_marker(stacks, RS_MARKER_TRUNCATED)) == RS_NONE)
+        return RS_NONE;
+    for (size_t i = stacks->path.count; i--;)
+        if ((stack = rs_stack_tree_child(&stacks->tree, stack, stacks->path.items[i])) == RS_NONE)
+            break;
+    return stack;
+}
+
+void rs_stacks_clear(struct rs_stacks *stacks)
+{
+    rs_stack_tree_free(&stacks->tree);
+    rs_vector_free(&stacks->locations);
+    rs_index_free(&stacks->location_index);
+    rs_vector_free(&stacks->first_mappings);
+    rs_vector_free(&stacks->path);
+}

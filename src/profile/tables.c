@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+#include "profile/tables.h"
+
+#include "base/hash.h"
+
+uint32_t rs_stack_tree_child(struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
+{
+    if (frame == RS_NONE)
+        return RS_NONE;
+    uint64_t hash = rs_hash_pair(parent, frame);
+    struct rs_probe probe = rs_index_probe(&tree->index, hash);
+    for (uint32_t id; (id = rs_index_next(&tree->index, &probe)) != RS_NONE;)
+        if (tree->nodes.items[id].parent == parent && tree->nodes.items[id].frame == frame)
+            return id;
+    return rs_index_append(&tree->index, hash, &tree->nodes, (struct rs_profile_stack){parent, frame});
+}
+
+void rs_stack_tree_free(struct rs_stack_tree *tree)
+{
+    rs_vector_free(&tree->nodes);
+    rs_index_free(&tree->index);
+}
+
+static bool same_context(const struct rs_profile_context *a, const struct rs_profile_context *b)
+{
+    return a->event == b->event && a->thread == b->thread && a->cpu == b->cpu && a->waker == b->waker &&
+           a->state == b->state && a->cgroup == b->cgroup && a->time == b->time;
+}
+
+uint32_t rs_row_table_context(struct rs_row_table *table, const struct rs_profile_context *context)
+{
+    uint64_t hash =
+        rs_hash_pair(rs_hash_pair(context->event, context->thread) ^ context->time,
+                     rs_hash_pair(context->cpu, context->waker) ^ (uintptr_t)context->cgroup ^ context->state);
+    struct rs_probe probe = rs_index_probe(&table->context_index, hash);
+    for (uint32_t id; (id = rs_index_next(&table->context_index, &probe)) != RS_NONE;)
+        if (same_context(&table->contexts.items[id], context))
+            return id;
+    return rs_index_append(&table->context_index, hash, &table->contexts, *context);
+}
+
+uint32_t rs_row_table_row(struct rs_row_table *table, uint32_t context, uint32_t stack)
+{
+    if (context == RS_NONE || stack == RS_NONE)
+        return RS_NONE;
+    uint64_t hash = rs_hash_pair(context, stack);
+    struct rs_probe probe = rs_index_probe(&table->row_index, hash);
+    for (uint32_t id; (id = rs_index_next(&table->row_index, &probe)) != RS_NONE;)
+        if (table->rows.items[id].context == context && table->rows.items[id].stack == stack)
+            return id;
+    return rs_index_append(&table->row_index, hash, &table->rows, (struct rs_profile_row){context, stack, 0, 0});
+}
+
+void rs_row_table_seal(struct rs_row_table *table)
+{
+    rs_index_free(&table->context_index);
+    rs_index_free(&table->row_index);
+}
+
+void rs_row_table_free(struct rs_row_table *table)
+{
+    rs_row_table_seal(table);
+    rs_vector_free(&table->contexts);
+    rs_vector_free(&table->rows);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+#include "profile/totals.h"
+
+uint32_t rs_totals_thread(struct rs_totals *totals, const struct rs_thread *thread)
+{
+    struct rs_map_entry *entry = rs_map_find(&totals->thread_by_serial, thread->serial);
+    if (entry)
+        return (uint32_t)entry->value;
+    if (!rs_vector_reserve(&totals->threads, 1) || !(entry = rs_map_insert(&totals->thread_by_serial, thread->serial)))
+        return RS_NONE;
+    entry->value = totals->threads.count;
+    totals->threads.items[totals->threads.count++] = rs_thread_hold(thread);
+    return (uint32_t)entry->value;
+}
+
+uint32_t rs_totals_row(struct rs_totals *totals, const struct rs_circumstances *circumstances, uint32_t stack)
+{
+    const struct rs_analysis_options *options = totals->options;
+    struct rs_profile_context context = {
+        .event = circumstances->event,
+        .thread = rs_totals_thread(totals, circumstances->thread),
+        .cpu = options->by_cpu ? circumstances->cpu : RS_NONE,
+        .waker = circumstances->waker ? rs_totals_thread(totals, circumstances->waker) : RS_NONE,
+        .state = circumstances->state,
+        .cgroup = options->by_cgroup ? rs_machine_cgroup(totals->machine, circumstances->cgroup) : NULL,
+        .time = options->time_quantum ? circumstances->time - circumstances->time % options->time_quantum : 0,
+    };
+    if (context.thread == RS_NONE || (circumstances->waker && context.waker == RS_NONE))
+        return RS_NONE;
+    return rs_row_table_row(&totals->table, rs_row_table_context(&totals->table, &context), stack);
+}
+
+void rs_totals_restart(struct rs_totals *totals)
+{
+    rs_row_table_free(&totals->table);
+    for (size_t i = 0; i < totals->threads.count; i++)
+        rs_thread_release(totals->threads.items[i]);
+    rs_vector_free(&totals->threads);
+    rs_map_free(&totals->thread_by_serial);
+    rs_vector_free(&totals->moments);
+    rs_vector_free(&totals->spans);
+    rs_vector_free(&totals->losses);
+    for (size_t i = 0; i < totals->events.count; i++) {
+        struct rs_profile_event *event = &totals->events.items[i];
+        event->all_samples = event->all_period = event->lost = 0;
+    }
+    totals->account = (struct rs_profile_account){.has_switches = totals->account.has_switches};
+}
+
+void rs_totals_free(struct rs_totals *totals)
+{
+    rs_totals_restart(totals);
+    rs_stacks_clear(&totals->stacks);
+    rs_vector_free(&totals->events);
+}

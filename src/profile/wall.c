@@ -1,0 +1,345 @@
+/* SPDX-License-Identifier: MIT */
+#include "profile/wall.h"
+
+#include "base/cursor.h"
+#include "perfdata/tracing.h"
+#include "profile/roles.h"
+
+/* A wait is split among time quanta into this many rows at most. */
+#define MOST_PIECES 65536
+
+struct watch {
+    const struct rs_thread *thread; /* held; NULL between its fork and its first record */
+    enum rs_thread_state state;
+    bool exited;
+    uint64_t since;
+    uint64_t unplaced; /* time on a CPU that no sample has claimed yet */
+    uint32_t wait_stack, cpu;
+    uint64_t cgroup;
+};
+
+static bool add_time(struct rs_wall *wall, const struct watch *watch, struct rs_circumstances when, uint32_t stack,
+                     uint64_t end)
+{
+    const struct rs_thread *thread = watch->thread;
+    if (!rs_filter_keeps_task(wall->filter, thread->comm, thread->pid, thread->tid, watch->cpu))
+        return true;
+    when.event = wall->event;
+    when.thread = thread;
+    when.cpu = watch->cpu;
+    when.cgroup = watch->cgroup;
+
+    uint64_t quantum = wall->totals->options->time_quantum, piece_end = end;
+    for (unsigned piece = 0; rs_filter_clip_time(wall->filter, &when.time, &piece_end); piece++) {
+        if (quantum && piece < MOST_PIECES && piece_end - when.time > quantum - when.time % quantum)
+            piece_end = when.time + quantum - when.time % quantum;
+        uint32_t row = rs_totals_row(wall->totals, &when, stack);
+        struct rs_profile_moment moment = {when.time, piece_end - when.time, row, watch->cpu};
+        if (row == RS_NONE || !rs_totals_add(wall->totals, moment, piece == 0))
+            return false;
+        when.time = piece_end;
+        piece_end = end;
+    }
+    return true;
+}
+
+/* Gives `length` of the thread's unplaced time, ending at `now`, to a stack. */
+static bool place_running(struct rs_wall *wall, struct watch *watch, uint32_t stack, uint64_t length, uint64_t now)
+{
+    watch->unplaced -= length;
+    length = RS_MIN(length, now);
+    wall->totals->events.items[wall->event].all_samples += length != 0;
+    wall->totals->events.items[wall->event].all_period += length;
+    return add_time(wall, watch, (struct rs_circumstances){.time = now - length}, stack, now);
+}
+
+static bool place_unsampled(struct rs_wall *wall, struct watch *watch, uint64_t length, uint64_t now)
+{
+    return !length ||
+           place_running(wall, watch, rs_stacks_of_marker(&wall->totals->stacks, RS_MARKER_UNSAMPLED), length, now);
+}
+
+static bool add_wait(struct rs_wall *wall, const struct watch *watch, const struct rs_thread *waker, uint64_t end)
+{
+    struct rs_totals *totals = wall->totals;
+    uint32_t stack = watch->wait_stack;
+    if (stack == RS_NONE) {
+        totals->account.waits_without_stack++;
+        stack = rs_stacks_of_marker(&totals->stacks,
+                                    watch->state == RS_STATE_BLOCKED ? RS_MARKER_BLOCKED : RS_MARKER_RUNNABLE);
+    }
+    totals->account.waits++;
+    totals->events.items[wall->event].all_samples++;
+    totals->events.items[wall->event].all_period += end - watch->since;
+    struct rs_circumstances when = {.waker = waker, .state = watch->state, .time = watch->since};
+    return add_time(wall, watch, when, stack, end);
+}
+
+static bool add_span(struct rs_wall *wall, const struct watch *watch, uint64_t end)
+{
+    const struct rs_thread *thread = watch->thread;
+    struct rs_totals *totals = wall->totals;
+    struct rs_profile_span span = {.start = watch->since, .end = end, .state = watch->state};
+    if (!totals->options->timeline || !rs_filter_clip_time(wall->filter, &span.start, &span.end) ||
+        !rs_filter_keeps_task(wall->filter, thread->comm, thread->pid, thread->tid, watch->cpu))
+        return true;
+    span.thread = rs_totals_thread(totals, thread);
+    return span.thread != RS_NONE && rs_vector_push(&totals->spans, span);
+}
+
+/* Counts the present state up to `now`, from when the next one starts. */
+static bool enter(struct rs_wall *wall, struct watch *watch, enum rs_thread_state next, const struct rs_thread *waker,
+                  uint64_t now)
+{
+    bool ok = true;
+    watch->since = RS_MAX(watch->since, wall->start);
+    if (now > watch->since && watch->thread) {
+        if (watch->state == RS_STATE_RUNNING)
+            watch->unplaced += now - watch->since;
+        else
+            ok = add_wait(wall, watch, waker, now);
+        ok = ok && add_span(wall, watch, now);
+    }
+    watch->since = RS_MAX(watch->since, now);
+    watch->state = next;
+    return ok;
+}
+
+static struct watch *new_watch(struct rs_wall *wall, uint32_t tid, enum rs_thread_state state, uint64_t since)
+{
+    struct watch *watch = rs_map_pointer(&wall->threads, tid);
+    if (watch) {
+        rs_thread_release(watch->thread);
+    } else {
+        watch = malloc(sizeof *watch);
+        struct rs_map_entry *entry = watch ? rs_map_insert(&wall->threads, tid) : NULL;
+        if (!entry) {
+            free(watch);
+            return NULL;
+        }
+        entry->pointer = watch;
+    }
+    *watch = (struct watch){.state = state, .since = since, .wait_stack = RS_NONE, .cpu = RS_NONE};
+    return watch;
+}
+
+/* A thread that is seen for the first time has been in the state `before` since the recording began. */
+static struct watch *watch_of(struct rs_wall *wall, const struct rs_walk_item *item, enum rs_thread_state before)
+{
+    const struct rs_thread *thread = item->task.thread;
+    struct watch *watch = rs_map_pointer(&wall->threads, (uint32_t)thread->tid);
+    if (!watch && !(watch = new_watch(wall, (uint32_t)thread->tid, before, wall->start)))
+        return NULL;
+    if (watch->thread != thread) {
+        rs_thread_release(watch->thread);
+        watch->thread = rs_thread_hold(thread);
+    }
+    watch->cpu = item->cpu;
+    return watch;
+}
+
+static void begin(struct rs_wall *wall, uint64_t first_time)
+{
+    if (!rs_header_note_number(wall->header, "start_time", &wall->start) || !wall->start)
+        wall->start = first_time;
+    wall->clock_event = wall->wake.event = RS_NONE;
+    for (uint32_t i = wall->event; i--;) {
+        const struct perf_event_attr *attr = &wall->header->events.items[i].attr;
+        enum rs_event_role role = wall->totals->events.items[i].role;
+        uint32_t size;
+        if (role == RS_ROLE_MEASURE && (rs_sampled_time(attr, 1, 1) || wall->clock_event == RS_NONE ||
+                                        !rs_sampled_time(&wall->header->events.items[wall->clock_event].attr, 1, 1)))
+            wall->clock_event = i;
+        if (role == RS_ROLE_WAKE &&
+            rs_tracing_data_field(wall->header, attr->config, "pid", &wall->wake.pid_offset, &size) &&
+            rs_tracing_data_field(wall->header, attr->config, "common_flags", &wall->wake.flags_offset, &size))
+            wall->wake.event = i;
+    }
+}
+
+/* Idle and dying tasks have no life to add up. */
+static bool concerns_a_thread(struct rs_wall *wall, const struct rs_walk_item *item)
+{
+    if (!wall->start)
+        begin(wall, item->time);
+    return item->task.thread && item->task.thread->tid > 0;
+}
+
+static bool on_switch(struct rs_wall *wall, const struct rs_walk_item *item)
+{
+    uint16_t misc = item->record->misc;
+    bool out = misc & PERF_RECORD_MISC_SWITCH_OUT;
+    struct watch *watch = watch_of(wall, item, out ? RS_STATE_RUNNING : RS_STATE_BLOCKED);
+    if (!watch || watch->exited)
+        return watch != NULL;
+    if (out)
+        return enter(wall, watch, misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? RS_STATE_RUNNABLE : RS_STATE_BLOCKED,
+                     NULL, item->time);
+    bool ok = enter(wall, watch, RS_STATE_RUNNING, NULL, item->time);
+    watch->wait_stack = RS_NONE;
+    return ok;
+}
+
+static bool on_exit_or_rename(struct rs_wall *wall, const struct rs_walk_item *item)
+{
+    bool exits = item->record->type == PERF_RECORD_EXIT,
+         execs = !exits && item->record->misc & PERF_RECORD_MISC_COMM_EXEC;
+    struct watch *watch = rs_map_pointer(&wall->threads, (uint32_t)item->task.thread->tid);
+    /* A launched command is recorded from its exec on, and a thread that calls exec takes the main thread's id. */
+    if (execs && (!watch || watch->exited))
+        return new_watch(wall, (uint32_t)item->task.thread->tid, RS_STATE_RUNNING, item->time) != NULL;
+    if (!exits || (watch && watch->exited))
+        return true;
+    if (!(watch = watch_of(wall, item, RS_STATE_RUNNING)))
+        return false;
+    watch->exited = true;
+    return enter(wall, watch, RS_STATE_RUNNING, NULL, item->time) &&
+           place_unsampled(wall, watch, watch->unplaced, item->time);
+}
+
+static bool on_fork(struct rs_wall *wall, const struct rs_walk_item *item)
+{
+    struct rs_record fork;
+    if (rs_record_decode(&wall->header->events.items[item->layout_event].layout, item->record, &fork, NULL) < 0 ||
+        (fork.misc & PERF_RECORD_MISC_FORK_EXEC) || !fork.sample_id.time)
+        return true;
+    return new_watch(wall, fork.task.tid, RS_STATE_RUNNABLE, item->time) != NULL;
+}
+
+bool rs_wall_record(struct rs_wall *wall, const struct rs_walk_item *item)
+{
+    if (!wall->totals->account.has_switches || !item->time || !concerns_a_thread(wall, item))
+        return true;
+    switch (item->record->type) {
+    case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
+        return on_switch(wall, item);
+    case PERF_RECORD_EXIT:
+    case PERF_RECORD_COMM:
+        return on_exit_or_rename(wall, item);
+    case PERF_RECORD_FORK:
+        return on_fork(wall, item);
+    default:
+        return true;
+    }
+}
+
+static bool on_waking(struct rs_wall *wall, const struct rs_walk_item *item)
+{
+    struct rs_sample sample;
+    if (rs_sample_decode(&wall->header->events.items[item->layout_event].layout, item->record, &sample, NULL) < 0 ||
+        !sample.raw_size)
+        return true;
+    bool swap = wall->header->is_big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    struct rs_cursor raw = rs_cursor_over(sample.raw, sample.raw_size, swap);
+    rs_cursor_seek(&raw, wall->wake.flags_offset);
+    uint8_t flags = rs_cursor_u8(&raw);
+    rs_cursor_seek(&raw, wall->wake.pid_offset);
+    struct watch *watch = rs_map_pointer(&wall->threads, rs_cursor_u32(&raw));
+    if (raw.failed || !watch || watch->exited || watch->state != RS_STATE_BLOCKED)
+        return true;
+
+    /* In an interrupt, the thread that happened to be running woke nobody. */
+    const uint8_t in_hard_irq = 0x08, in_soft_irq = 0x10, in_nmi = 0x40;
+    bool by_thread = !(flags & (in_hard_irq | in_soft_irq | in_nmi)) && item->task.thread->tid > 0;
+    return enter(wall, watch, RS_STATE_RUNNABLE, by_thread ? item->task.thread : NULL, item->time);
+}
+
+static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struct rs_walk_item *item, uint32_t stack)
+{
+    const struct perf_event_attr *attr = &wall->header->events.items[item->event].attr;
+    uint64_t stands_for = rs_sampled_time(attr, 1, item->period);
+    if (!wall->totals->account.has_switches)
+        watch->unplaced = stands_for;
+    else if (!enter(wall, watch, RS_STATE_RUNNING, NULL, item->time))
+        return false;
+
+    /*
+     * A sample claims the time since the one before. The gap varies as a thread moves between CPUs, each with its own
+     * timer; a longer one is kernel time that was hidden, or lost samples, and belongs to no known stack.
+     */
+    uint64_t most = !stands_for ? UINT64_MAX : attr->exclude_kernel ? stands_for + stands_for / 16 : 4 * stands_for;
+    uint64_t claimed = RS_MIN(watch->unplaced, most), rest = watch->unplaced - claimed;
+    if (rest / 2 > stands_for &&
+        !place_unsampled(wall, watch, rest - stands_for, item->time - RS_MIN(claimed, item->time)))
+        return false;
+    if (stack != RS_NONE)
+        return place_running(wall, watch, stack, claimed, item->time);
+    watch->unplaced -= claimed;
+    return true;
+}
+
+/* Hybrid CPUs have one clock event for each kind of core. */
+static bool places_running_time(const struct rs_wall *wall, uint32_t event)
+{
+    if (wall->clock_event == RS_NONE)
+        return false;
+    const struct perf_event_attr *clock = &wall->header->events.items[wall->clock_event].attr;
+    const struct perf_event_attr *attr = &wall->header->events.items[event].attr;
+    return event == wall->clock_event ||
+           (attr->type == PERF_TYPE_HARDWARE && clock->type == PERF_TYPE_HARDWARE && attr->config != clock->config &&
+            (uint32_t)attr->config == (uint32_t)clock->config);
+}
+
+bool rs_wall_sample(struct rs_wall *wall, const struct rs_walk_item *item, uint32_t stack)
+{
+    bool of_thread = concerns_a_thread(wall, item);
+    if (item->event == wall->wake.event)
+        return on_waking(wall, item);
+    bool begins_wait = wall->totals->events.items[item->event].role == RS_ROLE_WAIT;
+    if (!of_thread || (!begins_wait && !places_running_time(wall, item->event)))
+        return true;
+
+    struct watch *watch = watch_of(wall, item, RS_STATE_RUNNING);
+    if (!watch || watch->exited)
+        return watch != NULL;
+    watch->cgroup = item->cgroup;
+    if (!begins_wait)
+        return on_cpu_sample(wall, watch, item, stack);
+    watch->wait_stack = stack;
+    return true;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return RS_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void free_watch(struct watch *watch)
+{
+    rs_thread_release(watch->thread);
+    free(watch);
+}
+
+bool rs_wall_settle(struct rs_wall *wall, bool forget_stacks)
+{
+    uint64_t end = 0;
+    if (!rs_header_note_number(wall->header, "end_time", &end))
+        end = wall->totals->account.last_time;
+
+    RS_VECTOR(uint64_t) tids = {0};
+    bool ok = true;
+    for (const struct rs_map_entry *entry = NULL; ok && (entry = rs_map_next(&wall->threads, entry));)
+        ok = rs_vector_push(&tids, entry->key);
+    rs_vector_sort(&tids, compare_keys);
+    for (size_t i = 0; ok && i < tids.count; i++) {
+        struct watch *watch = rs_map_pointer(&wall->threads, tids.items[i]);
+        if (watch->exited || !wall->totals->account.has_switches) {
+            free_watch(watch);
+            rs_map_remove(&wall->threads, tids.items[i]);
+        } else if (watch->thread) {
+            ok = enter(wall, watch, watch->state, NULL, end) &&
+                 place_unsampled(wall, watch, watch->unplaced, watch->since);
+            watch->wait_stack = forget_stacks ? RS_NONE : watch->wait_stack;
+        }
+    }
+    rs_vector_free(&tids);
+    return ok;
+}
+
+void rs_wall_free(struct rs_wall *wall)
+{
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&wall->threads, entry));)
+        free_watch(entry->pointer);
+    rs_map_free(&wall->threads);
+}
