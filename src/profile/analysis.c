@@ -165,7 +165,7 @@ static int commit_batch(void *context, const struct rs_walk_batch *batch, struct
     for (size_t i = 0; i < batch->count; i++) {
         const struct rs_walk_item *item = &batch->items[i];
         __builtin_prefetch(cache_set_of(analysis, digests[i + PREFETCH_DISTANCE].fingerprint));
-        bool is_sample = digests[i].fingerprint.high || item->record->type == PERF_RECORD_SAMPLE;
+        bool is_sample = item->record->type == PERF_RECORD_SAMPLE;
         if (is_sample ? !add_sample(analysis, item, &digests[i]) : !add_record(analysis, item))
             return rs_fail_memory(error);
     }
@@ -270,9 +270,26 @@ static uint32_t choose_main_event(const struct rs_profile *profile)
     return idle_measure == RS_NONE ? 0 : idle_measure;
 }
 
+/* A snapshot keeps records from before its window for the waits that reach into it, and waits go on to its end. */
+static void fit_to_window(struct rs_profile *profile)
+{
+    struct rs_profile_account *account = &profile->account;
+    bool has_waits = profile->wall_event != RS_NONE && account->has_switches;
+    uint64_t start, end;
+    if (rs_header_note_number(profile->header, "start_time", &start) && start &&
+        (has_waits || start > account->first_time))
+        account->first_time = start;
+    if (has_waits && rs_header_note_number(profile->header, "end_time", &end))
+        account->last_time = RS_MAX(account->last_time, end);
+    account->last_time = RS_MAX(account->last_time, account->first_time);
+}
+
 static void complete_account(struct rs_analysis *analysis, struct rs_profile *profile)
 {
     struct rs_profile_account *account = &profile->account;
+    uint64_t noted_losses;
+    if (rs_header_note_number(profile->header, "lost_records", &noted_losses))
+        account->lost_records += noted_losses;
     account->damaged_records += rs_walk_damaged_records(analysis->walk) - analysis->damaged_before;
     analysis->damaged_before = rs_walk_damaged_records(analysis->walk);
     for (int end = 0; end < RS_STACK_END_COUNT; end++)
@@ -313,5 +330,6 @@ struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_erro
     profile->main_event = choose_main_event(profile);
     profile->wall_event = analysis->options.wall ? analysis->wall.event : RS_NONE;
     complete_account(analysis, profile);
+    fit_to_window(profile);
     return profile;
 }
