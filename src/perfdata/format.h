@@ -11,8 +11,6 @@
 #define RS_FILE_MAGIC UINT64_C(0x32454c4946524550)
 #define RS_PIPE_HEADER_SIZE 16
 #define RS_FEATURE_BITS 256
-/* A record's size is a 16-bit number, and the records that we pass on are 8-aligned. */
-#define RS_LARGEST_RECORD 65528
 
 struct rs_file_section {
     uint64_t offset, size;
@@ -67,6 +65,18 @@ enum rs_file_record {
     RS_SIMPLEPERF_RECORD_END,
 };
 
+/* The kind of EVENT_UPDATE record that names an event. */
+#define RS_EVENT_UPDATE_NAME 2
+
+/* `size` bytes of trace follow it, outside the record's own size. */
+struct rs_auxtrace_record {
+    struct perf_event_header header;
+    uint64_t size, offset, reference;
+    uint32_t area;
+    int32_t tid, cpu;
+    uint32_t reserved;
+};
+
 /* Bits of the feature set. Each one that is set has a section. */
 enum rs_feature {
     RS_FEATURE_TRACING_DATA = 1,
@@ -119,6 +129,8 @@ enum rs_feature {
 /* Limits, far above real use. A file past one is refused. */
 #define RS_MAX_EVENTS 32768
 #define RS_MAX_EVENT_IDS (16u << 20)
+#define RS_MAX_NOTES 4096
+#define RS_MAX_SECTIONS 64
 #define RS_MAX_SECTION_SIZE (1024 * RS_MIB)
 
 /* perf's name for a record type, such as "MMAP2" or "FINISHED_ROUND", or NULL. Static; any thread. */

@@ -15,14 +15,13 @@
 #include "base/vector.h"
 #include "perfdata/format.h"
 
-#define RS_ATTR_ROOM 256
 #define RS_BUILD_ID_ROOM 20
 
 struct rs_header_event {
     /* Native byte order. `attr.size` is the file's; bytes past it are zero, so any member may be read. */
     union {
         struct perf_event_attr attr;
-        uint8_t attr_bytes[RS_ATTR_ROOM];
+        union rs_attr whole_attr;
     };
     struct rs_layout layout;
     const char *name; /* never NULL in a header from the reader: the file's, or else the one perf would give */
@@ -71,7 +70,7 @@ struct rs_header_section {
 
 #define RS_SECTION_NAMES "NAMES"
 
-/* A symbol table that the recorder put in the file: simpleperf's, or perf's for a BPF program. */
+/* An entry of the symbol tables that simpleperf puts in its files. */
 struct rs_header_symbol {
     uint64_t address, size; /* the address is the ELF file's own, or the kernel's */
     const char *name;       /* may be mangled */
@@ -97,7 +96,11 @@ struct rs_header_file {
     RS_VECTOR(struct rs_header_symbol) symbols; /* in no order */
 };
 
-enum rs_recorder_kind { RS_RECORDED_BY_PERF, RS_RECORDED_BY_SIMPLEPERF, RS_RECORDED_BY_RINGSIDE };
+enum rs_recorder_kind {
+    RS_RECORDED_BY_PERF,
+    RS_RECORDED_BY_SIMPLEPERF,
+    RS_RECORDED_BY_RINGSIDE
+};
 
 struct rs_header {
     RS_VECTOR(struct rs_header_event) events;
@@ -123,6 +126,7 @@ struct rs_header {
     /* The rest is set by the reader, and ignored by the writer. */
     enum rs_recorder_kind recorder;
     bool is_pipe, is_directory, is_big_endian;
+    bool is_unfinished;         /* our writer had not finished when it wrote this header */
     uint32_t compression_level; /* 0 unless records are compressed */
     uint32_t elf_machine;       /* EM_X86_64, ...: the file's, or that of `arch`, or 0 */
     uint64_t data_offset, data_size;
@@ -155,6 +159,11 @@ int rs_header_add_id(struct rs_header *header, uint32_t event, uint64_t id, stru
 /* Makes a group of `members` events, from `leader` on. `name` may be NULL. */
 int rs_header_add_group(struct rs_header *header, uint32_t leader, uint32_t members, const char *name,
                         struct rs_error *error);
+
+#define RS_EVENT_NAME_ROOM 128
+
+/* The event's name, or the one that perf gives its attribute, made in `room`. */
+const char *rs_header_event_name(const struct rs_header_event *event, char room[RS_EVENT_NAME_ROOM]);
 
 /* The index of the event with this id, or RS_NONE. */
 static inline uint32_t rs_header_event_of_id(const struct rs_header *header, uint64_t id)

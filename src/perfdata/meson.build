@@ -1,1 +1,18 @@
-profile_sources += files()
+profile_sources += files(
+  'build_id.c',
+  'destination.c',
+  'feature_details.c',
+  'feature_read.c',
+  'feature_write.c',
+  'file_form.c',
+  'format.c',
+  'header.c',
+  'host.c',
+  'pipe_form.c',
+  'sections.c',
+  'simpleperf.c',
+  'swap.c',
+  'tracing.c',
+  'tracing_host.c',
+  'writer.c',
+)

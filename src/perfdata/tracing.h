@@ -5,6 +5,8 @@
 
 #include "perfdata/header.h"
 
+#define RS_TRACING_MAGIC "\027\010\104tracing"
+
 /*
  * For a recorder: sets header->tracing_data from tracefs, for each of the header's PERF_TYPE_TRACEPOINT events. Does
  * nothing if there is none. `tracefs` is its mount point, or NULL to find it. Quickest when events are named
