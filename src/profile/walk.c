@@ -13,7 +13,7 @@ enum {
 
 /* A batch under way. */
 struct slot {
-    struct rs_batch *borrowed;
+    struct rs_item_batch *borrowed;
     RS_VECTOR(struct rs_walk_item) items;
     RS_VECTOR(struct rs_task) held;
     struct rs_arena chains;

@@ -27,7 +27,7 @@ struct rs_item {
     uint32_t carrier; /* the event whose layout decodes the record; differs only for counter values */
 };
 
-struct rs_batch {
+struct rs_item_batch {
     struct rs_item *items; /* about RS_BATCH_ITEMS or RS_BATCH_BYTES at most, and never none */
     size_t count;
 };
@@ -35,8 +35,8 @@ struct rs_batch {
 struct rs_source;
 
 struct rs_source_ops {
-    int (*next)(struct rs_source *source, struct rs_batch **batch, struct rs_error *error);
-    void (*release)(struct rs_source *source, struct rs_batch *batch);
+    int (*next)(struct rs_source *source, struct rs_item_batch **batch, struct rs_error *error);
+    void (*release)(struct rs_source *source, struct rs_item_batch *batch);
     void (*close)(struct rs_source *source);
 };
 
@@ -52,13 +52,13 @@ struct rs_source {
 };
 
 /* 1 and a batch, 0 at the end, or a negative errno. A live source gives -EAGAIN when nothing is ready yet. */
-static inline int rs_source_next(struct rs_source *source, struct rs_batch **batch, struct rs_error *error)
+static inline int rs_source_next(struct rs_source *source, struct rs_item_batch **batch, struct rs_error *error)
 {
     return source->ops->next(source, batch, error);
 }
 
 /* Ends the loan of a batch and its records. Release batches in the order that they came. */
-static inline void rs_source_release(struct rs_source *source, struct rs_batch *batch)
+static inline void rs_source_release(struct rs_source *source, struct rs_item_batch *batch)
 {
     source->ops->release(source, batch);
 }
