@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The flags that every command that reads a recording shares, and opening one by them. Main thread only. */
+/* The flags that all reading commands share, and opening a recording by them. Main thread only, unless `quiet`. */
 #ifndef RS_CLI_READ_INPUT_H
 #define RS_CLI_READ_INPUT_H
 
@@ -13,8 +13,6 @@ struct cli_input {
     bool debuginfod, inline_frames, wall, force, quiet;
     unsigned threads, max_stack;
     struct rs_filter_options filter;
-
-    bool hide_progress; /* not a flag: for a command that writes to the terminal as it reads */
 };
 
 // clang-format off
@@ -42,7 +40,10 @@ void cli_recording_close(struct cli_recording *recording);
 /* What the flags ask for, with stacks. A command then sets the detail, timeline and so on that it needs. */
 struct rs_analysis_options cli_analysis_settings(const struct cli_input *input);
 
-/* Opens the recording and reads it all into `recording->profile`, with progress on a terminal. */
+/* Reads an open recording into `recording->profile`, with progress on a terminal. */
+int cli_recording_analyze(struct cli_recording *recording, const struct cli_input *input,
+                          const struct rs_analysis_options *options, struct rs_error *error);
+/* Opens and analyzes. */
 int cli_recording_load(struct cli_recording *recording, const struct cli_input *input,
                        const struct rs_analysis_options *options, struct rs_error *error);
 

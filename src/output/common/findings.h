@@ -11,10 +11,10 @@ struct rs_tally;
 
 /* The strings live as long as the list and the profile, and quote names, so they need escaping. */
 struct rs_finding {
-    const char *kind;    /* for programs: "lost_samples", "truncated_stacks", "missing_symbols"... */
-    const char *subject; /* a file's name or the reason that stacks stop; may be NULL */
-    const char *text;    /* one sentence with no full stop */
-    const char *fix;     /* starts with a verb, in lower case; may be NULL */
+    const char *kind;     /* for programs: "lost_samples", "truncated_stacks", "missing_symbols"... */
+    const char *subject;  /* a file's name or the reason that stacks stop; may be NULL */
+    const char *text;     /* one sentence with no full stop */
+    const char *fix;      /* starts with a verb, in lower case; may be NULL */
     uint64_t part, whole; /* samples or nanoseconds; `whole` is 0 when it is no share of anything */
     bool serious;         /* it may change what a reader concludes: 1% or more, or of unknown size */
 };

@@ -175,6 +175,7 @@ struct rs_totals *rs_totals_new(const struct rs_profile *profile, const struct r
         rs_fail_memory(error);
         return NULL;
     }
+    totals->id_count = (uint32_t)totals->entries.count;
     rs_totals_sort(totals, RS_ORDER_TOTAL);
     return totals;
 }
@@ -220,6 +221,15 @@ void rs_totals_sort(struct rs_totals *totals, enum rs_order order)
         qsort_r(totals->entries.items, totals->entries.count, sizeof(struct rs_entry), compare_entries, &ordering);
 }
 
+void rs_totals_keep(struct rs_totals *totals, double least)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < totals->entries.count; i++)
+        if ((double)totals->entries.items[i].total.period >= least)
+            totals->entries.items[kept++] = totals->entries.items[i];
+    totals->entries.count = kept;
+}
+
 static inline bool count_row(struct pass *pass, uint32_t id, uint32_t row RS_UNUSED, uint32_t frame RS_UNUSED,
                              bool is_self RS_UNUSED)
 {
@@ -237,7 +247,7 @@ static inline bool list_row(struct pass *pass, uint32_t id, uint32_t row, uint32
 
 static bool index_rows(struct rs_totals *totals)
 {
-    size_t count = totals->entries.count;
+    size_t count = totals->id_count;
     size_t *start = totals->entry_rows_start = calloc(count + 2, sizeof *start);
     bool ok = start && run_pass((struct pass){.totals = totals, .visit = count_row});
     for (size_t i = 0; ok && i < count; i++)

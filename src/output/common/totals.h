@@ -49,7 +49,7 @@ struct rs_totals {
     uint32_t *code_of_frame;   /* equal where the keys cannot tell two frames apart */
     uint32_t *final_thread;    /* for each thread, itself under its last name */
     uint32_t *rows, row_count; /* of this event, those that agree in the other keys together */
-    uint32_t *group_of_row, *site_of_row, code_count;
+    uint32_t *group_of_row, *site_of_row, code_count, id_count;
     uint32_t *entry_rows;
     size_t *entry_rows_start;
 };
@@ -61,6 +61,9 @@ void rs_totals_free(struct rs_totals *totals);
 
 /* Heaviest first; with RS_KEY_TIME, within each time. */
 void rs_totals_sort(struct rs_totals *totals, enum rs_order order);
+
+/* Drops the entries whose total period is less than `least`. */
+void rs_totals_keep(struct rs_totals *totals, double least);
 
 /* The rows of the profile that count towards an entry's total. The first call builds an index. NULL: out of memory. */
 const uint32_t *rs_totals_rows_of(struct rs_totals *totals, const struct rs_entry *entry, size_t *count);

@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/clock.h"
+#include "cli/message.h"
+#include "cli/read/show.h"
+#include "cli/read/terminal.h"
+#include "output/common/labels.h"
+
+enum choice {
+    UNSAID,
+    NO,
+    YES
+};
+
+struct settings {
+    struct cli_input input;
+    struct rs_report_options report;
+    const char *sort, *fields;
+    enum choice children, relative;
+    enum cli_color color;
+    uint64_t time_quantum;
+    bool graph_given, inverted, stdio, json, stats, header, header_only, show_info, nanoseconds, full_paths;
+};
+
+static int store_choice(void *field, const char *text, struct rs_error *error RS_UNUSED)
+{
+    *(enum choice *)field = text[0] == '1' ? YES : NO;
+    return 0;
+}
+
+static int store_percentage(void *field, const char *text, struct rs_error *error)
+{
+    if (strcmp(text, "relative") != 0 && strcmp(text, "absolute") != 0)
+        return rs_fail(error, EINVAL, "'%s' is neither relative nor absolute", text);
+    *(enum choice *)field = text[0] == 'r' ? YES : NO;
+    return 0;
+}
+
+static int store_graph(void *field, const char *text, struct rs_error *error)
+{
+    struct settings *settings = RS_CONTAINER_OF(field, struct settings, graph_given);
+    settings->graph_given = true;
+    return rs_graph_options_parse(text ? text : "graph", &settings->report.graph, error);
+}
+
+/* As in perf, it is the threshold of call graphs too, until a later -g says otherwise. */
+static int store_limit(void *field, const char *text, struct rs_error *error)
+{
+    struct rs_report_options *report = field;
+    int result = cli_store_percent(&report->percent_limit, text, error);
+    report->graph.threshold = report->percent_limit;
+    return result;
+}
+
+#define FLAG(letter, name, argument, member, store, help)                                                              \
+    CLI_OPTION(letter, name, argument, struct settings, member, store, help)
+#define SWITCH(letter, name, member, help) CLI_SWITCH(letter, name, struct settings, member, help)
+
+static const struct cli_option options[] = {
+    FLAG('s', "sort", "KEYS", sort, cli_store_string, "what tells rows apart (default: comm,dso,sym)"),
+    FLAG(0, "children", NULL, children, store_choice, "count a function's callees towards it, and order by that"),
+    FLAG('g', "call-graph", "[HOW]", graph_given, store_graph,
+         "a tree under each row: graph|fractal|flat|folded|none,0.5,caller|callee"),
+    SWITCH('G', "inverted", inverted, "the same as -g caller"),
+    SWITCH(0, "stdio", stdio, "perf's layout, with every row and its call graph"),
+    SWITCH(0, "json", json, "write JSON"),
+    FLAG('e', "event", "NAME", report.event, cli_store_string, "show only this event"),
+    FLAG(0, "rows", "N", report.max_rows, cli_store_unsigned, "show N rows (default: all, or what fits the terminal)"),
+    FLAG(0, "percent-limit", "PERCENT", report, store_limit, "leave out rows and branches below this share"),
+    FLAG(0, "percentage", "HOW", relative, store_percentage,
+         "shares of all samples (absolute) or those kept (relative)"),
+    SWITCH('n', "show-nr-samples", report.show_samples, "add a column of samples"),
+    SWITCH(0, "show-total-period", report.show_period, "add a column of periods"),
+    FLAG('F', "fields", "FIELDS", fields, cli_store_string,
+         "columns: overhead,overhead_children,sample,period and keys"),
+    FLAG('t', "field-separator", "TEXT", report.separator, cli_store_string,
+         "put TEXT between columns, and no padding"),
+    FLAG(0, "time-quantum", "TIME", time_quantum, cli_store_duration, "the step of --sort time (default: 100ms)"),
+    SWITCH(0, "ns", nanoseconds, "show times to the nanosecond"),
+    SWITCH(0, "full-source-path", full_paths, "show the whole path of source files"),
+    SWITCH(0, "stats", stats, "count the records of each type, and no more"),
+    SWITCH(0, "header", header, "begin with the recording's header"),
+    SWITCH(0, "header-only", header_only, "show the header, and no more"),
+    SWITCH('I', "show-info", show_info, "add topology and the like to the header"),
+    FLAG(0, "color", "[WHEN]", color, cli_store_color, "auto (default), always or never"),
+    FLAG(0, "stdio-color", "[WHEN]", color, cli_store_color, "perf's name for --color"),
+    CLI_GROUP(struct settings, input, cli_input_options),
+    CLI_END,
+};
+
+static int settle_columns(struct settings *settings, struct rs_error *error)
+{
+    struct rs_report_options *report = &settings->report;
+    bool adds_fields = settings->fields && settings->fields[0] == '+';
+    if (!settings->fields || adds_fields)
+        report->keys = (struct rs_sort_keys){{RS_KEY_COMM, RS_KEY_DSO, RS_KEY_SYM}, 3};
+    if (settings->sort && rs_sort_keys_parse(settings->sort, &report->keys, error) < 0) {
+        rs_error_prefix(error, "--sort");
+        return -EINVAL;
+    }
+    if (adds_fields && report->children)
+        rs_columns_add_figure(&report->fields, RS_FIGURE_TOTAL);
+    if (adds_fields)
+        rs_columns_add_figure(&report->fields, RS_FIGURE_SELF);
+    if (settings->fields && rs_columns_parse(settings->fields, &report->fields, &report->keys, error) < 0) {
+        rs_error_prefix(error, "--fields");
+        return -EINVAL;
+    }
+    return 0;
+}
+
+static rs_report_fn *choose_layout(const struct settings *settings)
+{
+    bool wants_graphs = (settings->graph_given || settings->inverted) && settings->report.graph.type != RS_GRAPH_NONE;
+    if (settings->header_only)
+        return NULL;
+    if (settings->json)
+        return settings->stats ? rs_info_json : rs_report_json;
+    if (settings->stats)
+        return rs_report_stats;
+    bool classic = settings->stdio || wants_graphs || settings->fields || settings->report.separator;
+    return classic ? rs_report_classic : rs_report_overview;
+}
+
+static int settle(struct settings *settings, struct rs_error *error)
+{
+    struct rs_report_options *report = &settings->report;
+    const struct rs_filter_options *filter = &settings->input.filter;
+    if (!settings->time_quantum)
+        return rs_fail(error, EINVAL, "--time-quantum must be more than 0");
+    if (settings->json && (settings->header || settings->header_only || settings->show_info))
+        return rs_fail(error, EINVAL, "the header is not JSON; 'ringside info --json' has its facts");
+    report->children = settings->children != NO;
+    report->order_by_total = settings->children == YES;
+    report->show_threads = !settings->sort;
+    /* perf drops what these two filters reject before it adds up. */
+    report->relative = settings->relative ? settings->relative == YES : filter->time || filter->cpus;
+    report->quiet = settings->input.quiet;
+    report->style = cli_stdout_style(report->separator ? CLI_COLOR_NEVER : settings->color);
+    report->label_flags = RS_LABEL_MARK_INLINED | (settings->nanoseconds ? RS_LABEL_NANOSECONDS : 0) |
+                          (settings->full_paths ? RS_LABEL_FULL_PATH : 0);
+    if (settings->inverted)
+        report->graph.order = RS_GRAPH_CALLER_FIRST;
+    if (settings->json || settings->stats)
+        report->graph.type = RS_GRAPH_NONE;
+    int result = settle_columns(settings, error);
+    bool tree_fits_keys = !settings->sort || rs_sort_keys_have(&report->keys, RS_KEY_SYM);
+    if (choose_layout(settings) == rs_report_overview && (!tree_fits_keys || !report->children))
+        report->graph.type = RS_GRAPH_NONE;
+    return result;
+}
+
+/* Asks for no more than the layout will show: without stacks nothing is unwound, and no caller is named. */
+static struct rs_analysis_options plan_analysis(const struct settings *settings)
+{
+    const struct rs_report_options *report = &settings->report;
+    struct rs_analysis_options analysis = cli_analysis_settings(&settings->input);
+    bool has_graphs = report->graph.type != RS_GRAPH_NONE;
+    analysis.stacks = !settings->stats && (report->children || has_graphs || analysis.wall);
+    analysis.inline_frames &= has_graphs || (analysis.stacks && rs_sort_keys_have(&report->keys, RS_KEY_SYM));
+    analysis.group_unnamed = choose_layout(settings) == rs_report_overview;
+    if (has_graphs && report->graph.key != RS_KEY_SYM)
+        analysis.detail = report->graph.key == RS_KEY_SRCLINE ? RS_DETAIL_LINES : RS_DETAIL_ADDRESSES;
+    rs_sort_keys_prepare(&report->keys, settings->time_quantum, &analysis);
+    return analysis;
+}
+
+static int run(const struct cli_command *command, char **argv)
+{
+    struct settings settings = {
+        .input = CLI_INPUT_DEFAULTS, .report.graph = RS_GRAPH_DEFAULTS, .time_quantum = 100 * RS_MILLISECOND};
+    struct rs_error error;
+    cli_parse(command, argv, &settings);
+    cli_input_check(command, &settings.input, argv);
+    if (settle(&settings, &error) < 0)
+        return cli_wrong_usage(command, "%s", error.message);
+
+    struct rs_analysis_options analysis = plan_analysis(&settings);
+    rs_report_fn *layout = choose_layout(&settings);
+    enum cli_header_detail header = settings.show_info                        ? CLI_HEADER_EXTENDED
+                                    : settings.header || settings.header_only ? CLI_HEADER_BRIEF
+                                                                              : CLI_HEADER_NONE;
+    struct cli_recording recording;
+    int result = layout ? cli_recording_load(&recording, &settings.input, &analysis, &error)
+                        : cli_recording_open(&recording, &settings.input, &error);
+    if (result == 0)
+        result = cli_show(&recording, header, layout, &settings.report, &error);
+    cli_recording_close(&recording);
+    return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
+}
+
+const struct cli_command cli_report_command = {
+    .name = "report",
+    .summary = "show where the time went",
+    .usage = "[-i FILE] [--sort KEYS] [--no-children] [-g HOW] [--wall] [--stdio | --json]",
+    .description = "Shows what was recorded and lost, the hottest functions and the calls that led there, made to fit\n"
+                   "the terminal. --stdio, -g, -F and -t give perf's layout instead.\n"
+                   "\n"
+                   "Sort keys: comm, pid (the thread, as in perf), tid, tgid, dso, sym, symoff, srcline, srcfile,\n"
+                   "cpu, cgroup, time, site (the program's own innermost function), and for waits state and waker.",
+    .examples = "# The overview of perf.data\n"
+                "ringside report\n"
+                "# Who calls the hot functions?\n"
+                "ringside report --no-children -g callee --percent-limit 2\n"
+                "# The hottest lines of one function\n"
+                "ringside report --no-children --symbols parse --sort srcline\n"
+                "# Where threads waited, and who woke them\n"
+                "ringside record --off-cpu -- ./server && ringside report --wall",
+    .options = options,
+    .perf_only_flags =
+        "-v --verbose -D --dump-raw-trace --disable-order -T --threads --pretty --gtk --tui -m --modules "
+        "--ignore-vmlinux --show-cpu-utilization -p --parent -x --exclude-other --ignore-callees -w "
+        "--column-widths -U --hide-unresolved --symbol-filter -M --disassembler-style --source --asm-raw "
+        "--group --no-group --group-sort-idx -b --branch-stack --no-branch-stack --branch-history "
+        "--objdump --addr2line --prefix --prefix-strip --demangle --no-demangle --demangle-kernel "
+        "--mem-mode --samples --itrace --no-itrace --show-ref-call-graph --stitch-lbr --socket-filter "
+        "--raw-trace -H --hierarchy --tasks --mmaps --percent-type --total-cycles --skip-empty "
+        "--switch-on --switch-off --show-on-off-events --latency --parallelism",
+    .run = run,
+};

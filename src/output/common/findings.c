@@ -1,0 +1,267 @@
+/* SPDX-License-Identifier: MIT */
+#include "output/common/findings.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "output/common/number.h"
+#include "perfdata/header.h"
+#include "perfdata/tally.h"
+#include "symbol/symbolizer.h"
+#include "unwind/chain.h"
+
+#define COUNT(number) rs_count_text(number).text
+#define SHARE(part, whole) rs_share_text(part, whole).text
+#define DURATION(nanoseconds) rs_duration_text(nanoseconds).text
+#define PLURAL(number) ((number) == 1 ? "" : "s")
+
+RS_PRINTF(3, 4) static void add(struct rs_findings *findings, struct rs_finding finding, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    finding.text = rs_arena_string(&findings->arena, text, strlen(text));
+    finding.serious |= finding.whole && (double)finding.part >= 0.01 * (double)finding.whole;
+    findings->failed |= !finding.text || !rs_vector_push(&findings->list, finding);
+}
+
+static void find_damage(struct rs_findings *findings, const struct rs_profile *profile, const struct rs_tally *tally)
+{
+    uint64_t damaged = profile->account.damaged_records + (tally ? tally->orphan_records : 0);
+    if (tally && tally->cut_short)
+        add(findings, (struct rs_finding){.kind = "cut_short", .serious = true},
+            "The recording is unfinished or damaged; this is all that could be read of it");
+    if (damaged)
+        add(findings, (struct rs_finding){.kind = "damaged_records", .part = damaged, .serious = true},
+            "%s damaged record%s had to be skipped", COUNT(damaged), PLURAL(damaged));
+    if (tally && tally->unknown_records)
+        add(findings, (struct rs_finding){.kind = "unknown_records", .part = tally->unknown_records},
+            "%s record%s of a type that this release does not know had to be skipped", COUNT(tally->unknown_records),
+            PLURAL(tally->unknown_records));
+    if (tally && tally->aux_bytes)
+        add(findings,
+            (struct rs_finding){.kind = "hardware_trace",
+                                .fix = "turn it into samples with 'perf inject --itrace'",
+                                .part = tally->aux_bytes,
+                                .serious = true},
+            "%s of hardware trace is not decoded", rs_size_text(tally->aux_bytes).text);
+}
+
+static void find_losses(struct rs_findings *findings, const struct rs_profile_account *account)
+{
+    uint64_t produced = account->samples + account->lost;
+    if (account->lost)
+        add(findings,
+            (struct rs_finding){"lost_samples", NULL, NULL, "record with a larger ring (-m) or a lower rate (-F, -c)",
+                                account->lost, produced, false},
+            "%s of %s samples (%s) were lost while recording", COUNT(account->lost), COUNT(produced),
+            SHARE(account->lost, produced));
+    if (account->lost_records)
+        add(findings,
+            (struct rs_finding){"lost_records", NULL, NULL, "record with a larger ring (-m)", account->lost_records, 0,
+                                true},
+            "%s record%s of mappings, names or switches got lost, so some samples may be misplaced",
+            COUNT(account->lost_records), PLURAL(account->lost_records));
+    if (!account->throttles)
+        return;
+    struct rs_finding throttled = {
+        .kind = "throttled",
+        .fix = "record at a lower rate (-F, -c), or raise kernel.perf_event_max_sample_rate",
+        .part = account->throttled_time,
+        .whole = account->throttled_time + RS_MAX(account->sampled_time, account->last_time - account->first_time),
+        .serious = !account->throttled_time,
+    };
+    add(findings, throttled, "The kernel throttled sampling %s time%s%s%s, so the busiest moments are undercounted",
+        COUNT(account->throttles), PLURAL(account->throttles), account->throttled_time ? ", for " : "",
+        account->throttled_time ? DURATION(account->throttled_time) : "");
+}
+
+static void find_truncated_stacks(struct rs_findings *findings, const struct rs_profile_account *account)
+{
+    for (enum rs_stack_end end = RS_STACK_WHOLE + 1; end < RS_STACK_END_COUNT; end++) {
+        const struct rs_stack_end_text *reason = rs_stack_end_text(end);
+        uint64_t count = account->stack_ends[end];
+        if (count)
+            add(findings,
+                (struct rs_finding){"truncated_stacks", reason->key, NULL, reason->fix, count, account->stacks, false},
+                "%s of stacks stop short, at [truncated]: %s", SHARE(count, account->stacks), reason->cause);
+    }
+}
+
+/* A frame-pointer chain does not say that it broke, but an outermost "caller" that is no code gives it away. */
+static void find_stray_stacks(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    bool *strays = calloc(profile->stacks.count + 1, sizeof *strays);
+    findings->failed |= !strays;
+    if (!strays)
+        return;
+    for (uint32_t i = 0; i < profile->stacks.count; i++) {
+        uint32_t parent = profile->stacks.items[i].parent;
+        strays[i] = parent == RS_NONE ? rs_stack_function(profile, i)->kind == RS_CODE_UNKNOWN : strays[parent];
+    }
+    uint64_t stray = 0, all = 0;
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        const struct rs_profile_row *row = &profile->rows.items[i];
+        const struct rs_profile_event *event = &profile->events.items[profile->contexts.items[row->context].event];
+        if (event->role == RS_ROLE_MEASURE && event->has_stacks) {
+            all += row->samples;
+            stray += strays[row->stack] && profile->stacks.items[row->stack].parent != RS_NONE ? row->samples : 0;
+        }
+    }
+    free(strays);
+    if (stray)
+        add(findings,
+            (struct rs_finding){"stray_stacks", NULL, NULL,
+                                "record with ringside's default stacks, or build with -fno-omit-frame-pointer", stray,
+                                all, false},
+            "%s of stacks run off into memory that is no code, as they do where frame pointers are missing",
+            SHARE(stray, all));
+}
+
+static void find_missing_names(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    uint64_t all = 0;
+    for (size_t i = 0; i < profile->modules.count; i++)
+        all += profile->modules.items[i].samples;
+    for (size_t i = 0; i < profile->modules.count; i++) {
+        const struct rs_profile_module *module = &profile->modules.items[i];
+        const char *problem = module->object ? rs_symbolizer_problem(profile->symbolizer, module->object) : NULL;
+        struct rs_finding finding = {"missing_symbols", module->name, NULL, NULL, module->unnamed_samples, all, false};
+        const char *why = problem ? problem : "no symbol covers them";
+        if (module->kind == RS_CODE_UNKNOWN && module->unnamed_samples) {
+            finding.kind = "unmapped_samples";
+            add(findings, finding, "%s of samples fell in no recorded mapping", SHARE(finding.part, all));
+        } else if (module->unnamed_samples) {
+            add(findings, finding, "%s of samples have no name, in %s: %s", SHARE(finding.part, all), module->name,
+                why);
+        } else if (problem && module->unnamed_addresses) {
+            add(findings, finding, "Callers in %s have no name: %s", module->name, problem);
+        } else if (problem) {
+            finding.kind = "doubtful_symbols";
+            finding.part = module->samples;
+            add(findings, finding, "Names in %s (%s of samples) are in doubt: %s", module->name,
+                SHARE(module->samples, all), problem);
+        }
+    }
+}
+
+static void find_unsampled_time(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    const struct rs_header *header = profile->header;
+    const struct rs_profile_account *account = &profile->account;
+    if (profile->main_event >= header->events.count)
+        return;
+    const struct perf_event_attr *attr = &header->events.items[profile->main_event].attr;
+    uint64_t user = 0, system = 0;
+    bool known = rs_header_note_number(header, "cpu_time.user", &user) &&
+                 rs_header_note_number(header, "cpu_time.system", &system);
+    bool hides_kernel = attr->exclude_kernel && !attr->exclude_user && attr->type != PERF_TYPE_BREAKPOINT;
+    uint64_t used = user + system, expected = (attr->exclude_user ? 0 : user) + (attr->exclude_kernel ? 0 : system);
+
+    static const char permit[] = "record as root or with kernel.perf_event_paranoid=1, and without :u";
+    if (hides_kernel && known && system)
+        add(findings, (struct rs_finding){"kernel_time_hidden", NULL, NULL, permit, system, used, false},
+            "%s of CPU time (%s) was spent in the kernel, which was not sampled", SHARE(system, used),
+            DURATION(system));
+    else if (hides_kernel && !known)
+        add(findings, (struct rs_finding){.kind = "kernel_time_hidden", .fix = permit},
+            "Time in the kernel was not sampled");
+
+    static const char faster[] =
+        "sample faster (-F), or record with --own-cgroup, which gives short processes their share";
+    uint64_t short_lived = account->unsampled_processes;
+    char processes[96] = "";
+    if (short_lived)
+        snprintf(processes, sizeof processes, "%s process%s ended before a first sample", COUNT(short_lived),
+                 short_lived == 1 ? "" : "es");
+    /* Lost samples are told of already, and the kernel's own accounting is only good to a tick or two. */
+    double kept = account->samples ? (double)account->samples / (double)(account->samples + account->lost) : 1;
+    uint64_t seen = (uint64_t)RS_MIN((double)account->sampled_time / kept, 1e19);
+    bool comparable = known && (account->sampled_time || (!account->samples && attr->freq));
+    if (comparable && expected > seen && expected - seen > RS_MAX(expected / 20, 20 * RS_MILLISECOND))
+        add(findings, (struct rs_finding){"unsampled_time", NULL, NULL, faster, expected - seen, used, false},
+            "%s of CPU time (%s of %s) got no sample%s%s", SHARE(expected - seen, used), DURATION(expected - seen),
+            DURATION(used), short_lived ? ": " : "", processes);
+    else if (short_lived && attr->freq)
+        add(findings,
+            (struct rs_finding){"unsampled_processes", NULL, NULL, faster, short_lived, 0,
+                                !comparable && short_lived > account->samples / 50 + 1},
+            "%s", processes);
+}
+
+static void find_missing_waits(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    const struct rs_profile_account *account = &profile->account;
+    if (profile->wall_event == RS_NONE)
+        return;
+    if (!account->has_switches)
+        add(findings, (struct rs_finding){.kind = "no_off_cpu_time", .fix = "record with --off-cpu", .serious = true},
+            "Time off the CPU was not recorded, so wall time here is only time on the CPU");
+    else if (account->waits_without_stack)
+        add(findings,
+            (struct rs_finding){"waits_without_stack", NULL, NULL,
+                                account->waits_without_stack < account->waits
+                                    ? NULL
+                                    : "record with --off-cpu, as root or with kernel.perf_event_paranoid=1",
+                                account->waits_without_stack, account->waits, false},
+            "%s of %s waits have a length but no stack", COUNT(account->waits_without_stack), COUNT(account->waits));
+}
+
+/* A serious finding of unknown size may concern everything. */
+static double weight(const struct rs_finding *finding)
+{
+    return finding->whole ? (double)finding->part / (double)finding->whole : finding->serious;
+}
+
+static int gravest_first(const void *left, const void *right)
+{
+    const struct rs_finding *a = left, *b = right;
+    if (a->serious != b->serious)
+        return a->serious ? -1 : 1;
+    int order = RS_COMPARE(weight(b), weight(a));
+    return order ? order : strcmp(a->text, b->text);
+}
+
+int rs_findings_gather(struct rs_findings *findings, const struct rs_profile *profile, const struct rs_tally *tally,
+                       struct rs_error *error)
+{
+    *findings = (struct rs_findings){0};
+    find_damage(findings, profile, tally);
+    find_losses(findings, &profile->account);
+    find_truncated_stacks(findings, &profile->account);
+    find_stray_stacks(findings, profile);
+    find_missing_names(findings, profile);
+    find_unsampled_time(findings, profile);
+    find_missing_waits(findings, profile);
+    rs_vector_sort(&findings->list, gravest_first);
+    return findings->failed ? rs_fail_memory(error) : 0;
+}
+
+void rs_findings_free(struct rs_findings *findings)
+{
+    rs_vector_free(&findings->list);
+    rs_arena_free(&findings->arena);
+}
+
+void rs_findings_json(const struct rs_findings *findings, struct rs_json *json, const char *key)
+{
+    rs_json_array(json, key);
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const struct rs_finding *finding = &findings->list.items[i];
+        rs_json_object(json, NULL);
+        rs_json_string(json, "kind", finding->kind);
+        rs_json_string(json, "subject", finding->subject);
+        rs_json_string(json, "text", finding->text);
+        rs_json_string(json, "fix", finding->fix);
+        rs_json_unsigned(json, "count", finding->part);
+        if (finding->whole)
+            rs_json_fixed(json, "share", (uint64_t)(RS_MIN(weight(finding), 1.0) * 1e6 + 0.5), 6);
+        else
+            rs_json_string(json, "share", NULL);
+        rs_json_bool(json, "serious", finding->serious);
+        rs_json_close(json);
+    }
+    rs_json_close(json);
+}

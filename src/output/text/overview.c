@@ -1,0 +1,293 @@
+/* SPDX-License-Identifier: MIT */
+/* The default report. On a terminal it shares out one screen; anywhere else it has every row. */
+#include "output/common/columns.h"
+#include "output/common/escape.h"
+#include "output/common/number.h"
+#include "output/text/summary.h"
+#include "perfdata/header.h"
+
+enum {
+    MOST_FINDINGS = 3, /* on a terminal */
+    FEWEST_ROWS = 4,
+    TREE_LINES_IN_A_FILE = 40,
+    SIDE_ROWS_IN_A_FILE = 20,
+};
+
+struct page {
+    const struct rs_report *report;
+    const struct rs_report_options *options;
+    const struct rs_text_style *style;
+    struct rs_sink *sink;
+    struct rs_buffer *out;
+    struct rs_buffer line;
+};
+
+static const char *plural(uint64_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
+
+/* Writes page->line, and empties it. */
+static void put_line(struct page *page, enum rs_ink ink)
+{
+    rs_put_ink(page->out, page->style, ink);
+    rs_put_wrapped(page->out, page->style, rs_buffer_string(&page->line), 0);
+    rs_put_ink(page->out, page->style, RS_INK_PLAIN);
+    rs_buffer_char(page->out, '\n');
+    page->line.size = 0;
+}
+
+static void put_title(struct page *page)
+{
+    const struct rs_header *header = page->report->profile->header;
+    rs_buffer_text(&page->line, strcmp(page->report->path, "-") ? page->report->path : "stdin");
+    if (header->command_line.count || rs_header_note(header, "command"))
+        rs_buffer_text(&page->line, ": ");
+    rs_put_subject(&page->line, header);
+    rs_put_ink(page->out, page->style, RS_INK_STRONG);
+    rs_put_fitted(page->out, rs_buffer_string(&page->line), page->style->columns ? page->style->columns : SIZE_MAX);
+    rs_put_ink(page->out, page->style, RS_INK_PLAIN);
+    rs_buffer_char(page->out, '\n');
+    page->line.size = 0;
+
+    const char *trigger = rs_header_note(header, "trigger");
+    if (trigger) {
+        rs_buffer_printf(&page->line, "A snapshot, triggered by %s", trigger);
+        put_line(page, RS_INK_PLAIN);
+    }
+}
+
+static void put_opening(struct page *page)
+{
+    const struct rs_profile *profile = page->report->profile;
+    const struct rs_profile_account *account = &profile->account;
+    size_t processes, threads;
+    page->out->failed |= !rs_count_tasks(profile, &processes, &threads);
+    put_title(page);
+    rs_buffer_printf(&page->line, "%s sample%s", rs_count_text(account->samples).text, plural(account->samples, "s"));
+    if (rs_recorded_duration(profile))
+        rs_buffer_printf(&page->line, " over %s", rs_duration_text(rs_recorded_duration(profile)).text);
+    if (account->lost)
+        rs_buffer_printf(&page->line, ", %s lost", rs_count_text(account->lost).text);
+    else
+        rs_buffer_text(&page->line, ", none lost");
+    if (threads)
+        rs_buffer_printf(&page->line, "; %s thread%s in %s process%s", rs_count_text(threads).text,
+                         plural(threads, "s"), rs_count_text(processes).text, plural(processes, "es"));
+    put_line(page, RS_INK_PLAIN);
+
+    const struct rs_findings *findings = page->report->findings;
+    size_t shown = 0, most = page->style->lines ? MOST_FINDINGS : SIZE_MAX;
+    while (shown < findings->list.count && shown < most && findings->list.items[shown].serious)
+        rs_put_finding(page->out, page->style, &findings->list.items[shown++]);
+    size_t left = findings->list.count - shown;
+    if (left) {
+        rs_buffer_printf(&page->line, "%zu %s gap%s in the data: see 'ringside info'", left,
+                         findings->list.items[shown].serious ? "more" : "small", plural(left, "s"));
+        put_line(page, RS_INK_FAINT);
+    }
+}
+
+static void put_event_heading(struct page *page, uint32_t index)
+{
+    const struct rs_profile_event *event = &page->report->profile->events.items[index];
+    struct rs_buffer *line = &page->line;
+    rs_buffer_char(page->out, '\n');
+    rs_buffer_text(line, event->name);
+    rs_put_rate(line, page->report->profile, index);
+    if (event->role == RS_ROLE_WALL)
+        rs_buffer_printf(line, ": %s, summed over threads", rs_duration_text(event->period).text);
+    else if (event->period_is_time)
+        rs_buffer_printf(line, ": %s of CPU time", rs_duration_text(event->period).text);
+    else
+        rs_buffer_printf(line, ": %s event%s", rs_count_text(event->period).text, plural(event->period, "s"));
+    if (event->role != RS_ROLE_WALL)
+        rs_buffer_printf(line, " in %s sample%s", rs_count_text(event->samples).text, plural(event->samples, "s"));
+    if (event->period < event->all_period)
+        rs_buffer_printf(line, "; the filter keeps %s%s", rs_share_text(event->period, event->all_period).text,
+                         page->options->relative ? ", shown as 100%" : "");
+    put_line(page, RS_INK_STRONG);
+}
+
+/* A name that is the same in every row says nothing, unless no other column is left. */
+static struct rs_sort_keys telling_keys(const struct page *page, const struct rs_totals *totals)
+{
+    const struct rs_profile *profile = totals->profile;
+    struct rs_sort_keys keys = totals->options.keys;
+    if (!page->style->columns || keys.count < 2 || keys.items[0] != RS_KEY_COMM)
+        return keys;
+    for (size_t i = 1; i < profile->threads.count; i++)
+        if (strcmp(profile->threads.items[i].comm, profile->threads.items[0].comm) != 0)
+            return keys;
+    memmove(keys.items, keys.items + 1, --keys.count * sizeof *keys.items);
+    return keys;
+}
+
+/* Returns the lines that it took. */
+static size_t put_table(struct page *page, const struct rs_totals *totals, const enum rs_figure *figures, size_t most)
+{
+    struct rs_table table = {
+        .totals = totals,
+        .whole = rs_report_whole(page->report, totals->options.event),
+        .style = *page->style,
+        .label_flags = page->options->label_flags,
+    };
+    for (; *figures; figures++)
+        if (*figures != RS_FIGURE_BAR || page->style->columns >= 100)
+            rs_columns_add_figure(&table.columns, *figures);
+    struct rs_sort_keys keys = telling_keys(page, totals);
+    rs_columns_add_keys(&table.columns, &keys);
+
+    size_t count = RS_MIN(most, totals->entries.count);
+    rs_table_measure(&table, count);
+    rs_table_put_heading(&table, page->out);
+    for (size_t i = 0; i < count && rs_sink_spill(page->sink); i++)
+        rs_table_put_row(&table, &totals->entries.items[i], page->out);
+    rs_table_finish(&table, page->out);
+    return count + 1;
+}
+
+static void put_rest(struct page *page, const struct rs_totals *totals, size_t shown, size_t all)
+{
+    uint64_t period = 0;
+    for (size_t i = shown; i < all; i++)
+        period += totals->entries.items[i].self.period;
+    rs_buffer_printf(&page->line, "%s more row%s, with %s; --rows N or a pager shows them",
+                     rs_count_text(all - shown).text, plural(all - shown, "s"),
+                     rs_share_text(period, rs_report_whole(page->report, totals->options.event)).text);
+    rs_buffer_text(page->out, page->style->columns && page->style->columns < 70 ? "" : "  ");
+    put_line(page, RS_INK_FAINT);
+}
+
+static size_t put_main_table(struct page *page, const struct rs_totals *totals, bool by_total, size_t lines)
+{
+    enum rs_figure figures[RS_FIGURE_COUNT] = {by_total ? RS_FIGURE_TOTAL : RS_FIGURE_SELF, RS_FIGURE_BAR};
+    size_t count = 2;
+    if (totals->options.event == totals->profile->wall_event)
+        for (enum rs_figure state = RS_FIGURE_RUNNING; state <= RS_FIGURE_RUNNABLE; state++)
+            figures[count++] = state;
+    else if (totals->options.children)
+        figures[count++] = by_total ? RS_FIGURE_SELF : RS_FIGURE_TOTAL;
+    if (page->options->show_samples)
+        figures[count++] = RS_FIGURE_SAMPLES;
+    if (page->options->show_period)
+        figures[count++] = RS_FIGURE_PERIOD;
+
+    /* On a screen, the call tree tells of functions that only call others. */
+    size_t all = totals->entries.count;
+    while (page->style->lines && !by_total && all && !totals->entries.items[all - 1].self.samples)
+        all--;
+    size_t most = page->options->max_rows ? page->options->max_rows
+                  : all < lines           ? all
+                                          : RS_MAX(lines, FEWEST_ROWS + 2) - 2;
+    size_t used = put_table(page, totals, figures, RS_MIN(most, all));
+    if (most < all)
+        put_rest(page, totals, most, all);
+    return used + (most < all);
+}
+
+static int put_call_tree(struct page *page, struct rs_totals *totals, size_t lines, struct rs_error *error)
+{
+    struct rs_call_tree *tree = rs_call_tree_new(totals, RS_KEY_SYM, error);
+    int result = tree ? rs_call_tree_build(tree, NULL, RS_TREE_CALLEES, error) : -ENOMEM;
+    if (result == 0) {
+        rs_put_inked(page->out, page->style, RS_INK_STRONG, "\n    Total  Calls");
+        rs_buffer_char(page->out, '\n');
+        struct rs_tree_text text = {tree, rs_report_whole(page->report, totals->options.event), page->style, 0};
+        rs_put_outline(&text, lines, page->out);
+    }
+    rs_call_tree_free(tree);
+    return result;
+}
+
+static void drop_running(struct rs_totals *totals)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < totals->entries.count; i++)
+        if (!totals->entries.items[i].total.by_state[RS_STATE_RUNNING])
+            totals->entries.items[kept++] = totals->entries.items[i];
+    totals->entries.count = kept;
+}
+
+/* Each thread's time by state, and the longest waits. Takes the lines that it uses off *lines. */
+static int put_wall_tables(struct page *page, uint32_t event, size_t *lines, struct rs_error *error)
+{
+    static const struct {
+        struct rs_sort_keys keys;
+        enum rs_figure figures[5];
+    } tables[] = {
+        {{{RS_KEY_TID}, 1}, {RS_FIGURE_WALL, RS_FIGURE_RUNNING, RS_FIGURE_BLOCKED, RS_FIGURE_RUNNABLE}},
+        {{{RS_KEY_STATE, RS_KEY_COMM, RS_KEY_SITE, RS_KEY_WAKER}, 4}, {RS_FIGURE_WALL}},
+    };
+    size_t most = page->style->lines ? RS_MAX(*lines / 6, 3) : SIDE_ROWS_IN_A_FILE;
+    for (size_t i = 0; i < RS_COUNT_OF(tables); i++) {
+        struct rs_totals *totals =
+            rs_totals_new(page->report->profile, &(struct rs_totals_options){event, tables[i].keys, false}, error);
+        if (!totals)
+            return -ENOMEM;
+        if (rs_sort_keys_have(&tables[i].keys, RS_KEY_STATE))
+            drop_running(totals);
+        if (totals->entries.count) {
+            size_t used = put_table(page, totals, tables[i].figures, most) + 1;
+            if (totals->entries.count > most) {
+                rs_buffer_printf(&page->line, "and %s more", rs_count_text(totals->entries.count - most).text);
+                rs_buffer_text(page->out, "  ");
+                put_line(page, RS_INK_FAINT);
+                used++;
+            }
+            rs_buffer_char(page->out, '\n');
+            *lines -= RS_MIN(*lines, used);
+        }
+        rs_totals_free(totals);
+    }
+    return 0;
+}
+
+static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_error *error)
+{
+    const struct rs_profile_event *event = &page->report->profile->events.items[index];
+    bool is_wall = event->role == RS_ROLE_WALL,
+         by_total = page->options->children && (page->options->order_by_total || is_wall);
+    put_event_heading(page, index);
+    if (!event->samples && !event->period)
+        return 0;
+    lines -= RS_MIN(lines, 2);
+    int result = is_wall && page->options->show_threads ? put_wall_tables(page, index, &lines, error) : 0;
+    struct rs_totals *totals =
+        result < 0 ? NULL : rs_report_totals(page->report, index, by_total ? RS_ORDER_TOTAL : RS_ORDER_SELF, error);
+    if (!totals)
+        return -ENOMEM;
+    bool has_tree = event->has_stacks && page->options->graph.type != RS_GRAPH_NONE && lines >= 14;
+    lines -= RS_MIN(lines, put_main_table(page, totals, by_total, has_tree ? lines - lines / 2 + 1 : lines));
+    if (has_tree)
+        result = put_call_tree(page, totals, page->style->lines ? RS_MAX(lines, 7) - 2 : TREE_LINES_IN_A_FILE, error);
+    rs_totals_free(totals);
+    return result;
+}
+
+static size_t count_lines(const struct rs_buffer *text)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < text->size; i++)
+        lines += text->data[i] == '\n';
+    return lines;
+}
+
+int rs_report_overview(const struct rs_report *report, struct rs_sink *sink, struct rs_error *error)
+{
+    struct page page = {report, report->options, &report->options->style, sink, &sink->buffer, {0}};
+    size_t events = 0;
+    for (uint32_t i = 0; i < report->profile->events.count; i++)
+        events += rs_report_shows_event(report, i);
+    put_opening(&page);
+    /* Two lines are the shell's: the command, and the next prompt. */
+    size_t taken = count_lines(page.out) + 2, screen = page.style->lines ? page.style->lines : SIZE_MAX;
+    size_t lines = (screen - RS_MIN(screen, taken)) / RS_MAX(events, 1);
+    int result = 0;
+    for (uint32_t i = 0; i < report->profile->events.count && result == 0; i++)
+        if (rs_report_shows_event(report, i))
+            result = put_event(&page, i, lines, error);
+    page.out->failed |= page.line.failed;
+    rs_buffer_free(&page.line);
+    return result;
+}

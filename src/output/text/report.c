@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* What the layouts of a report share: which events and rows they show. */
+#include "output/text/report.h"
+
+#include "perfdata/header.h"
+
+/* "cycles" also finds "cycles:ppp". */
+static bool is_named(const struct rs_profile_event *event, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(event->name, name, length) == 0 && (!event->name[length] || event->name[length] == ':');
+}
+
+int rs_report_check_event(const struct rs_report *report, struct rs_error *error)
+{
+    const struct rs_profile *profile = report->profile;
+    if (!report->options->event)
+        return 0;
+    for (size_t i = 0; i < profile->events.count; i++)
+        if (is_named(&profile->events.items[i], report->options->event))
+            return 0;
+    struct rs_buffer names = {0};
+    for (size_t i = 0; i < profile->events.count; i++)
+        rs_buffer_printf(&names, "%s%s", i ? ", " : "", profile->events.items[i].name);
+    int result = rs_fail(error, ENOENT, "the recording has no event '%s'; it has %s", report->options->event,
+                         rs_buffer_string(&names));
+    rs_buffer_free(&names);
+    return result;
+}
+
+bool rs_report_shows_event(const struct rs_report *report, uint32_t index)
+{
+    const struct rs_profile *profile = report->profile;
+    const struct rs_profile_event *event = &profile->events.items[index];
+    if (report->options->event)
+        return is_named(event, report->options->event);
+    if (profile->wall_event != RS_NONE)
+        return index == profile->wall_event;
+    /* Our recorder adds these for --off-cpu; in anyone else's file they were asked for by name. */
+    bool serves_wall_time = event->role == RS_ROLE_WAIT || event->role == RS_ROLE_WAKE;
+    return event->all_samples && !(serves_wall_time && profile->header->recorder == RS_RECORDED_BY_RINGSIDE);
+}
+
+uint64_t rs_report_whole(const struct rs_report *report, uint32_t index)
+{
+    const struct rs_profile_event *event = &report->profile->events.items[index];
+    return report->options->relative ? event->period : RS_MAX(event->all_period, event->period);
+}
+
+struct rs_totals *rs_report_totals(const struct rs_report *report, uint32_t event, enum rs_order order,
+                                   struct rs_error *error)
+{
+    const struct rs_report_options *options = report->options;
+    bool children = options->children && report->profile->events.items[event].has_stacks;
+    struct rs_totals *totals =
+        rs_totals_new(report->profile, &(struct rs_totals_options){event, options->keys, children}, error);
+    if (!totals)
+        return NULL;
+    if (order != RS_ORDER_TOTAL)
+        rs_totals_sort(totals, order);
+    rs_totals_keep(totals, options->percent_limit / 100 * (double)rs_report_whole(report, event));
+    return totals;
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT */
+#include "output/text/summary.h"
+
+#include "output/common/labels.h"
+#include "output/common/number.h"
+#include "perfdata/header.h"
+
+void rs_put_subject(struct rs_buffer *out, const struct rs_header *header)
+{
+    const char *const *words = header->command_line.items;
+    const char *command = rs_header_note(header, "command");
+    size_t count = header->command_line.count, first = 0;
+    if (command) {
+        rs_buffer_text(out, command);
+        return;
+    }
+    while (first < count && strcmp(words[first], "--") != 0)
+        first++;
+    first = first + 1 < count ? first + 1 : 0;
+    for (size_t i = first; i < count; i++) {
+        const char *quote = !words[i][0] || strpbrk(words[i], " \t\n") ? "'" : "";
+        rs_buffer_printf(out, "%s%s%s%s", i > first ? " " : "", quote, i ? words[i] : rs_base_name(words[i]), quote);
+    }
+}
+
+void rs_put_rate(struct rs_buffer *out, const struct rs_profile *profile, uint32_t event)
+{
+    if (event >= profile->header->events.count)
+        return;
+    const struct perf_event_attr *attr = &profile->header->events.items[event].attr;
+    if (attr->freq && attr->sample_freq)
+        rs_buffer_printf(out, " at %s Hz", rs_count_text(attr->sample_freq).text);
+    else if (attr->sample_period > 1)
+        rs_buffer_printf(out, " every %s",
+                         profile->events.items[event].period_is_time ? rs_duration_text(attr->sample_period).text
+                                                                     : rs_count_text(attr->sample_period).text);
+}
+
+uint64_t rs_recorded_duration(const struct rs_profile *profile)
+{
+    uint64_t start, end, sampled = profile->account.last_time - profile->account.first_time;
+    bool known = rs_header_note_number(profile->header, "start_time", &start) &&
+                 rs_header_note_number(profile->header, "end_time", &end) && start < end;
+    return known ? RS_MAX(end - start, sampled) : sampled;
+}
+
+bool rs_count_tasks(const struct rs_profile *profile, size_t *processes, size_t *threads)
+{
+    struct rs_map pids = {0}, tids = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < profile->contexts.count; i++) {
+        const struct rs_profile_thread *thread = &profile->threads.items[profile->contexts.items[i].thread];
+        ok = rs_map_insert(&pids, (uint32_t)thread->pid) && rs_map_insert(&tids, (uint32_t)thread->tid);
+    }
+    *processes = pids.count;
+    *threads = tids.count;
+    rs_map_free(&pids);
+    rs_map_free(&tids);
+    return ok;
+}
+
+void rs_put_finding(struct rs_buffer *out, const struct rs_text_style *style, const struct rs_finding *finding)
+{
+    struct rs_buffer text = {0};
+    rs_buffer_printf(&text, "%s.", finding->text);
+    if (finding->fix)
+        rs_buffer_printf(&text, " Fix: %s.", finding->fix);
+    rs_put_inked(out, style, finding->serious ? RS_INK_WARM : RS_INK_FAINT, finding->serious ? "! " : "- ");
+    rs_put_wrapped(out, style, rs_buffer_string(&text), 2);
+    rs_buffer_char(out, '\n');
+    out->failed |= text.failed;
+    rs_buffer_free(&text);
+}
+
+static void put_event_json(const struct rs_profile *profile, uint32_t index, struct rs_json *json)
+{
+    const struct rs_profile_event *event = &profile->events.items[index];
+    rs_json_object(json, NULL);
+    rs_json_string(json, "name", event->name);
+    rs_json_unsigned(json, "samples", event->samples);
+    rs_json_unsigned(json, "period", event->period);
+    rs_json_string(json, "unit", event->period_is_time ? "nanoseconds" : "count");
+    rs_json_unsigned(json, "lost", event->lost);
+    rs_json_bool(json, "stacks", event->has_stacks);
+    if (index < profile->header->events.count) {
+        const struct perf_event_attr *attr = &profile->header->events.items[index].attr;
+        rs_json_unsigned(json, attr->freq ? "sample_frequency" : "sample_period", attr->sample_period);
+    }
+    rs_json_close(json);
+}
+
+void rs_summary_json(const struct rs_report *report, struct rs_json *json)
+{
+    const struct rs_profile *profile = report->profile;
+    rs_json_unsigned(json, "samples", profile->account.samples);
+    rs_json_unsigned(json, "lost", profile->account.lost);
+    rs_json_unsigned(json, "duration", rs_recorded_duration(profile));
+    rs_json_array(json, "events");
+    for (uint32_t i = 0; i < profile->events.count; i++)
+        put_event_json(profile, i, json);
+    rs_json_close(json);
+    rs_findings_json(report->findings, json, "findings");
+}
