@@ -171,7 +171,7 @@ struct rs_map_options {
  * not hold one sample; -ERANGE when an event's watermark is so high that its ring would fill before it woke anyone.
  */
 RS_API int rs_event_list_map(struct rs_event_list *list, const struct rs_map_options *options, struct rs_error *error);
-/* Drops the list's references to its rings. Harmless when not mapped. */
+/* Drops the list's references to its rings; drop your own before mapping again. Harmless when not mapped. */
 RS_API void rs_event_list_unmap(struct rs_event_list *list);
 
 /* The rings of both kinds; rs_ring_is_overwrite() tells them apart. New ones are added at the end. */
@@ -180,7 +180,7 @@ RS_API size_t rs_event_list_ring_count(const struct rs_event_list *list);
 RS_API struct rs_ring *rs_event_list_ring(const struct rs_event_list *list, size_t index);
 
 /*
- * Sleeps until a forward ring reaches its watermark, a task exits, a signal is handled or `timeout_ms` (-1: no limit)
+ * Sleeps until a forward ring reaches its watermark, its tasks exit, a signal is handled or `timeout_ms` (-1: no limit)
  * has passed. Drain after every return. 1 while more records can come; 0, at once, when every task has exited.
  */
 RS_API int rs_event_list_poll(struct rs_event_list *list, int timeout_ms, struct rs_error *error);
@@ -220,7 +220,7 @@ RS_API int rs_event_set_period(struct rs_event *event, uint64_t period, struct r
 struct rs_cell {
     int cpu;
     pid_t tid;
-    int fd;               /* borrowed; -1 for a thread or CPU that was left out */
+    int fd;               /* borrowed; -1 for an offline CPU that was left out */
     uint64_t id;          /* what its records carry */
     struct rs_ring *ring; /* borrowed; NULL when it has none */
 };

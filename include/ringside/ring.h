@@ -45,7 +45,7 @@ RS_API int rs_ring_map(struct rs_ring *ring, int fd, const struct rs_ring_option
 /* Unread records go with the mapping. Harmless when not mapped. */
 RS_API void rs_ring_unmap(struct rs_ring *ring);
 
-/* Borrowed; -1 when the ring is not mapped, or its list has closed the event. */
+/* Borrowed; -1 when the ring is not mapped, or its list has been unmapped. */
 RS_API int rs_ring_fd(const struct rs_ring *ring);
 /* A ring belongs to one CPU, and its tid is -1, or to one thread, and its cpu is -1. */
 RS_API int rs_ring_cpu(const struct rs_ring *ring);

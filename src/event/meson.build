@@ -3,4 +3,18 @@ core_headers += files(
   '../../include/ringside/ringside.h',
   '../../include/ringside/targets.h',
 )
-core_sources += files()
+core_sources += files(
+  'count.c',
+  'cpus.c',
+  'event.c',
+  'grid.c',
+  'list.c',
+  'list_hotplug.c',
+  'list_map.c',
+  'list_open.c',
+  'list_poll.c',
+  'refusal.c',
+  'system.c',
+  'threads.c',
+  'user_read.c',
+)

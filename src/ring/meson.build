@@ -1,2 +1,2 @@
 core_headers += files('../../include/ringside/ring.h')
-core_sources += files()
+core_sources += files('aux.c', 'drain.c', 'exports.c', 'ring.c', 'snapshot.c')

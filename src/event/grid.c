@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: MIT */
+/* Opening and closing an event's cells. */
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+#include "base/file.h"
+#include "event/event.h"
+#include "event/system.h"
+#include "event/user_read.h"
+#include "ring/ring.h"
+
+void rs_event_begin_grid(struct rs_event *event, const struct rs_cpus *rows)
+{
+    event->rows = rs_cpus_ref(rows);
+    event->enabled = !event->attr.attr.disabled;
+}
+
+int rs_event_add_column(struct rs_event *event, pid_t tid, struct rs_error *error)
+{
+    size_t rows = rs_cpus_count(event->rows);
+    if (!rs_vector_reserve(&event->cells, rows))
+        return rs_fail_memory(error);
+    for (size_t row = 0; row < rows; row++)
+        event->cells.items[event->cells.count++] =
+            (struct rs_event_cell){.fd = -1, .cpu = rs_cpus_at(event->rows, row), .tid = tid ? tid : gettid()};
+    return 0;
+}
+
+struct rs_event_cell *rs_event_find_cell(const struct rs_event *event, int cpu, size_t column)
+{
+    int row = rs_cpus_index(event->rows, cpu);
+    size_t index = column * rs_cpus_count(event->rows) + (size_t)row;
+    return row >= 0 && index < event->cells.count ? &event->cells.items[index] : NULL;
+}
+
+static bool counts_caller(const struct rs_event_cell *cell)
+{
+    return cell->tid == gettid();
+}
+
+/* The descriptor, or -errno. */
+static int call_kernel(const struct rs_event *event, const struct rs_event_cell *cell, int group_fd,
+                       const struct rs_opening *opening)
+{
+    /* A copy, which also keeps the address of a probe's name out of recordings. */
+    union rs_attr attr = event->attr;
+    attr.attr.disabled = !event->enabled || (opening->hold && group_fd < 0);
+    if (event->probe)
+        attr.attr.config1 = (uintptr_t)event->probe;
+    if (event->flags & RS_EVENT_USER_READ && counts_caller(cell))
+        rs_user_read_request(&attr.attr);
+    attr.attr.size = RS_MAX(attr.attr.size, rs_attr_smallest_size(&attr));
+
+    bool in_cgroup = opening->cgroup_fd >= 0 && !(event->flags & RS_EVENT_SYSTEM_WIDE);
+    unsigned long flags = PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+    long fd =
+        syscall(SYS_perf_event_open, &attr, in_cgroup ? opening->cgroup_fd : cell->tid, cell->cpu, group_fd, flags);
+    return fd < 0 ? rs_negative(-errno) : (int)fd;
+}
+
+static int configure_cell(struct rs_event *event, struct rs_event_cell *cell, enum rs_step *step,
+                          struct rs_error *error)
+{
+    if (ioctl(cell->fd, PERF_EVENT_IOC_ID, &cell->id) < 0)
+        return rs_fail_errno(error, "cannot get the id of %s", event->name);
+    if (event->filter && ioctl(cell->fd, PERF_EVENT_IOC_SET_FILTER, event->filter) < 0) {
+        *step = RS_STEP_FILTER;
+        if (errno == EINVAL)
+            return rs_fail(error, EINVAL,
+                           "the kernel rejects the filter \"%.200s\" for %s; a tracepoint's filter may use the fields "
+                           "in its format file, and most other events take none",
+                           event->filter, event->name);
+        return rs_fail_errno(error, "cannot set the filter of %s", event->name);
+    }
+    /* Without the page, reads are only slower. */
+    if (event->flags & RS_EVENT_USER_READ && counts_caller(cell))
+        rs_event_map_cell(event, cell, 0, NULL);
+    return 0;
+}
+
+static int open_cell(struct rs_event *event, size_t index, const struct rs_opening *opening, enum rs_step *step,
+                     struct rs_error *error)
+{
+    struct rs_event_cell *cell = &event->cells.items[index];
+    struct rs_event_cell *leader = rs_event_find_cell(event->leader, cell->cpu, rs_event_column_of(event, index));
+    cell->awaits_cpu = leader && leader != cell && leader->awaits_cpu;
+    if (cell->awaits_cpu)
+        return 0;
+    if (!leader || (leader != cell && leader->fd < 0))
+        return rs_fail(error, event->leader->rows ? EBADF : ENOTCONN, "cannot open %s: its leader is not open there",
+                       rs_event_describe(event, cell).text);
+
+    int fd = call_kernel(event, cell, leader->fd, opening);
+    cell->awaits_cpu = fd == -ENODEV && opening->skip_offline && cell->cpu >= 0 && !rs_cpu_generation(cell->cpu);
+    if (fd < 0)
+        return cell->awaits_cpu ? 0 : rs_event_explain_refusal(event, cell, -fd, error);
+    cell->fd = fd;
+    int result = configure_cell(event, cell, step, error);
+    if (result < 0)
+        rs_event_close_cell(cell);
+    else
+        cell->position = leader->group_size++;
+    return result;
+}
+
+int rs_event_open_cell(struct rs_event *event, size_t index, const struct rs_opening *opening, struct rs_error *error)
+{
+    enum rs_step step = RS_STEP_OPEN;
+    int result = open_cell(event, index, opening, &step, error);
+    const struct rs_event_cell *cell = &event->cells.items[index];
+    if (result < 0 && opening->failure)
+        *opening->failure = (struct rs_failure){event, step, -result, cell->cpu, cell->tid};
+    return result;
+}
+
+int rs_event_map_cell(struct rs_event *event, struct rs_event_cell *cell, size_t data_size, struct rs_error *error)
+{
+    struct rs_ring_options options = {
+        .size = sizeof options, .data_size = data_size, .cpu = cell->cpu, .tid = cell->tid};
+    struct rs_ring *ring = rs_ring_new(error);
+    int result = ring ? rs_ring_map(ring, cell->fd, &options, error) : -ENOMEM;
+    if (result < 0) {
+        rs_ring_unref(ring);
+        return result;
+    }
+    cell->own_ring = ring;
+    if (!event->opener && counts_caller(cell))
+        event->opener = rs_thread_token_new();
+    cell->counts_opener = counts_caller(cell) && rs_thread_token_is_mine(event->opener);
+    return 0;
+}
+
+void rs_event_close_cell(struct rs_event_cell *cell)
+{
+    rs_ring_unref(cell->own_ring);
+    cell->own_ring = cell->ring = NULL;
+    cell->group_size = 0;
+    rs_file_close(&cell->fd);
+}
+
+void rs_event_close(struct rs_event *event)
+{
+    for (size_t i = 0; i < event->cells.count; i++)
+        rs_event_close_cell(&event->cells.items[i]);
+    rs_vector_free(&event->cells);
+    rs_cpus_unref(event->rows);
+    rs_thread_token_free(event->opener);
+    event->rows = NULL;
+    event->opener = NULL;
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns the errno of a failed perf_event_open into its likely cause and the fix. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "event/event.h"
+#include "event/system.h"
+
+static bool belongs_to_another_user(pid_t tid)
+{
+    char status[1024];
+    const char *line = NULL;
+    if (tid > 0 && rs_file_read_text(status, sizeof status, "/proc/%d/status", tid) > 0)
+        line = strstr(status, "\nUid:");
+    return line && geteuid() != 0 && strtoul(line + strlen("\nUid:"), NULL, 10) != geteuid();
+}
+
+static void explain_denial(const struct rs_event *event, const struct rs_event_cell *cell, int code,
+                           struct rs_error *error)
+{
+    const struct perf_event_attr *attr = &event->attr.attr;
+    int64_t level = rs_perf_sysctl("paranoid", 2);
+    bool kernel_stacks = attr->sample_type & PERF_SAMPLE_CALLCHAIN && !attr->exclude_callchain_kernel;
+    const char *what = NULL;
+    int needed = 0;
+
+    if (geteuid() == 0) {
+        rs_fail(error, code,
+                "it is denied even to root; a container needs CAP_PERFMON or CAP_SYS_ADMIN and a seccomp profile that "
+                "allows perf_event_open, and kernel lockdown forbids some events");
+        return;
+    }
+    if (event->probe || attr->namespaces) {
+        rs_fail(error, code, "probes and namespace records need root or CAP_PERFMON");
+        return;
+    }
+    if (belongs_to_another_user(cell->tid)) {
+        rs_fail(error, code, "the thread belongs to another user; run as that user, as root or with CAP_PERFMON");
+        return;
+    }
+    if (cell->tid == RS_ANY_THREAD && level > 0) {
+        what = "watching whole CPUs";
+    } else if ((!attr->exclude_kernel || kernel_stacks) && level > 1) {
+        what = attr->exclude_kernel ? "kernel call chains (set exclude_callchain_kernel to do without)"
+                                    : "measuring the kernel (set exclude_kernel, or :u, to do without)";
+        needed = 1;
+    } else if (level > 2) {
+        what = "perf events to ordinary users";
+        needed = 2;
+    } else if (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_type & PERF_SAMPLE_RAW && level > -1) {
+        what = "raw tracepoint data";
+        needed = -1;
+    }
+    if (what)
+        rs_fail(error, code,
+                "kernel.perf_event_paranoid is %" PRId64 ", which forbids %s; lower it with `sysctl "
+                "kernel.perf_event_paranoid=%d`, or run with CAP_PERFMON",
+                level, what, needed);
+    else
+        rs_fail(error, code,
+                "permission is denied; a seccomp profile or a security module may forbid perf_event_open, or the "
+                "thread is one that this user may not trace");
+}
+
+static void explain_invalid(const struct rs_event *event, const struct rs_event_cell *cell, struct rs_error *error)
+{
+    const struct perf_event_attr *attr = &event->attr.attr;
+    int64_t max_rate = rs_perf_sysctl("max_sample_rate", INT64_MAX);
+    if (attr->freq && attr->sample_freq > (uint64_t)max_rate)
+        rs_fail(error, EINVAL,
+                "%llu Hz is above the kernel's limit of %" PRId64 "; sample less often, or raise the sysctl "
+                "kernel.perf_event_max_sample_rate",
+                (unsigned long long)attr->sample_freq, max_rate);
+    else if (cell->cpu >= 0 && !rs_cpu_generation(cell->cpu))
+        rs_fail(error, EINVAL, "this machine has no such CPU online");
+    else if (cell->cpu < 0 && cell->tid < 0)
+        rs_fail(error, EINVAL, "an event needs a CPU or a thread");
+    else if (attr->sample_type & PERF_SAMPLE_STACK_USER &&
+             (attr->sample_stack_user % 8 || attr->sample_stack_user > RS_RECORD_MAX_SIZE))
+        rs_fail(error, EINVAL, "the stack size must be a multiple of 8, up to %d", RS_RECORD_MAX_SIZE);
+    else if (event->leader != event)
+        rs_fail(error, EINVAL,
+                "it does not fit the group of %.100s, which may need more counters than the PMU has, or mix PMUs or "
+                "clocks; try it outside the group",
+                event->leader->name);
+    else
+        rs_fail(error, EINVAL,
+                "the kernel rejects its settings; one may be newer than this kernel, or not suit this PMU (some cannot "
+                "sample, exclude the kernel or follow a thread)");
+}
+
+static void explain_descriptor_limit(struct rs_error *error)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    rs_fail(error, EMFILE,
+            "the limit of %llu open files is reached, as each event takes one for each CPU and thread; raise "
+            "`ulimit -n`",
+            (unsigned long long)limit.rlim_cur);
+}
+
+static const char *why_unsupported(const struct perf_event_attr *attr, int code)
+{
+    bool hardware = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE || attr->type == PERF_TYPE_RAW;
+    if (code == EOPNOTSUPP && attr->precise_ip)
+        return "its PMU lacks this precision; use fewer :p";
+    if (code == EOPNOTSUPP && attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+        return "its PMU records no such branch stacks";
+    if (code == EOPNOTSUPP && attr->sample_period)
+        return "its PMU cannot sample like this; count it, or sample cpu-clock";
+    if (hardware)
+        return "this machine has no such hardware counter (virtual machines often have none); software events such as "
+               "cpu-clock work everywhere";
+    return "this kernel has no such event";
+}
+
+static const char *fixed_explanation(const struct rs_event *event, const struct rs_event_cell *cell, int code)
+{
+    if (code == ENODEV && cell->cpu >= 0 && !rs_cpu_generation(cell->cpu))
+        return "that CPU is offline";
+    if (code == ENOENT && event->probe)
+        return "the probe's file or function does not exist";
+    switch (code) {
+    case ENOENT:
+    case ENODEV:
+    case EOPNOTSUPP:
+        return why_unsupported(&event->attr.attr, code);
+    case ESRCH:
+        return "there is no such thread, or it has exited";
+    case ENOSPC:
+        return event->attr.attr.type == PERF_TYPE_BREAKPOINT ? "every hardware breakpoint is in use; set fewer" : NULL;
+    case EBUSY:
+        return "another program has its PMU to itself";
+    case E2BIG:
+        return "it uses a setting that is newer than this kernel, or its group is too large";
+    case EOVERFLOW:
+        return "its call chains are longer than the sysctl kernel.perf_event_max_stack allows";
+    case ENOSYS:
+        return "the kernel lacks perf events (CONFIG_PERF_EVENTS), or a sandbox hides them";
+    default:
+        return NULL;
+    }
+}
+
+int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event_cell *cell, int code,
+                             struct rs_error *error)
+{
+    if (!error)
+        return -code;
+    char description[128];
+    const char *explanation = fixed_explanation(event, cell, code);
+    if (code == EACCES || code == EPERM)
+        explain_denial(event, cell, code, error);
+    else if (code == EINVAL)
+        explain_invalid(event, cell, error);
+    else if (code == EMFILE)
+        explain_descriptor_limit(error);
+    else
+        rs_fail(error, code, "%s", explanation ? explanation : strerror_r(code, description, sizeof description));
+    rs_error_prefix(error, "cannot open %s", rs_event_describe(event, cell).text);
+    return -code;
+}
