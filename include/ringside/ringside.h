@@ -5,6 +5,7 @@
 
 #include <ringside/error.h>
 #include <ringside/event.h>
+#include <ringside/event_name.h>
 #include <ringside/record.h>
 #include <ringside/ring.h>
 #include <ringside/targets.h>
