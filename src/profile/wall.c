@@ -13,6 +13,7 @@ struct watch {
     enum rs_thread_state state;
     bool exited;
     uint64_t since;
+    uint64_t counted;  /* while it runs: the time up to which `unplaced` is current */
     uint64_t unplaced; /* time on a CPU that no sample has claimed yet */
     uint32_t wait_stack, cpu;
     uint64_t cgroup;
@@ -87,6 +88,13 @@ static bool add_span(struct rs_wall *wall, const struct watch *watch, uint64_t e
     return span.thread != RS_NONE && rs_vector_push(&totals->spans, span);
 }
 
+static void keep_running(const struct rs_wall *wall, struct watch *watch, uint64_t now)
+{
+    uint64_t from = RS_MAX(RS_MAX(watch->counted, watch->since), wall->start);
+    watch->unplaced += now > from ? now - from : 0;
+    watch->counted = RS_MAX(from, now);
+}
+
 /* Counts the present state up to `now`, from when the next one starts. */
 static bool enter(struct rs_wall *wall, struct watch *watch, enum rs_thread_state next, const struct rs_thread *waker,
                   uint64_t now)
@@ -95,7 +103,7 @@ static bool enter(struct rs_wall *wall, struct watch *watch, enum rs_thread_stat
     watch->since = RS_MAX(watch->since, wall->start);
     if (now > watch->since && watch->thread) {
         if (watch->state == RS_STATE_RUNNING)
-            watch->unplaced += now - watch->since;
+            keep_running(wall, watch, now);
         else
             ok = add_wait(wall, watch, waker, now);
         ok = ok && add_span(wall, watch, now);
@@ -251,6 +259,8 @@ static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struc
     uint64_t stands_for = rs_sampled_time(attr, 1, item->period);
     if (!wall->totals->account.has_switches)
         watch->unplaced = stands_for;
+    else if (watch->state == RS_STATE_RUNNING)
+        keep_running(wall, watch, item->time);
     else if (!enter(wall, watch, RS_STATE_RUNNING, NULL, item->time))
         return false;
 

@@ -1,1 +1,5 @@
-unit_tests += {}
+unit_tests += {
+  'containers': {'sources': files('containers.c'), 'dependencies': core_internal},
+  'bytes': {'sources': files('bytes.c'), 'dependencies': core_internal},
+  'quantities': {'sources': files('quantities.c'), 'dependencies': core_internal},
+}
