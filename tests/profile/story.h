@@ -3,6 +3,7 @@
 #ifndef RS_TESTS_STORY_H
 #define RS_TESTS_STORY_H
 
+#include "base/buffer.h"
 #include "profile/analysis.h"
 #include "stream/queue.h"
 #include "support/unit.h"
