@@ -43,7 +43,7 @@ struct rs_event_spec {
     const char *name;
     /*
      * What the text says and nothing more, in attr->size bytes: more than this machine's struct if config3 or config4
-     * is set. A probe's config1 points at a string of the parser's, so open the event before freeing the parser.
+     * is set.
      */
     const struct perf_event_attr *attr;
     uint32_t choices;       /* enum rs_event_choice */
@@ -54,6 +54,7 @@ struct rs_event_spec {
     const char *group_name; /* what came before "{", or NULL */
     const char *filter;     /* for PERF_EVENT_IOC_SET_FILTER, or NULL */
     const char *tracepoint; /* "sched:sched_switch" whatever the event is named, or NULL */
+    const char *probe;      /* a uprobe's file or a kprobe's function, which attr's config1 points at; or NULL */
     const char *pmu;        /* its folder in sysfs, or NULL when the kernel picks the PMU */
     const char *cpus;       /* a list such as "0-7,16": the only CPUs to open it on. NULL for any. */
     const char *unit;       /* "Joules", "msec"; "" for a plain count */
@@ -99,7 +100,8 @@ struct rs_event_parser_options {
     int (*find_symbol)(void *context, const char *path, const char *symbol, uint64_t *offset, struct rs_error *error);
     /*
      * For a name that neither the kernel nor sysfs knows. Sets attr's type and config words and returns 0, or returns
-     * -ENOENT. `pmu` is the core PMU to encode for, as sysfs names it, or NULL on a machine with one kind of core.
+     * -ENOENT. On a hybrid CPU it is first asked with `pmu` naming each kind of core as sysfs does; otherwise `pmu` is
+     * NULL.
      */
     int (*find_vendor)(void *context, const char *pmu, const char *name, struct perf_event_attr *attr);
     /* Visits each name that find_vendor knows. Returns as rs_event_parser_list does. */

@@ -1,1 +1,1 @@
-profile_sources += files()
+profile_sources += files('resolver.c', 'vendor.c')

@@ -5,10 +5,17 @@
 
 #include <ringside/event_name.h>
 
-/* Free it with rs_event_parser_free. libpfm4 starts only when a name needs it. */
+/* The caller frees either with rs_event_parser_free. Any thread. */
 struct rs_event_parser *rs_resolver_parser_new(struct rs_error *error);
+/* Also knows the times that `stat` takes without the kernel: their attr has this type, and a config from below. */
+struct rs_event_parser *rs_resolver_stat_parser_new(struct rs_error *error);
 
-/* The offset in the ELF file at `path` of the function `symbol`, raw or demangled. Any thread. */
-int rs_resolver_find_symbol(const char *path, const char *symbol, uint64_t *offset, struct rs_error *error);
+#define RS_TYPE_STOPWATCH UINT32_MAX
+
+enum rs_stopwatch {
+    RS_STOPWATCH_DURATION,
+    RS_STOPWATCH_USER,
+    RS_STOPWATCH_SYSTEM
+};
 
 #endif

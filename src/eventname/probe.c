@@ -95,14 +95,20 @@ static int read_location(const struct place *place, char *text, const char **sym
     return read_number(place, plus + 1, offset);
 }
 
+static int keep_probe(struct rs_event_parser *parser, struct rs_parsed_event *event, const char *probe)
+{
+    event->spec.probe = rs_parser_keep(parser, "%s", probe);
+    event->attr.config1 = (uintptr_t)event->spec.probe;
+    return event->spec.probe ? 0 : -ENOMEM;
+}
+
 static int fill_kprobe(const struct place *place, char *text, struct rs_parsed_event *event)
 {
     const char *symbol;
     int result = read_location(place, text, &symbol, rs_parsed_config(event, 2));
     if (result < 0 || !symbol)
         return result;
-    event->attr.kprobe_func = (uintptr_t)rs_parser_keep(place->parser, "%s", symbol);
-    return event->attr.kprobe_func ? 0 : -ENOMEM;
+    return keep_probe(place->parser, event, symbol);
 }
 
 /* FILE:LOCATION */
@@ -130,8 +136,7 @@ static int fill_uprobe(const struct place *place, char *file, struct rs_parsed_e
         return rs_syntax_locate(&parser->text, position(place, location));
     }
     event->attr.probe_offset = start + offset;
-    event->attr.uprobe_path = (uintptr_t)rs_parser_keep(parser, "%s", path);
-    return event->attr.uprobe_path ? 0 : -ENOMEM;
+    return keep_probe(parser, event, path);
 }
 
 static const struct kind {

@@ -168,8 +168,9 @@ static int try_vendor(struct rs_event_parser *parser, const struct rs_event_synt
 {
     if (!parser->options.find_vendor)
         return 0;
-    if (rs_pmus_hybrid(&parser->pmus))
-        return try_vendor_on_each_core(parser, syntax);
+    int result = rs_pmus_hybrid(&parser->pmus) ? try_vendor_on_each_core(parser, syntax) : 0;
+    if (result != 0)
+        return result;
     struct perf_event_attr attr = {.size = sizeof attr};
     if (parser->options.find_vendor(parser->options.context, NULL, syntax->head, &attr) < 0)
         return 0;
@@ -177,6 +178,8 @@ static int try_vendor(struct rs_event_parser *parser, const struct rs_event_synt
     struct rs_pmu *pmu = rs_pmus_of_type(&parser->pmus, attr.type);
     if (!pmu && attr.type == PERF_TYPE_RAW)
         pmu = next_core(&parser->pmus, &position);
+    if (pmu && pmu->is_core && rs_pmus_hybrid(&parser->pmus))
+        return 0;
     struct rs_parsed_event *event = add_as_typed(parser, syntax, pmu);
     if (!event)
         return failure(parser);
