@@ -21,6 +21,7 @@
 
 RS_BEGIN_DECLS
 
+struct rs_event_list;
 struct rs_event_parser;
 
 /* What the text chose for one event. A caller applies its own defaults only where the bit is clear. */
@@ -127,6 +128,15 @@ RS_API int rs_event_parser_filter(struct rs_event_parser *parser, const char *fi
 RS_API size_t rs_event_parser_count(const struct rs_event_parser *parser);
 /* NULL past the last. A spec stays where it is until the parser is freed. */
 RS_API const struct rs_event_spec *rs_event_parser_at(const struct rs_event_parser *parser, size_t position);
+
+/*
+ * Adds all of a parser's events to a closed list, or none, with their groups, filters and CPUs, and returns how many.
+ * The list keeps copies, so the parser may then be freed. Complete each with rs_event_attr() before opening.
+ */
+RS_API int rs_event_list_add_parsed(struct rs_event_list *list, const struct rs_event_parser *parser,
+                                    struct rs_error *error);
+/* The same for one text, such as "{cycles,instructions}:u", with a parser of its own that has no hooks. */
+RS_API int rs_event_list_parse(struct rs_event_list *list, const char *text, struct rs_error *error);
 
 /* Visits the names of the given kinds, kind by kind. Returns 0, a negative errno, or what ended the visit. */
 RS_API int rs_event_parser_list(struct rs_event_parser *parser, unsigned kinds, rs_event_visit_fn *visit, void *context,

@@ -1,1 +1,13 @@
-profile_sources += files('resolver.c', 'vendor.c')
+profile_sources += files(
+  'access.c',
+  'catalog.c',
+  'counters_open.c',
+  'counters_read.c',
+  'doctor.c',
+  'metrics.c',
+  'plan.c',
+  'resolver.c',
+  'rows.c',
+  'tasks.c',
+  'vendor.c',
+)

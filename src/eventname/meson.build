@@ -1,5 +1,6 @@
 core_headers += files('../../include/ringside/event_name.h')
 core_sources += files(
+  'add.c',
   'attr_name.c',
   'common_terms.c',
   'folder.c',

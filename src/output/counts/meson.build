@@ -1,1 +1,1 @@
-profile_sources += files()
+profile_sources += files('doctor.c', 'list.c', 'stat.c')
