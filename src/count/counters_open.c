@@ -88,9 +88,6 @@ static int choose_target(struct opening *opening, struct rs_error *error)
         opening->counters[i].cpus = rs_cpus_ref(opening->cpus);
     }
     const char *cgroup = threads ? NULL : opening->counters->cgroup;
-    /* To perf, "/" is the root of the cgroups and "/a" lies below it. */
-    if (cgroup && strncmp(cgroup, "/sys/fs/cgroup", strlen("/sys/fs/cgroup")) != 0)
-        cgroup = cgroup[strspn(cgroup, "/")] ? cgroup + strspn(cgroup, "/") : ".";
     uint32_t flags = threads ? RS_TARGET_SKIP_EXITED : RS_TARGET_SKIP_OFFLINE | (cgroup ? 0 : RS_TARGET_EVERY_TASK);
     opening->target = (struct rs_target){sizeof(struct rs_target), opening->cpus, threads, cgroup, .flags = flags};
     return 0;

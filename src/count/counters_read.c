@@ -73,6 +73,12 @@ static int add_empty_rows(const struct rs_counters *counters, const struct rs_co
     return result;
 }
 
+/* Threads that are counted on some CPUs only. They look multiplexed while they run on the others, and are not. */
+static bool is_confined(const struct rs_counter *counter)
+{
+    return counter->follows_threads && counter->cpus;
+}
+
 static int read_change(struct rs_counter *counter, size_t cell, struct rs_count *change, struct rs_error *error)
 {
     /* A CPU that comes online for the first time moves the cells after it. */
@@ -82,7 +88,7 @@ static int read_change(struct rs_counter *counter, size_t cell, struct rs_count 
             return rs_fail_memory(error);
     }
     struct rs_count now;
-    int result = rs_event_read_cell(counter->event, cell, &now, error);
+    int result = rs_event_read_cell(counter->event, is_confined(counter) ? RS_ALL_CELLS : cell, &now, error);
     if (result < 0)
         return result;
     *change = rs_count_between(&counter->earlier.items[key], &now);
@@ -95,9 +101,9 @@ static int read_change(struct rs_counter *counter, size_t cell, struct rs_count 
 static int read_cells(const struct rs_counters *counters, struct rs_counter *counter, struct rs_stat_rows *rows,
                       size_t first, struct rs_error *error)
 {
-    /* A thread that is counted on some CPUs only looks multiplexed while it runs on the others. */
-    bool scaled = !counters->request.unscaled && !(counter->follows_threads && counter->cpus);
-    for (size_t i = 0; i < rs_event_cell_count(counter->event); i++) {
+    bool scaled = !counters->request.unscaled && !is_confined(counter);
+    size_t parts = is_confined(counter) ? 1 : rs_event_cell_count(counter->event);
+    for (size_t i = 0; i < parts; i++) {
         struct rs_count change = {0};
         int result = read_change(counter, i, &change, error);
         if (result < 0)

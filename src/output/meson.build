@@ -1,4 +1,5 @@
 subdir('common')
 subdir('text')
+subdir('counts')
 subdir('export')
 subdir('compare')

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -93,7 +94,7 @@ static const char *find_conflict(const struct settings *settings)
         return "--interval-count needs -I";
     if (job->request.only_user && job->request.only_kernel)
         return "give --all-user or --all-kernel, not both";
-    if (settings->output && settings->log_fd != STDERR_FILENO)
+    if (settings->output && settings->log_fd != STDOUT_FILENO)
         return "give -o or --log-fd, not both";
     return NULL;
 }
@@ -188,6 +189,13 @@ static void warn(RS_UNUSED void *context, const char *message)
     cli_note("%s", message);
 }
 
+static bool is_piped_with_messages(int fd)
+{
+    struct stat ours, messages;
+    return !isatty(fd) && fstat(fd, &ours) == 0 && fstat(STDERR_FILENO, &messages) == 0 &&
+           ours.st_dev == messages.st_dev && ours.st_ino == messages.st_ino;
+}
+
 static int count(const struct cli_command *command, struct settings *settings, struct work *work)
 {
     struct cli_stat_job *job = &settings->job;
@@ -197,7 +205,7 @@ static int count(const struct cli_command *command, struct settings *settings, s
                                                             : cli_fail(&error);
     job->subject = describe(settings, &work->subject);
     /* Notes would break CSV or JSON that shares their stream. The names and states still tell of each fall-back. */
-    if (rs_stat_is_table(&job->style) || settings->output || settings->log_fd != STDERR_FILENO)
+    if (rs_stat_is_table(&job->style) || settings->output || !is_piped_with_messages((int)settings->log_fd))
         job->request.warn = warn;
 
     int fd = -1, status = open_output(settings, job->sink, &fd, &error);
@@ -215,7 +223,7 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_sink sink = {0};
     struct settings settings = {
         .job = {.request.inherit = true, .style.group_digits = true, .repeats = 1, .sink = &sink},
-        .log_fd = STDERR_FILENO,
+        .log_fd = STDOUT_FILENO,
     };
     struct cli_stat_job *job = &settings.job;
     job->command = cli_parse(command, argv, &settings) ? argv : NULL;
@@ -268,9 +276,9 @@ static const struct cli_option options[] = {
     SWITCH('j', "json-output", job.style.json, "print a line of JSON for each count, with perf's keys"),
     SWITCH(0, "json", job.style.json, "the same as -j"),
     SWITCH('B', "big-num", job.style.group_digits, "group thousands in the table (the default)"),
-    OPTION('o', "output", "FILE", output, cli_store_string, "write to FILE, or with - to stdout, instead of stderr"),
+    OPTION('o', "output", "FILE", output, cli_store_string, "write to FILE"),
     SWITCH(0, "append", append, "add to the file of -o"),
-    OPTION(0, "log-fd", "N", log_fd, cli_store_unsigned, "write to this descriptor"),
+    OPTION(0, "log-fd", "N", log_fd, cli_store_unsigned, "write to this descriptor; 2 is what perf does"),
     CLI_END,
 };
 
@@ -279,8 +287,8 @@ const struct cli_command cli_stat_command = {
     .summary = "count events in a command, a process or the machine",
     .usage = "[FLAGS] [-p PIDS | -t TIDS | -a | -C CPUS | -G NAMES] [[--] COMMAND...]",
     .description = "Counts until the command or the attached tasks end, or until Ctrl-C. With both a target and a\n"
-                   "command, the command only sets how long. As with perf, the counts go to stderr, so that the\n"
-                   "command keeps its output to itself.\n"
+                   "command, the command only sets how long. The counts go to stdout, where perf uses stderr:\n"
+                   "give -o FILE or --log-fd 2 to keep them apart from the command's own output.\n"
                    "<not supported> means that this machine lacks the event. <not counted> means that it never ran,\n"
                    "or is hidden from this user. A percentage in brackets is the time that a scaled count covers.",
     .examples = "# The usual counts, averaged over five runs\n"
