@@ -81,13 +81,10 @@ static inline uint8_t rs_cursor_u8(struct rs_cursor *cursor)
 #define RS_DEFINE_CURSOR_READ(bits)                                                                                    \
     static inline uint##bits##_t rs_cursor_u##bits(struct rs_cursor *cursor)                                           \
     {                                                                                                                  \
-        uint##bits##_t value;                                                                                          \
-        if (RS_UNLIKELY(rs_cursor_left(cursor) < sizeof value)) {                                                      \
-            rs_cursor_fail(cursor);                                                                                    \
-            return 0;                                                                                                  \
-        }                                                                                                              \
-        memcpy(&value, cursor->at, sizeof value);                                                                      \
-        cursor->at += sizeof value;                                                                                    \
+        uint##bits##_t value = 0;                                                                                      \
+        const void *bytes = rs_cursor_bytes(cursor, sizeof value);                                                     \
+        if (bytes)                                                                                                     \
+            memcpy(&value, bytes, sizeof value);                                                                       \
         return cursor->swap ? __builtin_bswap##bits(value) : value;                                                    \
     }
 RS_DEFINE_CURSOR_READ(16)

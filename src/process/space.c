@@ -54,6 +54,7 @@ static struct node *make(const struct rs_mapping *mapping, int side, struct node
     return node;
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer loses count of references.
 /* The same, rotating when one child is two levels taller. */
 static struct node *make_balanced(const struct rs_mapping *mapping, int side, struct node *near, struct node *far,
                                   bool *failed)
@@ -74,6 +75,7 @@ static struct node *make_balanced(const struct rs_mapping *mapping, int side, st
     release(near);
     return top;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 static struct node *with(struct node *tree, const struct rs_mapping *mapping, bool *failed)
 {
