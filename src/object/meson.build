@@ -1,1 +1,2 @@
-profile_sources += files('frame_table.c')
+profile_sources += files('debuginfod.c', 'elf_file.c', 'files.c', 'frame_table.c', 'frames.c', 'identity.c',
+  'jit_files.c', 'kallsyms.c', 'lines.c', 'live.c', 'naming.c', 'registry.c', 'safe_open.c', 'search.c', 'section.c')

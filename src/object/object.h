@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "object/identity.h"
 
+struct rs_frame_table;
 struct rs_header;
 struct rs_objects;
 
@@ -36,7 +37,8 @@ struct rs_object {
     /* With `identity` and `base`, what a record that describes the mapping again must repeat. */
     const char *recorded_path;
     struct rs_file_identity identity; /* as recorded, or from the header's table; see also rs_object_build_id() */
-    uint64_t base; /* kernel: the address of the symbol in `recorded_path`; module, KSYMBOL: the first address */
+    /* Kernel: the address of the symbol in `recorded_path`. Module, KSYMBOL: the first address. vDSO: 1 if 32-bit. */
+    uint64_t base;
     uint64_t size; /* module, KSYMBOL */
     uint32_t pid;  /* JIT */
     bool changes;  /* an offset may hold different code at different times: see rs_symbolizer_epoch() */
@@ -87,6 +89,9 @@ int rs_objects_for_mapping(struct rs_objects *objects, const struct rs_mapping_f
 int rs_objects_for_ksymbol(struct rs_objects *objects, const char *name, uint64_t address, uint64_t length,
                            struct rs_placement *placement, struct rs_error *error);
 
+/* Takes in the build ids and names that a pipe brings after its last sample. No other thread may be at work. */
+int rs_objects_reread_header(struct rs_objects *objects, struct rs_error *error);
+
 /* A process exited or called exec: anonymous code that this pid maps from now on is another object. */
 void rs_objects_end_process(struct rs_objects *objects, uint32_t pid);
 
@@ -111,25 +116,17 @@ size_t rs_objects_sweep(struct rs_objects *objects);
 /* The recorded build id, or else that of the file that stands for the object, which this may open. Size 0: none. */
 struct rs_binary_id rs_object_build_id(struct rs_object *object);
 
-struct rs_section_bytes {
-    const uint8_t *data; /* NULL when the file has no such section */
-    size_t size;
-    uint64_t address; /* where the file's own addresses put it */
-};
-
 /* What an unwinder needs from an ELF file. It lives as long as the object. */
 struct rs_object_frames {
     uint16_t machine; /* EM_X86_64... */
     uint8_t address_size;
-    bool swap;      /* the bytes are in the other byte order */
-    uint64_t entry; /* the entry point's address, or 0 */
-    struct rs_section_bytes eh_frame, eh_frame_hdr;
+    bool is_go;
+    uint64_t entry;               /* the entry point's address, or 0 */
+    struct rs_frame_table *table; /* over .eh_frame, and .debug_frame from the file or its debug file */
 };
 
 /* Reads them on the first call. NULL when no file that matches the recording is at hand. */
 const struct rs_object_frames *rs_object_frames(struct rs_object *object);
-/* .debug_frame, unpacked, from the file or its debug file. It costs more: ask when .eh_frame has no answer. */
-struct rs_section_bytes rs_object_debug_frame(struct rs_object *object);
 
 /* Between offsets and the addresses that the file's own tables use. False with no file, or outside its segments. */
 bool rs_object_address_of(struct rs_object *object, uint64_t offset, uint64_t *address);

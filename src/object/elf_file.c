@@ -1,0 +1,261 @@
+/* SPDX-License-Identifier: MIT */
+#include "object/elf_file.h"
+
+#include <gelf.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "object/safe_open.h"
+
+#define NOTES_LIMIT (64 * RS_KIB)
+#define NOTE_BLOCK_LIMIT 32
+
+static bool is_as_stamped(const struct rs_elf *elf, int fd)
+{
+    struct stat now;
+    return fstat(fd, &now) == 0 && now.st_dev == elf->stamp.st_dev && now.st_ino == elf->stamp.st_ino &&
+           now.st_size == elf->stamp.st_size && now.st_mtim.tv_sec == elf->stamp.st_mtim.tv_sec &&
+           now.st_mtim.tv_nsec == elf->stamp.st_mtim.tv_nsec;
+}
+
+static struct rs_binary_id id_in_block(const struct rs_elf *elf, int fd, uint64_t offset, uint64_t size,
+                                       uint64_t alignment)
+{
+    struct rs_binary_id id = {0};
+    size = RS_MIN(size, NOTES_LIMIT);
+    void *notes = malloc((size_t)size + 1);
+    if (notes && offset <= INT64_MAX - size && rs_file_read_at(fd, notes, (size_t)size, offset) == (ssize_t)size)
+        id = rs_binary_id_in_notes(notes, (size_t)size, elf->swap, alignment == 8 ? 8 : 4);
+    free(notes);
+    return id;
+}
+
+/* Sections come first, since a debug file's segments may point at nothing. */
+static struct rs_binary_id read_build_id(const struct rs_elf *elf, int fd)
+{
+    struct rs_binary_id id = {0};
+    unsigned blocks = 0;
+    for (size_t i = 0; i < elf->sections.count && !id.size; i++) {
+        const struct rs_elf_section *section = &elf->sections.items[i];
+        if (section->type == SHT_NOTE && blocks++ < NOTE_BLOCK_LIMIT)
+            id = id_in_block(elf, fd, section->offset, section->size, section->alignment);
+    }
+    for (size_t i = 0; i < elf->segments.count && !id.size; i++) {
+        const struct rs_elf_segment *segment = &elf->segments.items[i];
+        if (segment->type == PT_NOTE && blocks++ < NOTE_BLOCK_LIMIT)
+            id = id_in_block(elf, fd, segment->offset, segment->size, segment->alignment);
+    }
+    return id;
+}
+
+/* A file that was only touched still has its build id and its size. */
+static bool is_same_build(const struct rs_elf *elf, int fd)
+{
+    struct stat now;
+    if (!elf->build_id.size || fstat(fd, &now) < 0 || now.st_size != elf->stamp.st_size)
+        return false;
+    struct rs_binary_id id = read_build_id(elf, fd);
+    return rs_binary_id_equal(&id, &elf->build_id);
+}
+
+static bool is_inside(const struct rs_elf *elf, uint64_t offset, uint64_t size)
+{
+    uint64_t file_size = (uint64_t)elf->stamp.st_size;
+    return offset <= file_size && size <= file_size - offset;
+}
+
+bool rs_elf_read(const struct rs_elf *elf, uint64_t offset, void *data, size_t size)
+{
+    if (!is_inside(elf, offset, size))
+        return false;
+    int fd = elf->fd >= 0 ? elf->fd : rs_safe_open(-1, elf->path, 0, NULL);
+    if (fd < 0)
+        return false;
+    /* The check follows the read, so that a write during the read is seen. */
+    bool good =
+        rs_file_read_at(fd, data, size, offset) == (ssize_t)size && (is_as_stamped(elf, fd) || is_same_build(elf, fd));
+    if (fd != elf->fd)
+        close(fd);
+    return good;
+}
+
+void *rs_elf_load(const struct rs_elf *elf, uint64_t offset, uint64_t size)
+{
+    char *data =
+        is_inside(elf, offset, size) && size < RS_MIN(RS_ELF_SECTION_LIMIT, SIZE_MAX) ? malloc(size + 1) : NULL;
+    if (!data || !rs_elf_read(elf, offset, data, (size_t)size)) {
+        free(data);
+        return NULL;
+    }
+    data[size] = '\0';
+    return data;
+}
+
+bool rs_elf_has_changed(const struct rs_elf *elf)
+{
+    char nothing;
+    return !rs_elf_read(elf, 0, &nothing, 0);
+}
+
+static bool read_segments(struct rs_elf *elf, Elf *handle)
+{
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(handle, i, &header); i++) {
+        struct rs_elf_segment segment = {header.p_type,  header.p_flags,  header.p_offset,
+                                         header.p_vaddr, header.p_filesz, header.p_align};
+        if (!rs_vector_push(&elf->segments, segment))
+            return false;
+    }
+    return true;
+}
+
+/* A file whose section table is missing or damaged still has its segments. */
+static bool read_sections(struct rs_elf *elf, Elf *handle)
+{
+    GElf_Shdr names, header;
+    size_t names_index;
+    if (elf_getshdrstrndx(handle, &names_index) || !gelf_getshdr(elf_getscn(handle, names_index), &names) ||
+        !is_inside(elf, names.sh_offset, names.sh_size))
+        return true;
+    if (!(elf->section_names = rs_elf_load(elf, names.sh_offset, names.sh_size)))
+        return false;
+    for (size_t i = 0; gelf_getshdr(elf_getscn(handle, i), &header); i++) {
+        struct rs_elf_section section = {
+            .name = elf->section_names + RS_MIN(header.sh_name, names.sh_size),
+            .type = is_inside(elf, header.sh_offset, header.sh_size) ? header.sh_type : SHT_NOBITS,
+            .link = header.sh_link,
+            .flags = header.sh_flags,
+            .address = header.sh_addr,
+            .offset = header.sh_offset,
+            .size = header.sh_size,
+            .alignment = header.sh_addralign,
+        };
+        if (!rs_vector_push(&elf->sections, section))
+            return false;
+    }
+    return true;
+}
+
+static int read_headers(struct rs_elf *elf, struct rs_error *error)
+{
+    if (fstat(elf->fd, &elf->stamp) < 0)
+        return rs_fail_errno(error, "cannot read the file");
+    elf_version(EV_CURRENT);
+    Elf *handle = elf_begin(elf->fd, ELF_C_READ, NULL);
+    GElf_Ehdr header;
+    int result = 0;
+    if (!handle || elf_kind(handle) != ELF_K_ELF || !gelf_getehdr(handle, &header)) {
+        result = rs_fail(error, ENOEXEC, "it is not an ELF file");
+    } else {
+        elf->type = header.e_type;
+        elf->machine = header.e_machine;
+        elf->entry = header.e_entry;
+        elf->address_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+        elf->swap = (header.e_ident[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+        if (!read_segments(elf, handle) || !read_sections(elf, handle))
+            result = rs_fail(error, EIO, "its ELF headers cannot be read");
+    }
+    elf_end(handle);
+    return result;
+}
+
+/* The kernel hands out the lowest free number, so a high one means that few are left. */
+static bool descriptors_are_scarce(int fd)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd >= limit.rlim_cur - limit.rlim_cur / 4;
+}
+
+struct rs_elf *rs_elf_adopt(int fd, const char *path, struct rs_error *error)
+{
+    struct rs_elf *elf = calloc(1, sizeof *elf);
+    if (!elf) {
+        close(fd);
+        rs_fail_memory(error);
+        return NULL;
+    }
+    atomic_init(&elf->references, 1);
+    elf->fd = fd;
+    if ((path && !(elf->path = strdup(path)) ? rs_fail_memory(error) : read_headers(elf, error)) < 0) {
+        rs_elf_release(elf);
+        return NULL;
+    }
+    elf->build_id = read_build_id(elf, fd);
+    if (path && descriptors_are_scarce(fd))
+        rs_file_close(&elf->fd);
+    return elf;
+}
+
+struct rs_elf *rs_elf_from_memory(const void *image, size_t size, struct rs_error *error)
+{
+    int fd = memfd_create("ringside-elf", MFD_CLOEXEC);
+    if (fd < 0 || rs_file_write_all(fd, image, size) < 0) {
+        rs_fail_errno(error, "cannot copy an ELF image");
+        rs_file_close(&fd);
+        return NULL;
+    }
+    return rs_elf_adopt(fd, NULL, error);
+}
+
+struct rs_elf *rs_elf_retain(struct rs_elf *elf)
+{
+    if (elf)
+        atomic_fetch_add(&elf->references, 1);
+    return elf;
+}
+
+void rs_elf_release(struct rs_elf *elf)
+{
+    if (!elf || atomic_fetch_sub(&elf->references, 1) > 1)
+        return;
+    rs_file_close(&elf->fd);
+    rs_vector_free(&elf->segments);
+    rs_vector_free(&elf->sections);
+    free(elf->section_names);
+    free(elf->path);
+    free(elf);
+}
+
+const struct rs_elf_section *rs_elf_section_named(const struct rs_elf *elf, const char *name)
+{
+    for (size_t i = 0; elf && i < elf->sections.count; i++) {
+        const struct rs_elf_section *section = &elf->sections.items[i];
+        if (section->type != SHT_NOBITS && section->size && !strcmp(section->name, name))
+            return section;
+    }
+    return NULL;
+}
+
+const struct rs_elf_section *rs_elf_section_typed(const struct rs_elf *elf, uint32_t type)
+{
+    for (size_t i = 0; elf && i < elf->sections.count; i++)
+        if (elf->sections.items[i].type == type && elf->sections.items[i].size)
+            return &elf->sections.items[i];
+    return NULL;
+}
+
+bool rs_elf_address_of(const struct rs_elf *elf, uint64_t offset, uint64_t *address)
+{
+    for (size_t i = 0; i < elf->segments.count; i++) {
+        const struct rs_elf_segment *segment = &elf->segments.items[i];
+        if (segment->type == PT_LOAD && offset - segment->offset < segment->size) {
+            *address = offset - segment->offset + segment->address;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool rs_elf_offset_of(const struct rs_elf *elf, uint64_t address, uint64_t *offset)
+{
+    for (size_t i = 0; i < elf->segments.count; i++) {
+        const struct rs_elf_segment *segment = &elf->segments.items[i];
+        if (segment->type == PT_LOAD && address - segment->address < segment->size) {
+            *offset = address - segment->address + segment->offset;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: MIT */
+/* An object's own file: which one it is, and what others read from it. */
+#include "object/files.h"
+
+#include <limits.h>
+#include <link.h>
+#include <linux/fs.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/sysmacros.h>
+#include <sys/utsname.h>
+
+#include "base/clock.h"
+#include "object/frame_table.h"
+#include "object/naming.h"
+#include "object/safe_open.h"
+#include "perfdata/header.h"
+
+#define FIND_ELSEWHERE "pass --symfs with a folder that has the recorded file, or --debuginfod"
+
+static bool is_other_inode(const struct rs_object_state *state, const struct rs_elf *elf)
+{
+    const struct rs_file_identity *identity = &state->public.identity;
+    bool same_device = major(elf->stamp.st_dev) == identity->major && minor(elf->stamp.st_dev) == identity->minor;
+    if (!identity->inode)
+        return false;
+    /* Overlay file systems report devices of their own, and may set the high bits of an inode number. */
+    if ((uint32_t)elf->stamp.st_ino != (uint32_t)identity->inode)
+        return same_device || state->objects->options.live || state->contested;
+    long generation = 0;
+    return same_device && identity->generation && ioctl(elf->fd, FS_IOC_GETVERSION, &generation) == 0 &&
+           (uint32_t)generation != (uint32_t)identity->generation;
+}
+
+static bool was_written_since_mapped(const struct rs_object_state *state, const struct rs_elf *elf)
+{
+    const struct rs_header *header = state->objects->options.header;
+    uint64_t modified = rs_modified_at(&elf->stamp), clock_to_date = state->objects->clock_to_date;
+    if (modified > rs_clock_read(CLOCK_REALTIME) + RS_SECOND) /* the date means nothing */
+        return false;
+    if (clock_to_date && state->first_mapped)
+        return modified > state->first_mapped + clock_to_date + 10 * RS_MILLISECOND;
+    return header->modified > 0 && elf->stamp.st_mtim.tv_sec > header->modified;
+}
+
+/* Without a build id there are only the inode and the date, and they mean nothing for a copy from elsewhere. */
+static bool check_match(const struct rs_object_state *state, const struct rs_elf *elf, bool is_copy,
+                        struct rs_error *error)
+{
+    const struct rs_binary_id *recorded = &state->public.identity.build_id;
+    uint32_t machine = state->objects->options.header->elf_machine;
+    char ours[RS_BINARY_ID_TEXT_SIZE], theirs[RS_BINARY_ID_TEXT_SIZE];
+    if (recorded->size && !rs_binary_id_equal(recorded, &elf->build_id)) {
+        rs_fail(error, ESTALE, "the file there now is another build (build id %s, but %s was recorded)",
+                elf->build_id.size ? rs_binary_id_format(&elf->build_id, theirs) : "none",
+                rs_binary_id_format(recorded, ours));
+    } else if (is_copy || (recorded->size && !state->contested)) {
+        return true;
+    } else if (!rs_objects_recorded_here(state->objects) ||
+               (!state->objects->options.live && machine && machine != elf->machine && elf->address_size == 8)) {
+        rs_fail(error, ESTALE,
+                "it was recorded on another machine with no build id, so this one's file is not trusted");
+    } else if (is_other_inode(state, elf) || was_written_since_mapped(state, elf)) {
+        rs_fail(error, ESTALE, "the file was replaced after it was mapped");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+static bool try_file(struct rs_object_state *state, int root, const char *path, bool is_copy)
+{
+    char undeleted[PATH_MAX];
+    struct rs_error error;
+    size_t length = rs_path_length_undeleted(path);
+    if (length >= sizeof undeleted)
+        return false;
+    snprintf(undeleted, sizeof undeleted, "%.*s", (int)length, path);
+    /* What has a deleted file's name is some other file, unless its build id says otherwise. */
+    bool may_be_there = !path[length] || is_copy || state->public.identity.build_id.size;
+    int fd = may_be_there ? rs_safe_open(root, undeleted, 0, &error) : rs_fail(&error, ENOENT, "it was deleted");
+    bool can_reopen = root < 0 && strncmp(path, "/proc/", 6) != 0;
+    struct rs_elf *elf = fd < 0 ? NULL : rs_elf_adopt(fd, can_reopen ? undeleted : NULL, &error);
+    if (elf && check_match(state, elf, is_copy, &error)) {
+        state->elf = elf;
+        return true;
+    }
+    rs_elf_release(elf);
+    if (!state->problem)
+        rs_problem_set(&state->problem, "%s%s", error.code == ENOENT ? "the file is not there" : error.message,
+                       error.code == ENOEXEC ? "" : "; " FIND_ELSEWHERE);
+    return false;
+}
+
+bool rs_object_try_file(struct rs_object_state *state, int root, const char *path)
+{
+    return try_file(state, root, path, false);
+}
+
+static bool try_under_symfs(struct rs_object_state *state)
+{
+    const char *symfs = state->objects->options.symfs, *path = state->public.path;
+    char joined[PATH_MAX];
+    if (try_file(state, state->objects->symfs, path, true))
+        return true;
+    /* The user's own folder may hold links that lead out of it; or it may be flat. */
+    if ((size_t)snprintf(joined, sizeof joined, "%s/%s", symfs, path) < sizeof joined &&
+        try_file(state, -1, joined, true))
+        return true;
+    return state->public.identity.build_id.size &&
+           try_file(state, state->objects->symfs, path + rs_folder_length(path), true);
+}
+
+static void open_file(struct rs_object_state *state)
+{
+    const struct rs_objects_options *options = &state->objects->options;
+    const struct rs_binary_id *id = &state->public.identity.build_id;
+    if (options->symfs && try_under_symfs(state))
+        return;
+    if (state->public.path[0] == '/' && (!options->symfs || id->size) &&
+        try_file(state, rs_root_fd(state->root), state->public.path, false))
+        return;
+    struct rs_search search = rs_object_search(&state->public);
+    if (!state->contested)
+        state->elf = rs_search_build_id(&search, id, RS_FILE_BINARY);
+}
+
+static struct rs_elf *copy_own_vdso(void)
+{
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    return header ? rs_elf_from_memory(header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize, NULL)
+                  : NULL;
+}
+
+static void open_vdso(struct rs_object_state *state)
+{
+    const struct rs_objects *objects = state->objects;
+    const struct rs_binary_id *id = &state->public.identity.build_id;
+    const char *release = objects->options.header->os_release;
+    struct utsname system;
+    struct rs_elf *own = state->public.base ? NULL : copy_own_vdso();
+    bool same_kernel = objects->options.live || (rs_objects_recorded_here(objects) && uname(&system) == 0 &&
+                                                 (!release || !strcmp(release, system.release)));
+    if (own && (id->size ? rs_elf_has_build_id(own, id) : same_kernel)) {
+        state->elf = own;
+        return;
+    }
+    rs_elf_release(own);
+    struct rs_search search = rs_object_search(&state->public);
+    state->elf = rs_search_build_id(&search, id, RS_FILE_BINARY);
+    rs_problem_set(&state->problem, state->public.base ? "the vDSO of 32-bit processes is not at hand"
+                                                       : "it is the vDSO of another kernel than the one running here");
+}
+
+struct rs_search rs_object_search(struct rs_object *object)
+{
+    struct rs_object_state *state = rs_object_state(object);
+    return (struct rs_search){state->objects, rs_root_fd(state->root), object->path};
+}
+
+struct rs_elf *rs_object_elf(struct rs_object *object)
+{
+    struct rs_object_state *state = rs_object_state(object);
+    if (atomic_load_explicit(&state->opened, memory_order_acquire))
+        return state->elf;
+    pthread_mutex_lock(&state->lock);
+    if (!state->opened && (object->kind == RS_OBJECT_FILE || object->kind == RS_OBJECT_MODULE))
+        open_file(state);
+    else if (!state->opened && object->kind == RS_OBJECT_VDSO)
+        open_vdso(state);
+    atomic_store_explicit(&state->opened, true, memory_order_release);
+    pthread_mutex_unlock(&state->lock);
+    return state->elf;
+}
+
+struct rs_elf *rs_object_debug_elf(struct rs_object *object)
+{
+    struct rs_object_state *state = rs_object_state(object);
+    struct rs_elf *elf = rs_object_elf(object);
+    if (!elf || rs_elf_has_dwarf(elf))
+        return NULL;
+    pthread_mutex_lock(&state->lock);
+    if (!state->debug_sought) {
+        struct rs_search search = rs_object_search(object);
+        state->debug = rs_search_debug_file(&search, elf);
+        state->debug_sought = true;
+    }
+    pthread_mutex_unlock(&state->lock);
+    return state->debug;
+}
+
+void rs_object_recheck_file(struct rs_object_state *state)
+{
+    const struct rs_binary_id *id = &state->public.identity.build_id;
+    if (!state->opened || !id->size || (state->elf && rs_elf_has_build_id(state->elf, id)))
+        return;
+    rs_object_close_files(state);
+    state->opened = state->frames_read = state->debug_sought = false;
+}
+
+void rs_object_close_files(struct rs_object_state *state)
+{
+    rs_frame_table_free(state->frames.table);
+    rs_section_close(&state->debug_frame);
+    free(state->eh_frame);
+    free(state->eh_frame_hdr);
+    free(state->problem);
+    rs_elf_release(state->debug);
+    rs_elf_release(state->elf);
+    state->frames.table = NULL;
+    state->eh_frame = state->eh_frame_hdr = state->problem = NULL;
+    state->elf = state->debug = NULL;
+}
+
+struct rs_binary_id rs_object_build_id(struct rs_object *object)
+{
+    bool live = rs_object_state(object)->objects->options.live;
+    if (object->identity.build_id.size)
+        return object->identity.build_id;
+    if (live && object->kind == RS_OBJECT_KERNEL)
+        return rs_binary_id_of_kernel();
+    if (live && object->kind == RS_OBJECT_MODULE) {
+        char name[NAME_MAX];
+        return rs_binary_id_of_module(rs_module_name(object, name, sizeof name));
+    }
+    const struct rs_elf *elf = rs_object_elf(object);
+    return elf ? elf->build_id : (struct rs_binary_id){0};
+}
+
+bool rs_object_address_of(struct rs_object *object, uint64_t offset, uint64_t *address)
+{
+    const struct rs_elf *elf = rs_object_elf(object);
+    return elf && rs_elf_address_of(elf, offset, address);
+}
+
+bool rs_object_offset_of(struct rs_object *object, uint64_t address, uint64_t *offset)
+{
+    const struct rs_elf *elf = rs_object_elf(object);
+    return elf && rs_elf_offset_of(elf, address, offset);
+}
+
+ssize_t rs_object_read_code(struct rs_object *object, uint64_t offset, void *code, size_t size, struct rs_error *error)
+{
+    if (object->kind != RS_OBJECT_FILE && object->kind != RS_OBJECT_VDSO)
+        return rs_fail(error, ENOENT, "the code of %s is in no file", object->name);
+    const struct rs_elf *elf = rs_object_elf(object);
+    const char *problem = rs_object_state(object)->problem;
+    if (!elf)
+        return rs_fail(error, ENOENT, "%s: %s", object->path, problem ? problem : "the file is not there");
+    uint64_t file_size = (uint64_t)elf->stamp.st_size;
+    size = offset < file_size ? (size_t)RS_MIN(size, file_size - offset) : 0;
+    if (size && !rs_elf_read(elf, offset, code, size))
+        return rs_fail(error, ESTALE, "%s changed while it was in use", object->path);
+    return (ssize_t)size;
+}

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: MIT */
+#include "object/live.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "object/files.h"
+
+/* Longer than any record waits to be read, so that a container's short-lived processes are still served. */
+#define ROOT_LINGER (5 * RS_SECOND)
+#define RETRY_INTERVAL RS_SECOND
+
+static bool identify_root(const char *process, struct rs_root *root)
+{
+    char path[64];
+    struct stat folder, namespace;
+    snprintf(path, sizeof path, "/proc/%s/ns/mnt", process);
+    if (stat(path, &namespace) < 0)
+        return false;
+    snprintf(path, sizeof path, "/proc/%s/root", process);
+    int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &folder) < 0) {
+        rs_file_close(&fd);
+        return false;
+    }
+    *root = (struct rs_root){
+        .fd = fd, .mount_namespace = namespace.st_ino, .device = folder.st_dev, .inode = folder.st_ino};
+    return true;
+}
+
+static bool is_same_root(const struct rs_root *a, const struct rs_root *b)
+{
+    return a->mount_namespace == b->mount_namespace && a->device == b->device && a->inode == b->inode;
+}
+
+void rs_live_start(struct rs_objects *objects)
+{
+    if (identify_root("self", &objects->own_root))
+        rs_file_close(&objects->own_root.fd);
+}
+
+struct rs_root *rs_live_root(struct rs_objects *objects, uint32_t pid)
+{
+    char process[16];
+    struct rs_root found, *root = NULL;
+    snprintf(process, sizeof process, "%" PRIu32, pid);
+    if (!identify_root(process, &found))
+        return NULL;
+    for (size_t i = 0; i < objects->roots.count; i++)
+        if (is_same_root(objects->roots.items[i], &found))
+            root = objects->roots.items[i];
+    if (!root && !is_same_root(&found, &objects->own_root) && rs_vector_reserve(&objects->roots, 1) &&
+        (root = malloc(sizeof *root))) {
+        *root = found;
+        objects->roots.items[objects->roots.count++] = root;
+    } else {
+        close(found.fd);
+    }
+    if (root) {
+        root->references++;
+        root->last_used = objects->last_poll;
+    }
+    return root;
+}
+
+void rs_root_release(struct rs_root *root)
+{
+    if (root)
+        root->references--;
+}
+
+void rs_live_drop_roots(struct rs_objects *objects, uint64_t now)
+{
+    for (size_t i = objects->roots.count; i--;) {
+        struct rs_root *root = objects->roots.items[i];
+        if (root->references || now - root->last_used < ROOT_LINGER)
+            continue;
+        close(root->fd);
+        free(root);
+        objects->roots.items[i] = objects->roots.items[--objects->roots.count];
+    }
+}
+
+static bool pin_through_process(struct rs_object_state *state, const struct rs_mapping_facts *facts)
+{
+    char path[96];
+    if (rs_object_try_file(state, rs_root_fd(state->root), state->public.path))
+        return true;
+    /* These reach deleted files. The first needs privileges; the second serves only the main program. */
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, facts->pid, facts->start,
+             facts->start + facts->length);
+    if (!state->public.identity.build_id.size && !state->public.identity.inode)
+        return false;
+    if (rs_object_try_file(state, -1, path))
+        return true;
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/exe", facts->pid);
+    return rs_object_try_file(state, -1, path);
+}
+
+/* The process may be gone, while its container is not. */
+static bool pin_through_other_roots(struct rs_object_state *state)
+{
+    struct rs_objects *objects = state->objects;
+    if (!state->public.identity.build_id.size && !state->public.identity.inode)
+        return false;
+    for (size_t i = objects->roots.count; i--;) {
+        struct rs_root *root = objects->roots.items[i];
+        if (root != state->root && rs_object_try_file(state, root->fd, state->public.path)) {
+            rs_root_release(state->root);
+            state->root = root;
+            root->references++;
+            return true;
+        }
+    }
+    return state->root && rs_object_try_file(state, -1, state->public.path);
+}
+
+void rs_live_pin(struct rs_object_state *state, const struct rs_mapping_facts *facts)
+{
+    if (atomic_load_explicit(&state->opened, memory_order_acquire))
+        return;
+    pthread_mutex_lock(&state->lock);
+    if (!state->opened) {
+        rs_root_release(state->root);
+        state->root = rs_live_root(state->objects, facts->pid);
+        if (pin_through_process(state, facts) || pin_through_other_roots(state))
+            atomic_store_explicit(&state->opened, true, memory_order_release);
+    }
+    pthread_mutex_unlock(&state->lock);
+}
+
+bool rs_live_needs_new_object(struct rs_object_state *state, const struct rs_mapping_facts *facts)
+{
+    if (!atomic_load_explicit(&state->opened, memory_order_acquire))
+        return false;
+    if (state->elf)
+        return rs_elf_has_changed(state->elf);
+    return state->id_from_mapping && facts->time - state->first_mapped > RETRY_INTERVAL;
+}

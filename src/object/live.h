@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Reaches the files of running processes, in whatever namespaces they are. For the registry's thread. */
+#ifndef RS_OBJECT_LIVE_H
+#define RS_OBJECT_LIVE_H
+
+#include "object/state.h"
+
+void rs_live_start(struct rs_objects *objects);
+
+/* A new reference to the root of a process, or NULL if it is ours or out of reach. */
+struct rs_root *rs_live_root(struct rs_objects *objects, uint32_t pid);
+/* NULL is fine. */
+void rs_root_release(struct rs_root *root);
+/* Closes the roots that nothing has used for a while, so that containers can be unmounted. UINT64_MAX closes all. */
+void rs_live_drop_roots(struct rs_objects *objects, uint64_t now);
+
+/* Opens the object's file, if that is not done, so that deleting or replacing it no longer matters. */
+void rs_live_pin(struct rs_object_state *state, const struct rs_mapping_facts *facts);
+/* Whether a new mapping is better served afresh: the pinned file was overwritten, or an earlier search failed. */
+bool rs_live_needs_new_object(struct rs_object_state *state, const struct rs_mapping_facts *facts);
+
+#endif

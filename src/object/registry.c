@@ -1,0 +1,398 @@
+/* SPDX-License-Identifier: MIT */
+/* Keeps one object for each distinct thing that is mapped. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "object/debuginfod.h"
+#include "object/files.h"
+#include "object/jit_files.h"
+#include "object/live.h"
+#include "object/naming.h"
+#include "perfdata/header.h"
+
+/* A whole distribution's build maps about a hundredth of this. */
+#define OBJECT_LIMIT (1u << 22)
+
+void rs_objects_warn(struct rs_objects *objects, const char *format, ...)
+{
+    char message[1024];
+    if (!objects->options.warn)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    pthread_mutex_lock(&objects->lock);
+    objects->options.warn(objects->options.warn_context, message);
+    pthread_mutex_unlock(&objects->lock);
+}
+
+void rs_problem_set(char **problem, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        text = NULL;
+    va_end(arguments);
+    free(*problem);
+    *problem = text;
+}
+
+bool rs_objects_recorded_here(const struct rs_objects *objects)
+{
+    const char *hostname = objects->options.header->hostname;
+    struct utsname system;
+    return objects->options.live || !hostname || (uname(&system) == 0 && !strcmp(hostname, system.nodename));
+}
+
+static int check_readable(const char *path, struct rs_error *error)
+{
+    int fd = path ? rs_file_open_regular(path, error) : 0;
+    if (path && fd >= 0)
+        close(fd);
+    return RS_MIN(fd, 0);
+}
+
+static void read_clock(struct rs_objects *objects)
+{
+    const struct rs_header *header = objects->options.header;
+    if (header->clock.wall_time)
+        objects->clock_to_date = header->clock.wall_time - header->clock.time;
+}
+
+struct rs_objects *rs_objects_new(const struct rs_objects_options *options, struct rs_error *error)
+{
+    static const struct rs_header no_header;
+    struct rs_objects *objects = calloc(1, sizeof *objects);
+    if (!objects) {
+        rs_fail_memory(error);
+        return NULL;
+    }
+    if (options)
+        objects->options = *options;
+    options = &objects->options;
+    if (!options->header)
+        objects->options.header = &no_header;
+    objects->symfs = -1;
+    objects->created = rs_clock_read(CLOCK_REALTIME);
+    pthread_mutex_init(&objects->lock, NULL);
+    read_clock(objects);
+    if (options->live)
+        rs_live_start(objects);
+    int result = check_readable(options->kallsyms, error);
+    if (!result)
+        result = check_readable(options->vmlinux, error);
+    if (!result && options->symfs && (objects->symfs = open(options->symfs, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+        result = rs_fail_errno(error, "cannot open the folder %s", options->symfs);
+    if (result < 0) {
+        rs_objects_free(objects);
+        return NULL;
+    }
+    return objects;
+}
+
+static void free_object(struct rs_objects *objects, struct rs_object_state *state)
+{
+    if (!state)
+        return;
+    if (objects->observer.release)
+        objects->observer.release(objects->observer.context, &state->public);
+    rs_object_close_files(state);
+    rs_jit_files_free(state);
+    rs_root_release(state->root);
+    pthread_mutex_destroy(&state->lock);
+    free(state);
+}
+
+void rs_objects_free(struct rs_objects *objects)
+{
+    if (!objects)
+        return;
+    for (size_t i = 0; i < objects->all.count; i++)
+        free_object(objects, objects->all.items[i]);
+    rs_live_drop_roots(objects, UINT64_MAX);
+    rs_vector_free(&objects->roots);
+    rs_vector_free(&objects->all);
+    rs_index_free(&objects->by_key);
+    rs_index_free(&objects->header_ids);
+    rs_map_free(&objects->by_path);
+    rs_map_free(&objects->jit_by_pid);
+    rs_debuginfod_free(objects->debuginfod);
+    rs_file_close(&objects->symfs);
+    pthread_mutex_destroy(&objects->lock);
+    free(objects);
+}
+
+static uint64_t hash_text(const char *text)
+{
+    return rs_hash_bytes(text, strlen(text), 0);
+}
+
+static uint64_t hash_key(const struct rs_object *object, bool by_build_id)
+{
+    const struct rs_file_identity *identity = &object->identity;
+    uint64_t hash = rs_hash_pair(hash_text(object->recorded_path), object->base ^ object->pid);
+    return by_build_id ? rs_hash_bytes(identity->build_id.bytes, sizeof identity->build_id.bytes, hash)
+                       : rs_hash_pair(hash, identity->inode);
+}
+
+static bool has_key(const struct rs_object_state *state, const struct rs_object *key)
+{
+    const struct rs_object *object = &state->public;
+    const struct rs_file_identity *ours = &object->identity, *theirs = &key->identity;
+    if (state->retired || object->kind != key->kind || object->base != key->base || object->size != key->size ||
+        object->pid != key->pid || strcmp(object->recorded_path, key->recorded_path) != 0)
+        return false;
+    if (theirs->build_id.size || state->id_from_mapping)
+        return state->id_from_mapping && rs_binary_id_equal(&ours->build_id, &theirs->build_id);
+    /* Mappings described from /proc have no generation. */
+    return ours->inode == theirs->inode && ours->major == theirs->major && ours->minor == theirs->minor &&
+           (ours->generation == theirs->generation || !ours->generation || !theirs->generation);
+}
+
+static struct rs_object_state *find_object(const struct rs_objects *objects, const struct rs_object *key)
+{
+    struct rs_probe probe = rs_index_probe(&objects->by_key, hash_key(key, key->identity.build_id.size));
+    for (uint32_t id; (id = rs_index_next(&objects->by_key, &probe)) != RS_NONE;)
+        if (objects->all.items[id] && has_key(objects->all.items[id], key))
+            return objects->all.items[id];
+    return NULL;
+}
+
+/* Gives an object that has no build id the one that the header lists for its path. */
+static bool take_id_from_header(struct rs_objects *objects, struct rs_object_state *state)
+{
+    const struct rs_header *header = objects->options.header;
+    struct rs_object *object = &state->public;
+    if (objects->options.live || object->identity.build_id.size || (object->kind == RS_OBJECT_VDSO && object->base))
+        return true;
+    for (size_t *next = &objects->header_ids_indexed; *next < header->build_ids.count; ++*next)
+        if (!rs_index_add(&objects->header_ids, hash_text(header->build_ids.items[*next].path), *next))
+            return false;
+    const char *paths[] = {object->kind == RS_OBJECT_KERNEL ? RS_KERNEL_NAME : object->name, object->path};
+    bool has_two_paths = object->kind == RS_OBJECT_MODULE ||
+                         (object->kind == RS_OBJECT_KERNEL && strcmp(object->name, RS_GUEST_KERNEL_NAME) != 0);
+    for (size_t i = !has_two_paths; i < RS_COUNT_OF(paths); i++) {
+        struct rs_probe probe = rs_index_probe(&objects->header_ids, hash_text(paths[i]));
+        for (uint32_t id; (id = rs_index_next(&objects->header_ids, &probe)) != RS_NONE;) {
+            const struct rs_header_build_id *entry = &header->build_ids.items[id];
+            struct rs_binary_id listed = rs_binary_id_from(entry->bytes, entry->size);
+            if (!listed.size || strcmp(entry->path, paths[i]) != 0)
+                continue;
+            if (object->identity.build_id.size && !rs_binary_id_equal(&listed, &object->identity.build_id)) {
+                object->identity.build_id = (struct rs_binary_id){0};
+                state->contested = true;
+                return true;
+            }
+            object->identity.build_id = listed;
+        }
+    }
+    return true;
+}
+
+/* perf lists one build id for a path, read when recording ends, however many files had that path meanwhile. */
+static bool note_path(struct rs_objects *objects, struct rs_object_state *state)
+{
+    if (objects->options.live || state->id_from_mapping || !state->public.identity.inode)
+        return true;
+    struct rs_map_entry *entry = rs_map_insert(&objects->by_path, hash_text(state->public.path));
+    if (!entry)
+        return false;
+    struct rs_object_state *earlier = entry->pointer;
+    if (earlier) {
+        pthread_mutex_lock(&earlier->lock);
+        earlier->contested = state->contested = true;
+        pthread_mutex_unlock(&earlier->lock);
+    }
+    entry->pointer = state;
+    return true;
+}
+
+static struct rs_object_state *new_object(struct rs_objects *objects, const struct rs_object *draft, uint64_t time)
+{
+    size_t text_size = strlen(draft->name) + strlen(draft->path) + strlen(draft->recorded_path) + 3;
+    struct rs_object_state *state = calloc(1, sizeof *state + text_size);
+    if (!state)
+        return NULL;
+    state->public = *draft;
+    state->objects = objects;
+    state->first_mapped = time;
+    state->id_from_mapping = draft->identity.build_id.size > 0;
+    pthread_mutex_init(&state->lock, NULL);
+    char *text = state->text;
+    const char **strings[] = {&state->public.name, &state->public.path, &state->public.recorded_path};
+    for (size_t i = 0; i < RS_COUNT_OF(strings); i++) {
+        const char *borrowed = *strings[i];
+        *strings[i] = text;
+        text = stpcpy(text, borrowed) + 1;
+    }
+    return state;
+}
+
+static bool adopt(struct rs_objects *objects, struct rs_object_state *state)
+{
+    return take_id_from_header(objects, state) &&
+           (!objects->observer.adopt || objects->observer.adopt(objects->observer.context, &state->public) == 0);
+}
+
+static int find_or_add(struct rs_objects *objects, const struct rs_object *draft, uint64_t time,
+                       struct rs_object_state **found, struct rs_error *error)
+{
+    if ((*found = find_object(objects, draft)))
+        return 0;
+    while (objects->first_gap < objects->all.count && objects->all.items[objects->first_gap])
+        objects->first_gap++;
+    size_t index = objects->first_gap;
+    if (index >= OBJECT_LIMIT)
+        return rs_fail(error, E2BIG, "more than %u different files are mapped", OBJECT_LIMIT);
+    if (index == objects->all.count && !rs_vector_push(&objects->all, NULL))
+        return rs_fail_memory(error);
+    struct rs_object_state *state = new_object(objects, draft, time);
+    if (!state)
+        return rs_fail_memory(error);
+    state->public.index = (uint32_t)index;
+    if ((draft->kind == RS_OBJECT_JIT && !rs_jit_files_start(state)) || !adopt(objects, state) ||
+        !rs_index_add(&objects->by_key, hash_key(draft, state->id_from_mapping), index) || !note_path(objects, state)) {
+        free_object(objects, state);
+        return rs_fail_memory(error);
+    }
+    *found = objects->all.items[index] = state;
+    return 0;
+}
+
+static int add_jitdump(struct rs_objects *objects, const struct rs_mapping_facts *facts, struct rs_error *error)
+{
+    struct rs_object_draft draft;
+    struct rs_object_state *jit;
+    rs_jit_describe(facts->pid, &draft);
+    int result = find_or_add(objects, &draft.object, facts->time, &jit, error);
+    if (result < 0)
+        return result;
+    return rs_jit_files_set_dump(jit, facts) ? 0 : rs_fail_memory(error);
+}
+
+static struct rs_object *find_kernel(const struct rs_objects *objects)
+{
+    for (size_t i = 0; i < objects->all.count; i++) {
+        struct rs_object *object = rs_objects_at(objects, (uint32_t)i);
+        if (object && object->kind == RS_OBJECT_KERNEL && strcmp(object->name, RS_GUEST_KERNEL_NAME) != 0)
+            return object;
+    }
+    return NULL;
+}
+
+int rs_objects_for_mapping(struct rs_objects *objects, const struct rs_mapping_facts *facts,
+                           struct rs_placement *placement, struct rs_error *error)
+{
+    struct rs_object_draft draft;
+    enum rs_mapping_role role = rs_mapping_describe(facts, &objects->options, &draft, placement);
+    if (role == RS_MAPPING_TRAMPOLINE)
+        placement->object = find_kernel(objects);
+    if (role == RS_MAPPING_TRAMPOLINE || role == RS_MAPPING_IGNORED)
+        return 0;
+    int result = role == RS_MAPPING_JITDUMP ? add_jitdump(objects, facts, error) : 0;
+    bool pins = objects->options.live && draft.object.kind == RS_OBJECT_FILE && facts->executable;
+    struct rs_object_state *state = pins ? find_object(objects, &draft.object) : NULL;
+    if (state && rs_live_needs_new_object(state, facts))
+        state->retired = true;
+    if (result < 0 || (result = find_or_add(objects, &draft.object, facts->time, &state, error)) < 0)
+        return result;
+    if (pins)
+        rs_live_pin(state, facts);
+    placement->object = &state->public;
+    return 0;
+}
+
+int rs_objects_for_ksymbol(struct rs_objects *objects, const char *name, uint64_t address, uint64_t length,
+                           struct rs_placement *placement, struct rs_error *error)
+{
+    struct rs_object draft = {
+        .kind = RS_OBJECT_KSYMBOL, .name = name, .path = name, .recorded_path = name, .base = address, .size = length};
+    struct rs_object_state *state;
+    int result = find_or_add(objects, &draft, 0, &state, error);
+    *placement = (struct rs_placement){address, address + RS_MIN(length, UINT64_MAX - address), 0,
+                                       result < 0 ? NULL : &state->public};
+    return result;
+}
+
+int rs_objects_reread_header(struct rs_objects *objects, struct rs_error *error)
+{
+    read_clock(objects);
+    if (objects->observer.reread && objects->observer.reread(objects->observer.context) < 0)
+        return rs_fail_memory(error);
+    for (size_t i = 0; i < objects->all.count; i++) {
+        struct rs_object_state *state = objects->all.items[i];
+        if (!state)
+            continue;
+        if (!adopt(objects, state))
+            return rs_fail_memory(error);
+        rs_object_recheck_file(state);
+    }
+    return 0;
+}
+
+void rs_objects_end_process(struct rs_objects *objects, uint32_t pid)
+{
+    struct rs_object_state *state = rs_map_pointer(&objects->jit_by_pid, pid);
+    if (!state)
+        return;
+    rs_jit_files_end(state);
+    state->retired = true;
+}
+
+void rs_objects_poll(struct rs_objects *objects, uint64_t now)
+{
+    if (!objects->options.live)
+        return;
+    objects->clock_to_date = rs_clock_read(CLOCK_REALTIME) - now;
+    /* A recorder under load drains far more often than JIT maps are worth a look. */
+    if (now - objects->last_poll < 5 * RS_MILLISECOND)
+        return;
+    objects->last_poll = now;
+    for (struct rs_map_entry *entry = NULL; (entry = rs_map_next(&objects->jit_by_pid, entry));)
+        rs_jit_files_poll(entry->pointer);
+    rs_live_drop_roots(objects, now);
+}
+
+uint32_t rs_objects_count(const struct rs_objects *objects)
+{
+    return (uint32_t)objects->all.count;
+}
+
+struct rs_object *rs_objects_at(const struct rs_objects *objects, uint32_t index)
+{
+    return index < objects->all.count && objects->all.items[index] ? &objects->all.items[index]->public : NULL;
+}
+
+void rs_object_mark(struct rs_object *object)
+{
+    rs_object_state(object)->marked = true;
+}
+
+size_t rs_objects_sweep(struct rs_objects *objects)
+{
+    size_t freed = 0;
+    rs_index_clear(&objects->by_key);
+    rs_map_free(&objects->by_path);
+    objects->first_gap = 0;
+    for (size_t i = 0; i < objects->all.count; i++) {
+        struct rs_object_state *state = objects->all.items[i];
+        if (!state)
+            continue;
+        /* A running process's JIT object holds its dump, which is announced only once. */
+        if (state->marked || (state->jit && !state->retired)) {
+            state->marked = false;
+            state->retired |= !rs_index_add(&objects->by_key, hash_key(&state->public, state->id_from_mapping), i);
+        } else {
+            free_object(objects, state);
+            objects->all.items[i] = NULL;
+            freed++;
+        }
+    }
+    return freed;
+}

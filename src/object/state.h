@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+/* The insides of the registry and of its objects. For object/ and symbol/ only. */
+#ifndef RS_OBJECT_STATE_H
+#define RS_OBJECT_STATE_H
+
+#include <pthread.h>
+
+#include "base/index.h"
+#include "base/map.h"
+#include "object/object.h"
+#include "object/section.h"
+
+/* The root folder of processes that see other files than we do. Reference-counted by the registry's thread. */
+struct rs_root {
+    int fd;
+    unsigned references;
+    uint64_t mount_namespace, device, inode;
+    uint64_t last_used; /* on the recording's clock */
+};
+
+struct rs_object_state {
+    struct rs_object public;
+    struct rs_objects *objects;
+    void *names; /* the symbolizer's */
+
+    /* These belong to the registry's thread. */
+    bool marked;
+    bool retired;         /* it stands for code that is gone, and no new mapping gets it */
+    bool id_from_mapping; /* the kernel gave its build id; otherwise the inode tells it from others */
+
+    pthread_mutex_t lock;  /* guards the rest, until `opened` or `frames_read` is set for its part */
+    uint64_t first_mapped; /* on the recording's clock; 0 when unknown */
+    bool contested;        /* other files had this path, so a build id listed by path proves nothing */
+    struct rs_root *root;  /* NULL: our own */
+    char *problem;         /* why there is no file */
+    atomic_bool opened;    /* the search is over, and `elf` is final */
+    struct rs_elf *elf;
+    bool debug_sought;
+    struct rs_elf *debug;
+    struct rs_jit_files *jit;
+
+    atomic_bool frames_read;
+    struct rs_object_frames frames;
+    void *eh_frame, *eh_frame_hdr;
+    struct rs_section debug_frame;
+
+    char text[]; /* the public strings */
+};
+
+/* How the symbolizer keeps state on objects. Called on the registry's thread. */
+struct rs_object_observer {
+    int (*reread)(void *context); /* the header has grown; `adopt` follows for every object */
+    int (*adopt)(void *context, struct rs_object *object);
+    void (*release)(void *context, struct rs_object *object);
+    void *context;
+};
+
+struct rs_objects {
+    struct rs_objects_options options; /* `header` is never NULL here */
+    struct rs_object_observer observer;
+    int symfs; /* or -1 */
+
+    RS_VECTOR(struct rs_object_state *) all;
+    size_t first_gap;         /* no slot of `all` before this is empty */
+    struct rs_index by_key;   /* indexes into `all` */
+    struct rs_map by_path;    /* hash of a path: the newest file with it */
+    struct rs_map jit_by_pid; /* the newest of each pid; when live, only while it runs */
+    struct rs_index header_ids;
+    size_t header_ids_indexed;
+    RS_VECTOR(struct rs_root *) roots;
+    struct rs_root own_root;
+
+    /* The date less the recording's clock, in nanoseconds; 0 when unknown. */
+    _Atomic uint64_t clock_to_date;
+    uint64_t created; /* the date */
+    uint64_t last_poll;
+
+    pthread_mutex_t lock; /* guards the rest, and warnings */
+    struct rs_debuginfod *debuginfod;
+    bool debuginfod_tried;
+};
+
+static inline struct rs_object_state *rs_object_state(struct rs_object *object)
+{
+    return RS_CONTAINER_OF(object, struct rs_object_state, public);
+}
+
+static inline int rs_root_fd(const struct rs_root *root)
+{
+    return root ? root->fd : -1;
+}
+
+static inline uint64_t rs_modified_at(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+}
+
+/* Any thread. */
+void rs_objects_warn(struct rs_objects *objects, const char *format, ...) RS_PRINTF(2, 3);
+/* Whether the recording was made here, as far as its header tells. Any thread. */
+bool rs_objects_recorded_here(const struct rs_objects *objects);
+/* Replaces the text at *problem, which is for free(). Without memory it becomes NULL. */
+void rs_problem_set(char **problem, const char *format, ...) RS_PRINTF(2, 3);
+
+#endif
