@@ -1,1 +1,10 @@
-profile_sources += files()
+profile_sources += files(
+  'batcher.c',
+  'chunk.c',
+  'counters.c',
+  'deferred.c',
+  'file_source.c',
+  'order.c',
+  'queue.c',
+  'shelf.c',
+)
