@@ -213,7 +213,8 @@ static bool note_path(struct rs_objects *objects, struct rs_object_state *state)
     return true;
 }
 
-static struct rs_object_state *new_object(struct rs_objects *objects, const struct rs_object *draft, uint64_t time)
+static struct rs_object_state *new_object(struct rs_objects *objects, const struct rs_object *draft,
+                                          const struct rs_mapping_facts *facts)
 {
     size_t text_size = strlen(draft->name) + strlen(draft->path) + strlen(draft->recorded_path) + 3;
     struct rs_object_state *state = calloc(1, sizeof *state + text_size);
@@ -221,7 +222,9 @@ static struct rs_object_state *new_object(struct rs_objects *objects, const stru
         return NULL;
     state->public = *draft;
     state->objects = objects;
-    state->first_mapped = time;
+    state->first_mapped = facts->time;
+    state->first_start = facts->start;
+    state->first_offset = facts->page_offset;
     state->id_from_mapping = draft->identity.build_id.size > 0;
     pthread_mutex_init(&state->lock, NULL);
     char *text = state->text;
@@ -240,7 +243,7 @@ static bool adopt(struct rs_objects *objects, struct rs_object_state *state)
            (!objects->observer.adopt || objects->observer.adopt(objects->observer.context, &state->public) == 0);
 }
 
-static int find_or_add(struct rs_objects *objects, const struct rs_object *draft, uint64_t time,
+static int find_or_add(struct rs_objects *objects, const struct rs_object *draft, const struct rs_mapping_facts *facts,
                        struct rs_object_state **found, struct rs_error *error)
 {
     if ((*found = find_object(objects, draft)))
@@ -252,7 +255,7 @@ static int find_or_add(struct rs_objects *objects, const struct rs_object *draft
         return rs_fail(error, E2BIG, "more than %u different files are mapped", OBJECT_LIMIT);
     if (index == objects->all.count && !rs_vector_push(&objects->all, NULL))
         return rs_fail_memory(error);
-    struct rs_object_state *state = new_object(objects, draft, time);
+    struct rs_object_state *state = new_object(objects, draft, facts);
     if (!state)
         return rs_fail_memory(error);
     state->public.index = (uint32_t)index;
@@ -270,7 +273,7 @@ static int add_jitdump(struct rs_objects *objects, const struct rs_mapping_facts
     struct rs_object_draft draft;
     struct rs_object_state *jit;
     rs_jit_describe(facts->pid, &draft);
-    int result = find_or_add(objects, &draft.object, facts->time, &jit, error);
+    int result = find_or_add(objects, &draft.object, facts, &jit, error);
     if (result < 0)
         return result;
     return rs_jit_files_set_dump(jit, facts) ? 0 : rs_fail_memory(error);
@@ -300,7 +303,7 @@ int rs_objects_for_mapping(struct rs_objects *objects, const struct rs_mapping_f
     struct rs_object_state *state = pins ? find_object(objects, &draft.object) : NULL;
     if (state && rs_live_needs_new_object(state, facts))
         state->retired = true;
-    if (result < 0 || (result = find_or_add(objects, &draft.object, facts->time, &state, error)) < 0)
+    if (result < 0 || (result = find_or_add(objects, &draft.object, facts, &state, error)) < 0)
         return result;
     if (pins)
         rs_live_pin(state, facts);
@@ -314,7 +317,7 @@ int rs_objects_for_ksymbol(struct rs_objects *objects, const char *name, uint64_
     struct rs_object draft = {
         .kind = RS_OBJECT_KSYMBOL, .name = name, .path = name, .recorded_path = name, .base = address, .size = length};
     struct rs_object_state *state;
-    int result = find_or_add(objects, &draft, 0, &state, error);
+    int result = find_or_add(objects, &draft, &(struct rs_mapping_facts){.start = address}, &state, error);
     *placement = (struct rs_placement){address, address + RS_MIN(length, UINT64_MAX - address), 0,
                                        result < 0 ? NULL : &state->public};
     return result;

@@ -23,6 +23,8 @@ struct rs_object_state {
     struct rs_objects *objects;
     void *names; /* the symbolizer's */
 
+    uint64_t first_start, first_offset; /* of its first mapping */
+
     /* These belong to the registry's thread. */
     bool marked;
     bool retired;         /* it stands for code that is gone, and no new mapping gets it */

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The functions that a JIT compiler has announced, with the times at which it did, and the parsers of the two files
+ * that announce them. All zeroes is empty. For symbol/ only; one thread at a time.
+ */
+#ifndef RS_SYMBOL_JIT_CODE_H
+#define RS_SYMBOL_JIT_CODE_H
+
+#include "base/string_table.h"
+#include "object/jit_files.h"
+#include "symbol/answer.h"
+#include "symbol/ranges.h"
+
+#define RS_JIT_FUNCTION_LIMIT (1u << 26)
+
+struct rs_jit_line {
+    uint32_t offset, line; /* from this far into the function */
+    const char *file;
+};
+
+struct rs_jit_function {
+    uint64_t start, size;
+    uint64_t after, by; /* it was announced between these times; both 0 when that is unknown */
+    const char *name;   /* NULL: the code moved away */
+    uint32_t first_line, line_count;
+};
+
+struct rs_jit_code {
+    RS_VECTOR(struct rs_jit_function) functions; /* in the order of announcement; an epoch is an index plus 1 */
+    RS_VECTOR(struct rs_jit_line) lines;
+    struct rs_ranges ranges;
+    struct rs_string_table strings;
+    bool untimed_reuse; /* some history had to guess, for lack of times */
+};
+
+/* 0, -ENOMEM, or -E2BIG past the limit. */
+int rs_jit_code_add(struct rs_jit_code *code, struct rs_jit_function function);
+/* Replaces `history` with what an address has held. Epoch 0 stands for a time of doubt. False: out of memory. */
+bool rs_jit_code_history(struct rs_jit_code *code, uint64_t address, rs_code_history *history);
+void rs_jit_code_describe(const struct rs_jit_code *code, uint32_t epoch, uint64_t address, struct rs_answer *answer);
+void rs_jit_code_free(struct rs_jit_code *code);
+
+struct rs_perf_map_reader {
+    uint64_t offset;
+    uint32_t rewrites;
+    size_t bad_lines;
+};
+
+/* Reads what perf-PID.map has gained. With `finished`, its last line needs no newline. 0 or a negative errno. */
+int rs_perf_map_read(struct rs_perf_map_reader *reader, const struct rs_jit_file *file, bool finished,
+                     struct rs_jit_code *code);
+
+struct rs_jitdump_reader {
+    /* Set before the first read. */
+    uint64_t announced;      /* when the dump was mapped, on the recording's clock; 0 when unknown */
+    bool clock_is_monotonic; /* the recording's clock is the one that compilers use */
+
+    uint64_t offset;
+    bool swap, has_times;
+    uint64_t clock_shift;
+    struct rs_map by_code_index;
+    uint64_t lines_for; /* the address of the function that the last lines await */
+    size_t first_line, line_count;
+};
+
+/* Reads the whole records that a jitdump has gained. */
+int rs_jitdump_read(struct rs_jitdump_reader *reader, int fd, uint64_t size, struct rs_jit_code *code,
+                    struct rs_error *error);
+void rs_jitdump_reader_free(struct rs_jitdump_reader *reader);
+
+#endif

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT */
+/* The jitdump format: timed records of code that was loaded or moved, and of its lines. The code itself is skipped. */
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "symbol/jit_code.h"
+
+#define MAGIC 0x4a695444
+#define FILE_HEADER_SIZE 40
+#define RECORD_HEADER_SIZE 16
+#define FLAG_ARCH_TIMESTAMP 1
+#define WINDOW_SIZE (64 * RS_KIB)
+#define LINE_RECORD_LIMIT (16 * RS_MIB)
+
+enum {
+    CODE_LOAD,
+    CODE_MOVE,
+    CODE_DEBUG_INFO
+};
+
+/* A part of the file in memory, so that small records do not cost a system call each. */
+struct window {
+    int fd;
+    uint64_t offset;
+    struct rs_buffer bytes;
+};
+
+static struct rs_cursor view(struct window *window, uint64_t offset, size_t size, bool swap)
+{
+    if (offset < window->offset || offset + size > window->offset + window->bytes.size) {
+        size_t wanted = RS_MAX(size, WINDOW_SIZE);
+        window->bytes.size = 0;
+        window->offset = offset;
+        char *room = rs_buffer_room(&window->bytes, wanted);
+        ssize_t got = room ? rs_file_read_at(window->fd, room, wanted, offset) : 0;
+        window->bytes.size = (size_t)RS_MAX(got, 0);
+    }
+    struct rs_cursor all = rs_cursor_over(window->bytes.data, window->bytes.size, swap);
+    rs_cursor_seek(&all, offset - window->offset);
+    return rs_cursor_slice(&all, size);
+}
+
+static int read_file_header(struct rs_jitdump_reader *reader, struct rs_cursor header, struct rs_error *error)
+{
+    uint32_t magic = rs_cursor_u32(&header);
+    reader->swap = header.swap = magic == __builtin_bswap32(MAGIC);
+    uint32_t version = rs_cursor_u32(&header), size = rs_cursor_u32(&header);
+    rs_cursor_bytes(&header, 12); /* machine, padding, pid */
+    uint64_t created = rs_cursor_u64(&header), flags = rs_cursor_u64(&header);
+    if ((magic != MAGIC && !reader->swap) || size < FILE_HEADER_SIZE)
+        return rs_fail(error, EINVAL, "it is not a jitdump");
+    if (version > 2)
+        return rs_fail(error, ENOTSUP, "it is a jitdump of version %" PRIu32 ", which is unknown", version);
+    reader->offset = size;
+    /* Under another clock, the header's time and that of its mapping mark nearly the same moment. */
+    bool can_align = created && reader->announced &&
+                     RS_MAX(created, reader->announced) - RS_MIN(created, reader->announced) < 3600 * RS_SECOND;
+    reader->has_times = !(flags & FLAG_ARCH_TIMESTAMP) && (reader->clock_is_monotonic || can_align);
+    reader->clock_shift = reader->clock_is_monotonic ? 0 : reader->announced - created;
+    return 0;
+}
+
+static int read_load(struct rs_jitdump_reader *reader, struct rs_cursor record, uint64_t time, struct rs_jit_code *code)
+{
+    rs_cursor_bytes(&record, 16); /* pid, tid, vma */
+    struct rs_jit_function function = {.after = time, .by = time};
+    function.start = rs_cursor_u64(&record);
+    function.size = rs_cursor_u64(&record);
+    uint64_t code_index = rs_cursor_u64(&record);
+    const char *name = rs_cursor_string(&record);
+    if (record.failed || !*name)
+        return 0;
+    if (reader->lines_for == function.start) {
+        function.first_line = (uint32_t)reader->first_line;
+        function.line_count = (uint32_t)reader->line_count;
+    }
+    reader->line_count = 0;
+    struct rs_map_entry *entry = rs_map_insert(&reader->by_code_index, code_index);
+    if (!entry || !(function.name = rs_string_table_intern(&code->strings, name)))
+        return -ENOMEM;
+    int result = rs_jit_code_add(code, function);
+    entry->value = result < 0 ? 0 : code->functions.count;
+    return result;
+}
+
+static int read_move(struct rs_jitdump_reader *reader, struct rs_cursor record, uint64_t time, struct rs_jit_code *code)
+{
+    rs_cursor_bytes(&record, 16); /* pid, tid, vma */
+    uint64_t old_start = rs_cursor_u64(&record), new_start = rs_cursor_u64(&record), size = rs_cursor_u64(&record);
+    const struct rs_map_entry *entry = rs_map_find(&reader->by_code_index, rs_cursor_u64(&record));
+    if (record.failed || !entry || !entry->value)
+        return 0;
+    struct rs_jit_function moved = code->functions.items[entry->value - 1];
+    moved.start = new_start;
+    moved.after = moved.by = time;
+    /* Without times, the old place keeps its name for the samples that it got. */
+    int result = time ? rs_jit_code_add(code, (struct rs_jit_function){old_start, size, time, time}) : 0;
+    return result < 0 ? result : rs_jit_code_add(code, moved);
+}
+
+static int read_lines(struct rs_jitdump_reader *reader, struct rs_cursor record, struct rs_jit_code *code)
+{
+    const char *file = NULL;
+    reader->lines_for = rs_cursor_u64(&record);
+    reader->first_line = code->lines.count;
+    for (uint64_t count = rs_cursor_u64(&record); count && code->lines.count < RS_NONE; count--) {
+        uint64_t offset = rs_cursor_u64(&record) - reader->lines_for;
+        uint32_t line = rs_cursor_u32(&record);
+        rs_cursor_u32(&record);
+        const char *name = rs_cursor_string(&record);
+        if (record.failed)
+            break;
+        /* "\xff" repeats the file before. */
+        if (strcmp(name, "\xff") != 0 && (!file || strcmp(name, file) != 0) &&
+            !(file = rs_string_table_intern(&code->strings, name)))
+            return -ENOMEM;
+        if (offset <= UINT32_MAX && !rs_vector_push(&code->lines, (struct rs_jit_line){(uint32_t)offset, line, file}))
+            return -ENOMEM;
+    }
+    reader->line_count = code->lines.count - reader->first_line;
+    return 0;
+}
+
+static int read_records(struct rs_jitdump_reader *reader, struct window *window, uint64_t file_size,
+                        struct rs_jit_code *code, struct rs_error *error)
+{
+    while (reader->offset + RECORD_HEADER_SIZE <= file_size) {
+        struct rs_cursor header = view(window, reader->offset, RECORD_HEADER_SIZE, reader->swap);
+        uint32_t type = rs_cursor_u32(&header), size = rs_cursor_u32(&header);
+        uint64_t time = rs_cursor_u64(&header) + reader->clock_shift;
+        if (header.failed || size > file_size - reader->offset)
+            break; /* it is still being written */
+        if (size < RECORD_HEADER_SIZE)
+            return rs_fail(error, EINVAL, "the record at byte %" PRIu64 " is damaged", reader->offset);
+        int result = 0;
+        if (type <= CODE_DEBUG_INFO) {
+            size_t wanted =
+                RS_MIN(size - RECORD_HEADER_SIZE, type == CODE_DEBUG_INFO ? LINE_RECORD_LIMIT : WINDOW_SIZE);
+            struct rs_cursor record = view(window, reader->offset + RECORD_HEADER_SIZE, wanted, reader->swap);
+            time = reader->has_times ? time : 0;
+            result = type == CODE_LOAD   ? read_load(reader, record, time, code)
+                     : type == CODE_MOVE ? read_move(reader, record, time, code)
+                                         : read_lines(reader, record, code);
+        }
+        if (result < 0)
+            return rs_fail(error, -result, "%s", result == -E2BIG ? "it has too many functions" : strerror(-result));
+        reader->offset += size;
+    }
+    return 0;
+}
+
+int rs_jitdump_read(struct rs_jitdump_reader *reader, int fd, uint64_t size, struct rs_jit_code *code,
+                    struct rs_error *error)
+{
+    struct window window = {.fd = fd};
+    if (size < FILE_HEADER_SIZE)
+        return 0;
+    int result = reader->offset ? 0 : read_file_header(reader, view(&window, 0, FILE_HEADER_SIZE, false), error);
+    if (!result)
+        result = read_records(reader, &window, size, code, error);
+    if (window.bytes.failed)
+        result = rs_fail_memory(error);
+    rs_buffer_free(&window.bytes);
+    return result;
+}
+
+void rs_jitdump_reader_free(struct rs_jitdump_reader *reader)
+{
+    rs_map_free(&reader->by_code_index);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* perf-PID.map: lines of "START SIZE NAME", with no times but those at which the file was seen to grow. */
+#include "base/file.h"
+#include "object/lines.h"
+#include "symbol/jit_code.h"
+
+#define SIZE_LIMIT (UINT64_C(4) << 30)
+
+struct parser {
+    struct rs_perf_map_reader *reader;
+    struct rs_jit_code *code;
+    const struct rs_jit_growth *growth, *last_growth;
+};
+
+static int parse_line(void *context, char *line, uint64_t end)
+{
+    struct parser *parser = context;
+    struct rs_jit_function function = {0};
+    if (!rs_line_take_hex(&line, &function.start) || !rs_line_take_hex(&line, &function.size)) {
+        parser->reader->bad_lines++;
+        return 0;
+    }
+    while (parser->growth < parser->last_growth && parser->growth->size < end)
+        parser->growth++;
+    /* The file's date is that of its last write, so the time of the last line is exact. */
+    function.by = parser->growth->by;
+    function.after = end == parser->growth->size ? function.by : parser->growth->after;
+    function.name = rs_string_table_intern(&parser->code->strings, line);
+    return function.name ? rs_jit_code_add(parser->code, function) : -ENOMEM;
+}
+
+int rs_perf_map_read(struct rs_perf_map_reader *reader, const struct rs_jit_file *file, bool finished,
+                     struct rs_jit_code *code)
+{
+    if (!file->growth.count)
+        return 0;
+    struct parser parser = {reader, code, file->growth.items, &file->growth.items[file->growth.count - 1]};
+    if (parser.last_growth->size > SIZE_LIMIT)
+        return -EFBIG;
+    /* Some compilers write the whole file anew, and it may have passed its old size before we looked. */
+    char before = '\n';
+    if (reader->offset && reader->offset < parser.last_growth->size)
+        rs_file_read_at(file->fd, &before, 1, reader->offset - 1);
+    if (reader->rewrites != file->rewrites || before != '\n')
+        reader->offset = 0;
+    reader->rewrites = file->rewrites;
+    return rs_lines_read(file->fd, &reader->offset, parser.last_growth->size, finished, parse_line, &parser);
+}

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbol/sources.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "object/frame_table.h"
+#include "symbol/elf_symbols.h"
+
+/* Set in the epochs of the recording's own names. A pipe brings those after its samples got their epochs. */
+#define STORED_EPOCH (UINT32_C(1) << 31)
+
+bool rs_sources_history(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    names->history.count = 0;
+    if (!names->stored.count)
+        return !names->jit || rs_jit_history(names->jit, object, offset, &names->history);
+    if (!rs_stored_names_history(&symbolizer->stored, &names->stored, offset, &names->history))
+        return false;
+    for (size_t i = 0; i < names->history.count; i++)
+        names->history.items[i].epoch |= STORED_EPOCH;
+    return true;
+}
+
+static bool has_name(const struct rs_answer *answer)
+{
+    return answer->count && answer->frames[answer->count - 1].raw_name;
+}
+
+/* Groups the addresses of a function that has no symbol by its entry in the unwind table. */
+static bool name_by_bounds(struct rs_object *object, uint64_t address, struct rs_answer *answer)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    const struct rs_object_frames *frames = rs_object_frames(object);
+    struct rs_fde fde;
+    if (!frames || !rs_frame_table_find(frames->table, address, &fde))
+        return true;
+    struct rs_map_entry *entry = rs_map_insert(&names->synthetic, fde.start);
+    if (entry && !entry->pointer) {
+        char name[320];
+        snprintf(name, sizeof name, "%.280s+0x%" PRIx64, object->name, fde.start);
+        entry->pointer = rs_arena_string(&names->arena, name, strlen(name));
+    }
+    if (!entry || !entry->pointer)
+        return false;
+    rs_answer_function(answer, entry->pointer, fde.start, fde.end - fde.start);
+    answer->synthetic = true;
+    return true;
+}
+
+static bool describe_from_file(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset,
+                               bool with_source, struct rs_answer *answer)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    struct rs_elf *elf = rs_object_elf(object);
+    uint64_t address = offset - object->base;
+    if (!elf || (object->kind == RS_OBJECT_MODULE ? elf->type != ET_REL : !rs_elf_address_of(elf, offset, &address)))
+        return true;
+    if (!names->binary && !(names->binary = rs_binary_acquire(&symbolizer->binaries, elf, rs_object_debug_elf(object))))
+        return false;
+    struct rs_search search = rs_object_search(object);
+    rs_binary_describe(names->binary, &search, address, with_source, answer);
+    if (!has_name(answer) && !name_by_bounds(object, address, answer))
+        return false;
+    answer->start += has_name(answer) ? offset - address : 0;
+    return true;
+}
+
+static bool describe_from_outside(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch,
+                                  uint64_t offset, bool with_source, struct rs_answer *answer)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    switch (object->kind) {
+    case RS_OBJECT_JIT:
+        if (!(epoch & STORED_EPOCH))
+            rs_jit_describe_code(names->jit, epoch, offset, answer);
+        return true;
+    case RS_OBJECT_KSYMBOL:
+        rs_answer_function(answer, object->name, 0, object->size);
+        return true;
+    case RS_OBJECT_KERNEL:
+        rs_kernel_describe(&symbolizer->kernel, object, offset, with_source, answer);
+        return true;
+    case RS_OBJECT_MODULE:
+        rs_kernel_describe_module(&symbolizer->kernel, object, &names->module, offset, answer);
+        return names->module.table || !object->base || describe_from_file(symbolizer, object, offset, false, answer);
+    default:
+        return describe_from_file(symbolizer, object, offset, with_source, answer);
+    }
+}
+
+static bool describe_from_recording(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch,
+                                    uint64_t offset, struct rs_answer *answer)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    if (!names->stored.count)
+        return rs_embedded_describe(&names->embedded, object, offset, answer);
+    if (!(epoch & STORED_EPOCH)) {
+        if (!rs_sources_history(symbolizer, object, offset))
+            return false;
+        /* With no time to go by, only an offset that never changed can be named. */
+        if (names->history.count == 1 || !object->changes)
+            epoch = rs_code_history_at(&names->history, 0);
+    }
+    if (epoch & STORED_EPOCH)
+        rs_stored_names_describe(&symbolizer->stored, epoch & ~STORED_EPOCH, answer);
+    return true;
+}
+
+/* 0 for nothing, 1 for bounds, 2 for a name, and 3 for all that was asked for. */
+static int worth(const struct rs_answer *answer, bool with_source)
+{
+    if (!has_name(answer))
+        return 0;
+    return answer->synthetic ? 1 : with_source && !answer->frames[0].file ? 2 : 3;
+}
+
+/* Whether files may add to what the recording itself says: debug information may have been installed since. */
+static bool may_look_outside(const struct rs_symbolizer *symbolizer, struct rs_object *object, int worth_so_far)
+{
+    const struct rs_objects_options *options = &symbolizer->objects->options;
+    bool is_stored = rs_object_names(object)->stored.count > 0;
+    if (object->kind == RS_OBJECT_JIT)
+        return !worth_so_far;
+    if (object->changes || (is_stored && !object->identity.build_id.size && !options->symfs && !options->kallsyms))
+        return false;
+    if (object->kind == RS_OBJECT_KERNEL || object->kind == RS_OBJECT_MODULE)
+        return !worth_so_far || (worth_so_far < 3 && (options->vmlinux || options->debuginfod));
+    return worth_so_far < 3;
+}
+
+bool rs_sources_describe(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch, uint64_t offset,
+                         bool with_source, struct rs_answer *answer)
+{
+    if (!describe_from_recording(symbolizer, object, epoch, offset, answer))
+        return false;
+    int known = worth(answer, with_source);
+    if (may_look_outside(symbolizer, object, known)) {
+        struct rs_answer other;
+        rs_answer_clear(&other);
+        if (!describe_from_outside(symbolizer, object, epoch, offset, with_source, &other))
+            return false;
+        if (worth(&other, with_source) > known || !answer->count)
+            memcpy(answer, &other, offsetof(struct rs_answer, frames) + other.count * sizeof *other.frames);
+    }
+    rs_object_names(object)->has_unnamed |= worth(answer, false) < 2;
+    return true;
+}
+
+void rs_sources_preload(struct rs_symbolizer *symbolizer, struct rs_object *object, bool with_source)
+{
+    struct rs_answer ignored;
+    uint64_t offset = object->base;
+    const struct rs_elf *elf = object->kind == RS_OBJECT_FILE ? rs_object_elf(object) : NULL;
+    const struct rs_elf_section *text = rs_elf_section_named(elf, ".text");
+    rs_answer_clear(&ignored);
+    if (rs_sources_history(symbolizer, object, offset))
+        describe_from_outside(symbolizer, object, 0, text ? text->offset + text->size / 2 : offset, with_source,
+                              &ignored);
+}
+
+static const char *file_problem(struct rs_object *object)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    const struct rs_object_state *state = rs_object_state(object);
+    if (!names->binary)
+        return names->has_unnamed && state->opened && !state->elf ? state->problem : NULL;
+    const char *problem = rs_binary_problem(names->binary);
+    if (problem || !names->has_unnamed || rs_elf_has_dwarf(state->elf) ||
+        rs_elf_has_all_symbols(state->elf, state->debug))
+        return problem;
+    return object->kind == RS_OBJECT_VDSO ? "the kernel keeps only its exported symbols"
+                                          : "it is stripped; install its debug package, or pass --debuginfod";
+}
+
+void rs_sources_problem(struct rs_symbolizer *symbolizer, struct rs_object *object, struct rs_buffer *text)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    const char *problem = NULL;
+    if (names->stored.count && (names->jit || names->has_unnamed))
+        problem = names->stored.items[names->stored.count - 1]->problem;
+    if (problem || (names->stored.count && (names->jit || !names->has_unnamed))) {
+        /* The recorder knew best. */
+    } else if (names->jit) {
+        rs_jit_problem(names->jit, object, text);
+    } else if (object->kind == RS_OBJECT_KERNEL) {
+        problem = rs_kernel_problem(&symbolizer->kernel, object);
+    } else if (object->kind != RS_OBJECT_MODULE) {
+        problem = file_problem(object);
+    } else if (names->has_unnamed && !names->module.table &&
+               !(problem = rs_kernel_problem(&symbolizer->kernel, object))) {
+        problem = "the kernel's symbols do not list it as it was loaded; pass --kallsyms with a copy from the same "
+                  "boot, or --symfs with a folder that has its .ko file";
+    }
+    if (problem)
+        rs_buffer_text(text, problem);
+}

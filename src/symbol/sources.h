@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/* The insides of the symbolizer: which source of names answers for which object. For symbol/ only. */
+#ifndef RS_SYMBOL_SOURCES_H
+#define RS_SYMBOL_SOURCES_H
+
+#include "symbol/embedded.h"
+#include "symbol/jit.h"
+#include "symbol/kernel.h"
+#include "symbol/names_read.h"
+
+struct rs_symbolizer {
+    struct rs_objects *objects;
+    struct rs_binaries binaries;
+    struct rs_kernel_names kernel;
+    /* Written on the registry's thread. */
+    bool has_stored;
+    struct rs_stored_names stored;
+    struct rs_index embedded_by_path; /* indexes into the header's files */
+    size_t embedded_indexed;
+};
+
+/* A cached answer. */
+struct rs_location {
+    struct rs_location *next; /* with the same hash */
+    uint64_t offset, start, size;
+    uint32_t epoch;
+    uint16_t count;
+    bool synthetic;
+    struct rs_source_frame frames[]; /* as in struct rs_answer */
+};
+
+/* What the symbolizer keeps for one object. */
+struct rs_object_names {
+    pthread_mutex_t lock;
+    rs_stored_matches stored;
+    struct rs_embedded_names embedded;
+    struct rs_binary *binary;
+    struct rs_module_names module;
+    struct rs_jit_names *jit;
+    bool has_unnamed;        /* some address got no true name */
+    rs_code_history history; /* scratch */
+
+    struct rs_map locations[2]; /* without and with source */
+    struct rs_map demangled;    /* by the address of the raw name */
+    struct rs_map synthetic;    /* names, by where the function starts */
+    const char *problem;
+    struct rs_arena arena;
+};
+
+static inline struct rs_object_names *rs_object_names(struct rs_object *object)
+{
+    return rs_object_state(object)->names;
+}
+
+/* The rest need the object's lock. False means out of memory. */
+
+/* Fills the object's `history` with what an offset has held. It is empty if nothing is known, or nothing changes. */
+bool rs_sources_history(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset);
+/* Fills a cleared answer from the best source. */
+bool rs_sources_describe(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch, uint64_t offset,
+                         bool with_source, struct rs_answer *answer);
+void rs_sources_preload(struct rs_symbolizer *symbolizer, struct rs_object *object, bool with_source);
+void rs_sources_problem(struct rs_symbolizer *symbolizer, struct rs_object *object, struct rs_buffer *text);
+
+/* The cached answer, made now if need be; NULL when out of memory. */
+struct rs_location *rs_symbolizer_locate(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch,
+                                         uint64_t offset, bool with_source);
+
+#endif

@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: MIT */
+/* The symbolizer's life, and its cache of answers. */
+#include "symbol/names_section.h"
+#include "symbol/sources.h"
+
+static uint64_t hash_text(const char *text)
+{
+    return rs_hash_bytes(text, strlen(text), 0);
+}
+
+static int read_header(void *context)
+{
+    struct rs_symbolizer *symbolizer = context;
+    const struct rs_header *header = symbolizer->objects->options.header;
+    for (size_t *next = &symbolizer->embedded_indexed; *next < header->files.count; ++*next)
+        if (!rs_index_add(&symbolizer->embedded_by_path, hash_text(header->files.items[*next].path), *next))
+            return -ENOMEM;
+    const struct rs_header_section *section = rs_header_section(header, RS_SECTION_NAMES);
+    if (!section || symbolizer->has_stored || symbolizer->objects->options.live)
+        return 0;
+    symbolizer->has_stored = true;
+    struct rs_error error;
+    int result = section->version == RS_NAMES_VERSION
+                     ? rs_stored_names_read(&symbolizer->stored, section->contents.data, section->contents.size, &error)
+                     : rs_fail(&error, ENOTSUP, "a newer ringside wrote it (version %u)", section->version);
+    if (result < 0 && result != -ENOMEM)
+        rs_objects_warn(symbolizer->objects, "the recording's section of names is not used: %s", error.message);
+    return result == -ENOMEM ? result : 0;
+}
+
+static void find_embedded_table(const struct rs_symbolizer *symbolizer, struct rs_object *object)
+{
+    const struct rs_header *header = symbolizer->objects->options.header;
+    struct rs_embedded_names *embedded = &rs_object_names(object)->embedded;
+    const char *path = object->kind == RS_OBJECT_KERNEL ? "[kernel.kallsyms]" : object->path;
+    struct rs_probe probe = rs_index_probe(&symbolizer->embedded_by_path, hash_text(path));
+    for (uint32_t id; !embedded->file.path && (id = rs_index_next(&symbolizer->embedded_by_path, &probe)) != RS_NONE;)
+        if (!strcmp(header->files.items[id].path, path))
+            embedded->file = header->files.items[id];
+}
+
+static bool find_stored_names(const struct rs_symbolizer *symbolizer, struct rs_object *object)
+{
+    struct rs_object_state *state = rs_object_state(object);
+    rs_stored_matches *stored = &rs_object_names(object)->stored;
+    if (!rs_stored_names_match(&symbolizer->stored, object, state->id_from_mapping, stored))
+        return false;
+    /* The recorder saw the very file, so its build id beats one that the header lists by path. */
+    if (stored->count == 1 && !state->id_from_mapping && stored->items[0]->object.identity.build_id.size) {
+        object->identity.build_id = stored->items[0]->object.identity.build_id;
+        state->contested = false;
+    }
+    object->changes |= stored->count > 1 && !state->id_from_mapping;
+    return true;
+}
+
+static bool is_clock_monotonic(const struct rs_objects_options *options)
+{
+    const struct rs_header *header = options->header;
+    if (!header->events.count)
+        return options->live;
+    return header->events.items[0].attr.use_clockid && header->events.items[0].attr.clockid == CLOCK_MONOTONIC;
+}
+
+static void release(void *context, struct rs_object *object)
+{
+    struct rs_symbolizer *symbolizer = context;
+    struct rs_object_names *names = rs_object_names(object);
+    if (!names)
+        return;
+    if (names->jit)
+        rs_jit_names_free(names->jit);
+    free(names->jit);
+    rs_binary_release(&symbolizer->binaries, names->binary);
+    rs_symbol_table_free(&names->embedded.table);
+    rs_vector_free(&names->stored);
+    rs_vector_free(&names->history);
+    rs_map_free(&names->locations[0]);
+    rs_map_free(&names->locations[1]);
+    rs_map_free(&names->demangled);
+    rs_map_free(&names->synthetic);
+    rs_arena_free(&names->arena);
+    pthread_mutex_destroy(&names->lock);
+    free(names);
+    rs_object_state(object)->names = NULL;
+}
+
+static int adopt(void *context, struct rs_object *object)
+{
+    struct rs_symbolizer *symbolizer = context;
+    struct rs_object_state *state = rs_object_state(object);
+    if (!state->names) {
+        struct rs_object_names *names = calloc(1, sizeof *names);
+        if (!names || (state->jit && !(names->jit = calloc(1, sizeof *names->jit)))) {
+            free(names);
+            return -ENOMEM;
+        }
+        pthread_mutex_init(&names->lock, NULL);
+        if (names->jit)
+            names->jit->dump_reader.clock_is_monotonic = is_clock_monotonic(&symbolizer->objects->options);
+        state->names = names;
+    }
+    /* What a pipe's late sections say overrides what was found without them. */
+    rs_map_free(&rs_object_names(object)->locations[0]);
+    rs_map_free(&rs_object_names(object)->locations[1]);
+    find_embedded_table(symbolizer, object);
+    if (!find_stored_names(symbolizer, object))
+        return -ENOMEM;
+    if (object->kind == RS_OBJECT_KERNEL)
+        rs_kernel_names_adopt(&symbolizer->kernel, object);
+    return 0;
+}
+
+struct rs_symbolizer *rs_symbolizer_new(struct rs_objects *objects, struct rs_error *error)
+{
+    if (objects->observer.context) {
+        rs_fail(error, EBUSY, "the registry has a symbolizer already");
+        return NULL;
+    }
+    struct rs_symbolizer *symbolizer = calloc(1, sizeof *symbolizer);
+    if (!symbolizer) {
+        rs_fail_memory(error);
+        return NULL;
+    }
+    symbolizer->objects = symbolizer->kernel.objects = objects;
+    symbolizer->kernel.binaries = &symbolizer->binaries;
+    pthread_mutex_init(&symbolizer->binaries.lock, NULL);
+    pthread_mutex_init(&symbolizer->kernel.lock, NULL);
+    objects->observer = (struct rs_object_observer){read_header, adopt, release, symbolizer};
+    if (rs_objects_reread_header(objects, error) < 0) {
+        rs_symbolizer_free(symbolizer);
+        return NULL;
+    }
+    return symbolizer;
+}
+
+void rs_symbolizer_free(struct rs_symbolizer *symbolizer)
+{
+    if (!symbolizer)
+        return;
+    for (uint32_t i = 0; i < rs_objects_count(symbolizer->objects); i++)
+        if (rs_objects_at(symbolizer->objects, i))
+            release(symbolizer, rs_objects_at(symbolizer->objects, i));
+    symbolizer->objects->observer = (struct rs_object_observer){0};
+    rs_kernel_names_free(&symbolizer->kernel);
+    rs_stored_names_free(&symbolizer->stored);
+    rs_index_free(&symbolizer->embedded_by_path);
+    rs_map_free(&symbolizer->binaries.by_contents);
+    pthread_mutex_destroy(&symbolizer->binaries.lock);
+    free(symbolizer);
+}
+
+uint32_t rs_symbolizer_find_epoch(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset,
+                                  uint64_t time)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    pthread_mutex_lock(&names->lock);
+    uint32_t epoch = rs_sources_history(symbolizer, object, offset) ? rs_code_history_at(&names->history, time) : 0;
+    pthread_mutex_unlock(&names->lock);
+    return epoch;
+}
+
+struct rs_location *rs_symbolizer_locate(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch,
+                                         uint64_t offset, bool with_source)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    struct rs_map_entry *entry = rs_map_insert(&names->locations[with_source], offset ^ (uint64_t)epoch << 40);
+    if (!entry)
+        return NULL;
+    for (struct rs_location *location = entry->pointer; location; location = location->next)
+        if (location->offset == offset && location->epoch == epoch)
+            return location;
+
+    struct rs_answer answer;
+    rs_answer_clear(&answer);
+    if (!rs_sources_describe(symbolizer, object, epoch, offset, with_source, &answer))
+        return NULL;
+    size_t frames_size = answer.count * sizeof *answer.frames;
+    struct rs_location *location = rs_arena_alloc(&names->arena, sizeof *location + frames_size);
+    if (!location)
+        return NULL;
+    *location = (struct rs_location){entry->pointer,         offset,          answer.start, answer.size, epoch,
+                                     (uint16_t)answer.count, answer.synthetic};
+    memcpy(location->frames, answer.frames, frames_size);
+    return entry->pointer = location;
+}
+
+static const char *shown_name(struct rs_object_names *names, const char *raw_name)
+{
+    if (raw_name[0] != '_')
+        return raw_name;
+    struct rs_map_entry *entry = rs_map_insert(&names->demangled, (uintptr_t)raw_name);
+    if (entry && !entry->pointer) {
+        char *demangled = rs_demangle(raw_name);
+        entry->pointer = demangled ? rs_arena_string(&names->arena, demangled, strlen(demangled)) : (void *)raw_name;
+        free(demangled);
+    }
+    return entry ? entry->pointer : NULL;
+}
+
+static bool demangle_from(struct rs_object_names *names, struct rs_location *location, size_t first)
+{
+    for (struct rs_source_frame *frame = location->frames + first; frame < location->frames + location->count; frame++)
+        if (frame->raw_name && !frame->name && !(frame->name = shown_name(names, frame->raw_name)))
+            return false;
+    return true;
+}
+
+int rs_symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch, uint64_t offset,
+                 unsigned flags, struct rs_symbol *symbol)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    *symbol = (struct rs_symbol){0};
+    pthread_mutex_lock(&names->lock);
+    struct rs_location *location = rs_symbolizer_locate(symbolizer, object, epoch, offset, flags != 0);
+    size_t outermost = location && location->count ? location->count - 1u : 0;
+    bool good = location && demangle_from(names, location, flags & RS_SYMBOLIZE_INLINE ? 0 : outermost);
+    if (good && location->count) {
+        *symbol = (struct rs_symbol){location->frames[outermost], location->start, location->size, location->synthetic};
+        if (flags & RS_SYMBOLIZE_INLINE) {
+            symbol->inlines = location->frames;
+            symbol->inline_count = (uint32_t)outermost;
+        } else {
+            symbol->function.file = flags ? location->frames[0].file : NULL;
+            symbol->function.line = flags ? location->frames[0].line : 0;
+        }
+    }
+    pthread_mutex_unlock(&names->lock);
+    return good ? 0 : -ENOMEM;
+}
+
+void rs_symbolizer_preload(struct rs_symbolizer *symbolizer, struct rs_object *object, unsigned flags)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    pthread_mutex_lock(&names->lock);
+    if (!names->stored.count && !names->embedded.file.path)
+        rs_sources_preload(symbolizer, object, flags != 0);
+    pthread_mutex_unlock(&names->lock);
+}
+
+const char *rs_symbolizer_problem(struct rs_symbolizer *symbolizer, struct rs_object *object)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    struct rs_buffer text = {0};
+    pthread_mutex_lock(&names->lock);
+    rs_sources_problem(symbolizer, object, &text);
+    if (text.size && (!names->problem || strcmp(names->problem, rs_buffer_string(&text)) != 0))
+        names->problem = rs_arena_string(&names->arena, text.data, text.size);
+    const char *problem = text.size ? names->problem : NULL;
+    pthread_mutex_unlock(&names->lock);
+    rs_buffer_free(&text);
+    return problem;
+}
