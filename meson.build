@@ -22,6 +22,7 @@ subdir('src')
 if get_option('profile')
   ringside = executable('ringside', tool_sources, dependencies: [profile_internal, tool_libraries], install: true)
 endif
+subdir('man')
 subdir('examples')
 if get_option('tests')
   subdir('tests')

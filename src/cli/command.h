@@ -37,5 +37,9 @@ const struct cli_command *cli_command_at(size_t position);
 
 void cli_print_overview(void);
 void cli_print_help(const struct cli_command *command);
+/* NULL gives the page of the tool itself. */
+void cli_print_manual(const struct cli_command *command);
+void cli_print_bash_completion(void);
+void cli_print_zsh_completion(void);
 
 #endif

@@ -31,33 +31,64 @@ static void survive(int number)
         sigaction(number, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
 }
 
+static bool is(const char *word, const char *text)
+{
+    return word && strcmp(word, text) == 0;
+}
+
+/* Says so when there is none. */
+static const struct cli_command *find_command(const char *name)
+{
+    struct rs_suggestion suggestion = {.typed = name};
+    const struct cli_command *command;
+    for (size_t i = 0; (command = cli_command_at(i)); i++) {
+        if (is(name, command->name))
+            return command;
+        rs_suggestion_offer(&suggestion, command->name);
+    }
+    if (suggestion.nearest)
+        cli_wrong_usage(NULL, "unknown command '%s'; did you mean '%s'?", name, suggestion.nearest);
+    else
+        cli_wrong_usage(NULL, "unknown command '%s'", name);
+    return NULL;
+}
+
+/* help [--manual] [COMMAND], or help --completion SHELL. */
+static int help(char **words)
+{
+    if (is(words[0], "--completion")) {
+        if (!is(words[1], "bash") && !is(words[1], "zsh"))
+            return cli_wrong_usage(NULL, "--completion takes bash or zsh");
+        (is(words[1], "bash") ? cli_print_bash_completion : cli_print_zsh_completion)();
+        return CLI_SUCCESS;
+    }
+    bool manual = is(words[0], "--manual");
+    const struct cli_command *command = NULL;
+    if (words[manual] && !(command = find_command(words[manual])))
+        return CLI_WRONG_USAGE;
+    if (manual)
+        cli_print_manual(command);
+    else if (command)
+        cli_print_help(command);
+    else
+        cli_print_overview();
+    return CLI_SUCCESS;
+}
+
 static int dispatch(char **words)
 {
-    bool wants_help = !words[0] || !strcmp(words[0], "help") || !strcmp(words[0], "--help") || !strcmp(words[0], "-h");
-    if (wants_help && (!words[0] || !words[1])) {
+    if (!words[0]) {
         cli_print_overview();
-        return words[0] ? CLI_SUCCESS : CLI_WRONG_USAGE;
+        return CLI_WRONG_USAGE;
     }
-    if (!strcmp(words[0], "--version") || !strcmp(words[0], "version")) {
+    if (is(words[0], "help") || is(words[0], "--help") || is(words[0], "-h"))
+        return help(words + 1);
+    if (is(words[0], "version") || is(words[0], "--version")) {
         puts("ringside " RS_VERSION);
         return CLI_SUCCESS;
     }
-
-    struct rs_suggestion suggestion = {.typed = words[wants_help]};
-    const struct cli_command *command;
-    for (size_t i = 0; (command = cli_command_at(i)); i++) {
-        if (strcmp(command->name, suggestion.typed) != 0) {
-            rs_suggestion_offer(&suggestion, command->name);
-        } else if (wants_help) {
-            cli_print_help(command);
-            return CLI_SUCCESS;
-        } else {
-            return command->run(command, words + 1);
-        }
-    }
-    if (suggestion.nearest)
-        return cli_wrong_usage(NULL, "unknown command '%s'; did you mean '%s'?", suggestion.typed, suggestion.nearest);
-    return cli_wrong_usage(NULL, "unknown command '%s'", suggestion.typed);
+    const struct cli_command *command = find_command(words[0]);
+    return command ? command->run(command, words + 1) : CLI_WRONG_USAGE;
 }
 
 int main(int argc, char **argv)

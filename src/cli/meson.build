@@ -1,4 +1,4 @@
-tool_sources += files('help.c', 'main.c', 'message.c', 'options.c')
+tool_sources += files('completion.c', 'help.c', 'main.c', 'manual.c', 'message.c', 'options.c')
 
 subdir('record')
 subdir('flight')

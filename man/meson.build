@@ -1,0 +1,24 @@
+# Nothing is written twice: the commands' pages and the completion scripts come from the tool's own tables, and the
+# other pages from docs/.
+if get_option('profile') and meson.can_run_host_binaries()
+  custom_target(output: 'ringside.1', command: [ringside, 'help', '--manual'], capture: true,
+    install: true, install_dir: get_option('mandir') / 'man1')
+  foreach name : ['doctor', 'list', 'stat']
+    custom_target(output: 'ringside-@0@.1'.format(name), command: [ringside, 'help', '--manual', name], capture: true,
+      install: true, install_dir: get_option('mandir') / 'man1')
+  endforeach
+  custom_target(output: 'ringside', command: [ringside, 'help', '--completion', 'bash'], capture: true,
+    install: true, install_dir: get_option('datadir') / 'bash-completion/completions')
+  custom_target(output: '_ringside', command: [ringside, 'help', '--completion', 'zsh'], capture: true,
+    install: true, install_dir: get_option('datadir') / 'zsh/site-functions')
+endif
+
+pages = [
+]
+if find_program('lowdown', required: false, native: true).found()
+  foreach page : pages
+    custom_target(input: '../docs' / page[0], output: '@0@.@1@'.format(page[1], page[2]), capture: true,
+      command: [find_program('from-markdown'), '@INPUT@', page[1], page[2], page[3], meson.project_version()],
+      install: true, install_dir: get_option('mandir') / 'man' + page[2])
+  endforeach
+endif
