@@ -4,18 +4,18 @@
 #include "base/hash.h"
 #include "output/common/classes.h"
 
-struct rs_call_tree *rs_call_tree_new(struct rs_totals *totals, enum rs_sort_key key, struct rs_error *error)
+struct rs_call_tree *rs_call_tree_new(struct rs_breakdown *breakdown, enum rs_sort_key key, struct rs_error *error)
 {
     struct rs_call_tree *tree = calloc(1, sizeof *tree);
     uint32_t unused;
     if (tree)
-        tree->class_of_frame = rs_classify_frames(totals->profile, &(struct rs_sort_keys){{key}, 1}, &unused);
+        tree->class_of_frame = rs_classify_frames(breakdown->profile, &(struct rs_sort_keys){{key}, 1}, &unused);
     if (!tree || !tree->class_of_frame) {
         free(tree);
         rs_fail_memory(error);
         return NULL;
     }
-    tree->totals = totals;
+    tree->breakdown = breakdown;
     return tree;
 }
 
@@ -52,7 +52,7 @@ static uint32_t find_child(struct rs_call_tree *tree, uint32_t parent, uint32_t 
 static bool select_frames(struct rs_call_tree *tree, uint32_t leaf, const struct rs_entry *entry,
                           enum rs_tree_kind kind, size_t *first, size_t *end)
 {
-    const struct rs_profile *profile = tree->totals->profile;
+    const struct rs_profile *profile = tree->breakdown->profile;
     tree->path.count = 0;
     for (uint32_t stack = leaf; stack != RS_NONE; stack = profile->stacks.items[stack].parent)
         if (!rs_vector_push(&tree->path, profile->stacks.items[stack].frame))
@@ -62,7 +62,7 @@ static bool select_frames(struct rs_call_tree *tree, uint32_t leaf, const struct
     if (!entry)
         return true;
 
-    const uint32_t *code_of = tree->totals->code_of_frame;
+    const uint32_t *code_of = tree->breakdown->code_of_frame;
     uint32_t code = code_of[entry->frame];
     bool is_self = code_of[profile->stacks.items[rs_stack_outside_inlines(profile, leaf)].frame] == code;
     while (kind == RS_TREE_CALLERS && *first < *end && code_of[tree->path.items[*first]] != code)
@@ -86,7 +86,7 @@ static bool add_row(struct rs_call_tree *tree, const struct rs_profile_row *row,
             return false;
     }
     struct rs_tree_node *last = &tree->nodes.items[node];
-    rs_weight_add(&last->weight, row, tree->totals->profile->contexts.items[row->context].state);
+    rs_weight_add(&last->weight, row, tree->breakdown->profile->contexts.items[row->context].state);
     last->own_samples += row->samples;
     last->own_period += row->period;
     return true;
@@ -134,13 +134,13 @@ static bool link_children(struct rs_call_tree *tree)
 int rs_call_tree_build(struct rs_call_tree *tree, const struct rs_entry *entry, enum rs_tree_kind kind,
                        struct rs_error *error)
 {
-    size_t count = tree->totals->row_count;
-    const uint32_t *rows = entry ? rs_totals_rows_of(tree->totals, entry, &count) : tree->totals->rows;
+    size_t count = tree->breakdown->row_count;
+    const uint32_t *rows = entry ? rs_breakdown_rows_of(tree->breakdown, entry, &count) : tree->breakdown->rows;
     tree->nodes.count = 0;
     rs_index_free(&tree->index);
     bool ok = rows && add_node(tree, RS_NONE, RS_NONE);
     for (size_t i = 0; ok && i < count; i++)
-        ok = add_row(tree, &tree->totals->profile->rows.items[rows[i]], entry, kind);
+        ok = add_row(tree, &tree->breakdown->profile->rows.items[rows[i]], entry, kind);
     if (ok)
         sum_upwards(tree);
     return ok && link_children(tree) ? 0 : rs_fail_memory(error);

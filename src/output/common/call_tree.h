@@ -4,7 +4,7 @@
 #define RS_OUTPUT_COMMON_CALL_TREE_H
 
 #include "base/index.h"
-#include "output/common/totals.h"
+#include "output/common/breakdown.h"
 
 enum rs_tree_kind {
     RS_TREE_CALLERS, /* from the entry's innermost frame outwards */
@@ -23,14 +23,14 @@ struct rs_tree_node {
 struct rs_call_tree {
     RS_VECTOR(struct rs_tree_node) nodes; /* the root is 0, and holds the sum */
 
-    struct rs_totals *totals;
+    struct rs_breakdown *breakdown;
     uint32_t *class_of_frame;
     struct rs_index index;
     RS_VECTOR(uint32_t) path;
 };
 
-/* Borrows the totals until it is freed. Frames are merged by `key`: RS_KEY_SYM, RS_KEY_SYMOFF or RS_KEY_SRCLINE. */
-struct rs_call_tree *rs_call_tree_new(struct rs_totals *totals, enum rs_sort_key key, struct rs_error *error);
+/* Borrows the breakdown until it is freed. Frames are merged by `key`: RS_KEY_SYM, RS_KEY_SYMOFF or RS_KEY_SRCLINE. */
+struct rs_call_tree *rs_call_tree_new(struct rs_breakdown *breakdown, enum rs_sort_key key, struct rs_error *error);
 void rs_call_tree_free(struct rs_call_tree *tree);
 
 /* Replaces the nodes. A NULL `entry` takes every stack of the event, whole. */

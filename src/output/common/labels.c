@@ -49,13 +49,13 @@ const char *rs_frame_label(struct rs_buffer *scratch, const struct rs_profile *p
     return rs_buffer_string(scratch);
 }
 
-const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_totals *totals, const struct rs_entry *entry,
-                           enum rs_sort_key key, unsigned flags)
+const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_breakdown *breakdown,
+                           const struct rs_entry *entry, enum rs_sort_key key, unsigned flags)
 {
-    const struct rs_profile *profile = totals->profile;
+    const struct rs_profile *profile = breakdown->profile;
     const struct rs_profile_context *context = &profile->contexts.items[entry->context];
     const struct rs_profile_thread *threads = profile->threads.items;
-    const struct rs_profile_thread *final = &threads[totals->final_thread[context->thread]];
+    const struct rs_profile_thread *final = &threads[breakdown->final_thread[context->thread]];
     scratch->size = 0;
     switch (key) {
     case RS_KEY_COMM:

@@ -3,7 +3,7 @@
 #ifndef RS_OUTPUT_COMMON_LABELS_H
 #define RS_OUTPUT_COMMON_LABELS_H
 
-#include "output/common/totals.h"
+#include "output/common/breakdown.h"
 
 enum rs_label_flags {
     RS_LABEL_FULL_PATH = 1,    /* of source files */
@@ -12,8 +12,8 @@ enum rs_label_flags {
 };
 
 /* These replace what `scratch` holds, and return its text. */
-const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_totals *totals, const struct rs_entry *entry,
-                           enum rs_sort_key key, unsigned flags);
+const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_breakdown *breakdown,
+                           const struct rs_entry *entry, enum rs_sort_key key, unsigned flags);
 /* `key` is one that describes a frame. */
 const char *rs_frame_label(struct rs_buffer *scratch, const struct rs_profile *profile, uint32_t frame,
                            enum rs_sort_key key, unsigned flags);

@@ -43,7 +43,7 @@ static int put_graph(const struct rs_table *table, const struct rs_graph_options
 {
     if (graph->type != RS_GRAPH_FRACTAL && 100 * (double)entry->total.period < graph->threshold * (double)table->whole)
         return 0;
-    bool callers_first = graph->order ? graph->order == RS_GRAPH_CALLER_FIRST : table->totals->options.children;
+    bool callers_first = graph->order ? graph->order == RS_GRAPH_CALLER_FIRST : table->breakdown->options.children;
     int result = rs_call_tree_build(tree, entry, callers_first ? RS_TREE_PATHS : RS_TREE_CALLERS, error);
     if (result == 0)
         rs_put_graph(&(struct rs_tree_text){tree, table->whole, &table->style, table->label_flags}, graph, sink);
@@ -61,23 +61,23 @@ static int put_event(const struct rs_report *report, uint32_t index, struct rs_s
 {
     const struct rs_report_options *options = report->options;
     const struct rs_profile_event *event = &report->profile->events.items[index];
-    struct rs_totals *totals = rs_report_totals(report, index, RS_ORDER_TOTAL, error);
-    bool has_graphs = totals && options->graph.type != RS_GRAPH_NONE && event->has_stacks;
-    struct rs_call_tree *tree = has_graphs ? rs_call_tree_new(totals, options->graph.key, error) : NULL;
-    if (!totals || (has_graphs && !tree)) {
-        rs_totals_free(totals);
+    struct rs_breakdown *breakdown = rs_report_breakdown(report, index, RS_ORDER_TOTAL, error);
+    bool has_graphs = breakdown && options->graph.type != RS_GRAPH_NONE && event->has_stacks;
+    struct rs_call_tree *tree = has_graphs ? rs_call_tree_new(breakdown, options->graph.key, error) : NULL;
+    if (!breakdown || (has_graphs && !tree)) {
+        rs_breakdown_free(breakdown);
         return -ENOMEM;
     }
     struct rs_table table = {
-        .totals = totals,
-        .columns = choose_columns(report, index, totals->options.children),
+        .breakdown = breakdown,
+        .columns = choose_columns(report, index, breakdown->options.children),
         .whole = rs_report_whole(report, index),
         .style = options->style,
         .label_flags = options->label_flags,
         .classic = true,
         .separator = options->separator,
     };
-    size_t count = options->max_rows ? RS_MIN(options->max_rows, totals->entries.count) : totals->entries.count;
+    size_t count = options->max_rows ? RS_MIN(options->max_rows, breakdown->entries.count) : breakdown->entries.count;
     rs_table_measure(&table, count);
     if (!options->quiet) {
         put_event_heading(&sink->buffer, event);
@@ -85,14 +85,14 @@ static int put_event(const struct rs_report *report, uint32_t index, struct rs_s
     }
     int result = 0;
     for (size_t i = 0; i < count && result == 0 && rs_sink_spill(sink); i++) {
-        rs_table_put_row(&table, &totals->entries.items[i], &sink->buffer);
+        rs_table_put_row(&table, &breakdown->entries.items[i], &sink->buffer);
         if (tree)
-            result = put_graph(&table, &options->graph, tree, &totals->entries.items[i], sink, error);
+            result = put_graph(&table, &options->graph, tree, &breakdown->entries.items[i], sink, error);
     }
     rs_buffer_char(&sink->buffer, '\n');
     rs_table_finish(&table, &sink->buffer);
     rs_call_tree_free(tree);
-    rs_totals_free(totals);
+    rs_breakdown_free(breakdown);
     return result;
 }
 

@@ -74,7 +74,7 @@ struct painter {
 
 static void put_name(struct painter *painter, uint32_t node, enum rs_escape escape)
 {
-    const struct rs_profile *profile = painter->text->tree->totals->profile;
+    const struct rs_profile *profile = painter->text->tree->breakdown->profile;
     uint32_t frame = painter->nodes[node].frame;
     unsigned flags = painter->text->label_flags;
     rs_put_ink(painter->out, painter->text->style,

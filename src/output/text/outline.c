@@ -68,7 +68,7 @@ static void choose_runs(struct outline *outline, size_t lines)
 /* Leaves the name in outline->name, and returns its columns. */
 static size_t fit_name(struct outline *outline, uint32_t node, size_t limit)
 {
-    const struct rs_profile *profile = outline->text->tree->totals->profile;
+    const struct rs_profile *profile = outline->text->tree->breakdown->profile;
     outline->name.size = 0;
     return rs_put_fitted(&outline->name,
                          rs_frame_label(&outline->label, profile, outline->nodes[node].frame, RS_KEY_SYM, 0), limit);
@@ -76,7 +76,7 @@ static size_t fit_name(struct outline *outline, uint32_t node, size_t limit)
 
 static void put_name(struct outline *outline, uint32_t node, size_t limit, bool faint, struct rs_buffer *out)
 {
-    const struct rs_profile *profile = outline->text->tree->totals->profile;
+    const struct rs_profile *profile = outline->text->tree->breakdown->profile;
     uint32_t function = profile->frames.items[outline->nodes[node].frame].function;
     fit_name(outline, node, limit);
     rs_put_inked(out, outline->text->style, faint ? RS_INK_FAINT : rs_code_ink(&profile->functions.items[function]),

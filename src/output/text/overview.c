@@ -110,10 +110,10 @@ static void put_event_heading(struct page *page, uint32_t index)
 }
 
 /* A name that is the same in every row says nothing, unless no other column is left. */
-static struct rs_sort_keys telling_keys(const struct page *page, const struct rs_totals *totals)
+static struct rs_sort_keys telling_keys(const struct page *page, const struct rs_breakdown *breakdown)
 {
-    const struct rs_profile *profile = totals->profile;
-    struct rs_sort_keys keys = totals->options.keys;
+    const struct rs_profile *profile = breakdown->profile;
+    struct rs_sort_keys keys = breakdown->options.keys;
     if (!page->style->columns || keys.count < 2 || keys.items[0] != RS_KEY_COMM)
         return keys;
     for (size_t i = 1; i < profile->threads.count; i++)
@@ -124,49 +124,50 @@ static struct rs_sort_keys telling_keys(const struct page *page, const struct rs
 }
 
 /* Returns the lines that it took. */
-static size_t put_table(struct page *page, const struct rs_totals *totals, const enum rs_figure *figures, size_t most)
+static size_t put_table(struct page *page, const struct rs_breakdown *breakdown, const enum rs_figure *figures,
+                        size_t most)
 {
     struct rs_table table = {
-        .totals = totals,
-        .whole = rs_report_whole(page->report, totals->options.event),
+        .breakdown = breakdown,
+        .whole = rs_report_whole(page->report, breakdown->options.event),
         .style = *page->style,
         .label_flags = page->options->label_flags,
     };
     for (; *figures; figures++)
         if (*figures != RS_FIGURE_BAR || page->style->columns >= 100)
             rs_columns_add_figure(&table.columns, *figures);
-    struct rs_sort_keys keys = telling_keys(page, totals);
+    struct rs_sort_keys keys = telling_keys(page, breakdown);
     rs_columns_add_keys(&table.columns, &keys);
 
-    size_t count = RS_MIN(most, totals->entries.count);
+    size_t count = RS_MIN(most, breakdown->entries.count);
     rs_table_measure(&table, count);
     rs_table_put_heading(&table, page->out);
     for (size_t i = 0; i < count && rs_sink_spill(page->sink); i++)
-        rs_table_put_row(&table, &totals->entries.items[i], page->out);
+        rs_table_put_row(&table, &breakdown->entries.items[i], page->out);
     rs_table_finish(&table, page->out);
     return count + 1;
 }
 
-static void put_rest(struct page *page, const struct rs_totals *totals, size_t shown, size_t all)
+static void put_rest(struct page *page, const struct rs_breakdown *breakdown, size_t shown, size_t all)
 {
     uint64_t period = 0;
     for (size_t i = shown; i < all; i++)
-        period += totals->entries.items[i].self.period;
+        period += breakdown->entries.items[i].self.period;
     rs_buffer_printf(&page->line, "%s more row%s, with %s; --rows N or a pager shows them",
                      rs_count_text(all - shown).text, plural(all - shown, "s"),
-                     rs_share_text(period, rs_report_whole(page->report, totals->options.event)).text);
+                     rs_share_text(period, rs_report_whole(page->report, breakdown->options.event)).text);
     rs_buffer_text(page->out, page->style->columns && page->style->columns < 70 ? "" : "  ");
     put_line(page, RS_INK_FAINT);
 }
 
-static size_t put_main_table(struct page *page, const struct rs_totals *totals, bool by_total, size_t lines)
+static size_t put_main_table(struct page *page, const struct rs_breakdown *breakdown, bool by_total, size_t lines)
 {
     enum rs_figure figures[RS_FIGURE_COUNT] = {by_total ? RS_FIGURE_TOTAL : RS_FIGURE_SELF, RS_FIGURE_BAR};
     size_t count = 2;
-    if (totals->options.event == totals->profile->wall_event)
+    if (breakdown->options.event == breakdown->profile->wall_event)
         for (enum rs_figure state = RS_FIGURE_RUNNING; state <= RS_FIGURE_RUNNABLE; state++)
             figures[count++] = state;
-    else if (totals->options.children)
+    else if (breakdown->options.children)
         figures[count++] = by_total ? RS_FIGURE_SELF : RS_FIGURE_TOTAL;
     if (page->options->show_samples)
         figures[count++] = RS_FIGURE_SAMPLES;
@@ -174,39 +175,39 @@ static size_t put_main_table(struct page *page, const struct rs_totals *totals, 
         figures[count++] = RS_FIGURE_PERIOD;
 
     /* On a screen, the call tree tells of functions that only call others. */
-    size_t all = totals->entries.count;
-    while (page->style->lines && !by_total && all && !totals->entries.items[all - 1].self.samples)
+    size_t all = breakdown->entries.count;
+    while (page->style->lines && !by_total && all && !breakdown->entries.items[all - 1].self.samples)
         all--;
     size_t most = page->options->max_rows ? page->options->max_rows
                   : all < lines           ? all
                                           : RS_MAX(lines, FEWEST_ROWS + 2) - 2;
-    size_t used = put_table(page, totals, figures, RS_MIN(most, all));
+    size_t used = put_table(page, breakdown, figures, RS_MIN(most, all));
     if (most < all)
-        put_rest(page, totals, most, all);
+        put_rest(page, breakdown, most, all);
     return used + (most < all);
 }
 
-static int put_call_tree(struct page *page, struct rs_totals *totals, size_t lines, struct rs_error *error)
+static int put_call_tree(struct page *page, struct rs_breakdown *breakdown, size_t lines, struct rs_error *error)
 {
-    struct rs_call_tree *tree = rs_call_tree_new(totals, RS_KEY_SYM, error);
+    struct rs_call_tree *tree = rs_call_tree_new(breakdown, RS_KEY_SYM, error);
     int result = tree ? rs_call_tree_build(tree, NULL, RS_TREE_CALLEES, error) : -ENOMEM;
     if (result == 0) {
         rs_put_inked(page->out, page->style, RS_INK_STRONG, "\n    Total  Calls");
         rs_buffer_char(page->out, '\n');
-        struct rs_tree_text text = {tree, rs_report_whole(page->report, totals->options.event), page->style, 0};
+        struct rs_tree_text text = {tree, rs_report_whole(page->report, breakdown->options.event), page->style, 0};
         rs_put_outline(&text, lines, page->out);
     }
     rs_call_tree_free(tree);
     return result;
 }
 
-static void drop_running(struct rs_totals *totals)
+static void drop_running(struct rs_breakdown *breakdown)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < totals->entries.count; i++)
-        if (!totals->entries.items[i].total.by_state[RS_STATE_RUNNING])
-            totals->entries.items[kept++] = totals->entries.items[i];
-    totals->entries.count = kept;
+    for (size_t i = 0; i < breakdown->entries.count; i++)
+        if (!breakdown->entries.items[i].total.by_state[RS_STATE_RUNNING])
+            breakdown->entries.items[kept++] = breakdown->entries.items[i];
+    breakdown->entries.count = kept;
 }
 
 /* Each thread's time by state, and the longest waits. Takes the lines that it uses off *lines. */
@@ -221,16 +222,16 @@ static int put_wall_tables(struct page *page, uint32_t event, size_t *lines, str
     };
     size_t most = page->style->lines ? RS_MAX(*lines / 6, 3) : SIDE_ROWS_IN_A_FILE;
     for (size_t i = 0; i < RS_COUNT_OF(tables); i++) {
-        struct rs_totals *totals =
-            rs_totals_new(page->report->profile, &(struct rs_totals_options){event, tables[i].keys, false}, error);
-        if (!totals)
+        struct rs_breakdown *breakdown = rs_breakdown_new(
+            page->report->profile, &(struct rs_breakdown_options){event, tables[i].keys, false}, error);
+        if (!breakdown)
             return -ENOMEM;
         if (rs_sort_keys_have(&tables[i].keys, RS_KEY_STATE))
-            drop_running(totals);
-        if (totals->entries.count) {
-            size_t used = put_table(page, totals, tables[i].figures, most) + 1;
-            if (totals->entries.count > most) {
-                rs_buffer_printf(&page->line, "and %s more", rs_count_text(totals->entries.count - most).text);
+            drop_running(breakdown);
+        if (breakdown->entries.count) {
+            size_t used = put_table(page, breakdown, tables[i].figures, most) + 1;
+            if (breakdown->entries.count > most) {
+                rs_buffer_printf(&page->line, "and %s more", rs_count_text(breakdown->entries.count - most).text);
                 rs_buffer_text(page->out, "  ");
                 put_line(page, RS_INK_FAINT);
                 used++;
@@ -238,7 +239,7 @@ static int put_wall_tables(struct page *page, uint32_t event, size_t *lines, str
             rs_buffer_char(page->out, '\n');
             *lines -= RS_MIN(*lines, used);
         }
-        rs_totals_free(totals);
+        rs_breakdown_free(breakdown);
     }
     return 0;
 }
@@ -253,15 +254,17 @@ static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_
         return 0;
     lines -= RS_MIN(lines, 2);
     int result = is_wall && page->options->show_threads ? put_wall_tables(page, index, &lines, error) : 0;
-    struct rs_totals *totals =
-        result < 0 ? NULL : rs_report_totals(page->report, index, by_total ? RS_ORDER_TOTAL : RS_ORDER_SELF, error);
-    if (!totals)
+    struct rs_breakdown *breakdown =
+        result < 0 ? NULL : rs_report_breakdown(page->report, index, by_total ? RS_ORDER_TOTAL : RS_ORDER_SELF, error);
+    if (!breakdown)
         return -ENOMEM;
     bool has_tree = event->has_stacks && page->options->graph.type != RS_GRAPH_NONE && lines >= 14;
-    lines -= RS_MIN(lines, put_main_table(page, totals, by_total, has_tree ? lines - lines / 2 + 1 : lines));
+    size_t used = put_main_table(page, breakdown, by_total, has_tree ? lines - lines / 2 + 1 : lines);
+    lines -= RS_MIN(lines, used);
     if (has_tree)
-        result = put_call_tree(page, totals, page->style->lines ? RS_MAX(lines, 7) - 2 : TREE_LINES_IN_A_FILE, error);
-    rs_totals_free(totals);
+        result =
+            put_call_tree(page, breakdown, page->style->lines ? RS_MAX(lines, 7) - 2 : TREE_LINES_IN_A_FILE, error);
+    rs_breakdown_free(breakdown);
     return result;
 }
 

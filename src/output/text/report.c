@@ -47,17 +47,17 @@ uint64_t rs_report_whole(const struct rs_report *report, uint32_t index)
     return report->options->relative ? event->period : RS_MAX(event->all_period, event->period);
 }
 
-struct rs_totals *rs_report_totals(const struct rs_report *report, uint32_t event, enum rs_order order,
-                                   struct rs_error *error)
+struct rs_breakdown *rs_report_breakdown(const struct rs_report *report, uint32_t event, enum rs_order order,
+                                         struct rs_error *error)
 {
     const struct rs_report_options *options = report->options;
     bool children = options->children && report->profile->events.items[event].has_stacks;
-    struct rs_totals *totals =
-        rs_totals_new(report->profile, &(struct rs_totals_options){event, options->keys, children}, error);
-    if (!totals)
+    struct rs_breakdown *breakdown =
+        rs_breakdown_new(report->profile, &(struct rs_breakdown_options){event, options->keys, children}, error);
+    if (!breakdown)
         return NULL;
     if (order != RS_ORDER_TOTAL)
-        rs_totals_sort(totals, order);
-    rs_totals_keep(totals, options->percent_limit / 100 * (double)rs_report_whole(report, event));
-    return totals;
+        rs_breakdown_sort(breakdown, order);
+    rs_breakdown_keep(breakdown, options->percent_limit / 100 * (double)rs_report_whole(report, event));
+    return breakdown;
 }

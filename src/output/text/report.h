@@ -55,8 +55,8 @@ int rs_report_check_event(const struct rs_report *report, struct rs_error *error
 bool rs_report_shows_event(const struct rs_report *report, uint32_t event);
 
 /* The entries of an event, in order, that reach the percent limit. The caller frees them. */
-struct rs_totals *rs_report_totals(const struct rs_report *report, uint32_t event, enum rs_order order,
-                                   struct rs_error *error);
+struct rs_breakdown *rs_report_breakdown(const struct rs_report *report, uint32_t event, enum rs_order order,
+                                         struct rs_error *error);
 /* The period that is 100%. */
 uint64_t rs_report_whole(const struct rs_report *report, uint32_t event);
 

@@ -16,12 +16,12 @@ static void put_waker(struct rs_json *json, const struct rs_profile *profile, ui
     put_optional(json, "waker_tid", waker == RS_NONE ? RS_NONE : (uint32_t)profile->threads.items[waker].tid);
 }
 
-static void put_keys(struct rs_json *json, const struct rs_totals *totals, const struct rs_entry *entry, unsigned flags,
-                     struct rs_buffer *label)
+static void put_keys(struct rs_json *json, const struct rs_breakdown *breakdown, const struct rs_entry *entry,
+                     unsigned flags, struct rs_buffer *label)
 {
-    const struct rs_sort_keys *keys = &totals->options.keys;
-    const struct rs_profile_context *context = &totals->profile->contexts.items[entry->context];
-    const struct rs_profile_thread *thread = &totals->profile->threads.items[context->thread];
+    const struct rs_sort_keys *keys = &breakdown->options.keys;
+    const struct rs_profile_context *context = &breakdown->profile->contexts.items[entry->context];
+    const struct rs_profile_thread *thread = &breakdown->profile->threads.items[context->thread];
     for (size_t i = 0; i < keys->count; i++) {
         enum rs_sort_key key = keys->items[i];
         const char *name = rs_sort_key_name(key);
@@ -34,13 +34,13 @@ static void put_keys(struct rs_json *json, const struct rs_totals *totals, const
         else if (key == RS_KEY_CGROUP)
             rs_json_string(json, name, context->cgroup);
         else if (key == RS_KEY_WAKER)
-            put_waker(json, totals->profile, context->waker);
+            put_waker(json, breakdown->profile, context->waker);
         else
-            rs_json_string(json, name, rs_entry_label(label, totals, entry, key, flags));
+            rs_json_string(json, name, rs_entry_label(label, breakdown, entry, key, flags));
     }
     if (rs_sort_keys_have(keys, RS_KEY_PID) && !rs_sort_keys_have(keys, RS_KEY_TID))
         rs_json_signed(json, "tid", thread->tid);
-    if (rs_sort_keys_have(keys, RS_KEY_SYM) && rs_entry_function(totals, entry)->inlined)
+    if (rs_sort_keys_have(keys, RS_KEY_SYM) && rs_entry_function(breakdown, entry)->inlined)
         rs_json_bool(json, "inlined", true);
 }
 
@@ -63,21 +63,21 @@ static int put_rows(const struct rs_report *report, uint32_t event, struct rs_js
                     struct rs_error *error)
 {
     const struct rs_report_options *options = report->options;
-    struct rs_totals *totals = rs_report_totals(report, event, RS_ORDER_TOTAL, error);
-    if (!totals)
+    struct rs_breakdown *breakdown = rs_report_breakdown(report, event, RS_ORDER_TOTAL, error);
+    if (!breakdown)
         return -ENOMEM;
     struct rs_buffer label = {0};
-    size_t count = options->max_rows ? RS_MIN(options->max_rows, totals->entries.count) : totals->entries.count;
+    size_t count = options->max_rows ? RS_MIN(options->max_rows, breakdown->entries.count) : breakdown->entries.count;
     for (size_t i = 0; i < count && rs_sink_spill(sink); i++) {
         rs_json_object(json, NULL);
         rs_json_string(json, "event", report->profile->events.items[event].name);
-        put_keys(json, totals, &totals->entries.items[i], options->label_flags & ~RS_LABEL_MARK_INLINED, &label);
-        put_weights(json, &totals->entries.items[i], options->children, event == report->profile->wall_event);
+        put_keys(json, breakdown, &breakdown->entries.items[i], options->label_flags & ~RS_LABEL_MARK_INLINED, &label);
+        put_weights(json, &breakdown->entries.items[i], options->children, event == report->profile->wall_event);
         rs_json_close(json);
     }
     sink->buffer.failed |= label.failed;
     rs_buffer_free(&label);
-    rs_totals_free(totals);
+    rs_breakdown_free(breakdown);
     return 0;
 }
 

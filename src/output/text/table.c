@@ -95,7 +95,7 @@ static const char *heading(const struct rs_table *table, const struct rs_column 
 {
     if (!column->figure)
         return !table->classic && column->key == RS_KEY_DSO ? "File" : rs_sort_key_heading(column->key);
-    if (column->figure == RS_FIGURE_SELF && table->classic && !table->totals->options.children)
+    if (column->figure == RS_FIGURE_SELF && table->classic && !table->breakdown->options.children)
         return "Overhead";
     return table->classic ? figures[column->figure].classic_heading : figures[column->figure].heading;
 }
@@ -156,8 +156,8 @@ static void replace_separators(struct rs_buffer *text, const char *separator)
 
 static enum rs_ink put_key(struct rs_table *table, enum rs_sort_key key, const struct rs_entry *entry, size_t limit)
 {
-    const struct rs_profile_function *function = rs_entry_function(table->totals, entry);
-    const char *label = rs_entry_label(&table->label, table->totals, entry, key, table->label_flags);
+    const struct rs_profile_function *function = rs_entry_function(table->breakdown, entry);
+    const char *label = rs_entry_label(&table->label, table->breakdown, entry, key, table->label_flags);
     if (table->classic && (key == RS_KEY_SYM || key == RS_KEY_SYMOFF))
         rs_buffer_text(&table->cell, function->kind == RS_CODE_KERNEL ? "[k] " : "[.] ");
     if (table->classic && (key == RS_KEY_PID || key == RS_KEY_TID || key == RS_KEY_TGID) && !table->separator)
@@ -212,7 +212,7 @@ void rs_table_measure(struct rs_table *table, size_t count)
         column->width =
             RS_MAX(strlen(heading(table, column)), table->classic ? figures[column->figure].classic_width : 0);
         for (size_t row = 0; row < count && needs_width; row++) {
-            make_cell(table, column, &table->totals->entries.items[row], SIZE_MAX);
+            make_cell(table, column, &table->breakdown->entries.items[row], SIZE_MAX);
             size_t width = rs_columns_of(table->cell.data, table->cell.size);
             column->width = RS_MAX(column->width, RS_MIN(width, RS_MAX(table->style.columns, WIDEST_PADDING)));
         }

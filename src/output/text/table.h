@@ -3,7 +3,7 @@
 #ifndef RS_OUTPUT_TEXT_TABLE_H
 #define RS_OUTPUT_TEXT_TABLE_H
 
-#include "output/common/totals.h"
+#include "output/common/breakdown.h"
 #include "output/text/style.h"
 
 enum rs_figure {
@@ -40,7 +40,7 @@ int rs_columns_parse(const char *text, struct rs_columns *columns, struct rs_sor
 
 /* Set the first group of members, zero the rest, and end with rs_table_finish. */
 struct rs_table {
-    const struct rs_totals *totals;
+    const struct rs_breakdown *breakdown;
     struct rs_columns columns;
     uint64_t whole;
     struct rs_text_style style;

@@ -4,8 +4,8 @@
  * anywhere on the stack, counted once however deep the recursion. As in perf, a sample in inlined code is the self of
  * the machine function, and inlined functions have only a total. One thread at a time.
  */
-#ifndef RS_OUTPUT_COMMON_TOTALS_H
-#define RS_OUTPUT_COMMON_TOTALS_H
+#ifndef RS_OUTPUT_COMMON_BREAKDOWN_H
+#define RS_OUTPUT_COMMON_BREAKDOWN_H
 
 #include "base/buffer.h"
 #include "output/common/sort_key.h"
@@ -28,7 +28,7 @@ struct rs_entry {
     uint32_t id;   /* dense, and unchanged by sorting */
 };
 
-struct rs_totals_options {
+struct rs_breakdown_options {
     uint32_t event;
     struct rs_sort_keys keys;
     bool children; /* without it `total` equals `self`, and callers get no entry */
@@ -39,11 +39,11 @@ enum rs_order {
     RS_ORDER_TOTAL,
 };
 
-struct rs_totals {
+struct rs_breakdown {
     const struct rs_profile *profile;
-    struct rs_totals_options options;
+    struct rs_breakdown_options options;
     struct rs_weight whole;
-    RS_VECTOR(struct rs_entry) entries; /* by total, until rs_totals_sort */
+    RS_VECTOR(struct rs_entry) entries; /* by total, until rs_breakdown_sort */
 
     /* The rest serves the labels and call trees. */
     uint32_t *code_of_frame;   /* equal where the keys cannot tell two frames apart */
@@ -55,23 +55,23 @@ struct rs_totals {
 };
 
 /* Borrows the profile until it is freed. */
-struct rs_totals *rs_totals_new(const struct rs_profile *profile, const struct rs_totals_options *options,
-                                struct rs_error *error);
-void rs_totals_free(struct rs_totals *totals);
+struct rs_breakdown *rs_breakdown_new(const struct rs_profile *profile, const struct rs_breakdown_options *options,
+                                      struct rs_error *error);
+void rs_breakdown_free(struct rs_breakdown *breakdown);
 
 /* Heaviest first; with RS_KEY_TIME, within each time. */
-void rs_totals_sort(struct rs_totals *totals, enum rs_order order);
+void rs_breakdown_sort(struct rs_breakdown *breakdown, enum rs_order order);
 
 /* Drops the entries whose total period is less than `least`. */
-void rs_totals_keep(struct rs_totals *totals, double least);
+void rs_breakdown_keep(struct rs_breakdown *breakdown, double least);
 
 /* The rows of the profile that count towards an entry's total. The first call builds an index. NULL: out of memory. */
-const uint32_t *rs_totals_rows_of(struct rs_totals *totals, const struct rs_entry *entry, size_t *count);
+const uint32_t *rs_breakdown_rows_of(struct rs_breakdown *breakdown, const struct rs_entry *entry, size_t *count);
 
-static inline const struct rs_profile_function *rs_entry_function(const struct rs_totals *totals,
+static inline const struct rs_profile_function *rs_entry_function(const struct rs_breakdown *breakdown,
                                                                   const struct rs_entry *entry)
 {
-    return &totals->profile->functions.items[totals->profile->frames.items[entry->frame].function];
+    return &breakdown->profile->functions.items[breakdown->profile->frames.items[entry->frame].function];
 }
 
 static inline void rs_weight_add(struct rs_weight *weight, const struct rs_profile_row *row, enum rs_thread_state state)

@@ -1,0 +1,216 @@
+/* SPDX-License-Identifier: MIT */
+#include <stdio.h>
+
+#include "output/common/escape.h"
+#include "output/common/number.h"
+#include "output/text/script/printer.h"
+#include "output/text/script/tracepoints.h"
+#include "stream/source.h"
+
+/* Apart, so that two workers never write to one cache line. */
+struct worker {
+    struct rs_printer printer;
+    char spacing[64];
+};
+
+struct rs_script {
+    struct rs_script_plan plan;
+    struct rs_source *source;
+    struct rs_sink *sink;
+    struct rs_walk *walk;
+    struct rs_arena texts;
+    struct worker *workers;
+    unsigned worker_count;
+    bool in_order; /* the first printer does everything, on the calling thread */
+    uint64_t lost;
+};
+
+static bool keeps_code(struct rs_printer *printer, const struct rs_walk_item *item)
+{
+    struct rs_chain_frame frame = rs_locate(&item->task, item->record->misc, item->ip);
+    struct rs_place place = rs_find_place(printer, &frame, item->time, 0);
+    return rs_filter_keeps_code(printer->plan->filter, place.object ? place.object->name : "[unknown]",
+                                place.symbol.function.name);
+}
+
+static void print_item(struct rs_printer *printer, const struct rs_walk_item *item)
+{
+    const struct rs_script_plan *plan = printer->plan;
+    uint32_t type = item->record->type;
+    if (!item->kept || item->event >= plan->header->events.count)
+        return;
+    uint32_t fields = plan->fields[item->event];
+    if (type != PERF_RECORD_SAMPLE) {
+        if (type < 32 && (plan->options.records >> type & 1))
+            rs_put_side_record(printer, item, fields);
+    } else if (fields && (!rs_filter_has_code_rule(plan->filter) || keeps_code(printer, item))) {
+        (plan->options.json ? rs_put_sample_json : rs_put_sample_text)(printer, item, fields);
+    }
+}
+
+static int work(void *context, unsigned worker, struct rs_walk_batch *batch, struct rs_error *error RS_UNUSED)
+{
+    struct rs_script *script = context;
+    struct rs_printer *printer = &script->workers[worker].printer;
+    /* A copy on this thread's stack, as the batch shares its cache line with what other threads write. */
+    struct rs_buffer output = batch->output;
+    printer->out = &output;
+    for (size_t i = 0; i < batch->count; i++)
+        print_item(printer, &batch->items[i]);
+    printer->out = NULL;
+    batch->output = output;
+    return 0;
+}
+
+static int commit(void *context, const struct rs_walk_batch *batch, struct rs_error *error)
+{
+    struct rs_script *script = context;
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct rs_walk_item *item = &batch->items[i];
+        struct rs_record record;
+        if (item->record->type == PERF_RECORD_LOST &&
+            rs_record_decode(&script->plan.header->events.items[item->layout_event].layout, item->record, &record,
+                             NULL) == 0)
+            script->lost += record.lost.count;
+        if (script->in_order && rs_sink_spill(script->sink))
+            print_item(&script->workers[0].printer, item);
+    }
+    rs_sink_write(script->sink, batch->output.data, batch->output.size);
+    return rs_sink_check(script->sink, error);
+}
+
+static bool make_event_texts(struct rs_script *script)
+{
+    const struct rs_header *header = script->plan.header;
+    struct rs_buffer text = {0};
+    size_t width = 0;
+    for (size_t i = 0; i < header->events.count; i++)
+        width = RS_MAX(width, strnlen(header->events.items[i].name, 256));
+    bool ok = true;
+    for (size_t i = 0; ok && i < header->events.count; i++) {
+        text.size = 0;
+        rs_escape(&text, RS_ESCAPE_TERMINAL, header->events.items[i].name);
+        rs_put_padding(&text, 0, (int)width);
+        rs_buffer_text(&text, ": ");
+        script->plan.event_texts[i] = text.failed ? NULL : rs_arena_string(&script->texts, text.data, text.size);
+        ok = script->plan.event_texts[i] != NULL;
+    }
+    rs_buffer_free(&text);
+    return ok;
+}
+
+RS_PRINTF(2, 3) static void warn(const struct rs_script *script, const char *format, ...)
+{
+    char message[640];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (script->plan.options.warn)
+        script->plan.options.warn(script->plan.options.warn_context, message);
+}
+
+static int open_tracepoints(struct rs_script *script, struct rs_error *error)
+{
+    struct rs_error why;
+    script->workers[0].printer.tracepoints = rs_tracepoints_new(script->plan.header, script->plan.symbolizer, &why);
+    if (!script->workers[0].printer.tracepoints && why.code == ENOMEM)
+        return rs_fail_memory(error);
+    if (!script->workers[0].printer.tracepoints)
+        warn(script, "tracepoints are shown without their fields: %s", why.message);
+    return 0;
+}
+
+static int start_walk(struct rs_script *script, struct rs_objects *objects, struct rs_error *error)
+{
+    const struct rs_script_plan *plan = &script->plan;
+    uint32_t used = 0;
+    for (size_t i = 0; i < plan->header->events.count; i++)
+        used |= plan->fields[i];
+    if ((used & RS_FIELD_TRACE) && open_tracepoints(script, error) < 0)
+        return -ENOMEM;
+    script->in_order = plan->options.time_base || (used & (RS_FIELD_TRACE | RS_FIELD_CGROUP | RS_FIELD_DATA_SRC));
+    struct rs_walk_options options = {
+        .threads = script->worker_count,
+        .stacks = !plan->options.hide_stacks && (used & RS_FIELD_IP),
+        .filter = plan->filter,
+        .context = script,
+        .work = script->in_order ? NULL : work,
+        .commit = commit,
+    };
+    for (unsigned i = 0; i < script->worker_count; i++)
+        script->workers[i].printer.plan = plan;
+    script->walk = rs_walk_new(script->source, objects, &options, error);
+    if (!script->walk)
+        return -ENOMEM;
+    if (script->in_order) {
+        script->workers[0].printer.out = &script->sink->buffer;
+        script->workers[0].printer.machine = rs_walk_machine(script->walk);
+    }
+    return 0;
+}
+
+static int prepare(struct rs_script *script, struct rs_objects *objects, struct rs_error *error)
+{
+    struct rs_script_plan *plan = &script->plan;
+    const struct rs_header *header = plan->header;
+    plan->fields = calloc(header->events.count + 1, sizeof *plan->fields);
+    plan->event_texts = calloc(header->events.count + 1, sizeof *plan->event_texts);
+    script->workers = calloc(script->worker_count, sizeof *script->workers);
+    if (!plan->fields || !plan->event_texts || !script->workers || !make_event_texts(script))
+        return rs_fail_memory(error);
+    plan->filter = rs_filter_new(&plan->options.filter, header->first_sample_time, header->last_sample_time, error);
+    if (!plan->filter)
+        return -EINVAL;
+    int result = rs_fields_for_events(&plan->options.fields, header, plan->options.json, plan->fields, error);
+    return result < 0 ? result : start_walk(script, objects, error);
+}
+
+struct rs_script *rs_script_new(struct rs_source *source, struct rs_objects *objects, struct rs_symbolizer *symbolizer,
+                                const struct rs_script_options *options, struct rs_sink *sink, struct rs_error *error)
+{
+    struct rs_script *script = calloc(1, sizeof *script);
+    if (!script) {
+        (void)rs_fail_memory(error);
+        return NULL;
+    }
+    script->plan = (struct rs_script_plan){.options = *options, .header = source->header, .symbolizer = symbolizer};
+    script->source = source;
+    script->sink = sink;
+    script->worker_count = rs_walk_thread_count(options->threads);
+    if (prepare(script, objects, error) == 0)
+        return script;
+    rs_script_free(script);
+    return NULL;
+}
+
+void rs_script_free(struct rs_script *script)
+{
+    if (!script)
+        return;
+    rs_walk_free(script->walk);
+    for (unsigned i = 0; script->workers && i < script->worker_count; i++) {
+        rs_frame_cache_free(&script->workers[i].printer.cache);
+        rs_tracepoints_free(script->workers[i].printer.tracepoints);
+    }
+    free(script->workers);
+    rs_filter_free(script->plan.filter);
+    free(script->plan.fields);
+    free((void *)script->plan.event_texts);
+    rs_arena_free(&script->texts);
+    free(script);
+}
+
+int rs_script_step(struct rs_script *script, struct rs_error *error)
+{
+    int result = rs_walk_step(script->walk, error);
+    if (result != 0)
+        return result;
+    rs_sink_flush(script->sink);
+    if (script->lost)
+        warn(script, "records lost while recording: %s; 'ringside info' has the account",
+             rs_count_text(script->lost).text);
+    if (rs_walk_damaged_records(script->walk))
+        warn(script, "damaged records skipped: %s", rs_count_text(rs_walk_damaged_records(script->walk)).text);
+    return rs_sink_check(script->sink, error);
+}
