@@ -3,6 +3,7 @@
 #ifndef RS_CAPTURE_DESCRIBE_H
 #define RS_CAPTURE_DESCRIBE_H
 
+#include "base/buffer.h"
 #include "capture/target.h"
 #include "perfdata/header.h"
 #include "process/machine.h"
@@ -18,13 +19,14 @@ struct rs_description {
 
 /* Sets the record's time and id, and appends it. `pid` and `tid` say who wrote it. */
 int rs_describe_record(struct rs_description *description, struct rs_record *record, pid_t pid, pid_t tid);
-/* A FORK and a COMM. */
-int rs_describe_thread(struct rs_description *description, pid_t pid, pid_t tid, pid_t parent, const char *name);
+int rs_describe_thread(struct rs_description *description, pid_t pid, pid_t tid, const char *name);
 /* An MMAP or MMAP2 that gives this mapping again. `pid` is -1 for the kernel's. */
 int rs_describe_mapping(struct rs_description *description, pid_t pid, const struct rs_mapping *mapping);
 
 /* The target's threads and mappings, from /proc; with `descendants`, those of its children too. */
 int rs_describe_target(struct rs_description *description, const struct rs_capture_target *target, bool descendants);
+/* One thread's name and its process's; with `mappings`, the whole process. */
+int rs_describe_stranger(struct rs_description *description, pid_t pid, pid_t tid, bool mappings);
 /* The kernel's text, entry trampolines and modules, from files in the form of /proc/kallsyms and /proc/modules. */
 int rs_describe_kernel_from(struct rs_description *description, const char *kallsyms, const char *modules,
                             bool trampolines, uint64_t text_size);

@@ -38,6 +38,7 @@ struct rs_plan_settings {
     bool strict_frequency;          /* above the kernel's limit, fail rather than lower it */
     enum rs_call_graph call_graph;
     uint64_t stack_size;          /* bytes of each stack copy; 0 fits it to the rate and the ring */
+    uint64_t max_frames;          /* of a frame-pointer chain; 0 for the kernel's limit */
     uint64_t ring_size, aux_size; /* bytes for each CPU; 0 fits them to the rate and to what may be locked */
     uint64_t sample_type;         /* further PERF_SAMPLE_* bits */
     uint64_t branch_sample_type;

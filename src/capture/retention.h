@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Caps the files that a recorder leaves, oldest first. It removes only files that it was given. One thread at a time. */
+/* Caps the files that a recorder leaves, oldest first. It removes only files that it was given. One thread at a time.
+ */
 #ifndef RS_CAPTURE_RETENTION_H
 #define RS_CAPTURE_RETENTION_H
 

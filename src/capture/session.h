@@ -12,6 +12,7 @@
 #ifndef RS_CAPTURE_SESSION_H
 #define RS_CAPTURE_SESSION_H
 
+#include "base/buffer.h"
 #include "capture/plan.h"
 #include "perfdata/writer.h"
 #include "stream/source.h"
@@ -24,15 +25,15 @@ struct rs_session_settings {
     const struct rs_capture_target *target;
     struct rs_plan_settings plan;
     const char *const *command_line; /* for the header; may be NULL */
+    const char *subject;             /* for the notes: "make -j8", "pid 42"; may be NULL */
     bool start_disabled;             /* sample nothing until rs_session_enable */
     bool may_raise_limits;           /* of the whole process: descriptors and locked memory */
     /* Overwrite rings will be read by rs_session_dump, so other records wait to be merged with theirs. */
     bool dumps;
     /* Bytes that may wait for the consumer before samples are left to the kernel to drop and count. 0: 256 MiB. */
     size_t backlog;
-    /* These may be NULL. They are called within calls on the session, on the caller's thread. */
+    /* May be NULL. It is called within calls on the session, on the caller's thread. */
     void (*warn)(void *context, const char *message);
-    int (*take_trace)(void *context, const struct rs_aux_piece *piece, struct rs_error *error);
     void *context;
 };
 
@@ -68,12 +69,15 @@ int rs_session_enable(struct rs_session *session, const char *name, bool enabled
 
 /* Describes the target from /proc once more, as of now. */
 int rs_session_describe_again(struct rs_session *session, struct rs_error *error);
+/* With `off_cpu`: describes the waits that are under way, as starting does, for a file that begins at `time`. */
+int rs_session_describe_waits(struct rs_session *session, uint64_t time, struct rs_error *error);
 
 /* What only the session knows. The counts run from its start. */
 struct rs_session_account {
-    uint64_t start_time, end_time;   /* on the records' clock; the end is now, until it is stopped */
-    uint64_t lost_samples;           /* equals the sum of the source's LOST records, once all are taken */
-    uint64_t lost_records;           /* mappings, names, forks, exits and switches */
+    uint64_t start_time, end_time; /* on the records' clock; the end is now, until it is stopped */
+    uint64_t lost_samples;         /* equals the sum of the source's LOST records, once all are taken */
+    uint64_t lost_records;         /* mappings, names, forks, exits and switches */
+    uint64_t lost_triggers;
     uint64_t user_time, system_time; /* of the target while sampling was on; both 0 for the machine */
 };
 
@@ -87,8 +91,8 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
 /*
  * Opens the plan's trigger number `trigger` on the whole target, enabled, until rs_session_unwatch or the session's
  * end. Each hit wakes the session at once. `attr`, unless NULL, replaces the planned type, config words and breakpoint
- * fields; a probe's config1 need last only for the call. `filter` may be NULL. `process`, unless 0, narrows the watch to
- * that process and its new threads and children. Breakpoints go at exec where the kernel can do that (Linux 5.13).
+ * fields; a probe's config1 need last only for the call. `filter` may be NULL. `process`, unless 0, narrows the watch
+ * to that process and its new threads and children. Breakpoints go at exec where the kernel can do that (Linux 5.13).
  */
 struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, const struct perf_event_attr *attr,
                                   const char *filter, pid_t process, struct rs_error *error);
@@ -110,7 +114,15 @@ void rs_session_snapshot_free(struct rs_session_snapshot *snapshot);
 
 /* With `dumps`: merges what the overwrite rings hold, less what an earlier dump gave, into the source. */
 int rs_session_dump(struct rs_session *session, struct rs_error *error);
-/* With `aux_overwrite`: hands the newest trace of each AUX area to `take_trace`. */
+
+/* Hardware traces -------------------------------------------------------------------------------------------------- */
+
+/* The piece is borrowed for the call, which comes within a call on the session or its source. */
+typedef int rs_trace_fn(void *context, const struct rs_aux_piece *piece, struct rs_error *error);
+
+/* Says where the contents of AUX areas go. Until then they are dropped. */
+void rs_session_send_trace(struct rs_session *session, rs_trace_fn *take, void *context);
+/* With `aux_overwrite`: sends the newest trace of each AUX area. */
 int rs_session_dump_trace(struct rs_session *session, struct rs_error *error);
 
 #endif

@@ -20,7 +20,10 @@ struct rs_stage {
     struct rs_symbolizer *symbolizer;
     struct rs_unwinder *unwinder;
     struct rs_session *session;
-    struct rs_buffer rewritten;
+    struct rs_buffer rewritten, strangers;
+    struct rs_map sought; /* threads that were looked for in /proc */
+    uint64_t last_poll;
+    struct rs_item previous;
 };
 
 /* One record as it leaves the stage. Borrowed until the next call on the stage. */

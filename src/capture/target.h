@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/vector.h"
 
+typedef RS_VECTOR(pid_t) rs_pid_vector;
+
 enum rs_scope {
     RS_SCOPE_COMMAND, /* `command`, from its exec on */
     RS_SCOPE_TASKS,   /* `processes` and `threads`, which already run */
@@ -17,7 +19,7 @@ enum rs_scope {
 
 struct rs_capture_target {
     enum rs_scope scope;
-    RS_VECTOR(pid_t) processes, threads;
+    rs_pid_vector processes, threads;
     pid_t command;            /* a process that is held before exec (see launch.h), or 0 */
     const char *command_path; /* borrowed: the file that it will execute */
     char *cgroup;             /* the cgroup's directory */

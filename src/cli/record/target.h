@@ -29,21 +29,23 @@ struct cli_target {
     struct rs_session_settings session;
     struct rs_capture_target target;
     struct rs_launch *launch; /* held; NULL without a command */
-    char *made_cgroup;
-    char **command_line;
-    int signals; /* readable when SIGINT, SIGTERM, SIGHUP, SIGUSR2 or SIGCHLD waits; -1 until cli_target_open */
+    int signals;              /* readable when SIGINT, SIGTERM, SIGHUP, SIGUSR2 or SIGCHLD waits */
+    uint64_t interrupted;     /* when a signal first asked us to end, or 0 */
+    bool released, terminated;
+    struct rs_buffer subject, command_text;
+    RS_VECTOR(const char *) command_line;
 };
 
 /* -p -t -a -C -G -i -e --filter -F -c -g --call-graph --stack-size -m --off-cpu -q and a few more. */
 extern const struct cli_option cli_target_options[];
 
 /*
- * Checks the flags, parses the events and forks `operands`, if there are any, held. With -p, -t, -a, -C or -G a command
+ * Checks the flags, parses the events, forks `operands` held, and catches signals. With -p, -t, -a, -C or -G a command
  * only sets how long to record. Prints what is wrong, and returns the exit status. Call cli_target_free in any case.
  */
 int cli_target_prepare(struct cli_target *target, const struct cli_command *command, char **operands);
 
-/* Blocks the signals above, opens the session and tells its fall-backs. The caller closes it before cli_target_free. */
+/* Opens the session and tells its fall-backs. The caller closes it before cli_target_free. */
 struct rs_session *cli_target_open(struct cli_target *target, struct rs_error *error);
 /* Starts the session and releases the command. */
 int cli_target_start(struct cli_target *target, struct rs_session *session, struct rs_error *error);
@@ -52,6 +54,8 @@ int cli_target_start(struct cli_target *target, struct rs_session *session, stru
 int cli_target_take_signal(struct cli_target *target);
 /* The command has ended, or every watched task has. */
 bool cli_target_ended(const struct cli_target *target, const struct rs_session *session);
+/* Sends SIGTERM to a command that has outlived its purpose. Dying of that is no failure. */
+void cli_target_end_command(struct cli_target *target);
 /* Waits for the command, passing signals on, and gives its exit status; 0 without a command. */
 int cli_target_wait(struct cli_target *target);
 

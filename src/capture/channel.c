@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/channel.h"
+
+#include <time.h>
+
+#include "base/clock.h"
+
+/* A process that starts threads faster than we attach is covered by inheritance long before this many. */
+#define MAX_ATTACH_ROUNDS 16
+
+int rs_channel_init(struct rs_channel *channel, enum rs_channel_kind kind, uint32_t first_event, struct rs_error *error)
+{
+    *channel = (struct rs_channel){.kind = kind, .first_event = first_event, .list = rs_event_list_new(error)};
+    return channel->list ? 0 : -ENOMEM;
+}
+
+void rs_channel_free(struct rs_channel *channel)
+{
+    rs_event_list_free(channel->list);
+    rs_map_free(&channel->duplicates.recent);
+    rs_map_free(&channel->duplicates.former);
+    *channel = (struct rs_channel){0};
+}
+
+static uint64_t highest_id(const struct rs_event_list *list)
+{
+    uint64_t highest = 0;
+    for (size_t i = 0; i < rs_event_list_count(list); i++) {
+        const struct rs_event *event = rs_event_list_at(list, i);
+        for (size_t cell = 0; cell < rs_event_cell_count(event); cell++)
+            highest = RS_MAX(highest, rs_event_cell(event, cell).id);
+    }
+    return highest;
+}
+
+/* A thread whose parent had no events yet inherited none, so look again until a look finds nobody new. */
+static int add_late_threads(struct rs_channel *channel, const struct rs_capture_target *target,
+                            struct rs_threads *threads, struct rs_error *error)
+{
+    uint64_t last_early_id = highest_id(channel->list);
+    for (unsigned round = 0; round < MAX_ATTACH_ROUNDS; round++) {
+        /* A clone that is under way has copied its parent's events, but is not in /proc yet. */
+        if (round == 0)
+            nanosleep(&(struct timespec){.tv_nsec = RS_MILLISECOND}, NULL);
+        size_t known = rs_threads_count(threads);
+        int found = rs_capture_target_threads(target, threads, error);
+        if (found <= 0)
+            return found;
+        for (size_t i = known; i < rs_threads_count(threads); i++) {
+            int added = rs_event_list_add_thread(channel->list, rs_threads_at(threads, i), error);
+            if (added < 0 && added != -ESRCH)
+                return added;
+            if (added > 0)
+                channel->duplicates.last_early_id = last_early_id;
+        }
+    }
+    return 0;
+}
+
+static int open_on_tasks(struct rs_channel *channel, const struct rs_capture_target *target, const struct rs_cpus *cpus,
+                         struct rs_error *error)
+{
+    struct rs_threads *threads = rs_threads_new(error);
+    int result = threads ? rs_capture_target_threads(target, threads, error) : -ENOMEM;
+    struct rs_target where = {.size = sizeof where, .cpus = cpus, .threads = threads, .flags = RS_TARGET_SKIP_EXITED};
+    if (result > 0)
+        result = rs_event_list_open(channel->list, &where, error);
+    else if (result == 0)
+        result = -ESRCH;
+    if (result == -ESRCH)
+        result = rs_fail(error, ESRCH, "the target exited before recording could start");
+    if (result == 0 && target->processes.count)
+        result = add_late_threads(channel, target, threads, error);
+    rs_threads_free(threads);
+    return result;
+}
+
+int rs_channel_attach(struct rs_channel *channel, const struct rs_capture_target *target, const struct rs_cpus *cpus,
+                      const struct rs_map_options *sizes, struct rs_error *error)
+{
+    struct rs_target where = {
+        .size = sizeof where,
+        .cpus = target->cpus,
+        .cgroup = target->scope == RS_SCOPE_CGROUP ? target->cgroup : NULL,
+        .flags = RS_TARGET_SKIP_OFFLINE | (target->scope == RS_SCOPE_MACHINE ? RS_TARGET_EVERY_TASK : 0),
+    };
+    int result = rs_capture_target_is_cpu_wide(target) ? rs_event_list_open(channel->list, &where, error)
+                                                       : open_on_tasks(channel, target, cpus, error);
+    return result < 0 ? result : rs_event_list_map(channel->list, sizes, error);
+}
+
+static bool is_duplicate(struct rs_duplicates *duplicates, uint64_t key, uint64_t id)
+{
+    struct rs_map_entry *heard = rs_map_insert(&duplicates->recent, key);
+    if (!heard)
+        return false;
+    if (!heard->value) {
+        const struct rs_map_entry *before = rs_map_find(&duplicates->former, key);
+        heard->value = before ? before->value : id;
+    }
+    /* Early descriptors never overlap: when two report one thread, it woke theirs, and a tracepoint told both. */
+    return heard->value != id && RS_MAX(heard->value, id) > duplicates->last_early_id;
+}
+
+void rs_channel_age(struct rs_channel *channel)
+{
+    rs_map_free(&channel->duplicates.former);
+    channel->duplicates.former = channel->duplicates.recent;
+    channel->duplicates.recent = (struct rs_map){0};
+}
+
+/* Copies a sample without the part of its stack that holds nothing, and returns the new size. */
+static size_t copy_trimmed(const struct rs_layout *layout, const struct perf_event_header *record, char *to)
+{
+    struct rs_sample sample;
+    if (rs_sample_decode(layout, record, &sample, NULL) < 0 || !sample.stack_capacity) {
+        memcpy(to, record, record->size);
+        return record->size;
+    }
+    /* One spare word still tells a copy that reached the stack's top from one that was full. */
+    uint64_t capacity = RS_MIN(sample.stack_capacity, rs_align_up(sample.stack_size, 8) + 8);
+    size_t head = (size_t)((const char *)sample.stack - (const char *)record);
+    size_t tail = record->size - head - sample.stack_capacity;
+    memcpy(to, record, head + sample.stack_size);
+    memcpy(to + head - sizeof capacity, &capacity, sizeof capacity);
+    memset(to + head + sample.stack_size, 0, capacity - sample.stack_size);
+    memcpy(to + head + capacity, (const char *)sample.stack + sample.stack_capacity, tail);
+    ((struct perf_event_header *)(void *)to)->size = (uint16_t)(head + capacity + tail);
+    return head + capacity + tail;
+}
+
+static void set_id(uint64_t *words, const struct perf_event_header *record, uint64_t id)
+{
+    words[record->type == PERF_RECORD_SAMPLE ? 1 : record->size / 8 - 1] = id;
+    if (record->type == PERF_RECORD_LOST)
+        words[1] = id;
+    if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
+        words[2] = id;
+}
+
+bool rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct perf_event_header *record,
+                     struct rs_buffer *out)
+{
+    const struct rs_event *event = rs_event_list_at(channel->list, 0);
+    const struct rs_layout *layout = rs_event_layout(event);
+    uint64_t id = rs_record_id(layout, record), index = 0;
+    if (rs_event_list_count(channel->list) > 1 && (event = rs_event_list_find(channel->list, id))) {
+        layout = rs_event_layout(event);
+        index = rs_event_index(event);
+    }
+    char *to = rs_buffer_room(out, record->size);
+    if (!to)
+        return false;
+    if (record->size < 4 * sizeof(uint64_t))
+        return true;
+
+    if (record->type == PERF_RECORD_LOST) {
+        channel->lost += ((const uint64_t *)(const void *)record)[2];
+        if (channel->kind != RS_CHANNEL_SAMPLES)
+            return true;
+    } else if (channel->duplicates.last_early_id &&
+               is_duplicate(&channel->duplicates,
+                            index << 48 | (uint64_t)ring_index << 32 | rs_record_tid(layout, record), id)) {
+        return true;
+    }
+
+    uint64_t time = rs_record_time(layout, record);
+    channel->newest = RS_MAX(channel->newest, time);
+    if (record->type == PERF_RECORD_SAMPLE && (layout->sample_type & PERF_SAMPLE_STACK_USER)) {
+        out->size += copy_trimmed(layout, record, to);
+    } else {
+        memcpy(to, record, record->size);
+        out->size += record->size;
+    }
+    set_id((uint64_t *)(void *)to, record, rs_event_id_in_file(channel->first_event + (uint32_t)index));
+    return true;
+}
+
+void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_buffer *out)
+{
+    struct rs_batch batch = rs_batch_begin(ring);
+    for (const struct perf_event_header *record;
+         rs_buffer_room(out, RS_RECORD_MAX_SIZE) && (record = rs_batch_next(&batch));)
+        rs_channel_copy(channel, index, record, out);
+    rs_batch_end(&batch);
+    out->failed = false;
+}
+
+uint64_t rs_channel_kernel_loss(const struct rs_channel *channel)
+{
+    uint64_t counted = 0;
+    for (size_t i = 0; i < rs_event_list_count(channel->list); i++) {
+        struct rs_event *event = rs_event_list_at(channel->list, i);
+        struct rs_count count;
+        if (!rs_event_attr(event)->write_backward && rs_event_read(event, &count, NULL) == 0)
+            counted += count.lost;
+    }
+    return counted;
+}

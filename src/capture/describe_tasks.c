@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: MIT */
+/* Describing threads, mappings and cgroups from /proc and /sys. */
+#include "capture/describe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "capture/cgroup.h"
+#include "capture/procfs.h"
+#include "object/identity.h"
+
+#define LARGEST_MAPS_FILE (1024 * RS_MIB)
+
+struct reader {
+    struct rs_description *description;
+    struct rs_buffer maps;
+    RS_VECTOR(struct rs_binary_id) build_ids;
+    struct rs_map files; /* by device and inode: one more than an index into `build_ids` */
+};
+
+static void free_reader(struct reader *reader)
+{
+    rs_buffer_free(&reader->maps);
+    rs_vector_free(&reader->build_ids);
+    rs_map_free(&reader->files);
+}
+
+/* map_files takes privilege. The path may lead to another file by now, which its inode shows. */
+static int open_mapped_file(const struct rs_mmap_record *mapping, pid_t tid)
+{
+    char path[PATH_MAX + 64];
+    snprintf(path, sizeof path, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, mapping->start,
+             mapping->start + mapping->length);
+    int fd = rs_file_open_regular(path, NULL);
+    if (fd >= 0)
+        return fd;
+    snprintf(path, sizeof path, "/proc/%d/root%s", tid, mapping->path);
+    fd = rs_file_open_regular(path, NULL);
+    struct stat status;
+    if (fd >= 0 && (fstat(fd, &status) < 0 || status.st_ino != mapping->inode))
+        rs_file_close(&fd);
+    return fd;
+}
+
+static int add_build_id(struct reader *reader, struct rs_mmap_record *mapping, pid_t tid)
+{
+    uint64_t key = rs_hash_pair(mapping->inode, (uint64_t)mapping->major << 32 | mapping->minor) ^
+                   rs_hash_bytes(mapping->path, strlen(mapping->path), 0);
+    struct rs_map_entry *file = rs_map_insert(&reader->files, key);
+    if (!file || !rs_vector_reserve(&reader->build_ids, 1))
+        return -ENOMEM;
+    if (!file->value) {
+        int fd = open_mapped_file(mapping, tid);
+        if (fd < 0)
+            return 0;
+        reader->build_ids.items[reader->build_ids.count++] = rs_binary_id_of_file(fd);
+        file->value = reader->build_ids.count;
+        rs_file_close(&fd);
+    }
+    const struct rs_binary_id *id = &reader->build_ids.items[file->value - 1];
+    mapping->build_id_size = id->size;
+    memcpy(mapping->build_id, id->bytes, sizeof mapping->build_id);
+    return 0;
+}
+
+/* "55d0c8a00000-55d0c8a21000 r-xp 00002000 fe:00 1234    /usr/bin/cat". The path is changed in place. */
+static bool parse_mapping(char *line, struct rs_mmap_record *mapping)
+{
+    char *at;
+    mapping->start = strtoull(line, &at, 16);
+    if (*at != '-')
+        return false;
+    mapping->length = strtoull(at + 1, &at, 16) - mapping->start;
+    if (strnlen(at, 6) < 6)
+        return false;
+    mapping->prot = (at[1] == 'r' ? PROT_READ : 0) | (at[2] == 'w' ? PROT_WRITE : 0) | (at[3] == 'x' ? PROT_EXEC : 0);
+    mapping->flags = at[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
+    mapping->offset = strtoull(at + 5, &at, 16);
+    mapping->major = (uint32_t)strtoul(at, &at, 16);
+    if (*at != ':')
+        return false;
+    mapping->minor = (uint32_t)strtoul(at + 1, &at, 16);
+    mapping->inode = strtoull(at, &at, 10);
+    at += strspn(at, " ");
+    for (char *newline = at; (newline = strstr(newline, "\\012"));) {
+        *newline++ = '\n';
+        memmove(newline, newline + 3, strlen(newline + 3) + 1);
+    }
+    bool anonymous = !*at || strncmp(at, "[anon:", strlen("[anon:")) == 0;
+    mapping->path = anonymous ? "//anon" : at;
+    if (anonymous)
+        mapping->offset = mapping->start;
+    return true;
+}
+
+/* The number of lines that the thread's maps have, or -ENOMEM, or -EACCES. */
+static int describe_mappings(struct reader *reader, pid_t pid, pid_t tid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/maps", pid, tid);
+    reader->maps.size = 0;
+    int result = rs_file_load(path, LARGEST_MAPS_FILE, &reader->maps, NULL);
+    rs_buffer_char(&reader->maps, '\0');
+    if (reader->maps.failed || result < 0)
+        return reader->maps.failed ? -ENOMEM : result == -EACCES || result == -EPERM ? -EACCES : 0;
+
+    const struct perf_event_attr *attr = &reader->description->event->attr;
+    int lines = 0;
+    for (char *rest = reader->maps.data, *line; (line = strsep(&rest, "\n")) && *line; lines++) {
+        struct rs_record record = {.type = PERF_RECORD_MMAP2, .mmap = {.pid = (uint32_t)pid, .tid = (uint32_t)pid}};
+        if (!parse_mapping(line, &record.mmap) || !((record.mmap.prot & PROT_EXEC) || attr->mmap_data))
+            continue;
+        record.misc = PERF_RECORD_MISC_USER | (record.mmap.prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA);
+        bool is_code_file = (record.mmap.prot & PROT_EXEC) && record.mmap.inode && record.mmap.path[0] == '/';
+        if ((is_code_file && add_build_id(reader, &record.mmap, tid) < 0) ||
+            rs_describe_record(reader->description, &record, pid, pid) < 0)
+            return -ENOMEM;
+    }
+    return lines;
+}
+
+static int describe_name(struct rs_description *description, pid_t pid, pid_t tid)
+{
+    struct rs_task_status status;
+    return rs_task_status_read(pid, tid, &status) ? rs_describe_thread(description, pid, tid, status.name) : 0;
+}
+
+static int describe_process(struct reader *reader, pid_t pid)
+{
+    rs_pid_vector tids = {0};
+    int result = rs_list_threads(pid, &tids);
+    for (size_t i = 0; result == 0 && i < tids.count; i++)
+        result = describe_name(reader->description, pid, tids.items[i]);
+    /* Once the first thread has exited, only the others show the mappings. */
+    for (size_t i = 0; result == 0 && i < tids.count; i++)
+        result = describe_mappings(reader, pid, tids.items[i]);
+    reader->description->hidden_processes += result == -EACCES;
+    rs_vector_free(&tids);
+    return result == -ENOMEM ? result : 0;
+}
+
+int rs_describe_target(struct rs_description *description, const struct rs_capture_target *target, bool descendants)
+{
+    struct reader reader = {.description = description};
+    rs_pid_vector pids = {0};
+    int result = rs_list_processes(target, descendants, &pids);
+    for (size_t i = 0; result == 0 && i < pids.count; i++)
+        result = describe_process(&reader, pids.items[i]);
+    rs_vector_free(&pids);
+    free_reader(&reader);
+    return result;
+}
+
+int rs_describe_stranger(struct rs_description *description, pid_t pid, pid_t tid, bool mappings)
+{
+    struct reader reader = {.description = description};
+    int result = mappings ? describe_process(&reader, pid) : describe_name(description, pid, pid);
+    if (result == 0 && !mappings && tid != pid)
+        result = describe_name(description, pid, tid);
+    free_reader(&reader);
+    return result;
+}
+
+struct cgroup_visit {
+    struct rs_description *description;
+    size_t root_length;
+};
+
+static int describe_cgroup(void *context, const char *directory)
+{
+    const struct cgroup_visit *visit = context;
+    struct stat status;
+    if (stat(directory, &status) < 0)
+        return 0;
+    const char *path = directory + visit->root_length;
+    struct rs_record record = {.type = PERF_RECORD_CGROUP, .cgroup = {status.st_ino, *path ? path : "/"}};
+    return rs_describe_record(visit->description, &record, 0, 0);
+}
+
+int rs_describe_cgroups(struct rs_description *description)
+{
+    char *root = rs_cgroup_directory("", NULL);
+    struct cgroup_visit visit = {description, root ? strlen(root) : 0};
+    int result = root ? rs_cgroup_visit(root, describe_cgroup, &visit) : 0;
+    free(root);
+    return result;
+}

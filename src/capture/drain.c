@@ -1,0 +1,327 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/drain.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/thread.h"
+
+/* A record is stamped before it is written. One that takes longer than this to appear may come out of order. */
+#define SETTLING_TIME (10 * RS_MILLISECOND)
+/* A buffer that grew past this in a burst is given back. */
+#define LARGEST_KEPT_BUFFER (16 * RS_MIB)
+
+struct rs_drain {
+    struct rs_drain_settings settings;
+    pthread_t thread;
+    bool running;
+    int stop_event, ready_event;
+    int all_rings, urgent_rings; /* epoll sets; the second lacks the tracking channel */
+
+    pthread_mutex_t channel_lock;
+    RS_VECTOR(struct rs_channel *) channels;
+    uint64_t settling, settling_since; /* the newest record's time, and ours when it was */
+    uint64_t marked;                   /* the time of the last mark */
+    uint64_t urgent;                   /* the time of the last mapping or trigger */
+    uint64_t last_upkeep;
+    uint64_t lost_by_removed; /* only triggers are removed */
+
+    /* Held only to swap and copy these. */
+    pthread_mutex_t handover_lock;
+    struct rs_buffer waiting;
+    struct rs_drain_status status;
+};
+
+void rs_drain_lock(struct rs_drain *drain)
+{
+    pthread_mutex_lock(&drain->channel_lock);
+}
+
+void rs_drain_unlock(struct rs_drain *drain)
+{
+    pthread_mutex_unlock(&drain->channel_lock);
+}
+
+void rs_drain_trace(struct rs_ring *ring, uint32_t area, uint64_t time, struct rs_buffer *out)
+{
+    struct rs_bytes bytes = rs_ring_aux_peek(ring);
+    struct rs_drain_trace trace = {
+        .header = {.type = RS_DRAIN_TRACE, .size = sizeof trace},
+        .size = bytes.size,
+        .offset = bytes.offset,
+        .time = time,
+        .area = area,
+        .cpu = rs_ring_cpu(ring),
+        .tid = rs_ring_tid(ring),
+    };
+    if (bytes.size && rs_buffer_room(out, sizeof trace + bytes.size + 8)) {
+        rs_buffer_add(out, &trace, sizeof trace);
+        rs_buffer_add(out, bytes.parts[0].iov_base, bytes.parts[0].iov_len);
+        rs_buffer_add(out, bytes.parts[1].iov_base, bytes.parts[1].iov_len);
+        rs_buffer_fill(out, 0, rs_align_up(bytes.size, 8) - bytes.size);
+        rs_ring_aux_consume(ring, bytes.size);
+    }
+    out->failed = false;
+}
+
+static void unwatch(struct rs_drain *drain, const struct rs_channel *channel)
+{
+    epoll_ctl(drain->all_rings, EPOLL_CTL_DEL, rs_event_list_poll_fd(channel->list), NULL);
+    epoll_ctl(drain->urgent_rings, EPOLL_CTL_DEL, rs_event_list_poll_fd(channel->list), NULL);
+}
+
+static void drain_channel(struct rs_drain *drain, struct rs_channel *channel, size_t backlog, struct rs_buffer *out)
+{
+    if (!channel->ended && rs_event_list_poll(channel->list, 0, NULL) == 0) {
+        channel->ended = true;
+        unwatch(drain, channel);
+    }
+    /* Samples that find no room are counted. Lost mappings would spoil the names of those that do. */
+    if (out->size > backlog && (channel->kind != RS_CHANNEL_TRACKING || out->size / 2 > backlog))
+        return;
+    for (size_t i = 0; i < rs_event_list_ring_count(channel->list); i++) {
+        struct rs_ring *ring = rs_event_list_ring(channel->list, i);
+        if (rs_ring_pending(ring))
+            rs_channel_drain_ring(channel, ring, i, out);
+        if (drain->settings.drains_trace && rs_ring_aux_size(ring))
+            rs_drain_trace(ring, (uint32_t)i, channel->newest, out);
+    }
+}
+
+static void keep_up(struct rs_drain *drain, uint64_t now)
+{
+    if (now - drain->last_upkeep < RS_SECOND)
+        return;
+    drain->last_upkeep = now;
+    for (size_t i = 0; i < drain->channels.count; i++) {
+        rs_channel_age(drain->channels.items[i]);
+        if (drain->settings.refresh_cpus)
+            rs_event_list_refresh_cpus(drain->channels.items[i]->list, NULL);
+    }
+}
+
+static void add_mark(struct rs_drain *drain, uint64_t time, struct rs_buffer *out)
+{
+    struct rs_drain_mark mark = {{.type = RS_DRAIN_MARK, .size = sizeof mark}, time};
+    if (time > drain->marked && rs_buffer_room(out, sizeof mark)) {
+        rs_buffer_add(out, &mark, sizeof mark);
+        drain->marked = time;
+    }
+    out->failed = false;
+}
+
+/*
+ * One round, under the channel lock. Marks need no knowledge of the records' clock: whatever is older than a record
+ * that we saw a while ago has been written by now.
+ */
+static void drain_all(struct rs_drain *drain, bool everything)
+{
+    pthread_mutex_lock(&drain->handover_lock);
+    struct rs_buffer out = drain->waiting;
+    struct rs_drain_status before = drain->status, status = {.newest = before.newest};
+    drain->waiting = (struct rs_buffer){0};
+    pthread_mutex_unlock(&drain->handover_lock);
+
+    uint64_t now = rs_now(), marked = drain->marked;
+    status.lost[RS_CHANNEL_TRIGGER] = drain->lost_by_removed;
+    for (size_t i = 0; i < drain->channels.count; i++) {
+        struct rs_channel *channel = drain->channels.items[i];
+        drain_channel(drain, channel, everything ? SIZE_MAX : drain->settings.backlog, &out);
+        status.newest = RS_MAX(status.newest, channel->newest);
+        status.lost[channel->kind] += channel->lost;
+        status.target_ended |= channel->kind == RS_CHANNEL_TRACKING && channel->ended;
+        if (channel->kind == RS_CHANNEL_TRACKING || channel->kind == RS_CHANNEL_TRIGGER)
+            drain->urgent = RS_MAX(drain->urgent, channel->newest);
+    }
+    if (everything) {
+        add_mark(drain, status.newest, &out);
+    } else if (now - drain->settling_since >= SETTLING_TIME && out.size <= drain->settings.backlog) {
+        add_mark(drain, drain->settling, &out);
+        drain->settling = status.newest;
+        drain->settling_since = rs_now();
+    }
+    keep_up(drain, now);
+
+    status.waiting = out.size;
+    pthread_mutex_lock(&drain->handover_lock);
+    rs_buffer_free(&drain->waiting);
+    drain->waiting = out;
+    drain->status = status;
+    pthread_mutex_unlock(&drain->handover_lock);
+    /* The consumer may have looked while we had the buffer, so what it left counts as news too. */
+    if (drain->marked != marked || before.waiting || status.target_ended != before.target_ended)
+        eventfd_write(drain->ready_event, 1);
+}
+
+/* Asks to run soon after each wake-up. Any user may ask for a short slice (Linux 6.12); priority takes privilege. */
+static void become_prompt(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes = {.size = sizeof attributes, .policy = SCHED_OTHER, .runtime = 500 * RS_MICROSECOND};
+    if (sched_getscheduler(0) != SCHED_OTHER)
+        return;
+    setpriority(PRIO_PROCESS, 0, -20);
+    attributes.nice = getpriority(PRIO_PROCESS, 0);
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+static void *run(void *argument)
+{
+    struct rs_drain *drain = argument;
+    pthread_setname_np(pthread_self(), "ringside-drain");
+    become_prompt();
+    for (bool hurried = false;;) {
+        /* A mapping goes on as soon as it has settled, so that its file is pinned while its process lives. */
+        struct pollfd waits[] = {
+            {.fd = drain->stop_event, .events = POLLIN},
+            {.fd = hurried ? drain->urgent_rings : drain->all_rings, .events = POLLIN},
+        };
+        poll(waits, RS_COUNT_OF(waits), (int)((hurried ? SETTLING_TIME : drain->settings.idle_time) / RS_MILLISECOND));
+        if (waits[0].revents)
+            return NULL;
+        rs_drain_lock(drain);
+        drain_all(drain, false);
+        hurried = drain->urgent > drain->marked;
+        rs_drain_unlock(drain);
+    }
+}
+
+struct rs_drain *rs_drain_new(const struct rs_drain_settings *settings, struct rs_error *error)
+{
+    struct rs_drain *drain = malloc(sizeof *drain);
+    if (!drain) {
+        rs_fail_memory(error);
+        return NULL;
+    }
+    *drain = (struct rs_drain){
+        .settings = *settings,
+        .channel_lock = PTHREAD_MUTEX_INITIALIZER,
+        .handover_lock = PTHREAD_MUTEX_INITIALIZER,
+        .stop_event = -1,
+        .ready_event = -1,
+        .all_rings = -1,
+        .urgent_rings = -1,
+    };
+    if ((drain->stop_event = eventfd(0, EFD_CLOEXEC)) < 0 ||
+        (drain->ready_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0 ||
+        (drain->all_rings = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
+        (drain->urgent_rings = epoll_create1(EPOLL_CLOEXEC)) < 0) {
+        rs_fail_errno(error, "cannot set up the thread that drains the rings");
+        rs_drain_free(drain);
+        return NULL;
+    }
+    return drain;
+}
+
+void rs_drain_free(struct rs_drain *drain)
+{
+    if (!drain)
+        return;
+    rs_drain_stop(drain);
+    rs_file_close(&drain->stop_event);
+    rs_file_close(&drain->ready_event);
+    rs_file_close(&drain->all_rings);
+    rs_file_close(&drain->urgent_rings);
+    rs_vector_free(&drain->channels);
+    rs_buffer_free(&drain->waiting);
+    free(drain);
+}
+
+int rs_drain_add(struct rs_drain *drain, struct rs_channel *channel, struct rs_error *error)
+{
+    int fd = rs_event_list_poll_fd(channel->list), result = 0;
+    struct epoll_event readable = {.events = EPOLLIN};
+    rs_drain_lock(drain);
+    if (epoll_ctl(drain->all_rings, EPOLL_CTL_ADD, fd, &readable) < 0 ||
+        (channel->kind != RS_CHANNEL_TRACKING && epoll_ctl(drain->urgent_rings, EPOLL_CTL_ADD, fd, &readable) < 0))
+        result = rs_fail_errno(error, "cannot wait on the rings");
+    else if (!rs_vector_push(&drain->channels, channel))
+        result = rs_fail_memory(error);
+    if (result < 0)
+        unwatch(drain, channel);
+    rs_drain_unlock(drain);
+    return result;
+}
+
+void rs_drain_remove(struct rs_drain *drain, struct rs_channel *channel)
+{
+    rs_drain_lock(drain);
+    drain_all(drain, false);
+    unwatch(drain, channel);
+    drain->lost_by_removed += channel->lost;
+    size_t kept = 0;
+    for (size_t i = 0; i < drain->channels.count; i++)
+        if (drain->channels.items[i] != channel)
+            drain->channels.items[kept++] = drain->channels.items[i];
+    drain->channels.count = kept;
+    rs_drain_unlock(drain);
+}
+
+int rs_drain_start(struct rs_drain *drain, struct rs_error *error)
+{
+    int result = rs_thread_start(&drain->thread, run, drain);
+    drain->running = result == 0;
+    return result < 0 ? rs_fail(error, -result, "cannot start the thread that drains the rings: %s", strerror(-result))
+                      : 0;
+}
+
+void rs_drain_stop(struct rs_drain *drain)
+{
+    if (!drain->running)
+        return;
+    eventfd_write(drain->stop_event, 1);
+    pthread_join(drain->thread, NULL);
+    drain->running = false;
+}
+
+void rs_drain_now(struct rs_drain *drain)
+{
+    rs_drain_lock(drain);
+    drain_all(drain, true);
+    rs_drain_unlock(drain);
+}
+
+bool rs_drain_take(struct rs_drain *drain, struct rs_buffer *buffer)
+{
+    eventfd_t count;
+    eventfd_read(drain->ready_event, &count);
+    if (buffer->capacity > LARGEST_KEPT_BUFFER && buffer->size < buffer->capacity / 4)
+        rs_buffer_free(buffer);
+    buffer->size = 0;
+
+    pthread_mutex_lock(&drain->handover_lock);
+    if (drain->waiting.size) {
+        struct rs_buffer empty = *buffer;
+        *buffer = drain->waiting;
+        drain->waiting = empty;
+        drain->status.waiting = 0;
+    }
+    pthread_mutex_unlock(&drain->handover_lock);
+    return buffer->size != 0;
+}
+
+int rs_drain_descriptor(const struct rs_drain *drain)
+{
+    return drain->ready_event;
+}
+
+struct rs_drain_status rs_drain_status(struct rs_drain *drain)
+{
+    pthread_mutex_lock(&drain->handover_lock);
+    struct rs_drain_status status = drain->status;
+    pthread_mutex_unlock(&drain->handover_lock);
+    return status;
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The thread that empties the rings. It only copies, into a buffer that the consumer swaps for an empty one, so neither
+ * analysis nor the disk can hold it up. One other thread makes all the calls here.
+ */
+#ifndef RS_CAPTURE_DRAIN_H
+#define RS_CAPTURE_DRAIN_H
+
+#include "capture/channel.h"
+
+/* Among the records in the buffer. Each is 8-aligned, and `header.size` covers the struct alone. */
+enum {
+    RS_DRAIN_MARK = 1000,
+    RS_DRAIN_TRACE,
+};
+
+/* No record that follows is expected to be as old as `time`. */
+struct rs_drain_mark {
+    struct perf_event_header header;
+    uint64_t time;
+};
+
+/* `size` bytes of an AUX area follow, and then padding. */
+struct rs_drain_trace {
+    struct perf_event_header header;
+    uint64_t size, offset, time;
+    uint32_t area;
+    int32_t cpu, tid, unused;
+};
+
+struct rs_drain;
+
+struct rs_drain_settings {
+    size_t backlog;     /* past this many waiting bytes, only mappings and names are drained */
+    uint64_t idle_time; /* between drains when no ring asks for one */
+    bool refresh_cpus;  /* reopen events on CPUs that come back */
+    bool drains_trace;  /* AUX areas run forward */
+};
+
+struct rs_drain *rs_drain_new(const struct rs_drain_settings *settings, struct rs_error *error);
+/* Ends the thread. The channels stay the caller's. */
+void rs_drain_free(struct rs_drain *drain);
+
+/* A mapped channel, which must stay where it is until it is removed. Removing it drains it first. */
+int rs_drain_add(struct rs_drain *drain, struct rs_channel *channel, struct rs_error *error);
+void rs_drain_remove(struct rs_drain *drain, struct rs_channel *channel);
+
+int rs_drain_start(struct rs_drain *drain, struct rs_error *error);
+void rs_drain_stop(struct rs_drain *drain);
+
+/* Hold this lock to use a channel that was added. The calls above and below take it themselves. */
+void rs_drain_lock(struct rs_drain *drain);
+void rs_drain_unlock(struct rs_drain *drain);
+
+/* Drains on the calling thread, whatever the backlog, and marks all of it as ready. */
+void rs_drain_now(struct rs_drain *drain);
+
+/* Swaps `buffer`, whose records the caller is done with, for what was drained since. False when that is nothing. */
+bool rs_drain_take(struct rs_drain *drain, struct rs_buffer *buffer);
+/* Readable when there is something to take, or the status has changed. rs_drain_take clears it. */
+int rs_drain_descriptor(const struct rs_drain *drain);
+
+struct rs_drain_status {
+    uint64_t newest; /* the latest time on any record */
+    uint64_t lost[RS_CHANNEL_TRIGGER + 1];
+    size_t waiting; /* bytes */
+    bool target_ended;
+};
+
+/* As of the last drain. It does not wait for one that is under way. */
+struct rs_drain_status rs_drain_status(struct rs_drain *drain);
+
+/* Appends what waits in a ring's forward AUX area to `out`. When memory runs out, it stays. */
+void rs_drain_trace(struct rs_ring *ring, uint32_t area, uint64_t time, struct rs_buffer *out);
+
+#endif

@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/file.h"
+
+#include "base/clock.h"
+#include "capture/describe.h"
+#include "profile/frames.h"
+#include "symbol/names_section.h"
+
+/* A round lets readers sort in little memory. It spans enough time to hold any record that comes late. */
+#define ROUND_BYTES (256 * RS_KIB)
+#define ROUND_TIME (20 * RS_MILLISECOND)
+#define SEEN_STACKS 8192
+
+struct rs_capture_file {
+    struct rs_header header;
+    struct rs_writer *writer;
+    struct rs_names_builder *names;
+    uint64_t names_since;
+    RS_VECTOR(struct rs_object *) used; /* by index; NULL for an object that no sample uses */
+    bool past_preamble;
+    uint64_t round_time, round_bytes;
+    uint64_t seen[SEEN_STACKS]; /* hashes of a chain and its spaces, whose addresses were noted */
+};
+
+struct rs_capture_file *rs_capture_file_open(const struct rs_capture_file_settings *settings, struct rs_error *error)
+{
+    struct rs_capture_file *file = calloc(1, sizeof *file);
+    if (!file) {
+        rs_fail_memory(error);
+        return NULL;
+    }
+    file->names_since = settings->names_since;
+    if (rs_header_copy(&file->header, settings->header, error) < 0 ||
+        (settings->symbolizer &&
+         !(file->names = rs_names_builder_new(settings->symbolizer, settings->names_in_background, error))) ||
+        !(file->writer = rs_writer_open(&file->header, &settings->writer, error))) {
+        rs_capture_file_close(file);
+        return NULL;
+    }
+    return file;
+}
+
+void rs_capture_file_close(struct rs_capture_file *file)
+{
+    if (!file)
+        return;
+    rs_writer_close(file->writer);
+    rs_names_builder_free(file->names);
+    rs_header_free(&file->header);
+    rs_vector_free(&file->used);
+    free(file);
+}
+
+void rs_capture_file_discard(struct rs_capture_file *file)
+{
+    if (!file)
+        return;
+    rs_writer_discard(file->writer);
+    file->writer = NULL;
+    rs_capture_file_close(file);
+}
+
+struct rs_header *rs_capture_file_header(struct rs_capture_file *file)
+{
+    return &file->header;
+}
+
+struct rs_writer *rs_capture_file_writer(struct rs_capture_file *file)
+{
+    return file->writer;
+}
+
+int rs_capture_file_add(struct rs_capture_file *file, const struct perf_event_header *record, uint64_t time,
+                        struct rs_error *error)
+{
+    int result = 0;
+    if (time && !file->past_preamble) {
+        file->past_preamble = true;
+        result = rs_writer_end_preamble(file->writer, error);
+    } else if (file->round_bytes >= ROUND_BYTES && time >= file->round_time + ROUND_TIME) {
+        file->round_time = time;
+        file->round_bytes = 0;
+        result = rs_writer_end_round(file->writer, error);
+    }
+    if (record->type == PERF_RECORD_SAMPLE) {
+        struct rs_header *header = &file->header;
+        header->first_sample_time = header->first_sample_time ? RS_MIN(header->first_sample_time, time) : time;
+        header->last_sample_time = RS_MAX(header->last_sample_time, time);
+    }
+    file->round_bytes += record->size;
+    return result < 0 ? result : rs_writer_add(file->writer, record, record->size, error);
+}
+
+int rs_capture_file_use(struct rs_capture_file *file, struct rs_object *object, uint64_t offset, struct rs_error *error)
+{
+    while (file->used.count <= object->index)
+        if (!rs_vector_push(&file->used, NULL))
+            return rs_fail_memory(error);
+    file->used.items[object->index] = object;
+    return file->names && rs_names_builder_add(file->names, object, offset) < 0 ? rs_fail_memory(error) : 0;
+}
+
+static int use_address(struct rs_capture_file *file, const struct rs_chain_frame *frame, struct rs_error *error)
+{
+    return frame->mapping ? rs_capture_file_use(file, frame->mapping->object, frame->offset, error) : 0;
+}
+
+static int use_branches(struct rs_capture_file *file, const struct rs_staged *staged, struct rs_error *error)
+{
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < 2 * (size_t)staged->sample.branch_count; i++) {
+        const struct perf_branch_entry *branch = &staged->sample.branches[i / 2];
+        uint64_t address = i % 2 ? branch->to : branch->from;
+        uint16_t mode = rs_space_find(staged->task.user, address) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL;
+        struct rs_chain_frame frame = rs_locate(&staged->task, mode, address);
+        result = use_address(file, &frame, error);
+    }
+    return result;
+}
+
+static int use_sample(struct rs_capture_file *file, const struct rs_staged *staged, struct rs_error *error)
+{
+    const struct rs_sample *sample = &staged->sample;
+    uint64_t spaces = rs_hash_pair(rs_space_serial(staged->task.user), rs_space_serial(staged->task.kernel));
+    uint64_t hash = rs_hash_bytes(sample->callchain, sample->callchain_count * sizeof *sample->callchain,
+                                  rs_hash_pair(spaces, sample->ip));
+    int result = use_branches(file, staged, error);
+    if (result < 0 || file->seen[hash % SEEN_STACKS] == hash)
+        return result;
+    file->seen[hash % SEEN_STACKS] = hash;
+
+    struct rs_chain_frame frame = rs_locate(&staged->task, sample->misc, sample->ip);
+    struct rs_chain_reader chain =
+        rs_chain_read(&staged->task, sample->misc, sample->callchain, sample->callchain_count);
+    do
+        result = use_address(file, &frame, error);
+    while (result == 0 && rs_chain_next(&chain, &frame));
+    return result;
+}
+
+int rs_capture_file_take(struct rs_capture_file *file, const struct rs_staged *staged, struct rs_error *error)
+{
+    int result = rs_capture_file_add(file, staged->record, staged->time, error);
+    return result == 0 && staged->record->type == PERF_RECORD_SAMPLE ? use_sample(file, staged, error) : result;
+}
+
+int rs_capture_file_describe(struct rs_capture_file *file, const struct rs_machine *machine, struct rs_error *error)
+{
+    struct rs_buffer records = {0};
+    struct rs_description description = {&records, &file->header.events.items[0]};
+    int result = rs_describe_machine(&description, machine) < 0 ? rs_fail_memory(error) : 0;
+    if (result == 0 && records.size)
+        result = rs_writer_add(file->writer, records.data, records.size, error);
+    rs_buffer_free(&records);
+    return result;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    const struct rs_object *first = *(struct rs_object *const *)a, *second = *(struct rs_object *const *)b;
+    return first && second ? strcmp(first->path, second->path) : !first - !second;
+}
+
+/* The table goes by path alone, so a path that stood for two builds is left to the ids in its mappings. */
+static int add_build_ids(struct rs_capture_file *file, struct rs_error *error)
+{
+    rs_vector_sort(&file->used, compare_paths);
+    struct rs_object **objects = file->used.items;
+    int result = 0;
+    for (size_t first = 0, end; result == 0 && first < file->used.count && objects[first]; first = end) {
+        struct rs_object *object = objects[first];
+        struct rs_binary_id id = rs_object_build_id(object);
+        for (end = first + 1; end < file->used.count && compare_paths(&objects[first], &objects[end]) == 0; end++) {
+            struct rs_binary_id other = rs_object_build_id(objects[end]);
+            id.size = rs_binary_id_equal(&id, &other) ? id.size : 0;
+        }
+        bool in_kernel = object->kind == RS_OBJECT_KERNEL || object->kind == RS_OBJECT_MODULE;
+        if (id.size)
+            result = rs_header_add_build_id(&file->header, object->path,
+                                            in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, id.bytes,
+                                            id.size, error);
+    }
+    return result;
+}
+
+static int add_names(struct rs_capture_file *file, struct rs_error *error)
+{
+    struct rs_buffer section = {0};
+    int result = rs_names_builder_write(file->names, file->names_since, &section, error);
+    if (result >= 0)
+        result =
+            rs_header_set_section(&file->header, RS_SECTION_NAMES, RS_NAMES_VERSION, section.data, section.size, error);
+    rs_buffer_free(&section);
+    return result;
+}
+
+int rs_capture_file_finish(struct rs_capture_file *file, struct rs_error *error)
+{
+    /* The records are safe before the slow part begins. */
+    int result = rs_writer_flush(file->writer, error);
+    if (result >= 0 && file->names)
+        result = add_names(file, error);
+    if (result >= 0)
+        result = add_build_ids(file, error);
+    return result < 0 ? result : rs_writer_finish(file->writer, error);
+}

@@ -1,0 +1,325 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/plan.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "unwind/unwinder.h"
+
+static const struct perf_event_attr context_switches = {
+    .type = PERF_TYPE_SOFTWARE,
+    .size = sizeof context_switches,
+    .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+};
+
+static struct rs_planned_event *add_event(struct rs_plan *plan, const struct perf_event_attr *attr, const char *name,
+                                          enum rs_plan_role role)
+{
+    if (!rs_vector_reserve(&plan->events, 1))
+        return NULL;
+    struct rs_planned_event *event = &plan->events.items[plan->events.count];
+    *event = (struct rs_planned_event){
+        .role = role,
+        .call_graph = plan->settings.call_graph,
+        .leader = (uint32_t)plan->events.count++,
+    };
+    memcpy(&event->attr, attr, attr->size ? RS_MIN(attr->size, sizeof event->attr) : sizeof *attr);
+    event->attr.attr.size = RS_MAX(attr->size, sizeof *attr);
+    snprintf(event->name, sizeof event->name, "%s", name);
+    return event;
+}
+
+static bool pmu_is(const struct rs_event_spec *spec, const char *const *prefixes)
+{
+    for (; spec && spec->pmu && *prefixes; prefixes++)
+        if (strncmp(spec->pmu, *prefixes, strlen(*prefixes)) == 0)
+            return true;
+    return false;
+}
+
+static bool writes_trace(const struct rs_event_spec *spec)
+{
+    static const char *const tracers[] = {"intel_pt", "intel_bts", "cs_etm", "arm_spe", "hisi_ptt", NULL};
+    return pmu_is(spec, tracers);
+}
+
+static bool has_raw_data(const struct rs_planned_event *event)
+{
+    static const char *const probes[] = {"kprobe", "uprobe", NULL};
+    return event->attr.attr.type == PERF_TYPE_TRACEPOINT || pmu_is(event->spec, probes);
+}
+
+static enum rs_call_graph call_graph_named(const char *name)
+{
+    if (strcmp(name, "fp") == 0)
+        return RS_CALL_GRAPH_FP;
+    if (strcmp(name, "dwarf") == 0)
+        return RS_CALL_GRAPH_DWARF;
+    return strcmp(name, "lbr") == 0 ? RS_CALL_GRAPH_LBR : RS_CALL_GRAPH_NONE;
+}
+
+static int add_parsed(struct rs_plan *plan, const struct rs_event_parser *parser, struct rs_error *error)
+{
+    for (size_t i = 0; i < rs_event_parser_count(parser); i++) {
+        const struct rs_event_spec *spec = rs_event_parser_at(parser, i);
+        struct rs_planned_event *event = add_event(plan, spec->attr, spec->name, RS_PLAN_MEASURE);
+        if (!event)
+            return rs_fail_memory(error);
+        event->spec = spec;
+        event->leader = (uint32_t)spec->leader;
+        event->stack_size = spec->stack_size;
+        event->writes_trace = writes_trace(spec);
+        if (spec->call_graph)
+            event->call_graph = call_graph_named(spec->call_graph);
+        if (event->writes_trace)
+            event->call_graph = RS_CALL_GRAPH_NONE;
+    }
+    return 0;
+}
+
+static int add_measured(struct rs_plan *plan, struct rs_error *error)
+{
+    if (plan->settings.parser && rs_event_parser_count(plan->settings.parser))
+        return add_parsed(plan, plan->settings.parser, error);
+    int result = rs_event_parser_parse(plan->parser, "cycles", error);
+    return result < 0 ? result : add_parsed(plan, plan->parser, error);
+}
+
+static int add_off_cpu(struct rs_plan *plan, struct rs_error *error)
+{
+    struct rs_planned_event *wait = add_event(plan, &context_switches, "context-switches", RS_PLAN_WAIT);
+    if (!wait)
+        return rs_fail_memory(error);
+    if (wait->call_graph == RS_CALL_GRAPH_LBR)
+        wait->call_graph = RS_CALL_GRAPH_FP;
+
+    /* The kernel gives this tracepoint to the events of the thread that is woken, as well as to the waker's. */
+    size_t position = rs_event_parser_count(plan->parser);
+    if (rs_event_parser_parse(plan->parser, "sched:sched_waking", NULL) <= 0) {
+        plan->fallbacks |= RS_FALLBACK_NO_WAKERS;
+        return 0;
+    }
+    const struct rs_event_spec *spec = rs_event_parser_at(plan->parser, position);
+    struct rs_planned_event *wake = add_event(plan, spec->attr, spec->name, RS_PLAN_WAKE);
+    if (!wake)
+        return rs_fail_memory(error);
+    wake->call_graph = RS_CALL_GRAPH_NONE;
+    return 0;
+}
+
+static int add_triggers(struct rs_plan *plan, struct rs_error *error)
+{
+    for (size_t i = 0; i < plan->settings.trigger_count; i++) {
+        const struct rs_plan_trigger *trigger = &plan->settings.triggers[i];
+        struct rs_planned_event *event = add_event(plan, trigger->attr, trigger->name, RS_PLAN_TRIGGER);
+        if (!event)
+            return rs_fail_memory(error);
+        event->call_graph = trigger->call_graph;
+    }
+    return 0;
+}
+
+static bool chose(const struct rs_planned_event *event, enum rs_event_choice choice)
+{
+    return event->spec && (event->spec->choices & choice);
+}
+
+static int limit_frequency(struct rs_plan *plan, struct perf_event_attr *attr, struct rs_error *error)
+{
+    int64_t limit;
+    if (!attr->freq || rs_file_read_number(&limit, "/proc/sys/kernel/perf_event_max_sample_rate") < 0 || limit <= 0 ||
+        attr->sample_freq <= (uint64_t)limit)
+        return 0;
+    if (plan->settings.strict_frequency)
+        return rs_fail(error, ERANGE, "%" PRIu64 " Hz is above kernel.perf_event_max_sample_rate, which is %" PRId64,
+                       (uint64_t)attr->sample_freq, limit);
+    attr->sample_freq = plan->frequency = (uint64_t)limit;
+    plan->fallbacks |= RS_FALLBACK_FREQUENCY;
+    return 0;
+}
+
+static void set_rate(const struct rs_plan *plan, struct rs_planned_event *event)
+{
+    struct perf_event_attr *attr = &event->attr.attr;
+    bool occurs = has_raw_data(event) || attr->type == PERF_TYPE_BREAKPOINT || event->writes_trace;
+    if (chose(event, RS_CHOSE_RATE))
+        return;
+    attr->freq = 0;
+    if (event->role != RS_PLAN_MEASURE || (occurs && !plan->settings.period && !plan->settings.frequency)) {
+        attr->sample_period = 1;
+    } else if (plan->settings.period) {
+        attr->sample_period = plan->settings.period;
+    } else {
+        attr->freq = 1;
+        attr->sample_freq = plan->settings.frequency ? plan->settings.frequency : RS_DEFAULT_FREQUENCY;
+    }
+}
+
+static void set_call_graph(struct rs_planned_event *event)
+{
+    struct perf_event_attr *attr = &event->attr.attr;
+    uint64_t registers = rs_unwind_register_mask(rs_unwind_arch_named(NULL));
+    if (event->call_graph == RS_CALL_GRAPH_WHOLE && (!registers || attr->exclude_user))
+        event->call_graph = RS_CALL_GRAPH_FP;
+    if (event->call_graph == RS_CALL_GRAPH_NONE)
+        return;
+
+    attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+    attr->exclude_callchain_kernel = attr->exclude_kernel;
+    if (event->call_graph == RS_CALL_GRAPH_LBR) {
+        attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+        attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+                                   PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_NO_FLAGS;
+    } else if (event->call_graph != RS_CALL_GRAPH_FP) {
+        attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+        attr->sample_regs_user = registers;
+        /* perf would show the frame-pointer chain and then its own. */
+        attr->exclude_callchain_user = event->call_graph == RS_CALL_GRAPH_DWARF;
+    }
+}
+
+/* What every event shares, so that any record's trailer reads the same. */
+static void set_common(const struct rs_plan *plan, const struct rs_capture_target *target, bool with_cpu,
+                       struct perf_event_attr *attr)
+{
+    attr->sample_type |= PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+    attr->sample_type &= ~(uint64_t)(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU);
+    attr->sample_type |= with_cpu ? PERF_SAMPLE_CPU : 0;
+    attr->sample_id_all = 1;
+    attr->read_format |= PERF_FORMAT_LOST;
+    attr->disabled = 1;
+    attr->inherit = !target->no_inherit && !rs_capture_target_is_cpu_wide(target);
+    /* A hardware trace is stamped with the kernel's own clock. */
+    bool traces = false;
+    for (size_t i = 0; i < plan->events.count; i++)
+        traces |= plan->events.items[i].writes_trace;
+    attr->use_clockid = plan->settings.has_clock || !traces;
+    attr->clockid = !attr->use_clockid ? 0 : plan->settings.has_clock ? plan->settings.clock : CLOCK_MONOTONIC;
+}
+
+static void set_measured(const struct rs_plan *plan, struct rs_planned_event *event)
+{
+    const struct rs_plan_settings *settings = &plan->settings;
+    struct perf_event_attr *attr = &event->attr.attr;
+    attr->sample_type |= settings->sample_type;
+    if (settings->branch_sample_type) {
+        attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+        attr->branch_sample_type = settings->branch_sample_type;
+    }
+    if (!chose(event, RS_CHOSE_LEVELS) && settings->user_only)
+        attr->exclude_kernel = attr->exclude_hv = 1;
+    if (!chose(event, RS_CHOSE_LEVELS) && settings->kernel_only)
+        attr->exclude_user = 1;
+    if (chose(event, RS_CHOSE_INHERIT))
+        attr->inherit &= event->spec->attr->inherit;
+}
+
+/* With :S the leader's samples carry the members' counts, and the members take no samples. */
+static void set_group(const struct rs_plan *plan, struct rs_planned_event *event)
+{
+    const struct rs_planned_event *leader = &plan->events.items[event->leader];
+    struct perf_event_attr *attr = &event->attr.attr;
+    if (leader != event)
+        attr->disabled = 0;
+    if (!chose(leader, RS_CHOSE_SAMPLE_READ))
+        return;
+    attr->sample_type |= PERF_SAMPLE_READ;
+    attr->read_format |= PERF_FORMAT_ID | (leader->spec->group_size > 1 ? PERF_FORMAT_GROUP : 0);
+    if (leader != event) {
+        attr->freq = 0;
+        attr->sample_period = 0;
+        attr->sample_type |= leader->attr.attr.sample_type & PERF_SAMPLE_PERIOD;
+    }
+}
+
+static void set_dummy(const struct rs_plan *plan, const struct rs_capture_target *target, bool with_cpu,
+                      struct perf_event_attr *attr)
+{
+    *attr = (struct perf_event_attr){
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof *attr,
+        .config = PERF_COUNT_SW_DUMMY,
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+    };
+    set_common(plan, target, with_cpu, attr);
+}
+
+static void set_dummies(struct rs_plan *plan, const struct rs_capture_target *target, bool with_cpu)
+{
+    struct perf_event_attr *tracking = &plan->tracking.attr, *switches = &plan->switches.attr;
+    set_dummy(plan, target, with_cpu, tracking);
+    tracking->mmap = tracking->mmap2 = tracking->comm = tracking->comm_exec = tracking->task = 1;
+    tracking->build_id = tracking->ksymbol = 1;
+    tracking->mmap_data = (plan->settings.sample_type & PERF_SAMPLE_ADDR) != 0;
+    tracking->cgroup = (plan->settings.sample_type & PERF_SAMPLE_CGROUP) != 0;
+    tracking->namespaces = plan->settings.namespaces;
+
+    set_dummy(plan, target, with_cpu, switches);
+    switches->context_switch = 1;
+    switches->write_backward = plan->settings.overwrite;
+}
+
+static int set_attributes(struct rs_plan *plan, const struct rs_capture_target *target, struct rs_error *error)
+{
+    bool with_cpu = target->cpus || rs_capture_target_is_cpu_wide(target) || rs_plan_wants_switches(plan) ||
+                    (plan->settings.sample_type & PERF_SAMPLE_CPU);
+    for (size_t i = 0; i < plan->events.count; i++)
+        with_cpu |= has_raw_data(&plan->events.items[i]);
+
+    for (size_t i = 0; i < plan->events.count; i++) {
+        struct rs_planned_event *event = &plan->events.items[i];
+        struct perf_event_attr *attr = &event->attr.attr;
+        set_common(plan, target, with_cpu, attr);
+        if (event->role == RS_PLAN_MEASURE)
+            set_measured(plan, event);
+        if (event->role != RS_PLAN_TRIGGER && !chose(event, RS_CHOSE_OVERWRITE))
+            attr->write_backward = plan->settings.overwrite && !event->writes_trace;
+        set_rate(plan, event);
+        set_call_graph(event);
+        if (event->call_graph == RS_CALL_GRAPH_FP && !attr->sample_max_stack)
+            attr->sample_max_stack = (uint16_t)RS_MIN(plan->settings.max_frames, UINT16_MAX);
+        attr->sample_type |= has_raw_data(event) ? PERF_SAMPLE_RAW : 0;
+        /* With this bit a software event ignores a fixed period, and samples every time. */
+        attr->sample_type |= attr->freq || (has_raw_data(event) && attr->sample_period == 1) ? PERF_SAMPLE_PERIOD : 0;
+        set_group(plan, event);
+        if (limit_frequency(plan, attr, error) < 0)
+            return -ERANGE;
+    }
+    set_dummies(plan, target, with_cpu);
+    return 0;
+}
+
+int rs_plan_init(struct rs_plan *plan, const struct rs_plan_settings *settings, const struct rs_capture_target *target,
+                 struct rs_error *error)
+{
+    *plan = (struct rs_plan){.settings = *settings, .parser = rs_event_parser_new(NULL, error)};
+    int result = plan->parser ? add_measured(plan, error) : -ENOMEM;
+    if (result == 0 && settings->off_cpu)
+        result = add_off_cpu(plan, error);
+    if (result == 0)
+        result = add_triggers(plan, error);
+    if (result == 0)
+        result = set_attributes(plan, target, error);
+    if (result < 0)
+        rs_plan_free(plan);
+    return result;
+}
+
+void rs_plan_free(struct rs_plan *plan)
+{
+    rs_vector_free(&plan->events);
+    rs_event_parser_free(plan->parser);
+    plan->parser = NULL;
+}
+
+bool rs_plan_hides_kernel(const struct rs_plan *plan)
+{
+    for (size_t i = 0; i < plan->events.count; i++)
+        if (plan->events.items[i].role == RS_PLAN_MEASURE && !plan->events.items[i].attr.attr.exclude_kernel)
+            return false;
+    return true;
+}

@@ -1,0 +1,248 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Ring and stack sizes. The kernel sets a stack copy's whole size aside in the ring, however little of it is used, so
+ * a larger copy leaves the drain less time to come round.
+ */
+#include "capture/plan.h"
+
+#include <linux/capability.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+enum {
+    UNKNOWN_RATE = 16000,     /* assumed of an event that samples every occurrence */
+    HARDWARE_HZ = 2000000000, /* assumed of a counter with a fixed period */
+    PLAIN_SAMPLE_SIZE = 128,
+    CHAIN_SIZE = 384,
+    LARGEST_CHAIN_SIZE = 1536,
+    /* How long the rings should last without a drain: what we ask for, and the least for each size of stack copy. */
+    AMPLE_MILLISECONDS = 125,
+    LARGE_COPY_MILLISECONDS = 32,
+    USUAL_COPY_MILLISECONDS = 7,
+};
+
+#define SMALLEST_STACK_COPY (8 * RS_KIB)
+#define USUAL_STACK_COPY (32 * RS_KIB)
+#define SMALLEST_DEFAULT_RING (512 * RS_KIB)
+#define LARGEST_DEFAULT_RING (64 * RS_MIB)
+#define ALL_DEFAULT_RINGS (1024 * RS_MIB)
+
+static size_t page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static size_t power_of_two_at_least(uint64_t bytes)
+{
+    size_t size = page_size();
+    while (size < bytes && size < SIZE_MAX / 4)
+        size *= 2;
+    return size;
+}
+
+static bool may_lock_without_limit(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[2] = {0};
+    int64_t paranoid;
+    return (syscall(SYS_capget, &header, sets) == 0 && (sets[0].effective >> CAP_IPC_LOCK & 1)) ||
+           (rs_file_read_number(&paranoid, "/proc/sys/kernel/perf_event_paranoid") == 0 && paranoid < 0);
+}
+
+size_t rs_lockable_for_each_cpu(size_t cpu_count)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    if (may_lock_without_limit() || limit.rlim_cur >= SIZE_MAX / 2)
+        return SIZE_MAX;
+    int64_t allowance_kib = 516;
+    rs_file_read_number(&allowance_kib, "/proc/sys/kernel/perf_event_mlock_kb");
+    size_t allowance = (size_t)allowance_kib * RS_KIB * (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    return (allowance + (size_t)limit.rlim_cur) / RS_MAX(cpu_count, 1);
+}
+
+static bool is_clock(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE &&
+           (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static uint64_t event_rate(const struct rs_planned_event *event)
+{
+    const struct perf_event_attr *attr = &event->attr.attr;
+    if (event->role == RS_PLAN_TRIGGER || event->writes_trace || !attr->sample_period)
+        return 0;
+    if (attr->freq)
+        return attr->sample_freq;
+    if (event->role != RS_PLAN_MEASURE)
+        return UNKNOWN_RATE / 4;
+    if (is_clock(attr))
+        return RS_MIN(RS_SECOND / attr->sample_period + 1, 100000);
+    return RS_MIN(HARDWARE_HZ / attr->sample_period + 1, UNKNOWN_RATE);
+}
+
+uint64_t rs_plan_rate(const struct rs_plan *plan)
+{
+    uint64_t rate = 0;
+    for (size_t i = 0; i < plan->events.count; i++)
+        rate += event_rate(&plan->events.items[i]);
+    return rate;
+}
+
+static uint32_t stack_size_of(const struct rs_plan *plan, const struct rs_planned_event *event, uint32_t fitted)
+{
+    if (!(event->attr.attr.sample_type & PERF_SAMPLE_STACK_USER))
+        return 0;
+    uint64_t chosen = event->stack_size ? event->stack_size : plan->settings.stack_size;
+    if (chosen)
+        return (uint32_t)rs_align_up(RS_MIN(chosen, RS_RECORD_MAX_SIZE), 8);
+    if (event->call_graph == RS_CALL_GRAPH_DWARF)
+        return SMALLEST_STACK_COPY;
+    /* These come in bursts, or stay in the ring. */
+    bool plentiful = event->role != RS_PLAN_MEASURE || event->attr.attr.write_backward ||
+                     (!event->attr.attr.freq && !is_clock(&event->attr.attr) && event_rate(event) == UNKNOWN_RATE);
+    return plentiful ? RS_MIN(fitted, USUAL_STACK_COPY) : fitted;
+}
+
+/* What one busy CPU writes in `milliseconds`, with stack copies fitted to `stack_size`. */
+static uint64_t bytes_in(const struct rs_plan *plan, uint32_t stack_size, unsigned milliseconds)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < plan->events.count; i++) {
+        const struct rs_planned_event *event = &plan->events.items[i];
+        uint64_t size = PLAIN_SAMPLE_SIZE + (event->call_graph == RS_CALL_GRAPH_NONE ? 0 : CHAIN_SIZE);
+        bytes += event_rate(event) * (size + stack_size_of(plan, event, stack_size));
+    }
+    return bytes * milliseconds / 1000;
+}
+
+static uint32_t fit_stack(const struct rs_plan *plan)
+{
+    uint32_t size = RS_LARGEST_STACK_COPY;
+    for (; size > SMALLEST_STACK_COPY; size -= 2 * RS_KIB) {
+        unsigned milliseconds = size > USUAL_STACK_COPY ? LARGE_COPY_MILLISECONDS : USUAL_COPY_MILLISECONDS;
+        if (bytes_in(plan, size, milliseconds) <= plan->ring_size && 4 * (size_t)size <= plan->ring_size)
+            break;
+    }
+    return size;
+}
+
+struct ring_kinds {
+    bool forward, backward, trace;
+};
+
+static struct ring_kinds ring_kinds(const struct rs_plan *plan)
+{
+    struct ring_kinds kinds = {0};
+    for (size_t i = 0; i < plan->events.count; i++) {
+        const struct rs_planned_event *event = &plan->events.items[i];
+        kinds.forward |= event->role != RS_PLAN_TRIGGER && !event->attr.attr.write_backward;
+        kinds.backward |= event->attr.attr.write_backward;
+        kinds.trace |= event->writes_trace;
+    }
+    return kinds;
+}
+
+static size_t locked_bytes(const struct rs_plan *plan)
+{
+    struct ring_kinds kinds = ring_kinds(plan);
+    size_t page = page_size();
+    return (kinds.forward + kinds.backward) * (plan->ring_size + page) + plan->aux_size + plan->tracking_ring_size +
+           page + (rs_plan_wants_switches(plan) ? plan->switch_ring_size + page : 0) +
+           plan->settings.trigger_count * (plan->trigger_ring_size + page);
+}
+
+static size_t wanted_ring_size(const struct rs_plan *plan, size_t cpu_count)
+{
+    if (plan->settings.ring_size)
+        return power_of_two_at_least(plan->settings.ring_size);
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * page_size();
+    uint64_t share = RS_MIN(memory / 32, ALL_DEFAULT_RINGS) / RS_MAX(cpu_count, 1);
+    uint64_t wanted = bytes_in(plan, RS_LARGEST_STACK_COPY, ring_kinds(plan).backward ? 500 : AMPLE_MILLISECONDS);
+    size_t size = SMALLEST_DEFAULT_RING;
+    while (size < wanted && size < LARGEST_DEFAULT_RING && 2 * size <= share)
+        size *= 2;
+    return size;
+}
+
+/* Halves whichever ring is largest for its job. False when all are as small as they may be. */
+static bool halve_a_ring(struct rs_plan *plan)
+{
+    const struct {
+        size_t *size, weight, least;
+    } rings[] = {
+        {&plan->tracking_ring_size, 4, 16 * RS_KIB},
+        {&plan->switch_ring_size, 4, 16 * RS_KIB},
+        {&plan->trigger_ring_size, 2, 64 * RS_KIB},
+        {&plan->aux_size, 2, plan->settings.aux_size ? SIZE_MAX : 64 * RS_KIB},
+        {&plan->ring_size, 1, plan->settings.ring_size ? SIZE_MAX : 16 * RS_KIB},
+    };
+    size_t *chosen = NULL, largest = 0;
+    for (size_t i = 0; i < RS_COUNT_OF(rings); i++) {
+        if (*rings[i].size > RS_MAX(rings[i].least, page_size()) && *rings[i].size * rings[i].weight > largest) {
+            chosen = rings[i].size;
+            largest = *chosen * rings[i].weight;
+        }
+    }
+    if (chosen)
+        *chosen /= 2;
+    return chosen != NULL;
+}
+
+static void fit_rings(struct rs_plan *plan, size_t cpu_count)
+{
+    size_t wanted = plan->ring_size = wanted_ring_size(plan, cpu_count);
+    plan->tracking_ring_size = plan->lockable == SIZE_MAX ? 512 * RS_KIB : 256 * RS_KIB;
+    plan->switch_ring_size = rs_plan_wants_switches(plan) ? RS_MIB : 0;
+    plan->trigger_ring_size = plan->settings.trigger_count ? 512 * RS_KIB : 0;
+    plan->aux_size = !ring_kinds(plan).trace
+                         ? 0
+                         : power_of_two_at_least(plan->settings.aux_size ? plan->settings.aux_size : 4 * RS_MIB);
+    while (locked_bytes(plan) > plan->lockable && halve_a_ring(plan)) {
+    }
+    /* Sizes are powers of two, so the others often had no need to stay as large as they did. */
+    if (plan->ring_size < wanted) {
+        struct rs_plan tighter = *plan;
+        tighter.ring_size *= 2;
+        tighter.tracking_ring_size = RS_MIN(tighter.tracking_ring_size, 64 * RS_KIB);
+        tighter.switch_ring_size = RS_MIN(tighter.switch_ring_size, 256 * RS_KIB);
+        if (locked_bytes(&tighter) <= plan->lockable)
+            *plan = tighter;
+    }
+    plan->fallbacks &= ~(unsigned)(RS_FALLBACK_SMALLER_RING | RS_FALLBACK_SMALLER_STACK);
+    plan->fallbacks |= plan->ring_size < wanted ? RS_FALLBACK_SMALLER_RING : 0;
+}
+
+int rs_plan_fit(struct rs_plan *plan, size_t cpu_count, struct rs_error *error)
+{
+    fit_rings(plan, cpu_count);
+    plan->stack_size = fit_stack(plan);
+    for (size_t i = 0; i < plan->events.count; i++) {
+        struct rs_planned_event *event = &plan->events.items[i];
+        uint32_t stack_size = event->attr.attr.sample_stack_user = stack_size_of(plan, event, plan->stack_size);
+        if (event->role == RS_PLAN_TRIGGER)
+            continue;
+        if (stack_size < stack_size_of(plan, event, USUAL_STACK_COPY))
+            plan->fallbacks |= RS_FALLBACK_SMALLER_STACK;
+        size_t sample_size = RS_MIN(stack_size + LARGEST_CHAIN_SIZE, RS_RECORD_MAX_SIZE);
+        if (sample_size >= plan->ring_size)
+            return rs_fail(error, EMSGSIZE,
+                           "a ring of %zu KiB is too small for one sample with %u bytes of stack; use -m %zuK or more, "
+                           "or --call-graph fp",
+                           plan->ring_size / RS_KIB, stack_size, power_of_two_at_least(sample_size + 1) / RS_KIB);
+    }
+    return 0;
+}
+
+bool rs_plan_shrink(struct rs_plan *plan)
+{
+    size_t locked = locked_bytes(plan);
+    if (locked > plan->lockable)
+        return false;
+    plan->lockable = locked - locked / 4;
+    return true;
+}

@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/procfs.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/map.h"
+
+#define LARGEST_PROCESS_LIST (64 * RS_MIB)
+
+/* The fields of /proc/PID/stat, numbered as in proc(5). */
+enum {
+    FIELD_PARENT = 4,
+    FIELD_USER_TICKS = 14,
+    FIELD_SYSTEM_TICKS,
+    FIELD_CHILDREN_USER_TICKS,
+    FIELD_CHILDREN_SYSTEM_TICKS,
+    FIELD_CPU = 39,
+};
+
+bool rs_task_status_read(pid_t pid, pid_t tid, struct rs_task_status *status)
+{
+    char text[2048];
+    if ((tid ? rs_file_read_text(text, sizeof text, "/proc/%d/task/%d/stat", pid, tid)
+             : rs_file_read_text(text, sizeof text, "/proc/%d/stat", pid)) <= 0)
+        return false;
+    /* The name may hold anything, brackets too. */
+    char *name = strchr(text, '('), *at = strrchr(text, ')');
+    if (!name || !at || at < name || !at[1] || !at[2])
+        return false;
+    *at = '\0';
+    snprintf(status->name, sizeof status->name, "%s", name + 1);
+    status->state = at[2];
+    at += 3;
+
+    uint64_t fields[FIELD_CPU + 1] = {0};
+    for (size_t i = FIELD_PARENT; i <= FIELD_CPU; i++)
+        fields[i] = strtoull(at, &at, 10);
+    status->parent = (pid_t)fields[FIELD_PARENT];
+    status->cpu = (int)fields[FIELD_CPU];
+    status->user_ticks = fields[FIELD_USER_TICKS] + fields[FIELD_CHILDREN_USER_TICKS];
+    status->system_ticks = fields[FIELD_SYSTEM_TICKS] + fields[FIELD_CHILDREN_SYSTEM_TICKS];
+    return true;
+}
+
+static int list_numbers(const char *path, rs_pid_vector *numbers)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOMEM ? -ENOMEM : 0;
+    int result = 0;
+    for (const struct dirent *entry; result == 0 && (entry = readdir(folder));) {
+        pid_t number = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (number > 0 && !rs_vector_push(numbers, number))
+            result = -ENOMEM;
+    }
+    closedir(folder);
+    return result;
+}
+
+int rs_list_threads(pid_t pid, rs_pid_vector *tids)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    return list_numbers(path, tids);
+}
+
+static pid_t process_of(pid_t tid)
+{
+    char text[512];
+    ssize_t size = 0;
+    snprintf(text, sizeof text, "/proc/%d/status", tid);
+    int fd = rs_file_open_regular(text, NULL);
+    if (fd >= 0)
+        size = rs_file_read_at(fd, text, sizeof text - 1, 0);
+    rs_file_close(&fd);
+    text[RS_MAX(size, 0)] = '\0';
+    const char *line = strstr(text, "\nTgid:");
+    return line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : tid;
+}
+
+int rs_cgroup_visit(const char *directory, int (*visit)(void *context, const char *directory), void *context)
+{
+    int result = visit(context, directory);
+    DIR *folder = result == 0 ? opendir(directory) : NULL;
+    if (!folder)
+        return result;
+    for (const struct dirent *entry; result == 0 && (entry = readdir(folder));) {
+        char *below;
+        if (entry->d_type != DT_DIR || strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        if (asprintf(&below, "%s/%s", directory, entry->d_name) < 0) {
+            result = -ENOMEM;
+        } else {
+            result = rs_cgroup_visit(below, visit, context);
+            free(below);
+        }
+    }
+    closedir(folder);
+    return result;
+}
+
+static int list_cgroup_members(void *context, const char *directory)
+{
+    rs_pid_vector *pids = context;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/cgroup.procs", directory);
+    struct rs_buffer text = {0};
+    int result = rs_file_load(path, LARGEST_PROCESS_LIST, &text, NULL) == -ENOMEM ? -ENOMEM : 0;
+    char *end;
+    for (const char *at = rs_buffer_string(&text); result == 0; at = end) {
+        pid_t pid = (pid_t)strtol(at, &end, 10);
+        if (end == at)
+            break;
+        if (pid > 0 && !rs_vector_push(pids, pid))
+            result = -ENOMEM;
+    }
+    rs_buffer_free(&text);
+    return result;
+}
+
+/* Appends every process that descends from one of `pids`. */
+static int add_descendants(rs_pid_vector *pids)
+{
+    rs_pid_vector all = {0};
+    struct rs_map parents = {0}; /* 0 for a root */
+    int result = list_numbers("/proc", &all);
+    for (size_t i = 0; result == 0 && i < all.count + pids->count; i++) {
+        struct rs_task_status status = {0};
+        pid_t pid = i < all.count ? all.items[i] : pids->items[i - all.count];
+        if (i < all.count && (!rs_task_status_read(pid, 0, &status) || !status.parent))
+            continue;
+        struct rs_map_entry *entry = rs_map_insert(&parents, (uint64_t)pid);
+        if (entry)
+            entry->value = (uint64_t)status.parent;
+        else
+            result = -ENOMEM;
+    }
+    for (size_t i = 0; result == 0 && i < all.count; i++) {
+        const struct rs_map_entry *entry = rs_map_find(&parents, (uint64_t)all.items[i]);
+        /* A reused pid can close a loop. */
+        for (size_t steps = 0; entry && entry->value && steps < all.count; steps++)
+            entry = rs_map_find(&parents, entry->value);
+        if (entry && !entry->value && !rs_vector_push(pids, all.items[i]))
+            result = -ENOMEM;
+    }
+    rs_map_free(&parents);
+    rs_vector_free(&all);
+    return result;
+}
+
+static int list_roots(const struct rs_capture_target *target, rs_pid_vector *pids)
+{
+    if (!rs_vector_reserve(pids, target->processes.count + target->threads.count + 1))
+        return -ENOMEM;
+    if (target->scope == RS_SCOPE_COMMAND)
+        pids->items[pids->count++] = target->command;
+    for (size_t i = 0; i < target->processes.count; i++)
+        pids->items[pids->count++] = process_of(target->processes.items[i]);
+    for (size_t i = 0; i < target->threads.count; i++)
+        pids->items[pids->count++] = process_of(target->threads.items[i]);
+    return 0;
+}
+
+static int compare_pids(const void *a, const void *b)
+{
+    return RS_COMPARE(*(const pid_t *)a, *(const pid_t *)b);
+}
+
+int rs_list_processes(const struct rs_capture_target *target, bool descendants, rs_pid_vector *pids)
+{
+    int result = target->scope == RS_SCOPE_MACHINE  ? list_numbers("/proc", pids)
+                 : target->scope == RS_SCOPE_CGROUP ? rs_cgroup_visit(target->cgroup, list_cgroup_members, pids)
+                                                    : list_roots(target, pids);
+    if (result == 0 && descendants && !target->no_inherit && !rs_capture_target_is_cpu_wide(target))
+        result = add_descendants(pids);
+    rs_vector_sort(pids, compare_pids);
+    size_t kept = 0;
+    for (size_t i = 0; i < pids->count; i++)
+        if (!kept || pids->items[i] != pids->items[kept - 1])
+            pids->items[kept++] = pids->items[i];
+    pids->count = kept;
+    return result;
+}
+
+bool rs_target_covers(const struct rs_capture_target *target, pid_t pid, pid_t tid)
+{
+    for (size_t i = 0; i < target->threads.count; i++)
+        if (target->threads.items[i] == tid)
+            return true;
+    for (size_t i = 0; i < target->processes.count; i++)
+        if (target->processes.items[i] == pid)
+            return true;
+    return !target->threads.count;
+}
+
+static bool cgroup_time_split(const char *directory, uint64_t *user, uint64_t *system)
+{
+    char text[2048];
+    if (rs_file_read_text(text, sizeof text, "%s/cpu.stat", directory) <= 0)
+        return false;
+    const char *user_line = strstr(text, "\nuser_usec "), *system_line = strstr(text, "\nsystem_usec ");
+    if (!user_line || !system_line)
+        return false;
+    *user = strtoull(strchr(user_line, ' '), NULL, 10);
+    *system = strtoull(strchr(system_line, ' '), NULL, 10);
+    return true;
+}
+
+static bool add_ticks(pid_t pid, pid_t tid, uint64_t *user, uint64_t *system)
+{
+    struct rs_task_status status;
+    if (!rs_task_status_read(pid, tid, &status))
+        return false;
+    *user += status.user_ticks;
+    *system += status.system_ticks;
+    return true;
+}
+
+bool rs_target_time_split(const struct rs_capture_target *target, uint64_t *user, uint64_t *system)
+{
+    *user = *system = 0;
+    if (rs_capture_target_is_cpu_wide(target))
+        return target->scope == RS_SCOPE_CGROUP && cgroup_time_split(target->cgroup, user, system);
+    bool read = target->scope != RS_SCOPE_COMMAND || add_ticks(target->command, 0, user, system);
+    for (size_t i = 0; read && i < target->processes.count; i++)
+        read = add_ticks(target->processes.items[i], 0, user, system);
+    for (size_t i = 0; read && i < target->threads.count; i++)
+        read = add_ticks(target->threads.items[i], target->threads.items[i], user, system);
+    return read;
+}

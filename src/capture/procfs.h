@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* Tasks and cgroups, as /proc and the cgroup file system show them. They may vanish at any moment. Any thread. */
+#ifndef RS_CAPTURE_PROCFS_H
+#define RS_CAPTURE_PROCFS_H
+
+#include <limits.h>
+
+#include "capture/target.h"
+
+struct rs_task_status {
+    char name[16];
+    char state; /* R, S, D, Z... */
+    pid_t parent;
+    int cpu;
+    uint64_t user_ticks, system_ticks; /* with those of the children that it waited for */
+};
+
+/* With `tid` 0, of the whole process. False when it is gone. */
+bool rs_task_status_read(pid_t pid, pid_t tid, struct rs_task_status *status);
+
+/* These append, and give 0 or -ENOMEM. */
+int rs_list_threads(pid_t pid, rs_pid_vector *tids);
+/* The processes that the target has now, in rising order; with `descendants`, their children too. */
+int rs_list_processes(const struct rs_capture_target *target, bool descendants, rs_pid_vector *pids);
+/* False for a thread that a target of single threads leaves out. */
+bool rs_target_covers(const struct rs_capture_target *target, pid_t pid, pid_t tid);
+
+/* Totals whose differences give the ratio of the target's user to its system time. False when they cannot be read. */
+bool rs_target_time_split(const struct rs_capture_target *target, uint64_t *user, uint64_t *system);
+
+/* Visits `directory` and each cgroup below it. A result other than 0 ends the visit, and is returned. */
+int rs_cgroup_visit(const char *directory, int (*visit)(void *context, const char *directory), void *context);
+
+#endif

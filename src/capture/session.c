@@ -1,0 +1,364 @@
+/* SPDX-License-Identifier: MIT */
+/* A session's life, and its records as a source. */
+#include "capture/session_private.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "capture/describe.h"
+
+#define DEFAULT_BACKLOG (256 * RS_MIB)
+/* With `dumps`, this much waiting data causes one. */
+#define LARGEST_HOLD (64 * RS_MIB)
+
+void rs_session_warn(const struct rs_session *session, const char *format, ...)
+{
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (session->settings.warn)
+        session->settings.warn(session->settings.context, message);
+}
+
+static int hand_over_trace(struct rs_session *session, const struct rs_drain_trace *trace, struct rs_error *error)
+{
+    struct rs_aux_piece piece = {
+        .parts = {{(void *)(trace + 1), trace->size}},
+        .offset = trace->offset,
+        .reference = trace->time,
+        .area = trace->area,
+        .tid = trace->tid,
+        .cpu = trace->cpu,
+    };
+    session->fed += rs_align_up(trace->size, 8);
+    return session->take_trace ? session->take_trace(session->trace_context, &piece, error) : 0;
+}
+
+/* Feeds the queue up to the next mark. 1, or 0 when the drain has nothing more. */
+static int feed(struct rs_session *session, bool obey_marks, struct rs_error *error)
+{
+    if (session->fed == session->taken.size) {
+        session->fed = 0;
+        if (!rs_drain_take(session->drain, &session->taken))
+            return 0;
+    }
+    size_t first = session->fed;
+    const struct perf_event_header *own = NULL;
+    while (!own && session->fed < session->taken.size) {
+        const struct perf_event_header *record = (const void *)(session->taken.data + session->fed);
+        own = record->type >= RS_DRAIN_MARK ? record : NULL;
+        session->fed += record->size;
+    }
+    size_t size = session->fed - first - (own ? own->size : 0);
+    session->held += size;
+    int result = size ? rs_queue_add(session->queue, session->taken.data + first, size, error) : 0;
+    if (result >= 0 && own && own->type == RS_DRAIN_TRACE)
+        result = hand_over_trace(session, (const void *)own, error);
+    else if (result >= 0 && own && obey_marks)
+        result = rs_queue_advance(session->queue, ((const struct rs_drain_mark *)(const void *)own)->time, error);
+    return result < 0 ? result : 1;
+}
+
+int rs_session_feed_all(struct rs_session *session, struct rs_error *error)
+{
+    rs_drain_now(session->drain);
+    int result;
+    while ((result = feed(session, false, error)) > 0) {
+    }
+    return result;
+}
+
+static int add_description(struct rs_session *session, struct rs_buffer *records, int result, struct rs_error *error)
+{
+    if (result < 0)
+        result = rs_fail_memory(error);
+    else if (records->size)
+        result = rs_queue_add(session->queue, records->data, records->size, error);
+    rs_buffer_free(records);
+    return result;
+}
+
+static int finish(struct rs_session *session, struct rs_error *error)
+{
+    struct rs_buffer records = {0};
+    struct rs_description description = {&records, &session->header.events.items[0], session->end_time};
+    struct rs_record lost = {.type = PERF_RECORD_LOST, .lost = {rs_event_id_in_file(0), session->untold_samples}};
+    int result = session->untold_samples ? rs_describe_record(&description, &lost, 0, 0) : 0;
+    result = add_description(session, &records, result, error);
+    session->finished = true;
+    return result < 0 ? result : rs_queue_finish(session->queue, error);
+}
+
+/* What must be done now and then, on the consumer's thread. */
+static int keep_up(struct rs_session *session, struct rs_error *error)
+{
+    uint64_t now = rs_now();
+    if (session->stopped)
+        return 0;
+    if (now - session->meter.last_read >= RS_SECOND / 4)
+        rs_session_meter_split(session);
+    if (session->settings.dumps && session->held > LARGEST_HOLD)
+        return rs_session_dump(session, error);
+
+    uint64_t lost = rs_drain_status(session->drain).lost[RS_CHANNEL_TRACKING];
+    if (lost == session->healed_loss || now - session->last_healing < RS_SECOND)
+        return 0;
+    session->healed_loss = lost;
+    session->last_healing = now;
+    return rs_session_describe_again(session, error);
+}
+
+static int next_batch(struct rs_source *source, struct rs_item_batch **batch, struct rs_error *error)
+{
+    struct rs_session *session = RS_CONTAINER_OF(source, struct rs_session, source);
+    int result = keep_up(session, error);
+    while (result >= 0) {
+        result = rs_source_next(rs_queue_source(session->queue), batch, error);
+        if (result != -EAGAIN || session->finished)
+            break;
+        result = feed(session, !session->settings.dumps, error);
+        if (result == 0)
+            result = session->stopped ? finish(session, error) : -EAGAIN;
+    }
+    return result;
+}
+
+static void release_batch(struct rs_source *source, struct rs_item_batch *batch)
+{
+    rs_source_release(rs_queue_source(RS_CONTAINER_OF(source, struct rs_session, source)->queue), batch);
+}
+
+static void close_source(struct rs_source *source)
+{
+    rs_session_close(RS_CONTAINER_OF(source, struct rs_session, source));
+}
+
+static int make_drain(struct rs_session *session, struct rs_error *error)
+{
+    const struct rs_session_settings *settings = &session->settings;
+    struct rs_drain_settings drain = {
+        .backlog = settings->backlog ? settings->backlog : DEFAULT_BACKLOG,
+        .idle_time = settings->plan.overwrite ? RS_SECOND : RS_SECOND / 10,
+        .refresh_cpus = rs_capture_target_is_cpu_wide(settings->target),
+        .drains_trace = !settings->plan.aux_overwrite,
+    };
+    session->drain = rs_drain_new(&drain, error);
+    session->queue = session->drain ? rs_queue_new(&session->header, 2 * (drain.backlog + LARGEST_HOLD), error) : NULL;
+    int result = session->queue ? 0 : -ENOMEM;
+    for (size_t i = 0; result == 0 && i < RS_COUNT_OF(session->channels); i++)
+        if (session->channels[i].list)
+            result = rs_drain_add(session->drain, &session->channels[i], error);
+    return result;
+}
+
+struct rs_session *rs_session_open(const struct rs_session_settings *settings, struct rs_error *error)
+{
+    static const struct rs_source_ops ops = {next_batch, release_batch, close_source};
+    struct rs_session *session = calloc(1, sizeof *session);
+    if (!session) {
+        rs_fail_memory(error);
+        return NULL;
+    }
+    session->settings = *settings;
+    if (rs_capture_target_check(settings->target, error) < 0 ||
+        rs_plan_init(&session->plan, &settings->plan, settings->target, error) < 0 ||
+        rs_session_attach(session, error) < 0 || make_drain(session, error) < 0) {
+        rs_session_close(session);
+        return NULL;
+    }
+    bool overwrites = false;
+    for (size_t i = 0; i < session->plan.events.count; i++)
+        overwrites |= session->plan.events.items[i].attr.attr.write_backward;
+    session->settings.dumps &= overwrites;
+    session->source = (struct rs_source){&ops, &session->header, rs_queue_source(session->queue)->tally};
+    return session;
+}
+
+void rs_session_close(struct rs_session *session)
+{
+    if (!session)
+        return;
+    rs_drain_free(session->drain);
+    for (struct rs_watch *watch; (watch = session->watches); free(watch)) {
+        session->watches = watch->next;
+        rs_channel_free(&watch->channel);
+    }
+    for (size_t i = 0; i < RS_COUNT_OF(session->channels); i++)
+        rs_channel_free(&session->channels[i]);
+    rs_queue_free(session->queue);
+    rs_buffer_free(&session->taken);
+    rs_header_free(&session->header);
+    rs_plan_free(&session->plan);
+    rs_cpus_unref(session->cpus);
+    free(session);
+}
+
+static int describe_start(struct rs_session *session, struct rs_error *error)
+{
+    const struct rs_capture_target *target = session->settings.target;
+    struct rs_buffer records = {0};
+    struct rs_description description = {&records, &session->header.events.items[0]};
+    bool sees_kernel = false;
+    for (size_t i = 0; i < session->plan.events.count; i++)
+        sees_kernel |= !session->plan.events.items[i].attr.attr.exclude_kernel;
+
+    int result = sees_kernel ? rs_describe_kernel(&description) : 0;
+    if (result == 0 && session->plan.tracking.attr.cgroup)
+        result = rs_describe_cgroups(&description);
+    if (result == 0 && target->scope == RS_SCOPE_COMMAND) {
+        /* Sampling starts within exec, a little before the kernel tells the new name. */
+        char name[16];
+        snprintf(name, sizeof name, "%s", basename(target->command_path));
+        result = rs_describe_thread(&description, target->command, target->command, name);
+    } else if (result == 0) {
+        result = rs_describe_target(&description, target, false);
+    }
+
+    if (description.kernel_hidden)
+        rs_session_warn(session, "kernel addresses are hidden from this user, so kernel code will have no names; "
+                                 "that takes CAP_SYSLOG, or kernel.kptr_restrict=0 and kernel.perf_event_paranoid=1");
+    if (description.hidden_processes)
+        rs_session_warn(session,
+                        "may not read the mappings of %zu process%s, whose code will have no names; that takes "
+                        "CAP_SYS_PTRACE",
+                        description.hidden_processes, description.hidden_processes == 1 ? "" : "es");
+    return add_description(session, &records, result, error);
+}
+
+int rs_session_describe_waits(struct rs_session *session, uint64_t time, struct rs_error *error)
+{
+    if (!session->plan.settings.off_cpu || !session->meter.on)
+        return 0;
+    const struct rs_capture_target *target = session->settings.target;
+    struct rs_buffer records = {0};
+    struct rs_description description = {&records, &session->header.events.items[0], time};
+    const struct rs_header_event *wait_event = NULL;
+    for (size_t i = 0; i < session->plan.events.count; i++)
+        if (session->plan.events.items[i].role == RS_PLAN_WAIT)
+            wait_event = &session->header.events.items[i];
+    return add_description(session, &records, rs_describe_sleepers(&description, target, wait_event), error);
+}
+
+int rs_session_describe_again(struct rs_session *session, struct rs_error *error)
+{
+    struct rs_buffer records = {0};
+    struct rs_description description = {&records, &session->header.events.items[0], rs_session_now(session)};
+    return add_description(session, &records, rs_describe_target(&description, session->settings.target, true), error);
+}
+
+/* A thread that starts during the call may copy its parent's old state and be passed over, so it is made twice. */
+static int switch_list(struct rs_event_list *list, bool enabled, struct rs_error *error)
+{
+    int result = 0;
+    for (int i = 0; list && result == 0 && i < 2; i++)
+        result = enabled ? rs_event_list_enable(list, error) : rs_event_list_disable(list, error);
+    return result;
+}
+
+static int switch_named(struct rs_event_list *list, const char *name, bool enabled, struct rs_error *error)
+{
+    for (size_t i = 0; i < rs_event_list_count(list); i++) {
+        struct rs_event *event = rs_event_list_at(list, i);
+        if (strcmp(rs_event_name(event), name) == 0)
+            return enabled ? rs_event_enable(event, error) : rs_event_disable(event, error);
+    }
+    return rs_fail(error, ENOENT, "no event is called '%s'", name);
+}
+
+int rs_session_enable(struct rs_session *session, const char *name, bool enabled, struct rs_error *error)
+{
+    struct rs_event_list *samples = session->channels[RS_CHANNEL_SAMPLES].list;
+    bool resumes = enabled && !name && !session->meter.on;
+    uint64_t now = rs_session_now(session);
+    if (enabled)
+        rs_session_meter(session, true);
+    rs_drain_lock(session->drain);
+    int result = name ? switch_named(samples, name, enabled, error)
+                      : switch_list(session->channels[RS_CHANNEL_SWITCHES].list, enabled, error);
+    if (result == 0 && !name)
+        result = switch_list(samples, enabled, error);
+    rs_drain_unlock(session->drain);
+    if (!enabled && !name)
+        rs_session_meter(session, false);
+    return result == 0 && resumes ? rs_session_describe_waits(session, now, error) : result;
+}
+
+int rs_session_start(struct rs_session *session, struct rs_error *error)
+{
+    bool at_exec = session->settings.target->scope == RS_SCOPE_COMMAND;
+    /* Tracking comes first, so that whatever the description misses has a record. */
+    int result = at_exec ? 0 : switch_list(session->channels[RS_CHANNEL_TRACKING].list, true, error);
+    if (result == 0)
+        result = rs_drain_start(session->drain, error);
+    if (result == 0)
+        result = describe_start(session, error);
+    session->start_time = rs_session_now(session);
+    if (result < 0 || session->settings.start_disabled)
+        return result;
+    if (!at_exec)
+        return rs_session_enable(session, NULL, true, error);
+    rs_session_meter(session, true);
+    return 0;
+}
+
+int rs_session_flush(struct rs_session *session, struct rs_error *error RS_UNUSED)
+{
+    rs_drain_now(session->drain);
+    return 0;
+}
+
+int rs_session_stop(struct rs_session *session, struct rs_error *error)
+{
+    if (session->stopped)
+        return 0;
+    int result = rs_session_enable(session, NULL, false, error);
+    session->end_time = rs_session_now(session);
+    rs_drain_stop(session->drain);
+    for (struct rs_watch *watch = session->watches; watch; watch = watch->next)
+        switch_list(watch->channel.list, false, NULL);
+    switch_list(session->channels[RS_CHANNEL_TRACKING].list, false, NULL);
+    rs_drain_now(session->drain);
+
+    struct rs_drain_status told = rs_drain_status(session->drain);
+    for (size_t kind = 0; kind < RS_COUNT_OF(session->channels); kind++) {
+        uint64_t lost = session->channels[kind].list ? rs_channel_kernel_loss(&session->channels[kind]) : 0;
+        *(kind == RS_CHANNEL_SAMPLES ? &session->untold_samples : &session->untold_records) +=
+            lost - RS_MIN(lost, told.lost[kind]);
+    }
+    session->end_time = RS_MAX(session->end_time, told.newest);
+    session->stopped = true;
+    return result;
+}
+
+const struct rs_plan *rs_session_plan(const struct rs_session *session)
+{
+    return &session->plan;
+}
+
+const struct rs_header *rs_session_header(const struct rs_session *session)
+{
+    return &session->header;
+}
+
+struct rs_source *rs_session_source(struct rs_session *session)
+{
+    return &session->source;
+}
+
+int rs_session_descriptor(const struct rs_session *session)
+{
+    return rs_drain_descriptor(session->drain);
+}
+
+bool rs_session_target_ended(const struct rs_session *session)
+{
+    return rs_drain_status(session->drain).target_ended;
+}
+
+uint64_t rs_session_now(const struct rs_session *session)
+{
+    const struct perf_event_attr *attr = &session->plan.tracking.attr;
+    return attr->use_clockid ? rs_clock_read(attr->clockid) : rs_drain_status(session->drain).newest;
+}

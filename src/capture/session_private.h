@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* What the files that make up a session share. */
+#ifndef RS_CAPTURE_SESSION_PRIVATE_H
+#define RS_CAPTURE_SESSION_PRIVATE_H
+
+#include "capture/drain.h"
+#include "capture/session.h"
+#include "stream/queue.h"
+
+struct rs_watch {
+    struct rs_channel channel;
+    struct rs_watch *next;
+};
+
+/* The target's CPU time, over the stretches in which sampling was on. */
+struct rs_cpu_meter {
+    bool on;
+    uint64_t last_running, last_user, last_system; /* the readings that the totals go up to */
+    uint64_t running;                              /* nanoseconds */
+    uint64_t user, system;                         /* in any unit: only their ratio counts */
+    uint64_t last_read;
+};
+
+struct rs_session {
+    struct rs_source source;
+    struct rs_session_settings settings;
+    struct rs_plan plan;
+    struct rs_header header;
+    struct rs_cpus *cpus;
+    struct rs_channel channels[RS_CHANNEL_TRIGGER]; /* by kind; one that is not needed has no list */
+    struct rs_watch *watches;
+    struct rs_drain *drain;
+    rs_trace_fn *take_trace;
+    void *trace_context;
+
+    struct rs_queue *queue;
+    struct rs_buffer taken; /* from the drain, and fed to the queue up to `fed` */
+    size_t fed;
+    size_t held;     /* with `dumps`: bytes that were fed since the last one */
+    uint64_t dumped; /* the newest time that a dump has given */
+
+    bool stopped, finished;
+    uint64_t start_time, end_time;
+    uint64_t untold_samples, untold_records;
+    uint64_t healed_loss, last_healing; /* lost tracking records that a new description has made up for, and when */
+    struct rs_cpu_meter meter;
+};
+
+/* Opens the channels and fills the header. */
+int rs_session_attach(struct rs_session *session, struct rs_error *error);
+
+/* Moves all that the drain has into the queue, and lets nothing out. */
+int rs_session_feed_all(struct rs_session *session, struct rs_error *error);
+
+void rs_session_warn(const struct rs_session *session, const char *format, ...) RS_PRINTF(2, 3);
+
+/* Brings the meter up to now, and then turns it on or off. */
+void rs_session_meter(struct rs_session *session, bool on);
+/* The cheap half of that, which must be done while the target lives. */
+void rs_session_meter_split(struct rs_session *session);
+
+#endif

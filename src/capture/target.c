@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/target.h"
+
+#include <signal.h>
+
+void rs_capture_target_free(struct rs_capture_target *target)
+{
+    rs_vector_free(&target->processes);
+    rs_vector_free(&target->threads);
+    free(target->cgroup);
+    rs_cpus_unref(target->cpus);
+    *target = (struct rs_capture_target){0};
+}
+
+int rs_capture_target_threads(const struct rs_capture_target *target, struct rs_threads *threads,
+                              struct rs_error *error)
+{
+    if (target->scope == RS_SCOPE_COMMAND)
+        return rs_threads_add(threads, target->command, error);
+
+    int total = 0;
+    for (size_t i = 0; i < target->processes.count; i++) {
+        int added = rs_threads_add_process(threads, target->processes.items[i], error);
+        if (added < 0 && added != -ESRCH)
+            return added;
+        total += RS_MAX(added, 0);
+    }
+    for (size_t i = 0; i < target->threads.count; i++) {
+        int added = rs_threads_add(threads, target->threads.items[i], error);
+        if (added < 0)
+            return added;
+        total += added;
+    }
+    return total;
+}
+
+static int check_tasks(const pid_t *ids, size_t count, const char *kind, struct rs_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] <= 0 || (kill(ids[i], 0) < 0 && errno == ESRCH))
+            return rs_fail(error, ESRCH, "there is no %s %d", kind, ids[i]);
+    return 0;
+}
+
+static int check_cpus(const struct rs_cpus *cpus, struct rs_error *error)
+{
+    struct rs_cpus *online = rs_cpus_online(error);
+    if (!online)
+        return -ENODEV;
+    int result = 0;
+    for (size_t i = 0; i < rs_cpus_count(cpus) && result == 0; i++) {
+        if (rs_cpus_index(online, rs_cpus_at(cpus, i)) < 0) {
+            char list[200];
+            rs_cpus_format(online, list, sizeof list);
+            result = rs_fail(error, ENODEV, "CPU %d is not online; these are: %s", rs_cpus_at(cpus, i), list);
+        }
+    }
+    rs_cpus_unref(online);
+    return result;
+}
+
+int rs_capture_target_check(const struct rs_capture_target *target, struct rs_error *error)
+{
+    int result = check_tasks(target->processes.items, target->processes.count, "process", error);
+    if (result == 0)
+        result = check_tasks(target->threads.items, target->threads.count, "thread", error);
+    return result == 0 && target->cpus ? check_cpus(target->cpus, error) : result;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* The settings of `ringside record`. */
+#ifndef RS_CLI_RECORD_RECORD_H
+#define RS_CLI_RECORD_RECORD_H
+
+#include "capture/recorder.h"
+#include "cli/export/convert.h"
+#include "cli/record/target.h"
+
+#define CLI_UNTIL_ENABLED UINT64_MAX
+
+struct cli_record_settings {
+    struct cli_target target;
+    struct cli_format format;
+    struct rs_recorder_settings recorder;
+    const char *control;
+    uint64_t delay; /* nanoseconds, or CLI_UNTIL_ENABLED */
+    uint64_t max_size;
+    bool switches_output;
+    bool ignored; /* for the flags of perf's that ask for what we do anyway */
+};
+
+extern const struct cli_option cli_record_options[];
+extern const char cli_record_perf_only_flags[];
+extern const struct cli_command cli_record_command;
+
+#endif

@@ -1,0 +1,245 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/record/target.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/parse.h"
+#include "capture/cgroup.h"
+#include "cli/message.h"
+#include "cli/record/signals.h"
+#include "count/resolver.h"
+
+/* How long a command may take to end after Ctrl-C before it gets SIGTERM. */
+#define GRACE_TIME (2 * RS_SECOND)
+#define LONGEST_COMMAND_LINE (4 * RS_MIB)
+
+static const char *find_conflict(const struct cli_target *target, bool has_command)
+{
+    const struct rs_plan_settings *plan = &target->session.plan;
+    bool has_tasks = target->pids.count || target->tids.count;
+    bool watches_cpus = target->all_cpus || target->cgroup || (target->cpus && !has_tasks);
+    if (!has_command && !has_tasks && !watches_cpus)
+        return "nothing to watch: give a command, or -p PID, -t TID, -G CGROUP or -a";
+    if (has_tasks && watches_cpus)
+        return "-p and -t do not go with -a or -G";
+    if (target->own_cgroup && (!has_command || has_tasks || target->all_cpus || target->cgroup))
+        return "--own-cgroup is for a command, and does not go with -p, -t, -a or -G";
+    if (plan->frequency && plan->period)
+        return "-F and -c both set the rate; give one";
+    return plan->user_only && plan->kernel_only ? "--all-user and --all-kernel leave nothing to sample" : NULL;
+}
+
+static int parse_ids(const struct cli_list *list, rs_pid_vector *ids, struct rs_error *error)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        size_t before = ids->count;
+        /* White space separates too, as in the output of pidof and pgrep. */
+        for (const char *at = list->items[i]; *(at += strspn(at, ", \t\r\n"));) {
+            char word[32];
+            size_t length = strcspn(at, ", \t\r\n");
+            snprintf(word, sizeof word, "%.*s", (int)length, at);
+            at += length;
+            uint64_t id;
+            if (rs_parse_number(word, &id, NULL) < 0 || !id || id > INT_MAX)
+                return rs_fail(error, EINVAL, "'%s' is not a process or thread id", word);
+            if (!rs_vector_push(ids, (pid_t)id))
+                return rs_fail_memory(error);
+        }
+        if (ids->count == before)
+            return rs_fail(error, EINVAL, "the list of process or thread ids is empty");
+    }
+    return 0;
+}
+
+static int parse_places(struct cli_target *target, struct rs_error *error)
+{
+    struct rs_capture_target *whom = &target->target;
+    if (parse_ids(&target->pids, &whom->processes, error) < 0 || parse_ids(&target->tids, &whom->threads, error) < 0 ||
+        (target->cpus && !(whom->cpus = rs_cpus_parse(target->cpus, error))))
+        return -EINVAL;
+    if (target->cpus && !rs_cpus_count(whom->cpus))
+        return rs_fail(error, EINVAL, "the list of CPUs is empty");
+    whom->no_inherit = target->no_inherit;
+    whom->scope = whom->processes.count || whom->threads.count ? RS_SCOPE_TASKS
+                  : target->cgroup || target->own_cgroup       ? RS_SCOPE_CGROUP
+                  : target->all_cpus || target->cpus           ? RS_SCOPE_MACHINE
+                                                               : RS_SCOPE_COMMAND;
+    return 0;
+}
+
+/* perf names a cgroup for each event, so a script may give the same one several times. */
+static int find_cgroup(struct cli_target *target, struct rs_error *error)
+{
+    char name[PATH_MAX];
+    size_t length = strcspn(target->cgroup, ",");
+    snprintf(name, sizeof name, "%.*s", (int)length, target->cgroup);
+    for (const char *at = target->cgroup + length; *at; at += 1 + length)
+        if (strcspn(at + 1, ",") != length || strncmp(at + 1, name, length) != 0)
+            return rs_fail(error, EINVAL, "-G takes one cgroup, for all events; give their common parent");
+    if (!length)
+        return rs_fail(error, EINVAL, "the cgroup's name is empty");
+    target->target.cgroup = rs_cgroup_directory(name, error);
+    return target->target.cgroup ? 0 : -ENOENT;
+}
+
+static int parse_events(struct cli_target *target, struct rs_error *error)
+{
+    struct rs_event_parser *parser = target->session.plan.parser = rs_resolver_parser_new(error);
+    int result = parser ? 0 : -ENOMEM;
+    for (size_t i = 0; result >= 0 && i < target->events.count; i++)
+        result = (target->events.items[i].is_filter ? rs_event_parser_filter : rs_event_parser_parse)(
+            parser, target->events.items[i].text, error);
+    return result;
+}
+
+static void describe_subject(struct cli_target *target, char **operands)
+{
+    struct rs_buffer *text = &target->subject;
+    const struct rs_capture_target *whom = &target->target;
+    for (size_t i = 0; i < whom->processes.count; i++)
+        rs_buffer_printf(text, "%s%d", i ? "," : "pid ", whom->processes.items[i]);
+    for (size_t i = 0; i < whom->threads.count; i++)
+        rs_buffer_printf(text, "%s%d", i ? "," : text->size ? ", tid " : "tid ", whom->threads.items[i]);
+    if (target->cgroup)
+        rs_buffer_printf(text, "cgroup %s", target->cgroup);
+    else if (whom->scope == RS_SCOPE_MACHINE)
+        rs_buffer_printf(text, "%s%s", target->cpus ? "CPU " : "all CPUs", target->cpus ? target->cpus : "");
+    for (char **word = operands; *word && (whom->scope == RS_SCOPE_COMMAND || target->own_cgroup); word++)
+        rs_buffer_printf(text, "%s%s", word == operands ? "" : " ", *word);
+    target->session.subject = rs_buffer_string(text);
+}
+
+/* Parsing the flags has shuffled the pointers of argv, but not its text. */
+static void recall_command_line(struct cli_target *target)
+{
+    struct rs_buffer *text = &target->command_text;
+    bool whole = rs_file_load("/proc/self/cmdline", LONGEST_COMMAND_LINE, text, NULL) == 0 && *rs_buffer_string(text);
+    for (size_t at = 0; whole && at < text->size; at += strlen(text->data + at) + 1)
+        whole = rs_vector_push(&target->command_line, text->data + at);
+    if (whole && rs_vector_push(&target->command_line, NULL))
+        target->session.command_line = target->command_line.items;
+}
+
+static void warn(void *context, const char *message)
+{
+    if (!((const struct cli_target *)context)->quiet)
+        cli_note("%s", message);
+}
+
+static int launch(struct cli_target *target, char **operands, struct rs_error *error)
+{
+    struct rs_launch_options options = {.stdout_to_stderr = target->stdout_is_data};
+    if (!(target->launch = rs_launch_new(operands, &options, error)))
+        return -ENOEXEC;
+    target->target.command = rs_launch_pid(target->launch);
+    target->target.command_path = rs_launch_path(target->launch);
+    return 0;
+}
+
+int cli_target_prepare(struct cli_target *target, const struct cli_command *command, char **operands)
+{
+    struct rs_error error;
+    const char *conflict = find_conflict(target, operands[0] != NULL);
+    if (conflict)
+        return cli_wrong_usage(command, "%s", conflict);
+    if (parse_places(target, &error) < 0)
+        return cli_wrong_usage(command, "%s", error.message);
+    int parsed = parse_events(target, &error);
+    if (parsed == -EINVAL || parsed == -ENOENT)
+        return cli_wrong_usage(command, "%s", error.message);
+
+    /* The command is forked first, so that it inherits the signals and limits that we did. */
+    if (parsed < 0 || (target->cgroup && find_cgroup(target, &error) < 0) ||
+        (operands[0] && launch(target, operands, &error) < 0) || (target->signals = cli_signals_catch(&error)) < 0 ||
+        (target->own_cgroup && !(target->target.cgroup = rs_cgroup_make(target->target.command, &error))))
+        return cli_fail(&error);
+
+    describe_subject(target, operands);
+    recall_command_line(target);
+    target->session.target = &target->target;
+    target->session.may_raise_limits = true;
+    target->session.warn = warn;
+    target->session.context = target;
+    return CLI_SUCCESS;
+}
+
+struct rs_session *cli_target_open(struct cli_target *target, struct rs_error *error)
+{
+    struct rs_session *session = rs_session_open(&target->session, error);
+    char fallbacks[512];
+    if (session && *rs_plan_describe_fallbacks(rs_session_plan(session), fallbacks, sizeof fallbacks))
+        warn(target, fallbacks);
+    return session;
+}
+
+int cli_target_start(struct cli_target *target, struct rs_session *session, struct rs_error *error)
+{
+    int result = rs_session_start(session, error);
+    if (result == 0 && target->launch)
+        result = rs_launch_release(target->launch, error);
+    target->released = result == 0 && target->launch;
+    return result;
+}
+
+int cli_target_take_signal(struct cli_target *target)
+{
+    struct cli_signal signal;
+    if (!cli_signals_take(target->signals, &signal))
+        return 0;
+    if (cli_signal_asks_to_end(signal.number) && !target->interrupted) {
+        target->interrupted = rs_now();
+        if (target->released && !signal.from_terminal)
+            rs_launch_signal(target->launch, signal.number);
+    }
+    return signal.number;
+}
+
+bool cli_target_ended(const struct cli_target *target, const struct rs_session *session)
+{
+    /* A command's own end counts, whatever it leaves running, and even if it became one that we may not watch. */
+    return (target->launch && rs_launch_ended(target->launch)) ||
+           (target->target.scope == RS_SCOPE_TASKS && rs_session_target_ended(session));
+}
+
+void cli_target_end_command(struct cli_target *target)
+{
+    if (target->released && !target->terminated && !rs_launch_ended(target->launch)) {
+        rs_launch_signal(target->launch, SIGTERM);
+        target->terminated = true;
+    }
+}
+
+int cli_target_wait(struct cli_target *target)
+{
+    if (!target->released)
+        return CLI_SUCCESS;
+    while (!rs_launch_ended(target->launch)) {
+        poll(&(struct pollfd){.fd = target->signals, .events = POLLIN}, 1, 100);
+        while (cli_target_take_signal(target)) {
+        }
+        /* A background job inherits an ignored SIGINT. */
+        if (target->interrupted && rs_now() - target->interrupted > GRACE_TIME)
+            cli_target_end_command(target);
+    }
+    struct rs_launch_result result;
+    struct rs_error error;
+    if (rs_launch_wait(target->launch, &result, &error) < 0)
+        return cli_fail(&error);
+    return target->terminated && !target->interrupted && result.signal == SIGTERM ? CLI_SUCCESS : result.status;
+}
+
+void cli_target_free(struct cli_target *target)
+{
+    rs_launch_free(target->launch);
+    if (target->own_cgroup && target->target.cgroup)
+        rs_cgroup_remove(target->target.cgroup);
+    rs_capture_target_free(&target->target);
+    rs_event_parser_free(target->session.plan.parser);
+    rs_buffer_free(&target->subject);
+    rs_buffer_free(&target->command_text);
+    rs_vector_free(&target->command_line);
+}
