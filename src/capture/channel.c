@@ -156,7 +156,7 @@ bool rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct
 
     if (record->type == PERF_RECORD_LOST) {
         channel->lost += ((const uint64_t *)(const void *)record)[2];
-        if (channel->kind != RS_CHANNEL_SAMPLES)
+        if (channel->kind != RS_CHANNEL_SAMPLES && channel->kind != RS_CHANNEL_TRIGGER)
             return true;
     } else if (channel->duplicates.last_early_id &&
                is_duplicate(&channel->duplicates,

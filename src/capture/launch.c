@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -20,7 +21,7 @@
 struct rs_launch {
     pid_t pid;
     int pidfd;
-    int channel; /* one byte to the child releases it; an errno comes back if exec fails */
+    int channel; /* a byte says that the child is held, one back releases it, and an errno says exec failed */
     bool released, reaped;
     uint64_t release_time;
     struct rs_launch_result result;
@@ -85,8 +86,11 @@ static _Noreturn void run_child(const char *path, char *const *argv, const struc
     if (options->stdout_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
 
-    char go;
-    if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) == 1) {
+    /* Under Yama, this lets a helper of the parent's trace the command, as the parent itself may. */
+prctl(PR_SET_PTRACER, getppid());
+
+char go;
+if (send(channel, "", 1, MSG_NOSIGNAL) == 1 && TEMP_FAILURE_RETRY(read(channel, &go, 1)) == 1) {
         /* Given a slash, execvp searches nothing, but still hands a script with no "#!" to the shell. */
         execvp(path, argv);
         int cause = errno;
@@ -116,9 +120,10 @@ static int fork_held(struct rs_launch *launch, char *const *argv, struct rs_laun
 
     close(ends[1]);
     launch->channel = ends[0];
-    if (result == 0)
-        launch->pidfd = (int)syscall(SYS_pidfd_open, launch->pid, 0);
-    return result;
+    if (result < 0) return result;
+launch->pidfd = (int)syscall(SYS_pidfd_open, launch->pid, 0);
+char ready;
+return TEMP_FAILURE_RETRY(read(launch->channel, &ready, 1)) == 1 ? 0 : rs_fail(error, ESRCH, "'%s' was killed before it could start", argv[0]);
 }
 
 struct rs_launch *rs_launch_new(char *const *argv, const struct rs_launch_options *options, struct rs_error *error)

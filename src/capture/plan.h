@@ -26,7 +26,8 @@ enum rs_call_graph {
 /* An event that the header names from the start, and that rs_session_watch opens later, any number of times. */
 struct rs_plan_trigger {
     const char *name;
-    /* Its type, config words and levels, and PERF_SAMPLE_* bits beyond the usual. Every hit is sampled. */
+    /* Its type, config words and levels, and PERF_SAMPLE_* bits beyond the usual. Every hit is sampled.
+ * With RS_CALL_GRAPH_NONE, any registers and stack that it asks for are passed on as they are. */
     const struct perf_event_attr *attr;
     enum rs_call_graph call_graph;
 };

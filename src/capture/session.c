@@ -140,7 +140,7 @@ static int make_drain(struct rs_session *session, struct rs_error *error)
     const struct rs_session_settings *settings = &session->settings;
     struct rs_drain_settings drain = {
         .backlog = settings->backlog ? settings->backlog : DEFAULT_BACKLOG,
-        .idle_time = settings->plan.overwrite ? RS_SECOND : RS_SECOND / 10,
+        .idle_time = settings->plan.overwrite ? 5 * RS_SECOND : RS_SECOND / 10,
         .refresh_cpus = rs_capture_target_is_cpu_wide(settings->target),
         .drains_trace = !settings->plan.aux_overwrite,
     };

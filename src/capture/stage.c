@@ -89,13 +89,13 @@ static int process_sample(struct rs_stage *stage, const struct rs_item *item, st
     int result = rs_sample_decode(&live->layout, item->record, sample, error);
     if (result >= 0)
         result = rs_machine_task(stage->machine, (int32_t)sample->pid, (int32_t)sample->tid, &staged->task, error);
-    if (result < 0 || !rs_unwind_applies(&live->attr))
-        return result;
+    enum rs_call_graph mode = rs_session_plan(stage->session)->events.items[item->carrier].call_graph;
+if (result < 0 || (mode != RS_CALL_GRAPH_WHOLE && mode != RS_CALL_GRAPH_DWARF)) return result;
 
     struct rs_chain chain = rs_unwind(stage->unwinder, staged->task.user, &live->attr, sample);
     sample->callchain = chain.entries;
     sample->callchain_count = (uint32_t)chain.count;
-    if (rs_unwind_applies(&filed->attr))
+    if (mode == RS_CALL_GRAPH_DWARF)
         return 0;
     result = encode_with_chain(stage, &filed->layout, sample);
     staged->record = (const void *)stage->rewritten.data;
