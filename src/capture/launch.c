@@ -87,10 +87,10 @@ static _Noreturn void run_child(const char *path, char *const *argv, const struc
         dup2(STDERR_FILENO, STDOUT_FILENO);
 
     /* Under Yama, this lets a helper of the parent's trace the command, as the parent itself may. */
-prctl(PR_SET_PTRACER, getppid());
+    prctl(PR_SET_PTRACER, getppid());
 
-char go;
-if (send(channel, "", 1, MSG_NOSIGNAL) == 1 && TEMP_FAILURE_RETRY(read(channel, &go, 1)) == 1) {
+    char go;
+    if (send(channel, "", 1, MSG_NOSIGNAL) == 1 && TEMP_FAILURE_RETRY(read(channel, &go, 1)) == 1) {
         /* Given a slash, execvp searches nothing, but still hands a script with no "#!" to the shell. */
         execvp(path, argv);
         int cause = errno;
@@ -120,10 +120,13 @@ static int fork_held(struct rs_launch *launch, char *const *argv, struct rs_laun
 
     close(ends[1]);
     launch->channel = ends[0];
-    if (result < 0) return result;
-launch->pidfd = (int)syscall(SYS_pidfd_open, launch->pid, 0);
-char ready;
-return TEMP_FAILURE_RETRY(read(launch->channel, &ready, 1)) == 1 ? 0 : rs_fail(error, ESRCH, "'%s' was killed before it could start", argv[0]);
+    if (result < 0)
+        return result;
+    launch->pidfd = (int)syscall(SYS_pidfd_open, launch->pid, 0);
+    char ready;
+    return TEMP_FAILURE_RETRY(read(launch->channel, &ready, 1)) == 1
+               ? 0
+               : rs_fail(error, ESRCH, "'%s' was killed before it could start", argv[0]);
 }
 
 struct rs_launch *rs_launch_new(char *const *argv, const struct rs_launch_options *options, struct rs_error *error)

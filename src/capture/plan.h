@@ -27,7 +27,7 @@ enum rs_call_graph {
 struct rs_plan_trigger {
     const char *name;
     /* Its type, config words and levels, and PERF_SAMPLE_* bits beyond the usual. Every hit is sampled.
- * With RS_CALL_GRAPH_NONE, any registers and stack that it asks for are passed on as they are. */
+     * With RS_CALL_GRAPH_NONE, any registers and stack that it asks for are passed on as they are. */
     const struct perf_event_attr *attr;
     enum rs_call_graph call_graph;
 };

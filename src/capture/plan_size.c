@@ -96,7 +96,7 @@ uint64_t rs_plan_rate(const struct rs_plan *plan)
 static uint32_t stack_size_of(const struct rs_plan *plan, const struct rs_planned_event *event, uint32_t fitted)
 {
     if (event->call_graph != RS_CALL_GRAPH_WHOLE && event->call_graph != RS_CALL_GRAPH_DWARF)
-return event->role == RS_PLAN_TRIGGER ? event->attr.attr.sample_stack_user : 0;
+        return event->role == RS_PLAN_TRIGGER ? event->attr.attr.sample_stack_user : 0;
     uint64_t chosen = event->stack_size ? event->stack_size : plan->settings.stack_size;
     if (chosen)
         return (uint32_t)rs_align_up(RS_MIN(chosen, RS_RECORD_MAX_SIZE), 8);

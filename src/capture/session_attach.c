@@ -249,7 +249,8 @@ static int open_watch(struct rs_session *session, struct rs_channel *channel, ui
     struct rs_event_options options = {
         .size = sizeof options, .name = session->plan.events.items[index].name, .filter = filter};
     struct rs_map_options sizes = {.size = sizeof sizes, .ring_size = session->plan.trigger_ring_size};
-if (attr.attr.sample_stack_user < RS_KIB) sizes.ring_size = RS_MIN(sizes.ring_size, 64 * RS_KIB);
+    if (attr.attr.sample_stack_user < RS_KIB)
+        sizes.ring_size = RS_MIN(sizes.ring_size, 64 * RS_KIB);
     for (;;) {
         int result = rs_channel_init(channel, RS_CHANNEL_TRIGGER, index, error);
         if (result < 0 || !rs_event_list_add(channel->list, &attr.attr, &options, error))
@@ -258,8 +259,8 @@ if (attr.attr.sample_stack_user < RS_KIB) sizes.ring_size = RS_MIN(sizes.ring_si
         if (result == 0)
             return 0;
         struct rs_failure failure = rs_event_list_failure(channel->list);
-        if (failure.step == RS_STEP_MAP && (failure.code == EPERM || failure.code == ENOMEM) && sizes.ring_size > 4 * RS_KIB &&
-            sizes.ring_size / 4 > attr.attr.sample_stack_user)
+        if (failure.step == RS_STEP_MAP && (failure.code == EPERM || failure.code == ENOMEM) &&
+            sizes.ring_size > 4 * RS_KIB && sizes.ring_size / 4 > attr.attr.sample_stack_user)
             sizes.ring_size /= 2;
         else if (failure.step == RS_STEP_OPEN && failure.code == EINVAL && attr.attr.remove_on_exec)
             attr.attr.remove_on_exec = 0;

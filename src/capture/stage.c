@@ -90,7 +90,8 @@ static int process_sample(struct rs_stage *stage, const struct rs_item *item, st
     if (result >= 0)
         result = rs_machine_task(stage->machine, (int32_t)sample->pid, (int32_t)sample->tid, &staged->task, error);
     enum rs_call_graph mode = rs_session_plan(stage->session)->events.items[item->carrier].call_graph;
-if (result < 0 || (mode != RS_CALL_GRAPH_WHOLE && mode != RS_CALL_GRAPH_DWARF)) return result;
+    if (result < 0 || (mode != RS_CALL_GRAPH_WHOLE && mode != RS_CALL_GRAPH_DWARF))
+        return result;
 
     struct rs_chain chain = rs_unwind(stage->unwinder, staged->task.user, &live->attr, sample);
     sample->callchain = chain.entries;

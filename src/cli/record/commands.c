@@ -1,4 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#include "cli/record/record.h"
+#include "cli/command.h"
 
-const struct cli_command *const cli_record_commands[] = {&cli_record_command, NULL};
+const struct cli_command *const cli_record_commands[] = {NULL};
