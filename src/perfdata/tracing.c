@@ -64,7 +64,9 @@ static bool next_line(struct rs_cursor *text, char *line, size_t size)
     size_t left = rs_cursor_left(text);
     const uint8_t *newline = memchr(text->at, '\n', left);
     size_t length = newline ? (size_t)(newline - text->at) : left;
-    snprintf(line, size, "%.*s", (int)RS_MIN(length, size - 1), (const char *)text->at);
+    size_t kept = RS_MIN(length, size - 1);
+    memcpy(line, text->at, kept);
+    line[kept] = '\0';
     rs_cursor_bytes(text, length + !!newline);
     return left;
 }
@@ -83,34 +85,37 @@ static bool read_title(struct rs_cursor *text, char name[RS_EVENT_NAME_ROOM], ui
 }
 
 /* A line is like "\tfield:char comm[16];\toffset:8;\tsize:16;\tsigned:0;". */
-static bool read_field(char *line, const char *field, uint32_t *offset, uint32_t *size)
+static bool read_field(char *line, const char *wanted, struct rs_tracing_field *field)
 {
-    const char *offset_text = strstr(line, "offset:"), *size_text = strstr(line, "\tsize:");
+    const char *offset = strstr(line, "offset:"), *size = strstr(line, "\tsize:");
     char *end = strchr(line, ';');
-    if (!end || !offset_text || !size_text)
+    if (!end || !offset || !size)
         return false;
     *end = '\0';
-    char *name = strrchr(line, ' ');
-    if (!name++ || strcspn(name, "[") != strlen(field) || strncmp(name, field, strlen(field)) != 0)
+    const char *name = strrchr(line, ' ');
+    if (!name++ || strcspn(name, "[") != strlen(wanted) || strncmp(name, wanted, strlen(wanted)) != 0)
         return false;
-    *offset = (uint32_t)strtoul(offset_text + strlen("offset:"), NULL, 10);
-    *size = (uint32_t)strtoul(size_text + strlen("\tsize:"), NULL, 10);
+    field->offset = (uint32_t)strtoul(offset + strlen("offset:"), NULL, 10);
+    field->size = (uint32_t)strtoul(size + strlen("\tsize:"), NULL, 10);
+    field->kind = strstr(line, "__data_loc ")  ? RS_FIELD_ABSOLUTE
+                  : strstr(line, "__rel_loc ") ? RS_FIELD_RELATIVE
+                                               : RS_FIELD_FIXED;
     return true;
 }
 
-bool rs_tracing_data_field(const struct rs_header *header, uint64_t tracepoint_id, const char *field, uint32_t *offset,
-                           uint32_t *size)
+bool rs_tracing_data_find_field(const struct rs_header *header, uint64_t tracepoint_id, const char *name,
+                                struct rs_tracing_field *field)
 {
     struct formats formats;
     if (!open_formats(&formats, &header->tracing_data))
         return false;
     while (next_format(&formats)) {
-        char name[RS_EVENT_NAME_ROOM], line[256];
+        char title[RS_EVENT_NAME_ROOM], line[256];
         uint64_t id;
-        if (!read_title(&formats.text, name, &id) || id != tracepoint_id)
+        if (!read_title(&formats.text, title, &id) || id != tracepoint_id)
             continue;
         while (next_line(&formats.text, line, sizeof line))
-            if (read_field(line, field, offset, size))
+            if (read_field(line, name, field))
                 return true;
     }
     return false;

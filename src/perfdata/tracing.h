@@ -23,9 +23,33 @@ struct tep_handle;
  */
 struct tep_handle *rs_tracing_data_parse(const struct rs_header *header, struct rs_error *error);
 
-/* Where a field lies in a tracepoint's raw bytes, found without libtraceevent. False if absent. Any thread. */
-bool rs_tracing_data_field(const struct rs_header *header, uint64_t tracepoint_id, const char *field, uint32_t *offset,
-                           uint32_t *size);
+/* Where a field lies in a tracepoint's raw bytes. */
+struct rs_tracing_field {
+    uint32_t offset, size;
+    /* A field of varying length is 32 bits: its length above, and below its offset from the start or from its own end.
+     */
+    enum {
+        RS_FIELD_FIXED,
+        RS_FIELD_ABSOLUTE,
+        RS_FIELD_RELATIVE
+    } kind;
+};
+
+/* Finds a field without libtraceevent. False if it is absent. Any thread. */
+bool rs_tracing_data_find_field(const struct rs_header *header, uint64_t tracepoint_id, const char *name,
+                                struct rs_tracing_field *field);
+
+/* The same for a field of fixed size. */
+static inline bool rs_tracing_data_field(const struct rs_header *header, uint64_t tracepoint_id, const char *name,
+                                         uint32_t *offset, uint32_t *size)
+{
+    struct rs_tracing_field field;
+    if (!rs_tracing_data_find_field(header, tracepoint_id, name, &field) || field.kind != RS_FIELD_FIXED)
+        return false;
+    *offset = field.offset;
+    *size = field.size;
+    return true;
+}
 
 /* Names the tracepoint events that have no name yet. */
 int rs_tracing_data_name_events(struct rs_header *header, struct rs_error *error);

@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: MIT */
+#include "api/recording.h"
+
+#include <endian.h>
+
+#include "base/cursor.h"
+#include "base/sized.h"
+#include "perfdata/router.h"
+#include "perfdata/tracing.h"
+
+static int import_options(struct rs_recording *recording, const struct rs_recording_options *theirs,
+                          struct rs_error *error)
+{
+    struct rs_recording_options *options = &recording->options;
+    int result = rs_sized_import(options, sizeof *options, theirs, "rs_recording_options", error);
+    if (result < 0)
+        return result;
+    if (options->flags & ~(uint64_t)RS_RECORDING_DEBUGINFOD)
+        return rs_fail(error, EINVAL, "rs_recording_options has a flag that this release does not know");
+    const char **texts[] = {&options->symfs, &options->kallsyms, &options->vmlinux};
+    for (size_t i = 0; i < RS_COUNT_OF(texts); i++)
+        if (*texts[i] && !(*texts[i] = rs_arena_string(&recording->option_text, *texts[i], strlen(*texts[i]))))
+            return rs_fail_memory(error);
+    return 0;
+}
+
+static bool list_events(struct rs_recording *recording)
+{
+    const struct rs_header *header = recording->source->header;
+    recording->events = calloc(header->events.count, sizeof *recording->events);
+    for (size_t i = 0; recording->events && i < header->events.count; i++) {
+        const struct rs_header_event *event = &header->events.items[i];
+        recording->events[i] = (struct rs_recorded_event){
+            i, event->name, &event->attr, &event->layout, event->ids.items, event->ids.count, event->leader};
+    }
+    return recording->events;
+}
+
+static bool start(struct rs_recording *recording, const char *path, int fd, struct rs_error *error)
+{
+    const struct rs_recording_options *options = &recording->options;
+    struct rs_file_source_settings reading = {
+        .path = path, .fd = fd, .memory = options->memory, .warn = options->warn, .context = options->context};
+    recording->source = rs_file_source_open(&reading, error);
+    if (!recording->source)
+        return false;
+    struct rs_objects_options naming = {
+        .header = recording->source->header,
+        .symfs = options->symfs,
+        .kallsyms = options->kallsyms,
+        .vmlinux = options->vmlinux,
+        .debuginfod = options->flags & RS_RECORDING_DEBUGINFOD,
+        .warn = options->warn,
+        .warn_context = options->context,
+    };
+    recording->chain_maker.header = recording->source->header;
+    if (!(recording->objects = rs_objects_new(&naming, error)) ||
+        !(recording->symbolizer = rs_symbolizer_new(recording->objects, error)) ||
+        !(recording->machine = rs_machine_new(recording->objects, error)))
+        return false;
+    if (!list_events(recording))
+        rs_error_set(error, ENOMEM, "out of memory");
+    return recording->events;
+}
+
+static struct rs_recording *open_recording(const char *path, int fd, const struct rs_recording_options *options,
+                                           struct rs_error *error)
+{
+    struct rs_recording *recording = calloc(1, sizeof *recording);
+    if (!recording) {
+        rs_error_set(error, ENOMEM, "out of memory");
+    } else if (import_options(recording, options, error) < 0 || !start(recording, path, fd, error)) {
+        rs_recording_close(recording);
+        recording = NULL;
+    }
+    return recording;
+}
+
+struct rs_recording *rs_recording_open(const char *path, const struct rs_recording_options *options,
+                                       struct rs_error *error)
+{
+    return open_recording(path ? path : "", -1, options, error);
+}
+
+struct rs_recording *rs_recording_open_fd(int fd, const struct rs_recording_options *options, struct rs_error *error)
+{
+    return open_recording(NULL, fd, options, error);
+}
+
+void rs_recording_close(struct rs_recording *recording)
+{
+    if (!recording)
+        return;
+    rs_vector_free(&recording->frames);
+    rs_arena_free(&recording->chain_memory);
+    rs_chain_maker_free(&recording->chain_maker);
+    rs_machine_free(recording->machine);
+    rs_symbolizer_free(recording->symbolizer);
+    rs_objects_free(recording->objects);
+    rs_source_close(recording->source);
+    free(recording->events);
+    rs_arena_free(&recording->option_text);
+    free(recording);
+}
+
+const struct rs_recording_info *rs_recording_info(struct rs_recording *recording)
+{
+    const struct rs_header *header = recording->source->header;
+    const struct rs_tally *tally = recording->source->tally;
+    recording->info = (struct rs_recording_info){
+        .hostname = header->hostname,
+        .os_release = header->os_release,
+        .arch = header->arch,
+        .cpu_description = header->cpu_description,
+        .recorder_version = header->version,
+        .command_line = header->command_line.items,
+        .command_line_count = header->command_line.count,
+        .event_count = header->events.count,
+        .cpus_available = header->cpus_available,
+        .cpus_online = header->cpus_online,
+        .first_sample_time = header->first_sample_time,
+        .last_sample_time = header->last_sample_time,
+        .clock_time = header->clock.time,
+        .wall_time = header->clock.wall_time,
+        .is_big_endian = header->is_big_endian,
+        .is_cut_short = tally->cut_short,
+        .bytes_read = tally->bytes_done,
+        .bytes_total = tally->bytes_total,
+        .skipped_records = tally->unknown_records + tally->orphan_records + recording->damaged_records,
+    };
+    return &recording->info;
+}
+
+const struct rs_recorded_event *rs_recording_event(const struct rs_recording *recording, size_t index)
+{
+    return index < recording->source->header->events.count ? &recording->events[index] : NULL;
+}
+
+const char *rs_recording_note(const struct rs_recording *recording, const char *key)
+{
+    return rs_header_note(recording->source->header, key);
+}
+
+/* Makes sure that the batch has another item. 1, 0 at the end, or a negative errno. */
+static int fetch(struct rs_recording *recording)
+{
+    if (recording->batch && recording->next_item < recording->batch->count)
+        return 1;
+    if (recording->batch)
+        rs_source_release(recording->source, recording->batch);
+    recording->batch = NULL;
+    recording->next_item = 0;
+    return rs_source_next(recording->source, &recording->batch, &recording->failure);
+}
+
+/* 1, 0 for a damaged record, or a negative errno. */
+static int decode(struct rs_recording *recording, const struct rs_item *given, const struct rs_layout *layout)
+{
+    struct rs_recorded_item *item = &recording->item;
+    if (given->record->type == PERF_RECORD_SAMPLE) {
+        if (rs_sample_decode(layout, given->record, &recording->sample, NULL) < 0)
+            return 0;
+        if (given->period)
+            recording->sample.period = given->period;
+        item->sample = &recording->sample;
+        return 1;
+    }
+    if (rs_record_decode(layout, given->record, &recording->decoded, NULL) < 0)
+        return 0;
+    item->decoded = &recording->decoded;
+    int result = rs_machine_apply(recording->machine, item->decoded, &recording->failure);
+    return result < 0 ? result : 1;
+}
+
+/* Makes the batch's next record the item. 1, 0 if it is to be skipped, or a negative errno. */
+static int enter_item(struct rs_recording *recording)
+{
+    size_t index = recording->next_item++;
+    const struct rs_item *given = &recording->batch->items[index];
+    const struct perf_event_header *record = given->record;
+    const struct rs_layout *layout = recording->events[given->carrier].layout;
+    if (!rs_is_kernel_record(record->type))
+        return 0;
+    recording->carrier = given->carrier;
+    recording->item = (struct rs_recorded_item){
+        .record = record,
+        .event = &recording->events[given->event],
+        .time = given->time,
+        .is_repeat = index && given[-1].record == record,
+    };
+    int result = decode(recording, given, layout);
+    recording->damaged_records += !result;
+    if (result <= 0)
+        return result;
+
+    recording->task = (struct rs_task){.kernel = rs_machine_kernel(recording->machine)};
+    if (record->type != PERF_RECORD_SAMPLE && !rs_record_field(record, layout->tid))
+        return 1;
+    result = rs_machine_task(recording->machine, (int32_t)rs_record_pid(layout, record),
+                             (int32_t)rs_record_tid(layout, record), &recording->task, &recording->failure);
+    if (result < 0)
+        return result;
+    recording->item.comm = recording->task.thread->comm;
+    return 1;
+}
+
+int rs_recording_next(struct rs_recording *recording, const struct rs_recorded_item **item, struct rs_error *error)
+{
+    recording->frames.count = 0;
+    recording->stack_end = RS_STACK_WHOLE;
+    int result = -recording->failure.code;
+    while (!result && (result = fetch(recording)) > 0)
+        result = enter_item(recording);
+    if (result <= 0)
+        recording->item = (struct rs_recorded_item){0};
+    if (result < 0 && error)
+        *error = recording->failure;
+    *item = result > 0 ? &recording->item : NULL;
+    return result;
+}
+
+const void *rs_recording_field(struct rs_recording *recording, const char *name, size_t *size)
+{
+    const struct rs_header *header = recording->source->header;
+    const struct rs_sample *sample = recording->item.sample;
+    const struct perf_event_attr *attr = recording->events[recording->carrier].attr;
+    struct rs_tracing_field field;
+    *size = 0;
+    if (!sample || !sample->raw_size || attr->type != PERF_TYPE_TRACEPOINT ||
+        !rs_tracing_data_find_field(header, attr->config, name, &field))
+        return NULL;
+
+    struct rs_cursor raw =
+        rs_cursor_over(sample->raw, sample->raw_size, header->is_big_endian != (BYTE_ORDER == BIG_ENDIAN));
+    rs_cursor_seek(&raw, field.offset);
+    if (field.kind != RS_FIELD_FIXED) {
+        uint32_t place = rs_cursor_u32(&raw);
+        rs_cursor_seek(&raw, (place & 0xffff) + (field.kind == RS_FIELD_RELATIVE ? rs_cursor_offset(&raw) : 0));
+        field.size = place >> 16;
+    }
+    const void *bytes = rs_cursor_bytes(&raw, field.size);
+    if (raw.failed)
+        return NULL;
+    *size = field.size;
+    return bytes;
+}
