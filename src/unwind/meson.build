@@ -1,1 +1,2 @@
-profile_sources += files('chain.c')
+profile_sources += files('arm64.c', 'chain.c', 'code.c', 'expression.c', 'infer.c', 'row.c', 'rule.c', 'unwinder.c',
+  'walk.c', 'x86_64.c', 'x86_64_decode.c')

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* All that the unwinder knows about one instruction set. Constant, so any thread may use it. */
+#ifndef RS_UNWIND_ARCH_H
+#define RS_UNWIND_ARCH_H
+
+#include "unwind/code.h"
+#include "unwind/frame.h"
+
+enum rs_call {
+    RS_CALL_NONE,
+    RS_CALL_DIRECT,
+    RS_CALL_INDIRECT,
+};
+
+#define RS_NO_REGISTER 0xff
+
+struct rs_arch {
+    uint16_t elf_machine;
+    uint8_t sp, fp, return_register; /* DWARF numbers */
+    bool has_link_register;          /* a call leaves its return address in a register, and pushes nothing */
+    bool signs_return_addresses;
+
+    uint64_t perf_mask; /* the registers to sample, as asm/perf_regs.h numbers them */
+    uint8_t perf_pc;
+    uint8_t dwarf_of_perf[RS_REGISTER_COUNT];
+
+    /* Where the kernel keeps the interrupted registers, from the stack pointer at the signal trampoline. */
+    uint16_t signal_registers;
+    uint8_t signal_register_count; /* the program counter follows them */
+    uint8_t dwarf_of_signal[RS_REGISTER_COUNT];
+
+    void (*decode)(struct rs_code *code, uint64_t offset, struct rs_instruction *instruction);
+    /* What kind of call returns to `offset`. */
+    enum rs_call (*call_before)(struct rs_code *code, uint64_t offset, uint64_t *target);
+    /* `offset` is within the few instructions that call rt_sigreturn. */
+    bool (*is_signal_trampoline)(struct rs_code *code, uint64_t offset);
+    /* Returning to `offset` ends the thread or the goroutine. */
+    bool (*ends_thread)(struct rs_code *code, uint64_t offset);
+    /* `offset` is just after clone's system call, in code that parent and child share. */
+    bool (*follows_clone)(struct rs_code *code, uint64_t offset);
+
+    /* These two take the registers of a sample. */
+    bool (*is_clone_child)(const struct rs_registers *registers);
+    bool (*may_drop_memory)(const struct rs_registers *registers); /* it may be in exec or exit */
+};
+
+extern const struct rs_arch rs_arch_x86_64, rs_arch_arm64;
+
+void rs_x86_64_decode(struct rs_code *code, uint64_t offset, struct rs_instruction *instruction);
+
+#endif

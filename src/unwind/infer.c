@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: MIT */
+#include "unwind/infer.h"
+
+#define MAX_INSTRUCTIONS 1024
+#define MAX_PENDING 32
+#define MAX_TARGETS 128
+#define MAX_ENTRY_CODE 256
+#define MAX_FRAME_SIZE (1 << 28)
+
+/* An address, relative to a register's value at the start of the search. */
+struct location {
+    enum {
+        UNKNOWN,
+        FROM_SP,
+        FROM_FP,
+    } base;
+    int64_t distance;
+};
+
+/* Where a register's value came from. */
+struct origin {
+    enum {
+        ORIGINAL,
+        OVERWRITTEN,
+        LOADED,
+    } kind;
+    struct location slot;
+};
+
+struct tracked_register {
+    struct origin now, when_saved;
+    struct location saved_at; /* if the path itself saved it */
+};
+
+struct path {
+    uint64_t offset;
+    struct location sp, fp_points_at, last_call, highest_push;
+    struct tracked_register fp, return_address;
+};
+
+struct search {
+    const struct rs_arch *arch;
+    struct rs_code *code;
+    bool crosses_calls, needs_alignment;
+    unsigned budget;
+    struct path pending[MAX_PENDING];
+    uint64_t targets[MAX_TARGETS];
+    size_t pending_count, target_count;
+};
+
+static struct location moved(struct location location, int64_t distance)
+{
+    return (struct location){location.base, location.distance + distance};
+}
+
+static void transfer(struct tracked_register *tracked, enum rs_transfer direction, struct location slot)
+{
+    if (direction == RS_TRANSFER_SAVE) {
+        tracked->saved_at = slot;
+        tracked->when_saved = tracked->now;
+    } else if (direction == RS_TRANSFER_LOAD) {
+        bool was_saved =
+            slot.base && slot.base == tracked->saved_at.base && slot.distance == tracked->saved_at.distance;
+        tracked->now = was_saved ? tracked->when_saved : (struct origin){LOADED, slot};
+    }
+}
+
+static void apply(struct path *path, const struct rs_instruction *instruction)
+{
+    if (instruction->sp_from_fp)
+        path->sp = path->fp_points_at;
+    if (instruction->sp_lost)
+        path->sp.base = UNKNOWN;
+    transfer(&path->fp, instruction->fp, moved(path->sp, instruction->fp_slot));
+    transfer(&path->return_address, instruction->return_address, moved(path->sp, instruction->return_address_slot));
+    if (instruction->fp == RS_TRANSFER_LOAD)
+        path->fp_points_at = (struct location){path->fp.now.kind == ORIGINAL ? FROM_FP : UNKNOWN};
+    path->sp = moved(path->sp, instruction->sp_change);
+    if (instruction->pushes &&
+        (path->highest_push.base != path->sp.base || path->highest_push.distance < path->sp.distance))
+        path->highest_push = path->sp;
+    if (instruction->fp_from_sp)
+        path->fp_points_at = moved(path->sp, instruction->fp_change);
+    if (instruction->flow == RS_FLOW_CALL) {
+        path->return_address.now.kind = OVERWRITTEN;
+        path->last_call = path->sp;
+    }
+    path->offset += instruction->length;
+}
+
+/* Where a register is, as an offset from the CFA. False unless that place holds it already. */
+static bool offset_of(const struct path *path, const struct origin *origin, int32_t *offset)
+{
+    *offset = 0;
+    if (origin->kind != LOADED)
+        return origin->kind == ORIGINAL;
+    int64_t distance = origin->slot.distance - path->sp.distance;
+    *offset = (int32_t)distance;
+    return origin->slot.base == path->sp.base && distance < 0 && distance > -MAX_FRAME_SIZE &&
+           (origin->slot.base != FROM_SP || origin->slot.distance >= 0) &&
+           (origin->slot.base != path->highest_push.base || origin->slot.distance > path->highest_push.distance);
+}
+
+static bool conclude(const struct search *search, const struct path *path, struct rs_rule *rule)
+{
+    int32_t fp_offset, return_address_offset;
+    if (!path->sp.base || path->sp.distance < 0 || path->sp.distance > MAX_FRAME_SIZE ||
+        !offset_of(path, &path->fp.now, &fp_offset) ||
+        !offset_of(path, &path->return_address.now, &return_address_offset))
+        return false;
+    /* A call that never returns is followed by some other function, whose return leaves the stack misaligned. */
+    if (search->needs_alignment && path->last_call.base == path->sp.base &&
+        (path->sp.distance - path->last_call.distance) % 16)
+        return false;
+    rule->kind = RS_RULE_OFFSETS;
+    rule->inferred = true;
+    rule->cfa_from_fp = path->sp.base == FROM_FP;
+    rule->cfa_offset = (int32_t)path->sp.distance;
+    rule->fp_offset = fp_offset;
+    rule->return_address_offset = return_address_offset;
+    return true;
+}
+
+static void add_path(struct search *search, const struct path *path, uint64_t target)
+{
+    for (size_t i = 0; i < search->target_count; i++)
+        if (search->targets[i] == target)
+            return;
+    if (search->target_count == MAX_TARGETS || search->pending_count == MAX_PENDING)
+        return;
+    search->targets[search->target_count++] = target;
+    search->pending[search->pending_count] = *path;
+    search->pending[search->pending_count++].offset = target;
+}
+
+static bool follow(struct search *search, struct path path, struct rs_rule *rule)
+{
+    for (; search->budget; search->budget--) {
+        struct rs_instruction instruction;
+        search->arch->decode(search->code, path.offset, &instruction);
+        apply(&path, &instruction);
+        if (instruction.flow == RS_FLOW_LEAVE)
+            return conclude(search, &path, rule);
+        if (instruction.flow == RS_FLOW_BRANCH || instruction.flow == RS_FLOW_JUMP)
+            add_path(search, &path, instruction.target);
+        if (instruction.flow == RS_FLOW_JUMP || instruction.flow == RS_FLOW_UNKNOWN ||
+            (instruction.flow == RS_FLOW_CALL && !search->crosses_calls))
+            break;
+    }
+    return false;
+}
+
+static bool explore(struct search *search, const struct path *start, struct rs_rule *rule)
+{
+    search->budget = MAX_INSTRUCTIONS;
+    search->pending_count = search->target_count = 0;
+    add_path(search, start, start->offset);
+    while (search->pending_count)
+        if (follow(search, search->pending[--search->pending_count], rule))
+            return true;
+    return false;
+}
+
+bool rs_infer_rule(const struct rs_arch *arch, struct rs_code *code, uint64_t offset, bool exact, struct rs_rule *rule)
+{
+    struct path start = {.offset = offset, .sp = {FROM_SP}, .fp_points_at = {FROM_FP}};
+    if (!exact) {
+        start.return_address.now.kind = OVERWRITTEN;
+        start.last_call = start.sp;
+    }
+    struct search search = {arch, code, .needs_alignment = !rule->in_go};
+    if (explore(&search, &start, rule))
+        return true;
+    /* Second best, since a call may not return. Only alignment can show that, so Go does without. */
+    search.crosses_calls = true;
+    return search.needs_alignment && explore(&search, &start, rule);
+}
+
+bool rs_is_entry_code(const struct rs_arch *arch, struct rs_code *code, uint64_t entry, uint64_t offset)
+{
+    if (offset - entry > MAX_ENTRY_CODE)
+        return false;
+    struct rs_instruction instruction;
+    for (uint64_t at = entry; at < offset; at += instruction.length) {
+        arch->decode(code, at, &instruction);
+        if (instruction.flow != RS_FLOW_NEXT && instruction.flow != RS_FLOW_CALL)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* One walk up one user stack. */
+#ifndef RS_UNWIND_WALK_H
+#define RS_UNWIND_WALK_H
+
+#include "process/space.h"
+#include "unwind/chain.h"
+#include "unwind/rule_cache.h"
+
+/* The caller sets everything but `count`. */
+struct rs_stack_walk {
+    const struct rs_arch *arch;
+    struct rs_rule_cache *cache;
+    const struct rs_space *space;
+    struct rs_registers sampled; /* with at least the stack pointer */
+    struct rs_stack_copy stack;
+    bool copy_is_full; /* it ends where the recorder told it to, not at a page that could not be read */
+    /* The return addresses that the kernel found by following frame pointers from `sampled`. */
+    const uint64_t *kernel_found;
+    size_t kernel_found_count;
+    uint64_t *callers; /* room for RS_MAX_USER_FRAMES entries, markers included */
+    size_t count;
+};
+
+/* Finds the callers of the sampled frame. */
+enum rs_stack_end rs_stack_walk(struct rs_stack_walk *walk);
+
+#endif
