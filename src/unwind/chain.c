@@ -17,7 +17,8 @@ static const struct rs_stack_end_text texts[RS_STACK_END_COUNT] = {
     [RS_STACK_BAD_UNWIND_DATA] = {"bad_unwind_data", "the unwind data does not match the code", NULL},
     [RS_STACK_UNSUPPORTED] = {"unsupported", "only 64-bit x86 and Arm code can be unwound",
                               "build with -fno-omit-frame-pointer and record with --call-graph fp"},
-    [RS_STACK_TOO_DEEP] = {"too_deep", "the stack has more than 4096 frames", NULL},
+    [RS_STACK_TOO_DEEP] = {"too_deep", "the stack has more frames than a call chain may hold",
+                           "with --call-graph fp, leave that flag out or raise kernel.perf_event_max_stack"},
 };
 
 const struct rs_stack_end_text *rs_stack_end_text(enum rs_stack_end end)

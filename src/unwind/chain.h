@@ -26,7 +26,7 @@ enum rs_stack_end {
     RS_STACK_OTHER_STACK = 6,    /* the callers are on another stack, as below a handler on a sigaltstack */
     RS_STACK_BAD_UNWIND_DATA = 7,
     RS_STACK_UNSUPPORTED = 8, /* 32-bit code, another architecture, or too few registers in the sample */
-    RS_STACK_TOO_DEEP = 9,    /* more than RS_MAX_USER_FRAMES */
+    RS_STACK_TOO_DEEP = 9,    /* more than RS_MAX_USER_FRAMES, or than the kernel follows */
     RS_STACK_END_COUNT
 };
 

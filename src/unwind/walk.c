@@ -418,12 +418,21 @@ static inline bool step(struct climb *climb)
     }
 }
 
+/* A call through a null pointer has left its return address, and done nothing else. */
+static bool locate_null_call(const struct rs_arch *arch, uint64_t pc, struct site *site)
+{
+    int32_t pushed = arch->has_link_register ? 0 : 8;
+    *site = (struct site){
+        pc, NULL, {.kind = RS_RULE_OFFSETS, .cfa_offset = pushed, .return_address_offset = -pushed, .inferred = true}};
+    return pc < 4 * RS_KIB;
+}
+
 static void climb_to_end(struct climb *climb, struct rs_stack_walk *walk, bool tracks_every_register)
 {
     struct site first;
     *climb = (struct climb){walk, walk->arch, walk->sampled, .tracks_every_register = tracks_every_register};
     walk->count = 0;
-    if (!locate(climb, walk->sampled.pc, true, &first)) {
+    if (!locate(climb, walk->sampled.pc, true, &first) && !locate_null_call(walk->arch, walk->sampled.pc, &first)) {
         climb->end = RS_STACK_UNMAPPED;
         return;
     }

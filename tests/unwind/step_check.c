@@ -164,8 +164,8 @@ static void check(struct checker *checker)
     checker->checked++;
     checker->wrong += wrong;
     checker->ends[chain.end]++;
-    checker->past_copy += !wrong && our_count > 1 &&
-                          checker->calls[true_count - our_count].sp > stack.start + stack.size + 1024;
+    checker->past_copy +=
+        !wrong && our_count > 1 && checker->calls[true_count - our_count].sp > stack.start + stack.size + 1024;
     checker->signed_addresses += tracee->arch == RS_UNWIND_ARM64 && tracee->dwarf[30] >> 48;
     checker->equals_libdw += their_count == our_count && is_prefix(ours, our_count, theirs, their_count);
     checker->behind_libdw += their_count > our_count && is_prefix(theirs, their_count, truth, true_count);

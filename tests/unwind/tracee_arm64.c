@@ -112,8 +112,8 @@ static size_t list_code(struct tracee *tracee, struct tracee_mapping *mappings, 
 void tracee_start_arm64(struct tracee *tracee, char **argv)
 {
     unlink(SOCKET_PATH);
-    *tracee = (struct tracee){RS_UNWIND_ARM64, fork(),      .program = argv[0],
-                              .step = step,    read_memory, .list_code = list_code};
+    *tracee =
+        (struct tracee){RS_UNWIND_ARM64, fork(), .program = argv[0], .step = step, read_memory, .list_code = list_code};
     if (!tracee->pid) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         execlp("qemu-aarch64", "qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-g", SOCKET_PATH, argv[0], NULL);
