@@ -96,7 +96,7 @@ struct rs_rule rs_rule_for(const struct rs_arch *arch, struct rs_object *object,
     const struct rs_object_frames *frames = rs_object_frames(object);
     if (!frames)
         return (struct rs_rule){.kind = RS_RULE_NO_FILE};
-    if (frames->machine != arch->elf_machine || frames->address_size != 8 || frames->swap)
+    if (frames->machine != arch->elf_machine || frames->address_size != 8)
         return (struct rs_rule){.kind = RS_RULE_OTHER_ARCH};
 
     struct rs_fde fde;
