@@ -6,6 +6,7 @@
 #include "cli/options.h"
 
 struct rs_format;
+struct rs_header;
 
 /* All zeroes asks for no conversion. Add CLI_GROUP(struct settings, output, cli_format_options) to a command's table.
  */
@@ -17,9 +18,14 @@ struct cli_format {
 
 /* --format and --label. */
 extern const struct cli_option cli_format_options[];
+/* Checks one KEY=VALUE and adds it to a struct cli_list. */
+cli_store_fn cli_store_label;
 
 /* What ends the name of a file in this format: ".pb.gz", ".html", or ".data" for no conversion. */
 const char *cli_format_extension(const struct cli_format *format);
+
+/* Puts the labels in a recording's notes, where a later export finds them. */
+int cli_format_note_labels(const struct cli_format *format, struct rs_header *header, struct rs_error *error);
 
 /*
  * Writes the perf.data at `recording` in the format, which must be set. The file is created 0600 and appears at `path`

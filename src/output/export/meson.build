@@ -1,1 +1,45 @@
-profile_sources += files()
+page_files = files(
+  'page/index.html',
+  'page/style.css',
+  'page/controls.js',
+  'page/data.js',
+  'page/dom.js',
+  'page/flame.js',
+  'page/flame_tree.js',
+  'page/format.js',
+  'page/functions.js',
+  'page/lane.js',
+  'page/main.js',
+  'page/notes.js',
+  'page/palette.js',
+  'page/scene.js',
+  'page/state.js',
+  'page/surface.js',
+  'page/svg_script.js',
+  'page/table.js',
+  'page/tally.js',
+  'page/timeline.js',
+  'page/timeline_input.js',
+)
+
+profile_sources += custom_target('embedded', input: page_files, output: 'embedded.c',
+  command: [find_program('embed.py'), '@OUTPUT@', '@INPUT@'])
+
+profile_sources += files(
+  'call_tree.c',
+  'export.c',
+  'firefox.c',
+  'flame_svg.c',
+  'folded.c',
+  'gzip.c',
+  'name_tree.c',
+  'page.c',
+  'pprof.c',
+  'quotes.c',
+  'sites.c',
+  'speedscope.c',
+  'summary.c',
+  'svg.c',
+  'trace.c',
+  'tracks.c',
+)

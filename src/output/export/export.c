@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: MIT */
+#include "output/export/export.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/parse.h"
+#include "output/export/writer.h"
+#include "perfdata/header.h"
+
+static const struct rs_format formats[] = {
+    {"folded", ".folded", .write = rs_write_folded},
+    {"html", ".html", .holds_every_event = true, .shows_waits = true, .timeline = true, .detail = RS_DETAIL_LINES,
+     .write = rs_write_page},
+    {"svg", ".svg", .write = rs_write_svg},
+    {"pprof", ".pb.gz", .is_binary = true, .holds_every_event = true, .shows_waits = true, .detail = RS_DETAIL_LINES,
+     .write = rs_write_pprof},
+    {"firefox", ".firefox.json", .shows_waits = true, .timeline = true, .detail = RS_DETAIL_LINES,
+     .write = rs_write_firefox},
+    {"speedscope", ".speedscope.json", .timeline = true, .write = rs_write_speedscope},
+    {"trace", ".trace.json", .shows_waits = true, .timeline = true, .write = rs_write_trace},
+};
+
+static const struct {
+    const char *alias, *name;
+} aliases[] = {{"chrome", "trace"}, {"perfetto", "trace"}, {"flamegraph", "svg"}, {"collapsed", "folded"}};
+
+const struct rs_format *rs_format_find(const char *name, struct rs_error *error)
+{
+    for (size_t i = 0; i < RS_COUNT_OF(aliases); i++)
+        if (!strcmp(name, aliases[i].alias))
+            name = aliases[i].name;
+
+    struct rs_suggestion suggestion = {.typed = name};
+    char known[128] = "";
+    for (size_t i = 0, used = 0; i < RS_COUNT_OF(formats); i++) {
+        if (!strcmp(name, formats[i].name))
+            return &formats[i];
+        rs_suggestion_offer(&suggestion, formats[i].name);
+        used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", formats[i].name);
+    }
+    if (suggestion.nearest)
+        rs_error_set(error, EINVAL, "no format is called '%s'; did you mean '%s'?", name, suggestion.nearest);
+    else
+        rs_error_set(error, EINVAL, "no format is called '%s'; choose from %s", name, known);
+    return NULL;
+}
+
+const struct rs_format *rs_format_of_path(const char *path)
+{
+    size_t length = strlen(path);
+    for (size_t i = 0; i < RS_COUNT_OF(formats); i++) {
+        size_t ending = strlen(formats[i].extension);
+        if (length >= ending && !strcmp(path + length - ending, formats[i].extension))
+            return &formats[i];
+    }
+    return NULL;
+}
+
+void rs_format_prepare(const struct rs_format *format, struct rs_analysis_options *options)
+{
+    options->stacks = true;
+    options->group_unnamed = true;
+    options->detail = format->detail;
+    options->timeline = format->timeline;
+}
+
+bool rs_export_shows_event(const struct rs_profile *profile, uint32_t event)
+{
+    const struct rs_profile_event *described = &profile->events.items[event];
+    if (described->role == RS_ROLE_WALL)
+        return described->period != 0;
+    return described->role == RS_ROLE_MEASURE && described->samples;
+}
+
+int rs_export_find_event(const struct rs_profile *profile, const char *name, struct rs_error *error)
+{
+    size_t length = strlen(name);
+    int similar = -1;
+    struct rs_buffer known = {0};
+    for (size_t i = 0; i < profile->events.count; i++) {
+        const struct rs_profile_event *event = &profile->events.items[i];
+        if (event->role == RS_ROLE_SIDE_BAND || event->role == RS_ROLE_WALL)
+            continue;
+        if (!strncmp(event->name, name, length) && strchr(":/", event->name[length]) &&
+            (similar < 0 || !event->name[length]))
+            similar = (int)i;
+        rs_buffer_printf(&known, "%s%s", known.size ? ", " : "", event->name);
+    }
+    if (similar < 0)
+        similar = rs_fail(error, ENOENT, "the recording has no event '%s'; it has %s", name, rs_buffer_string(&known));
+    rs_buffer_free(&known);
+    return similar;
+}
+
+int rs_export(const struct rs_format *format, const struct rs_profile *profile, const struct rs_export_options *options,
+              struct rs_sink *sink, struct rs_error *error)
+{
+    if (options->event >= profile->events.count)
+        return rs_fail(error, ENODATA, "the recording has no event to export");
+    struct rs_export job = {.profile = profile, .options = options};
+    int result = rs_summary_make(&job.summary, profile, options, error);
+    if (result >= 0)
+        result = format->write(&job, sink, error);
+    rs_summary_free(&job.summary);
+    return result < 0 ? result : rs_sink_check(sink, error);
+}
+
+void rs_export_warn(const struct rs_export *job, const char *format, ...)
+{
+    if (!job->options->warn)
+        return;
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    job->options->warn(job->options->warn_context, message);
+}
+
+uint64_t rs_export_interval(const struct rs_profile *profile, uint32_t event)
+{
+    if (event == profile->wall_event)
+        event = profile->main_event;
+    const struct rs_profile_event *totals = &profile->events.items[event];
+    if (totals->period_is_time && totals->samples)
+        return totals->period / totals->samples;
+    if (event >= profile->header->events.count)
+        return 0;
+    const struct perf_event_attr *attr = &profile->header->events.items[event].attr;
+    return attr->freq && attr->sample_freq ? RS_SECOND / attr->sample_freq : 0;
+}
+
+const char *rs_export_state_name(enum rs_thread_state state)
+{
+    return state == RS_STATE_BLOCKED ? "blocked" : state == RS_STATE_RUNNABLE ? "runnable" : "running";
+}
+
+const char *rs_export_state_frame(enum rs_thread_state state)
+{
+    return state == RS_STATE_BLOCKED ? "[blocked]" : state == RS_STATE_RUNNABLE ? "[runnable]" : "[running]";
+}
+
+const char *rs_export_kind_name(enum rs_code_kind kind)
+{
+    static const char *const names[] = {
+        [RS_CODE_PROGRAM] = "program", [RS_CODE_LIBRARY] = "library", [RS_CODE_KERNEL] = "kernel",
+        [RS_CODE_JIT] = "jit",         [RS_CODE_UNKNOWN] = "unknown", [RS_CODE_MARKER] = "marker",
+    };
+    return names[kind];
+}

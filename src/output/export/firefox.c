@@ -1,0 +1,524 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The Firefox Profiler's processed format, which it upgrades from this version as it loads. Every table is a set of
+ * columns. Threads share the strings, and each has its own stacks, frames and functions.
+ */
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "object/object.h"
+#include "output/export/sites.h"
+#include "output/export/tracks.h"
+#include "output/export/writer.h"
+#include "perfdata/header.h"
+
+enum {
+    PROCESSED_VERSION = 56,
+    GECKO_VERSION = 31,
+    LIBRARY_RESOURCE = 1,
+    MILLISECOND_DECIMALS = 6
+};
+enum {
+    INSTANT,
+    INTERVAL
+};
+enum {
+    OTHER,
+    PROGRAM,
+    LIBRARY,
+    KERNEL,
+    JIT,
+    BLOCKED,
+    RUNNABLE,
+    CATEGORY_COUNT
+};
+
+static const char *const categories[CATEGORY_COUNT][2] = {
+    {"Other", "grey"}, {"Program", "orange"},      {"Library", "blue"},    {"Kernel", "purple"},
+    {"JIT", "green"},  {"Blocked", "transparent"}, {"Runnable", "yellow"},
+};
+
+/* The shared strings are these, then the names of the functions, the files and the modules. */
+enum {
+    BLOCKED_MARKER,
+    RUNNABLE_MARKER,
+    LOST_MARKER,
+    TRIGGER_MARKER,
+    MARKER_NAME_COUNT
+};
+static const char *const marker_names[MARKER_NAME_COUNT] = {"Blocked", "Runnable", "Lost samples", "Trigger"};
+
+struct marker {
+    uint64_t start, end, count;
+    uint32_t name;
+    const char *text; /* may be NULL */
+};
+
+/* The part of a shared table that one thread uses. */
+struct subset {
+    RS_VECTOR(uint32_t) members;
+    uint32_t *place_of; /* may be left over from another thread */
+};
+
+struct firefox {
+    const struct rs_export *job;
+    const struct rs_profile *profile;
+    struct rs_sink *sink;
+    struct rs_json json;
+    struct rs_sites sites;
+    struct rs_call_tree tree; /* with a root for each thread, whose key is the thread's index */
+    struct rs_tracks samples, waits;
+    struct rs_map uses_of_tid;
+    uint32_t marked_thread; /* the one that carries the trigger and the losses */
+    /* Of the thread being written. */
+    struct subset frames, functions, modules;
+    RS_VECTOR(struct marker) markers;
+};
+
+/* Writes a column of `count` values, each by a statement that may use `i`. */
+#define COLUMN(fox, key, count, ...)                                                                                   \
+    do {                                                                                                               \
+        rs_json_array(&(fox)->json, key);                                                                              \
+        for (size_t i = 0; i < (count) && rs_sink_spill((fox)->sink); i++)                                             \
+            __VA_ARGS__;                                                                                               \
+        rs_json_close(&(fox)->json);                                                                                   \
+    } while (0)
+
+static void put_raw(struct firefox *fox, const char *key, const char *text)
+{
+    rs_json_raw(&fox->json, key, text, strlen(text));
+}
+
+static void put_number(struct firefox *fox, uint64_t value)
+{
+    rs_json_unsigned(&fox->json, NULL, value);
+}
+
+static void put_optional(struct firefox *fox, bool present, uint64_t value)
+{
+    if (present)
+        put_number(fox, value);
+    else
+        put_raw(fox, NULL, "null");
+}
+
+static void put_time(struct firefox *fox, const char *key, uint64_t time)
+{
+    rs_json_fixed(&fox->json, key, rs_summary_elapsed(&fox->job->summary, time), MILLISECOND_DECIMALS);
+}
+
+static void constant_column(struct firefox *fox, const char *key, size_t count, const char *value)
+{
+    COLUMN(fox, key, count, put_raw(fox, NULL, value));
+}
+
+static void begin_table(struct firefox *fox, const char *key, size_t length)
+{
+    rs_json_object(&fox->json, key);
+    rs_json_unsigned(&fox->json, "length", length);
+}
+
+static bool include(struct subset *subset, uint32_t member)
+{
+    uint32_t place = subset->place_of[member];
+    if (place < subset->members.count && subset->members.items[place] == member)
+        return true;
+    subset->place_of[member] = (uint32_t)subset->members.count;
+    return rs_vector_push(&subset->members, member);
+}
+
+static bool gather_subsets(struct firefox *fox, uint32_t root)
+{
+    fox->frames.members.count = fox->functions.members.count = fox->modules.members.count = 0;
+    for (uint32_t node = root + 1; node < fox->tree.nodes.items[root].end; node++) {
+        uint32_t site = fox->tree.nodes.items[node].key, function = fox->sites.sites.items[site].function;
+        uint32_t module = fox->sites.functions.items[function].module;
+        if (!include(&fox->frames, site) || !include(&fox->functions, function) ||
+            (module != RS_NONE && !include(&fox->modules, module)))
+            return false;
+    }
+    return true;
+}
+
+static void write_stacks(struct firefox *fox, uint32_t root)
+{
+    const struct rs_call_node *nodes = fox->tree.nodes.items + root + 1;
+    size_t count = fox->tree.nodes.items[root].end - root - 1;
+    begin_table(fox, "stackTable", count);
+    COLUMN(fox, "prefix", count, put_optional(fox, nodes[i].parent != root, nodes[i].parent - root - 1));
+    COLUMN(fox, "frame", count, put_number(fox, fox->frames.place_of[nodes[i].key]));
+    rs_json_close(&fox->json);
+}
+
+static unsigned category_of(const struct firefox *fox, uint32_t site)
+{
+    static const unsigned by_kind[] = {
+        [RS_CODE_PROGRAM] = PROGRAM, [RS_CODE_LIBRARY] = LIBRARY, [RS_CODE_KERNEL] = KERNEL,
+        [RS_CODE_JIT] = JIT,         [RS_CODE_UNKNOWN] = OTHER,   [RS_CODE_MARKER] = OTHER,
+    };
+    if (site == fox->sites.keys.blocked || site == fox->sites.keys.runnable)
+        return site == fox->sites.keys.blocked ? BLOCKED : RUNNABLE;
+    return by_kind[fox->sites.functions.items[fox->sites.sites.items[site].function].kind];
+}
+
+/* The viewer looks a line up in its function's file, so a line from another file is left out. */
+static void put_line(struct firefox *fox, const struct rs_site *site)
+{
+    put_optional(fox, site->line && site->file == fox->sites.functions.items[site->function].file, site->line);
+}
+
+static void write_frames(struct firefox *fox)
+{
+    const struct rs_site *sites = fox->sites.sites.items;
+    const uint32_t *ids = fox->frames.members.items;
+    size_t count = fox->frames.members.count;
+    begin_table(fox, "frameTable", count);
+    COLUMN(fox, "func", count, put_number(fox, fox->functions.place_of[sites[ids[i]].function]));
+    COLUMN(fox, "category", count, put_number(fox, category_of(fox, ids[i])));
+    COLUMN(fox, "subcategory", count, put_number(fox, sites[ids[i]].inlined));
+    COLUMN(fox, "line", count, put_line(fox, &sites[ids[i]]));
+    constant_column(fox, "column", count, "null");
+    constant_column(fox, "address", count, "-1");
+    constant_column(fox, "inlineDepth", count, "0");
+    constant_column(fox, "nativeSymbol", count, "null");
+    constant_column(fox, "innerWindowID", count, "null");
+    rs_json_close(&fox->json);
+}
+
+static void put_resource(struct firefox *fox, uint32_t module)
+{
+    rs_json_signed(&fox->json, NULL, module == RS_NONE ? -1 : (int64_t)fox->modules.place_of[module]);
+}
+
+static void write_functions(struct firefox *fox)
+{
+    const struct rs_site_function *functions = fox->sites.functions.items;
+    const uint32_t *ids = fox->functions.members.items;
+    size_t count = fox->functions.members.count, first_file = MARKER_NAME_COUNT + fox->sites.functions.count;
+    begin_table(fox, "funcTable", count);
+    COLUMN(fox, "name", count, put_number(fox, MARKER_NAME_COUNT + ids[i]));
+    COLUMN(fox, "resource", count, put_resource(fox, functions[ids[i]].module));
+    COLUMN(fox, "fileName", count,
+           put_optional(fox, functions[ids[i]].file != RS_NONE, first_file + functions[ids[i]].file));
+    constant_column(fox, "isJS", count, "false");
+    constant_column(fox, "relevantForJS", count, "false");
+    constant_column(fox, "lineNumber", count, "null");
+    constant_column(fox, "columnNumber", count, "null");
+    rs_json_close(&fox->json);
+}
+
+static void write_resources(struct firefox *fox)
+{
+    const uint32_t *ids = fox->modules.members.items;
+    size_t count = fox->modules.members.count;
+    size_t first_module = MARKER_NAME_COUNT + fox->sites.functions.count + fox->sites.files.strings.count;
+    begin_table(fox, "resourceTable", count);
+    COLUMN(fox, "lib", count, put_number(fox, ids[i]));
+    COLUMN(fox, "name", count, put_number(fox, first_module + ids[i]));
+    COLUMN(fox, "type", count, put_number(fox, LIBRARY_RESOURCE));
+    constant_column(fox, "host", count, "null");
+    rs_json_close(&fox->json);
+}
+
+static void write_samples(struct firefox *fox, uint32_t thread, uint32_t root)
+{
+    const struct rs_tracks *track = &fox->samples;
+    size_t count = rs_track_length(track, thread);
+    bool is_wall = fox->job->options->event == fox->profile->wall_event;
+    begin_table(fox, "samples", count);
+    COLUMN(fox, "stack", count,
+           put_number(fox, fox->tree.row_nodes.items[rs_track_at(track, thread, i)->row] - root - 1));
+    COLUMN(fox, "time", count, put_time(fox, NULL, rs_track_at(track, thread, i)->time));
+    rs_json_string(&fox->json, "weightType", is_wall ? "tracing-ms" : "samples");
+    if (is_wall)
+        COLUMN(fox, "weight", count,
+               rs_json_fixed(&fox->json, NULL, rs_track_at(track, thread, i)->period, MILLISECOND_DECIMALS));
+    else
+        put_raw(fox, "weight", "null");
+    if (!is_wall && fox->profile->events.items[fox->job->options->event].period_is_time)
+        COLUMN(fox, "threadCPUDelta", count, put_number(fox, rs_track_at(track, thread, i)->period));
+    rs_json_close(&fox->json);
+}
+
+static bool gather_markers(struct firefox *fox, uint32_t thread)
+{
+    const struct rs_profile *profile = fox->profile;
+    const struct rs_summary *summary = &fox->job->summary;
+    bool ok = true;
+    fox->markers.count = 0;
+    for (size_t i = 0; ok && i < rs_track_length(&fox->waits, thread); i++) {
+        const struct rs_profile_moment *moment = rs_track_at(&fox->waits, thread, i);
+        const struct rs_profile_context *context = rs_row_context(profile, moment->row);
+        struct marker wait = {moment->time, moment->time + moment->period, 0,
+                              context->state == RS_STATE_BLOCKED ? BLOCKED_MARKER : RUNNABLE_MARKER,
+                              context->waker == RS_NONE ? NULL : profile->threads.items[context->waker].comm};
+        ok = context->state == RS_STATE_RUNNING || rs_vector_push(&fox->markers, wait);
+    }
+    if (thread != fox->marked_thread)
+        return ok;
+    for (size_t i = 0; ok && i < profile->losses.count; i++) {
+        const struct rs_profile_loss *loss = &profile->losses.items[i];
+        ok = rs_vector_push(&fox->markers, (struct marker){loss->time, loss->time, loss->count, LOST_MARKER});
+    }
+    struct marker trigger = {summary->trigger.start, summary->trigger.time, 0, TRIGGER_MARKER, summary->trigger.text};
+    return ok && (!trigger.text || rs_vector_push(&fox->markers, trigger));
+}
+
+static void put_marker_data(struct firefox *fox, const struct marker *marker)
+{
+    rs_json_object(&fox->json, NULL);
+    rs_json_string(&fox->json, "type", marker->name < LOST_MARKER ? "Wait" : "Recording");
+    if (marker->text)
+        rs_json_string(&fox->json, marker->name == TRIGGER_MARKER ? "trigger" : "waker", marker->text);
+    if (marker->count)
+        rs_json_unsigned(&fox->json, "count", marker->count);
+    rs_json_close(&fox->json);
+}
+
+static void write_markers(struct firefox *fox)
+{
+    const struct marker *markers = fox->markers.items;
+    size_t count = fox->markers.count;
+    begin_table(fox, "markers", count);
+    COLUMN(fox, "name", count, put_number(fox, markers[i].name));
+    COLUMN(fox, "startTime", count, put_time(fox, NULL, markers[i].start));
+    COLUMN(fox, "endTime", count, put_time(fox, NULL, markers[i].end));
+    COLUMN(fox, "phase", count, put_number(fox, markers[i].end > markers[i].start ? INTERVAL : INSTANT));
+    COLUMN(fox, "category", count, put_number(fox, markers[i].name == RUNNABLE_MARKER ? RUNNABLE : OTHER));
+    COLUMN(fox, "data", count, put_marker_data(fox, &markers[i]));
+    rs_json_close(&fox->json);
+}
+
+/* The viewer needs each tid once, so a thread under a later name is "TID.1". */
+static bool write_identity(struct firefox *fox, const struct rs_profile_thread *thread)
+{
+    struct rs_json *json = &fox->json;
+    struct rs_map_entry *uses = rs_map_insert(&fox->uses_of_tid, (uint32_t)thread->tid);
+    if (!uses)
+        return false;
+    char id[32];
+    snprintf(id, sizeof id, "%d", thread->pid);
+    rs_json_string(json, "pid", id);
+    snprintf(id, sizeof id, uses->value ? "%d.%u" : "%d", thread->tid, (unsigned)uses->value);
+    rs_json_string(json, "tid", id);
+    rs_json_string(json, "name", thread->comm);
+    rs_json_string(json, "processName", thread->process);
+    rs_json_bool(json, "isMainThread", thread->pid == thread->tid && !uses->value);
+    uses->value++;
+    return true;
+}
+
+static bool write_thread(struct firefox *fox, uint32_t thread, uint32_t root)
+{
+    rs_json_object(&fox->json, NULL);
+    if (!write_identity(fox, &fox->profile->threads.items[thread]) || !gather_subsets(fox, root) ||
+        !gather_markers(fox, thread))
+        return false;
+    rs_json_string(&fox->json, "processType", "default");
+    put_raw(fox, "processStartupTime", "0");
+    put_raw(fox, "processShutdownTime", "null");
+    put_raw(fox, "registerTime", "0");
+    put_raw(fox, "unregisterTime", "null");
+    put_raw(fox, "pausedRanges", "[]");
+    put_raw(fox, "nativeSymbols", "{\"length\":0,\"libIndex\":[],\"address\":[],\"name\":[],\"functionSize\":[]}");
+    write_samples(fox, thread, root);
+    write_markers(fox);
+    write_stacks(fox, root);
+    write_frames(fox);
+    write_functions(fox);
+    write_resources(fox);
+    rs_json_close(&fox->json);
+    return true;
+}
+
+/* Breakpad's id is the build id's first 16 bytes read as a little-endian GUID, and an age of 0. */
+static void write_library(struct firefox *fox, const struct rs_profile_module *module)
+{
+    static const uint8_t guid_order[16] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
+    struct rs_binary_id id = module->object ? rs_object_build_id(module->object) : (struct rs_binary_id){0};
+    char code_id[RS_BINARY_ID_TEXT_SIZE], breakpad_id[34] = {[32] = '0'};
+    for (size_t i = 0; i < 32; i++) {
+        uint8_t byte = guid_order[i / 2] < id.size ? id.bytes[guid_order[i / 2]] : 0;
+        breakpad_id[i] = "0123456789ABCDEF"[i % 2 ? byte & 15 : byte >> 4];
+    }
+    rs_json_object(&fox->json, NULL);
+    rs_json_string(&fox->json, "name", module->name);
+    rs_json_string(&fox->json, "path", module->path);
+    rs_json_string(&fox->json, "debugName", module->name);
+    rs_json_string(&fox->json, "debugPath", module->path);
+    rs_json_string(&fox->json, "arch", fox->profile->header->arch);
+    rs_json_string(&fox->json, "breakpadId", breakpad_id);
+    rs_json_string(&fox->json, "codeId", id.size ? rs_binary_id_format(&id, code_id) : NULL);
+    rs_json_close(&fox->json);
+}
+
+static void write_strings(struct firefox *fox)
+{
+    struct rs_json *json = &fox->json;
+    rs_json_object(json, "shared");
+    rs_json_array(json, "stringArray");
+    for (size_t i = 0; i < MARKER_NAME_COUNT; i++)
+        rs_json_string(json, NULL, marker_names[i]);
+    for (size_t i = 0; i < fox->sites.functions.count && rs_sink_spill(fox->sink); i++)
+        rs_json_string(json, NULL, fox->sites.functions.items[i].name);
+    for (size_t i = 0; i < fox->sites.files.strings.count; i++)
+        rs_json_string(json, NULL, fox->sites.files.strings.items[i]);
+    for (size_t i = 0; i < fox->profile->modules.count; i++)
+        rs_json_string(json, NULL, fox->profile->modules.items[i].name);
+    rs_json_close(json);
+    rs_json_close(json);
+}
+
+static void put_category(struct firefox *fox, size_t category)
+{
+    rs_json_object(&fox->json, NULL);
+    rs_json_string(&fox->json, "name", categories[category][0]);
+    rs_json_string(&fox->json, "color", categories[category][1]);
+    put_raw(fox, "subcategories", "[\"Other\",\"Inlined\"]");
+    rs_json_close(&fox->json);
+}
+
+static void put_entry(struct firefox *fox, const char *label, const char *value)
+{
+    rs_json_object(&fox->json, NULL);
+    rs_json_string(&fox->json, "label", label);
+    rs_json_string(&fox->json, "format", "string");
+    rs_json_string(&fox->json, "value", value);
+    rs_json_close(&fox->json);
+}
+
+/* For the "Profile Info" panel. */
+static void write_extra(struct firefox *fox)
+{
+    const struct rs_summary *summary = &fox->job->summary;
+    rs_json_array(&fox->json, "extra");
+    rs_json_object(&fox->json, NULL);
+    rs_json_string(&fox->json, "label", "Recording");
+    rs_json_array(&fox->json, "entries");
+    put_entry(fox, "Event", fox->profile->events.items[fox->job->options->event].name);
+    for (size_t i = 0; i < summary->facts.count; i++)
+        put_entry(fox, summary->facts.items[i].key, summary->facts.items[i].value);
+    for (size_t i = 0; i < summary->labels.count; i++)
+        put_entry(fox, summary->labels.items[i].key, summary->labels.items[i].value);
+    for (size_t i = 0; i < summary->findings.list.count; i++)
+        put_entry(fox, "Missing", summary->findings.list.items[i].text);
+    rs_json_close(&fox->json);
+    rs_json_close(&fox->json);
+    rs_json_close(&fox->json);
+}
+
+static void write_meta(struct firefox *fox)
+{
+    struct rs_json *json = &fox->json;
+    uint64_t interval = rs_export_interval(fox->profile, fox->job->options->event);
+    rs_json_object(json, "meta");
+    rs_json_unsigned(json, "version", GECKO_VERSION);
+    rs_json_unsigned(json, "preprocessedProfileVersion", PROCESSED_VERSION);
+    rs_json_string(json, "product", fox->job->summary.title);
+    rs_json_string(json, "importedFrom", "ringside " RS_VERSION);
+    rs_json_fixed(json, "interval", interval ? interval : RS_MILLISECOND, MILLISECOND_DECIMALS);
+    rs_json_fixed(json, "startTime", fox->job->summary.date / RS_MICROSECOND, 3);
+    put_raw(fox, "processType", "0");
+    put_raw(fox, "stackwalk", "1");
+    rs_json_bool(json, "symbolicated", true);
+    rs_json_bool(json, "symbolicationNotSupported", true);
+    rs_json_bool(json, "usesOnlyOneStackType", true);
+    rs_json_bool(json, "sourceCodeIsNotOnSearchfox", true);
+    put_raw(fox, "sampleUnits", "{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"ns\"}");
+    put_raw(fox, "markerSchema",
+            "[{\"name\":\"Wait\",\"display\":[\"marker-chart\",\"marker-table\"],\"fields\":["
+            "{\"key\":\"waker\",\"label\":\"Woken by\",\"format\":\"string\"}]},"
+            "{\"name\":\"Recording\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],\"fields\":["
+            "{\"key\":\"trigger\",\"label\":\"Trigger\",\"format\":\"string\"},"
+            "{\"key\":\"count\",\"label\":\"Samples\",\"format\":\"integer\"}]}]");
+    COLUMN(fox, "categories", CATEGORY_COUNT, put_category(fox, i));
+    write_extra(fox);
+    rs_json_close(json);
+}
+
+static bool write_file(struct firefox *fox)
+{
+    const struct rs_call_node *nodes = fox->tree.nodes.items;
+    bool ok = true;
+    rs_json_object(&fox->json, NULL);
+    write_meta(fox);
+    COLUMN(fox, "libs", fox->profile->modules.count, write_library(fox, &fox->profile->modules.items[i]));
+    write_strings(fox);
+    rs_json_array(&fox->json, "threads");
+    for (uint32_t root = 0; ok && root < fox->tree.nodes.count; root = nodes[root].end)
+        ok = write_thread(fox, nodes[root].key, root);
+    rs_json_close(&fox->json);
+    rs_json_close(&fox->json);
+    return ok;
+}
+
+/* The thread that fired the trigger, or else the one with most samples. */
+static uint32_t choose_marked_thread(const struct firefox *fox)
+{
+    const struct rs_summary *summary = &fox->job->summary;
+    uint32_t chosen = 0;
+    uint64_t best = 0;
+    for (uint32_t thread = 0; thread < fox->profile->threads.count; thread++) {
+        uint64_t score = rs_track_length(&fox->samples, thread);
+        if (score && summary->trigger.text && summary->trigger.tid == fox->profile->threads.items[thread].tid)
+            score += UINT32_MAX;
+        if (score > best) {
+            best = score;
+            chosen = thread;
+        }
+    }
+    return chosen;
+}
+
+static bool build_tree(struct firefox *fox)
+{
+    const struct rs_profile *profile = fox->profile;
+    uint32_t *indexes = rs_export_array(profile->threads.count, sizeof *indexes);
+    for (uint32_t i = 0; indexes && i < profile->threads.count; i++)
+        indexes[i] = i;
+    struct rs_call_keys keys = fox->sites.keys;
+    keys.of_thread = indexes;
+    bool ok = indexes && rs_call_tree_add(&fox->tree, profile, fox->job->options->event, &keys);
+    /* A thread that only waited has no samples, and still gets a track for its markers. */
+    for (uint32_t i = 0; ok && i < profile->threads.count; i++)
+        ok = !rs_track_length(&fox->waits, i) || rs_call_tree_child(&fox->tree, RS_NONE, i) != RS_NONE;
+    free(indexes);
+    return ok && rs_call_tree_order(&fox->tree, NULL);
+}
+
+static bool make_subset(struct subset *subset, size_t shared_count)
+{
+    return (subset->place_of = rs_export_array(shared_count, sizeof *subset->place_of)) != NULL;
+}
+
+static void free_subset(struct subset *subset)
+{
+    rs_vector_free(&subset->members);
+    free(subset->place_of);
+}
+
+int rs_write_firefox(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error)
+{
+    const struct rs_profile *profile = job->profile;
+    struct firefox fox = {.job = job, .profile = profile, .sink = sink, .json = {.out = &sink->buffer}};
+    bool ok = rs_sites_make(&fox.sites, profile) && rs_tracks_make(&fox.samples, profile, job->options->event, NULL) &&
+              rs_tracks_make(&fox.waits, profile, profile->wall_event, NULL) && build_tree(&fox) &&
+              make_subset(&fox.frames, fox.sites.sites.count) &&
+              make_subset(&fox.functions, fox.sites.functions.count) &&
+              make_subset(&fox.modules, profile->modules.count);
+    if (ok)
+        fox.marked_thread = choose_marked_thread(&fox);
+    ok = ok && write_file(&fox);
+
+    rs_sites_free(&fox.sites);
+    rs_call_tree_free(&fox.tree);
+    rs_tracks_free(&fox.samples);
+    rs_tracks_free(&fox.waits);
+    rs_map_free(&fox.uses_of_tid);
+    free_subset(&fox.frames);
+    free_subset(&fox.functions);
+    free_subset(&fox.modules);
+    rs_vector_free(&fox.markers);
+    return ok ? 0 : rs_fail_memory(error);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Folded stacks: "comm;outermost;...;leaf COUNT", one line for each distinct stack, in order of name. */
+#include "output/common/escape.h"
+#include "output/common/number.h"
+#include "output/export/name_tree.h"
+#include "output/export/pieces.h"
+#include "output/export/writer.h"
+
+static bool write_lines(const struct rs_name_tree *tree, const struct rs_pieces *names, struct rs_sink *sink)
+{
+    struct rs_buffer line = {0};
+    size_t *prefix_sizes = rs_export_array(tree->calls.depth + 1, sizeof *prefix_sizes); /* by depth */
+    for (size_t i = 0; prefix_sizes && i < tree->calls.nodes.count && !line.failed && rs_sink_spill(sink); i++) {
+        const struct rs_call_node *node = &tree->calls.nodes.items[i];
+        line.size = prefix_sizes[node->depth];
+        if (node->depth)
+            rs_buffer_char(&line, ';');
+        rs_pieces_copy(names, node->key, &line);
+        prefix_sizes[node->depth + 1] = line.size;
+        if (tree->weights[i].self[0]) {
+            rs_buffer_add(&sink->buffer, line.data, line.size);
+            rs_buffer_char(&sink->buffer, ' ');
+            rs_put_unsigned(&sink->buffer, tree->weights[i].self[0], 0);
+            rs_buffer_char(&sink->buffer, '\n');
+        }
+    }
+    bool ok = prefix_sizes && !line.failed;
+    free(prefix_sizes);
+    rs_buffer_free(&line);
+    return ok;
+}
+
+int rs_write_folded(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error)
+{
+    uint32_t event = job->options->event;
+    struct rs_name_tree_input input = {job->profile, event,
+                                       job->options->by_period || event == job->profile->wall_event};
+    struct rs_name_tree tree;
+    struct rs_pieces names = {0};
+    bool ok = rs_name_tree_make(&tree, &input, 1, error) >= 0;
+    for (size_t i = 0; ok && i < tree.names.strings.count; i++) {
+        rs_escape(&names.text, RS_ESCAPE_FOLDED, tree.names.strings.items[i]);
+        ok = rs_pieces_end(&names);
+    }
+    ok = ok && write_lines(&tree, &names, sink);
+    rs_pieces_free(&names);
+    rs_name_tree_free(&tree);
+    return ok ? 0 : rs_fail_memory(error);
+}

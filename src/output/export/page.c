@@ -1,0 +1,286 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The HTML page. Its data is gzipped and in base64, so no name ever stands in the markup. Unpacked, it is a line of
+ * JSON and then columns of LEB128 numbers, which page/data.js reads in the order that they are written here.
+ */
+#include "base/clock.h"
+#include "output/export/embedded.h"
+#include "output/export/gzip.h"
+#include "output/export/quotes.h"
+#include "output/export/tracks.h"
+#include "output/export/writer.h"
+
+struct page {
+    const struct rs_export *job;
+    const struct rs_profile *profile;
+    struct rs_buffer data;
+    struct rs_json json;
+    struct rs_sites sites;
+    struct rs_call_tree tree;
+};
+
+static bool has_series(const struct page *page, uint32_t event)
+{
+    if (event == page->job->options->event)
+        return true;
+    return event == page->profile->wall_event ? rs_export_has_waits(page->profile)
+                                              : rs_export_shows_event(page->profile, event);
+}
+
+static uint64_t elapsed(const struct page *page, uint64_t time)
+{
+    return rs_summary_elapsed(&page->job->summary, time);
+}
+
+static void describe_recording(struct page *page)
+{
+    const struct rs_summary *summary = &page->job->summary;
+    struct rs_json *json = &page->json;
+    rs_json_string(json, "title", summary->title);
+    rs_json_string(json, "version", RS_VERSION);
+    rs_json_unsigned(json, "duration", summary->end - summary->start);
+    rs_json_fixed(json, "origin", summary->start, 9);
+    rs_summary_facts_json(json, "facts", summary->facts.items, summary->facts.count);
+    rs_summary_facts_json(json, "labels", summary->labels.items, summary->labels.count);
+    rs_findings_json(&summary->findings, json, "findings");
+    rs_json_array(json, "losses");
+    for (size_t i = 0; i < page->profile->losses.count; i++) {
+        rs_json_array(json, NULL);
+        rs_json_unsigned(json, NULL, elapsed(page, page->profile->losses.items[i].time));
+        rs_json_unsigned(json, NULL, page->profile->losses.items[i].count);
+        rs_json_close(json);
+    }
+    rs_json_close(json);
+    if (!summary->trigger.text)
+        return;
+    rs_json_object(json, "trigger");
+    rs_json_string(json, "text", summary->trigger.text);
+    rs_json_unsigned(json, "start", elapsed(page, summary->trigger.start));
+    rs_json_unsigned(json, "time", elapsed(page, summary->trigger.time));
+    rs_json_signed(json, "tid", summary->trigger.tid);
+    rs_json_close(json);
+}
+
+static void describe_events_and_threads(struct page *page)
+{
+    const struct rs_profile *profile = page->profile;
+    struct rs_json *json = &page->json;
+    rs_json_array(json, "events");
+    for (uint32_t event = 0; event < profile->events.count; event++) {
+        if (!has_series(page, event))
+            continue;
+        rs_json_object(json, NULL);
+        rs_json_string(json, "name", profile->events.items[event].name);
+        rs_json_bool(json, "isTime", profile->events.items[event].period_is_time);
+        rs_json_bool(json, "isWall", event == profile->wall_event);
+        rs_json_bool(json, "isChosen", event == page->job->options->event);
+        rs_json_unsigned(json, "interval", rs_export_interval(profile, event));
+        rs_json_close(json);
+    }
+    rs_json_close(json);
+    rs_json_array(json, "threads");
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        rs_json_object(json, NULL);
+        rs_json_string(json, "name", profile->threads.items[i].comm);
+        rs_json_string(json, "process", profile->threads.items[i].process);
+        rs_json_signed(json, "pid", profile->threads.items[i].pid);
+        rs_json_signed(json, "tid", profile->threads.items[i].tid);
+        rs_json_close(json);
+    }
+    rs_json_close(json);
+}
+
+static const char *kind_of(const struct rs_sites *sites, size_t id)
+{
+    const struct rs_site_function *function = &sites->functions.items[id];
+    if (function->is_thread)
+        return "thread";
+    if (id == sites->sites.items[sites->keys.blocked].function)
+        return rs_export_state_name(RS_STATE_BLOCKED);
+    if (id == sites->sites.items[sites->keys.runnable].function)
+        return rs_export_state_name(RS_STATE_RUNNABLE);
+    return rs_export_kind_name(function->kind == RS_CODE_MARKER ? RS_CODE_UNKNOWN : function->kind);
+}
+
+static void describe_code(struct page *page)
+{
+    const struct rs_sites *sites = &page->sites;
+    struct rs_json *json = &page->json;
+    rs_json_array(json, "functions");
+    for (size_t i = 0; i < sites->functions.count; i++) {
+        uint32_t module = sites->functions.items[i].module;
+        rs_json_object(json, NULL);
+        rs_json_string(json, "name", sites->functions.items[i].name);
+        rs_json_string(json, "module", module == RS_NONE ? "" : page->profile->modules.items[module].name);
+        rs_json_string(json, "kind", kind_of(sites, i));
+        rs_json_close(json);
+    }
+    rs_json_close(json);
+    rs_json_array(json, "files");
+    for (size_t i = 0; i < sites->files.strings.count; i++)
+        rs_json_string(json, NULL, sites->files.strings.items[i]);
+    rs_json_close(json);
+}
+
+static void put_sites_and_nodes(struct page *page)
+{
+    struct rs_buffer *out = &page->data;
+    rs_buffer_uleb128(out, page->sites.sites.count);
+    for (size_t i = 0; i < page->sites.sites.count; i++) {
+        const struct rs_site *site = &page->sites.sites.items[i];
+        rs_buffer_uleb128(out, (uint64_t)site->function * 2 + site->inlined);
+        rs_buffer_uleb128(out, (uint32_t)(site->file + 1));
+        rs_buffer_uleb128(out, site->line);
+    }
+    /* In depth-first order, a node's place is given by the number of levels that it climbs from the one before. */
+    const struct rs_call_node *nodes = page->tree.nodes.items;
+    rs_buffer_uleb128(out, page->tree.nodes.count);
+    for (size_t i = 0; i < page->tree.nodes.count; i++) {
+        rs_buffer_uleb128(out, (i ? nodes[i - 1].depth + 1 : 0) - nodes[i].depth);
+        rs_buffer_uleb128(out, nodes[i].key);
+    }
+}
+
+struct popularity {
+    uint32_t node, moments;
+};
+
+static int compare_popularity(const void *left, const void *right)
+{
+    const struct popularity *a = left, *b = right;
+    return a->moments != b->moments ? RS_COMPARE(b->moments, a->moments) : RS_COMPARE(a->node, b->node);
+}
+
+/* Lists the nodes at which moments end, commonest first, so that most moments name theirs in a byte or two. */
+static bool put_leaves(struct page *page, const struct rs_tracks *tracks, uint32_t *rank_of_node)
+{
+    size_t count = 0;
+    struct popularity *leaves = rs_export_array(page->tree.nodes.count, sizeof *leaves);
+    if (!leaves)
+        return false;
+    for (size_t i = 0; i < tracks->moments.count; i++)
+        leaves[page->tree.row_nodes.items[tracks->moments.items[i].row]].moments++;
+    for (uint32_t node = 0; node < page->tree.nodes.count; node++)
+        if (leaves[node].moments)
+            leaves[count++] = (struct popularity){node, leaves[node].moments};
+    qsort(leaves, count, sizeof *leaves, compare_popularity);
+    rs_buffer_uleb128(&page->data, count);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        rs_buffer_uleb128(&page->data, leaves[rank].node);
+        rank_of_node[leaves[rank].node] = rank;
+    }
+    free(leaves);
+    return true;
+}
+
+static void put_signed(struct rs_buffer *out, int64_t value)
+{
+    rs_buffer_uleb128(out, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
+}
+
+enum {
+    LEAVES,
+    TIMES,
+    WEIGHTS,
+    WAKERS,
+    COLUMN_COUNT
+};
+
+/*
+ * Times are in microseconds since the thread's previous moment ended. A sample's weight is the change from the one
+ * before; that of wall time is its length, between rounded ends so that the errors do not add up.
+ */
+static void put_track(const struct page *page, const struct rs_tracks *tracks, size_t thread,
+                      const uint32_t *rank_of_node, struct rs_buffer *columns)
+{
+    uint64_t now = 0, period = 0;
+    for (size_t i = 0; i < rs_track_length(tracks, thread); i++) {
+        const struct rs_profile_moment *moment = rs_track_at(tracks, thread, i);
+        const struct rs_profile_context *context = rs_row_context(page->profile, moment->row);
+        uint64_t start = RS_MAX(now, elapsed(page, moment->time) / RS_MICROSECOND), end = start;
+        rs_buffer_uleb128(&columns[LEAVES], rank_of_node[page->tree.row_nodes.items[moment->row]]);
+        rs_buffer_uleb128(&columns[TIMES], start - now);
+        if (context->event == page->profile->wall_event) {
+            end = RS_MAX(start, elapsed(page, moment->time + moment->period) / RS_MICROSECOND);
+            rs_buffer_uleb128(&columns[WEIGHTS], end - start);
+            rs_buffer_uleb128(&columns[WAKERS], (uint32_t)(context->waker + 1));
+        } else {
+            put_signed(&columns[WEIGHTS], (int64_t)(moment->period - period));
+        }
+        now = end;
+        period = moment->period;
+    }
+}
+
+static bool put_series(struct page *page, uint32_t event)
+{
+    struct rs_tracks tracks;
+    struct rs_buffer columns[COLUMN_COUNT] = {0};
+    uint32_t *rank_of_node = rs_export_array(page->tree.nodes.count, sizeof *rank_of_node);
+    bool ok =
+        rs_tracks_make(&tracks, page->profile, event, NULL) && rank_of_node && put_leaves(page, &tracks, rank_of_node);
+    for (size_t thread = 0; ok && thread < page->profile->threads.count; thread++) {
+        rs_buffer_uleb128(&page->data, rs_track_length(&tracks, thread));
+        put_track(page, &tracks, thread, rank_of_node, columns);
+    }
+    for (size_t i = 0; i < COLUMN_COUNT; i++) {
+        ok = ok && !columns[i].failed;
+        rs_buffer_add(&page->data, columns[i].data, columns[i].size);
+        rs_buffer_free(&columns[i]);
+    }
+    free(rank_of_node);
+    rs_tracks_free(&tracks);
+    return ok;
+}
+
+static bool build_data(struct page *page)
+{
+    const struct rs_profile *profile = page->profile;
+    if (!rs_sites_make(&page->sites, profile) || !rs_call_tree_add(&page->tree, profile, RS_NONE, &page->sites.keys) ||
+        !rs_call_tree_order(&page->tree, NULL))
+        return false;
+    rs_json_object(&page->json, NULL);
+    describe_recording(page);
+    describe_events_and_threads(page);
+    describe_code(page);
+    bool ok =
+        !page->job->options->with_source || rs_quotes_json(page->job, &page->sites, &page->tree, &page->json, "quotes");
+    rs_json_close(&page->json);
+
+    put_sites_and_nodes(page);
+    for (uint32_t event = 0; ok && event < profile->events.count; event++)
+        ok = !has_series(page, event) || put_series(page, event);
+    return ok;
+}
+
+static void write_base64(struct rs_sink *sink, const struct rs_buffer *bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const uint8_t *at = (const uint8_t *)bytes->data;
+    for (size_t left = bytes->size; left && rs_sink_spill(sink);) {
+        size_t taken = RS_MIN(left, 3);
+        uint32_t group = (uint32_t)at[0] << 16 | (taken > 1 ? at[1] << 8 : 0) | (taken > 2 ? at[2] : 0);
+        char text[4] = {digits[group >> 18], digits[group >> 12 & 63], taken > 1 ? digits[group >> 6 & 63] : '=',
+                        taken > 2 ? digits[group & 63] : '='};
+        rs_buffer_add(&sink->buffer, text, sizeof text);
+        at += taken;
+        left -= taken;
+    }
+}
+
+int rs_write_page(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error)
+{
+    struct page page = {.job = job, .profile = job->profile, .json = {.out = &page.data}};
+    struct rs_buffer packed = {0};
+    bool ok = build_data(&page) && rs_gzip(&packed, &page.data);
+    if (ok) {
+        rs_buffer_text(&sink->buffer, rs_embedded_page_head);
+        write_base64(sink, &packed);
+        rs_buffer_text(&sink->buffer, rs_embedded_page_tail);
+    }
+    rs_buffer_free(&packed);
+    rs_buffer_free(&page.data);
+    rs_sites_free(&page.sites);
+    rs_call_tree_free(&page.tree);
+    return ok ? 0 : rs_fail_memory(error);
+}

@@ -1,0 +1,101 @@
+// What one thread did in each pixel of the timeline's width.
+
+import { firstFrom } from "data.js";
+
+/** @typedef {import("data.js").Profile} Profile */
+/** @typedef {import("data.js").Series} Series */
+/** @typedef {import("state.js").Span} Span */
+
+/**
+ * For each stack node, the function that names it on the timeline: the innermost of the program's own, since
+ * "futex_wait" says less than who waited. Without one, the innermost of any kind.
+ * @param {Profile} profile
+ */
+export function findOwners({ nodes, functions }) {
+    const owners = new Int32Array(nodes.func.length);
+    const isOwn = new Uint8Array(owners.length);
+    for (let node = 0; node < owners.length; node++) {
+        const parent = nodes.parent[node];
+        const { kind } = functions[nodes.func[node]];
+        const own = kind === "program" || kind === "jit";
+        const isState = kind === "blocked" || kind === "runnable";
+        const inherits = nodes.inlined[node] === 1 || (!own && (isOwn[parent] === 1 || isState));
+        owners[node] = parent < 0 ? -1 : inherits ? owners[parent] : nodes.func[node];
+        isOwn[node] = inherits ? isOwn[parent] : Number(own);
+    }
+    return owners;
+}
+
+export class Lane {
+    /** @param {Profile} profile @param {Int32Array} owners @param {Span} view @param {number} width in pixels */
+    constructor(profile, owners, view, width) {
+        this.profile = profile;
+        this.owners = owners;
+        this.view = view;
+        this.width = width;
+        this.scale = width / (view[1] - view[0]);
+        // The share of each pixel's time; for an event that follows no clock, `running` is its count.
+        this.running = new Float32Array(width);
+        this.runnable = new Float32Array(width);
+        this.blocked = new Float32Array(width);
+        this.marked = new Float32Array(width);
+        /** The moment whose owner fills most of each pixel, or -1; found by a running majority vote. */
+        this.moment = new Int32Array(width).fill(-1);
+        this.owner = new Int32Array(width).fill(-1);
+        this.votes = new Float32Array(width);
+    }
+
+    /** @param {Series} series @param {number} thread @param {Uint8Array | null} marks by node */
+    add(series, thread, marks) {
+        const { time, weight, node } = series;
+        const { nodes, blocked, runnable } = this.profile;
+        const [from, to] = this.view;
+        const last = Math.min(series.starts[thread + 1], firstFrom(series, thread, to) + 1);
+        for (let i = Math.max(series.starts[thread], firstFrom(series, thread, from) - 1); i < last; i++) {
+            const func = nodes.func[node[i]];
+            const shares = func === blocked ? this.blocked : func === runnable ? this.runnable : this.running;
+            const length = lengthOf(series, i) * this.scale;
+            const left = (time[i] - from) * this.scale - (series.isWall ? 0 : length);
+            const end = Math.min(this.width, length ? left + length : Math.floor(left) + 1);
+            for (let x = Math.max(0, Math.floor(left)); x < end; x++) {
+                const part = length ? Math.min(end, x + 1) - Math.max(left, x) : series.isWall ? 0 : weight[i];
+                shares[x] += part;
+                if (marks && marks[node[i]]) this.marked[x] += part;
+                this.vote(x, i, this.owners[node[i]], part);
+            }
+        }
+    }
+
+    /** @param {number} x @param {number} moment @param {number} owner @param {number} part */
+    vote(x, moment, owner, part) {
+        if (this.moment[x] >= 0 && owner === this.owner[x]) {
+            if (part > this.votes[x]) this.moment[x] = moment;
+            this.votes[x] += part;
+        } else if ((this.votes[x] -= part) < 0) {
+            this.votes[x] = -this.votes[x];
+            this.owner[x] = owner;
+            this.moment[x] = moment;
+        }
+    }
+
+    /** @param {number} x */
+    stateAt(x) {
+        if (this.running[x] >= Math.max(this.blocked[x], this.runnable[x])) return "running";
+        return this.blocked[x] >= this.runnable[x] ? "blocked" : "runnable";
+    }
+
+    /** The pixels around `x` that have its owner. A lone stray pixel does not end them. @param {number} x */
+    stretchAt(x) {
+        const same = (/** @type {number} */ at) => this.moment[at] >= 0 && this.owner[at] === this.owner[x];
+        let left = x;
+        let right = x + 1;
+        while (same(left - 1) || same(left - 2)) left--;
+        while (same(right) || same(right + 1)) right++;
+        return { left, right };
+    }
+}
+
+/** The time that a moment stands for; 0 when that is unknown. @param {Series} series @param {number} moment */
+export function lengthOf(series, moment) {
+    return series.isTime ? series.weight[moment] : series.interval;
+}

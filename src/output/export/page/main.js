@@ -1,0 +1,109 @@
+// Starts the page. The state gives a scene, and every view draws that scene.
+
+import { Controls, TABS } from "controls.js";
+import { loadProfile } from "data.js";
+import { byId } from "dom.js";
+import { Flame } from "flame.js";
+import { FunctionTables } from "functions.js";
+import { showNotes } from "notes.js";
+import { SceneMaker } from "scene.js";
+import { Store } from "state.js";
+import { Timeline } from "timeline.js";
+import { TimelineInput, fit } from "timeline_input.js";
+
+/** @typedef {import("data.js").Profile} Profile */
+/** @typedef {import("state.js").State} State */
+
+/** How much a snapshot first shows before a trigger that has no length of its own. */
+const LEAD_UP = 1e9;
+
+/** A snapshot opens on what fired it: the slow call, in its thread and in wall time, or else the moments before. */
+function aroundTrigger(/** @type {Profile} */ { trigger, duration, threads, wall }) {
+    if (!trigger || !duration) return {};
+    const length = trigger.time - trigger.start;
+    if (!length) {
+        // A snapshot that was asked for, or taken on a schedule, is about its whole window.
+        if (trigger.tid < 0) return {};
+        const range = fit(trigger.time - LEAD_UP, Math.min(LEAD_UP, trigger.time), duration);
+        return { range, view: fit(trigger.time - 3 * LEAD_UP, 4 * LEAD_UP, duration) };
+    }
+    return {
+        range: fit(trigger.start, length, duration),
+        view: fit(trigger.start - 2 * length, 4 * length, duration),
+        lanes: [...threads.keys()].filter((thread) => threads[thread].tid === trigger.tid),
+        ...(wall ? { metric: "wall" } : {}),
+    };
+}
+
+/** @param {Profile} profile @returns {State} */
+function openingState(profile) {
+    const metric = profile.metrics.find(({ series }) => series.isChosen) || profile.metrics[0];
+    return check(profile, {
+        metric: metric.id,
+        range: null,
+        view: null,
+        lanes: [],
+        zoom: [],
+        inverted: false,
+        merged: false,
+        search: "",
+        chosen: -1,
+        sort: "self",
+        tab: TABS[0],
+        theme: "",
+        ...aroundTrigger(profile),
+    });
+}
+
+/** @param {Profile} profile @param {State} state @returns {State} */
+function check({ duration, threads, functions }, state) {
+    const checkSpan = (/** @type {import("state.js").Span | null} */ span) => {
+        const inside = span && span[0] < Math.min(span[1], duration) && (span[0] > 0 || span[1] < duration);
+        return inside ? fit(span[0], Math.min(span[1], duration) - span[0], duration) : null;
+    };
+    return {
+        ...state,
+        range: checkSpan(state.range),
+        view: checkSpan(state.view),
+        lanes: [...new Set(state.lanes)].filter((thread) => thread < threads.length),
+        chosen: functions[state.chosen] && functions[state.chosen].kind !== "thread" ? state.chosen : -1,
+        tab: TABS.includes(state.tab) ? state.tab : TABS[0],
+    };
+}
+
+/** @param {Profile} profile */
+function start(profile) {
+    byId("loading").hidden = true;
+    byId("page").hidden = false;
+    byId("timeline-section").hidden = !profile.duration;
+    showNotes(profile);
+
+    const store = new Store(openingState(profile), (state) => check(profile, state), render);
+    const maker = new SceneMaker(profile);
+    const first = maker.make(store.state);
+    const controls = new Controls(store, profile);
+    const timeline = profile.duration ? new Timeline(first) : null;
+    const flame = new Flame(store, first);
+    const tables = new FunctionTables(store);
+    if (timeline) new TimelineInput(store, timeline);
+
+    function render() {
+        const scene = maker.make(store.state);
+        controls.update(scene);
+        if (timeline) timeline.update(scene);
+        flame.update(scene);
+        if (scene.state.tab === "functions") tables.showFunctions(scene);
+        if (scene.state.tab === "lines") tables.showLines(scene);
+    }
+
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", render);
+    render();
+    performance.mark("usable");
+}
+
+loadProfile(byId("data").textContent || "").then(start).catch((problem) => {
+    byId("page").hidden = true;
+    byId("loading").hidden = false;
+    byId("loading").textContent = `This page cannot be shown; it may have been cut short or altered. (${problem})`;
+    throw problem;
+});

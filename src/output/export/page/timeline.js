@@ -1,0 +1,274 @@
+// Draws the timeline: an overview of the whole recording, a ruler, and a lane for each thread.
+
+import { byId, clamp, fillLegend } from "dom.js";
+import { moment } from "format.js";
+import { Lane, findOwners } from "lane.js";
+import { Surface } from "surface.js";
+
+/** @typedef {import("scene.js").Scene} Scene */
+/** @typedef {import("state.js").Span} Span */
+
+export const NAME_WIDTH = 190;
+export const OVERVIEW_HEIGHT = 22;
+const RULER_HEIGHT = 44;
+const TICK_SPACING = 110;
+
+/** @param {import("data.js").Series} series @param {number} thread */
+function weightOf(series, thread) {
+    return series.weight.subarray(series.starts[thread], series.starts[thread + 1]).reduce((a, b) => a + b, 0);
+}
+
+/** The thread that fired the trigger, and then the busiest. @param {import("data.js").Profile} profile */
+function orderThreads({ threads, metrics, trigger }) {
+    const measured = metrics.find((metric) => !metric.series.isWall) || metrics[0];
+    const scores = threads.map((thread, index) =>
+        trigger && trigger.tid === thread.tid ? Infinity : weightOf(measured.series, index));
+    return [...threads.keys()]
+        .filter((thread) => metrics.some(({ series }) => series.starts[thread] < series.starts[thread + 1]))
+        .sort((a, b) => scores[b] - scores[a] || a - b);
+}
+
+export class Timeline {
+    /** @param {Scene} scene */
+    constructor(scene) {
+        this.scene = scene;
+        this.owners = findOwners(scene.profile);
+        this.threads = orderThreads(scene.profile);
+        this.laneHeight = this.threads.length > 6 ? 20 : 28;
+        this.shades = this.rankOwners();
+        /** The row that the keyboard is on. */
+        this.cursor = 0;
+        /** By thread; they last while `signature` does. @type {Map<number, Lane>} */
+        this.lanes = new Map();
+        /** @type {unknown[]} */
+        this.signature = [];
+        /** @type {Lane | null} */
+        this.overview = null;
+        this.overviewSeries = this.series;
+        this.surface = new Surface(byId("lanes"), () => this.draw());
+        this.ruler = new Surface(byId("ruler"), () => this.draw());
+    }
+
+    /** Waits are shown whenever they are known, unless the reader has chosen an event that is not time. */
+    get series() {
+        const { profile, tally } = this.scene;
+        const { series } = tally.metric;
+        return profile.wall && (series.isTime || series === profile.metrics[0].series) ? profile.wall : series;
+    }
+
+    /** @returns {Span} */
+    get view() {
+        return this.scene.state.view || [0, this.scene.profile.duration];
+    }
+
+    get width() {
+        return Math.max(1, this.surface.holder.clientWidth - NAME_WIDTH);
+    }
+
+    /** @param {number} time @param {Span} span */
+    xOf(time, span = this.view) {
+        return NAME_WIDTH + ((time - span[0]) / (span[1] - span[0])) * this.width;
+    }
+
+    /** @param {number} x @param {Span} span */
+    timeAt(x, span = this.view) {
+        return Math.round(span[0] + clamp((x - NAME_WIDTH) / this.width, 0, 1) * (span[1] - span[0]));
+    }
+
+    /** Gives the commonest owners different shades. */
+    rankOwners() {
+        const { metrics, functions } = this.scene.profile;
+        const counts = new Uint32Array(functions.length);
+        const { node } = metrics[0].series;
+        for (let i = 0; i < node.length; i += 1 + (node.length >> 16)) counts[Math.max(0, this.owners[node[i]])]++;
+        const ranks = new Uint32Array(functions.length);
+        [...counts.keys()].sort((a, b) => counts[b] - counts[a]).forEach((func, rank) => (ranks[func] = rank));
+        return ranks;
+    }
+
+    /** @param {number} thread */
+    laneOf(thread) {
+        const signature = [this.series, ...this.view, this.width, this.scene.marks];
+        if (signature.some((part, index) => part !== this.signature[index])) this.lanes.clear();
+        this.signature = signature;
+        let lane = this.lanes.get(thread);
+        if (!lane) {
+            this.lanes.set(thread, (lane = new Lane(this.scene.profile, this.owners, this.view, this.width)));
+            lane.add(this.series, thread, this.scene.marks);
+        }
+        return lane;
+    }
+
+    /** @param {Scene} scene */
+    update(scene) {
+        const { profile, palette } = (this.scene = scene);
+        /** @type {[string, string][]} */
+        const legend = [[this.series.isTime || this.series.interval ? "running" : "events", palette.running[0]]];
+        if (this.series.isWall) legend.push(["runnable", palette.runnable], ["blocked", palette.blocked]);
+        if (profile.losses.length) legend.push(["lost samples", palette.danger]);
+        if (scene.marks) legend.push([scene.matches ? "matches" : "chosen function", palette.match]);
+        fillLegend(byId("timeline-legend"), legend);
+        this.draw();
+    }
+
+    draw() {
+        const { surface, laneHeight, series } = this;
+        const context = surface.begin(this.threads.length * laneHeight);
+        const first = Math.floor(surface.top / laneHeight);
+        const shown = this.threads.slice(first, Math.ceil((surface.top + surface.height) / laneHeight));
+        const lanes = shown.map((thread) => this.laneOf(thread));
+        const full = series.isTime || series.interval ? 1 : Math.max(...lanes.map((lane) => Math.max(...lane.running)));
+        shown.forEach((thread, index) => {
+            const { lanes: chosen } = this.scene.state;
+            this.drawName(context, first + index);
+            context.globalAlpha = !chosen.length || chosen.includes(thread) ? 1 : 0.4;
+            this.drawLane(context, lanes[index], (first + index) * laneHeight + 1, full);
+            context.globalAlpha = 1;
+        });
+        this.drawTrigger(context, this.view, surface.top, surface.height);
+        this.drawRuler();
+        this.placeRange();
+    }
+
+    /** @param {CanvasRenderingContext2D} context @param {number} row */
+    drawName(context, row) {
+        const { profile, palette, state } = this.scene;
+        const thread = profile.threads[this.threads[row]];
+        const top = row * this.laneHeight;
+        const chosen = state.lanes.includes(this.threads[row]);
+        context.fillStyle = palette.wash;
+        if (chosen) context.fillRect(0, top + 1, NAME_WIDTH - 4, this.laneHeight - 2);
+        context.strokeStyle = palette.accent;
+        if (row === this.cursor && byId("timeline").matches(":focus-visible"))
+            context.strokeRect(0.5, top + 1.5, NAME_WIDTH - 5, this.laneHeight - 3);
+        const idWidth = context.measureText(String(thread.tid)).width;
+        context.fillStyle = palette.faint;
+        context.fillText(String(thread.tid), NAME_WIDTH - 10 - idWidth, top + this.laneHeight / 2);
+        context.fillStyle = chosen ? palette.accent : palette.text;
+        this.surface.label(thread.name, 5, top + this.laneHeight / 2, NAME_WIDTH - 22 - idWidth);
+    }
+
+    /** @param {CanvasRenderingContext2D} context @param {Lane} lane @param {number} top @param {number} full */
+    drawLane(context, lane, top, full) {
+        const { palette, profile } = this.scene;
+        const height = this.laneHeight - 2;
+        const bottom = top + height;
+        context.fillStyle = palette.rule;
+        context.fillRect(NAME_WIDTH, bottom - 1, lane.width, 1);
+        const pixels = (/** @type {number} */ share) => (share > 0 ? clamp(Math.round(share * height), 1, height) : 0);
+        const shadeAt = (/** @type {number} */ x) =>
+            palette.running[lane.owner[x] < 0 ? 0 : this.shades[lane.owner[x]] % palette.running.length];
+        /** @type {[(x: number) => string, (x: number) => number][]} */
+        const layers = [
+            [() => palette.blocked, (x) => pixels(lane.blocked[x] && lane.blocked[x] + lane.runnable[x] + lane.running[x])],
+            [() => palette.runnable, (x) => pixels(lane.runnable[x] && lane.runnable[x] + lane.running[x])],
+            [shadeAt, (x) => pixels(lane.running[x] / full)],
+            [() => palette.match, (x) => pixels(lane.marked[x] / full / 4)],
+        ];
+        for (const [colourAt, heightAt] of layers) fillColumns(context, lane.width, bottom, colourAt, heightAt);
+
+        context.fillStyle = palette.text;
+        for (let x = 0; x < lane.width; x++) {
+            if (lane.moment[x] < 0 || lane.owner[x] < 0) continue;
+            const { right } = lane.stretchAt(x);
+            const { name } = profile.functions[lane.owner[x]];
+            if (right - x > 44) this.surface.label(name, NAME_WIDTH + x + 5, top + height / 2, right - x - 8);
+            x = right - 1;
+        }
+    }
+
+    drawRuler() {
+        const { palette, profile, state } = this.scene;
+        const context = this.ruler.begin(RULER_HEIGHT);
+        this.drawOverview(context);
+        const [from, to] = this.view;
+        const least = ((to - from) * TICK_SPACING) / this.width;
+        const power = 10 ** Math.floor(Math.log10(least));
+        const step = power * ([1, 2, 5].find((factor) => factor * power >= least) || 10);
+        context.fillStyle = palette.faint;
+        context.fillText("Whole recording", 5, OVERVIEW_HEIGHT / 2);
+        for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
+            const x = Math.round(this.xOf(time));
+            const text = moment(time, step);
+            context.fillRect(x, RULER_HEIGHT - 6, 1, 6);
+            if (x + 4 + context.measureText(text).width < this.ruler.width) context.fillText(text, x + 4, RULER_HEIGHT - 9);
+        }
+
+        /** @type {Span} */
+        const whole = [0, profile.duration];
+        context.fillStyle = palette.danger;
+        for (const [time] of profile.losses) {
+            context.fillRect(this.xOf(time, whole) - 1, 0, 2, 6);
+            if (time >= from && time <= to) context.fillRect(this.xOf(time) - 1, RULER_HEIGHT - 6, 2, 6);
+        }
+        this.drawTrigger(context, whole, 0, OVERVIEW_HEIGHT);
+        this.drawTrigger(context, this.view, OVERVIEW_HEIGHT + 3, RULER_HEIGHT, true);
+        if (!state.view) return;
+        const left = this.xOf(from, whole);
+        context.strokeStyle = palette.accent;
+        context.strokeRect(Math.round(left) + 0.5, 0.5, Math.max(2, Math.round(this.xOf(to, whole) - left) - 1), OVERVIEW_HEIGHT - 1);
+    }
+
+    /** @param {CanvasRenderingContext2D} context */
+    drawOverview(context) {
+        const { palette, profile } = this.scene;
+        if (!this.overview || this.overview.width !== this.width || this.overviewSeries !== this.series) {
+            this.overview = new Lane(profile, this.owners, [0, profile.duration], this.width);
+            this.overviewSeries = this.series;
+            for (const thread of this.threads) this.overview.add(this.series, thread, null);
+        }
+        const { running } = this.overview;
+        const peak = Math.max(...running) || 1;
+        context.fillStyle = palette.rule;
+        context.fillRect(NAME_WIDTH, OVERVIEW_HEIGHT - 1, this.width, 1);
+        context.globalAlpha = 0.35;
+        fillColumns(context, this.width, OVERVIEW_HEIGHT - 1, () => palette.faint,
+            (x) => Math.round((running[x] / peak) * (OVERVIEW_HEIGHT - 4)));
+        context.globalAlpha = 1;
+    }
+
+    /**
+     * @param {CanvasRenderingContext2D} context @param {Span} span @param {number} top @param {number} height
+     * @param {boolean} flagged
+     */
+    drawTrigger(context, span, top, height, flagged = false) {
+        const { profile: { trigger }, palette } = this.scene;
+        if (!trigger || trigger.time < span[0] || trigger.time > span[1]) return;
+        const x = Math.min(Math.round(this.xOf(trigger.time, span)), NAME_WIDTH + this.width - 1);
+        context.fillStyle = palette.danger;
+        context.fillRect(x - 1, top, 2, height);
+        if (!flagged) return;
+        const width = context.measureText("trigger").width + 10;
+        context.fillRect(x - width, top, width, 17);
+        context.fillStyle = palette.panel;
+        context.fillText("trigger", x - width + 5, top + 9);
+    }
+
+    placeRange() {
+        const { range } = this.scene.state;
+        const [from, to] = this.view;
+        const overlay = byId("range");
+        overlay.hidden = !range || range[1] < from || range[0] > to;
+        if (!range) return;
+        const left = this.xOf(Math.max(range[0], from));
+        overlay.style.top = `${OVERVIEW_HEIGHT + 3}px`;
+        overlay.style.left = `${left}px`;
+        overlay.style.width = `${this.xOf(Math.min(range[1], to)) - left}px`;
+    }
+}
+
+/**
+ * A bar chart a pixel wide, with equal neighbours drawn as one rectangle.
+ * @param {CanvasRenderingContext2D} context @param {number} width @param {number} bottom
+ * @param {(x: number) => string} colourAt @param {(x: number) => number} heightAt
+ */
+function fillColumns(context, width, bottom, colourAt, heightAt) {
+    for (let left = 0, right = 1; left < width; left = right++) {
+        const height = heightAt(left);
+        if (!height) continue;
+        const colour = colourAt(left);
+        while (right < width && heightAt(right) === height && colourAt(right) === colour) right++;
+        context.fillStyle = colour;
+        context.fillRect(NAME_WIDTH + left, bottom - height, right - left, height);
+    }
+}

@@ -1,0 +1,204 @@
+// What the pointer and the keys do on the timeline.
+
+import { byId, clamp, dispatchKey, hideTip, showTip } from "dom.js";
+import { duration, moment, plural } from "format.js";
+import { lengthOf } from "lane.js";
+import { NAME_WIDTH, OVERVIEW_HEIGHT } from "timeline.js";
+
+/** @typedef {import("state.js").Span} Span */
+
+const NARROWEST_VIEW = 20000;
+const TIP_FRAMES = 6;
+
+/** A span of this length as near to `start` as the recording allows. @returns {Span} */
+export function fit(/** @type {number} */ start, /** @type {number} */ length, /** @type {number} */ limit) {
+    const kept = Math.round(clamp(length, 1, limit));
+    const first = Math.round(clamp(start, 0, limit - kept));
+    return [first, first + kept];
+}
+
+export class TimelineInput {
+    /** @param {import("state.js").Store} store @param {import("timeline.js").Timeline} timeline */
+    constructor(store, timeline) {
+        this.store = store;
+        this.timeline = timeline;
+        /** @type {{x: number, inOverview: boolean, moved: boolean} | null} */
+        this.drag = null;
+        const holder = byId("timeline");
+        holder.addEventListener("pointerdown", (event) => this.begin(event));
+        holder.addEventListener("pointermove", (event) => (this.drag ? this.extend(event) : this.hover(event)));
+        holder.addEventListener("pointerup", (event) => this.finish(event));
+        holder.addEventListener("pointercancel", () => (this.drag = null));
+        holder.addEventListener("pointerleave", hideTip);
+        holder.addEventListener("wheel", (event) => this.turn(event), { passive: false });
+        holder.addEventListener("keydown", (event) => this.press(event));
+        holder.addEventListener("focus", () => timeline.draw());
+        holder.addEventListener("blur", () => timeline.draw());
+    }
+
+    get profile() {
+        return this.timeline.scene.profile;
+    }
+
+    /** @param {MouseEvent} event */
+    locate(event) {
+        const { timeline } = this;
+        const { x, y } = timeline.surface.point(event);
+        const inLanes = y >= timeline.surface.holder.scrollTop;
+        /** @type {number | undefined} */
+        const thread = inLanes ? timeline.threads[Math.floor(y / timeline.laneHeight)] : undefined;
+        return { x, thread, inOverview: timeline.ruler.point(event).y < OVERVIEW_HEIGHT };
+    }
+
+    /** @param {PointerEvent} event */
+    begin(event) {
+        const { x, thread, inOverview } = this.locate(event);
+        if (event.button || x >= NAME_WIDTH + this.timeline.width) return;
+        if (x >= NAME_WIDTH) {
+            this.drag = { x, inOverview, moved: false };
+            byId("timeline").setPointerCapture(event.pointerId);
+        } else if (thread !== undefined) {
+            this.chooseThread(thread, event.shiftKey || event.ctrlKey || event.metaKey);
+        }
+    }
+
+    /** @param {number} thread @param {boolean} keepOthers */
+    chooseThread(thread, keepOthers) {
+        const { lanes } = this.store.state;
+        const others = keepOthers ? lanes.filter((other) => other !== thread) : [];
+        const drops = lanes.includes(thread) && (keepOthers || lanes.length === 1);
+        this.store.set({ lanes: drops ? others : [...others, thread] });
+    }
+
+    /** @param {PointerEvent} event */
+    extend(event) {
+        const { drag, timeline } = this;
+        const { x } = this.locate(event);
+        if (!drag || !(drag.moved = drag.moved || Math.abs(x - drag.x) > 3)) return;
+        /** @type {Span} */
+        const span = drag.inOverview ? [0, this.profile.duration] : timeline.view;
+        /** @type {Span} */
+        const range = [timeline.timeAt(Math.min(x, drag.x), span), timeline.timeAt(Math.max(x, drag.x), span)];
+        hideTip();
+        this.store.preview(drag.inOverview ? { range, view: range } : { range });
+    }
+
+    /** @param {PointerEvent} event */
+    finish(event) {
+        if (!this.drag) return;
+        const { moved } = this.drag;
+        this.extend(event);
+        this.drag = null;
+        this.store.set(moved ? {} : this.clickAt(event));
+    }
+
+    /** A click chooses the stretch under it, or else lets go of the range. @param {MouseEvent} event */
+    clickAt(event) {
+        const { x, thread } = this.locate(event);
+        const { timeline } = this;
+        const lane = thread === undefined ? null : timeline.laneOf(thread);
+        const column = Math.floor(x - NAME_WIDTH);
+        if (thread === undefined || !lane || !(lane.moment[column] >= 0)) return { range: null };
+        const { left, right } = lane.stretchAt(column);
+        /** @type {Span} */
+        const range = [timeline.timeAt(NAME_WIDTH + left), timeline.timeAt(NAME_WIDTH + right)];
+        return String(range) === String(this.store.state.range) ? { range: null, lanes: [] } : { range, lanes: [thread] };
+    }
+
+    /** @param {MouseEvent} event */
+    hover(event) {
+        const { x, thread, inOverview } = this.locate(event);
+        const { timeline, profile } = this;
+        byId("timeline").style.cursor = x >= NAME_WIDTH ? "crosshair" : thread === undefined ? "" : "pointer";
+        if (thread !== undefined && x < NAME_WIDTH) {
+            const { name, process, pid, tid } = profile.threads[thread];
+            showTip(event, name, [`thread ${tid} of ${process} (${pid})`, "Click for this thread alone, Shift-click to add it"]);
+        } else if (thread !== undefined) {
+            this.describeMoment(event, thread, Math.floor(x - NAME_WIDTH));
+        } else {
+            /** @type {Span} */
+            const span = inOverview ? [0, profile.duration] : timeline.view;
+            const near = profile.losses.filter(([time]) => Math.abs(timeline.xOf(time, span) - x) < 4);
+            if (near.length) showTip(event, `${plural(near.reduce((sum, loss) => sum + loss[1], 0), "sample")} lost`, []);
+            else hideTip();
+        }
+    }
+
+    /** @param {MouseEvent} event @param {number} thread @param {number} column */
+    describeMoment(event, thread, column) {
+        const { series, view, width } = this.timeline;
+        const { nodes, functions, threads } = this.profile;
+        const at = this.timeline.laneOf(thread).moment[column];
+        if (!(at >= 0)) return hideTip();
+        const names = [];
+        for (let node = series.node[at]; nodes.parent[node] >= 0; node = nodes.parent[node]) {
+            const { name, kind } = functions[nodes.func[node]];
+            // Every wait ends in the same dozen frames of the scheduler.
+            if (kind !== "blocked" && kind !== "runnable" && !(series.isWall && kind === "kernel" && names.length))
+                names.push(name);
+        }
+        const { kind } = functions[nodes.func[series.node[at]]];
+        const waker = series.isWall && series.waker[at] ? `, woken by ${threads[series.waker[at] - 1].name}` : "";
+        const what = kind === "blocked" || kind === "runnable" ? `${kind} for ${duration(lengthOf(series, at))}` : "running";
+        const when = moment(series.time[at], (view[1] - view[0]) / width);
+        return showTip(event, `${when}: ${what}${waker}`, [...names.slice(0, TIP_FRAMES), names.length > TIP_FRAMES ? "…" : ""]);
+    }
+
+    /** @param {number} factor @param {number} anchor the time that stays in place */
+    zoom(factor, anchor) {
+        const [from, to] = this.timeline.view;
+        const length = Math.max(NARROWEST_VIEW, (to - from) * factor);
+        this.store.adjust({ view: fit(anchor - ((anchor - from) * length) / (to - from), length, this.profile.duration) });
+    }
+
+    /** @param {number} share of the view */
+    pan(share) {
+        const [from, to] = this.timeline.view;
+        this.store.adjust({ view: fit(from + share * (to - from), to - from, this.profile.duration) });
+    }
+
+    /** @param {WheelEvent} event */
+    turn(event) {
+        const sideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
+        if (!event.ctrlKey && !event.metaKey && !sideways) return;
+        event.preventDefault();
+        if (sideways) this.pan((event.deltaX || event.deltaY) / this.timeline.width);
+        else this.zoom(Math.exp(clamp(event.deltaY, -40, 40) / 120), this.timeline.timeAt(this.locate(event).x));
+    }
+
+    /** @param {number} direction @param {boolean} onlyEnd */
+    moveRange(direction, onlyEnd) {
+        const [from, to] = this.timeline.view;
+        const { range } = this.store.state;
+        const step = (to - from) / 50;
+        const limit = this.profile.duration;
+        if (!range) this.store.set({ range: fit(direction > 0 ? from : to - 5 * step, 5 * step, limit) });
+        else if (onlyEnd) this.store.adjust({ range: fit(range[0], clamp(range[1] - range[0] + direction * step, step, limit - range[0]), limit) });
+        else this.store.adjust({ range: fit(range[0] + direction * step, range[1] - range[0], limit) });
+    }
+
+    /** @param {number} step */
+    moveCursor(step) {
+        const { timeline } = this;
+        timeline.cursor = clamp(timeline.cursor + step, 0, timeline.threads.length - 1);
+        timeline.surface.reveal(timeline.cursor * timeline.laneHeight, timeline.laneHeight);
+        timeline.draw();
+    }
+
+    /** @param {KeyboardEvent} event */
+    press(event) {
+        const [from, to] = this.store.state.range || this.timeline.view;
+        dispatchKey(event, {
+            ArrowLeft: () => this.moveRange(-1, event.shiftKey),
+            ArrowRight: () => this.moveRange(1, event.shiftKey),
+            ArrowUp: () => this.moveCursor(-1),
+            ArrowDown: () => this.moveCursor(1),
+            " ": () => this.chooseThread(this.timeline.threads[this.timeline.cursor], true),
+            "+": () => this.zoom(0.5, (from + to) / 2),
+            "=": () => this.zoom(0.5, (from + to) / 2),
+            "-": () => this.zoom(2, (from + to) / 2),
+            a: () => this.pan(-0.2),
+            d: () => this.pan(0.2),
+        });
+    }
+}

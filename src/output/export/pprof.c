@@ -1,0 +1,455 @@
+/* SPDX-License-Identifier: MIT */
+/* pprof's profile.proto, gzipped. Each event is a column of values, and each of the profile's rows is a sample. */
+#include <stdio.h>
+
+#include "base/map.h"
+#include "object/object.h"
+#include "output/common/escape.h"
+#include "output/export/gzip.h"
+#include "output/export/pieces.h"
+#include "output/export/protobuf.h"
+#include "output/export/writer.h"
+
+/* Field numbers, by message. */
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_MAPPING = 3,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_TIME = 9,
+    PROFILE_DURATION = 10,
+    PROFILE_PERIOD_TYPE = 11,
+    PROFILE_PERIOD = 12,
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_SAMPLE_TYPE = 14,
+};
+enum {
+    VALUE_TYPE = 1,
+    VALUE_UNIT
+};
+enum {
+    SAMPLE_LOCATIONS = 1,
+    SAMPLE_VALUES,
+    SAMPLE_LABEL
+};
+enum {
+    LABEL_KEY = 1,
+    LABEL_TEXT
+};
+enum {
+    MAPPING_ID = 1,
+    MAPPING_START,
+    MAPPING_LIMIT,
+    MAPPING_OFFSET,
+    MAPPING_FILE,
+    MAPPING_BUILD_ID,
+    MAPPING_HAS_FUNCTIONS,
+    MAPPING_HAS_FILES,
+    MAPPING_HAS_LINES,
+    MAPPING_HAS_INLINES,
+};
+enum {
+    LOCATION_ID = 1,
+    LOCATION_MAPPING,
+    LOCATION_ADDRESS,
+    LOCATION_LINE
+};
+enum {
+    LINE_FUNCTION = 1,
+    LINE_NUMBER
+};
+enum {
+    FUNCTION_ID = 1,
+    FUNCTION_NAME,
+    FUNCTION_SYSTEM_NAME,
+    FUNCTION_FILE
+};
+
+struct mapping {
+    uint64_t id; /* 0 when no code of the module is used */
+    uint64_t first_offset, end_offset;
+    bool has_lines;
+};
+
+/* The stack node's own address as a location, and the node that called that address. */
+struct step {
+    uint32_t location, caller;
+};
+
+struct pprof {
+    const struct rs_export *job;
+    const struct rs_profile *profile;
+    struct rs_buffer out;
+    struct rs_string_table strings;
+    struct rs_map function_ids; /* by function and file */
+    struct mapping *mappings;   /* by module */
+    uint32_t *locations;        /* by innermost frame; 0 until written */
+    struct step *steps;         /* by stack */
+    uint32_t location_count;
+    uint32_t *columns; /* by event; 0, which is the count of samples, when it is not shown */
+    uint32_t column_count;
+    uint32_t counted_event;
+    struct rs_pieces labels; /* by context */
+};
+
+/* Like the buffer, the tables only note that memory ran out. */
+static uint32_t string_id(struct pprof *pprof, const char *text)
+{
+    uint32_t id = text ? rs_string_table_id(&pprof->strings, text, strlen(text)) : 0;
+    if (id == RS_NONE)
+        pprof->out.failed = true;
+    return id;
+}
+
+static void put_string(struct pprof *pprof, unsigned field, const char *text)
+{
+    rs_proto_number(&pprof->out, field, string_id(pprof, text));
+}
+
+static void put_value_type(struct pprof *pprof, unsigned field, const char *type, const char *unit)
+{
+    size_t mark = rs_proto_begin(&pprof->out, field);
+    put_string(pprof, VALUE_TYPE, type);
+    put_string(pprof, VALUE_UNIT, unit);
+    rs_proto_end(&pprof->out, mark);
+}
+
+/* Profile stores know CPU time by the name "cpu". */
+static const char *type_of(const struct pprof *pprof, uint32_t event)
+{
+    const struct rs_profile_event *described = &pprof->profile->events.items[event];
+    if (described->role == RS_ROLE_WALL)
+        return "wall";
+    return described->period_is_time && event == pprof->counted_event ? "cpu" : described->name;
+}
+
+static const char *unit_of(const struct pprof *pprof, uint32_t event)
+{
+    return pprof->profile->events.items[event].period_is_time ? "nanoseconds" : "count";
+}
+
+static void put_column(struct pprof *pprof, uint32_t event)
+{
+    pprof->columns[event] = pprof->column_count++;
+    put_value_type(pprof, PROFILE_SAMPLE_TYPE, type_of(pprof, event), unit_of(pprof, event));
+}
+
+static void put_columns(struct pprof *pprof)
+{
+    const struct rs_profile *profile = pprof->profile;
+    uint32_t chosen = pprof->job->options->event;
+    uint32_t counted = pprof->counted_event = chosen == profile->wall_event ? profile->main_event : chosen;
+    put_value_type(pprof, PROFILE_SAMPLE_TYPE, "samples", "count");
+    pprof->column_count = 1;
+    put_column(pprof, counted);
+    for (uint32_t event = 0; event < profile->events.count; event++)
+        if (event != counted && (event == chosen || rs_export_shows_event(profile, event)))
+            put_column(pprof, event);
+    put_string(pprof, PROFILE_DEFAULT_SAMPLE_TYPE, type_of(pprof, chosen));
+
+    const struct rs_profile_event *totals = &profile->events.items[counted];
+    put_value_type(pprof, PROFILE_PERIOD_TYPE, type_of(pprof, counted), unit_of(pprof, counted));
+    rs_proto_number(&pprof->out, PROFILE_PERIOD, totals->samples ? totals->period / totals->samples : 0);
+}
+
+/* A module may have been mapped in many places; pprof gets one, which holds every offset that is used. */
+static void measure_mappings(struct pprof *pprof)
+{
+    const struct rs_profile *profile = pprof->profile;
+    for (size_t i = 0; i < profile->modules.count; i++) {
+        const struct rs_profile_module *module = &profile->modules.items[i];
+        pprof->mappings[i].first_offset = module->offset;
+        pprof->mappings[i].end_offset = module->offset + (module->end - module->start);
+    }
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const struct rs_profile_frame *frame = &profile->frames.items[i];
+        uint32_t module = profile->functions.items[frame->function].module;
+        if (module == RS_NONE || !profile->modules.items[module].object)
+            continue;
+        struct mapping *mapping = &pprof->mappings[module];
+        mapping->id = module + 1;
+        mapping->first_offset = RS_MIN(mapping->first_offset, frame->offset);
+        mapping->end_offset = RS_MAX(mapping->end_offset, frame->offset + 1);
+        mapping->has_lines |= frame->line != 0;
+    }
+}
+
+static uint64_t address_of(const struct rs_profile_module *module, uint64_t offset)
+{
+    return module->start + (offset - module->offset);
+}
+
+static void put_mapping(struct pprof *pprof, const struct rs_profile_module *module, const struct mapping *mapping)
+{
+    struct rs_buffer *out = &pprof->out;
+    struct rs_binary_id build_id = rs_object_build_id(module->object);
+    char build_id_text[RS_BINARY_ID_TEXT_SIZE];
+    size_t mark = rs_proto_begin(out, PROFILE_MAPPING);
+    rs_proto_number(out, MAPPING_ID, mapping->id);
+    rs_proto_number(out, MAPPING_START, address_of(module, mapping->first_offset));
+    rs_proto_number(out, MAPPING_LIMIT, address_of(module, mapping->end_offset));
+    rs_proto_number(out, MAPPING_OFFSET, mapping->first_offset);
+    put_string(pprof, MAPPING_FILE, module->path);
+    put_string(pprof, MAPPING_BUILD_ID, rs_binary_id_format(&build_id, build_id_text));
+    /* Even with names missing: otherwise pprof names the code again, from whatever file is now at that path. */
+    rs_proto_number(out, MAPPING_HAS_FUNCTIONS, true);
+    rs_proto_number(out, MAPPING_HAS_FILES, mapping->has_lines);
+    rs_proto_number(out, MAPPING_HAS_LINES, mapping->has_lines);
+    rs_proto_number(out, MAPPING_HAS_INLINES, mapping->has_lines);
+    rs_proto_end(out, mark);
+}
+
+/* pprof takes the first mapping for the program's. */
+static void put_mappings(struct pprof *pprof)
+{
+    const struct rs_profile_module *modules = pprof->profile->modules.items;
+    size_t count = pprof->profile->modules.count, first = count;
+    measure_mappings(pprof);
+    for (size_t i = 0; i < count; i++)
+        if (pprof->mappings[i].id && modules[i].kind == RS_CODE_PROGRAM &&
+            (first == count || modules[i].samples > modules[first].samples))
+            first = i;
+    if (first < count)
+        put_mapping(pprof, &modules[first], &pprof->mappings[first]);
+    for (size_t i = 0; i < count; i++)
+        if (pprof->mappings[i].id && i != first)
+            put_mapping(pprof, &modules[i], &pprof->mappings[i]);
+}
+
+/* A line in pprof is in its function's file, so a function with lines in two files is written twice. */
+static uint64_t function_id(struct pprof *pprof, const char *name, const char *raw_name, const char *file)
+{
+    struct rs_buffer *out = &pprof->out;
+    uint32_t name_id = string_id(pprof, name), raw_id = string_id(pprof, raw_name), file_id = string_id(pprof, file);
+    struct rs_map_entry *entry = rs_map_insert(&pprof->function_ids, (uint64_t)raw_id << 32 | file_id);
+    if (!entry) {
+        out->failed = true;
+        return 0;
+    }
+    if (!entry->value) {
+        entry->value = pprof->function_ids.count;
+        size_t mark = rs_proto_begin(out, PROFILE_FUNCTION);
+        rs_proto_number(out, FUNCTION_ID, entry->value);
+        rs_proto_number(out, FUNCTION_NAME, name_id);
+        rs_proto_number(out, FUNCTION_SYSTEM_NAME, raw_id);
+        rs_proto_number(out, FUNCTION_FILE, file_id);
+        rs_proto_end(out, mark);
+    }
+    return entry->value;
+}
+
+static void put_line(struct rs_buffer *out, uint64_t function, uint32_t line)
+{
+    size_t mark = rs_proto_begin(out, LOCATION_LINE);
+    rs_proto_number(out, LINE_FUNCTION, function);
+    rs_proto_number(out, LINE_NUMBER, line);
+    rs_proto_end(out, mark);
+}
+
+/* Empties `fields` into a new location. */
+static uint32_t put_location(struct pprof *pprof, struct rs_buffer *fields)
+{
+    size_t mark = rs_proto_begin(&pprof->out, PROFILE_LOCATION);
+    rs_proto_number(&pprof->out, LOCATION_ID, ++pprof->location_count);
+    rs_buffer_add(&pprof->out, fields->data, fields->size);
+    rs_proto_end(&pprof->out, mark);
+    if (fields->failed)
+        pprof->out.failed = true;
+    rs_buffer_free(fields);
+    return pprof->location_count;
+}
+
+static uint32_t put_state_location(struct pprof *pprof, enum rs_thread_state state)
+{
+    struct rs_buffer fields = {0};
+    put_line(&fields, function_id(pprof, rs_export_state_frame(state), rs_export_state_frame(state), NULL), 0);
+    return put_location(pprof, &fields);
+}
+
+/* The nodes from `stack` out to `last` are one address and the functions inlined there. */
+static uint32_t put_code_location(struct pprof *pprof, uint32_t stack, uint32_t last)
+{
+    const struct rs_profile *profile = pprof->profile;
+    struct rs_buffer fields = {0};
+    uint32_t module = rs_stack_function(profile, stack)->module;
+    uint64_t offset = profile->frames.items[profile->stacks.items[stack].frame].offset;
+    uint64_t mapping = module == RS_NONE ? 0 : pprof->mappings[module].id;
+    rs_proto_number(&fields, LOCATION_MAPPING, mapping);
+    rs_proto_number(&fields, LOCATION_ADDRESS, mapping ? address_of(&profile->modules.items[module], offset) : offset);
+    for (;; stack = profile->stacks.items[stack].parent) {
+        const struct rs_profile_frame *frame = &profile->frames.items[profile->stacks.items[stack].frame];
+        const struct rs_profile_function *function = &profile->functions.items[frame->function];
+        const char *raw_name = function->named && *function->raw_name ? function->raw_name : function->name;
+        put_line(&fields, function_id(pprof, function->name, raw_name, frame->file), frame->line);
+        if (stack == last)
+            return put_location(pprof, &fields);
+    }
+}
+
+static struct step step_from(struct pprof *pprof, uint32_t stack)
+{
+    const struct rs_profile *profile = pprof->profile;
+    if (!pprof->steps[stack].location) {
+        uint32_t last = rs_stack_outside_inlines(profile, stack);
+        uint32_t *location = &pprof->locations[profile->stacks.items[stack].frame];
+        if (!*location)
+            *location = put_code_location(pprof, stack, last);
+        pprof->steps[stack] = (struct step){*location, profile->stacks.items[last].parent};
+    }
+    return pprof->steps[stack];
+}
+
+static void add_label(struct pprof *pprof, const char *key, const char *value)
+{
+    struct rs_buffer *out = &pprof->labels.text;
+    size_t mark = rs_proto_begin(out, SAMPLE_LABEL);
+    rs_proto_number(out, LABEL_KEY, string_id(pprof, key));
+    rs_proto_number(out, LABEL_TEXT, string_id(pprof, value));
+    rs_proto_end(out, mark);
+}
+
+/* One of the user's labels replaces ours of the same key. */
+static void add_own_label(struct pprof *pprof, const char *key, const char *value)
+{
+    const struct rs_summary *summary = &pprof->job->summary;
+    for (size_t i = 0; i < summary->labels.count; i++)
+        if (!strcmp(summary->labels.items[i].key, key))
+            return;
+    if (*value)
+        add_label(pprof, key, value);
+}
+
+static void add_id_label(struct pprof *pprof, const char *key, int32_t id)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%d", id);
+    add_own_label(pprof, key, text);
+}
+
+static bool render_labels(struct pprof *pprof)
+{
+    const struct rs_profile *profile = pprof->profile;
+    const struct rs_summary *summary = &pprof->job->summary;
+    for (size_t i = 0; i < profile->contexts.count; i++) {
+        const struct rs_profile_context *context = &profile->contexts.items[i];
+        const struct rs_profile_thread *thread = &profile->threads.items[context->thread];
+        for (size_t label = 0; label < summary->labels.count; label++)
+            add_label(pprof, summary->labels.items[label].key, summary->labels.items[label].value);
+        add_own_label(pprof, "process", thread->process);
+        add_own_label(pprof, "thread", thread->comm);
+        add_id_label(pprof, "pid", thread->pid);
+        add_id_label(pprof, "tid", thread->tid);
+        if (context->event == profile->wall_event)
+            add_own_label(pprof, "state", rs_export_state_name(context->state));
+        if (context->waker != RS_NONE)
+            add_own_label(pprof, "waker", profile->threads.items[context->waker].comm);
+        if (!rs_pieces_end(&pprof->labels))
+            return false;
+    }
+    return true;
+}
+
+static void put_sample(struct pprof *pprof, const struct rs_profile_row *row, const struct rs_buffer *locations)
+{
+    struct rs_buffer *out = &pprof->out;
+    uint32_t event = pprof->profile->contexts.items[row->context].event;
+    size_t sample = rs_proto_begin(out, PROFILE_SAMPLE);
+    size_t list = rs_proto_begin(out, SAMPLE_LOCATIONS);
+    rs_buffer_add(out, locations->data, locations->size);
+    rs_proto_end(out, list);
+    list = rs_proto_begin(out, SAMPLE_VALUES);
+    rs_buffer_uleb128(out, event == pprof->counted_event ? row->samples : 0);
+    for (uint32_t column = 1; column < pprof->column_count; column++)
+        rs_buffer_uleb128(out, column == pprof->columns[event] ? row->period : 0);
+    rs_proto_end(out, list);
+    rs_pieces_copy(&pprof->labels, row->context, out);
+    rs_proto_end(out, sample);
+}
+
+static bool put_samples(struct pprof *pprof)
+{
+    const struct rs_profile *profile = pprof->profile;
+    uint32_t state_locations[RS_STATE_RUNNABLE + 1] = {0};
+    struct rs_buffer locations = {0};
+    for (size_t i = 0; i < profile->rows.count && !pprof->out.failed; i++) {
+        const struct rs_profile_context *context = rs_row_context(profile, i);
+        if (!pprof->columns[context->event])
+            continue;
+        locations.size = 0;
+        if (rs_row_needs_state_frame(profile, i)) {
+            if (!state_locations[context->state])
+                state_locations[context->state] = put_state_location(pprof, context->state);
+            rs_buffer_uleb128(&locations, state_locations[context->state]);
+        }
+        for (uint32_t stack = profile->rows.items[i].stack; stack != RS_NONE;) {
+            struct step step = step_from(pprof, stack);
+            rs_buffer_uleb128(&locations, step.location);
+            stack = step.caller;
+        }
+        put_sample(pprof, &profile->rows.items[i], &locations);
+    }
+    bool ok = !locations.failed;
+    rs_buffer_free(&locations);
+    return ok;
+}
+
+static void put_comment(struct pprof *pprof, const char *topic, const char *text)
+{
+    char comment[1024];
+    snprintf(comment, sizeof comment, "%s: %s", topic, text);
+    put_string(pprof, PROFILE_COMMENT, comment);
+}
+
+static void put_summary(struct pprof *pprof)
+{
+    const struct rs_summary *summary = &pprof->job->summary;
+    rs_proto_number(&pprof->out, PROFILE_TIME, summary->date);
+    rs_proto_number(&pprof->out, PROFILE_DURATION, summary->end - summary->start);
+    if (summary->trigger.text)
+        put_comment(pprof, "Trigger", summary->trigger.text);
+    for (size_t i = 0; i < summary->findings.list.count; i++)
+        put_comment(pprof, "Missing", summary->findings.list.items[i].text);
+}
+
+static void put_strings(struct pprof *pprof)
+{
+    for (size_t i = 0; i < pprof->strings.strings.count; i++) {
+        size_t mark = rs_proto_begin(&pprof->out, PROFILE_STRING);
+        rs_escape(&pprof->out, RS_ESCAPE_UTF8, pprof->strings.strings.items[i]);
+        rs_proto_end(&pprof->out, mark);
+    }
+}
+
+int rs_write_pprof(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error)
+{
+    const struct rs_profile *profile = job->profile;
+    struct pprof pprof = {
+        .job = job,
+        .profile = profile,
+        .mappings = rs_export_array(profile->modules.count, sizeof *pprof.mappings),
+        .locations = rs_export_array(profile->frames.count, sizeof *pprof.locations),
+        .steps = rs_export_array(profile->stacks.count, sizeof *pprof.steps),
+        .columns = rs_export_array(profile->events.count, sizeof *pprof.columns),
+    };
+    bool ok = pprof.mappings && pprof.locations && pprof.steps && pprof.columns && string_id(&pprof, "") == 0;
+    if (ok) {
+        put_columns(&pprof);
+        put_mappings(&pprof);
+        ok = render_labels(&pprof) && put_samples(&pprof);
+        put_summary(&pprof);
+        put_strings(&pprof);
+    }
+    ok = ok && rs_gzip(&sink->buffer, &pprof.out);
+
+    rs_buffer_free(&pprof.out);
+    rs_string_table_free(&pprof.strings);
+    rs_map_free(&pprof.function_ids);
+    rs_pieces_free(&pprof.labels);
+    free(pprof.mappings);
+    free(pprof.locations);
+    free(pprof.steps);
+    free(pprof.columns);
+    return ok ? 0 : rs_fail_memory(error);
+}
