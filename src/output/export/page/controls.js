@@ -8,7 +8,10 @@ import { duration, moment, percent, plural } from "format.js";
 
 export const TABS = ["functions", "lines", "missing", "recording"];
 
-/** Each way to narrow the view, undone; Escape tries them in this order. @type {Partial<State>[]} */
+/**
+ * Each way to narrow the view, undone; Escape tries them in this order.
+ * @type {Partial<State>[]}
+ */
 const WIDENINGS = [{ search: "" }, { zoom: [], chosen: -1 }, { range: null, lanes: [] }, { view: null }];
 
 export class Controls {
@@ -46,7 +49,7 @@ export class Controls {
     listKeys() {
         const { store, profile: { metrics } } = this;
         const { metric, range, view, lanes } = store.initial;
-        const nextMetric = () => metrics[(metrics.findIndex(({ id }) => id === store.state.metric) + 1) % metrics.length];
+        const position = () => metrics.findIndex(({ id }) => id === store.state.metric);
         const showTab = (/** @type {string} */ tab) => {
             store.set({ tab });
             byId(tab === "functions" ? tab : `tab-${tab}`).focus();
@@ -54,7 +57,7 @@ export class Controls {
         return {
             "/": () => this.search.focus(),
             "?": () => this.help.showModal(),
-            m: () => store.set({ metric: nextMetric().id }),
+            m: () => store.set({ metric: metrics[(position() + 1) % metrics.length].id }),
             i: () => store.set({ inverted: !store.state.inverted, zoom: [] }),
             g: () => store.set({ merged: !store.state.merged, zoom: [] }),
             t: () => store.set({ theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark" }),
@@ -92,7 +95,8 @@ export class Controls {
         }
         if (this.search.value !== state.search) this.search.value = state.search;
         const [matched] = state.search && marks ? tally.sumBy((node) => marks[node] - 1) : [];
-        byId("matched").textContent = !state.search ? "" : matched ? `${percent(matched.total, tally.sum)} match` : "no match";
+        byId("matched").textContent = matched ? `${percent(matched.total, tally.sum)} match` : "no match";
+        byId("matched").hidden = !state.search;
         this.describeSelection(state);
     }
 

@@ -173,7 +173,10 @@ export async function loadProfile(base64) {
     return readProfile(new Uint8Array(unpacked));
 }
 
-/** The first of a thread's moments at or after `time`. @param {Series} series @param {number} thread @param {number} time */
+/**
+ * The first of a thread's moments at or after `time`.
+ * @param {Series} series @param {number} thread @param {number} time
+ */
 export function firstFrom(series, thread, time) {
     let low = series.starts[thread];
     for (let high = series.starts[thread + 1]; low < high; ) {

@@ -17,9 +17,15 @@ export class Box {
         this.offset = 0;
         this.total = 0;
         this.samples = 0;
-        /** The stack nodes that this box merges. @type {number[]} */
+        /**
+         * The stack nodes that this box merges.
+         * @type {number[]}
+         */
         this.nodes = [];
-        /** When inverted, the leaf from which each of `nodes` was reached. @type {number[]} */
+        /**
+         * When inverted, the leaf from which each of `nodes` was reached.
+         * @type {number[]}
+         */
         this.leaves = [];
         /** @type {Box[] | null} */
         this.children = null;
@@ -112,7 +118,10 @@ export class FlameTree {
         box.nodes.forEach((node, index) => add(parent[node], box.leaves[index]));
     }
 
-    /** The box at the end of a path, or as far along it as this tree goes. @param {number[]} path */
+    /**
+     * The box at the end of a path, or as far along it as this tree goes.
+     * @param {number[]} path
+     */
     find(path) {
         let box = this.root;
         for (const key of path) {
@@ -123,7 +132,10 @@ export class FlameTree {
         return box;
     }
 
-    /** What is in no child. @param {Box} box */
+    /**
+     * What is in no child.
+     * @param {Box} box
+     */
     remainder(box) {
         return this.children(box).reduce((left, child) => left - child.total, box.total);
     }

@@ -23,7 +23,10 @@ export function duration(nanoseconds) {
     return nanoseconds ? `${Math.round(nanoseconds)} ns` : "0";
 }
 
-/** A moment, with the digits that tell it from one `step` later. @param {number} nanoseconds @param {number} step */
+/**
+ * A moment, with the digits that tell it from one `step` later.
+ * @param {number} nanoseconds @param {number} step
+ */
 export function moment(nanoseconds, step) {
     const digits = Math.min(9, Math.max(0, Math.ceil(9 - Math.log10(Math.max(step, 1)) - 1e-9)));
     return `${(nanoseconds / 1e9).toFixed(digits)} s`;
@@ -54,7 +57,10 @@ export function visible(text) {
     });
 }
 
-/** A C++ or Rust name with its template arguments folded away. @param {string} name */
+/**
+ * A C++ or Rust name with its template arguments folded away.
+ * @param {string} name
+ */
 export function shorten(name) {
     let result = "";
     let depth = 0;

@@ -16,7 +16,10 @@ export class FunctionTables {
     /** @param {import("state.js").Store} store */
     constructor(store) {
         this.store = store;
-        /** As listed. @type {Sum[]} */
+        /**
+         * As listed.
+         * @type {Sum[]}
+         */
         this.rows = [];
         /** @type {{tally: import("tally.js").Tally, sums: Sum[]} | null} */
         this.cached = null;
@@ -27,7 +30,8 @@ export class FunctionTables {
     /** @param {number} direction */
     step(direction) {
         const at = this.rows.findIndex((sum) => sum.key === this.store.state.chosen);
-        if (this.rows.length) this.store.adjust({ chosen: this.rows[clamp(at + direction, 0, this.rows.length - 1)].key });
+        const next = this.rows[clamp(at + direction, 0, this.rows.length - 1)];
+        if (next) this.store.adjust({ chosen: next.key });
     }
 
     /** @param {Scene} scene */
@@ -55,7 +59,12 @@ export class FunctionTables {
             amountColumn(scene, "self"),
             { ...shareColumn("Total", "total", tally.sum), sort: "total" },
             { ...functionColumn(scene, "Function", (sum) => sum.key), sort: "name" },
-            { title: "File", className: "module", sort: "module", fill: (sum, cell) => cell.append(functions[sum.key].module) },
+            {
+                title: "File",
+                className: "module",
+                sort: "module",
+                fill: (sum, cell) => cell.append(functions[sum.key].module),
+            },
         ];
         const holder = byId("functions");
         const hadFocus = holder.contains(document.activeElement);
@@ -75,13 +84,16 @@ export class FunctionTables {
         this.store.set({ chosen: func, tab: "functions" });
     }
 
-    /** Of the chosen function, or until there is one, of the first in the table. @param {Scene} scene */
+    /**
+     * Of the chosen function, or until there is one, of the first in the table.
+     * @param {Scene} scene
+     */
     showDetails(scene) {
         const { profile, tally, state } = scene;
         const { func, parent } = profile.nodes;
         const own = state.chosen < 0 ? this.rows[0] : this.sumsOf(scene).find((sum) => sum.key === state.chosen);
         if (!own) {
-            byId("details").replaceChildren(element("p", "hint", "No function here has samples in what is chosen above."));
+            byId("details").replaceChildren(element("p", "hint", "No samples here in what is chosen above."));
             return;
         }
         const neighbours = (/** @type {string} */ title, /** @type {(node: number) => number} */ keyOf) => makeTable(
@@ -89,22 +101,23 @@ export class FunctionTables {
             tally.sumBy(keyOf).sort(byTotal),
             (sum) => profile.functions[sum.key].kind !== "thread" && this.choose(sum.key));
         const callers = neighbours("Called by", (node) => (func[node] === own.key ? func[parent[node]] : -1));
-        const callees = neighbours("Calls", (node) => (parent[node] >= 0 && func[parent[node]] === own.key ? func[node] : -1));
+        const callees = neighbours("Calls", (node) => (func[parent[node]] === own.key ? func[node] : -1));
         const lines = tally.sumBy((node) => (func[node] === own.key ? lineKey(profile, node) : -1)).sort(byTotal);
-        const lineColumns = [shareColumn("Share", "total", own.total), shareColumn("Self", "self", own.total), ...sourceColumns(scene)];
+        const shares = [shareColumn("Share", "total", own.total), shareColumn("Self", "self", own.total)];
         const { isTime } = tally.metric;
         const totals = element("span", "", `${amount(own.total, isTime)} in all, ${amount(own.self, isTime)} self`);
         byId("details").replaceChildren(
             element("h3", "", profile.functions[own.key].name, totals),
             element("div", "pair", callers, callees),
-            lines.length ? makeTable(lineColumns, lines, () => {}) : "");
+            lines.length ? makeTable([...shares, ...sourceColumns(scene)], lines, () => {}) : "");
     }
 
     /** @param {Scene} scene */
     showLines(scene) {
         const { profile, tally, matches } = scene;
         const { func } = profile.nodes;
-        const sums = tally.sumBy((node) => (!matches || matches[func[node]] ? lineKey(profile, node) : -1)).sort(bySelf);
+        const sums = tally.sumBy((node) => (!matches || matches[func[node]] ? lineKey(profile, node) : -1));
+        sums.sort(bySelf);
         const columns = [
             shareColumn("Self", "self", tally.sum),
             amountColumn(scene, "self"),

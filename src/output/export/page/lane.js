@@ -78,13 +78,10 @@ export class Lane {
         }
     }
 
-    /** @param {number} x */
-    stateAt(x) {
-        if (this.running[x] >= Math.max(this.blocked[x], this.runnable[x])) return "running";
-        return this.blocked[x] >= this.runnable[x] ? "blocked" : "runnable";
-    }
-
-    /** The pixels around `x` that have its owner. A lone stray pixel does not end them. @param {number} x */
+    /**
+     * The pixels around `x` that have its owner. A lone stray pixel does not end them.
+     * @param {number} x
+     */
     stretchAt(x) {
         const same = (/** @type {number} */ at) => this.moment[at] >= 0 && this.owner[at] === this.owner[x];
         let left = x;
@@ -95,7 +92,10 @@ export class Lane {
     }
 }
 
-/** The time that a moment stands for; 0 when that is unknown. @param {Series} series @param {number} moment */
-export function lengthOf(series, moment) {
+/**
+ * The time that a moment stands for; 0 when that is unknown.
+ * @param {Series} series @param {number} moment
+ */
+function lengthOf(series, moment) {
     return series.isTime ? series.weight[moment] : series.interval;
 }

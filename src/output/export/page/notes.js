@@ -36,7 +36,8 @@ function showFindings(findings) {
     if (findings.length) byId("tab-missing").append(` (${findings.length})`);
     const paragraphs = findings.map(({ text, fix, serious: isSerious }) =>
         element("p", isSerious ? "serious" : "", `${text}.`, fix ? element("span", "", sentence(fix)) : ""));
-    byId("panel-missing").append(...(findings.length ? paragraphs : [element("p", "", "Nothing is known to be missing.")]));
+    if (!findings.length) paragraphs.push(element("p", "", "Nothing is known to be missing."));
+    byId("panel-missing").append(...paragraphs);
 }
 
 /** @param {import("data.js").Profile} profile */

@@ -74,7 +74,10 @@ export class SceneMaker {
         this.marks = new Memo();
     }
 
-    /** Applies the theme too, as the palette is read from the style sheet. @param {State} state @returns {Scene} */
+    /**
+     * Applies the theme too, as the palette is read from the style sheet.
+     * @param {State} state @returns {Scene}
+     */
     make(state) {
         const { profile } = this;
         const { range, lanes, search, chosen } = state;
@@ -83,13 +86,14 @@ export class SceneMaker {
         const metric = profile.metrics.find(({ id }) => id === state.metric) || profile.metrics[0];
         const matches = this.matches.get([search], () => (search ? findMatches(profile, search) : null));
         const isMarked = (/** @type {number} */ func) => (matches ? matches[func] === 1 : func === chosen);
+        const hasMarks = matches || chosen >= 0;
         return {
             profile,
             state,
             palette: this.palette.get([theme], () => new Palette()),
             tally: this.tally.get([metric.id, range, lanes], () => new Tally(profile, metric, range, lanes)),
             matches,
-            marks: this.marks.get([search || chosen], () => (search || chosen >= 0 ? markStacks(profile, isMarked) : null)),
+            marks: this.marks.get([search || chosen], () => (hasMarks ? markStacks(profile, isMarked) : null)),
         };
     }
 }

@@ -85,19 +85,28 @@ export class Store {
         return KEYS.some((key) => key in change && String(change[key]) !== String(this.state[key]));
     }
 
-    /** A step of a gesture, drawn at the next frame and kept out of the history. @param {Partial<State>} change */
+    /**
+     * A step of a gesture, drawn at the next frame and kept out of the history.
+     * @param {Partial<State>} change
+     */
     preview(change) {
         this.state = this.check({ ...this.state, ...change });
         cancelAnimationFrame(this.frame);
         this.frame = requestAnimationFrame(this.render);
     }
 
-    /** A step that the browser's Back button undoes. @param {Partial<State>} change */
+    /**
+     * A step that the browser's Back button undoes.
+     * @param {Partial<State>} change
+     */
     set(change) {
         this.commit(change, (url) => history.pushState(null, "", url));
     }
 
-    /** A step too small for the history, such as one letter of a search. @param {Partial<State>} change */
+    /**
+     * A step too small for the history, such as one letter of a search.
+     * @param {Partial<State>} change
+     */
     adjust(change) {
         this.commit(change, (url) => history.replaceState(null, "", url));
     }

@@ -22,7 +22,10 @@ export class Surface {
         }).observe(holder);
     }
 
-    /** Clears the canvas. Drawing then uses the content's coordinates. @param {number} contentHeight */
+    /**
+     * Clears the canvas. Drawing then uses the content's coordinates.
+     * @param {number} contentHeight
+     */
     begin(contentHeight) {
         this.content.style.height = `${contentHeight}px`;
         this.width = this.holder.clientWidth;
@@ -40,7 +43,10 @@ export class Surface {
         return this.context;
     }
 
-    /** Where the pointer is in the content. @param {MouseEvent} event */
+    /**
+     * Where the pointer is in the content.
+     * @param {MouseEvent} event
+     */
     point(event) {
         const box = this.content.getBoundingClientRect();
         return { x: event.clientX - box.left, y: event.clientY - box.top };
@@ -52,7 +58,10 @@ export class Surface {
         holder.scrollTop = Math.min(top, Math.max(holder.scrollTop, top + height - holder.clientHeight));
     }
 
-    /** Draws as much of a name as fits. @param {string} name @param {number} x @param {number} y @param {number} room */
+    /**
+     * Draws as much of a name as fits.
+     * @param {string} name @param {number} x @param {number} y @param {number} room
+     */
     label(name, x, y, room) {
         const { context } = this;
         if (room < 18) return;

@@ -48,7 +48,10 @@ export function functionColumn({ profile, palette }, title, funcOf) {
     };
 }
 
-/** The file and line of a sum's node, and their text if the page has it. @param {Scene} scene @returns {Column[]} */
+/**
+ * The file and line of a sum's node, and their text if the page has it.
+ * @param {Scene} scene @returns {Column[]}
+ */
 export function sourceColumns({ profile: { nodes, files, quotes } }) {
     /** @type {Column[]} */
     const columns = [{
@@ -67,7 +70,10 @@ export function sourceColumns({ profile: { nodes, files, quotes } }) {
     return columns;
 }
 
-/** A key for each source line; negative for a node with none. @param {import("data.js").Profile} profile @param {number} node */
+/**
+ * A key for each source line; negative for a node with none.
+ * @param {import("data.js").Profile} profile @param {number} node
+ */
 export function lineKey({ nodes, files }, node) {
     return nodes.file[node] < 0 || !nodes.line[node] ? -1 : nodes.line[node] * files.length + nodes.file[node];
 }

@@ -18,7 +18,10 @@ function weightOf(series, thread) {
     return series.weight.subarray(series.starts[thread], series.starts[thread + 1]).reduce((a, b) => a + b, 0);
 }
 
-/** The thread that fired the trigger, and then the busiest. @param {import("data.js").Profile} profile */
+/**
+ * The thread that fired the trigger, and then the busiest.
+ * @param {import("data.js").Profile} profile
+ */
 function orderThreads({ threads, metrics, trigger }) {
     const measured = metrics.find((metric) => !metric.series.isWall) || metrics[0];
     const scores = threads.map((thread, index) =>
@@ -38,7 +41,10 @@ export class Timeline {
         this.shades = this.rankOwners();
         /** The row that the keyboard is on. */
         this.cursor = 0;
-        /** By thread; they last while `signature` does. @type {Map<number, Lane>} */
+        /**
+         * By thread; they last while `signature` does.
+         * @type {Map<number, Lane>}
+         */
         this.lanes = new Map();
         /** @type {unknown[]} */
         this.signature = [];
@@ -158,12 +164,13 @@ export class Timeline {
         const pixels = (/** @type {number} */ share) => (share > 0 ? clamp(Math.round(share * height), 1, height) : 0);
         const shadeAt = (/** @type {number} */ x) =>
             palette.running[lane.owner[x] < 0 ? 0 : this.shades[lane.owner[x]] % palette.running.length];
+        const { running, runnable, blocked, marked } = lane;
         /** @type {[(x: number) => string, (x: number) => number][]} */
         const layers = [
-            [() => palette.blocked, (x) => pixels(lane.blocked[x] && lane.blocked[x] + lane.runnable[x] + lane.running[x])],
-            [() => palette.runnable, (x) => pixels(lane.runnable[x] && lane.runnable[x] + lane.running[x])],
-            [shadeAt, (x) => pixels(lane.running[x] / full)],
-            [() => palette.match, (x) => pixels(lane.marked[x] / full / 4)],
+            [() => palette.blocked, (x) => pixels(blocked[x] && blocked[x] + runnable[x] + running[x])],
+            [() => palette.runnable, (x) => pixels(runnable[x] && runnable[x] + running[x])],
+            [shadeAt, (x) => pixels(running[x] / full)],
+            [() => palette.match, (x) => pixels(marked[x] / full / 4)],
         ];
         for (const [colourAt, heightAt] of layers) fillColumns(context, lane.width, bottom, colourAt, heightAt);
 
@@ -191,7 +198,8 @@ export class Timeline {
             const x = Math.round(this.xOf(time));
             const text = moment(time, step);
             context.fillRect(x, RULER_HEIGHT - 6, 1, 6);
-            if (x + 4 + context.measureText(text).width < this.ruler.width) context.fillText(text, x + 4, RULER_HEIGHT - 9);
+            if (x + 4 + context.measureText(text).width < this.ruler.width)
+                context.fillText(text, x + 4, RULER_HEIGHT - 9);
         }
 
         /** @type {Span} */
@@ -204,9 +212,9 @@ export class Timeline {
         this.drawTrigger(context, whole, 0, OVERVIEW_HEIGHT);
         this.drawTrigger(context, this.view, OVERVIEW_HEIGHT + 3, RULER_HEIGHT, true);
         if (!state.view) return;
-        const left = this.xOf(from, whole);
+        const [left, right] = [from, to].map((time) => Math.round(this.xOf(time, whole)));
         context.strokeStyle = palette.accent;
-        context.strokeRect(Math.round(left) + 0.5, 0.5, Math.max(2, Math.round(this.xOf(to, whole) - left) - 1), OVERVIEW_HEIGHT - 1);
+        context.strokeRect(left + 0.5, 0.5, Math.max(2, right - left - 1), OVERVIEW_HEIGHT - 1);
     }
 
     /** @param {CanvasRenderingContext2D} context */

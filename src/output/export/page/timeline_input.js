@@ -1,8 +1,7 @@
 // What the pointer and the keys do on the timeline.
 
 import { byId, clamp, dispatchKey, hideTip, showTip } from "dom.js";
-import { duration, moment, plural } from "format.js";
-import { lengthOf } from "lane.js";
+import { duration, moment, plural, shorten } from "format.js";
 import { NAME_WIDTH, OVERVIEW_HEIGHT } from "timeline.js";
 
 /** @typedef {import("state.js").Span} Span */
@@ -10,8 +9,12 @@ import { NAME_WIDTH, OVERVIEW_HEIGHT } from "timeline.js";
 const NARROWEST_VIEW = 20000;
 const TIP_FRAMES = 6;
 
-/** A span of this length as near to `start` as the recording allows. @returns {Span} */
-export function fit(/** @type {number} */ start, /** @type {number} */ length, /** @type {number} */ limit) {
+/**
+ * A span of this length as near to `start` as the recording allows.
+ * @param {number} start @param {number} length @param {number} limit
+ * @returns {Span}
+ */
+export function fit(start, length, limit) {
     const kept = Math.round(clamp(length, 1, limit));
     const first = Math.round(clamp(start, 0, limit - kept));
     return [first, first + kept];
@@ -92,7 +95,10 @@ export class TimelineInput {
         this.store.set(moved ? {} : this.clickAt(event));
     }
 
-    /** A click chooses the stretch under it, or else lets go of the range. @param {MouseEvent} event */
+    /**
+     * A click chooses the stretch under it, or else lets go of the range.
+     * @param {MouseEvent} event
+     */
     clickAt(event) {
         const { x, thread } = this.locate(event);
         const { timeline } = this;
@@ -102,7 +108,7 @@ export class TimelineInput {
         const { left, right } = lane.stretchAt(column);
         /** @type {Span} */
         const range = [timeline.timeAt(NAME_WIDTH + left), timeline.timeAt(NAME_WIDTH + right)];
-        return String(range) === String(this.store.state.range) ? { range: null, lanes: [] } : { range, lanes: [thread] };
+        return this.store.differs({ range }) ? { range, lanes: [thread] } : { range: null, lanes: [] };
     }
 
     /** @param {MouseEvent} event */
@@ -112,14 +118,15 @@ export class TimelineInput {
         byId("timeline").style.cursor = x >= NAME_WIDTH ? "crosshair" : thread === undefined ? "" : "pointer";
         if (thread !== undefined && x < NAME_WIDTH) {
             const { name, process, pid, tid } = profile.threads[thread];
-            showTip(event, name, [`thread ${tid} of ${process} (${pid})`, "Click for this thread alone, Shift-click to add it"]);
+            showTip(event, name, [`thread ${tid} of ${process} (${pid})`, "Click to choose; Shift adds"]);
         } else if (thread !== undefined) {
             this.describeMoment(event, thread, Math.floor(x - NAME_WIDTH));
         } else {
             /** @type {Span} */
             const span = inOverview ? [0, profile.duration] : timeline.view;
             const near = profile.losses.filter(([time]) => Math.abs(timeline.xOf(time, span) - x) < 4);
-            if (near.length) showTip(event, `${plural(near.reduce((sum, loss) => sum + loss[1], 0), "sample")} lost`, []);
+            const lost = near.reduce((sum, loss) => sum + loss[1], 0);
+            if (lost) showTip(event, `${plural(lost, "sample")} lost`, []);
             else hideTip();
         }
     }
@@ -139,16 +146,19 @@ export class TimelineInput {
         }
         const { kind } = functions[nodes.func[series.node[at]]];
         const waker = series.isWall && series.waker[at] ? `, woken by ${threads[series.waker[at] - 1].name}` : "";
-        const what = kind === "blocked" || kind === "runnable" ? `${kind} for ${duration(lengthOf(series, at))}` : "running";
+        const waits = kind === "blocked" || kind === "runnable";
+        const what = waits ? `${kind} for ${duration(series.weight[at])}` : "running";
         const when = moment(series.time[at], (view[1] - view[0]) / width);
-        return showTip(event, `${when}: ${what}${waker}`, [...names.slice(0, TIP_FRAMES), names.length > TIP_FRAMES ? "…" : ""]);
+        if (names.length > TIP_FRAMES) names.splice(TIP_FRAMES, Infinity, "…");
+        return showTip(event, `${when}: ${what}${waker}`, names.map(shorten));
     }
 
     /** @param {number} factor @param {number} anchor the time that stays in place */
     zoom(factor, anchor) {
         const [from, to] = this.timeline.view;
         const length = Math.max(NARROWEST_VIEW, (to - from) * factor);
-        this.store.adjust({ view: fit(anchor - ((anchor - from) * length) / (to - from), length, this.profile.duration) });
+        const start = anchor - ((anchor - from) * length) / (to - from);
+        this.store.adjust({ view: fit(start, length, this.profile.duration) });
     }
 
     /** @param {number} share of the view */
@@ -172,9 +182,14 @@ export class TimelineInput {
         const { range } = this.store.state;
         const step = (to - from) / 50;
         const limit = this.profile.duration;
-        if (!range) this.store.set({ range: fit(direction > 0 ? from : to - 5 * step, 5 * step, limit) });
-        else if (onlyEnd) this.store.adjust({ range: fit(range[0], clamp(range[1] - range[0] + direction * step, step, limit - range[0]), limit) });
-        else this.store.adjust({ range: fit(range[0] + direction * step, range[1] - range[0], limit) });
+        if (!range) {
+            this.store.set({ range: fit(direction > 0 ? from : to - 5 * step, 5 * step, limit) });
+        } else if (onlyEnd) {
+            const end = clamp(range[1] + direction * step, range[0] + step, limit);
+            this.store.adjust({ range: fit(range[0], end - range[0], limit) });
+        } else {
+            this.store.adjust({ range: fit(range[0] + direction * step, range[1] - range[0], limit) });
+        }
     }
 
     /** @param {number} step */
