@@ -1,0 +1,298 @@
+"""The HTML page, the SVG's script and speedscope's importer, driven in Chromium as a person would drive them."""
+
+import base64
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from export_samples import HOSTILE_SPELLED, THREAD_NAMES, Recordings
+from harness import PEERS, share, wait_until
+
+webdriver = pytest.importorskip("selenium.webdriver", reason="python3-selenium is not installed")
+Keys = webdriver.Keys
+
+FLAGS = [
+    "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+    "--disable-component-update", "--disable-sync", "--window-size=1400,1100",
+]
+NAME_WIDTH, FLAME_ROW = 190, 19
+# Canvases keep no text, so the tests note each label as it is drawn.
+WATCH_LABELS = """
+    const {fillText, setTransform} = CanvasRenderingContext2D.prototype;
+    Object.assign(CanvasRenderingContext2D.prototype, {
+        setTransform(...values) { this.canvas.labels = []; setTransform.apply(this, values); },
+        fillText(text, x, y) { this.canvas.labels.push([text, x, y]); fillText.call(this, text, x, y); },
+    });
+"""
+
+
+@pytest.fixture(scope="module")
+def recordings(ringside, can_record, workload, public_dir):
+    return Recordings(ringside, workload, public_dir)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium") or not shutil.which("chromedriver"):
+        pytest.skip("chromium or chromium-driver is not installed")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(flag)
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH_LABELS})
+        yield driver
+
+
+class Page:
+    def __init__(self, browser, path, fragment=""):
+        self.browser, self.path = browser, path
+        browser.get("about:blank")
+        browser.get(path.resolve().as_uri() + fragment)
+        wait_until(lambda: self.run("return performance.getEntriesByName('usable').length"), "the page")
+
+    def run(self, script, *arguments):
+        return self.browser.execute_script(script, *arguments)
+
+    def find(self, selector):
+        return self.browser.find_element("css selector", selector)
+
+    def text(self, selector):
+        return self.run("return document.querySelector(arguments[0]).textContent", selector)
+
+    def rows(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map(r => [...r.cells].map(c => c.textContent))"
+        return self.run(script, f"{selector} tbody tr")
+
+    def functions(self):
+        """The self and total percentages of each function in the table."""
+        return {row[3]: (percent(row[0]), percent(row[2])) for row in self.rows("#functions")}
+
+    def labels(self, surface):
+        drawn = self.run("return document.querySelector(arguments[0]).labels", f"#{surface} canvas")
+        return {text: (x, y) for text, x, y in drawn}
+
+    def mouse(self, kind, surface, x, y):
+        box = self.find(f"#{surface} canvas").rect
+        place = {"x": box["x"] + x, "y": box["y"] + y, "button": "left", "clickCount": 1}
+        self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": f"mouse{kind}", **place})
+
+    def drag(self, surface, start, end):
+        self.mouse("Pressed", surface, *start)
+        self.mouse("Moved", surface, *end)
+        self.mouse("Released", surface, *end)
+
+    def click(self, surface, label):
+        place = self.labels(surface)[label]
+        self.drag(surface, place, place)
+
+    def tip(self, surface, label):
+        self.mouse("Moved", surface, *self.labels(surface)[label])
+        return wait_until(lambda: self.find("#tip").text, "the tip")
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.browser).send_keys(*keys).perform()
+
+    def colour(self, surface, label):
+        """Just before the label's first letter."""
+        script = "return [...document.querySelector(arguments[0]).getContext('2d').getImageData(...arguments[1]).data]"
+        x, y = self.labels(surface)[label]
+        return tuple(self.run(script, f"#{surface} canvas", [x - 3, y, 1, 1])[:3])
+
+    @property
+    def fragment(self):
+        return self.run("return location.hash")
+
+
+def percent(text):
+    return float(text.strip("<%") or 0)
+
+
+@pytest.fixture
+def show(browser, ringside):
+    def load(recording, *flags):
+        ringside("export", "-i", recording, "-o", "page.html", *flags)
+        return Page(browser, Path("page.html"))
+
+    browser.get_log("browser")
+    yield load
+    assert [entry["message"] for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
+
+
+def test_the_numbers_are_those_of_the_folded_stacks(ringside, recordings, show):
+    page = show(recordings.split())
+    stacks = ringside.folded("--period", path=recordings.split())
+    functions = page.functions()
+    assert list(functions)[0] == "heavy"
+    for name, (own, total) in functions.items():
+        assert own == pytest.approx(100 * share(stacks, lambda stack: stack[-1] == name), abs=0.1)
+        assert total == pytest.approx(100 * share(stacks, lambda stack: name in stack[1:]), abs=0.1)
+    assert f"{ringside.info(recordings.split())['samples']:,} samples" in page.text("#subtitle")
+    assert f"({functions['heavy'][1]}%)" in page.tip("flame", "heavy")
+    assert page.run("return performance.getEntriesByType('resource').length") == 0
+
+
+def test_recursion_counts_once(ringside, workload, can_record, show):
+    ringside("record", "-F", 2000, "--", workload("recurse.c"), 20, 0.1)
+    functions = show("perf.data").functions()
+    assert all(total <= 100 for _, total in functions.values())
+    assert sum(total > 80 for _, total in functions.values()) >= 3
+
+
+def test_the_flame_graph_zooms_inverts_and_searches(recordings, show):
+    page = show(recordings.split())
+    assert page.labels("flame")["light"][0] > 700
+    page.click("flame", "light")
+    assert page.labels("flame")["light"][0] < 10 and "heavy" not in page.labels("flame")
+    assert page.text("#details h3").startswith("light")
+    page.browser.back()
+    wait_until(lambda: "heavy" in page.labels("flame"), "Back to undo the zoom")
+
+    page.press("i")
+    assert page.labels("flame")["heavy"] == (5, 1.5 * FLAME_ROW)
+    plain, total = page.colour("flame", "heavy"), page.functions()["heavy"][1]
+    page.press("/", "HEAV")
+    assert page.text("#matched") == f"{total}% match" and list(page.functions()) == ["heavy"]
+    assert page.colour("flame", "heavy") != plain
+    page.press(Keys.ESCAPE, "/", "/^(light|heavy)$/")
+    assert set(page.functions()) == {"heavy", "light"}
+
+
+def test_tables_sort_and_give_callers_callees_and_lines(recordings, show):
+    page = show(recordings.inlined(), "--source")
+    assert page.colour("flame", "inner") != page.colour("flame", "outer")
+    assert "inlined" in page.tip("flame", "inner")
+    page.click("flame", "middle")
+    assert page.rows("#details .pair > :first-child") == [["100.0%", "outer"]]
+    assert page.rows("#details .pair > :last-child")[0][1] == "inner"
+    assert page.rows("#details > :last-child")[0][2:] == ["inlined_work.c:11", "inner();"]
+
+    page.find("#functions th.name button").click()
+    names = [row[3] for row in page.rows("#functions")]
+    assert names == sorted(names)
+    page.press("2")
+    assert page.rows("#panel-lines")[0][3:] in [
+        ["inlined_work.c:6", "for (int i = 0; i < 300000; i++)", "inner"], ["inlined_work.c:7", "sink++;", "inner"]]
+
+
+def test_source_text_is_left_out_unless_asked_for(recordings, show):
+    page = show(recordings.inlined())
+    page.press("2")
+    assert "inlined_work.c" in page.text("#panel-lines") and "sink" not in page.text("#panel-lines")
+
+
+def test_dragging_over_a_range_narrows_everything_below(recordings, show):
+    page = show(recordings.names())
+    lanes = page.labels("lanes")
+    width = page.find("#lanes canvas").rect["width"] - NAME_WIDTH
+    assert "café" in page.labels("flame") and "a;b;c" in page.labels("flame")
+    # The thread called café is the sixth of seven, which run in turn.
+    starts = page.run("return document.querySelector('#lanes canvas').labels")
+    x = next(x for _, x, y in starts if y == lanes["café"][1] and x > NAME_WIDTH)
+    page.drag("lanes", (x, 10), (x + width / 30, 10))
+    assert " ms from " in page.text("#selection")
+    assert "café" in page.labels("flame") and "a;b;c" not in page.labels("flame")
+
+    page.press("0")
+    page.click("lanes", "a;b;c")
+    assert page.text("#selection") == "Only a;b;c"
+    assert "café" not in page.labels("flame") and "a;b;c" in page.labels("flame")
+
+
+def test_wall_time_shows_the_waits(ringside, recordings, show):
+    page = show(recordings.waits())
+    assert "[blocked]" not in page.functions()
+    assert "blocked" in page.text("#timeline-legend")
+    page.press("m")
+    wall = ringside.folded("--wall", path=recordings.waits())
+    expected = 100 * share(wall, lambda stack: stack[-1] == "[blocked]")
+    assert page.functions()["[blocked]"][0] == pytest.approx(expected, abs=0.2)
+    page.press("m")
+    assert {name for name, (own, _) in page.functions().items() if own} <= {"[blocked]", "[runnable]"}
+
+
+def test_each_event_can_be_chosen(ringside, recordings, show):
+    page = show(recordings.two_events())
+    faults = ringside.info(recordings.two_events())["events"][1]
+    page.find("#metrics :last-child").click()
+    assert f"all: {faults['period']:,} {faults['name']} in {faults['samples']:,} samples" in page.labels("flame")
+
+
+def test_the_keyboard_reaches_everything(recordings, show):
+    page = show(recordings.split())
+    page.press("f", *[Keys.ARROW_DOWN] * 6)
+    assert page.find("#flame-status").text.startswith("heavy")
+    page.press(Keys.ARROW_RIGHT, Keys.ENTER)
+    assert "heavy" not in page.labels("flame")
+    page.press(Keys.ESCAPE, "l", Keys.ARROW_RIGHT, Keys.ARROW_RIGHT, " ", "z")
+    assert re.fullmatch(r"#range=(\d+,\d+)&view=\1&lanes=\d+", page.fragment)
+    page.press("0", "1", Keys.ARROW_DOWN, Keys.ARROW_DOWN)
+    assert page.text("#details h3").startswith("light")
+    page.press("?")
+    assert page.find("#help").is_displayed()
+
+
+def test_the_address_holds_the_view(browser, recordings, show):
+    page = show(recordings.waits())
+    light = page.colour("flame", "spike")
+    page.drag("lanes", (400, 10), (900, 10))
+    page.press("m", "i", "t", "/", "a&b=c %", Keys.ESCAPE, "/", "work", Keys.ENTER, "2")
+    assert sum(page.colour("flame", "normal_work")) < sum(light)
+    seen = page.labels("flame"), page.text("#selection"), page.rows("#panel-lines"), page.colour("flame", "normal_work")
+
+    page = Page(browser, page.path, page.fragment)
+    assert seen == (page.labels("flame"), page.text("#selection"), page.rows("#panel-lines"), page.colour("flame", "normal_work"))
+    page = Page(browser, page.path, "#metric=x&range=9,1&view=1e99,&lanes=77&zoom=5,x&chosen=99999&tab=x&sort=constructor")
+    assert "normal_work" in page.functions()
+
+
+def test_names_stay_text(recordings, show):
+    page = show(recordings.names(), "--title", "</title><b>", "--label", "<i>=</dd><img>")
+    spelled = HOSTILE_SPELLED.replace("\n", r"\n").replace("\x1b", r"\x1b")
+    assert list(page.functions())[0] == spelled
+    assert {name.replace("\n", r"\n") for name in THREAD_NAMES} <= set(page.labels("lanes"))
+    assert page.browser.title.startswith("</title><b>")
+    assert "<i></dd><img>" in page.text("#panel-recording")
+    assert page.run("return document.images.length") == 0
+
+
+def test_the_page_says_what_is_missing(ringside, workload, can_record, show):
+    ringside("record", "-F", 2000, "--", workload("split.c", "-s"), 0.1)
+    page = show("perf.data")
+    page.find("#warning").click()
+    assert "split" in page.find("#panel-missing .serious").text
+
+
+def test_the_svg_zooms_and_searches(ringside, recordings, browser):
+    ringside("export", "-i", recordings.split(), "-o", "flame.svg")
+    browser.get(Path("flame.svg").resolve().as_uri())
+    light, heavy = (
+        browser.find_element("xpath", f"//*[@id='boxes']/*[*[3]='{name}']/*[2]") for name in ["light", "heavy"])
+    whole = browser.find_element("css selector", "#boxes rect").rect["width"]
+    browser.find_element("id", "search").click()
+    browser.switch_to.alert.send_keys("heav")
+    browser.switch_to.alert.accept()
+    found = percent(wait_until(lambda: re.search(r"[\d.]+%", browser.find_element("id", "search").text), "a share")[0])
+    assert found == pytest.approx(100 * heavy.rect["width"] / whole, abs=0.5)
+    light.click()
+    assert light.rect["width"] == pytest.approx(whole, abs=1) and not heavy.is_displayed()
+
+
+@pytest.mark.parametrize("name", ["speedscope", "trace", "folded", "pprof"])
+def test_speedscope_imports(ringside, recordings, browser, name):
+    application = PEERS / "readers/node_modules/speedscope/dist/release/index.html"
+    if not application.exists():
+        pytest.skip("speedscope is absent; scripts/get-readers brings it")
+    exported = ringside("export", "-i", recordings.split(), "--format", name, binary=True).stdout
+    loader = Path("loader.js").resolve()
+    loader.write_text(f"speedscope.loadFileFromBase64('profile', {json.dumps(base64.b64encode(exported).decode())})")
+    browser.get("about:blank")
+    browser.get(f"{application.as_uri()}#localProfilePath={loader}&view=sandwich")
+    row = wait_until(lambda: re.search(r"\(([\d.]+)%\)\s+heavy\b", browser.find_element("tag name", "body").text), "heavy")
+    stacks = ringside.folded(path=recordings.split())
+    assert float(row[1]) == pytest.approx(100 * share(stacks, lambda stack: stack[-1] == "heavy"), abs=5)
