@@ -67,7 +67,7 @@ struct firefox {
     struct rs_sink *sink;
     struct rs_json json;
     struct rs_sites sites;
-    struct rs_call_tree tree; /* with a root for each thread, whose key is the thread's index */
+    struct rs_key_tree tree; /* with a root for each thread, whose key is the thread's index */
     struct rs_tracks samples, waits;
     struct rs_map uses_of_tid;
     uint32_t marked_thread; /* the one that carries the trigger and the losses */
@@ -143,7 +143,7 @@ static bool gather_subsets(struct firefox *fox, uint32_t root)
 
 static void write_stacks(struct firefox *fox, uint32_t root)
 {
-    const struct rs_call_node *nodes = fox->tree.nodes.items + root + 1;
+    const struct rs_key_node *nodes = fox->tree.nodes.items + root + 1;
     size_t count = fox->tree.nodes.items[root].end - root - 1;
     begin_table(fox, "stackTable", count);
     COLUMN(fox, "prefix", count, put_optional(fox, nodes[i].parent != root, nodes[i].parent - root - 1));
@@ -439,7 +439,7 @@ static void write_meta(struct firefox *fox)
 
 static bool write_file(struct firefox *fox)
 {
-    const struct rs_call_node *nodes = fox->tree.nodes.items;
+    const struct rs_key_node *nodes = fox->tree.nodes.items;
     bool ok = true;
     rs_json_object(&fox->json, NULL);
     write_meta(fox);
@@ -477,14 +477,14 @@ static bool build_tree(struct firefox *fox)
     uint32_t *indexes = rs_export_array(profile->threads.count, sizeof *indexes);
     for (uint32_t i = 0; indexes && i < profile->threads.count; i++)
         indexes[i] = i;
-    struct rs_call_keys keys = fox->sites.keys;
+    struct rs_tree_keys keys = fox->sites.keys;
     keys.of_thread = indexes;
-    bool ok = indexes && rs_call_tree_add(&fox->tree, profile, fox->job->options->event, &keys);
+    bool ok = indexes && rs_key_tree_add(&fox->tree, profile, fox->job->options->event, &keys);
     /* A thread that only waited has no samples, and still gets a track for its markers. */
     for (uint32_t i = 0; ok && i < profile->threads.count; i++)
-        ok = !rs_track_length(&fox->waits, i) || rs_call_tree_child(&fox->tree, RS_NONE, i) != RS_NONE;
+        ok = !rs_track_length(&fox->waits, i) || rs_key_tree_child(&fox->tree, RS_NONE, i) != RS_NONE;
     free(indexes);
-    return ok && rs_call_tree_order(&fox->tree, NULL);
+    return ok && rs_key_tree_order(&fox->tree, NULL);
 }
 
 static bool make_subset(struct subset *subset, size_t shared_count)
@@ -512,7 +512,7 @@ int rs_write_firefox(const struct rs_export *job, struct rs_sink *sink, struct r
     ok = ok && write_file(&fox);
 
     rs_sites_free(&fox.sites);
-    rs_call_tree_free(&fox.tree);
+    rs_key_tree_free(&fox.tree);
     rs_tracks_free(&fox.samples);
     rs_tracks_free(&fox.waits);
     rs_map_free(&fox.uses_of_tid);

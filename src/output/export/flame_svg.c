@@ -79,7 +79,7 @@ static void put_box(struct drawing *drawing, const char *name, uint32_t row, uin
 static bool put_boxes(struct drawing *drawing, struct rs_sink *sink)
 {
     const struct rs_flame_graph *graph = drawing->graph;
-    const struct rs_call_tree *calls = &graph->tree->calls;
+    const struct rs_key_tree *calls = &graph->tree->calls;
     uint64_t *offsets = rs_export_array(calls->depth + 1, sizeof *offsets); /* of the next box, by depth */
     if (!offsets)
         return false;

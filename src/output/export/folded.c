@@ -11,7 +11,7 @@ static bool write_lines(const struct rs_name_tree *tree, const struct rs_pieces 
     struct rs_buffer line = {0};
     size_t *prefix_sizes = rs_export_array(tree->calls.depth + 1, sizeof *prefix_sizes); /* by depth */
     for (size_t i = 0; prefix_sizes && i < tree->calls.nodes.count && !line.failed && rs_sink_spill(sink); i++) {
-        const struct rs_call_node *node = &tree->calls.nodes.items[i];
+        const struct rs_key_node *node = &tree->calls.nodes.items[i];
         line.size = prefix_sizes[node->depth];
         if (node->depth)
             rs_buffer_char(&line, ';');

@@ -26,12 +26,12 @@ profile_sources += custom_target('embedded', input: page_files, output: 'embedde
   command: [find_program('embed.py'), '@OUTPUT@', '@INPUT@'])
 
 profile_sources += files(
-  'call_tree.c',
   'export.c',
   'firefox.c',
   'flame_svg.c',
   'folded.c',
   'gzip.c',
+  'key_tree.c',
   'name_tree.c',
   'page.c',
   'pprof.c',

@@ -19,7 +19,7 @@ static bool add_side(struct rs_name_tree *tree, const struct rs_name_tree_input 
     uint32_t *of_function = rs_export_array(profile->functions.count, sizeof *of_function);
     uint32_t *of_frame = rs_export_array(profile->frames.count, sizeof *of_frame);
     uint32_t *of_thread = rs_export_array(profile->threads.count, sizeof *of_thread);
-    struct rs_call_keys keys = {of_frame, of_thread};
+    struct rs_tree_keys keys = {of_frame, of_thread};
     keys.blocked = add_name(tree, rs_export_state_frame(RS_STATE_BLOCKED), RS_CODE_MARKER, false);
     keys.runnable = add_name(tree, rs_export_state_frame(RS_STATE_RUNNABLE), RS_CODE_MARKER, false);
     bool ok = of_function && of_frame && of_thread && keys.blocked != RS_NONE && keys.runnable != RS_NONE;
@@ -32,7 +32,7 @@ static bool add_side(struct rs_name_tree *tree, const struct rs_name_tree_input 
         of_frame[i] = of_function[profile->frames.items[i].function];
     for (size_t i = 0; ok && i < profile->threads.count; i++)
         ok = (of_thread[i] = add_name(tree, profile->threads.items[i].comm, RS_CODE_MARKER, false)) != RS_NONE;
-    ok = ok && rs_call_tree_add(&tree->calls, profile, side->event, &keys);
+    ok = ok && rs_key_tree_add(&tree->calls, profile, side->event, &keys);
     free(of_function);
     free(of_frame);
     free(of_thread);
@@ -61,7 +61,7 @@ static bool order_by_name(struct rs_name_tree *tree)
         qsort(sorted, count, sizeof *sorted, compare_names);
         for (size_t i = 0; i < count; i++)
             ranks[sorted[i].id] = (uint32_t)i;
-        ok = rs_call_tree_order(&tree->calls, ranks);
+        ok = rs_key_tree_order(&tree->calls, ranks);
     }
     free(sorted);
     free(ranks);
@@ -100,7 +100,7 @@ int rs_name_tree_make(struct rs_name_tree *tree, const struct rs_name_tree_input
 
 void rs_name_tree_free(struct rs_name_tree *tree)
 {
-    rs_call_tree_free(&tree->calls);
+    rs_key_tree_free(&tree->calls);
     free(tree->weights);
     rs_string_table_free(&tree->names);
     rs_vector_free(&tree->traits);

@@ -7,7 +7,7 @@
 #define RS_OUTPUT_EXPORT_NAME_TREE_H
 
 #include "base/error.h"
-#include "output/export/call_tree.h"
+#include "output/export/key_tree.h"
 
 enum {
     RS_NAME_TREE_SIDES = 2
@@ -30,7 +30,7 @@ struct rs_name_traits {
 };
 
 struct rs_name_tree {
-    struct rs_call_tree calls;          /* ordered, siblings by name; a key is an index into `names` */
+    struct rs_key_tree calls;           /* ordered, siblings by name; a key is an index into `names` */
     struct rs_name_weights *weights;    /* by node */
     uint64_t total[RS_NAME_TREE_SIDES]; /* of all roots */
     struct rs_string_table names;

@@ -16,7 +16,7 @@ struct page {
     struct rs_buffer data;
     struct rs_json json;
     struct rs_sites sites;
-    struct rs_call_tree tree;
+    struct rs_key_tree tree;
 };
 
 static bool has_series(const struct page *page, uint32_t event)
@@ -133,7 +133,7 @@ static void put_sites_and_nodes(struct page *page)
         rs_buffer_uleb128(out, site->line);
     }
     /* In depth-first order, a node's place is given by the number of levels that it climbs from the one before. */
-    const struct rs_call_node *nodes = page->tree.nodes.items;
+    const struct rs_key_node *nodes = page->tree.nodes.items;
     rs_buffer_uleb128(out, page->tree.nodes.count);
     for (size_t i = 0; i < page->tree.nodes.count; i++) {
         rs_buffer_uleb128(out, (i ? nodes[i - 1].depth + 1 : 0) - nodes[i].depth);
@@ -236,8 +236,8 @@ static bool put_series(struct page *page, uint32_t event)
 static bool build_data(struct page *page)
 {
     const struct rs_profile *profile = page->profile;
-    if (!rs_sites_make(&page->sites, profile) || !rs_call_tree_add(&page->tree, profile, RS_NONE, &page->sites.keys) ||
-        !rs_call_tree_order(&page->tree, NULL))
+    if (!rs_sites_make(&page->sites, profile) || !rs_key_tree_add(&page->tree, profile, RS_NONE, &page->sites.keys) ||
+        !rs_key_tree_order(&page->tree, NULL))
         return false;
     rs_json_object(&page->json, NULL);
     describe_recording(page);
@@ -281,6 +281,6 @@ int rs_write_page(const struct rs_export *job, struct rs_sink *sink, struct rs_e
     rs_buffer_free(&packed);
     rs_buffer_free(&page.data);
     rs_sites_free(&page.sites);
-    rs_call_tree_free(&page.tree);
+    rs_key_tree_free(&page.tree);
     return ok ? 0 : rs_fail_memory(error);
 }

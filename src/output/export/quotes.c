@@ -32,7 +32,7 @@ static int compare_places(const void *left, const void *right)
 
 /* Fills `lines`, which has room for every site, with the hottest in order of place. Their count, or -1. */
 static ssize_t choose_lines(const struct rs_profile *profile, const struct rs_sites *sites,
-                            const struct rs_call_tree *tree, struct line *lines)
+                            const struct rs_key_tree *tree, struct line *lines)
 {
     uint64_t *totals = rs_export_array(tree->nodes.count, sizeof *totals);
     if (!totals)
@@ -96,7 +96,7 @@ static void quote_file(const struct rs_buffer *text, const struct line *lines, s
     }
 }
 
-bool rs_quotes_json(const struct rs_export *job, const struct rs_sites *sites, const struct rs_call_tree *tree,
+bool rs_quotes_json(const struct rs_export *job, const struct rs_sites *sites, const struct rs_key_tree *tree,
                     struct rs_json *json, const char *key)
 {
     struct line *lines = rs_export_array(sites->sites.count, sizeof *lines);

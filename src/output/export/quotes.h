@@ -11,6 +11,6 @@
  * is newer than the recording, is passed over. `tree` has the sites' keys. False when out of memory.
  */
 RS_MUST_CHECK bool rs_quotes_json(const struct rs_export *job, const struct rs_sites *sites,
-                                  const struct rs_call_tree *tree, struct rs_json *json, const char *key);
+                                  const struct rs_key_tree *tree, struct rs_json *json, const char *key);
 
 #endif

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A profile's frames merged into source positions, for viewers that know functions and lines but no addresses. Thread
- * names and the states of waits are sites too, so every key of a call tree is one. It borrows the profile's strings.
+ * names and the states of waits are sites too, so every key of a key tree is one. It borrows the profile's strings.
  * One thread at a time.
  */
 #ifndef RS_OUTPUT_EXPORT_SITES_H
 #define RS_OUTPUT_EXPORT_SITES_H
 
-#include "output/export/call_tree.h"
+#include "output/export/key_tree.h"
 
 /* One for each name in each module; its inlined copies are part of it. */
 struct rs_site_function {
@@ -28,7 +28,7 @@ struct rs_sites {
     RS_VECTOR(struct rs_site_function) functions;
     RS_VECTOR(struct rs_site) sites;
     struct rs_string_table files;
-    struct rs_call_keys keys; /* whose values are indexes into `sites` */
+    struct rs_tree_keys keys; /* whose values are indexes into `sites` */
     struct rs_index function_index, site_index;
 };
 

@@ -20,7 +20,7 @@ struct speedscope {
     struct rs_sink *sink;
     struct rs_json json;
     struct rs_sites sites;
-    struct rs_call_tree tree;
+    struct rs_key_tree tree;
     struct rs_tracks tracks;
     bool in_time_order;
     RS_VECTOR(struct entry) entries; /* of the thread being written */
@@ -79,7 +79,7 @@ static bool gather_entries(struct speedscope *scope, size_t thread)
 /* The root is left out, since the profile is named after the thread. */
 static void write_stack(struct speedscope *scope, uint32_t leaf)
 {
-    const struct rs_call_node *nodes = scope->tree.nodes.items;
+    const struct rs_key_node *nodes = scope->tree.nodes.items;
     struct rs_buffer *out = &scope->sink->buffer;
     for (uint32_t node = leaf; node != RS_NONE; node = nodes[node].parent)
         scope->path[nodes[node].depth] = nodes[node].key;
@@ -155,7 +155,7 @@ int rs_write_speedscope(const struct rs_export *job, struct rs_sink *sink, struc
 {
     struct speedscope scope = {.job = job, .sink = sink, .json = {.out = &sink->buffer}};
     bool ok = rs_sites_make(&scope.sites, job->profile) &&
-              rs_call_tree_add(&scope.tree, job->profile, job->options->event, &scope.sites.keys) &&
+              rs_key_tree_add(&scope.tree, job->profile, job->options->event, &scope.sites.keys) &&
               rs_tracks_make(&scope.tracks, job->profile, job->options->event, NULL) &&
               (scope.entry_of_node = rs_export_array(scope.tree.nodes.count, sizeof *scope.entry_of_node)) &&
               (scope.path = rs_export_array(scope.tree.depth, sizeof *scope.path));
@@ -169,7 +169,7 @@ int rs_write_speedscope(const struct rs_export *job, struct rs_sink *sink, struc
     ok = ok && write_file(&scope);
 
     rs_sites_free(&scope.sites);
-    rs_call_tree_free(&scope.tree);
+    rs_key_tree_free(&scope.tree);
     rs_tracks_free(&scope.tracks);
     rs_vector_free(&scope.entries);
     rs_pieces_free(&scope.site_numbers);

@@ -33,7 +33,7 @@ static uint32_t paint_by_kind(void *context RS_UNUSED, const struct rs_name_tree
         [RS_CODE_JIT] = JIT_COLOUR,         [RS_CODE_UNKNOWN] = NEUTRAL_COLOUR, [RS_CODE_MARKER] = NEUTRAL_COLOUR,
     };
     const char *name = rs_name_tree_name(tree, node);
-    const struct rs_call_node *call = &tree->calls.nodes.items[node];
+    const struct rs_key_node *call = &tree->calls.nodes.items[node];
     const struct rs_name_traits *traits = &tree->traits.items[call->key];
     if (!call->depth)
         return NEUTRAL_COLOUR;

@@ -79,7 +79,7 @@ static void drop_short_slices(struct trace *trace)
 /* From `time` on, the thread is at `leaf`. */
 static bool enter(struct trace *trace, uint32_t thread, uint32_t leaf, uint64_t time)
 {
-    const struct rs_call_node *nodes = trace->tree.calls.nodes.items;
+    const struct rs_key_node *nodes = trace->tree.calls.nodes.items;
     while (trace->depth) {
         uint32_t node = trace->slices.items[trace->open[trace->depth - 1]].node;
         if (node <= leaf && leaf < nodes[node].end)

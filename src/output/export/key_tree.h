@@ -3,13 +3,13 @@
  * A profile's stacks as a viewer wants them: a thread at each root, [blocked] or [runnable] at the end of each wait,
  * and frames merged wherever the caller gives them one key. All zeroes is empty. One thread at a time.
  */
-#ifndef RS_OUTPUT_EXPORT_CALL_TREE_H
-#define RS_OUTPUT_EXPORT_CALL_TREE_H
+#ifndef RS_OUTPUT_EXPORT_KEY_TREE_H
+#define RS_OUTPUT_EXPORT_KEY_TREE_H
 
 #include "base/index.h"
 #include "profile/profile.h"
 
-struct rs_call_node {
+struct rs_key_node {
     uint32_t parent; /* a lower index, or RS_NONE */
     uint32_t key;
     uint32_t depth; /* 0 for a thread */
@@ -17,13 +17,13 @@ struct rs_call_node {
 };
 
 /* Keys are small numbers, such as indexes into a table of names. */
-struct rs_call_keys {
+struct rs_tree_keys {
     const uint32_t *of_frame, *of_thread; /* by the profile's indexes */
     uint32_t blocked, runnable;
 };
 
-struct rs_call_tree {
-    RS_VECTOR(struct rs_call_node) nodes;
+struct rs_key_tree {
+    RS_VECTOR(struct rs_key_node) nodes;
     /* Where each row of each added profile ends, in the order of adding; RS_NONE for a row that was left out. */
     RS_VECTOR(uint32_t) row_nodes;
     uint32_t depth; /* the number of nodes on the longest path */
@@ -31,18 +31,18 @@ struct rs_call_tree {
 };
 
 /* Finds or adds one node; `parent` is RS_NONE for a root. RS_NONE when out of memory. */
-uint32_t rs_call_tree_child(struct rs_call_tree *tree, uint32_t parent, uint32_t key);
+uint32_t rs_key_tree_child(struct rs_key_tree *tree, uint32_t parent, uint32_t key);
 
 /* Adds the rows of one event, or with RS_NONE of every event. False when out of memory. */
-RS_MUST_CHECK bool rs_call_tree_add(struct rs_call_tree *tree, const struct rs_profile *profile, uint32_t event,
-                                    const struct rs_call_keys *keys);
+RS_MUST_CHECK bool rs_key_tree_add(struct rs_key_tree *tree, const struct rs_profile *profile, uint32_t event,
+                                   const struct rs_tree_keys *keys);
 
 /*
  * Renumbers the nodes depth first, so that each is followed by its descendants. Siblings go by `rank_of_key`, whose
  * values are small, or by key when that is NULL. Nothing may be added afterwards. False when out of memory.
  */
-RS_MUST_CHECK bool rs_call_tree_order(struct rs_call_tree *tree, const uint32_t *rank_of_key);
+RS_MUST_CHECK bool rs_key_tree_order(struct rs_key_tree *tree, const uint32_t *rank_of_key);
 
-void rs_call_tree_free(struct rs_call_tree *tree);
+void rs_key_tree_free(struct rs_key_tree *tree);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "output/export/call_tree.h"
+#include "output/export/key_tree.h"
 
 #include "base/hash.h"
 #include "output/export/writer.h"
@@ -10,14 +10,14 @@ struct placement {
 };
 
 struct grafting {
-    struct rs_call_tree *tree;
+    struct rs_key_tree *tree;
     const struct rs_profile *profile;
-    const struct rs_call_keys *keys;
+    const struct rs_tree_keys *keys;
     struct placement *placements; /* by stack */
     RS_VECTOR(uint32_t) unplaced;
 };
 
-uint32_t rs_call_tree_child(struct rs_call_tree *tree, uint32_t parent, uint32_t key)
+uint32_t rs_key_tree_child(struct rs_key_tree *tree, uint32_t parent, uint32_t key)
 {
     uint64_t hash = rs_hash_u64((uint64_t)parent << 32 | key);
     struct rs_probe probe = rs_index_probe(&tree->index, hash);
@@ -25,7 +25,7 @@ uint32_t rs_call_tree_child(struct rs_call_tree *tree, uint32_t parent, uint32_t
         if (tree->nodes.items[id].parent == parent && tree->nodes.items[id].key == key)
             return id;
 
-    struct rs_call_node node = {parent, key, parent == RS_NONE ? 0 : tree->nodes.items[parent].depth + 1, 0};
+    struct rs_key_node node = {parent, key, parent == RS_NONE ? 0 : tree->nodes.items[parent].depth + 1, 0};
     if (!rs_vector_reserve(&tree->nodes, 1) || !rs_index_add(&tree->index, hash, tree->nodes.count))
         return RS_NONE;
     tree->depth = RS_MAX(tree->depth, node.depth + 1);
@@ -43,7 +43,7 @@ static uint32_t graft_stack(struct grafting *grafting, uint32_t root, uint32_t s
     uint32_t node = stack == RS_NONE ? root : grafting->placements[stack].node;
     while (grafting->unplaced.count && node != RS_NONE) {
         stack = grafting->unplaced.items[--grafting->unplaced.count];
-        node = rs_call_tree_child(grafting->tree, node, grafting->keys->of_frame[stacks[stack].frame]);
+        node = rs_key_tree_child(grafting->tree, node, grafting->keys->of_frame[stacks[stack].frame]);
         grafting->placements[stack] = (struct placement){root + 1, node};
     }
     return node;
@@ -54,17 +54,17 @@ static uint32_t graft_row(struct grafting *grafting, size_t row)
     const struct rs_profile *profile = grafting->profile;
     const struct rs_profile_context *context = rs_row_context(profile, row);
     uint32_t stack = profile->rows.items[row].stack;
-    uint32_t node = rs_call_tree_child(grafting->tree, RS_NONE, grafting->keys->of_thread[context->thread]);
+    uint32_t node = rs_key_tree_child(grafting->tree, RS_NONE, grafting->keys->of_thread[context->thread]);
     if (node != RS_NONE)
         node = graft_stack(grafting, node, stack);
     if (node == RS_NONE || !rs_row_needs_state_frame(profile, row))
         return node;
-    return rs_call_tree_child(grafting->tree, node,
-                              context->state == RS_STATE_BLOCKED ? grafting->keys->blocked : grafting->keys->runnable);
+    return rs_key_tree_child(grafting->tree, node,
+                             context->state == RS_STATE_BLOCKED ? grafting->keys->blocked : grafting->keys->runnable);
 }
 
-bool rs_call_tree_add(struct rs_call_tree *tree, const struct rs_profile *profile, uint32_t event,
-                      const struct rs_call_keys *keys)
+bool rs_key_tree_add(struct rs_key_tree *tree, const struct rs_profile *profile, uint32_t event,
+                     const struct rs_tree_keys *keys)
 {
     struct grafting grafting = {tree, profile, keys, rs_export_array(profile->stacks.count, sizeof(struct placement))};
     bool ok = grafting.placements && rs_vector_reserve(&tree->row_nodes, profile->rows.count);
@@ -80,9 +80,9 @@ bool rs_call_tree_add(struct rs_call_tree *tree, const struct rs_profile *profil
 }
 
 /* A counting sort of the nodes' indexes. */
-static uint32_t *sort_by_rank(const struct rs_call_tree *tree, const uint32_t *rank_of_key)
+static uint32_t *sort_by_rank(const struct rs_key_tree *tree, const uint32_t *rank_of_key)
 {
-    const struct rs_call_node *nodes = tree->nodes.items;
+    const struct rs_key_node *nodes = tree->nodes.items;
     size_t ranks = 0;
     for (size_t i = 0; i < tree->nodes.count; i++)
         ranks = RS_MAX(ranks, (size_t)(rank_of_key ? rank_of_key[nodes[i].key] : nodes[i].key) + 1);
@@ -106,9 +106,9 @@ struct place {
     uint32_t position; /* first among its siblings' subtrees, and then in the whole */
 };
 
-static void find_places(const struct rs_call_tree *tree, const uint32_t *sorted, struct place *places)
+static void find_places(const struct rs_key_tree *tree, const uint32_t *sorted, struct place *places)
 {
-    const struct rs_call_node *nodes = tree->nodes.items;
+    const struct rs_key_node *nodes = tree->nodes.items;
     for (size_t i = tree->nodes.count; i-- > 0;)
         if (nodes[i].parent != RS_NONE)
             places[nodes[i].parent].descendants += places[i].descendants + 1;
@@ -125,17 +125,17 @@ static void find_places(const struct rs_call_tree *tree, const uint32_t *sorted,
             places[i].position += places[nodes[i].parent].position + 1;
 }
 
-bool rs_call_tree_order(struct rs_call_tree *tree, const uint32_t *rank_of_key)
+bool rs_key_tree_order(struct rs_key_tree *tree, const uint32_t *rank_of_key)
 {
     rs_index_free(&tree->index);
     uint32_t *sorted = sort_by_rank(tree, rank_of_key);
     struct place *places = rs_export_array(tree->nodes.count, sizeof *places);
-    struct rs_call_node *ordered = rs_export_array(tree->nodes.count, sizeof *ordered);
+    struct rs_key_node *ordered = rs_export_array(tree->nodes.count, sizeof *ordered);
     bool ok = sorted && places && ordered;
     if (ok) {
         find_places(tree, sorted, places);
         for (size_t i = 0; i < tree->nodes.count; i++) {
-            struct rs_call_node node = tree->nodes.items[i];
+            struct rs_key_node node = tree->nodes.items[i];
             if (node.parent != RS_NONE)
                 node.parent = places[node.parent].position;
             node.end = places[i].position + places[i].descendants + 1;
@@ -155,7 +155,7 @@ bool rs_call_tree_order(struct rs_call_tree *tree, const uint32_t *rank_of_key)
     return ok;
 }
 
-void rs_call_tree_free(struct rs_call_tree *tree)
+void rs_key_tree_free(struct rs_key_tree *tree)
 {
     rs_vector_free(&tree->nodes);
     rs_vector_free(&tree->row_nodes);
