@@ -44,6 +44,7 @@ struct digest {
 
 struct rs_analysis {
     struct rs_source *source;
+    struct rs_objects *objects;
     struct rs_analysis_options options;
     struct rs_filter *filter;
     struct rs_walk *walk;
@@ -134,21 +135,26 @@ static bool add_sample(struct rs_analysis *analysis, const struct rs_walk_item *
     event->all_period += item->period;
     rs_totals_see_time(totals, item->time);
 
-    uint32_t row = RS_NONE;
+    uint32_t stack = RS_NONE;
     if (item->kept) {
-        row = find_row(analysis, item, digest->fingerprint);
+        uint32_t row = find_row(analysis, item, digest->fingerprint);
         if (row == RS_NONE ||
             !rs_totals_add(totals, (struct rs_profile_moment){item->time, item->period, row, item->cpu}, 1))
             return false;
+        stack = totals->table.rows.items[row].stack;
     } else {
         rs_gaps_sampled(&analysis->gaps, item->task.thread);
+        /* A wait may reach into the times that the filter keeps. */
+        bool timeless;
+        if (analysis->options.wall && event->role == RS_ROLE_WAIT &&
+            (stack = rs_stacks_of_sample(&totals->stacks, item, &timeless)) == RS_NONE)
+            return false;
     }
-    if (item->chain_length) {
+    if (item->kept && item->chain_length) {
         event->has_stacks = true;
         totals->account.stack_ends[digest->end] += event->role == RS_ROLE_MEASURE;
     }
-    return !analysis->options.wall ||
-           rs_wall_sample(&analysis->wall, item, row == RS_NONE ? RS_NONE : totals->table.rows.items[row].stack);
+    return !analysis->options.wall || rs_wall_sample(&analysis->wall, item, stack);
 }
 
 static bool add_record(struct rs_analysis *analysis, const struct rs_walk_item *item)
@@ -172,6 +178,12 @@ static int commit_batch(void *context, const struct rs_walk_batch *batch, struct
     return 0;
 }
 
+/* A real pipe tells which builds it wants, and may bring its own names, only at its end. */
+static bool header_grows(const struct rs_header *header)
+{
+    return header->is_pipe && !header->modified;
+}
+
 static bool list_events(struct rs_analysis *analysis)
 {
     const struct rs_header *header = analysis->source->header;
@@ -182,8 +194,7 @@ static bool list_events(struct rs_analysis *analysis)
     return !analysis->options.wall || rs_vector_push(&analysis->totals.events, wall);
 }
 
-static int set_up(struct rs_analysis *analysis, struct rs_objects *objects, struct rs_symbolizer *symbolizer,
-                  struct rs_error *error)
+static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer, struct rs_error *error)
 {
     const struct rs_header *header = analysis->source->header;
     struct rs_analysis_options *options = &analysis->options;
@@ -196,12 +207,13 @@ static int set_up(struct rs_analysis *analysis, struct rs_objects *objects, stru
     struct rs_walk_options walk = {
         .threads = options->threads,
         .stacks = options->stacks,
+        .stacks_of_dropped = options->wall && rules->time,
         .filter = rules->comms || rules->pids || rules->tids || rules->cpus || rules->time ? analysis->filter : NULL,
         .context = analysis,
         .work = digest_batch,
         .commit = commit_batch,
     };
-    analysis->walk = rs_walk_new(analysis->source, objects, &walk, error);
+    analysis->walk = rs_walk_new(analysis->source, analysis->objects, &walk, error);
     /* calloc leaves pages untouched, which a small recording never needs. */
     analysis->cache_memory = calloc(CACHE_SETS + 1, sizeof *analysis->cache);
     if (!analysis->walk || !analysis->cache_memory || !list_events(analysis))
@@ -213,8 +225,7 @@ static int set_up(struct rs_analysis *analysis, struct rs_objects *objects, stru
     totals->machine = rs_walk_machine(analysis->walk);
     totals->account.has_switches = rs_records_switches(header);
     totals->stacks = (struct rs_stacks){.symbolizer = symbolizer, .max_stack = options->max_stack};
-    /* A real pipe tells which builds it wants, and may bring its own names, only at its end. */
-    if (options->threads > 1 && !(header->is_pipe && !header->modified))
+    if (options->threads > 1 && !header_grows(header))
         totals->stacks.preloader = rs_preloader_new(symbolizer, rs_naming_flags(options));
     analysis->gaps = (struct rs_gaps){header, totals};
     analysis->wall = (struct rs_wall){header, totals, analysis->filter, (uint32_t)header->events.count};
@@ -231,8 +242,9 @@ struct rs_analysis *rs_analysis_new(struct rs_source *source, struct rs_objects 
         return NULL;
     }
     analysis->source = source;
+    analysis->objects = objects;
     analysis->options = *options;
-    if (set_up(analysis, objects, symbolizer, error) == 0)
+    if (set_up(analysis, symbolizer, error) == 0)
         return analysis;
     rs_analysis_free(analysis);
     return NULL;
@@ -254,7 +266,9 @@ void rs_analysis_free(struct rs_analysis *analysis)
 
 int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error)
 {
-    return rs_walk_step(analysis->walk, error);
+    int more = rs_walk_step(analysis->walk, error);
+    return more == 0 && header_grows(analysis->source->header) ? rs_objects_reread_header(analysis->objects, error)
+                                                               : more;
 }
 
 static uint32_t choose_main_event(const struct rs_profile *profile)

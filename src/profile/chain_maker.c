@@ -32,21 +32,29 @@ static bool follow_branches(const struct rs_sample *sample, struct rs_arena *are
     return true;
 }
 
-/* The kernel does not say when it stops at its limit, but a chain of exactly that length has almost surely met it. */
-static bool mark_if_at_limit(const struct perf_event_attr *attr, struct rs_arena *arena, struct rs_chain *chain)
+static enum rs_stack_end ending_of_kernel_chain(const struct perf_event_attr *attr, const struct rs_chain *chain)
 {
+    if (chain->count && chain->entries[chain->count - 1] == PERF_CONTEXT_USER_DEFERRED)
+        return RS_STACK_UNREADABLE;
+    /* The kernel does not say when it stops at its limit, but a chain of exactly that length has almost surely met it.
+     */
     size_t limit = attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH, addresses = 0;
     if (chain->count < limit || rs_chain_is_marker(chain->entries[chain->count - 1]))
-        return true;
+        return RS_STACK_WHOLE;
     for (size_t i = 0; i < chain->count; i++)
         addresses += !rs_chain_is_marker(chain->entries[i]);
-    if (addresses != limit)
+    return addresses == limit ? RS_STACK_TOO_DEEP : RS_STACK_WHOLE;
+}
+
+static bool add_ending(enum rs_stack_end end, struct rs_arena *arena, struct rs_chain *chain)
+{
+    if (end == RS_STACK_WHOLE)
         return true;
     uint64_t *entries = rs_arena_alloc(arena, (chain->count + RS_STACK_END_COUNT) * sizeof *entries);
     if (!entries)
         return false;
     memcpy(entries, chain->entries, chain->count * sizeof *entries);
-    *chain = (struct rs_chain){entries, rs_chain_put_end(entries, chain->count, RS_STACK_TOO_DEEP), RS_STACK_TOO_DEEP};
+    *chain = (struct rs_chain){entries, rs_chain_put_end(entries, chain->count, end), end};
     return true;
 }
 
@@ -60,7 +68,7 @@ bool rs_chain_make(struct rs_chain_maker *maker, const struct perf_event_attr *a
     if (sample->branch_count && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
         return follow_branches(sample, arena, chain);
     *chain = (struct rs_chain){sample->callchain, sample->callchain_count, RS_STACK_WHOLE};
-    return simpleperf || mark_if_at_limit(attr, arena, chain);
+    return simpleperf || add_ending(ending_of_kernel_chain(attr, chain), arena, chain);
 }
 
 void rs_chain_maker_free(struct rs_chain_maker *maker)

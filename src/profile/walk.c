@@ -58,7 +58,7 @@ static int decode_sample(struct rs_walk *walk, unsigned worker, struct slot *slo
     item->ip = sample.ip;
     item->period = item->period ? item->period : sample.period;
     item->cgroup = sample.fields & PERF_SAMPLE_CGROUP ? sample.cgroup : 0;
-    if (!walk->options.stacks || !item->kept)
+    if (!walk->options.stacks || !(item->kept || walk->options.stacks_of_dropped))
         return 1;
 
     struct rs_chain chain;

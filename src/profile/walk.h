@@ -39,6 +39,7 @@ struct rs_walk_batch {
 struct rs_walk_options {
     unsigned threads;               /* in all, the caller's included; see rs_walk_thread_count */
     bool stacks;                    /* give samples their chains, unwinding where needed */
+    bool stacks_of_dropped;         /* also those that the filter drops */
     const struct rs_filter *filter; /* may be NULL */
     void *context;
     /* Optional. Runs on any thread; `worker` is below the thread count, and no two calls at once share one. */

@@ -39,7 +39,7 @@ TEST(threads_share_mappings_and_keep_their_own_names)
     story_map(&story, 10, 0x2000, 0x1000, "/middle");
     story_exit(&story, 10, 10);
     story.now += 10 * RS_SECOND;
-    story_fork(&story, 10, 13, 12);
+    story_fork(&story, 30, 30, 1);
     story_sample(&story, CLOCK_EVENT, 10, 12, 0x1800, 0x2800, 0x3800);
     expect_rows(&story, "shell;[a] 1\nworker;[a];[middle];[a] 1\n");
 }
