@@ -2,9 +2,8 @@
 /* Collects the offsets that a recording uses, and has them looked up while it is still being made. */
 #include "symbol/names_section.h"
 
-#include <signal.h>
-
 #include "base/clock.h"
+#include "base/thread.h"
 #include "symbol/names_write.h"
 #include "symbol/sources.h"
 
@@ -107,14 +106,8 @@ struct rs_names_builder *rs_names_builder_new(struct rs_symbolizer *symbolizer, 
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&builder->changed, &monotonic);
     pthread_condattr_destroy(&monotonic);
-    if (background) {
-        /* The program's signals are not for this thread. Should it fail to start, writing does its work. */
-        sigset_t all, old;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &old);
-        builder->has_thread = pthread_create(&builder->thread, NULL, work, builder) == 0;
-        pthread_sigmask(SIG_SETMASK, &old, NULL);
-    }
+    /* Should the thread fail to start, writing does its work. */
+    builder->has_thread = background && rs_thread_start(&builder->thread, work, builder) == 0;
     return builder;
 }
 
