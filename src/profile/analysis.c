@@ -12,7 +12,8 @@
 enum {
     CACHE_SETS = 1 << 15,
     CACHE_WAYS = 4,
-    PREFETCH_DISTANCE = 8,
+    PREFETCH_DISTANCE = 16,
+    LOOK_AHEAD = 64,
     /* A live view starts its stacks afresh past this many nodes. */
     MOST_KEPT_NODES = 1 << 20,
 };
@@ -39,7 +40,9 @@ struct cache_set {
 /* What a worker adds to each item. */
 struct digest {
     struct fingerprint fingerprint;
-    enum rs_stack_end end;
+    uint8_t end; /* an enum rs_stack_end */
+    bool is_sample;
+    uint32_t row; /* set by the serial stage */
 };
 
 struct rs_analysis {
@@ -90,7 +93,7 @@ static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_walk
         const struct rs_walk_item *item = &batch->items[i];
         size_t length = item->chain_length;
         if (item->record->type == PERF_RECORD_SAMPLE)
-            digests[i] = (struct digest){fingerprint_of(context, item), rs_chain_take_end(item->chain, &length)};
+            digests[i] = (struct digest){fingerprint_of(context, item), rs_chain_take_end(item->chain, &length), true};
     }
     return 0;
 }
@@ -100,13 +103,21 @@ static struct cache_set *cache_set_of(const struct rs_analysis *analysis, struct
     return &analysis->cache[print.low % CACHE_SETS];
 }
 
+static uint32_t cached_row(const struct rs_analysis *analysis, struct fingerprint print)
+{
+    const struct cached_row *ways = cache_set_of(analysis, print)->ways;
+    for (int way = 0; way < CACHE_WAYS; way++)
+        if (ways[way].high == print.high && ways[way].low_check == print.low >> 32)
+            return ways[way].row_plus_one - 1;
+    return RS_NONE;
+}
+
 static uint32_t find_row(struct rs_analysis *analysis, const struct rs_walk_item *item, struct fingerprint print)
 {
-    struct cached_row *ways = cache_set_of(analysis, print)->ways,
-                      wanted = {print.high, (uint32_t)(print.low >> 32), 0};
-    for (int way = 0; way < CACHE_WAYS; way++)
-        if (ways[way].high == wanted.high && ways[way].low_check == wanted.low_check && ways[way].row_plus_one)
-            return ways[way].row_plus_one - 1;
+    /* A sample just ahead of this one may have added it since the first look. */
+    uint32_t row = cached_row(analysis, print);
+    if (row != RS_NONE)
+        return row;
 
     struct rs_circumstances circumstances = {
         .event = item->event,
@@ -116,13 +127,13 @@ static uint32_t find_row(struct rs_analysis *analysis, const struct rs_walk_item
         .time = item->time,
     };
     bool timeless = false;
-    uint32_t row = rs_totals_row(&analysis->totals, &circumstances,
-                                 rs_stacks_of_sample(&analysis->totals.stacks, item, &timeless));
+    row = rs_totals_row(&analysis->totals, &circumstances,
+                        rs_stacks_of_sample(&analysis->totals.stacks, item, &timeless));
     rs_gaps_sampled(&analysis->gaps, item->task.thread);
     if (timeless && row != RS_NONE) {
+        struct cached_row *ways = cache_set_of(analysis, print)->ways;
         memmove(ways + 1, ways, (CACHE_WAYS - 1) * sizeof *ways);
-        wanted.row_plus_one = row + 1;
-        ways[0] = wanted;
+        ways[0] = (struct cached_row){print.high, (uint32_t)(print.low >> 32), row + 1};
     }
     return row;
 }
@@ -137,7 +148,7 @@ static bool add_sample(struct rs_analysis *analysis, const struct rs_walk_item *
 
     uint32_t stack = RS_NONE;
     if (item->kept) {
-        uint32_t row = find_row(analysis, item, digest->fingerprint);
+        uint32_t row = digest->row != RS_NONE ? digest->row : find_row(analysis, item, digest->fingerprint);
         if (row == RS_NONE ||
             !rs_totals_add(totals, (struct rs_profile_moment){item->time, item->period, row, item->cpu}, 1))
             return false;
@@ -164,15 +175,26 @@ static bool add_record(struct rs_analysis *analysis, const struct rs_walk_item *
     return rs_gaps_record(&analysis->gaps, item) && (!analysis->options.wall || rs_wall_record(&analysis->wall, item));
 }
 
+/* The cache and the rows are too large to stay near the CPU, so both are fetched well before they are needed. */
+static void look_up_rows(const struct rs_analysis *analysis, struct digest *digests, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(cache_set_of(analysis, digests[i + PREFETCH_DISTANCE].fingerprint));
+        digests[i].row = cached_row(analysis, digests[i].fingerprint);
+        if (digests[i].row != RS_NONE)
+            __builtin_prefetch(&analysis->totals.table.rows.items[digests[i].row], 1);
+    }
+}
+
 static int commit_batch(void *context, const struct rs_walk_batch *batch, struct rs_error *error)
 {
     struct rs_analysis *analysis = context;
-    const struct digest *digests = (const void *)batch->output.data;
+    struct digest *digests = (void *)batch->output.data;
     for (size_t i = 0; i < batch->count; i++) {
+        if (i % LOOK_AHEAD == 0)
+            look_up_rows(analysis, digests + i, RS_MIN(LOOK_AHEAD, batch->count - i));
         const struct rs_walk_item *item = &batch->items[i];
-        __builtin_prefetch(cache_set_of(analysis, digests[i + PREFETCH_DISTANCE].fingerprint));
-        bool is_sample = item->record->type == PERF_RECORD_SAMPLE;
-        if (is_sample ? !add_sample(analysis, item, &digests[i]) : !add_record(analysis, item))
+        if (digests[i].is_sample ? !add_sample(analysis, item, &digests[i]) : !add_record(analysis, item))
             return rs_fail_memory(error);
     }
     return 0;

@@ -126,14 +126,17 @@ static int prepare_item(struct rs_walk *walk, struct slot *slot, const struct rs
     const struct rs_header *header = walk->source->header;
     const struct perf_event_header *record = given->record;
     struct rs_walk_item *item = &slot->items.items[slot->items.count++];
-    *item = (struct rs_walk_item){
-        .record = record,
-        .time = given->time,
-        .event = given->event,
-        .layout_event = given->carrier,
-        .cpu = RS_NONE,
-        .period = given->period,
-    };
+    /* Member by member: compilers clear a struct of this size with a string instruction that is slow to start. */
+    item->record = record;
+    item->task = (struct rs_task){0};
+    item->time = given->time;
+    item->event = given->event;
+    item->layout_event = given->carrier;
+    item->cpu = RS_NONE;
+    item->chain_length = 0;
+    item->chain = NULL;
+    item->period = given->period;
+    item->ip = item->cgroup = 0;
     if (record->type >= RS_RECORD_TOOL_TYPES)
         return 0;
 
