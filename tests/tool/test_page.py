@@ -220,7 +220,7 @@ def test_each_event_can_be_chosen(ringside, recordings, show):
     page = show(recordings.two_events())
     faults = ringside.info(recordings.two_events())["events"][1]
     page.find("#metrics :last-child").click()
-    assert f"all: {faults['period']:,} {faults['name']} in {faults['samples']:,} samples" in page.labels("flame")
+    assert f"all · {faults['name']} {faults['period']:,} in {faults['samples']:,} samples" in page.labels("flame")
 
 
 def test_the_keyboard_reaches_everything(recordings, show):

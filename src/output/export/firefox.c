@@ -502,8 +502,9 @@ int rs_write_firefox(const struct rs_export *job, struct rs_sink *sink, struct r
 {
     const struct rs_profile *profile = job->profile;
     struct firefox fox = {.job = job, .profile = profile, .sink = sink, .json = {.out = &sink->buffer}};
-    bool ok = rs_sites_make(&fox.sites, profile) && rs_tracks_make(&fox.samples, profile, job->options->event, NULL) &&
-              rs_tracks_make(&fox.waits, profile, profile->wall_event, NULL) && build_tree(&fox) &&
+    bool ok = rs_sites_make(&fox.sites, profile) &&
+              rs_tracks_make(&fox.samples, profile, job->options->event, RS_TRACK_PER_NAME) &&
+              rs_tracks_make(&fox.waits, profile, profile->wall_event, RS_TRACK_PER_NAME) && build_tree(&fox) &&
               make_subset(&fox.frames, fox.sites.sites.count) &&
               make_subset(&fox.functions, fox.sites.functions.count) &&
               make_subset(&fox.modules, profile->modules.count);

@@ -2,6 +2,7 @@
 /* Each box is a nested <svg> placed in percent, so it clips its own label and the picture fits any width. */
 #include "output/export/flame_svg.h"
 
+#include "output/common/columns.h"
 #include "output/common/escape.h"
 #include "output/common/number.h"
 #include "output/export/embedded.h"
@@ -23,8 +24,8 @@ struct drawing {
     const struct rs_flame_graph *graph;
     struct rs_buffer *out;
     uint64_t total;
-    uint32_t rows; /* the root's included */
-    struct rs_buffer note;
+    uint32_t rows;         /* the root's included */
+    struct rs_buffer note; /* of the box being drawn, and then its label */
 };
 
 static bool is_drawn(const struct drawing *drawing, size_t node)
@@ -40,16 +41,13 @@ static void put_share(struct drawing *drawing, const char *attribute, uint64_t p
     rs_buffer_text(drawing->out, "%\"");
 }
 
-static void put_label(struct rs_buffer *out, const char *name, size_t most_letters)
+static void put_label(struct drawing *drawing, const char *name, size_t letters)
 {
-    size_t length = 0, left = strlen(name);
-    for (uint32_t code; length < left && most_letters; most_letters--) {
-        size_t size = rs_utf8_decode(name + length, left - length, &code);
-        length += size ? size : 1;
-    }
-    rs_buffer_text(out, "<text x=\"4\" y=\"12\">");
-    rs_escape_bytes(out, RS_ESCAPE_XML, name, length);
-    rs_buffer_text(out, "</text>");
+    drawing->note.size = 0;
+    rs_put_fitted(&drawing->note, name, letters);
+    rs_buffer_text(drawing->out, "<text x=\"4\" y=\"12\">");
+    rs_escape(drawing->out, RS_ESCAPE_XML, rs_buffer_string(&drawing->note));
+    rs_buffer_text(drawing->out, "</text>");
 }
 
 static void put_box(struct drawing *drawing, const char *name, uint32_t row, uint64_t offset, uint64_t total,
@@ -71,8 +69,8 @@ static void put_box(struct drawing *drawing, const char *name, uint32_t row, uin
     }
     rs_buffer_printf(out, ")</title><rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>", colour);
     size_t letters = (size_t)((double)total / (double)drawing->total * WIDTH / LETTER_WIDTH);
-    if (letters >= 3)
-        put_label(out, name, letters + 1);
+    if (letters >= 5)
+        put_label(drawing, name, letters);
     rs_buffer_text(out, "</svg>\n");
 }
 

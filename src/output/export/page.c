@@ -217,8 +217,8 @@ static bool put_series(struct page *page, uint32_t event)
     struct rs_tracks tracks;
     struct rs_buffer columns[COLUMN_COUNT] = {0};
     uint32_t *rank_of_node = rs_export_array(page->tree.nodes.count, sizeof *rank_of_node);
-    bool ok =
-        rs_tracks_make(&tracks, page->profile, event, NULL) && rank_of_node && put_leaves(page, &tracks, rank_of_node);
+    bool ok = rs_tracks_make(&tracks, page->profile, event, RS_TRACK_PER_TID) && rank_of_node &&
+              put_leaves(page, &tracks, rank_of_node);
     for (size_t thread = 0; ok && thread < page->profile->threads.count; thread++) {
         rs_buffer_uleb128(&page->data, rs_track_length(&tracks, thread));
         put_track(page, &tracks, thread, rank_of_node, columns);

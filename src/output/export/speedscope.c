@@ -156,7 +156,7 @@ int rs_write_speedscope(const struct rs_export *job, struct rs_sink *sink, struc
     struct speedscope scope = {.job = job, .sink = sink, .json = {.out = &sink->buffer}};
     bool ok = rs_sites_make(&scope.sites, job->profile) &&
               rs_key_tree_add(&scope.tree, job->profile, job->options->event, &scope.sites.keys) &&
-              rs_tracks_make(&scope.tracks, job->profile, job->options->event, NULL) &&
+              rs_tracks_make(&scope.tracks, job->profile, job->options->event, RS_TRACK_PER_NAME) &&
               (scope.entry_of_node = rs_export_array(scope.tree.nodes.count, sizeof *scope.entry_of_node)) &&
               (scope.path = rs_export_array(scope.tree.depth, sizeof *scope.path));
     for (size_t i = 0; ok && i < scope.sites.sites.count; i++) {

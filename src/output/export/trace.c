@@ -5,7 +5,6 @@
  * inside which.
  */
 #include "base/clock.h"
-#include "base/map.h"
 #include "output/common/json.h"
 #include "output/common/number.h"
 #include "output/export/name_tree.h"
@@ -27,31 +26,12 @@ struct trace {
     const struct rs_profile *profile;
     uint32_t event;
     struct rs_name_tree tree;
-    uint32_t *owners; /* by thread: the last thread of the same pid and tid */
     struct rs_tracks tracks;
     RS_VECTOR(struct slice) slices; /* each before those that it holds */
     size_t *open;                   /* indexes into `slices`, by depth */
     uint32_t depth;
     uint64_t shortest; /* slices under this length are dropped */
 };
-
-static bool find_owners(struct trace *trace)
-{
-    struct rs_map owner_by_ids = {0};
-    bool ok = (trace->owners = rs_export_array(trace->profile->threads.count, sizeof *trace->owners)) != NULL;
-    for (size_t i = trace->profile->threads.count; ok && i-- > 0;) {
-        const struct rs_profile_thread *thread = &trace->profile->threads.items[i];
-        uint64_t ids = (uint64_t)(uint32_t)thread->pid << 32 | (uint32_t)thread->tid;
-        struct rs_map_entry *entry = rs_map_insert(&owner_by_ids, ids);
-        ok = entry != NULL;
-        if (ok && !entry->value)
-            entry->value = i + 1;
-        if (ok)
-            trace->owners[i] = (uint32_t)entry->value - 1;
-    }
-    rs_map_free(&owner_by_ids);
-    return ok;
-}
 
 /* What a slice holds is no longer than it, so a slice that is dropped is always the last one. */
 static void close_slice(struct trace *trace, uint64_t time)
@@ -255,8 +235,8 @@ int rs_write_trace(const struct rs_export *job, struct rs_sink *sink, struct rs_
         trace.event = profile->wall_event;
 
     struct rs_name_tree_input input = {profile, trace.event};
-    bool ok = rs_name_tree_make(&trace.tree, &input, 1, error) >= 0 && find_owners(&trace) &&
-              rs_tracks_make(&trace.tracks, profile, trace.event, trace.owners) &&
+    bool ok = rs_name_tree_make(&trace.tree, &input, 1, error) >= 0 &&
+              rs_tracks_make(&trace.tracks, profile, trace.event, RS_TRACK_PER_TID) &&
               (trace.open = rs_export_array(trace.tree.calls.depth, sizeof *trace.open));
     for (uint32_t thread = 0; ok && thread < profile->threads.count; thread++)
         ok = slice_thread(&trace, thread);
@@ -269,7 +249,6 @@ int rs_write_trace(const struct rs_export *job, struct rs_sink *sink, struct rs_
     rs_name_tree_free(&trace.tree);
     rs_tracks_free(&trace.tracks);
     rs_vector_free(&trace.slices);
-    free(trace.owners);
     free(trace.open);
     return ok ? 0 : rs_fail_memory(error);
 }

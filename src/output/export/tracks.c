@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/export/tracks.h"
 
+#include "base/map.h"
 #include "output/export/writer.h"
 
 static bool group_by_track(struct rs_tracks *tracks, const struct rs_profile *profile, const uint32_t *track_of_row)
@@ -84,16 +85,41 @@ static bool separate_wall_time(struct rs_tracks *tracks, const struct rs_profile
     return ok;
 }
 
-bool rs_tracks_make(struct rs_tracks *tracks, const struct rs_profile *profile, uint32_t event, const uint32_t *owners)
+static uint64_t ids_of(const struct rs_profile_thread *thread)
+{
+    return (uint64_t)(uint32_t)thread->pid << 32 | (uint32_t)thread->tid;
+}
+
+/* Maps each pid and tid to the index of its busiest name, plus one; of equals, the latest. */
+static bool choose_names(const struct rs_profile *profile, struct rs_map *chosen)
+{
+    uint64_t *samples = rs_export_array(profile->threads.count, sizeof *samples);
+    bool ok = samples != NULL;
+    for (size_t row = 0; ok && row < profile->rows.count; row++)
+        samples[rs_row_context(profile, row)->thread] += profile->rows.items[row].samples;
+    for (size_t thread = 0; ok && thread < profile->threads.count; thread++) {
+        struct rs_map_entry *entry = rs_map_insert(chosen, ids_of(&profile->threads.items[thread]));
+        ok = entry != NULL;
+        if (ok && (!entry->value || samples[thread] >= samples[entry->value - 1]))
+            entry->value = thread + 1;
+    }
+    free(samples);
+    return ok;
+}
+
+bool rs_tracks_make(struct rs_tracks *tracks, const struct rs_profile *profile, uint32_t event, enum rs_track_rule rule)
 {
     *tracks = (struct rs_tracks){.starts = rs_export_array(profile->threads.count + 2, sizeof *tracks->starts)};
+    struct rs_map names = {0};
     uint32_t *track_of_row = rs_export_array(profile->rows.count, sizeof *track_of_row);
-    bool ok = tracks->starts && track_of_row;
+    bool ok = tracks->starts && track_of_row && (rule == RS_TRACK_PER_NAME || choose_names(profile, &names));
     for (size_t row = 0; ok && row < profile->rows.count; row++) {
         const struct rs_profile_context *context = rs_row_context(profile, row);
-        track_of_row[row] = context->event != event ? RS_NONE : owners ? owners[context->thread] : context->thread;
+        const struct rs_map_entry *name = rs_map_find(&names, ids_of(&profile->threads.items[context->thread]));
+        track_of_row[row] = context->event != event ? RS_NONE : name ? (uint32_t)name->value - 1 : context->thread;
     }
     ok = ok && group_by_track(tracks, profile, track_of_row);
+    rs_map_free(&names);
     free(track_of_row);
     return ok && (event != profile->wall_event || separate_wall_time(tracks, profile));
 }

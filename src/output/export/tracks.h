@@ -13,12 +13,14 @@ struct rs_tracks {
     size_t *starts; /* where each thread's begin, and where the last one's end */
 };
 
-/*
- * `owners`, unless NULL, gives for each thread the thread whose track it shares. False when out of memory. Free it
- * whatever the result.
- */
+enum rs_track_rule {
+    RS_TRACK_PER_NAME, /* one for each of the profile's threads */
+    RS_TRACK_PER_TID,  /* a thread that had several names has all its moments under the one with most samples */
+};
+
+/* False when out of memory. Free it whatever the result. */
 RS_MUST_CHECK bool rs_tracks_make(struct rs_tracks *tracks, const struct rs_profile *profile, uint32_t event,
-                                  const uint32_t *owners);
+                                  enum rs_track_rule rule);
 void rs_tracks_free(struct rs_tracks *tracks);
 
 static inline size_t rs_track_length(const struct rs_tracks *tracks, size_t thread)

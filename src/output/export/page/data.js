@@ -154,6 +154,8 @@ function readProfile(bytes) {
     return {
         ...description,
         nodes,
+        /** The threads that have moments. One that was renamed has them all under its busiest name. */
+        lanes: [...description.threads.keys()].filter((at) => series.some(({ starts }) => starts[at] < starts[at + 1])),
         metrics: listMetrics(series),
         wall: series.find((one) => one.isWall && one.node.length > 0) || null,
         blocked: kinds.indexOf("blocked"),

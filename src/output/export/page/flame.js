@@ -129,7 +129,7 @@ export class Flame {
     nameOf(box) {
         const { profile, tally } = this.scene;
         if (box.key !== ROOT) return profile.functions[box.func].name;
-        return tally.sum ? `all: ${tally.describe()}` : "Nothing was recorded in this range.";
+        return tally.sum ? `all · ${tally.describe()}` : "Nothing was recorded in this range.";
     }
 
     /** @param {Box} box */

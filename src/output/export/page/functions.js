@@ -1,7 +1,7 @@
 // The table of functions; the callers, callees and lines of the chosen one; and the hottest lines of all.
 
 import { byId, clamp, dispatchKey, element } from "dom.js";
-import { amount } from "format.js";
+import { amount, shorten } from "format.js";
 import { amountColumn, functionColumn, lineKey, makeTable, shareColumn, sourceColumns } from "table.js";
 
 /** @typedef {import("scene.js").Scene} Scene */
@@ -106,10 +106,12 @@ export class FunctionTables {
         const shares = [shareColumn("Share", "total", own.total), shareColumn("Self", "self", own.total)];
         const { isTime } = tally.metric;
         const totals = element("span", "", `${amount(own.total, isTime)} in all, ${amount(own.self, isTime)} self`);
+        const { name } = profile.functions[own.key];
         byId("details").replaceChildren(
-            element("h3", "", profile.functions[own.key].name, totals),
+            element("h3", "", shorten(name), totals),
             element("div", "pair", callers, callees),
-            lines.length ? makeTable([...shares, ...sourceColumns(scene)], lines, () => {}) : "");
+            lines.length ? makeTable([...shares, ...sourceColumns(scene)], lines, () => {}) : "",
+            shorten(name) === name ? "" : element("p", "hint", name));
     }
 
     /** @param {Scene} scene */

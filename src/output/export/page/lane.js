@@ -18,8 +18,8 @@ export function findOwners({ nodes, functions }) {
         const parent = nodes.parent[node];
         const { kind } = functions[nodes.func[node]];
         const own = kind === "program" || kind === "jit";
-        const isState = kind === "blocked" || kind === "runnable";
-        const inherits = nodes.inlined[node] === 1 || (!own && (isOwn[parent] === 1 || isState));
+        const endsStack = (kind === "blocked" || kind === "runnable") && owners[parent] >= 0;
+        const inherits = nodes.inlined[node] === 1 || (!own && (isOwn[parent] === 1 || endsStack));
         owners[node] = parent < 0 ? -1 : inherits ? owners[parent] : nodes.func[node];
         isOwn[node] = inherits ? isOwn[parent] : Number(own);
     }
@@ -88,7 +88,19 @@ export class Lane {
         let right = x + 1;
         while (same(left - 1) || same(left - 2)) left--;
         while (same(right) || same(right + 1)) right++;
-        return { left, right };
+        return { left, right, owner: this.owner[x] };
+    }
+
+    /** @param {number} narrowest */
+    stretches(narrowest) {
+        const found = [];
+        for (let x = 0; x < this.width; x++) {
+            if (this.moment[x] < 0) continue;
+            const stretch = { ...this.stretchAt(x), left: x };
+            if (stretch.right - x >= narrowest) found.push(stretch);
+            x = stretch.right - 1;
+        }
+        return found;
     }
 }
 

@@ -18,7 +18,7 @@ import { TimelineInput, fit } from "timeline_input.js";
 const LEAD_UP = 1e9;
 
 /** A snapshot opens on what fired it: the slow call, in its thread and in wall time, or else the moments before. */
-function aroundTrigger(/** @type {Profile} */ { trigger, duration, threads, wall }) {
+function aroundTrigger(/** @type {Profile} */ { trigger, duration, threads, lanes, wall }) {
     if (!trigger || !duration) return {};
     const length = trigger.time - trigger.start;
     if (!length) {
@@ -30,7 +30,7 @@ function aroundTrigger(/** @type {Profile} */ { trigger, duration, threads, wall
     return {
         range: fit(trigger.start, length, duration),
         view: fit(trigger.start - 2 * length, 4 * length, duration),
-        lanes: [...threads.keys()].filter((thread) => threads[thread].tid === trigger.tid),
+        lanes: lanes.filter((thread) => threads[thread].tid === trigger.tid),
         ...(wall ? { metric: "wall" } : {}),
     };
 }

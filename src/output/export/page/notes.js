@@ -16,7 +16,7 @@ function showHeading(profile) {
     byId("subtitle").textContent = [
         profile.duration && duration(profile.duration),
         plural(samples, "sample"),
-        plural(new Set(profile.threads.map((thread) => thread.tid)).size, "thread"),
+        plural(profile.lanes.length, "thread"),
         profile.facts.Started,
     ].filter(Boolean).join(" · ");
     if (profile.trigger) {

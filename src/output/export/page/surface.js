@@ -4,6 +4,7 @@ import { element } from "dom.js";
 import { shorten } from "format.js";
 
 const FONT = '12px system-ui, -apple-system, "Segoe UI", Roboto, sans-serif';
+const SCOPE = /^(?:\w|<…>)+::/;
 
 export class Surface {
     /** @param {HTMLElement} holder @param {() => void} draw called when the visible part changes */
@@ -69,6 +70,8 @@ export class Surface {
         const most = Math.ceil(room / 3);
         const fits = (/** @type {string} */ text) => text.length <= most && context.measureText(text).width <= room;
         let text = fits(name) ? name : shorten(name);
+        // The last parts of a qualified name say most.
+        while (SCOPE.test(text) && !fits(text)) text = text.replace(SCOPE, "");
         if (!fits(text)) {
             const letters = Array.from(text.slice(0, most));
             let length = Math.floor((letters.length * room) / context.measureText(letters.join("")).width);

@@ -1,7 +1,7 @@
 // Tables of sums, and the columns that they share.
 
 import { button, element, swatch } from "dom.js";
-import { amount, baseName, count, percent } from "format.js";
+import { amount, baseName, count, percent, shorten } from "format.js";
 
 /** @typedef {import("scene.js").Scene} Scene */
 /** @typedef {import("tally.js").Sum} Sum */
@@ -15,6 +15,7 @@ import { amount, baseName, count, percent } from "format.js";
  */
 
 const PAGE_OF_ROWS = 100;
+const LONG_NAME = 40;
 
 /** @param {string} title @param {"self" | "total"} part @param {number} whole @returns {Column} */
 export function shareColumn(title, part, whole) {
@@ -42,7 +43,7 @@ export function functionColumn({ profile, palette }, title, funcOf) {
         className: "name",
         fill(sum, cell) {
             const { name, kind } = profile.functions[funcOf(sum)];
-            cell.append(swatch(palette.frame(kind)), name);
+            cell.append(swatch(palette.frame(kind)), name.length > LONG_NAME ? shorten(name) : name);
             cell.title = name;
         },
     };

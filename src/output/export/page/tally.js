@@ -76,7 +76,7 @@ export class Tally {
     describe() {
         const { isTime, label } = this.metric;
         const samples = this.sampleCount ? ` in ${plural(this.sampleCount, "sample")}` : "";
-        return `${amount(this.sum, isTime)} ${isTime ? `(${label})` : label}${samples}`;
+        return `${label} ${amount(this.sum, isTime)}${samples}`;
     }
 
     /**

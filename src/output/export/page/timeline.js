@@ -11,6 +11,8 @@ import { Surface } from "surface.js";
 export const NAME_WIDTH = 190;
 export const OVERVIEW_HEIGHT = 22;
 const RULER_HEIGHT = 44;
+/** In pixels. Shading anything shorter would only add noise. */
+const NARROWEST_STRETCH = 8;
 const TICK_SPACING = 110;
 
 /** @param {import("data.js").Series} series @param {number} thread */
@@ -22,13 +24,11 @@ function weightOf(series, thread) {
  * The thread that fired the trigger, and then the busiest.
  * @param {import("data.js").Profile} profile
  */
-function orderThreads({ threads, metrics, trigger }) {
+function orderThreads({ threads, lanes, metrics, trigger }) {
     const measured = metrics.find((metric) => !metric.series.isWall) || metrics[0];
     const scores = threads.map((thread, index) =>
         trigger && trigger.tid === thread.tid ? Infinity : weightOf(measured.series, index));
-    return [...threads.keys()]
-        .filter((thread) => metrics.some(({ series }) => series.starts[thread] < series.starts[thread + 1]))
-        .sort((a, b) => scores[b] - scores[a] || a - b);
+    return [...lanes].sort((a, b) => scores[b] - scores[a] || a - b);
 }
 
 export class Timeline {
@@ -162,26 +162,23 @@ export class Timeline {
         context.fillStyle = palette.rule;
         context.fillRect(NAME_WIDTH, bottom - 1, lane.width, 1);
         const pixels = (/** @type {number} */ share) => (share > 0 ? clamp(Math.round(share * height), 1, height) : 0);
-        const shadeAt = (/** @type {number} */ x) =>
-            palette.running[lane.owner[x] < 0 ? 0 : this.shades[lane.owner[x]] % palette.running.length];
+        const stretches = lane.stretches(NARROWEST_STRETCH);
+        const shades = new Uint8Array(lane.width);
+        for (const { left, right, owner } of stretches)
+            shades.fill(this.shades[owner] % palette.running.length, left, right);
         const { running, runnable, blocked, marked } = lane;
         /** @type {[(x: number) => string, (x: number) => number][]} */
         const layers = [
             [() => palette.blocked, (x) => pixels(blocked[x] && blocked[x] + runnable[x] + running[x])],
             [() => palette.runnable, (x) => pixels(runnable[x] && runnable[x] + running[x])],
-            [shadeAt, (x) => pixels(running[x] / full)],
+            [(x) => palette.running[shades[x]], (x) => pixels(running[x] / full)],
             [() => palette.match, (x) => pixels(marked[x] / full / 4)],
         ];
         for (const [colourAt, heightAt] of layers) fillColumns(context, lane.width, bottom, colourAt, heightAt);
 
         context.fillStyle = palette.text;
-        for (let x = 0; x < lane.width; x++) {
-            if (lane.moment[x] < 0 || lane.owner[x] < 0) continue;
-            const { right } = lane.stretchAt(x);
-            const { name } = profile.functions[lane.owner[x]];
-            if (right - x > 44) this.surface.label(name, NAME_WIDTH + x + 5, top + height / 2, right - x - 8);
-            x = right - 1;
-        }
+        for (const { left, right, owner } of stretches.filter((stretch) => stretch.right - stretch.left > 56))
+            this.surface.label(profile.functions[owner].name, NAME_WIDTH + left + 5, top + height / 2, right - left - 8);
     }
 
     drawRuler() {

@@ -118,7 +118,9 @@ export class TimelineInput {
         byId("timeline").style.cursor = x >= NAME_WIDTH ? "crosshair" : thread === undefined ? "" : "pointer";
         if (thread !== undefined && x < NAME_WIDTH) {
             const { name, process, pid, tid } = profile.threads[thread];
-            showTip(event, name, [`thread ${tid} of ${process} (${pid})`, "Click to choose; Shift adds"]);
+            const others = profile.threads.filter((other) => other.tid === tid && other.name !== name);
+            const aliases = others.length ? `also named ${others.slice(0, 8).map((it) => it.name).join(", ")}` : "";
+            showTip(event, name, [`thread ${tid} of ${process} (${pid})`, aliases, "Click to choose; Shift adds"]);
         } else if (thread !== undefined) {
             this.describeMoment(event, thread, Math.floor(x - NAME_WIDTH));
         } else {
