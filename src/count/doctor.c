@@ -40,9 +40,10 @@ static void prescribe_capability(const struct examination *exam, const char *cap
         say_fix(exam, "run as root outside this user namespace");
     else if (exam->access->uid == 0)
         say_fix(exam, "give this container or service cap_%s (docker run --cap-add)", capability);
-    else
-        say_fix(exam, "run as root, or for every user of this file: sudo setcap cap_%s+ep %.180s", capability,
-                exam->program);
+    else if (strcmp(capability, "perfmon") == 0)
+        say_fix(exam, "run as root, or for every user of this file: sudo setcap cap_perfmon+ep %.180s", exam->program);
+    else /* On a file, any greater capability would make each of its users as good as root. */
+        say_fix(exam, "run as root");
 }
 
 /* The kernel said no to what the paranoid level `enough` allows everyone. */
@@ -155,7 +156,7 @@ static void judge_other_users(const struct examination *exam)
         exam->finding->verdict = RS_VERDICT_NO;
         say_cause(exam, "-p needs the right to trace the process");
     }
-    prescribe_capability(exam, access->knows_perfmon ? "perfmon,cap_sys_ptrace" : "sys_admin,cap_sys_ptrace");
+    prescribe_capability(exam, "sys_ptrace");
 }
 
 static void judge_counters(const struct examination *exam)

@@ -35,7 +35,7 @@ static int list_with_stopwatches(void *context, rs_event_visit_fn *visit, void *
 struct rs_event_parser *rs_resolver_parser_new(struct rs_error *error)
 {
     struct rs_event_parser_options options = {.size = sizeof options,
-                                              
+
                                               .find_vendor = rs_vendor_find,
                                               .list_vendor = rs_vendor_list};
     return rs_event_parser_new(&options, error);
@@ -44,7 +44,7 @@ struct rs_event_parser *rs_resolver_parser_new(struct rs_error *error)
 struct rs_event_parser *rs_resolver_stat_parser_new(struct rs_error *error)
 {
     struct rs_event_parser_options options = {.size = sizeof options,
-                                              
+
                                               .find_vendor = find_with_stopwatches,
                                               .list_vendor = list_with_stopwatches};
     return rs_event_parser_new(&options, error);

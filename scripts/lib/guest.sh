@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# Fetches, builds and boots the guests of scripts/test-vm. Each lives in .cache/vm/ARCH, ARCH being Debian's name.
+
+# guest_apt ARCH PROGRAM ARGUMENT...: apt for another architecture, with a state of its own.
+guest_apt() {
+    local arch=$1 program=$2 state=$PWD/.cache/vm/$1/apt
+    shift 2
+    mkdir -p "$state"/{lists/partial,cache/archives/partial,debs}
+    : >"$state/status"
+    (cd "$state/debs" && "$program" -q -oAPT::Architecture="$arch" -oAPT::Architectures="$arch" \
+        -oDir::State::Lists="$state/lists" -oDir::State::Status="$state/status" -oDir::Cache="$state/cache" \
+        -oAPT::Sandbox::User="$(id -un)" "$@")
+}
+
+# guest_fetch ARCH PACKAGE...: unpacks the distribution's kernel and the packages into packages/. Nothing is installed.
+guest_fetch() {
+    local arch=$1 home=.cache/vm/$1 kernel deb
+    shift
+    [[ $(cat "$home/fetched" 2>/dev/null) != "$*" ]] || return 0
+    echo "Fetching the $arch kernel and: $*" >&2
+    rm -rf "$home"/{packages,apt,build}
+    guest_apt "$arch" apt-get update -q
+    kernel=$(guest_apt "$arch" apt-cache depends "linux-image-$arch" | awk '/Depends: linux-image-/ { print $2; exit }')
+    [[ -n $kernel ]] || {
+        echo "apt has no linux-image-$arch; the guests are made from Debian's packages" >&2
+        return 1
+    }
+    guest_apt "$arch" apt-get download -q "$kernel" "$@"
+    mkdir -p "$home/packages"
+    for deb in "$home"/apt/debs/*.deb; do
+        if [[ $deb == */linux-image-* ]]; then
+            dpkg-deb --fsys-tarfile "$deb" | tar -xC "$home/packages" --wildcards './boot/vmlinuz-*' '*/net/dummy.ko*'
+        else
+            dpkg-deb -x "$deb" "$home/packages"
+        fi
+    done
+    rm -rf "$home/apt"
+    echo "$*" >"$home/fetched"
+}
+
+# guest_new_root ARCH: an initramfs tree with busybox, the module that the tests load, and init.
+guest_new_root() {
+    local home=.cache/vm/$1 module
+    rm -rf "$home/root"
+    mkdir -p "$home"/root/{bin,lib,dev,proc,sys,tmp,tests}
+    cp "$(find "$home/packages" -path '*/bin/busybox')" "$home/root/bin/"
+    module=$(find "$home/packages" -name 'dummy.ko*')
+    xzcat -f "$module" >"$home/root/lib/dummy.ko"
+    cp tests/vm/init tests/vm/tap.sh "$home/root/"
+}
+
+# guest_add_libraries ARCH FOLDER...: copies what the tree's programs need, and what that needs, from the folders.
+guest_add_libraries() {
+    local root=.cache/vm/$1/root name found added=1
+    shift
+    while ((added)); do
+        added=0
+        while read -r name; do
+            [[ $name == /* ]] || name=/lib/$name
+            [[ ! -e $root$name ]] || continue
+            found=$(find "$@" -maxdepth 1 -name "${name##*/}" -print -quit 2>/dev/null || true)
+            [[ -n $found ]] || {
+                echo "the guest's programs need ${name##*/}, which is in none of: $*" >&2
+                return 1
+            }
+            install -D "$found" "$root$name"
+            added=1
+        done < <(find "$root" -type f -exec readelf -dl {} + 2>/dev/null |
+            sed -nE 's/.*(Shared library: \[|program interpreter: )([^]]*)\].*/\2/p' | sort -u)
+    done
+}
+
+# guest_boot ARCH KERNEL_FLAGS QEMU...: runs the tree's init, and leaves the console in console.log.
+guest_boot() {
+    local home=.cache/vm/$1 flags=$2
+    shift 2
+    (cd "$home/root" && find . | cpio --quiet -o -H newc -R 0:0) >"$home/initrd"
+    timeout --foreground "${VM_TIMEOUT:-1500}" "$@" -smp 2 -m 1024 -nic none -display none -monitor none -no-reboot \
+        -serial "file:$home/console.log" -kernel "$home"/packages/boot/vmlinuz-* -initrd "$home/initrd" \
+        -append "$flags quiet panic=-1" </dev/null || true
+}
