@@ -12,6 +12,13 @@ static const struct rs_event_entry stopwatches[] = {
     [RS_STOPWATCH_SYSTEM] = {RS_EVENT_VENDOR, "system_time", NULL, "tool", "The command's system time; for stat only"},
 };
 
+static int find_symbol(RS_UNUSED void *context, const char *path, const char *symbol, uint64_t *offset,
+                       struct rs_error *error)
+{
+    uint64_t size;
+    return rs_find_function(path, symbol, offset, &size, error);
+}
+
 static int find_with_stopwatches(void *context, const char *pmu, const char *name, struct perf_event_attr *attr)
 {
     for (size_t i = 0; !pmu && i < RS_COUNT_OF(stopwatches); i++) {
@@ -35,7 +42,7 @@ static int list_with_stopwatches(void *context, rs_event_visit_fn *visit, void *
 struct rs_event_parser *rs_resolver_parser_new(struct rs_error *error)
 {
     struct rs_event_parser_options options = {.size = sizeof options,
-
+                                              .find_symbol = find_symbol,
                                               .find_vendor = rs_vendor_find,
                                               .list_vendor = rs_vendor_list};
     return rs_event_parser_new(&options, error);
@@ -44,7 +51,7 @@ struct rs_event_parser *rs_resolver_parser_new(struct rs_error *error)
 struct rs_event_parser *rs_resolver_stat_parser_new(struct rs_error *error)
 {
     struct rs_event_parser_options options = {.size = sizeof options,
-
+                                              .find_symbol = find_symbol,
                                               .find_vendor = find_with_stopwatches,
                                               .list_vendor = list_with_stopwatches};
     return rs_event_parser_new(&options, error);

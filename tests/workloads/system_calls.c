@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* system_calls N: makes exactly N calls of getppid, all from ask_for_parent. */
+/* system_calls N: makes exactly N calls of getppid, all from ask_for_parent, and N writes to `parent`. */
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* Any text either fails with a message and adds nothing, or gives well-formed groups. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "machines.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static void check_events(const struct rs_event_parser *parser)
+{
+    const struct rs_event_spec *spec;
+    for (size_t i = 0; (spec = rs_event_parser_at(parser, i)); i++) {
+        char name[16];
+        require(spec->leader <= i && i < spec->leader + spec->group_size);
+        require(spec->leader + spec->group_size <= rs_event_parser_count(parser));
+        require(rs_event_parser_at(parser, spec->leader)->group_size == spec->group_size);
+        require(strlen(spec->name) > 0 && spec->scale > 0 && spec->attr->size >= sizeof *spec->attr);
+        require(!spec->probe || spec->attr->config1 == (uintptr_t)spec->probe);
+        require(rs_event_attr_name(spec->attr, name, sizeof name) > 0);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = strndup((const char *)data, size);
+    for (enum machine machine = SERVER; text && machine <= HYBRID; machine++) {
+        struct rs_error error = {0};
+        struct rs_event_parser *parser = machine_parser(machine);
+        int result = rs_event_parser_parse(parser, text, &error);
+        require(result > 0 ? error.code == 0 : result < 0 && result == -error.code && *error.message);
+        require(rs_event_parser_count(parser) == (size_t)(result > 0 ? result : 0));
+        rs_event_parser_filter(parser, "pid == 1", NULL);
+        check_events(parser);
+        rs_event_parser_free(parser);
+    }
+    free(text);
+    return 0;
+}
