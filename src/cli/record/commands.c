@@ -1,4 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#include "cli/command.h"
+#include "cli/record/record.h"
 
-const struct cli_command *const cli_record_commands[] = {NULL};
+const struct cli_command *const cli_record_commands[] = {&cli_record_command, NULL};

@@ -1,0 +1,274 @@
+"""`ringside record` on a command: its flags, and what we and others read in the file."""
+
+import gzip
+import json
+import os
+import re
+import shutil
+import stat
+from pathlib import Path
+
+import pytest
+from harness import Program, share
+from recording import burn, hits, is_whole, notes, perf_symbols, tool  # noqa: F401
+
+
+def assert_split(symbols):
+    assert 0.65 < share(symbols, lambda name: name == "heavy") < 0.85
+    assert 0.15 < share(symbols, lambda name: name == "light") < 0.35
+
+
+def test_no_flags_give_whole_named_stacks(tool, burn):
+    done = tool("record", "--", burn, 0.4)
+    assert done.stdout == "started\nfinished\n"
+    info = tool.info()
+    assert info["lost"] == 0 and len(info["events"]) == 1
+    assert 300 < info["samples"] < 600
+    assert f"wrote {info['samples']} samples to perf.data" in done.stderr
+    assert len(done.stderr.splitlines()) <= 2, "fall-backs take one line"
+    assert_split(tool.samples_by("sym"))
+    assert share(tool.folded(), lambda stack: stack[:2] == ("burn", "_start") and "main" in stack) > 0.97
+    assert stat.S_IMODE(os.stat("perf.data").st_mode) == 0o600
+
+
+def test_an_ordinary_user_is_told_of_fallbacks(ringside_as_user, user_can_record, burn):
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 2:
+        pytest.skip("this kernel shows itself to everyone")
+    assert "user code only" in ringside_as_user("record", "-g", burn, 0.05).stderr
+    assert ringside_as_user.info()["events"][0]["name"].endswith(":u")
+    assert notes(ringside_as_user)["kernel_hidden"] == "1"
+
+
+FORMS = {
+    "plain": [],
+    "compressed": ["-z"],
+    "frame pointers": ["--call-graph", "fp"],
+    "stack copies": ["--call-graph", "dwarf,4096"],
+    "no stacks": ["--call-graph", "none", "-k", "raw", "-d", "--switch-events"],
+}
+
+
+@pytest.fixture(scope="module", params=FORMS)
+def each_form(request, ringside, can_record, burn, public_dir):
+    path = public_dir / f"{request.param}.data"
+    ringside("record", "-o", path, "-F", 4000, *FORMS[request.param], burn, 0.12)
+    return path
+
+
+def test_perf_reads_the_same_samples_and_names(ringside, each_perf, each_form):
+    ours = ringside.samples_by("sym", "--no-inline", path=each_form)
+    assert_split(ours)
+    theirs = perf_symbols(each_perf, each_form)
+    assert sum(theirs.values()) == ringside.info(each_form)["samples"]
+    assert (theirs["heavy"], theirs["light"]) == (ours["heavy"], ours["light"])
+
+
+def test_samply_reads_the_same_samples_and_names(ringside, samply, each_form):
+    samply("import", each_form, "--save-only", "--unstable-presymbolicate", "-o", "profile.json")
+    threads = json.loads(Path("profile.json").read_text())["threads"]
+    # samply adds samples of no weight for the time off the CPU.
+    if "no stacks" not in each_form.name:
+        assert sum(thread["samples"]["length"] for thread in threads) == ringside.info(each_form)["samples"]
+    assert {"heavy", "light"} <= set(json.loads(Path("profile.syms.json").read_text())["string_table"])
+
+
+def test_perf_sees_whole_stacks_and_no_stack_memory(ringside, can_record, each_perf, burn):
+    ringside("record", "-F", 4000, burn, 0.05)
+    assert "STACK_USER" not in each_perf("evlist", "-v").stdout
+    samples = each_perf("script", "-F", "ip,sym").stdout.strip().split("\n\n")
+    assert sum(sample.split()[-1] == "_start" for sample in samples) > 0.9 * len(samples)
+
+
+@pytest.mark.parametrize("flags", [[], ["-z"]])
+def test_pipe_output(ringside, can_record, each_perf, burn, flags):
+    done = ringside("record", "-o", "-", "-F", 4000, *flags, burn, 0.1, binary=True)
+    assert b"started\nfinished\n" in done.stderr, "the command's output must not get into the recording"
+    Path("piped").write_bytes(done.stdout)
+    with open("piped") as pipe:
+        theirs = perf_symbols(each_perf, "-", stdin=pipe)
+    assert_split(theirs)
+    assert sum(theirs.values()) == ringside.info("piped")["samples"]
+
+
+def test_the_file_needs_no_binaries_and_holds_no_environment(tool, burn):
+    shutil.copy(burn, "gone")
+    tool("record", "-F", 4000, "./gone", 0.1, env={**os.environ, "SECRET": "hunter2-hunter2"})
+    os.remove("gone")
+    assert_split(tool.samples_by("sym"))
+    assert b"hunter2" not in Path("perf.data").read_bytes()
+
+
+def test_a_binary_that_is_deleted_while_it_runs_keeps_its_names(tool, burn):
+    shutil.copy(burn, "gone")
+    tool("record", "-F", 2000, "sh", "-c", "./gone 0.2 | { read line; rm -f gone; cat; }")
+    assert_split(tool.samples_by("sym", "--comms", "gone"))
+
+
+def test_no_names_leaves_them_out(ringside, can_record, burn):
+    shutil.copy(burn, "gone")
+    ringside("record", "--no-names", "./gone", 0.05)
+    assert "heavy" in ringside.samples_by("sym")
+    os.remove("gone")
+    assert "heavy" not in ringside.samples_by("sym")
+
+
+def test_an_existing_file_is_kept(tool):
+    Path("perf.data").write_text("precious")
+    tool("record", "true")
+    assert Path("perf.data.old").read_text() == "precious"
+    assert tool.info()["lost"] == 0
+
+
+@pytest.mark.parametrize("script, status", [("exit 0", 0), ("exit 7", 7), ("kill -SEGV $$", 139)])
+def test_the_commands_status_is_passed_on(ringside, can_record, script, status):
+    assert ringside("record", "-q", "sh", "-c", script, status=status).stderr == ""
+    assert ringside.info()["lost"] == 0
+
+
+def test_the_command_inherits_nothing_of_ours(ringside, can_record):
+    script = "ls /proc/self/fd; ulimit -n; ulimit -l; nice; grep -E 'Sig(Blk|Ign)' /proc/self/status"
+    assert ringside("record", "sh", "-c", script).stdout == Program("/bin/sh")("-c", script).stdout
+
+
+def test_children_are_followed_unless_told_not_to(tool, burn):
+    tool("record", "sh", "-c", f"{burn} 0.1; true")
+    assert tool.samples_by("comm")["burn"] > 70
+    tool("record", "-i", "sh", "-c", f"{burn} 0.1; true")
+    assert "burn" not in tool.samples_by("comm")
+
+
+def test_period_and_frequency(ringside, can_record, burn):
+    ringside("record", "-e", "cpu-clock/period=500000/,task-clock", "-F", 1000, burn, 0.2)
+    fast, slow = ringside.info()["events"]
+    assert fast["period"] == 500000 * fast["samples"]
+    assert 1.7 < fast["samples"] / slow["samples"] < 2.3
+
+
+def test_every_nth_event_is_sampled(tool, hits):
+    tool("record", "-e", hits.event, "-c", 10, "-m", "1M", "taskset", "-c", min(os.sched_getaffinity(0)), hits.path,
+         "loop", 100, input="x")
+    assert tool.info()["samples"] == 10
+    assert set(tool.samples_by("sym")) == {"hit"}
+
+
+def test_a_frequency_above_the_limit(ringside, can_record):
+    assert "perf_event_max_sample_rate" in ringside("record", "-F", 10**7, "--call-graph", "none", "true").stderr
+    assert "perf_event_max_sample_rate" in ringside("record", "-F", 10**7, "--strict-freq", "true", status=1).stderr
+
+
+def test_a_group_read_through_its_leader(ringside, can_record, each_perf, burn):
+    ringside("record", "-e", "{cpu-clock,task-clock}:S", "-F", 2000, burn, 0.1)
+    leader, member = ringside.info()["events"]
+    assert member["period"] == pytest.approx(leader["period"], rel=0.2)
+    assert len(each_perf("script", "-G", "-F", "event").stdout.split()) == leader["samples"] + member["samples"]
+
+
+def test_a_tracepoint_with_a_filter(ringside, root, each_perf):
+    if ringside("stat", "-e", "syscalls:sys_enter_write", "true", status=None).returncode:
+        pytest.skip("this kernel has no system call tracepoints")
+    ringside("record", "-e", "syscalls:sys_enter_write", "--filter", "count == 3", "dd", "if=/dev/zero",
+             "of=/dev/null", "bs=3", "count=50", "status=none")
+    assert ringside.info()["samples"] == 50
+    assert len(re.findall(r"count: 0x0*3\b", each_perf("script", "-G").stdout)) == 50
+
+
+def test_data_addresses(ringside, can_record, perf):
+    ringside("record", "-e", "page-faults", "-c", 1, "-d", "--call-graph", "none", "true")
+    assert len(set(perf("script", "-F", "addr").stdout.split())) > 10
+
+
+def test_switch_events(tool):
+    tool("record", "--switch-events", "sh", "-c", "sleep 0.01; sleep 0.01")
+    assert tool.info()["records"]["SWITCH"] >= 4
+
+
+def test_delay(ringside, can_record, burn):
+    ringside("record", "-D", 20000, burn, 0.05)
+    assert ringside.info()["samples"] == 0
+    ringside("record", "-D", 1, "sh", "-c", f"sleep 0.1; exec {burn} 0.2")
+    assert ringside.samples_by("sym")["heavy"] > 10
+
+
+def test_kernel_frames_have_names(ringside, root):
+    if Path("/proc/kallsyms").open().readline().startswith("0" * 16) and "0" * 16 + " T _stext" in Path(
+            "/proc/kallsyms").read_text():
+        pytest.skip("kernel addresses are hidden")
+    ringside("record", "-F", 4000, "dd", "if=/dev/zero", "of=/dev/null", "bs=1M", "count=1000")
+    assert share(ringside.samples_by("dso"), lambda name: name == "[kernel.kallsyms]") > 0.8
+    assert share(ringside.folded(), lambda stack: "vfs_read" in stack and is_whole(stack)) > 0.5
+
+
+def test_stacks_of_ordinary_programs_are_whole(tool, workload):
+    tool("record", "-F", 999, workload("containers.cc"), 0.7)
+    stacks = tool.folded("--no-inline")
+    assert sum(count for stack, count in stacks.items() if not is_whole(stack)) <= 1 + sum(stacks.values()) // 200
+
+
+def test_a_small_stack_copy_is_marked_and_frame_pointers_go_on(ringside, can_record, workload):
+    ringside("record", "--stack-size", "1K", workload("recurse.c"), 60)
+    assert share(ringside.folded(), is_whole) < 0.1
+    ringside("record", "--stack-size", "1K", workload("recurse.c", "-fno-omit-frame-pointer"), 60)
+    assert share(ringside.folded(), lambda stack: "main" in stack) > 0.9
+
+
+def test_cpu_time_is_noted(tool, burn):
+    tool("record", "-F", 99, "sh", "-c", f"{burn} 0.1; {burn} 0.1")
+    facts = notes(tool)
+    assert 0.19e9 < int(facts["cpu_time.user"]) + int(facts["cpu_time.system"]) < 0.4e9
+    assert int(facts["cpu_time.user"]) > int(facts["cpu_time.system"])
+
+
+def test_short_lived_children_are_accounted_for(tool, burn):
+    tool("record", "-F", 49, "-e", "cpu-clock", "sh", "-c", f"for i in $(seq 40); do {burn} 0.005; done")
+    assert tool.info()["samples"] < 5
+    assert "--own-cgroup" in tool("info").stdout
+
+
+def test_a_cgroup_of_its_own_samples_short_lived_children(ringside, root, burn):
+    script = f"for i in $(seq 60); do {burn} 0.005; done; grep ringside- /proc/self/cgroup"
+    done = ringside("record", "--own-cgroup", "-F", 99, "sh", "-c", script, status=None)
+    if "cgroup" in done.stderr:
+        pytest.skip(done.stderr)
+    assert 20 < ringside.samples_by("comm")["burn"] < 60
+    name = done.stdout.split(":")[-1].strip()
+    assert "no cgroup" in ringside("record", "-G", name, "true", status=1).stderr, "it must be removed"
+
+
+def test_writing_another_format(tool, burn):
+    tool("record", "--format", "folded", "-o", "out.folded", burn, 0.05)
+    assert ";main;heavy " in Path("out.folded").read_text()
+    assert ";main;heavy " in tool("record", "--format", "folded", "-o", "-", burn, 0.05).stdout
+    tool("record", "--format", "html", burn, 0.02)
+    assert sorted(os.listdir()) == ["out.folded", "perf.html"]
+
+
+def test_labels_reach_pprof(ringside, can_record, burn):
+
+
+    ringside("record", "--format", "pprof", "--label", "service=checkout", "-o", "out.pb.gz", burn, 0.05)
+    assert all(text in gzip.decompress(Path("out.pb.gz").read_bytes()) for text in (b"service", b"checkout", b"heavy"))
+
+
+@pytest.mark.parametrize("flags, message", [
+    ([], "nothing to watch"),
+    (["-F", "0", "true"], "out of range"),
+    (["-F", "99", "-c", "5", "true"], "give one"),
+    (["-e", "cpu-clok", "true"], "cpu-clock"),
+    (["--call-graph", "stack", "true"], "none of"),
+    (["--call-graph", "dwarf,1M", "true"], "64K"),
+    (["-m", "0", "true"], "out of range"),
+    (["-k", "sundial", "true"], "monotonic"),
+    (["-p", "12x"], "12x"),
+    (["-p", "1", "-a"], "do not go with"),
+    (["-C", "3-1"], "3-1"),
+    (["--filter", "x", "true"], "must follow"),
+    (["--switch-output=10", "true"], "100M"),
+    (["--switch-max-files", "2", "true"], "--switch-output"),
+    (["--switch-output", "-o", "-", "true"], "cannot be split"),
+    (["--control", "fifo:/dev/null", "true"], "not a FIFO"),
+    (["-D", "-1", "true"], "--control"),
+    (["--per-thread", "true"], "flag of perf record"),
+])
+def test_wrong_usage(ringside, flags, message):
+    assert message in ringside("record", *flags, status=2).stderr
+    assert not os.listdir()
