@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 from harness import Program, share
-from recording import burn, hits, is_whole, notes, perf_symbols, tool  # noqa: F401
+from recording import is_whole, notes, perf_symbols
+
+pytest_plugins = ["record_fixtures"]
 
 
 def assert_split(symbols):

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 from harness import Program, share, wait_until
-from recording import (PIPES, burn, cpu_seconds, hits, is_whole, limited, poke, recorder, running,  # noqa: F401
-                       state_of, tool)
+from recording import PIPES, cpu_seconds, is_whole, limited, poke, recorder, running, state_of
+
+pytest_plugins = ["record_fixtures"]
 
 
 def use_cpu(process, seconds):

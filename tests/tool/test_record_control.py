@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 from harness import Program, share, wait_until
-from recording import PIPES, burn, hits, notes, perf_symbols, poke, recorder, running, tool  # noqa: F401
+from recording import PIPES, notes, perf_symbols, poke, recorder, running
+
+pytest_plugins = ["record_fixtures"]
 
 
 def stamped():

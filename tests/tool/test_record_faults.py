@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 from harness import Program, share, wait_until
-from recording import (PIPES, burn, cpu_seconds, hits, is_whole, limited, notes, perf_symbols, poke,  # noqa: F401
-                       recorder, running, state_of, tool)
+from recording import PIPES, cpu_seconds, is_whole, limited, notes, perf_symbols, poke, recorder, running, state_of
+
+pytest_plugins = ["record_fixtures"]
 
 
 def pause(process):
