@@ -131,7 +131,7 @@ static int settle(struct settings *settings, struct rs_error *error)
         return rs_fail(error, EINVAL, "the header is not JSON; 'ringside info --json' has its facts");
     report->children = settings->children != NO;
     report->order_by_total = settings->children == YES;
-    report->show_threads = !settings->sort;
+    report->has_default_keys = !settings->sort;
     /* perf drops what these two filters reject before it adds up. */
     report->relative = settings->relative ? settings->relative == YES : filter->time || filter->cpus;
     report->quiet = settings->input.quiet;

@@ -173,7 +173,7 @@ struct rs_breakdown *rs_breakdown_new(const struct rs_profile *profile, const st
     if (!breakdown || !breakdown->code_of_frame || !find_final_threads(breakdown) || !gather_rows(breakdown) ||
         !run_pass((struct pass){.breakdown = breakdown, .visit = add_to_entry})) {
         rs_breakdown_free(breakdown);
-        rs_fail_memory(error);
+        (void)rs_fail_memory(error);
         return NULL;
     }
     breakdown->id_count = (uint32_t)breakdown->entries.count;

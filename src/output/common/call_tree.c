@@ -7,12 +7,14 @@
 struct rs_call_tree *rs_call_tree_new(struct rs_breakdown *breakdown, enum rs_sort_key key, struct rs_error *error)
 {
     struct rs_call_tree *tree = calloc(1, sizeof *tree);
-    uint32_t unused;
-    if (tree)
-        tree->class_of_frame = rs_classify_frames(breakdown->profile, &(struct rs_sort_keys){{key}, 1}, &unused);
-    if (!tree || !tree->class_of_frame) {
-        free(tree);
-        rs_fail_memory(error);
+    uint32_t class_count = 0;
+    if (tree) {
+        tree->class_of_frame = rs_classify_frames(breakdown->profile, &(struct rs_sort_keys){{key}, 1}, &class_count);
+        tree->position_of_class = calloc((size_t)class_count + 1, sizeof *tree->position_of_class);
+    }
+    if (!tree || !tree->class_of_frame || !tree->position_of_class) {
+        rs_call_tree_free(tree);
+        (void)rs_fail_memory(error);
         return NULL;
     }
     tree->breakdown = breakdown;
@@ -27,6 +29,7 @@ void rs_call_tree_free(struct rs_call_tree *tree)
     rs_vector_free(&tree->path);
     rs_index_free(&tree->index);
     free(tree->class_of_frame);
+    free(tree->position_of_class);
     free(tree);
 }
 
@@ -73,15 +76,43 @@ static bool select_frames(struct rs_call_tree *tree, uint32_t leaf, const struct
     return true;
 }
 
+static void reverse(uint32_t *frames, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        uint32_t frame = frames[i];
+        frames[i] = frames[count - 1 - i];
+        frames[count - 1 - i] = frame;
+    }
+}
+
+/* A stale position is harmless: it is believed only if that class is really there. */
+static size_t fold_recursion(struct rs_call_tree *tree, uint32_t *frames, size_t count)
+{
+    uint32_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t class = tree->class_of_frame[frames[i]], *position = &tree->position_of_class[class];
+        if (*position >= kept || tree->class_of_frame[frames[*position]] != class)
+            *position = kept;
+        frames[*position] = frames[i];
+        kept = *position + 1;
+    }
+    return kept;
+}
+
 static bool add_row(struct rs_call_tree *tree, const struct rs_profile_row *row, const struct rs_entry *entry,
                     enum rs_tree_kind kind)
 {
     size_t first, end;
     if (!select_frames(tree, row->stack, entry, kind, &first, &end))
         return false;
-    uint32_t node = 0;
-    for (size_t i = first; i < end; i++) {
-        node = find_child(tree, node, tree->path.items[kind == RS_TREE_CALLERS ? i : end - 1 - i]);
+    uint32_t node = 0, *frames = tree->path.items + first;
+    size_t count = end - first;
+    if (kind != RS_TREE_CALLERS)
+        reverse(frames, count);
+    if (tree->folds_recursion)
+        count = fold_recursion(tree, frames, count);
+    for (size_t i = 0; i < count; i++) {
+        node = find_child(tree, node, frames[i]);
         if (node == RS_NONE)
             return false;
     }

@@ -23,8 +23,11 @@ struct rs_tree_node {
 struct rs_call_tree {
     RS_VECTOR(struct rs_tree_node) nodes; /* the root is 0, and holds the sum */
 
+    /* Set it before building: a call of a function that is on the path already goes back to that node. */
+    bool folds_recursion;
+
     struct rs_breakdown *breakdown;
-    uint32_t *class_of_frame;
+    uint32_t *class_of_frame, *position_of_class;
     struct rs_index index;
     RS_VECTOR(uint32_t) path;
 };

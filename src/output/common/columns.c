@@ -71,11 +71,12 @@ static size_t drop_arguments(char *text, size_t length, size_t level)
     return kept;
 }
 
-/* The end of a qualified name says most, so it gets the larger part. */
+/* The end of a qualified name says most, and the start of any other. */
 static size_t drop_middle(char *text, size_t length, size_t limit)
 {
     size_t gap_size = RS_MIN(limit, (size_t)GAP_SIZE), room = limit - gap_size, head = 0, head_columns = 0;
-    for (size_t next = 0, columns = 0; next < length && (columns += step(text, length, &next)) <= room / 3;) {
+    size_t head_room = memmem(text, length, "::", 2) ? (room < 60 ? 0 : room / 4) : room - room / 4;
+    for (size_t next = 0, columns = 0; next < length && (columns += step(text, length, &next)) <= head_room;) {
         head = next;
         head_columns = columns;
     }

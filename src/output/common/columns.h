@@ -10,7 +10,7 @@ size_t rs_columns_of(const char *text, size_t length);
 
 /*
  * Adds `name`, escaped for a terminal, in at most `limit` columns, and returns how many it took. A long name first
- * loses its template arguments, innermost first, and then its middle; each gap is marked "...".
+ * loses its template arguments, innermost first, and then its qualifiers or its middle; each gap is marked "...".
  */
 size_t rs_put_fitted(struct rs_buffer *out, const char *name, size_t limit);
 

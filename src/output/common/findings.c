@@ -129,20 +129,22 @@ static void find_missing_names(struct rs_findings *findings, const struct rs_pro
         const struct rs_profile_module *module = &profile->modules.items[i];
         const char *problem = module->object ? rs_symbolizer_problem(profile->symbolizer, module->object) : NULL;
         struct rs_finding finding = {"missing_symbols", module->name, NULL, NULL, module->unnamed_samples, all, false};
-        const char *why = problem ? problem : "no symbol covers them";
+        const char *why = problem ? problem : "no symbol covers them", *semicolon = strstr(why, "; ");
+        int cause = (int)(semicolon ? (size_t)(semicolon - why) : strlen(why));
+        finding.fix = semicolon ? semicolon + 2 : NULL;
         if (module->kind == RS_CODE_UNKNOWN && module->unnamed_samples) {
             finding.kind = "unmapped_samples";
             add(findings, finding, "%s of samples fell in no recorded mapping", SHARE(finding.part, all));
         } else if (module->unnamed_samples) {
-            add(findings, finding, "%s of samples have no name, in %s: %s", SHARE(finding.part, all), module->name,
-                why);
+            add(findings, finding, "%s of samples have no name, in %s: %.*s", SHARE(finding.part, all), module->name,
+                cause, why);
         } else if (problem && module->unnamed_addresses) {
-            add(findings, finding, "Callers in %s have no name: %s", module->name, problem);
+            add(findings, finding, "Callers in %s have no name: %.*s", module->name, cause, why);
         } else if (problem) {
             finding.kind = "doubtful_symbols";
             finding.part = module->samples;
-            add(findings, finding, "Names in %s (%s of samples) are in doubt: %s", module->name,
-                SHARE(module->samples, all), problem);
+            add(findings, finding, "Names in %s (%s of samples) are in doubt: %.*s", module->name,
+                SHARE(module->samples, all), cause, why);
         }
     }
 }

@@ -7,7 +7,7 @@
 #include "perfdata/header.h"
 
 enum {
-    MOST_FINDINGS = 3, /* on a terminal */
+
     FEWEST_ROWS = 4,
     TREE_LINES_IN_A_FILE = 40,
     SIDE_ROWS_IN_A_FILE = 20,
@@ -35,6 +35,14 @@ static void put_line(struct page *page, enum rs_ink ink)
     rs_put_ink(page->out, page->style, RS_INK_PLAIN);
     rs_buffer_char(page->out, '\n');
     page->line.size = 0;
+}
+
+static size_t count_lines(const struct rs_buffer *text)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < text->size; i++)
+        lines += text->data[i] == '\n';
+    return lines;
 }
 
 static void put_title(struct page *page)
@@ -77,13 +85,16 @@ static void put_opening(struct page *page)
     put_line(page, RS_INK_PLAIN);
 
     const struct rs_findings *findings = page->report->findings;
-    size_t shown = 0, most = page->style->lines ? MOST_FINDINGS : SIZE_MAX;
-    while (shown < findings->list.count && shown < most && findings->list.items[shown].serious)
-        rs_put_finding(page->out, page->style, &findings->list.items[shown++]);
+    size_t shown = 0;
+    for (; shown < findings->list.count && findings->list.items[shown].serious; shown++) {
+        if (shown && page->style->lines && count_lines(page->out) >= page->style->lines / 5)
+            break;
+        rs_put_finding(page->out, page->style, &findings->list.items[shown]);
+    }
     size_t left = findings->list.count - shown;
     if (left) {
         rs_buffer_printf(&page->line, "%zu %s gap%s in the data: see 'ringside info'", left,
-                         findings->list.items[shown].serious ? "more" : "small", plural(left, "s"));
+                         findings->list.items[shown].serious ? "more" : "minor", plural(left, "s"));
         put_line(page, RS_INK_FAINT);
     }
 }
@@ -109,17 +120,21 @@ static void put_event_heading(struct page *page, uint32_t index)
     put_line(page, RS_INK_STRONG);
 }
 
-/* A name that is the same in every row says nothing, unless no other column is left. */
-static struct rs_sort_keys telling_keys(const struct page *page, const struct rs_breakdown *breakdown)
+/* On a screen, a thread name that every row has gives its room to the other columns. */
+static struct rs_sort_keys telling_keys(const struct page *page, const struct rs_breakdown *breakdown, size_t count)
 {
     const struct rs_profile *profile = breakdown->profile;
     struct rs_sort_keys keys = breakdown->options.keys;
-    if (!page->style->columns || keys.count < 2 || keys.items[0] != RS_KEY_COMM)
+    if (!page->style->columns || !page->options->has_default_keys || keys.items[0] != RS_KEY_COMM)
         return keys;
-    for (size_t i = 1; i < profile->threads.count; i++)
-        if (strcmp(profile->threads.items[i].comm, profile->threads.items[0].comm) != 0)
+    for (size_t i = 0; i < count; i++) {
+        uint32_t thread = profile->contexts.items[breakdown->entries.items[i].context].thread;
+        uint32_t first = profile->contexts.items[breakdown->entries.items[0].context].thread;
+        if (strcmp(profile->threads.items[thread].comm, profile->threads.items[first].comm) != 0)
             return keys;
-    memmove(keys.items, keys.items + 1, --keys.count * sizeof *keys.items);
+    }
+    keys.count--;
+    memmove(keys.items, keys.items + 1, keys.count * sizeof *keys.items);
     return keys;
 }
 
@@ -136,10 +151,9 @@ static size_t put_table(struct page *page, const struct rs_breakdown *breakdown,
     for (; *figures; figures++)
         if (*figures != RS_FIGURE_BAR || page->style->columns >= 100)
             rs_columns_add_figure(&table.columns, *figures);
-    struct rs_sort_keys keys = telling_keys(page, breakdown);
-    rs_columns_add_keys(&table.columns, &keys);
-
     size_t count = RS_MIN(most, breakdown->entries.count);
+    struct rs_sort_keys keys = telling_keys(page, breakdown, count);
+    rs_columns_add_keys(&table.columns, &keys);
     rs_table_measure(&table, count);
     rs_table_put_heading(&table, page->out);
     for (size_t i = 0; i < count && rs_sink_spill(page->sink); i++)
@@ -190,7 +204,10 @@ static size_t put_main_table(struct page *page, const struct rs_breakdown *break
 static int put_call_tree(struct page *page, struct rs_breakdown *breakdown, size_t lines, struct rs_error *error)
 {
     struct rs_call_tree *tree = rs_call_tree_new(breakdown, RS_KEY_SYM, error);
-    int result = tree ? rs_call_tree_build(tree, NULL, RS_TREE_CALLEES, error) : -ENOMEM;
+    if (!tree)
+        return -ENOMEM;
+    tree->folds_recursion = true;
+    int result = rs_call_tree_build(tree, NULL, RS_TREE_CALLEES, error);
     if (result == 0) {
         rs_put_inked(page->out, page->style, RS_INK_STRONG, "\n    Total  Calls");
         rs_buffer_char(page->out, '\n');
@@ -253,7 +270,7 @@ static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_
     if (!event->samples && !event->period)
         return 0;
     lines -= RS_MIN(lines, 2);
-    int result = is_wall && page->options->show_threads ? put_wall_tables(page, index, &lines, error) : 0;
+    int result = is_wall && page->options->has_default_keys ? put_wall_tables(page, index, &lines, error) : 0;
     struct rs_breakdown *breakdown =
         result < 0 ? NULL : rs_report_breakdown(page->report, index, by_total ? RS_ORDER_TOTAL : RS_ORDER_SELF, error);
     if (!breakdown)
@@ -266,14 +283,6 @@ static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_
             put_call_tree(page, breakdown, page->style->lines ? RS_MAX(lines, 7) - 2 : TREE_LINES_IN_A_FILE, error);
     rs_breakdown_free(breakdown);
     return result;
-}
-
-static size_t count_lines(const struct rs_buffer *text)
-{
-    size_t lines = 0;
-    for (size_t i = 0; i < text->size; i++)
-        lines += text->data[i] == '\n';
-    return lines;
 }
 
 int rs_report_overview(const struct rs_report *report, struct rs_sink *sink, struct rs_error *error)

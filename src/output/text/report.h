@@ -12,8 +12,8 @@ struct rs_report_options {
     struct rs_sort_keys keys;
     struct rs_columns fields; /* none: the layout's own */
     bool children;
-    bool order_by_total; /* in the overview, which otherwise puts the hottest code first */
-    bool show_threads;   /* in the overview of wall time: tables of threads and of waits */
+    bool order_by_total;   /* in the overview, which otherwise puts the hottest code first */
+    bool has_default_keys; /* the overview may then add tables, and leave out a column */
     bool show_samples, show_period;
     bool relative;        /* shares are of what passed the filter */
     double percent_limit; /* rows below it are left out */
