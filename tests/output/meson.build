@@ -1,1 +1,10 @@
-unit_tests += {}
+unit_tests += {
+  'output_text': {'sources': files('text.c')},
+  'output_sink': {'sources': files('sink.c')},
+  'breakdown': {'sources': files('breakdown.c')},
+  'output_layouts': {'sources': files('layouts.c', 'render.c', '../profile/story.c'), 'threaded': true},
+}
+fuzzers += {
+  'output_words': {'sources': files('fuzz_words.c')},
+  'output_recording': {'sources': files('fuzz_recording.c', 'render.c')},
+}
