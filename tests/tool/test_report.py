@@ -154,7 +154,7 @@ def test_a_missing_file_is_accounted_for(ringside, split):
 
 
 def test_children_shorter_than_a_period_are_accounted_for(ringside, can_record, workload):
-    ringside("record", "-e", "cpu-clock", "-F", "20", "--", workload("forkstorm.c"), "60")
+    ringside("record", "-e", "cpu-clock", "-F", "20", "--", workload("forkstorm.c"), "60", "5000")
     assert findings(ringside)["unsampled_time"]["share"] > 0.3
     assert "got no sample" in ringside("report").stdout
 

@@ -131,8 +131,6 @@ static int analyze(struct cli_recording *recording, const struct rs_analysis_opt
     int result;
     while ((result = rs_analysis_step(recording->analysis, error)) > 0)
         cli_progress_update(recording->source->tally->bytes_done, recording->source->tally->bytes_total);
-    if (result == 0)
-        result = rs_objects_reread_header(recording->objects, error);
     if (result < 0)
         return result;
     cli_progress_stage("finding names");

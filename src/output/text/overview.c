@@ -9,6 +9,7 @@
 enum {
 
     FEWEST_ROWS = 4,
+    FEWEST_LINES_FOR_A_TREE = 13,
     TREE_LINES_IN_A_FILE = 40,
     SIDE_ROWS_IN_A_FILE = 20,
 };
@@ -275,12 +276,12 @@ static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_
         result < 0 ? NULL : rs_report_breakdown(page->report, index, by_total ? RS_ORDER_TOTAL : RS_ORDER_SELF, error);
     if (!breakdown)
         return -ENOMEM;
-    bool has_tree = event->has_stacks && page->options->graph.type != RS_GRAPH_NONE && lines >= 14;
+    bool has_tree = event->has_stacks && page->options->graph.type != RS_GRAPH_NONE && lines >= FEWEST_LINES_FOR_A_TREE;
     size_t used = put_main_table(page, breakdown, by_total, has_tree ? lines - lines / 2 + 1 : lines);
     lines -= RS_MIN(lines, used);
     if (has_tree)
         result =
-            put_call_tree(page, breakdown, page->style->lines ? RS_MAX(lines, 7) - 2 : TREE_LINES_IN_A_FILE, error);
+            put_call_tree(page, breakdown, page->style->lines ? RS_MAX(lines, 5) - 2 : TREE_LINES_IN_A_FILE, error);
     rs_breakdown_free(breakdown);
     return result;
 }
