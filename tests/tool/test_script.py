@@ -137,11 +137,13 @@ def test_branch_stacks_are_perfs(ringside, each_perf, recorded, scratch):
         if size >= 72:
             struct.pack_into("QQQ", data, at + 48, ip, ip + 1, flags)
     (scratch / "perf.data").write_bytes(data)
-    for fields in "ip,brstack", "ip,dso,brstackoff", "brstacksym":
+    for fields in "ip,brstack", "ip,dso,brstack", "brstacksym":
         ours = assert_same(ringside, each_perf, "perf.data", "--dsos", "app", "-F", fields)
     assert re.search(r"work\+0x\w+/work\+0x\w+/P/-/-/\d+/COND", ours)
     first = json.loads(ringside("script", "--json", "-S", "work", "-F", "brstacksym").stdout.split("\n")[0])
     assert first["brstack"][0]["from"]["sym"] == "work"
+    offsets = ringside("script", "-G", "-S", "work", "-F", "ip,dsoff,brstackoff").stdout
+    assert re.search(r"app\+(0x\w+)\) \1 ", offsets)
 
 
 def test_json_lines_hold_what_the_text_holds(ringside, recorded):

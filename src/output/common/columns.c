@@ -43,13 +43,17 @@ size_t rs_columns_of(const char *text, size_t length)
     return columns;
 }
 
-/* A '<' after a name, unlike that of operator<, operator<< or Rust's <T as Trait>. */
-static bool opens_arguments(const char *text, size_t at)
+static bool ends_with(const char *text, size_t length, const char *word)
 {
-    static const char word[] = "operator";
-    size_t size = sizeof word - 1;
-    return text[at] == '<' && at > 0 && (isalnum((unsigned char)text[at - 1]) || strchr("_] ", text[at - 1])) &&
-           !(at >= size && memcmp(text + at - size, word, size) == 0);
+    return length >= strlen(word) && memcmp(text + length - strlen(word), word, strlen(word)) == 0;
+}
+
+/* Not the '<' of operator< or operator<<, nor the one that starts Rust's <T as Trait>::method. */
+static bool opens_arguments(const char *text, size_t at, size_t depth)
+{
+    return text[at] == '<' && at > 0 &&
+           (depth || isalnum((unsigned char)text[at - 1]) || strchr("_] ", text[at - 1])) &&
+           !ends_with(text, at, "operator") && !ends_with(text, at, "operator<");
 }
 
 /* Replaces the template arguments at `level` (1 is outermost) with the gap, in place. Returns the new length. */
@@ -58,7 +62,7 @@ static size_t drop_arguments(char *text, size_t length, size_t level)
     size_t kept = 0, depth = 0, opened = 0;
     for (size_t at = 0; at < length; at++) {
         text[kept] = text[at];
-        if (opens_arguments(text, kept) && ++depth == level) {
+        if (opens_arguments(text, kept, depth) && ++depth == level) {
             opened = kept + 1;
         } else if (text[kept] == '>' && depth && text[kept - 1] != '-' && depth-- == level &&
                    kept - opened > GAP_SIZE) {

@@ -60,7 +60,8 @@ static void put_origin(struct listing *listing, const struct rs_report *report)
 {
     const struct rs_header *header = report->profile->header;
     add_text(listing, strcmp(report->path, "-") ? report->path : "stdin");
-    add_text(listing, rs_size_text(RS_MAX(report->tally->bytes_total, report->tally->bytes_done)).text);
+    add_part(listing, "%s of records",
+             rs_size_text(RS_MAX(report->tally->bytes_total, report->tally->bytes_done)).text);
     if (header->is_pipe || header->is_directory)
         add_part(listing, "%s form", form(header));
     add_text(listing, header->compression_level ? "compressed" : NULL);

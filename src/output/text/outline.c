@@ -12,6 +12,7 @@ enum {
     FIGURE_WIDTH = 11,
     LEAST_ROOM = 24, /* for names; a deeper level would leave less */
     LONGEST_CALLER = 40,
+    LONGEST_CALLEE = 72,
 };
 
 struct run {
@@ -29,14 +30,16 @@ struct outline {
     struct rs_buffer label, name, margin;
 };
 
-/* A callee belongs to the run while it has all but 1% of the run's weight. */
+/* A run goes on while the callee has nine tenths of its weight, and no other callee has 1% of the whole. */
 static struct run run_from(const struct outline *outline, uint32_t first, uint32_t parent)
 {
     const struct rs_tree_node *nodes = outline->nodes;
-    uint64_t least = nodes[first].weight.period - nodes[first].weight.period / 100;
+    uint64_t least = nodes[first].weight.period - nodes[first].weight.period / 10;
     uint32_t last = first;
-    while (nodes[last].first_child != RS_NONE && nodes[nodes[last].first_child].weight.period >= least)
-        last = nodes[last].first_child;
+    for (uint32_t next; (next = nodes[last].first_child) != RS_NONE && nodes[next].weight.period >= least; last = next)
+        if (nodes[next].next_sibling != RS_NONE &&
+            nodes[nodes[next].next_sibling].weight.period >= outline->text->whole / 100)
+            break;
     return (struct run){first, last, parent, parent == RS_NONE ? 0 : outline->chosen[parent].depth + 1};
 }
 
@@ -93,6 +96,7 @@ static void put_names(struct outline *outline, const struct run *run, size_t roo
     const struct rs_text_style *style = outline->text->style;
     const char *arrow = style->unicode ? " › " : " > ";
     size_t last_limit = run->first == run->last ? room : RS_MAX(room * 3 / 5, RS_MIN(room - GAP, 30));
+    last_limit = RS_MIN(last_limit, LONGEST_CALLEE);
     size_t left = room - fit_name(outline, run->last, last_limit), first_limit = 0;
     uint32_t between[MOST_NAMES], node = outline->nodes[run->last].parent;
     size_t count = 0, reserve = node == run->first ? 0 : GAP;
