@@ -7,6 +7,7 @@ cmocka = dependency('cmocka')
 test_includes = include_directories('.')
 default_library = get_option('profile') ? profile_internal : core_internal
 
+subdir('support')
 subdir('base')
 subdir('core')
 subdir('libperf')

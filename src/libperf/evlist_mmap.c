@@ -92,7 +92,8 @@ static int connect_cell(const struct request *request, struct perf_evsel *evsel,
     struct perf_mmap *map = request->ops->get(request->evlist, overwrite, request->index);
     if (!map || !rs_vector_reserve(&mapping->polled, 1) || !rs_vector_reserve(&mapping->descriptors, 1))
         return -ENOMEM;
-    if (slot->map ? ioctl(cell->fd, PERF_EVENT_IOC_SET_OUTPUT, slot->fd) < 0 : map_slot(request, evsel, cell, map, slot))
+    if (slot->map ? ioctl(cell->fd, PERF_EVENT_IOC_SET_OUTPUT, slot->fd) < 0
+                  : map_slot(request, evsel, cell, map, slot))
         return -1;
     if (slot->map && slot->fd != cell->fd)
         perf_mmap__get(slot->map);

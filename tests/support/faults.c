@@ -115,7 +115,8 @@ size_t sweep_faults(fault_scenario *scenario, void *context)
             return errors;
         }
         if (result < 0 && (error.code != -result || !error.message[0]))
-            fail_msg("call %ld (%s) failed: result %d, but error %d \"%s\"", call, name, result, error.code, error.message);
+            fail_msg("call %ld (%s) failed: result %d, but error %d \"%s\"", call, name, result, error.code,
+                     error.message);
         if (count_descriptors() != descriptors || count_shared_mappings() != mappings)
             fail_msg("call %ld (%s) failed, and a descriptor or mapping leaked: %s", call, name, error.message);
         errors += result < 0;

@@ -23,7 +23,8 @@
 #define PERF_RECORD_MISC_BUILD_ID_SIZE (1 << 15)
 #define PERF_RECORD_MISC_LOST_SAMPLES_BPF (1 << 15)
 
-/* The kernel's records ---------------------------------------------------------------------------------------------- */
+/* The kernel's records ----------------------------------------------------------------------------------------------
+ */
 
 struct perf_record_mmap {
     struct perf_event_header header;
@@ -157,7 +158,8 @@ struct perf_record_callchain_deferred {
     __u64 ips[];
 };
 
-/* The records of perf.data ------------------------------------------------------------------------------------------ */
+/* The records of perf.data ------------------------------------------------------------------------------------------
+ */
 
 enum perf_user_event_type {
     PERF_RECORD_USER_TYPE_START = 64,
@@ -275,7 +277,11 @@ struct perf_record_thread_map {
     struct perf_record_thread_map_entry entries[];
 };
 
-enum { PERF_CPU_MAP__CPUS, PERF_CPU_MAP__MASK, PERF_CPU_MAP__RANGE_CPUS };
+enum {
+    PERF_CPU_MAP__CPUS,
+    PERF_CPU_MAP__MASK,
+    PERF_CPU_MAP__RANGE_CPUS
+};
 
 struct cpu_map_entries {
     __u16 nr;
@@ -313,7 +319,12 @@ struct perf_record_cpu_map {
     struct perf_record_cpu_map_data data;
 };
 
-enum { PERF_EVENT_UPDATE__UNIT, PERF_EVENT_UPDATE__SCALE, PERF_EVENT_UPDATE__NAME, PERF_EVENT_UPDATE__CPUS };
+enum {
+    PERF_EVENT_UPDATE__UNIT,
+    PERF_EVENT_UPDATE__SCALE,
+    PERF_EVENT_UPDATE__NAME,
+    PERF_EVENT_UPDATE__CPUS
+};
 
 struct perf_record_event_update_cpus {
     struct perf_record_cpu_map_data cpus;

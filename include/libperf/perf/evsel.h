@@ -46,7 +46,8 @@ LIBPERF_API int perf_evsel__disable_cpu(struct perf_evsel *evsel, int cpu_index)
 /* What read_format selects, unscaled; with PERF_FORMAT_GROUP, of the group's first event. 0 or -errno. */
 LIBPERF_API int perf_evsel__read(struct perf_evsel *evsel, int cpu_index, int thread_index,
                                  struct perf_counts_values *values);
-/* With `scale`, extrapolates `val`. *scaled, if given, becomes 1 when it did, -1 when the event never ran, or else 0. */
+/* With `scale`, extrapolates `val`. *scaled, if given, becomes 1 when it did, -1 when the event never ran, or else 0.
+ */
 LIBPERF_API void perf_counts_values__scale(struct perf_counts_values *values, bool scale, __s8 *scaled);
 
 /*
