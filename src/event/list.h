@@ -65,8 +65,8 @@ struct rs_event_cell *rs_list_select(const struct rs_event *event, struct rs_sel
 int rs_list_connect(struct rs_event_list *list, const struct rs_selection *selection, struct rs_error *error);
 /* Before a cell is closed: takes it off its ring, which keeps the descriptor if it was mapped through it. */
 void rs_list_disconnect(struct rs_event_list *list, struct rs_event *event, size_t index);
-/* Drops the rings from number `count` on. */
-void rs_list_drop_rings(struct rs_event_list *list, size_t count);
+/* Unmaps and drops the rings from number `count` on, even those that a hook supplied and still holds. */
+void rs_list_undo_rings(struct rs_event_list *list, size_t count);
 
 /* list_poll.c */
 int rs_list_add_writer(struct rs_event_list *list, size_t ring, int fd, struct rs_error *error);

@@ -196,7 +196,7 @@ void rs_list_disconnect(struct rs_event_list *list, struct rs_event *event, size
     }
 }
 
-void rs_list_drop_rings(struct rs_event_list *list, size_t count)
+static void drop_rings(struct rs_event_list *list, size_t count)
 {
     while (list->rings.count > count) {
         struct rs_list_ring *entry = &list->rings.items[--list->rings.count];
@@ -209,6 +209,13 @@ void rs_list_drop_rings(struct rs_event_list *list, size_t count)
         if (entry->owns_fd)
             rs_file_close(&entry->fd);
     }
+}
+
+void rs_list_undo_rings(struct rs_event_list *list, size_t count)
+{
+    for (size_t i = count; i < list->rings.count; i++)
+        rs_ring_unmap(list->rings.items[i].ring);
+    drop_rings(list, count);
 }
 
 int rs_event_list_map(struct rs_event_list *list, const struct rs_map_options *options, struct rs_error *error)
@@ -231,8 +238,10 @@ int rs_event_list_map(struct rs_event_list *list, const struct rs_map_options *o
     if (list->epoll_fd < 0)
         return rs_fail_errno(error, "cannot make a descriptor to poll the rings with");
     result = rs_list_connect(list, NULL, error);
-    if (result < 0)
+    if (result < 0) {
+        rs_list_undo_rings(list, 0);
         rs_event_list_unmap(list);
+    }
     return result;
 }
 
@@ -242,7 +251,7 @@ void rs_event_list_unmap(struct rs_event_list *list)
         for (size_t i = 0; i < event->cells.count; i++)
             event->cells.items[i].ring = NULL;
     rs_file_close(&list->epoll_fd);
-    rs_list_drop_rings(list, 0);
+    drop_rings(list, 0);
     rs_vector_free(&list->rings);
     rs_map_free(&list->ring_indexes);
     list->live_rings = 0;

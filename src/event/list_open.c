@@ -89,7 +89,7 @@ int rs_list_open_cells(struct rs_event_list *list, struct rs_selection selection
         result = start_selected(list, selection, error);
     if (result < 0) {
         close_selected(list, selection);
-        rs_list_drop_rings(list, rings_before);
+        rs_list_undo_rings(list, rings_before);
     }
     return result;
 }

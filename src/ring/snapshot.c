@@ -125,15 +125,19 @@ static void reverse_words(uint64_t *words, size_t count)
     }
 }
 
-/* Drops the record that is cut off. Reversing each record and then the whole reverses their order in place. */
+/* Drops the record that is cut off. Reversing each write and then the whole reverses their order in place. */
 static void put_oldest_first(struct rs_snapshot *snapshot, uint64_t head)
 {
     uint64_t *words = snapshot->data;
     size_t whole = 0;
-    while (snapshot->size - whole >= sizeof(struct perf_event_header)) {
-        size_t size = ((const struct perf_event_header *)(words + whole / 8))->size;
-        if (!rs_record_size_fits(size, snapshot->size - whole))
-            break;
+    for (const struct perf_event_header *record = rs_snapshot_next(snapshot, NULL), *next; record; record = next) {
+        size_t size = record->size;
+        next = rs_snapshot_next(snapshot, record);
+        /* A loss is reported in one write with the record that follows it, so those two are in order already. */
+        if (next && record->type == PERF_RECORD_LOST) {
+            size += next->size;
+            next = rs_snapshot_next(snapshot, next);
+        }
         reverse_words(words + whole / 8, size / 8);
         whole += size;
     }
