@@ -273,15 +273,29 @@ def test_a_trace_lays_out_the_same_time(ringside, recordings, export):
     assert {stack[0] for stack in slices if HOSTILE_SPELLED in stack} == THREAD_NAMES
 
 
+READ_WITH_CHROME = """
+    const [, engine, file] = process.argv;
+    await import(`${engine}/analyze-trace.mjs`); // for its stand-ins for what Node lacks
+    const model = (await import(`${engine}/models/trace/trace.js`)).TraceModel.Model.createWithAllHandlers();
+    await model.parse(JSON.parse((await import("fs")).readFileSync(file)).traceEvents);
+    const visit = (node, above) => {
+        const stack = [...above, node.entry.name];
+        console.log(JSON.stringify([stack, node.selfTime]));
+        for (const child of node.children) visit(child, stack);
+    };
+    for (const { threads } of model.parsedTrace().data.Renderer.processes.values())
+        for (const { tree } of threads.values()) for (const root of tree ? tree.roots : []) visit(root, []);
+"""
+
+
 def test_the_trace_engine_of_chrome_builds_the_same_flame_chart(recordings, export):
-    script = """
-        const [, engine, file] = process.argv;
-        const {Handlers, Processor} = await import(engine);
-        const processor = new Processor.TraceProcessor(
-            {Renderer: Handlers.ModelHandlers.Renderer, Samples: Handlers.ModelHandlers.Samples});
-        console.log("x");
-    """
-    assert script
+    engine, path = reader("@paulirish/trace_engine"), export(recordings.waits(), "trace")
+    stacks = Counter()
+    for line in node("--input-type=module", "-e", READ_WITH_CHROME, engine, path).splitlines():
+        stack, microseconds = json.loads(line)
+        stacks[tuple(stack)] += microseconds
+    assert +stacks == trace_stacks(read_json(path))
+    assert by_leaf(stacks)["[blocked]"] > 100e3
 
 
 def svg_boxes(path):

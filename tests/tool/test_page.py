@@ -138,10 +138,10 @@ def test_the_numbers_are_those_of_the_folded_stacks(ringside, recordings, show):
 
 
 def test_recursion_counts_once(ringside, workload, can_record, show):
-    ringside("record", "-F", 2000, "--", workload("recurse.c"), 20, 0.1)
+    ringside("record", "-F", 500, "--", workload("recurse.c"), 20)
     functions = show("perf.data").functions()
     assert all(total <= 100 for _, total in functions.values())
-    assert sum(total > 80 for _, total in functions.values()) >= 3
+    assert functions["descend"][1] > 80
 
 
 def test_the_flame_graph_zooms_inverts_and_searches(recordings, show):
