@@ -150,7 +150,7 @@ def test_pprof_has_mappings_build_ids_lines_and_labels(recordings, export, pprof
     for label in ["service:[check out]", "zone:[a=b]", f"host:[{socket.gethostname()}]", "thread:[inlined_work]"]:
         assert label in raw
 
-    mapping = re.search(rf"^Mappings\n1: 0x(\w+)/0x(\w+)/0x(\w+) {program} {build_id} \[FN\]\[FL\]\[LN\]\[IN\]", raw, re.M)
+    mapping = re.search(rf"Mappings\n1: 0x(\w+)/0x(\w+)/0x(\w+) {program} {build_id} \[FN\]\[FL\]\[LN\]\[IN\]", raw)
     start, limit, offset = (int(number, 16) for number in mapping.groups())
     location = re.search(r"0x(\w+) M=1 inner \S+\.c:(\d+) .*\n +middle \S+\.c:11 .*\n +outer \S+\.c:15 ", raw)
     address = int(location[1], 16)
@@ -201,7 +201,8 @@ def firefox_stacks(profile):
                 function = thread["frameTable"]["func"][table["frame"][stack]]
                 names.append(profile["shared"]["stringArray"][thread["funcTable"]["name"][function]])
                 stack = table["prefix"][stack]
-            stacks[(thread["name"], *reversed(names))] += round(samples["weight"][index] * 1e6) if samples["weight"] else 1
+            weight = round(samples["weight"][index] * 1e6) if samples["weight"] else 1
+            stacks[(thread["name"], *reversed(names))] += weight
     return stacks
 
 

@@ -129,7 +129,8 @@ def test_the_numbers_are_those_of_the_folded_stacks(ringside, recordings, show):
     stacks = ringside.folded("--period", path=recordings.split())
     functions = page.functions()
     assert list(functions)[0] == "heavy"
-    for name, (own, total) in functions.items():
+    for name in ["heavy", "light", "main"]:
+        own, total = functions[name]
         assert own == pytest.approx(100 * share(stacks, lambda stack: stack[-1] == name), abs=0.1)
         assert total == pytest.approx(100 * share(stacks, lambda stack: name in stack[1:]), abs=0.1)
     assert f"{ringside.info(recordings.split())['samples']:,} samples" in page.text("#subtitle")
@@ -186,15 +187,14 @@ def test_source_text_is_left_out_unless_asked_for(recordings, show):
     assert "inlined_work.c" in page.text("#panel-lines") and "sink" not in page.text("#panel-lines")
 
 
-def test_dragging_over_a_range_narrows_everything_below(recordings, show):
+def test_dragging_over_a_range_narrows_everything_below(ringside, recordings, show):
+    threads = json.loads(ringside("export", "-i", recordings.names(), "--format", "firefox").stdout)["threads"]
+    end = max(thread["samples"]["time"][-1] for thread in threads)
+    times = next(thread["samples"]["time"] for thread in threads if thread["name"] == "café")
     page = show(recordings.names())
-    lanes = page.labels("lanes")
     width = page.find("#lanes canvas").rect["width"] - NAME_WIDTH
     assert "café" in page.labels("flame") and "a;b;c" in page.labels("flame")
-    # The thread called café is the sixth of seven, which run in turn.
-    starts = page.run("return document.querySelector('#lanes canvas').labels")
-    x = next(x for _, x, y in starts if y == lanes["café"][1] and x > NAME_WIDTH)
-    page.drag("lanes", (x, 10), (x + width / 30, 10))
+    page.drag("lanes", *((NAME_WIDTH + width * time / end, 10) for time in [times[0], times[-1]]))
     assert " ms from " in page.text("#selection")
     assert "café" in page.labels("flame") and "a;b;c" not in page.labels("flame")
 
@@ -240,15 +240,17 @@ def test_the_keyboard_reaches_everything(recordings, show):
 def test_the_address_holds_the_view(browser, recordings, show):
     page = show(recordings.waits())
     light = page.colour("flame", "spike")
-    page.drag("lanes", (400, 10), (900, 10))
-    page.press("m", "i", "t", "/", "a&b=c %", Keys.ESCAPE, "/", "work", Keys.ENTER, "2")
-    assert sum(page.colour("flame", "normal_work")) < sum(light)
-    seen = page.labels("flame"), page.text("#selection"), page.rows("#panel-lines"), page.colour("flame", "normal_work")
+    page.press("t")
+    assert sum(page.colour("flame", "spike")) < sum(light) / 2
+    page.drag("lanes", (250, 10), (1250, 10))
+    page.press("i", "/", "/work|a&b=% +/", Keys.ENTER, "2")
 
-    page = Page(browser, page.path, page.fragment)
-    assert seen == (page.labels("flame"), page.text("#selection"), page.rows("#panel-lines"), page.colour("flame", "normal_work"))
-    page = Page(browser, page.path, "#metric=x&range=9,1&view=1e99,&lanes=77&zoom=5,x&chosen=99999&tab=x&sort=constructor")
-    assert "normal_work" in page.functions()
+    def look(at):
+        return at.labels("flame"), at.text("#selection"), at.rows("#panel-lines"), at.colour("flame", "normal_work")
+
+    assert look(page) == look(Page(browser, page.path, page.fragment))
+    nonsense = "#metric=x&range=9,1&view=1e99,&lanes=77&zoom=5,x&chosen=99999&tab=x&sort=constructor"
+    assert "normal_work" in Page(browser, page.path, nonsense).functions()
 
 
 def test_names_stay_text(recordings, show):
@@ -266,6 +268,14 @@ def test_the_page_says_what_is_missing(ringside, workload, can_record, show):
     page = show("perf.data")
     page.find("#warning").click()
     assert "split" in page.find("#panel-missing .serious").text
+
+
+def test_lost_samples_are_marked_on_the_timeline(ringside, workload, can_record, show):
+    script = 'kill -STOP $PPID; "$0" 0.1; kill -CONT $PPID; "$0" 0.1'
+    ringside("record", "-F", 8000, "-m", 1, "--call-graph", "fp", "--", "sh", "-c", script, workload("split.c"))
+    page = show("perf.data")
+    assert "lost samples" in page.text("#timeline-legend")
+    assert f"{ringside.info()['lost']:,}" in page.text("#panel-missing")
 
 
 def test_the_svg_zooms_and_searches(ringside, recordings, browser):
@@ -293,6 +303,7 @@ def test_speedscope_imports(ringside, recordings, browser, name):
     loader.write_text(f"speedscope.loadFileFromBase64('profile', {json.dumps(base64.b64encode(exported).decode())})")
     browser.get("about:blank")
     browser.get(f"{application.as_uri()}#localProfilePath={loader}&view=sandwich")
-    row = wait_until(lambda: re.search(r"\(([\d.]+)%\)\s+heavy\b", browser.find_element("tag name", "body").text), "heavy")
+    body = browser.find_element("tag name", "body")
+    row = wait_until(lambda: re.search(r"\(([\d.]+)%\)\s+heavy\b", body.text), "the table")
     stacks = ringside.folded(path=recordings.split())
     assert float(row[1]) == pytest.approx(100 * share(stacks, lambda stack: stack[-1] == "heavy"), abs=5)

@@ -5,10 +5,11 @@
 
 static uint32_t add_name(struct rs_name_tree *tree, const char *name, enum rs_code_kind kind, bool inlined)
 {
-    uint32_t id = rs_string_table_id(&tree->names, name, strlen(name));
-    if (id == RS_NONE ||
-        (id == tree->traits.count && !rs_vector_push(&tree->traits, (struct rs_name_traits){kind, inlined})))
+    uint32_t id = rs_vector_reserve(&tree->traits, 1) ? rs_string_table_id(&tree->names, name, strlen(name)) : RS_NONE;
+    if (id == RS_NONE)
         return RS_NONE;
+    if (id == tree->traits.count)
+        tree->traits.items[tree->traits.count++] = (struct rs_name_traits){kind, inlined};
     tree->traits.items[id].inlined &= inlined;
     return id;
 }

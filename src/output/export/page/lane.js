@@ -6,6 +6,8 @@ import { firstFrom } from "data.js";
 /** @typedef {import("data.js").Series} Series */
 /** @typedef {import("state.js").Span} Span */
 
+const WIDEST_GAP = 16;
+
 /**
  * For each stack node, the function that names it on the timeline: the innermost of the program's own, since
  * "futex_wait" says less than who waited. Without one, the innermost of any kind.
@@ -79,16 +81,23 @@ export class Lane {
     }
 
     /**
-     * The pixels around `x` that have its owner. A lone stray pixel does not end them.
-     * @param {number} x
+     * The last pixel from `x` on that has its owner. A short gap or a lone stray pixel does not end the run.
+     * @param {number} x @param {1 | -1} direction
      */
+    reach(x, direction) {
+        let last = x;
+        let strays = 0;
+        for (let at = x; strays < 2 && Math.abs(at - last) <= WIDEST_GAP; at += direction) {
+            if (at < 0 || at >= this.width || this.moment[at] < 0) continue;
+            strays = this.owner[at] === this.owner[x] ? 0 : strays + 1;
+            if (!strays) last = at;
+        }
+        return last;
+    }
+
+    /** @param {number} x */
     stretchAt(x) {
-        const same = (/** @type {number} */ at) => this.moment[at] >= 0 && this.owner[at] === this.owner[x];
-        let left = x;
-        let right = x + 1;
-        while (same(left - 1) || same(left - 2)) left--;
-        while (same(right) || same(right + 1)) right++;
-        return { left, right, owner: this.owner[x] };
+        return { left: this.reach(x, -1), right: this.reach(x, 1) + 1, owner: this.owner[x] };
     }
 
     /** @param {number} narrowest */
@@ -96,9 +105,9 @@ export class Lane {
         const found = [];
         for (let x = 0; x < this.width; x++) {
             if (this.moment[x] < 0) continue;
-            const stretch = { ...this.stretchAt(x), left: x };
-            if (stretch.right - x >= narrowest) found.push(stretch);
-            x = stretch.right - 1;
+            const last = this.reach(x, 1);
+            if (last + 1 - x >= narrowest) found.push({ left: x, right: last + 1, owner: this.owner[x] });
+            x = last;
         }
         return found;
     }

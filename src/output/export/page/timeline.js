@@ -177,8 +177,11 @@ export class Timeline {
         for (const [colourAt, heightAt] of layers) fillColumns(context, lane.width, bottom, colourAt, heightAt);
 
         context.fillStyle = palette.text;
-        for (const { left, right, owner } of stretches.filter((stretch) => stretch.right - stretch.left > 56))
-            this.surface.label(profile.functions[owner].name, NAME_WIDTH + left + 5, top + height / 2, right - left - 8);
+        for (const { left, right, owner } of stretches) {
+            const room = right - left - 8;
+            const { name } = profile.functions[owner];
+            if (room > 48) this.surface.label(name, NAME_WIDTH + left + 5, top + height / 2, room);
+        }
     }
 
     drawRuler() {
