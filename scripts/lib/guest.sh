@@ -9,30 +9,36 @@ guest_apt() {
     : >"$state/status"
     (cd "$state/debs" && "$program" -q -oAPT::Architecture="$arch" -oAPT::Architectures="$arch" \
         -oDir::State::Lists="$state/lists" -oDir::State::Status="$state/status" -oDir::Cache="$state/cache" \
-        -oAPT::Sandbox::User="$(id -un)" "$@")
+        -oDir::State::extended_states="$state/extended_states" \
+        -oAPT::Sandbox::User="$(id -un)" -oDebug::NoLocking=1 "$@")
 }
 
 # guest_fetch ARCH PACKAGE...: unpacks the distribution's kernel and the packages into packages/. Nothing is installed.
 guest_fetch() {
-    local arch=$1 home=.cache/vm/$1 kernel deb
+    local arch=$1 home=.cache/vm/$1 kernel deb link target
     shift
     [[ $(cat "$home/fetched" 2>/dev/null) != "$*" ]] || return 0
-    echo "Fetching the $arch kernel and: $*" >&2
-    rm -rf "$home"/{packages,apt,build}
+    echo "Fetching the $arch kernel and, with what they need: $*" >&2
+    rm -rf "$home"/{packages,apt,fetched,build,build-tool}
     guest_apt "$arch" apt-get update -q
     kernel=$(guest_apt "$arch" apt-cache depends "linux-image-$arch" | awk '/Depends: linux-image-/ { print $2; exit }')
     [[ -n $kernel ]] || {
         echo "apt has no linux-image-$arch; the guests are made from Debian's packages" >&2
         return 1
     }
-    guest_apt "$arch" apt-get download -q "$kernel" "$@"
+    guest_apt "$arch" apt-get download -q "$kernel"
+    guest_apt "$arch" apt-get install -q --download-only --yes --no-install-recommends "$@"
     mkdir -p "$home/packages"
-    for deb in "$home"/apt/debs/*.deb; do
+    for deb in "$home"/apt/{debs,cache/archives}/*.deb; do
         if [[ $deb == */linux-image-* ]]; then
             dpkg-deb --fsys-tarfile "$deb" | tar -xC "$home/packages" --wildcards './boot/vmlinuz-*' '*/net/dummy.ko*'
         else
             dpkg-deb -x "$deb" "$home/packages"
         fi
+    done
+    # An absolute link would lead to this machine's libraries.
+    find "$home/packages" -type l -lname '/*' -printf '%p %l\n' | while read -r link target; do
+        ln -sfn "$PWD/$home/packages$target" "$link"
     done
     rm -rf "$home/apt"
     echo "$*" >"$home/fetched"

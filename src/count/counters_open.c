@@ -1,20 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
+#include "base/buffer.h"
 #include "count/counter.h"
 #include "count/resolver.h"
 
 static RS_PRINTF(2, 3) void warn(const struct rs_counters *counters, const char *format, ...)
 {
-    char message[768];
+    struct rs_buffer message = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    rs_buffer_vprintf(&message, format, arguments);
     va_end(arguments);
-    if (counters->request.warn)
-        counters->request.warn(counters->request.context, message);
+    if (counters->request.warn && !message.failed)
+        counters->request.warn(counters->request.context, rs_buffer_string(&message));
+    rs_buffer_free(&message);
 }
 
 static void prepare(const struct rs_counters_request *request, size_t position, struct rs_counter *counter)
@@ -149,6 +147,13 @@ static enum remedy find_remedy(struct opening *opening, struct rs_counter *count
     /* A PMU that cannot leave the kernel out, such as msr: what is lacking is the privilege. */
     if (code == EINVAL && counter->fell_back && !is_member && attr->type >= PERF_TYPE_MAX) {
         *error = opening->denial;
+        return GIVE_UP;
+    }
+    if (code == ENOENT && opening->target.cgroup && !counter->spec->pmu &&
+        (attr->type == PERF_TYPE_TRACEPOINT ||
+         (attr->type == PERF_TYPE_SOFTWARE && attr->config < PERF_COUNT_SW_MAX))) {
+        (void)rs_fail(error, code, "the cgroup %s lacks the perf_event controller, or was just removed",
+                      counter->cgroup);
         return GIVE_UP;
     }
     /* A probe or a breakpoint names one place, so a refusal is about what was typed, not about the machine. */

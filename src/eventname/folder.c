@@ -2,26 +2,16 @@
 #include "eventname/folder.h"
 
 #include <dirent.h>
-#include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
+
+#include "base/buffer.h"
 
 static int compare_names(const void *a, const void *b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-int rs_folder_list(struct rs_arena *arena, rs_folder_names *names, struct rs_error *error, const char *path_format, ...)
+static int list_path(struct rs_arena *arena, rs_folder_names *names, const char *path, struct rs_error *error)
 {
-    char path[PATH_MAX];
-    va_list arguments;
-    va_start(arguments, path_format);
-    int length = vsnprintf(path, sizeof path, path_format, arguments);
-    va_end(arguments);
-    if (length < 0 || (size_t)length >= sizeof path)
-        return rs_fail(error, ENAMETOOLONG, "the path %.100s... is too long", path);
-
     DIR *folder = opendir(path);
     if (!folder)
         return errno == ENOENT || errno == ENOTDIR ? 0 : rs_fail_errno(error, "cannot list %s", path);
@@ -41,5 +31,17 @@ int rs_folder_list(struct rs_arena *arena, rs_folder_names *names, struct rs_err
     }
     closedir(folder);
     rs_vector_sort(names, compare_names);
+    return result;
+}
+
+int rs_folder_list(struct rs_arena *arena, rs_folder_names *names, struct rs_error *error, const char *path_format, ...)
+{
+    struct rs_buffer path = {0};
+    va_list arguments;
+    va_start(arguments, path_format);
+    rs_buffer_vprintf(&path, path_format, arguments);
+    va_end(arguments);
+    int result = path.failed ? rs_fail_memory(error) : list_path(arena, names, rs_buffer_string(&path), error);
+    rs_buffer_free(&path);
     return result;
 }

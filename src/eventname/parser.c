@@ -101,10 +101,14 @@ uint64_t *rs_parsed_config(struct rs_parsed_event *event, unsigned word)
 
 static int check_takes_filter(const struct rs_parsed_event *event, struct rs_error *error)
 {
-    int64_t address_filters = 0;
-    if (event->takes_filter ||
-        (event->pmu && rs_file_read_number(&address_filters, "%s/nr_addr_filters", event->pmu->path) == 0))
+    if (event->takes_filter)
         return 0;
+    int64_t address_filters;
+    int result = event->pmu ? rs_file_read_number(&address_filters, "%s/nr_addr_filters", event->pmu->path) : -ENOENT;
+    if (result == 0)
+        return 0;
+    if (result != -ENOENT)
+        return rs_fail(error, -result, "cannot read %s/nr_addr_filters: %s", event->pmu->path, strerror(-result));
     return rs_fail(error, EINVAL, "%s takes no filter; only tracepoints, probes and tracing PMUs do", event->spec.name);
 }
 

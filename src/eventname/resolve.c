@@ -274,9 +274,12 @@ static int add_named(struct rs_event_parser *parser, struct rs_event_syntax *syn
     if (result == 0)
         result = try_each_kind(parser, syntax);
     /* A tracepoint may be named like a list of modifiers. */
-    if (result == 0 && syntax->head != unsplit.head && try_tracepoint(parser, &unsplit) > 0) {
-        *syntax = unsplit;
-        return 1;
+    if (result == 0 && syntax->head != unsplit.head) {
+        result = try_tracepoint(parser, &unsplit);
+        if (result > 0)
+            *syntax = unsplit;
+        else if (result == -EACCES || result == -EOPNOTSUPP)
+            result = 0;
     }
     if (result != 0)
         return result;

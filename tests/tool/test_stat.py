@@ -215,9 +215,8 @@ def test_attaches_until_the_tasks_end_under_a_low_file_limit(ringside, tracepoin
     process = waiting_threads(60)
     task = process.pid if flag == "-p" else max({*map(int, os.listdir(f"/proc/{process.pid}/task"))} - {process.pid})
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    stat = ringside.start(
-        "stat", "-x,", "-e", GETPPID, flag, task, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, most))
-    )
+    limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, most))}
+    stat = ringside.start("stat", "-x,", "-e", GETPPID, flag, task, **limit)
     wait_until(lambda: is_counting(stat), "the counters")
     process.stdin.close()
     assert stat.communicate(timeout=30)[0].startswith(f"{expected},") and stat.returncode == 0

@@ -23,6 +23,7 @@ names_a_function_in_a_module() {
 
 names_a_module_that_is_gone() {
     insmod /lib/dummy.ko numdummies=1
+    trap 'rmmod dummy 2>/dev/null || true' EXIT
     ringside record -e kprobe:dummy_get_stats64 -c 1 -- cat /proc/net/dev
     rmmod dummy
     ringside report --no-children --sort dso,sym --json >rows
