@@ -44,7 +44,7 @@ def test_self_figures_are_perfs(ringside, each_perf, split, keys):
 
 def test_children_figures_and_graphs_are_perfs(ringside, each_perf, split):
     def row_with_graph(tool, symbol, *flags):
-        text = tool("report", "-i", split, "--stdio", "--no-inline", "--sort", "sym", *flags).stdout
+        text = tool("report", "-i", split, "--stdio", "--no-inline", "--sort", "dso,sym", *flags).stdout
         row, graph = re.search(rf"(?m)^(.*\[\.\] {symbol}) *\n((?:(?!.*\[[.k]\]).+\n)*)", text).groups()
         return [float(cell) for cell in re.findall(r"([\d.]+)%", row + graph)], re.findall(r"heavy|light|main\b", graph)
 

@@ -143,6 +143,10 @@ static int settle(struct settings *settings, struct rs_error *error)
     if (settings->json || settings->stats)
         report->graph.type = RS_GRAPH_NONE;
     int result = settle_columns(settings, error);
+    /* Every wait ends in the scheduler, so the overview of wall time goes by the program's own functions. */
+    if (choose_layout(settings) == rs_report_overview && settings->input.wall && !settings->sort &&
+        !report->order_by_total)
+        report->keys = (struct rs_sort_keys){{RS_KEY_COMM, RS_KEY_SITE}, 2};
     bool tree_fits_keys = !settings->sort || rs_sort_keys_have(&report->keys, RS_KEY_SYM);
     if (choose_layout(settings) == rs_report_overview && (!tree_fits_keys || !report->children))
         report->graph.type = RS_GRAPH_NONE;

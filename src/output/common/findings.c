@@ -201,14 +201,17 @@ static void find_missing_waits(struct rs_findings *findings, const struct rs_pro
     if (!account->has_switches)
         add(findings, (struct rs_finding){.kind = "no_off_cpu_time", .fix = "record with --off-cpu", .serious = true},
             "Time off the CPU was not recorded, so wall time here is only time on the CPU");
-    else if (account->waits_without_stack)
-        add(findings,
-            (struct rs_finding){"waits_without_stack", NULL, NULL,
-                                account->waits_without_stack < account->waits
-                                    ? NULL
-                                    : "record with --off-cpu, as root or with kernel.perf_event_paranoid=1",
-                                account->waits_without_stack, account->waits, false},
-            "%s of %s waits have a length but no stack", COUNT(account->waits_without_stack), COUNT(account->waits));
+    if (!account->has_switches || !account->waits_without_stack)
+        return;
+    /* A few always lack one: a new thread waits for a CPU before it has run at all. */
+    bool all = account->waits_without_stack == account->waits;
+    struct rs_finding finding = {
+        .kind = "waits_without_stack",
+        .fix = all ? "record with --off-cpu, as root or with kernel.perf_event_paranoid=1" : NULL,
+        .part = account->waits_without_stack,
+        .serious = account->waits_without_stack > account->waits / 4,
+    };
+    add(findings, finding, "%s of %s waits have a length but no stack", COUNT(finding.part), COUNT(account->waits));
 }
 
 /* A serious finding of unknown size may concern everything. */

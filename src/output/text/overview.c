@@ -73,7 +73,11 @@ static void put_opening(struct page *page)
     size_t processes, threads;
     page->out->failed |= !rs_count_tasks(profile, &processes, &threads);
     put_title(page);
-    rs_buffer_printf(&page->line, "%s sample%s", rs_count_text(account->samples).text, plural(account->samples, "s"));
+    uint64_t samples = account->samples;
+    for (uint32_t i = 0; i < profile->events.count; i++)
+        if (rs_event_serves_wall_time(profile, i))
+            samples -= RS_MIN(samples, profile->events.items[i].all_samples);
+    rs_buffer_printf(&page->line, "%s sample%s", rs_count_text(samples).text, plural(samples, "s"));
     if (rs_recorded_duration(profile))
         rs_buffer_printf(&page->line, " over %s", rs_duration_text(rs_recorded_duration(profile)).text);
     if (account->lost)
@@ -84,7 +88,14 @@ static void put_opening(struct page *page)
         rs_buffer_printf(&page->line, "; %s thread%s in %s process%s", rs_count_text(threads).text,
                          plural(threads, "s"), rs_count_text(processes).text, plural(processes, "es"));
     put_line(page, RS_INK_PLAIN);
+    if (profile->wall_event == RS_NONE && rs_header_note(profile->header, "off_cpu")) {
+        rs_buffer_text(&page->line, "Time off the CPU was recorded too: see --wall");
+        put_line(page, RS_INK_FAINT);
+    }
+}
 
+static void put_findings(struct page *page)
+{
     const struct rs_findings *findings = page->report->findings;
     size_t shown = 0;
     for (; shown < findings->list.count && findings->list.items[shown].serious; shown++) {
@@ -293,6 +304,7 @@ int rs_report_overview(const struct rs_report *report, struct rs_sink *sink, str
     for (uint32_t i = 0; i < report->profile->events.count; i++)
         events += rs_report_shows_event(report, i);
     put_opening(&page);
+    put_findings(&page);
     /* Two lines are the shell's: the command, and the next prompt. */
     size_t taken = count_lines(page.out) + 2, screen = page.style->lines ? page.style->lines : SIZE_MAX;
     size_t lines = (screen - RS_MIN(screen, taken)) / RS_MAX(events, 1);

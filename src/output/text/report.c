@@ -28,6 +28,12 @@ int rs_report_check_event(const struct rs_report *report, struct rs_error *error
     return result;
 }
 
+bool rs_event_serves_wall_time(const struct rs_profile *profile, uint32_t event)
+{
+    enum rs_event_role role = profile->events.items[event].role;
+    return (role == RS_ROLE_WAIT || role == RS_ROLE_WAKE) && profile->header->recorder == RS_RECORDED_BY_RINGSIDE;
+}
+
 bool rs_report_shows_event(const struct rs_report *report, uint32_t index)
 {
     const struct rs_profile *profile = report->profile;
@@ -36,9 +42,7 @@ bool rs_report_shows_event(const struct rs_report *report, uint32_t index)
         return is_named(event, report->options->event);
     if (profile->wall_event != RS_NONE)
         return index == profile->wall_event;
-    /* Our recorder adds these for --off-cpu; in anyone else's file they were asked for by name. */
-    bool serves_wall_time = event->role == RS_ROLE_WAIT || event->role == RS_ROLE_WAKE;
-    return event->all_samples && !(serves_wall_time && profile->header->recorder == RS_RECORDED_BY_RINGSIDE);
+    return event->all_samples && !rs_event_serves_wall_time(profile, index);
 }
 
 uint64_t rs_report_whole(const struct rs_report *report, uint32_t index)

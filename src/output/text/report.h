@@ -53,6 +53,8 @@ void rs_put_header(struct rs_buffer *out, const struct rs_header *header, bool e
 /* Fails, naming the events that there are, when options->event matches none. */
 int rs_report_check_event(const struct rs_report *report, struct rs_error *error);
 bool rs_report_shows_event(const struct rs_report *report, uint32_t event);
+/* One that our recorder added for --off-cpu. In anyone else's file the same events were asked for by name. */
+bool rs_event_serves_wall_time(const struct rs_profile *profile, uint32_t event);
 
 /* The entries of an event, in order, that reach the percent limit. The caller frees them. */
 struct rs_breakdown *rs_report_breakdown(const struct rs_report *report, uint32_t event, enum rs_order order,
