@@ -5,21 +5,8 @@
 #include "output/export/flame_svg.h"
 #include "output/export/protobuf.h"
 #include "output/export/tracks.h"
+#include "support/faults.h"
 #include "support/unit.h"
-
-/* Counts down to the one allocation that fails. */
-static long allocations_left = -1;
-
-#define WRAP(function, parameters, ...)                                                                                \
-    void *__real_##function parameters;                                                                                \
-    void *__wrap_##function parameters;                                                                                \
-    void *__wrap_##function parameters                                                                                 \
-    {                                                                                                                  \
-        return allocations_left >= 0 && allocations_left-- == 0 ? NULL : __real_##function(__VA_ARGS__);               \
-    }
-WRAP(malloc, (size_t size), size)
-WRAP(calloc, (size_t count, size_t size), count, size)
-WRAP(realloc, (void *old, size_t size), old, size)
 
 static size_t count_of(const char *text, size_t size, const char *part)
 {
@@ -143,14 +130,14 @@ TEST(too_much_for_a_viewer_is_thinned_and_said)
                   RS_SECOND);
 
     struct rs_sink sink;
-    assert_int_equal(sketch_export(&sketch, "trace", SKETCH_CLOCK, &sink), 0);
+    assert_int_equal(sketch_export(&sketch, "trace", SKETCH_CLOCK, &sink, NULL), 0);
     assert_contains(sketch.warning, "those under 128 us are left out");
     assert_int_equal(count_of(sink.buffer.data, sink.buffer.size, "\"X\""), 3);
     assert_contains(rs_buffer_string(&sink.buffer), "\"main\",\"pid\":7,\"tid\":7,\"ts\":1000000,\"dur\":6000000,");
     assert_contains(rs_buffer_string(&sink.buffer), "\"stall\",\"pid\":7,\"tid\":7,\"ts\":6000000,\"dur\":1000000,");
     rs_sink_abandon(&sink);
 
-    assert_int_equal(sketch_export(&sketch, "speedscope", SKETCH_CLOCK, &sink), 0);
+    assert_int_equal(sketch_export(&sketch, "speedscope", SKETCH_CLOCK, &sink, NULL), 0);
     assert_contains(sketch.warning, "equal stacks are added up");
     assert_contains(rs_buffer_string(&sink.buffer), "not in time order");
     assert_contains(rs_buffer_string(&sink.buffer), "\"weights\":[2500000000,2500000000,1000000000]");
@@ -164,27 +151,28 @@ TEST(a_trace_needs_times)
     struct rs_sink sink;
     sketch_begin(&sketch);
     sketch_moment(&sketch, sketch_row(&sketch, SKETCH_CLOCK, RS_STATE_RUNNING, "main"), 0, 1000);
-    assert_int_equal(sketch_export(&sketch, "trace", SKETCH_CLOCK, &sink), -ENODATA);
+    assert_int_equal(sketch_export(&sketch, "trace", SKETCH_CLOCK, &sink, NULL), -ENODATA);
     rs_sink_abandon(&sink);
     sketch_end(&sketch);
 }
 
-static void fail_each_allocation(struct sketch *sketch, const char *format)
+struct attempt {
+    struct sketch *sketch;
+    const char *format;
+    struct rs_sink expected;
+};
+
+static int export_again(void *context, struct rs_error *error)
 {
-    struct rs_sink whole, sink;
-    assert_int_equal(sketch_export(sketch, format, SKETCH_WALL, &whole), 0);
-    for (long failing = 0, unused = -1; unused < 0; failing++) {
-        allocations_left = failing;
-        int result = sketch_export(sketch, format, SKETCH_WALL, &sink);
-        unused = allocations_left;
-        allocations_left = -1;
-        bool same =
-            sink.buffer.size == whole.buffer.size && !memcmp(sink.buffer.data, whole.buffer.data, whole.buffer.size);
-        if (result != -ENOMEM && (result != 0 || !same))
-            fail_msg("%s gave %d and other bytes when allocation %ld failed", format, result, failing);
-        rs_sink_abandon(&sink);
+    struct attempt *attempt = context;
+    struct rs_sink sink;
+    int result = sketch_export(attempt->sketch, attempt->format, SKETCH_WALL, &sink, error);
+    if (result == 0) {
+        assert_int_equal(sink.buffer.size, attempt->expected.buffer.size);
+        assert_memory_equal(sink.buffer.data, attempt->expected.buffer.data, sink.buffer.size);
     }
-    rs_sink_abandon(&whole);
+    rs_sink_abandon(&sink);
+    return result;
 }
 
 TEST(running_out_of_memory_is_an_error_and_never_a_wrong_file)
@@ -198,8 +186,12 @@ TEST(running_out_of_memory_is_an_error_and_never_a_wrong_file)
     assert_int_equal(rs_header_set_note(&sketch.header, "trigger", "exit", NULL), 0);
     assert_int_equal(rs_header_set_note_number(&sketch.header, "trigger.time", 4000000, NULL), 0);
     const char *const formats[] = {"folded", "svg", "html", "pprof", "firefox", "speedscope", "trace"};
-    for (size_t i = 0; i < RS_COUNT_OF(formats); i++)
-        fail_each_allocation(&sketch, formats[i]);
+    for (size_t i = 0; i < RS_COUNT_OF(formats); i++) {
+        struct attempt attempt = {&sketch, formats[i]};
+        assert_int_equal(sketch_export(&sketch, formats[i], SKETCH_WALL, &attempt.expected, NULL), 0);
+        assert_true(sweep_faults(export_again, &attempt) > 10);
+        rs_sink_abandon(&attempt.expected);
+    }
     sketch_end(&sketch);
 }
 

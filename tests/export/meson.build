@@ -1,6 +1,3 @@
 unit_tests += {
-  'export': {
-    'sources': files('export.c', 'sketch.c'),
-    'link_args': ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc'],
-  },
+  'export': {'sources': files('export.c', 'sketch.c') + fault_sources, 'link_args': fault_link_args},
 }

@@ -70,7 +70,8 @@ static void keep_warning(void *context, const char *message)
     snprintf(sketch->warning, sizeof sketch->warning, "%s", message);
 }
 
-int sketch_export(struct sketch *sketch, const char *format, uint32_t event, struct rs_sink *sink)
+int sketch_export(struct sketch *sketch, const char *format, uint32_t event, struct rs_sink *sink,
+                  struct rs_error *error)
 {
     const char *const labels[] = {"service=test"};
     struct rs_export_options options = {
@@ -81,7 +82,6 @@ int sketch_export(struct sketch *sketch, const char *format, uint32_t event, str
         .warn = keep_warning,
         .warn_context = sketch,
     };
-    struct rs_error error;
     *sink = (struct rs_sink){0};
-    return rs_export(rs_format_find(format, NULL), sketch->profile, &options, sink, &error);
+    return rs_export(rs_format_find(format, NULL), sketch->profile, &options, sink, error);
 }

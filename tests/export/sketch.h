@@ -26,6 +26,7 @@ uint32_t sketch_row(struct sketch *sketch, uint32_t event, enum rs_thread_state 
 void sketch_moment(struct sketch *sketch, uint32_t row, uint64_t time, uint64_t period);
 
 /* The result stays in the sink, which the caller abandons. */
-int sketch_export(struct sketch *sketch, const char *format, uint32_t event, struct rs_sink *sink);
+int sketch_export(struct sketch *sketch, const char *format, uint32_t event, struct rs_sink *sink,
+                  struct rs_error *error);
 
 #endif

@@ -6,12 +6,13 @@
 
 static uint32_t add_function(struct rs_sites *sites, struct rs_site_function function)
 {
-    uint64_t hash = rs_hash_bytes(function.name, strlen(function.name), function.module);
+    uint64_t hash =
+        rs_hash_bytes(function.name, strlen(function.name), (uint64_t)function.module << 32 | function.file);
     struct rs_probe probe = rs_index_probe(&sites->function_index, hash);
     for (uint32_t id; (id = rs_index_next(&sites->function_index, &probe)) != RS_NONE;) {
         const struct rs_site_function *known = &sites->functions.items[id];
-        if (known->module == function.module && known->is_thread == function.is_thread &&
-            !strcmp(known->name, function.name))
+        if (known->module == function.module && known->file == function.file &&
+            known->is_thread == function.is_thread && !strcmp(known->name, function.name))
             return id;
     }
     size_t id = sites->functions.count;

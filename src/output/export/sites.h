@@ -9,7 +9,7 @@
 
 #include "output/export/key_tree.h"
 
-/* One for each name in each module; its inlined copies are part of it. */
+/* One for each name in each module and source file; its inlined copies are part of it. */
 struct rs_site_function {
     const char *name;
     uint32_t module; /* RS_NONE for a marker or a thread */

@@ -125,6 +125,25 @@ function readSeries(numbers, event, threadCount) {
     return { ...event, starts, node, time, weight, waker };
 }
 
+/**
+ * For each node, the one that speaks for its stack: the innermost function of the program's own, since "futex_wait"
+ * says less than who waited. Without one, the innermost of any kind.
+ * @param {Nodes} nodes @param {Kind[]} kinds by function
+ */
+function findOwners(nodes, kinds) {
+    const owners = new Uint32Array(nodes.func.length);
+    const ownKinds = kinds.map((kind) => kind === "program" || kind === "jit");
+    const isOwn = (/** @type {number} */ node) => ownKinds[nodes.func[node]];
+    for (let node = 0; node < owners.length; node++) {
+        const parent = nodes.parent[node];
+        const kind = kinds[nodes.func[node]];
+        const hasCaller = parent >= 0 && nodes.parent[parent] >= 0;
+        const defers = nodes.inlined[node] || kind === "blocked" || kind === "runnable";
+        owners[node] = hasCaller && (defers || (!isOwn(node) && isOwn(owners[parent]))) ? owners[parent] : node;
+    }
+    return owners;
+}
+
 /** @param {Series[]} all @returns {Metric[]} */
 function listMetrics(all) {
     const timed = all.filter((series) => series.isTime && !series.isWall);
@@ -154,6 +173,7 @@ function readProfile(bytes) {
     return {
         ...description,
         nodes,
+        owners: findOwners(nodes, kinds),
         /** The threads that have moments. One that was renamed has them all under its busiest name. */
         lanes: [...description.threads.keys()].filter((at) => series.some(({ starts }) => starts[at] < starts[at + 1])),
         metrics: listMetrics(series),

@@ -66,7 +66,7 @@ export function shorten(name) {
     let depth = 0;
     for (const token of name.split(/(operator ?(?:<=>|<<=?|>>=?|->|[<>]=?)|->|[<>])/)) {
         // Rust's "<Type as Trait>::method" opens with the part that matters.
-        if (token === "<" && (depth || /\w$/.test(result))) result += depth++ ? "" : "<…>";
+        if (token === "<" && (depth || /(?:[\w)\]]|operator\W+)$/.test(result))) result += depth++ ? "" : "<…>";
         else if (token === ">" && depth) depth--;
         else if (!depth) result += token;
     }

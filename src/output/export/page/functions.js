@@ -23,6 +23,8 @@ export class FunctionTables {
         this.rows = [];
         /** @type {{tally: import("tally.js").Tally, sums: Sum[]} | null} */
         this.cached = null;
+        /** @type {unknown[]} */
+        this.signature = [];
         byId("functions").addEventListener("keydown", (event) =>
             dispatchKey(event, { ArrowUp: () => this.step(-1), ArrowDown: () => this.step(1) }));
     }
@@ -32,6 +34,19 @@ export class FunctionTables {
         const at = this.rows.findIndex((sum) => sum.key === this.store.state.chosen);
         const next = this.rows[clamp(at + direction, 0, this.rows.length - 1)];
         if (next) this.store.adjust({ chosen: next.key });
+    }
+
+    /**
+     * Laying tables out costs more than all the drawing, so they are left alone while only the views above change.
+     * @param {Scene} scene
+     */
+    update(scene) {
+        const { tally, matches, palette, state: { tab, sort, chosen } } = scene;
+        const signature = [tally, matches, palette, tab, sort, chosen];
+        if (signature.every((part, index) => part === this.signature[index])) return;
+        this.signature = signature;
+        if (tab === "functions") this.showFunctions(scene);
+        if (tab === "lines") this.showLines(scene);
     }
 
     /** @param {Scene} scene */
@@ -90,28 +105,54 @@ export class FunctionTables {
      */
     showDetails(scene) {
         const { profile, tally, state } = scene;
-        const { func, parent } = profile.nodes;
         const own = state.chosen < 0 ? this.rows[0] : this.sumsOf(scene).find((sum) => sum.key === state.chosen);
         if (!own) {
             byId("details").replaceChildren(element("p", "hint", "No samples here in what is chosen above."));
             return;
         }
-        const neighbours = (/** @type {string} */ title, /** @type {(node: number) => number} */ keyOf) => makeTable(
-            [shareColumn("Share", "total", own.total), functionColumn(scene, title, (sum) => sum.key)],
-            tally.sumBy(keyOf).sort(byTotal),
-            (sum) => profile.functions[sum.key].kind !== "thread" && this.choose(sum.key));
+        const { name } = profile.functions[own.key];
+        const { isTime } = tally.metric;
+        const totals = element("span", "", `${amount(own.total, isTime)} in all, ${amount(own.self, isTime)} self`);
+        const isWait = own.key === profile.blocked || own.key === profile.runnable;
+        byId("details").replaceChildren(
+            element("h3", "", shorten(name), totals),
+            ...(isWait ? this.describeWaits(scene, own) : this.describeFunction(scene, own)),
+            shorten(name) === name ? "" : element("p", "hint", name));
+    }
+
+    /** @param {Scene} scene @param {Sum} own */
+    describeFunction(scene, own) {
+        const { profile, tally } = scene;
+        const { func, parent } = profile.nodes;
+        const share = shareColumn("Share", "total", own.total);
+        const neighbours = (/** @type {string} */ title, /** @type {(node: number) => number} */ keyOf) => {
+            const sums = tally.sumBy(keyOf).sort(byTotal);
+            const columns = [share, functionColumn(scene, title, (sum) => sum.key)];
+            return sums.length ? makeTable(columns, sums, (sum) => this.choose(sum.key)) : "";
+        };
         const callers = neighbours("Called by", (node) => (func[node] === own.key ? func[parent[node]] : -1));
         const callees = neighbours("Calls", (node) => (func[parent[node]] === own.key ? func[node] : -1));
         const lines = tally.sumBy((node) => (func[node] === own.key ? lineKey(profile, node) : -1)).sort(byTotal);
-        const shares = [shareColumn("Share", "total", own.total), shareColumn("Self", "self", own.total)];
-        const { isTime } = tally.metric;
-        const totals = element("span", "", `${amount(own.total, isTime)} in all, ${amount(own.self, isTime)} self`);
-        const { name } = profile.functions[own.key];
-        byId("details").replaceChildren(
-            element("h3", "", shorten(name), totals),
-            element("div", "pair", callers, callees),
-            lines.length ? makeTable([...shares, ...sourceColumns(scene)], lines, () => {}) : "",
-            shorten(name) === name ? "" : element("p", "hint", name));
+        const lineColumns = [share, shareColumn("Self", "self", own.total), ...sourceColumns(scene)];
+        return [element("div", "pair", callers, callees), lines.length ? makeTable(lineColumns, lines, () => {}) : ""];
+    }
+
+    /**
+     * Every wait is "called by" the scheduler, so this lists where the program itself was instead.
+     * @param {Scene} scene @param {Sum} own
+     */
+    describeWaits(scene, own) {
+        const { profile: { nodes, owners, functions }, profile, tally } = scene;
+        const placeOf = (/** @type {number} */ owner) =>
+            (lineKey(profile, owner) + 1) * functions.length + nodes.func[owner];
+        const sums = tally.sumBy((node) => (nodes.func[node] === own.key ? placeOf(owners[node]) : -1));
+        const columns = [
+            shareColumn("Share", "total", own.total),
+            functionColumn(scene, "Waiting in", (sum) => nodes.func[sum.node]),
+            ...sourceColumns(scene),
+        ];
+        const places = sums.sort(byTotal).map((sum) => ({ ...sum, node: owners[sum.node] }));
+        return [makeTable(columns, places, (sum) => this.choose(nodes.func[sum.node]))];
     }
 
     /** @param {Scene} scene */

@@ -8,31 +8,10 @@ import { firstFrom } from "data.js";
 
 const WIDEST_GAP = 16;
 
-/**
- * For each stack node, the function that names it on the timeline: the innermost of the program's own, since
- * "futex_wait" says less than who waited. Without one, the innermost of any kind.
- * @param {Profile} profile
- */
-export function findOwners({ nodes, functions }) {
-    const owners = new Int32Array(nodes.func.length);
-    const isOwn = new Uint8Array(owners.length);
-    for (let node = 0; node < owners.length; node++) {
-        const parent = nodes.parent[node];
-        const { kind } = functions[nodes.func[node]];
-        const own = kind === "program" || kind === "jit";
-        const endsStack = (kind === "blocked" || kind === "runnable") && owners[parent] >= 0;
-        const inherits = nodes.inlined[node] === 1 || (!own && (isOwn[parent] === 1 || endsStack));
-        owners[node] = parent < 0 ? -1 : inherits ? owners[parent] : nodes.func[node];
-        isOwn[node] = inherits ? isOwn[parent] : Number(own);
-    }
-    return owners;
-}
-
 export class Lane {
-    /** @param {Profile} profile @param {Int32Array} owners @param {Span} view @param {number} width in pixels */
-    constructor(profile, owners, view, width) {
+    /** @param {Profile} profile @param {Span} view @param {number} width in pixels */
+    constructor(profile, view, width) {
         this.profile = profile;
-        this.owners = owners;
         this.view = view;
         this.width = width;
         this.scale = width / (view[1] - view[0]);
@@ -50,7 +29,7 @@ export class Lane {
     /** @param {Series} series @param {number} thread @param {Uint8Array | null} marks by node */
     add(series, thread, marks) {
         const { time, weight, node } = series;
-        const { nodes, blocked, runnable } = this.profile;
+        const { nodes, owners, blocked, runnable } = this.profile;
         const [from, to] = this.view;
         const last = Math.min(series.starts[thread + 1], firstFrom(series, thread, to) + 1);
         for (let i = Math.max(series.starts[thread], firstFrom(series, thread, from) - 1); i < last; i++) {
@@ -63,7 +42,7 @@ export class Lane {
                 const part = length ? Math.min(end, x + 1) - Math.max(left, x) : series.isWall ? 0 : weight[i];
                 shares[x] += part;
                 if (marks && marks[node[i]]) this.marked[x] += part;
-                this.vote(x, i, this.owners[node[i]], part);
+                this.vote(x, i, nodes.func[owners[node[i]]], part);
             }
         }
     }

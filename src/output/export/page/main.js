@@ -92,8 +92,7 @@ function start(profile) {
         controls.update(scene);
         if (timeline) timeline.update(scene);
         flame.update(scene);
-        if (scene.state.tab === "functions") tables.showFunctions(scene);
-        if (scene.state.tab === "lines") tables.showLines(scene);
+        tables.update(scene);
     }
 
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", render);

@@ -31,7 +31,7 @@ export class Palette {
         this.match = read("--match");
         this.danger = read("--danger");
         this.blocked = this.dark ? "hsl(218 20% 27%)" : "hsl(218 28% 85%)";
-        this.runnable = this.dark ? "hsl(42 85% 42%)" : "hsl(44 96% 58%)";
+        this.runnable = this.dark ? "hsl(40 80% 35%)" : "hsl(45 96% 66%)";
         this.running = RUNNING.map(([hue, saturation, shift]) =>
             this.dark ? `hsl(${hue} ${saturation}% ${33 + shift / 2}%)` : `hsl(${hue} ${saturation}% ${64 + shift}%)`);
     }
@@ -41,7 +41,7 @@ export class Palette {
         const [hue, saturation] = KINDS[kind];
         const shift = seed ? (Math.imul(seed, 0x9e3779b1) >>> 0) / 2 ** 31 - 1 : 0;
         const pale = inlined || kind === "thread";
-        const lightness = (this.dark ? (pale ? 23 : 41) : pale ? 88 : 72) + shift * (pale ? 1.5 : 3.5);
+        const lightness = (this.dark ? (pale ? 23 : kind === "runnable" ? 34 : 41) : pale ? 88 : 72) + shift * (pale ? 1.5 : 3.5);
         return `hsl(${hue + shift * 4} ${saturation * (this.dark ? (pale ? 0.55 : 0.78) : 1)}% ${lightness}%)`;
     }
 }

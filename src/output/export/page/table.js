@@ -14,8 +14,17 @@ import { amount, baseName, count, percent, shorten } from "format.js";
  * @property {string} [sort] the order that a click on its title asks for
  */
 
-const PAGE_OF_ROWS = 100;
+const PAGE_OF_ROWS = 40;
 const LONG_NAME = 40;
+
+/**
+ * Text that loses what is before `split` first, when there is no room for all of it.
+ * @param {string} text @param {number} split @param {import("dom.js").Child} lead
+ */
+function keepingEnd(text, split, lead) {
+    const start = split > 0 ? element("span", "start", text.slice(0, split)) : "";
+    return element("div", "split", lead, start, element("span", "", text.slice(Math.max(0, split))));
+}
 
 /** @param {string} title @param {"self" | "total"} part @param {number} whole @returns {Column} */
 export function shareColumn(title, part, whole) {
@@ -23,7 +32,8 @@ export function shareColumn(title, part, whole) {
         title,
         className: "share",
         fill(sum, cell) {
-            cell.append(sum[part] ? percent(sum[part], whole) : "");
+            if (!sum[part]) return;
+            cell.append(percent(sum[part], whole));
             cell.style.setProperty("--part", `${(100 * sum[part]) / whole}%`);
         },
     };
@@ -43,7 +53,8 @@ export function functionColumn({ profile, palette }, title, funcOf) {
         className: "name",
         fill(sum, cell) {
             const { name, kind } = profile.functions[funcOf(sum)];
-            cell.append(swatch(palette.frame(kind)), name.length > LONG_NAME ? shorten(name) : name);
+            const shown = name.length > LONG_NAME ? shorten(name) : name;
+            cell.append(keepingEnd(shown, shown.lastIndexOf("::"), swatch(palette.frame(kind))));
             cell.title = name;
         },
     };
@@ -59,7 +70,9 @@ export function sourceColumns({ profile: { nodes, files, quotes } }) {
         title: "Line",
         className: quotes ? "place" : "name",
         fill({ node }, cell) {
-            cell.append(`${baseName(files[nodes.file[node]])}:${nodes.line[node]}`);
+            if (nodes.file[node] < 0) return;
+            const file = baseName(files[nodes.file[node]]);
+            cell.append(keepingEnd(`${file}:${nodes.line[node]}`, file.length, ""));
             cell.title = files[nodes.file[node]];
         },
     }];
@@ -108,6 +121,6 @@ export function makeTable(columns, sums, choose, { selected = -1, sort = "", set
         more.hidden = body.rows.length === sums.length;
     }
 
-    showRows(PAGE_OF_ROWS + (selected < 10 * PAGE_OF_ROWS ? Math.max(0, selected) : 0));
+    showRows(PAGE_OF_ROWS + (selected < 50 * PAGE_OF_ROWS ? Math.max(0, selected) : 0));
     return element("div", "", element("table", "", element("thead", "", element("tr", "", ...titles)), body), more);
 }

@@ -2,7 +2,7 @@
 
 import { byId, clamp, fillLegend } from "dom.js";
 import { moment } from "format.js";
-import { Lane, findOwners } from "lane.js";
+import { Lane } from "lane.js";
 import { Surface } from "surface.js";
 
 /** @typedef {import("scene.js").Scene} Scene */
@@ -13,11 +13,14 @@ export const OVERVIEW_HEIGHT = 22;
 const RULER_HEIGHT = 44;
 /** In pixels. Shading anything shorter would only add noise. */
 const NARROWEST_STRETCH = 8;
+const NARROWEST_LABELLED = 56;
 const TICK_SPACING = 110;
 
 /** @param {import("data.js").Series} series @param {number} thread */
 function weightOf(series, thread) {
-    return series.weight.subarray(series.starts[thread], series.starts[thread + 1]).reduce((a, b) => a + b, 0);
+    let sum = 0;
+    for (let i = series.starts[thread]; i < series.starts[thread + 1]; i++) sum += series.weight[i];
+    return sum;
 }
 
 /**
@@ -35,9 +38,8 @@ export class Timeline {
     /** @param {Scene} scene */
     constructor(scene) {
         this.scene = scene;
-        this.owners = findOwners(scene.profile);
         this.threads = orderThreads(scene.profile);
-        this.laneHeight = this.threads.length > 6 ? 20 : 28;
+        this.laneHeight = this.threads.length > 4 ? 20 : 30;
         this.shades = this.rankOwners();
         /** The row that the keyboard is on. */
         this.cursor = 0;
@@ -83,10 +85,10 @@ export class Timeline {
 
     /** Gives the commonest owners different shades. */
     rankOwners() {
-        const { metrics, functions } = this.scene.profile;
+        const { metrics, functions, nodes, owners } = this.scene.profile;
         const counts = new Uint32Array(functions.length);
         const { node } = metrics[0].series;
-        for (let i = 0; i < node.length; i += 1 + (node.length >> 16)) counts[Math.max(0, this.owners[node[i]])]++;
+        for (let i = 0; i < node.length; i += 1 + (node.length >> 16)) counts[nodes.func[owners[node[i]]]]++;
         const ranks = new Uint32Array(functions.length);
         [...counts.keys()].sort((a, b) => counts[b] - counts[a]).forEach((func, rank) => (ranks[func] = rank));
         return ranks;
@@ -99,7 +101,7 @@ export class Timeline {
         this.signature = signature;
         let lane = this.lanes.get(thread);
         if (!lane) {
-            this.lanes.set(thread, (lane = new Lane(this.scene.profile, this.owners, this.view, this.width)));
+            this.lanes.set(thread, (lane = new Lane(this.scene.profile, this.view, this.width)));
             lane.add(this.series, thread, this.scene.marks);
         }
         return lane;
@@ -161,7 +163,7 @@ export class Timeline {
         const bottom = top + height;
         context.fillStyle = palette.rule;
         context.fillRect(NAME_WIDTH, bottom - 1, lane.width, 1);
-        const pixels = (/** @type {number} */ share) => (share > 0 ? clamp(Math.round(share * height), 1, height) : 0);
+        const pixels = (/** @type {number} */ share) => (share > 0 ? clamp(Math.round(share * height), 2, height) : 0);
         const stretches = lane.stretches(NARROWEST_STRETCH);
         const shades = new Uint8Array(lane.width);
         for (const { left, right, owner } of stretches)
@@ -176,11 +178,12 @@ export class Timeline {
         ];
         for (const [colourAt, heightAt] of layers) fillColumns(context, lane.width, bottom, colourAt, heightAt);
 
-        context.fillStyle = palette.text;
-        for (const { left, right, owner } of stretches) {
-            const room = right - left - 8;
+        for (const { left, right, owner } of stretches.filter((it) => it.right - it.left >= NARROWEST_LABELLED)) {
+            context.fillStyle = palette.panel;
+            context.fillRect(NAME_WIDTH + left - 1, top, 1, height);
+            context.fillStyle = palette.text;
             const { name } = profile.functions[owner];
-            if (room > 48) this.surface.label(name, NAME_WIDTH + left + 5, top + height / 2, room);
+            this.surface.label(name, NAME_WIDTH + left + 5, top + height / 2, right - left - 8);
         }
     }
 
@@ -221,7 +224,7 @@ export class Timeline {
     drawOverview(context) {
         const { palette, profile } = this.scene;
         if (!this.overview || this.overview.width !== this.width || this.overviewSeries !== this.series) {
-            this.overview = new Lane(profile, this.owners, [0, profile.duration], this.width);
+            this.overview = new Lane(profile, [0, profile.duration], this.width);
             this.overviewSeries = this.series;
             for (const thread of this.threads) this.overview.add(this.series, thread, null);
         }
