@@ -3,6 +3,10 @@ unit_tests += {
   'output_sink': {'sources': files('sink.c')},
   'breakdown': {'sources': files('breakdown.c')},
   'output_layouts': {'sources': files('layouts.c', 'render.c', '../profile/story.c'), 'threaded': true},
+  'output_faults': {
+    'sources': files('faults.c', 'render.c', '../profile/story.c') + fault_sources,
+    'link_args': fault_link_args,
+  },
 }
 fuzzers += {
   'output_words': {'sources': files('fuzz_words.c')},

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/text/script/script.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "cli/message.h"
@@ -84,6 +85,8 @@ static int print_samples(const struct settings *settings, const struct cli_recor
     if (!settings->input.quiet && tally->bytes_total && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0 &&
         !isatty(STDOUT_FILENO))
         cli_progress_start("reading");
+    /* A larger pipe lets us and its reader each run for longer. Anything else refuses this. */
+    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, RS_MIB);
     int result;
     while ((result = rs_script_step(script, error)) > 0) {
         cli_progress_update(tally->bytes_done, tally->bytes_total);

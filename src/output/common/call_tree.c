@@ -1,97 +1,84 @@
 /* SPDX-License-Identifier: MIT */
+/* A tree grows from its root: the rows that pass through a node are dealt out to its children by their next frame. */
 #include "output/common/call_tree.h"
 
-#include "base/hash.h"
 #include "output/common/classes.h"
+
+/* A row on its way along its path. */
+struct traveller {
+    size_t next; /* in `frames` */
+    uint32_t left, row;
+};
+
+/* The travellers of a node that has yet to get its children. */
+struct party {
+    uint32_t node, first, count;
+};
+
+struct branch {
+    struct rs_weight weight;
+    uint32_t class, frame, count;
+};
+
+struct path {
+    size_t start;
+    uint32_t length;
+};
+
+struct rs_tree_builder {
+    uint32_t *class_of_frame;
+    uint32_t *slot_of_class; /* scratch; a stale value is harmless, as the class found there is checked */
+    struct path *path_of_row;
+    RS_VECTOR(uint32_t) frames; /* the paths, each outermost first */
+    RS_VECTOR(struct traveller) travellers, dealt;
+    RS_VECTOR(struct party) parties;
+    RS_VECTOR(struct branch) branches;
+};
 
 struct rs_call_tree *rs_call_tree_new(struct rs_breakdown *breakdown, enum rs_sort_key key, struct rs_error *error)
 {
     struct rs_call_tree *tree = calloc(1, sizeof *tree);
-    uint32_t class_count = 0;
-    if (tree) {
-        tree->class_of_frame = rs_classify_frames(breakdown->profile, &(struct rs_sort_keys){{key}, 1}, &class_count);
-        tree->position_of_class = calloc((size_t)class_count + 1, sizeof *tree->position_of_class);
+    struct rs_tree_builder *builder = tree ? tree->builder = calloc(1, sizeof *builder) : NULL;
+    if (builder) {
+        uint32_t count = 0;
+        tree->breakdown = breakdown;
+        builder->class_of_frame = rs_classify_frames(breakdown->profile, &(struct rs_sort_keys){{key}, 1}, &count);
+        builder->slot_of_class = calloc((size_t)count + 1, sizeof *builder->slot_of_class);
+        builder->path_of_row = calloc(breakdown->profile->rows.count + 1, sizeof *builder->path_of_row);
+        if (builder->class_of_frame && builder->slot_of_class && builder->path_of_row)
+            return tree;
     }
-    if (!tree || !tree->class_of_frame || !tree->position_of_class) {
-        rs_call_tree_free(tree);
-        (void)rs_fail_memory(error);
-        return NULL;
-    }
-    tree->breakdown = breakdown;
-    return tree;
+    rs_call_tree_free(tree);
+    (void)rs_fail_memory(error);
+    return NULL;
 }
 
 void rs_call_tree_free(struct rs_call_tree *tree)
 {
     if (!tree)
         return;
+    struct rs_tree_builder *builder = tree->builder;
+    if (builder) {
+        free(builder->class_of_frame);
+        free(builder->slot_of_class);
+        free(builder->path_of_row);
+        rs_vector_free(&builder->frames);
+        rs_vector_free(&builder->travellers);
+        rs_vector_free(&builder->dealt);
+        rs_vector_free(&builder->parties);
+        rs_vector_free(&builder->branches);
+    }
+    free(builder);
     rs_vector_free(&tree->nodes);
-    rs_vector_free(&tree->path);
-    rs_index_free(&tree->index);
-    free(tree->class_of_frame);
-    free(tree->position_of_class);
     free(tree);
 }
 
-static bool add_node(struct rs_call_tree *tree, uint32_t parent, uint32_t frame)
-{
-    struct rs_tree_node node = {.frame = frame, .parent = parent, .first_child = RS_NONE, .next_sibling = RS_NONE};
-    return rs_vector_push(&tree->nodes, node);
-}
-
-static uint32_t find_child(struct rs_call_tree *tree, uint32_t parent, uint32_t frame)
-{
-    uint32_t class = tree->class_of_frame[frame];
-    uint64_t hash = rs_hash_pair(parent, class);
-    struct rs_probe probe = rs_index_probe(&tree->index, hash);
-    for (uint32_t id; (id = rs_index_next(&tree->index, &probe)) != RS_NONE;)
-        if (tree->nodes.items[id].parent == parent && tree->class_of_frame[tree->nodes.items[id].frame] == class)
-            return id;
-    size_t id = tree->nodes.count;
-    return add_node(tree, parent, frame) && rs_index_add(&tree->index, hash, id) ? (uint32_t)id : RS_NONE;
-}
-
-/* Leaves the row's frames in `path`, innermost first, and narrows [*first, *end) to those that the tree shows. */
-static bool select_frames(struct rs_call_tree *tree, uint32_t leaf, const struct rs_entry *entry,
-                          enum rs_tree_kind kind, size_t *first, size_t *end)
-{
-    const struct rs_profile *profile = tree->breakdown->profile;
-    tree->path.count = 0;
-    for (uint32_t stack = leaf; stack != RS_NONE; stack = profile->stacks.items[stack].parent)
-        if (!rs_vector_push(&tree->path, profile->stacks.items[stack].frame))
-            return false;
-    *first = 0;
-    *end = tree->path.count;
-    if (!entry)
-        return true;
-
-    const uint32_t *code_of = tree->breakdown->code_of_frame;
-    uint32_t code = code_of[entry->frame];
-    bool is_self = code_of[profile->stacks.items[rs_stack_outside_inlines(profile, leaf)].frame] == code;
-    while (kind == RS_TREE_CALLERS && *first < *end && code_of[tree->path.items[*first]] != code)
-        ++*first;
-    while ((kind == RS_TREE_CALLEES || (kind == RS_TREE_PATHS && !is_self)) && *end > 0 &&
-           code_of[tree->path.items[*end - 1]] != code)
-        --*end;
-    return true;
-}
-
-static void reverse(uint32_t *frames, size_t count)
-{
-    for (size_t i = 0; i < count / 2; i++) {
-        uint32_t frame = frames[i];
-        frames[i] = frames[count - 1 - i];
-        frames[count - 1 - i] = frame;
-    }
-}
-
-/* A stale position is harmless: it is believed only if that class is really there. */
-static size_t fold_recursion(struct rs_call_tree *tree, uint32_t *frames, size_t count)
+static uint32_t fold_recursion(struct rs_tree_builder *builder, uint32_t *frames, uint32_t length)
 {
     uint32_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t class = tree->class_of_frame[frames[i]], *position = &tree->position_of_class[class];
-        if (*position >= kept || tree->class_of_frame[frames[*position]] != class)
+    for (uint32_t i = 0; i < length; i++) {
+        uint32_t class = builder->class_of_frame[frames[i]], *position = &builder->slot_of_class[class];
+        if (*position >= kept || builder->class_of_frame[frames[*position]] != class)
             *position = kept;
         frames[*position] = frames[i];
         kept = *position + 1;
@@ -99,80 +86,154 @@ static size_t fold_recursion(struct rs_call_tree *tree, uint32_t *frames, size_t
     return kept;
 }
 
-static bool add_row(struct rs_call_tree *tree, const struct rs_profile_row *row, const struct rs_entry *entry,
-                    enum rs_tree_kind kind)
+/* Laid out on first use, and kept for the trees of other entries. Its length is 0 when memory ran out. */
+static struct path path_of(struct rs_call_tree *tree, uint32_t row)
 {
-    size_t first, end;
-    if (!select_frames(tree, row->stack, entry, kind, &first, &end))
-        return false;
-    uint32_t node = 0, *frames = tree->path.items + first;
-    size_t count = end - first;
-    if (kind != RS_TREE_CALLERS)
-        reverse(frames, count);
+    struct rs_tree_builder *builder = tree->builder;
+    if (builder->path_of_row[row].length)
+        return builder->path_of_row[row];
+    const struct rs_profile_stack *stacks = tree->breakdown->profile->stacks.items;
+    uint32_t leaf = tree->breakdown->profile->rows.items[row].stack, length = 0;
+    for (uint32_t stack = leaf; stack != RS_NONE; stack = stacks[stack].parent)
+        length++;
+    if (!rs_vector_reserve(&builder->frames, length))
+        return (struct path){0};
+    uint32_t *frames = builder->frames.items + builder->frames.count;
+    for (uint32_t stack = leaf, at = length; at > 0; stack = stacks[stack].parent)
+        frames[--at] = stacks[stack].frame;
     if (tree->folds_recursion)
-        count = fold_recursion(tree, frames, count);
-    for (size_t i = 0; i < count; i++) {
-        node = find_child(tree, node, frames[i]);
-        if (node == RS_NONE)
+        length = fold_recursion(builder, frames, length);
+    builder->path_of_row[row] = (struct path){builder->frames.count, length};
+    builder->frames.count += length;
+    return builder->path_of_row[row];
+}
+
+static struct traveller set_out(const struct rs_call_tree *tree, uint32_t row, struct path path,
+                                const struct rs_entry *entry, enum rs_tree_kind kind)
+{
+    const struct rs_profile *profile = tree->breakdown->profile;
+    const uint32_t *code_of = tree->breakdown->code_of_frame, *frames = tree->builder->frames.items + path.start;
+    uint32_t code = entry ? code_of[entry->frame] : 0, first = 0, end = path.length;
+    if (kind == RS_TREE_CALLERS) {
+        while (entry && end > 1 && code_of[frames[end - 1]] != code)
+            end--;
+        return (struct traveller){path.start + end - 1, end, row};
+    }
+    uint32_t own = profile->stacks.items[rs_stack_outside_inlines(profile, profile->rows.items[row].stack)].frame;
+    bool whole = !entry || (kind == RS_TREE_PATHS && code_of[own] == code);
+    while (!whole && first < end && code_of[frames[first]] != code)
+        first++;
+    return (struct traveller){path.start + first, end - first, row};
+}
+
+static void add_row(struct rs_weight *weight, const struct rs_profile *profile, uint32_t row)
+{
+    rs_weight_add(weight, &profile->rows.items[row], profile->contexts.items[profile->rows.items[row].context].state);
+}
+
+static bool find_branches(struct rs_call_tree *tree, struct party party)
+{
+    struct rs_tree_builder *builder = tree->builder;
+    const struct rs_profile *profile = tree->breakdown->profile;
+    const struct traveller *first = builder->travellers.items + party.first;
+    builder->branches.count = 0;
+    for (const struct traveller *traveller = first; traveller < first + party.count; traveller++) {
+        if (!traveller->left) {
+            tree->nodes.items[party.node].own_samples += profile->rows.items[traveller->row].samples;
+            tree->nodes.items[party.node].own_period += profile->rows.items[traveller->row].period;
+            continue;
+        }
+        uint32_t frame = builder->frames.items[traveller->next], class = builder->class_of_frame[frame];
+        uint32_t *slot = &builder->slot_of_class[class];
+        if (*slot >= builder->branches.count || builder->branches.items[*slot].class != class) {
+            *slot = (uint32_t)builder->branches.count;
+            if (!rs_vector_push(&builder->branches, (struct branch){.class = class, .frame = frame}))
+                return false;
+        }
+        add_row(&builder->branches.items[*slot].weight, profile, traveller->row);
+        builder->branches.items[*slot].count++;
+    }
+    return true;
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct branch *a = left, *b = right;
+    return a->weight.period != b->weight.period ? RS_COMPARE(b->weight.period, a->weight.period)
+                                                : RS_COMPARE(a->class, b->class);
+}
+
+/* Leaves in each class's slot where its first traveller goes, or RS_NONE if its branch is too light. */
+static bool add_children(struct rs_call_tree *tree, struct party party)
+{
+    struct rs_tree_builder *builder = tree->builder;
+    rs_vector_sort(&builder->branches, heaviest_first);
+    for (uint32_t i = 0, first = party.first; i < builder->branches.count; i++) {
+        const struct branch *branch = &builder->branches.items[i];
+        builder->slot_of_class[branch->class] = branch->weight.period < tree->least_period ? RS_NONE : first;
+        if (branch->weight.period < tree->least_period)
+            continue;
+        uint32_t child = (uint32_t)tree->nodes.count;
+        struct rs_tree_node node = {branch->weight, 0, 0, branch->frame, party.node, RS_NONE, RS_NONE};
+        if (!rs_vector_push(&tree->nodes, node) ||
+            !rs_vector_push(&builder->parties, (struct party){child, first, branch->count}))
             return false;
+        *(i ? &tree->nodes.items[child - 1].next_sibling : &tree->nodes.items[party.node].first_child) = child;
+        first += branch->count;
     }
-    struct rs_tree_node *last = &tree->nodes.items[node];
-    rs_weight_add(&last->weight, row, tree->breakdown->profile->contexts.items[row->context].state);
-    last->own_samples += row->samples;
-    last->own_period += row->period;
     return true;
 }
 
-static void sum_upwards(struct rs_call_tree *tree)
+static void deal(struct rs_tree_builder *builder, struct party party, bool outwards)
 {
-    for (size_t i = tree->nodes.count; --i > 0;) {
-        const struct rs_weight *from = &tree->nodes.items[i].weight;
-        struct rs_weight *to = &tree->nodes.items[tree->nodes.items[i].parent].weight;
-        to->samples += from->samples;
-        to->period += from->period;
-        for (size_t state = 0; state < RS_STATE_COUNT; state++)
-            to->by_state[state] += from->by_state[state];
+    struct traveller *travellers = builder->travellers.items;
+    size_t count = 0;
+    for (size_t i = party.first; i < party.first + party.count; i++) {
+        struct traveller traveller = travellers[i];
+        if (!traveller.left)
+            continue;
+        uint32_t *slot = &builder->slot_of_class[builder->class_of_frame[builder->frames.items[traveller.next]]];
+        if (*slot == RS_NONE)
+            continue;
+        traveller.next = outwards ? traveller.next - 1 : traveller.next + 1;
+        traveller.left--;
+        builder->dealt.items[(*slot)++] = traveller;
+        count++;
     }
+    memcpy(travellers + party.first, builder->dealt.items + party.first, count * sizeof *travellers);
 }
 
-static int lightest_first(const void *left, const void *right, void *context)
+static bool plant_root(struct rs_call_tree *tree, const struct rs_entry *entry, enum rs_tree_kind kind)
 {
-    const struct rs_tree_node *nodes = context;
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    int weight = RS_COMPARE(nodes[a].weight.period, nodes[b].weight.period);
-    return weight ? weight : RS_COMPARE(b, a);
-}
-
-static bool link_children(struct rs_call_tree *tree)
-{
-    struct rs_tree_node *nodes = tree->nodes.items;
-    size_t count = tree->nodes.count - 1;
-    tree->path.count = 0;
-    if (!rs_vector_reserve(&tree->path, count + 1))
+    struct rs_tree_builder *builder = tree->builder;
+    size_t count = tree->breakdown->row_count;
+    const uint32_t *rows = entry ? rs_breakdown_rows_of(tree->breakdown, entry, &count) : tree->breakdown->rows;
+    struct rs_tree_node root = {.frame = RS_NONE, .parent = RS_NONE, .first_child = RS_NONE, .next_sibling = RS_NONE};
+    if (!rows || !rs_vector_reserve(&builder->travellers, count + 1) || !rs_vector_reserve(&builder->dealt, count + 1))
         return false;
-    uint32_t *order = tree->path.items;
-    for (size_t i = 0; i < count; i++)
-        order[i] = (uint32_t)i + 1;
-    qsort_r(order, count, sizeof *order, lightest_first, nodes);
     for (size_t i = 0; i < count; i++) {
-        struct rs_tree_node *parent = &nodes[nodes[order[i]].parent];
-        nodes[order[i]].next_sibling = parent->first_child;
-        parent->first_child = order[i];
+        struct path path = path_of(tree, rows[i]);
+        if (!path.length)
+            return false;
+        builder->travellers.items[i] = set_out(tree, rows[i], path, entry, kind);
+        add_row(&root.weight, tree->breakdown->profile, rows[i]);
     }
-    return true;
+    return rs_vector_push(&tree->nodes, root) &&
+           rs_vector_push(&builder->parties, (struct party){0, 0, (uint32_t)count});
 }
 
 int rs_call_tree_build(struct rs_call_tree *tree, const struct rs_entry *entry, enum rs_tree_kind kind,
                        struct rs_error *error)
 {
-    size_t count = tree->breakdown->row_count;
-    const uint32_t *rows = entry ? rs_breakdown_rows_of(tree->breakdown, entry, &count) : tree->breakdown->rows;
-    tree->nodes.count = 0;
-    rs_index_free(&tree->index);
-    bool ok = rows && add_node(tree, RS_NONE, RS_NONE);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = add_row(tree, &tree->breakdown->profile->rows.items[rows[i]], entry, kind);
-    if (ok)
-        sum_upwards(tree);
-    return ok && link_children(tree) ? 0 : rs_fail_memory(error);
+    struct rs_tree_builder *builder = tree->builder;
+    tree->nodes.count = builder->parties.count = 0;
+    if (!plant_root(tree, entry, kind))
+        return rs_fail_memory(error);
+    while (builder->parties.count) {
+        struct party party = builder->parties.items[--builder->parties.count];
+        if (!find_branches(tree, party) || !add_children(tree, party))
+            return rs_fail_memory(error);
+        deal(builder, party, kind == RS_TREE_CALLERS);
+    }
+    return 0;
 }

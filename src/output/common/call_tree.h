@@ -3,7 +3,6 @@
 #ifndef RS_OUTPUT_COMMON_CALL_TREE_H
 #define RS_OUTPUT_COMMON_CALL_TREE_H
 
-#include "base/index.h"
 #include "output/common/breakdown.h"
 
 enum rs_tree_kind {
@@ -23,13 +22,12 @@ struct rs_tree_node {
 struct rs_call_tree {
     RS_VECTOR(struct rs_tree_node) nodes; /* the root is 0, and holds the sum */
 
-    /* Set it before building: a call of a function that is on the path already goes back to that node. */
-    bool folds_recursion;
+    /* The caller may set these two before the first build. */
+    bool folds_recursion;  /* a call of a function that is on the path already goes back to it; not with an entry */
+    uint64_t least_period; /* a lighter node is left out, which saves most of the work */
 
     struct rs_breakdown *breakdown;
-    uint32_t *class_of_frame, *position_of_class;
-    struct rs_index index;
-    RS_VECTOR(uint32_t) path;
+    struct rs_tree_builder *builder;
 };
 
 /* Borrows the breakdown until it is freed. Frames are merged by `key`: RS_KEY_SYM, RS_KEY_SYMOFF or RS_KEY_SRCLINE. */

@@ -43,6 +43,8 @@ static int put_graph(const struct rs_table *table, const struct rs_graph_options
 {
     if (graph->type != RS_GRAPH_FRACTAL && 100 * (double)entry->total.period < graph->threshold * (double)table->whole)
         return 0;
+    if (graph->type != RS_GRAPH_FRACTAL)
+        tree->least_period = (uint64_t)(RS_MIN(graph->threshold, 99) / 100 * (double)table->whole);
     bool callers_first = graph->order ? graph->order == RS_GRAPH_CALLER_FIRST : table->breakdown->options.children;
     int result = rs_call_tree_build(tree, entry, callers_first ? RS_TREE_PATHS : RS_TREE_CALLERS, error);
     if (result == 0)

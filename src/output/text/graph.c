@@ -114,8 +114,9 @@ static bool is_shown(const struct painter *painter, uint32_t node)
 /* A node that has all of its parent's samples goes straight under it, with no figure. */
 static bool is_branch(const struct painter *painter, uint32_t node)
 {
-    return painter->nodes[node].weight.samples != painter->nodes[painter->nodes[node].parent].weight.samples ||
-           painter->nodes[node].next_sibling != RS_NONE;
+    const struct rs_weight *own = &painter->nodes[node].weight;
+    const struct rs_weight *parents = &painter->nodes[painter->nodes[node].parent].weight;
+    return own->samples != parents->samples || own->period != parents->period;
 }
 
 static const char branch_margin[] = "|          ";

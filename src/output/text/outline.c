@@ -57,8 +57,6 @@ static void choose_runs(struct outline *outline, size_t lines)
             if (nodes[candidates[i].first].weight.period > nodes[candidates[best].first].weight.period)
                 best = i;
         struct run run = candidates[best];
-        if (nodes[run.first].weight.period < outline->text->whole / 200)
-            return;
         candidates[best] = candidates[--count];
         outline->chosen[outline->count++] = run;
         if (nodes[run.first].next_sibling != RS_NONE)

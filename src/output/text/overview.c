@@ -218,12 +218,14 @@ static int put_call_tree(struct page *page, struct rs_breakdown *breakdown, size
     struct rs_call_tree *tree = rs_call_tree_new(breakdown, RS_KEY_SYM, error);
     if (!tree)
         return -ENOMEM;
+    uint64_t whole = rs_report_whole(page->report, breakdown->options.event);
     tree->folds_recursion = true;
+    tree->least_period = whole / 200;
     int result = rs_call_tree_build(tree, NULL, RS_TREE_CALLEES, error);
     if (result == 0) {
         rs_put_inked(page->out, page->style, RS_INK_STRONG, "\n    Total  Calls");
         rs_buffer_char(page->out, '\n');
-        struct rs_tree_text text = {tree, rs_report_whole(page->report, breakdown->options.event), page->style, 0};
+        struct rs_tree_text text = {tree, whole, page->style, 0};
         rs_put_outline(&text, lines, page->out);
     }
     rs_call_tree_free(tree);
