@@ -3,6 +3,7 @@
 #include "object/files.h"
 
 #include <limits.h>
+
 #include <link.h>
 #include <linux/fs.h>
 #include <stdio.h>
@@ -44,29 +45,29 @@ static bool was_written_since_mapped(const struct rs_object_state *state, const 
     return header->modified > 0 && elf->stamp.st_mtim.tv_sec > header->modified;
 }
 
-/* Without a build id there are only the inode and the date, and they mean nothing for a copy from elsewhere. */
-static bool check_match(const struct rs_object_state *state, const struct rs_elf *elf, bool is_copy,
-                        struct rs_error *error)
+/* An equal inode number shows that another host name is only another container, or a clone of this machine. */
+static bool is_from_elsewhere(const struct rs_object_state *state, const struct rs_elf *elf)
+{
+    return !rs_objects_recorded_here(state->objects) && state->public.identity.inode != elf->stamp.st_ino;
+}
+
+/* Without a build id there are only the inode and the date, and they mean nothing for a copy that the user gave. */
+static int check_match(const struct rs_object_state *state, const struct rs_elf *elf, bool is_copy,
+                       struct rs_error *error)
 {
     const struct rs_binary_id *recorded = &state->public.identity.build_id;
-    uint32_t machine = state->objects->options.header->elf_machine;
     char ours[RS_BINARY_ID_TEXT_SIZE], theirs[RS_BINARY_ID_TEXT_SIZE];
-    if (recorded->size && !rs_binary_id_equal(recorded, &elf->build_id)) {
-        rs_fail(error, ESTALE, "the file there now is another build (build id %s, but %s was recorded)",
-                elf->build_id.size ? rs_binary_id_format(&elf->build_id, theirs) : "none",
-                rs_binary_id_format(recorded, ours));
-    } else if (is_copy || (recorded->size && !state->contested)) {
-        return true;
-    } else if (!rs_objects_recorded_here(state->objects) ||
-               (!state->objects->options.live && machine && machine != elf->machine && elf->address_size == 8)) {
-        rs_fail(error, ESTALE,
-                "it was recorded on another machine with no build id, so this one's file is not trusted");
-    } else if (is_other_inode(state, elf) || was_written_since_mapped(state, elf)) {
-        rs_fail(error, ESTALE, "the file was replaced after it was mapped");
-    } else {
-        return true;
-    }
-    return false;
+    if (recorded->size && !rs_binary_id_equal(recorded, &elf->build_id))
+        return rs_fail(error, ESTALE, "the file there now is another build (build id %s, but %s was recorded)",
+                       elf->build_id.size ? rs_binary_id_format(&elf->build_id, theirs) : "none",
+                       rs_binary_id_format(recorded, ours));
+    if (is_copy || (recorded->size && !state->contested))
+        return 0;
+    if (is_from_elsewhere(state, elf))
+        return rs_fail(error, ESTALE, "it was recorded elsewhere with no build id, so the file here is not trusted");
+    if (is_other_inode(state, elf) || was_written_since_mapped(state, elf))
+        return rs_fail(error, ESTALE, "the file was replaced after it was mapped");
+    return 0;
 }
 
 static bool try_file(struct rs_object_state *state, int root, const char *path, bool is_copy)
@@ -82,7 +83,7 @@ static bool try_file(struct rs_object_state *state, int root, const char *path, 
     int fd = may_be_there ? rs_safe_open(root, undeleted, 0, &error) : rs_fail(&error, ENOENT, "it was deleted");
     bool can_reopen = root < 0 && strncmp(path, "/proc/", 6) != 0;
     struct rs_elf *elf = fd < 0 ? NULL : rs_elf_adopt(fd, can_reopen ? undeleted : NULL, &error);
-    if (elf && check_match(state, elf, is_copy, &error)) {
+    if (elf && check_match(state, elf, is_copy, &error) == 0) {
         state->elf = elf;
         return true;
     }

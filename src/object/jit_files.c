@@ -104,7 +104,7 @@ static void open_file(struct rs_object_state *state, struct rs_jit_file *file, c
     const struct rs_objects *objects = state->objects;
     struct rs_error error = {.code = ENOENT};
     int fd = objects->symfs >= 0 ? rs_safe_open(objects->symfs, path, RS_OPEN_NO_LINK, &error) : -1;
-    if (fd < 0 && rs_objects_recorded_here(objects))
+    if (fd < 0)
         fd = rs_safe_open(rs_root_fd(state->root), path, RS_OPEN_NO_LINK, &error);
     struct stat status;
     if (fd >= 0 && fstat(fd, &status) == 0 && is_trusted(state, path, &status))

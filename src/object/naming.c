@@ -126,6 +126,13 @@ void rs_jit_describe(uint32_t pid, struct rs_object_draft *draft)
                                        .changes = true};
 }
 
+bool rs_is_simpleperf_jit_file(const char *path)
+{
+    const char *name = last_part(path);
+    return strstr(name, "_jit_app_cache") || strstr(name, "_jit_zygote_cache") || starts_with(name, "TemporaryFile-") ||
+           !fnmatch("perf-[0-9]*.map", name, 0);
+}
+
 static bool is_anonymous(const char *path)
 {
     return !strcmp(path, "//anon") || starts_with(path, "/dev/zero") || starts_with(path, "/anon_hugepage") ||
@@ -149,6 +156,8 @@ static enum rs_mapping_role describe_user_space(const struct rs_mapping_facts *f
         object->base = !is_narrow_machine && facts->start <= UINT32_MAX;
     } else if (!fnmatch("jit-[0-9]*.dump", object->name, 0)) {
         return RS_MAPPING_JITDUMP;
+    } else if (header->recorder == RS_RECORDED_BY_SIMPLEPERF && rs_is_simpleperf_jit_file(facts->path)) {
+        placement->offset = facts->start;
     } else if (facts->path[0] && facts->path[0] != '[') {
         object->kind = RS_OBJECT_FILE;
     }

@@ -30,6 +30,8 @@ void rs_jit_describe(uint32_t pid, struct rs_object_draft *draft);
 bool rs_is_module_path(const char *path);
 /* A module's name as the kernel has it, without brackets. Returns `name`. */
 const char *rs_module_name(const struct rs_object *module, char *name, size_t size);
+/* Whether simpleperf made up this file to hold the symbols of JIT code. Offsets in it are the process's addresses. */
+bool rs_is_simpleperf_jit_file(const char *path);
 /* The length of a path less the " (deleted)" that the kernel adds. */
 size_t rs_path_length_undeleted(const char *path);
 

@@ -223,7 +223,7 @@ static struct rs_object_state *new_object(struct rs_objects *objects, const stru
     state->public = *draft;
     state->objects = objects;
     state->first_mapped = facts->time;
-    state->first_start = facts->start;
+
     state->first_offset = facts->page_offset;
     state->id_from_mapping = draft->identity.build_id.size > 0;
     pthread_mutex_init(&state->lock, NULL);
@@ -317,7 +317,7 @@ int rs_objects_for_ksymbol(struct rs_objects *objects, const char *name, uint64_
     struct rs_object draft = {
         .kind = RS_OBJECT_KSYMBOL, .name = name, .path = name, .recorded_path = name, .base = address, .size = length};
     struct rs_object_state *state;
-    int result = find_or_add(objects, &draft, &(struct rs_mapping_facts){.start = address}, &state, error);
+    int result = find_or_add(objects, &draft, &(struct rs_mapping_facts){0}, &state, error);
     *placement = (struct rs_placement){address, address + RS_MIN(length, UINT64_MAX - address), 0,
                                        result < 0 ? NULL : &state->public};
     return result;

@@ -23,7 +23,7 @@ struct rs_object_state {
     struct rs_objects *objects;
     void *names; /* the symbolizer's */
 
-    uint64_t first_start, first_offset; /* of its first mapping */
+    uint64_t first_offset; /* of its first mapping */
 
     /* These belong to the registry's thread. */
     bool marked;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbol/embedded.h"
 
+#include "object/naming.h"
 #include "object/state.h"
 
 static bool read_table(struct rs_embedded_names *embedded)
@@ -18,21 +19,12 @@ static bool read_table(struct rs_embedded_names *embedded)
 /* What to add to an offset in the object to get an address in the table. */
 static uint64_t shift_of(const struct rs_header_file *file, struct rs_object *object)
 {
-    const struct rs_object_state *state = rs_object_state(object);
-    bool offsets_are_addresses = object->kind == RS_OBJECT_JIT || object->kind == RS_OBJECT_KERNEL;
-    switch (file->kind) {
-    case RS_HEADER_FILE_MODULE:
-        return file->min_offset == UINT64_MAX ? 0 : file->min_address - file->min_offset - object->base;
-    case RS_HEADER_FILE_ELF:
-        /* The runtime's own ELF images of JIT code have symbols at the process's addresses. */
-        if (strstr(file->path, "_jit_app_cache") || strstr(file->path, "_jit_zygote_cache"))
-            return state->first_start - state->first_offset;
-        return file->min_address - (file->min_offset == UINT64_MAX ? state->first_offset : file->min_offset);
-    case RS_HEADER_FILE_SYMBOL_MAP:
-        return offsets_are_addresses ? 0 : state->first_start - state->first_offset;
-    default:
-        return 0;
-    }
+    bool has_offset = file->min_offset != UINT64_MAX;
+    if (file->kind == RS_HEADER_FILE_MODULE && has_offset)
+        return file->min_address - file->min_offset - object->base;
+    if (file->kind == RS_HEADER_FILE_ELF && !rs_is_simpleperf_jit_file(file->path))
+        return file->min_address - (has_offset ? file->min_offset : rs_object_state(object)->first_offset);
+    return 0;
 }
 
 bool rs_embedded_describe(struct rs_embedded_names *embedded, struct rs_object *object, uint64_t offset,

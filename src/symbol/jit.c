@@ -4,6 +4,15 @@
 /* Set in the epochs of the jitdump's functions. */
 #define FROM_DUMP (RS_JIT_FUNCTION_LIMIT * 2)
 
+/* The times have gone into the functions. Only the size is still needed. */
+static void forget_growth(struct rs_jit_file *file)
+{
+    if (file->growth.count > 1) {
+        file->growth.items[0] = file->growth.items[file->growth.count - 1];
+        file->growth.count = 1;
+    }
+}
+
 static void read_files(struct rs_jit_names *jit, const struct rs_object_state *state)
 {
     const struct rs_jit_files *files = state->jit;
@@ -21,6 +30,9 @@ static void read_files(struct rs_jit_names *jit, const struct rs_object_state *s
     int result = rs_perf_map_read(&jit->map_reader, &files->map, finished, &jit->map);
     if (result < 0)
         rs_problem_set(&jit->problem, "cannot read %s: %s", state->public.path, strerror(-result));
+    else
+        forget_growth(&state->jit->map);
+    forget_growth(&state->jit->dump);
 }
 
 static void catch_up(struct rs_jit_names *jit, struct rs_object_state *state)

@@ -34,13 +34,13 @@ static struct usage *usage_at(const struct rs_names_builder *builder, size_t ind
     return RS_CONTAINER_OF(builder->all.items[index], struct usage, used);
 }
 
-/* The kernel goes first, since reading kallsyms takes longest. JIT code waits for its final map. */
+/* The kernel goes first, since reading kallsyms takes longest.  */
 static struct usage *find_work(const struct rs_names_builder *builder)
 {
     struct usage *found = NULL;
     for (size_t i = 0; i < builder->all.count; i++) {
         struct usage *usage = usage_at(builder, i);
-        if (!usage->busy && usage->taken < usage->used.offsets.count && !usage->used.object->changes &&
+        if (!usage->busy && usage->taken < usage->used.offsets.count &&
             (!found || usage->used.object->kind == RS_OBJECT_KERNEL))
             found = usage;
     }
@@ -62,8 +62,11 @@ static bool look_up_some(struct rs_names_builder *builder)
     pthread_mutex_unlock(&builder->lock);
 
     pthread_mutex_lock(&rs_object_names(object)->lock);
-    for (size_t i = 0; i < count; i++)
-        rs_symbolizer_locate(builder->symbolizer, object, 0, batch[i], true); /* a failure recurs when writing */
+    /* Failures recur when writing. What JIT code is called is not final yet, but its files can be read. */
+    if (object->changes)
+        rs_sources_preload(builder->symbolizer, object, true);
+    for (size_t i = 0; i < count && !object->changes; i++)
+        rs_symbolizer_locate(builder->symbolizer, object, 0, batch[i], true);
     pthread_mutex_unlock(&rs_object_names(object)->lock);
 
     pthread_mutex_lock(&builder->lock);

@@ -141,7 +141,9 @@ bool rs_sources_describe(struct rs_symbolizer *symbolizer, struct rs_object *obj
         rs_answer_clear(&other);
         if (!describe_from_outside(symbolizer, object, epoch, offset, with_source, &other))
             return false;
-        if (worth(&other, with_source) > known || !answer->count)
+        bool is_better = worth(&other, with_source) > known;
+        rs_object_names(object)->improved |= is_better;
+        if (is_better || !answer->count)
             memcpy(answer, &other, offsetof(struct rs_answer, frames) + other.count * sizeof *other.frames);
     }
     rs_object_names(object)->has_unnamed |= worth(answer, false) < 2;
@@ -174,25 +176,36 @@ static const char *file_problem(struct rs_object *object)
                                           : "it is stripped; install its debug package, or pass --debuginfod";
 }
 
+static const char *module_problem(struct rs_symbolizer *symbolizer, struct rs_object *object)
+{
+    const struct rs_object_names *names = rs_object_names(object);
+    if (!names->has_unnamed || names->module.table)
+        return NULL;
+    const char *problem = rs_kernel_problem(&symbolizer->kernel, object);
+    return problem ? problem
+                   : "the kernel's symbols do not list it as it was loaded; pass --kallsyms with a copy from the same "
+                     "boot, or --symfs with a folder that has its .ko file";
+}
+
+static const char *problem_of(struct rs_symbolizer *symbolizer, struct rs_object *object)
+{
+    const struct rs_object_names *names = rs_object_names(object);
+    if (names->stored.count && !names->improved) {
+        const char *recorded = names->stored.items[names->stored.count - 1]->problem;
+        if (recorded || !names->has_unnamed || names->jit)
+            return recorded;
+    }
+    if (object->kind == RS_OBJECT_KERNEL)
+        return rs_kernel_problem(&symbolizer->kernel, object);
+    return object->kind == RS_OBJECT_MODULE ? module_problem(symbolizer, object) : file_problem(object);
+}
+
 void rs_sources_problem(struct rs_symbolizer *symbolizer, struct rs_object *object, struct rs_buffer *text)
 {
-    struct rs_object_names *names = rs_object_names(object);
-    const char *problem = NULL;
-    if (names->stored.count && (names->jit || names->has_unnamed))
-        problem = names->stored.items[names->stored.count - 1]->problem;
-    if (problem || (names->stored.count && (names->jit || !names->has_unnamed))) {
-        /* The recorder knew best. */
-    } else if (names->jit) {
+    const struct rs_object_names *names = rs_object_names(object);
+    const char *problem;
+    if (names->jit && !names->stored.count)
         rs_jit_problem(names->jit, object, text);
-    } else if (object->kind == RS_OBJECT_KERNEL) {
-        problem = rs_kernel_problem(&symbolizer->kernel, object);
-    } else if (object->kind != RS_OBJECT_MODULE) {
-        problem = file_problem(object);
-    } else if (names->has_unnamed && !names->module.table &&
-               !(problem = rs_kernel_problem(&symbolizer->kernel, object))) {
-        problem = "the kernel's symbols do not list it as it was loaded; pass --kallsyms with a copy from the same "
-                  "boot, or --symfs with a folder that has its .ko file";
-    }
-    if (problem)
+    else if ((problem = problem_of(symbolizer, object)))
         rs_buffer_text(text, problem);
 }

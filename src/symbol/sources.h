@@ -38,6 +38,7 @@ struct rs_object_names {
     struct rs_module_names module;
     struct rs_jit_names *jit;
     bool has_unnamed;        /* some address got no true name */
+    bool improved;           /* a file knew more than the recording */
     rs_code_history history; /* scratch */
 
     struct rs_map locations[2]; /* without and with source */

@@ -1,0 +1,276 @@
+/* SPDX-License-Identifier: MIT */
+/* JIT maps and jitdumps, with this process as the compiler; and their way through the NAMES section. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "symbol/world.h"
+
+#define CODE UINT64_C(0x7f0000000000)
+
+static char map_path[32];
+
+static int remove_map(void **state RS_UNUSED)
+{
+    snprintf(map_path, sizeof map_path, "/tmp/perf-%d.map", getpid());
+    unlink(map_path);
+    return 0;
+}
+
+static struct rs_placement map_code(struct world *world, const char *path, uint64_t time)
+{
+    return world_map(world, (struct rs_mapping_facts){.pid = (uint32_t)getpid(),
+                                                      .executable = true,
+                                                      .time = time,
+                                                      .start = CODE,
+                                                      .length = 0x10000,
+                                                      .path = path});
+}
+
+static struct rs_placement open_code(struct world *world, bool live)
+{
+    world_open(world, (struct rs_objects_options){.live = live});
+    rs_objects_poll(world->objects, rs_now());
+    return map_code(world, "//anon", 0);
+}
+
+/* Adds to the map and lets the recorder see it. Returns a time after that, and well before the next addition. */
+static uint64_t announce(struct world *world, const char *lines)
+{
+    FILE *file = fopen(map_path, "a");
+    assert_non_null(file);
+    fputs(lines, file);
+    fclose(file);
+    usleep(6000);
+    rs_objects_poll(world->objects, rs_now());
+    uint64_t time = rs_now();
+    usleep(12000);
+    rs_objects_poll(world->objects, rs_now());
+    return time;
+}
+
+/* Closes a live world, and opens it again as a reader with nothing but its NAMES section. */
+static struct rs_placement reread(struct world *world, struct rs_names_builder *builder, uint64_t since)
+{
+    struct rs_buffer section = {0};
+    struct rs_error error;
+    assert_ok(rs_names_builder_write(builder, since, &section, &error), error);
+    rs_names_builder_free(builder);
+    world_close(world);
+    unlink(map_path);
+    assert_ok(
+        rs_header_set_section(&world->header, RS_SECTION_NAMES, RS_NAMES_VERSION, section.data, section.size, &error),
+        error);
+    rs_buffer_free(&section);
+    return open_code(world, false);
+}
+
+TEST(maps_may_be_untidy)
+{
+    struct world world = {0};
+    write_text(map_path, "7f0000000000 10 JS:*f file.js:1:2\r\n\r\nnonsense\n"
+                         "0x00007F0000000010  0x20\tcaf\xc3\xa9 \n7f0000000100 10 _ZN2ns3jitEv");
+    struct rs_placement code = open_code(&world, false);
+    assert_string_equal(world_name(&world, code, CODE + 0xf, 0), "JS:*f file.js:1:2");
+    assert_string_equal(world_name(&world, code, CODE + 0x10, 0), "caf\xc3\xa9");
+    assert_string_equal(world_name(&world, code, CODE + 0x30, 0), "");
+    assert_string_equal(world_name(&world, code, CODE + 0x100, 0), "ns::jit");
+    assert_string_equal(world_problem(&world, code), "");
+    world_close(&world);
+}
+
+TEST(reuse_with_no_times_gives_the_last_name_and_says_so)
+{
+    struct world world = {0};
+    write_text(map_path, "7f0000000000 100 old\n7f0000000000 10 new\n");
+    struct rs_placement code = open_code(&world, false);
+    assert_string_equal(world_name(&world, code, CODE + 0x10, 5), "old");
+    assert_string_equal(world_problem(&world, code), "");
+    assert_string_equal(world_name(&world, code, CODE, 5), "new");
+    assert_contains(world_problem(&world, code), "several functions");
+    world_close(&world);
+}
+
+TEST(a_recorder_dates_each_line)
+{
+    struct world world = {0};
+    struct rs_placement code = open_code(&world, true);
+    uint64_t first = announce(&world, "7f0000000000 10 first\n7f0000000010 10 unfini");
+    assert_string_equal(world_name(&world, code, CODE + 0x10, first), "");
+    uint64_t second = announce(&world, "shed\n7f0000000000 10 second\n");
+    struct rs_names_builder *builder = rs_names_builder_new(world.symbolizer, true, NULL);
+    assert_int_equal(rs_names_builder_add(builder, code.object, CODE), 0);
+    assert_int_equal(rs_names_builder_add(builder, code.object, CODE + 0x10), 0);
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass)
+            code = reread(&world, builder, 0);
+        assert_string_equal(world_name(&world, code, CODE, first), "first");
+        assert_string_equal(world_name(&world, code, CODE, second), "second");
+        assert_string_equal(world_name(&world, code, CODE + 0x10, first), "unfinished");
+    }
+    world_close(&world);
+}
+
+TEST(lines_that_arrive_together_leave_earlier_times_unnamed)
+{
+    struct world world = {0};
+    struct rs_placement code = open_code(&world, true);
+    uint64_t before = announce(&world, ""), after = announce(&world, "7f0000000000 10 one\n7f0000000000 10 two\n");
+    assert_string_equal(world_name(&world, code, CODE, before), "");
+    assert_string_equal(world_name(&world, code, CODE, after), "two");
+    world_close(&world);
+}
+
+TEST(a_pid_that_is_used_again_gets_its_own_names)
+{
+    struct world world = {0};
+    struct rs_placement old = open_code(&world, true);
+    uint64_t early = announce(&world, "7f0000000000 10 old\n7f0000000010 10 old_only\n");
+    assert_string_equal(world_name(&world, old, CODE, early), "old");
+    rs_objects_end_process(world.objects, (uint32_t)getpid());
+    write_text(map_path, "");
+    struct rs_placement new = map_code(&world, "//anon", rs_now());
+    uint64_t late = announce(&world, "7f0000000000 10 new\n");
+    struct rs_names_builder *builder = rs_names_builder_new(world.symbolizer, false, NULL);
+    assert_int_equal(rs_names_builder_add(builder, old.object, CODE) | rs_names_builder_add(builder, new.object, CODE) |
+                         rs_names_builder_add(builder, old.object, CODE + 0x10),
+                     0);
+    struct rs_placement code = reread(&world, builder, 0);
+    assert_string_equal(world_name(&world, code, CODE, early), "old");
+    assert_string_equal(world_name(&world, code, CODE, late), "new");
+    assert_string_equal(world_name(&world, code, CODE + 0x10, early), "old_only");
+    assert_string_equal(world_name(&world, code, CODE + 0x10, late), "");
+    world_close(&world);
+}
+
+static void assert_map_refused(bool live, const char *why)
+{
+    struct world world = {0};
+    struct rs_placement code = open_code(&world, live);
+    assert_string_equal(world_name(&world, code, CODE, 0), "");
+    assert_contains(world_problem(&world, code), why);
+    world_close(&world);
+    unlink(map_path);
+}
+
+TEST(absent_stale_and_special_maps_are_refused)
+{
+    assert_map_refused(true, "--perf-basic-prof");
+    write_text(map_path, "7f0000000000 10 stale\n");
+    assert_int_equal(utimensat(-1, map_path, (struct timespec[]){{1}, {1}}, 0), 0);
+    assert_map_refused(true, "older than the process");
+    assert_int_equal(mkfifo(map_path, 0600), 0);
+    assert_map_refused(true, "not a regular file");
+    write_text("target", "7f0000000000 10 linked\n");
+    assert_int_equal(symlink(absolute("target"), map_path), 0);
+    assert_map_refused(false, "not a regular file");
+    write_text(map_path, "{}\n");
+    assert_map_refused(false, "START SIZE NAME");
+}
+
+TEST(another_users_map_is_refused)
+{
+    if (geteuid() != 0)
+        skip_because("only root can give a file away");
+    for (int live = 0; live < 2; live++) {
+        write_text(map_path, "7f0000000000 10 forged\n");
+        assert_int_equal(chown(map_path, 12345, 12345), 0);
+        assert_map_refused(live, "user 12345 owns it");
+    }
+}
+
+struct dump {
+    struct rs_buffer bytes;
+    bool swap;
+};
+
+static void put32(struct dump *dump, size_t value)
+{
+    rs_buffer_u32(&dump->bytes, dump->swap ? __builtin_bswap32((uint32_t)value) : (uint32_t)value);
+}
+
+static void put64(struct dump *dump, uint64_t value)
+{
+    rs_buffer_u64(&dump->bytes, dump->swap ? __builtin_bswap64(value) : value);
+}
+
+static void put_record(struct dump *dump, uint32_t type, uint64_t time, const uint64_t *words, size_t count,
+                       size_t rest)
+{
+    put32(dump, type);
+    put32(dump, 16 + 8 * count + rest);
+    put64(dump, time);
+    for (size_t i = 0; i < count; i++)
+        put64(dump, words[i]);
+}
+
+static void put_load(struct dump *dump, uint64_t time, uint64_t start, uint64_t index, const char *name)
+{
+    put_record(dump, 0, time, (uint64_t[]){0, start, start, 0x20, index}, 5, strlen(name) + 1 + 0x20);
+    rs_buffer_add(&dump->bytes, name, strlen(name) + 1);
+    rs_buffer_fill(&dump->bytes, 0, 0x20);
+}
+
+static void write_dump(bool swap)
+{
+    struct dump dump = {.swap = swap};
+    const uint32_t header[] = {0x4a695444, 1, 40, 62, 0, 1};
+    for (size_t i = 0; i < RS_COUNT_OF(header); i++)
+        put32(&dump, header[i]);
+    put64(&dump, 1000);
+    put64(&dump, 0);
+    put_record(&dump, 2, 2000, (uint64_t[]){CODE, 2}, 2, 2 * (16 + sizeof "a.js"));
+    for (size_t i = 0; i < 2; i++) {
+        put64(&dump, CODE + 0x10 * i);
+        put32(&dump, 7 + i);
+        put32(&dump, 0);
+        rs_buffer_add(&dump.bytes, "a.js", sizeof "a.js");
+    }
+    put_load(&dump, 2000, CODE, 1, "first");
+    put_record(&dump, 99, 2500, (uint64_t[]){0}, 1, 0);
+    put_record(&dump, 1, 3000, (uint64_t[]){0, CODE + 0x100, CODE, CODE + 0x100, 0x20, 1}, 6, 0);
+    put_load(&dump, 4000, CODE, 2, "second");
+    put_load(&dump, 5000, CODE, 3, "cut_short");
+    write_file("jit-1.dump", dump.bytes.data, dump.bytes.size - 1);
+    rs_buffer_free(&dump.bytes);
+}
+
+TEST(a_jitdump_follows_moves_and_reuse)
+{
+    const uint64_t clock = 70000; /* the recording's is this far ahead of the dump's */
+    for (int swap = 0; swap < 2; swap++) {
+        struct world world = {0};
+        write_dump(swap);
+        write_text(map_path, "7f0000000000 1000 from_the_map\n");
+        struct rs_placement code = open_code(&world, false);
+        map_code(&world, absolute("jit-1.dump"), clock + 1000);
+        assert_string_equal(world_name(&world, code, CODE, clock + 2999), "first");
+        assert_string_equal(world_name(&world, code, CODE, clock + 3000), "");
+        assert_string_equal(world_name(&world, code, CODE, clock + 6000), "second");
+        assert_string_equal(world_name(&world, code, CODE + 0x200, clock), "from_the_map");
+        struct rs_symbol symbol;
+        uint32_t epoch = rs_symbolizer_epoch(world.symbolizer, code.object, CODE + 0x110, clock + 3500);
+        assert_int_equal(rs_symbolize(world.symbolizer, code.object, epoch, CODE + 0x110, RS_SYMBOLIZE_LINES, &symbol),
+                         0);
+        assert_string_equal(symbol.function.name, "first");
+        assert_string_equal(symbol.function.file, "a.js");
+        assert_int_equal(symbol.function.line, 8);
+        world_close(&world);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(maps_may_be_untidy, remove_map),
+        cmocka_unit_test_teardown(reuse_with_no_times_gives_the_last_name_and_says_so, remove_map),
+        cmocka_unit_test_teardown(a_recorder_dates_each_line, remove_map),
+        cmocka_unit_test_teardown(lines_that_arrive_together_leave_earlier_times_unnamed, remove_map),
+        cmocka_unit_test_teardown(a_pid_that_is_used_again_gets_its_own_names, remove_map),
+        cmocka_unit_test_teardown(absent_stale_and_special_maps_are_refused, remove_map),
+        cmocka_unit_test_teardown(another_users_map_is_refused, remove_map),
+        cmocka_unit_test_teardown(a_jitdump_follows_moves_and_reuse, remove_map),
+    };
+    remove_map(NULL);
+    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
+}
