@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include <unistd.h>
+
 #include "base/buffer.h"
 #include "count/counter.h"
 #include "count/resolver.h"
@@ -239,6 +241,20 @@ static void tell_of_fall_back(const struct rs_counters *counters)
              blind ? ", where events of the kernel's own cannot be counted" : "");
 }
 
+static void explain_descriptors(const struct rs_counters *counters, struct rs_error *error)
+{
+    enum {
+        FOR_OTHER_USES = 16
+    };
+    const struct rs_counters_request *request = &counters->request;
+    size_t places = request->threads ? rs_threads_count(request->threads)
+                    : request->cpus  ? rs_cpus_count(request->cpus)
+                                     : (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    (void)rs_fail(error, EMFILE, "%zu events on %zu %s need more open files than are allowed; as root: ulimit -n %zu",
+                  counters->count, places, request->threads ? "threads" : "CPUs",
+                  counters->count * places + FOR_OTHER_USES);
+}
+
 struct rs_counters *rs_counters_open(const struct rs_counters_request *request, struct rs_error *error)
 {
     size_t count = rs_event_parser_count(request->events);
@@ -256,7 +272,10 @@ struct rs_counters *rs_counters_open(const struct rs_counters_request *request, 
     struct rs_error failure;
     for (size_t i = 0; i < count; i += counters->all[i].spec->group_size) {
         if (open_group(counters, &counters->all[i], counters->all[i].spec->group_size, &failure) < 0) {
-            (void)rs_fail(error, failure.code, "%s", failure.message);
+            if (failure.code == EMFILE)
+                explain_descriptors(counters, error);
+            else
+                (void)rs_fail(error, failure.code, "%s", failure.message);
             rs_counters_close(counters);
             return NULL;
         }

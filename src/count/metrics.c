@@ -63,9 +63,26 @@ static const struct rs_stat_row *find_base(const struct rs_stat_rows *rows, cons
     return found;
 }
 
-static const struct rs_stat_row *find_clock(const struct rs_stat_rows *rows, const struct rs_stat_row *row)
+/* Where the clocks are among the rows, of which a glob with -A makes tens of thousands. */
+struct clock_rows {
+    const struct rs_stat_row *first, *end;
+};
+
+static struct clock_rows find_clock_rows(const struct rs_stat_rows *rows)
 {
-    for (const struct rs_stat_row *clock = rows->rows.items; clock < rows->rows.items + rows->rows.count; clock++) {
+    struct clock_rows clocks = {0};
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        if (is_clock(&rows->rows.items[i])) {
+            clocks.first = clocks.first ? clocks.first : &rows->rows.items[i];
+            clocks.end = &rows->rows.items[i + 1];
+        }
+    }
+    return clocks;
+}
+
+static const struct rs_stat_row *find_clock(struct clock_rows clocks, const struct rs_stat_row *row)
+{
+    for (const struct rs_stat_row *clock = clocks.first; clock != clocks.end; clock++) {
         if (is_clock(clock) && may_divide(row, clock))
             return clock;
     }
@@ -91,13 +108,13 @@ static bool derive_ratio(const struct rs_stat_rows *rows, struct rs_stat_row *ro
     return false;
 }
 
-static void derive_rate(const struct rs_stat_rows *rows, struct rs_stat_row *row)
+static void derive_rate(struct clock_rows clocks, struct rs_stat_row *row)
 {
     static const char *const units[] = {"/sec", "K/sec", "M/sec", "G/sec"};
     /* A rate by CPU time means nothing for a level, for energy, or for what a whole package did. */
     if (*row->unit || row->spec->scale != 1 || row->spec->snapshot || row->spec->machine_wide)
         return;
-    const struct rs_stat_row *clock = find_clock(rows, row);
+    const struct rs_stat_row *clock = find_clock(clocks, row);
     if (!clock)
         return;
     long double rate = row->count.value / clock->count.value;
@@ -113,6 +130,7 @@ static void derive_rate(const struct rs_stat_rows *rows, struct rs_stat_row *row
 
 void rs_stat_rows_derive(struct rs_stat_rows *rows)
 {
+    struct clock_rows clocks = find_clock_rows(rows);
     for (struct rs_stat_row *row = rows->rows.items; row && row < rows->rows.items + rows->rows.count; row++) {
         row->metric_unit = NULL;
         row->metric_is_percent = false;
@@ -121,6 +139,6 @@ void rs_stat_rows_derive(struct rs_stat_rows *rows)
         if (is_clock(row) && rows->elapsed.value > 0)
             set_metric(row, row->count.value / rows->elapsed.value, "CPUs utilized");
         else if (!derive_ratio(rows, row))
-            derive_rate(rows, row);
+            derive_rate(clocks, row);
     }
 }

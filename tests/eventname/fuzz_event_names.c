@@ -13,10 +13,10 @@ static void require(bool condition)
         abort();
 }
 
-static void check_events(const struct rs_event_parser *parser)
+static void check_events(const struct rs_event_parser *parser, size_t first)
 {
     const struct rs_event_spec *spec;
-    for (size_t i = 0; (spec = rs_event_parser_at(parser, i)); i++) {
+    for (size_t i = first; (spec = rs_event_parser_at(parser, i)); i++) {
         char name[16];
         require(spec->leader <= i && i < spec->leader + spec->group_size);
         require(spec->leader + spec->group_size <= rs_event_parser_count(parser));
@@ -27,19 +27,31 @@ static void check_events(const struct rs_event_parser *parser)
     }
 }
 
+/* Reading sysfs takes far longer than parsing, so a parser serves many inputs. */
+static struct rs_event_parser *parser_for(enum machine machine)
+{
+    static struct rs_event_parser *parsers[MACHINE_COUNT];
+    static unsigned uses[MACHINE_COUNT];
+    if (uses[machine]++ % 256 == 0) {
+        rs_event_parser_free(parsers[machine]);
+        parsers[machine] = machine_parser(machine);
+    }
+    return parsers[machine];
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
-    for (enum machine machine = SERVER; text && machine <= HYBRID; machine++) {
-        struct rs_error error = {0};
-        struct rs_event_parser *parser = machine_parser(machine);
-        int result = rs_event_parser_parse(parser, text, &error);
-        require(result > 0 ? error.code == 0 : result < 0 && result == -error.code && *error.message);
-        require(rs_event_parser_count(parser) == (size_t)(result > 0 ? result : 0));
-        rs_event_parser_filter(parser, "pid == 1", NULL);
-        check_events(parser);
-        rs_event_parser_free(parser);
-    }
+    struct rs_event_parser *parser = parser_for(size % 2 ? SERVER : HYBRID);
+    require(text && parser);
+    struct rs_error error = {0};
+    size_t first = rs_event_parser_count(parser);
+    int result = rs_event_parser_parse(parser, text, &error);
     free(text);
+    require(result > 0 ? error.code == 0 : result < 0 && result == -error.code && *error.message);
+    require(rs_event_parser_count(parser) == first + (size_t)(result > 0 ? result : 0));
+    if (result > 0)
+        rs_event_parser_filter(parser, "pid == 1", NULL);
+    check_events(parser, first);
     return 0;
 }

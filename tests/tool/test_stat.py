@@ -222,6 +222,17 @@ def test_attaches_until_the_tasks_end_under_a_low_file_limit(ringside, tracepoin
     assert stat.communicate(timeout=30)[0].startswith(f"{expected},") and stat.returncode == 0
 
 
+def test_says_how_many_files_it_needs(ringside, waiting_threads):
+    args = ["stat", "-e", "faults,task-clock", "-p", waiting_threads(40).pid, "true"]
+
+    def limit(files):
+        return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))
+
+    message = ringside(*args, status=1, preexec_fn=limit(32)).stderr
+    assert "2 events on 41 threads" in message
+    ringside(*args, preexec_fn=limit(int(message.split()[-1])))
+
+
 def test_the_command_keeps_its_limits_and_signals(ringside):
     script = "ulimit -n; grep -E 'SigBlk|SigIgn' /proc/self/status; ls /proc/self/fd"
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (99, 200))}
