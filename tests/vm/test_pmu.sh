@@ -27,9 +27,9 @@ list_and_doctor_find_the_pmu() {
 # Nearly every sample must have a whole stack.
 expect_whole_stacks() {
     ringside export -i perf.data --format folded -o stacks
-    whole=$(awk '/^system_calls;_start;.*;main;ask_for_parent/ { n += $NF } END { print n + 0 }' stacks)
+    whole=$(awk '/^system_calls;_start;.*;main[; ]/ { n += $NF } END { print n + 0 }' stacks)
     all=$(awk '{ n += $NF } END { print n + 0 }' stacks)
-    [ "$all" -ge 100 ] && [ $((whole * 100 / all)) -ge 85 ] || has stacks 'enough whole stacks'
+    [ "$all" -ge 100 ] && [ $((whole * 100 / all)) -ge 95 ] || has stacks 'enough whole stacks'
 }
 
 record_samples_cycles_with_whole_stacks() {
