@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/channel.h"
 
+#include <limits.h>
 #include <time.h>
 
 #include "base/clock.h"
 
 /* A process that starts threads faster than we attach is covered by inheritance long before this many. */
 #define MAX_ATTACH_ROUNDS 16
+#define LARGEST_MAPPING_RECORD (PATH_MAX + 128)
 
 int rs_channel_init(struct rs_channel *channel, enum rs_channel_kind kind, uint32_t first_event, struct rs_error *error)
 {
@@ -178,6 +180,7 @@ bool rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct
 
 void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_buffer *out)
 {
+    channel->overflows += rs_ring_pending(ring) + LARGEST_MAPPING_RECORD > rs_ring_size(ring);
     struct rs_batch batch = rs_batch_begin(ring);
     for (const struct perf_event_header *record;
          rs_buffer_room(out, RS_RECORD_MAX_SIZE) && (record = rs_batch_next(&batch));)

@@ -137,7 +137,10 @@ static void drain_all(struct rs_drain *drain, bool everything)
         drain_channel(drain, channel, everything ? SIZE_MAX : drain->settings.backlog, &out);
         status.newest = RS_MAX(status.newest, channel->newest);
         status.lost[channel->kind] += channel->lost;
-        status.target_ended |= channel->kind == RS_CHANNEL_TRACKING && channel->ended;
+        if (channel->kind == RS_CHANNEL_TRACKING) {
+            status.target_ended = channel->ended;
+            status.tracking_overflows = channel->overflows;
+        }
         if (channel->kind == RS_CHANNEL_TRACKING || channel->kind == RS_CHANNEL_TRIGGER)
             drain->urgent = RS_MAX(drain->urgent, channel->newest);
     }

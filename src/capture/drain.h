@@ -63,6 +63,7 @@ int rs_drain_descriptor(const struct rs_drain *drain);
 struct rs_drain_status {
     uint64_t newest; /* the latest time on any record */
     uint64_t lost[RS_CHANNEL_TRIGGER + 1];
+    uint64_t tracking_overflows;
     size_t waiting; /* bytes */
     bool target_ended;
 };

@@ -82,11 +82,6 @@ int rs_capture_file_add(struct rs_capture_file *file, const struct perf_event_he
         file->round_bytes = 0;
         result = rs_writer_end_round(file->writer, error);
     }
-    if (record->type == PERF_RECORD_SAMPLE) {
-        struct rs_header *header = &file->header;
-        header->first_sample_time = header->first_sample_time ? RS_MIN(header->first_sample_time, time) : time;
-        header->last_sample_time = RS_MAX(header->last_sample_time, time);
-    }
     file->round_bytes += record->size;
     return result < 0 ? result : rs_writer_add(file->writer, record, record->size, error);
 }

@@ -72,6 +72,7 @@ static int add_parsed(struct rs_plan *plan, const struct rs_event_parser *parser
         event->leader = (uint32_t)spec->leader;
         event->stack_size = spec->stack_size;
         event->writes_trace = writes_trace(spec);
+        event->machine_wide = spec->machine_wide;
         if (spec->call_graph)
             event->call_graph = call_graph_named(spec->call_graph);
         if (event->writes_trace)
@@ -96,7 +97,6 @@ static int add_off_cpu(struct rs_plan *plan, struct rs_error *error)
     if (wait->call_graph == RS_CALL_GRAPH_LBR)
         wait->call_graph = RS_CALL_GRAPH_FP;
 
-    /* The kernel gives this tracepoint to the events of the thread that is woken, as well as to the waker's. */
     size_t position = rs_event_parser_count(plan->parser);
     if (rs_event_parser_parse(plan->parser, "sched:sched_waking", NULL) <= 0) {
         plan->fallbacks |= RS_FALLBACK_NO_WAKERS;
@@ -107,6 +107,9 @@ static int add_off_cpu(struct rs_plan *plan, struct rs_error *error)
     if (!wake)
         return rs_fail_memory(error);
     wake->call_graph = RS_CALL_GRAPH_NONE;
+    /* It fires in the waker, which may be any task or an interrupt. In an overwrite ring those would crowd samples out.
+     */
+    wake->machine_wide = !plan->settings.overwrite;
     return 0;
 }
 
@@ -274,6 +277,7 @@ static int set_attributes(struct rs_plan *plan, const struct rs_capture_target *
         struct rs_planned_event *event = &plan->events.items[i];
         struct perf_event_attr *attr = &event->attr.attr;
         set_common(plan, target, with_cpu, attr);
+        attr->inherit &= !event->machine_wide;
         if (event->role == RS_PLAN_MEASURE)
             set_measured(plan, event);
         if (event->role != RS_PLAN_TRIGGER && !chose(event, RS_CHOSE_OVERWRITE))

@@ -76,6 +76,7 @@ struct rs_planned_event {
     uint32_t leader;                  /* its own index when it is in no group */
     uint32_t stack_size;              /* as the user chose it, or 0 */
     bool writes_trace;                /* into an AUX area */
+    bool machine_wide;                /* it is opened on the CPUs, whatever the target is */
 };
 
 /* The ways in which a plan came to give less than was asked for. */

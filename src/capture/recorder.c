@@ -13,6 +13,7 @@
 
 /* With the time that a record takes to get here, a killed recorder has written all but the last second. */
 #define FLUSH_INTERVAL (400 * RS_MILLISECOND)
+#define SMALLEST_EARLY_FLUSH (16 * RS_KIB)
 #define LONGEST_WAIT (100 * RS_MILLISECOND)
 
 struct rs_recorder {
@@ -25,10 +26,18 @@ struct rs_recorder {
 
     struct rs_capture_file *file;
     struct rs_session_account since;
-    uint64_t opened, flushed; /* when, on our own clock */
-    uint64_t reached;         /* the time of the latest record */
+    uint64_t opened, flushed;       /* when, on our own clock */
+    uint64_t added, added_at_flush; /* bytes of records */
+    uint64_t reached;               /* the time of the latest record */
     uint64_t lost_samples;
 };
+
+static int flush(struct rs_recorder *recorder, struct rs_error *error)
+{
+    recorder->flushed = rs_now();
+    recorder->added_at_flush = recorder->added;
+    return rs_writer_flush(rs_capture_file_writer(recorder->file), error);
+}
 
 static int take_record(void *context, const struct rs_staged *staged, struct rs_error *error)
 {
@@ -38,7 +47,12 @@ static int take_record(void *context, const struct rs_staged *staged, struct rs_
         rs_record_decode(&recorder->stage->header.events.items[staged->event].layout, staged->record, &lost, NULL) == 0)
         recorder->lost_samples += lost.lost.count;
     recorder->reached = staged->time;
-    return rs_capture_file_take(recorder->file, staged, error);
+    recorder->added += staged->record->size;
+    int result = rs_capture_file_take(recorder->file, staged, error);
+    /* A write that fills the disk is dropped whole, so none is large beside what the file has already. */
+    if (result == 0 && recorder->added - recorder->added_at_flush >= RS_MAX(SMALLEST_EARLY_FLUSH, recorder->added / 4))
+        result = flush(recorder, error);
+    return result;
 }
 
 static int take_trace(void *context, const struct rs_aux_piece *piece, struct rs_error *error)
@@ -67,7 +81,7 @@ static int open_file(struct rs_recorder *recorder, struct rs_error *error)
     };
     recorder->file = rs_capture_file_open(&file, error);
     recorder->opened = recorder->flushed = rs_now();
-    recorder->lost_samples = 0;
+    recorder->lost_samples = recorder->added = recorder->added_at_flush = 0;
     if (!recorder->file)
         return -EIO;
     if (settings->stamped && rs_writer_totals(rs_capture_file_writer(recorder->file)).is_pipe)
@@ -216,7 +230,7 @@ int rs_recorder_dump(struct rs_recorder *recorder, struct rs_error *error)
         result = rs_session_dump_trace(recorder->session, error);
     if (result == 0)
         result = write_until(recorder, now, error);
-    return result < 0 ? result : rs_writer_flush(rs_capture_file_writer(recorder->file), error);
+    return result < 0 ? result : flush(recorder, error);
 }
 
 static int finish_file(struct rs_recorder *recorder, bool last, struct rs_error *error)
@@ -277,10 +291,8 @@ int rs_recorder_step(struct rs_recorder *recorder, struct rs_error *error)
     int pumped = rs_stage_pump(recorder->stage, take_record, recorder, error);
     int result = pumped == -EAGAIN ? 0 : RS_MIN(pumped, 0);
     uint64_t now = rs_now();
-    if (result == 0 && now - recorder->flushed >= FLUSH_INTERVAL) {
-        recorder->flushed = now;
-        result = rs_writer_flush(rs_capture_file_writer(recorder->file), error);
-    }
+    if (result == 0 && now - recorder->flushed >= FLUSH_INTERVAL)
+        result = flush(recorder, error);
     if (result == 0 && is_switch_due(recorder, now))
         return rs_recorder_switch(recorder, error);
     if (result < 0 || pumped > 0)

@@ -102,10 +102,10 @@ static int keep_up(struct rs_session *session, struct rs_error *error)
     if (session->settings.dumps && session->held > LARGEST_HOLD)
         return rs_session_dump(session, error);
 
-    uint64_t lost = rs_drain_status(session->drain).lost[RS_CHANNEL_TRACKING];
-    if (lost == session->healed_loss || now - session->last_healing < RS_SECOND)
+    uint64_t overflows = rs_drain_status(session->drain).tracking_overflows;
+    if (overflows == session->healed_overflows || now - session->last_healing < RS_SECOND)
         return 0;
-    session->healed_loss = lost;
+    session->healed_overflows = overflows;
     session->last_healing = now;
     return rs_session_describe_again(session, error);
 }
@@ -285,6 +285,18 @@ int rs_session_enable(struct rs_session *session, const char *name, bool enabled
     return result == 0 && resumes ? rs_session_describe_waits(session, now, error) : result;
 }
 
+/* These belong to no task, so no exec enables them. */
+static int enable_machine_wide(struct rs_session *session, struct rs_error *error)
+{
+    int result = 0;
+    rs_drain_lock(session->drain);
+    for (size_t i = 0; result == 0 && i < session->plan.events.count; i++)
+        if (session->plan.events.items[i].machine_wide)
+            result = rs_event_enable(rs_event_list_at(session->channels[RS_CHANNEL_SAMPLES].list, i), error);
+    rs_drain_unlock(session->drain);
+    return result;
+}
+
 int rs_session_start(struct rs_session *session, struct rs_error *error)
 {
     bool at_exec = session->settings.target->scope == RS_SCOPE_COMMAND;
@@ -300,7 +312,7 @@ int rs_session_start(struct rs_session *session, struct rs_error *error)
     if (!at_exec)
         return rs_session_enable(session, NULL, true, error);
     rs_session_meter(session, true);
-    return 0;
+    return enable_machine_wide(session, error);
 }
 
 int rs_session_flush(struct rs_session *session, struct rs_error *error RS_UNUSED)

@@ -71,10 +71,10 @@ static int add_planned(struct rs_session *session, const struct rs_planned_event
         .filter = spec ? spec->filter : NULL,
         .cpus = cpus,
         .leader = leads ? NULL : rs_event_list_at(list, planned->leader),
-        .flags = (planned->writes_trace ? RS_EVENT_AUX : 0) | (spec && spec->machine_wide ? RS_EVENT_SYSTEM_WIDE : 0),
+        .flags = (planned->writes_trace ? RS_EVENT_AUX : 0) | (planned->machine_wide ? RS_EVENT_SYSTEM_WIDE : 0),
     };
     union rs_attr attr = planned->attr;
-    attr.attr.enable_on_exec = at_exec && leads;
+    attr.attr.enable_on_exec = at_exec && leads && !planned->machine_wide;
     struct rs_event *event = rs_event_list_add(list, &attr.attr, &options, error);
     rs_cpus_unref(cpus);
     return event ? 0 : -ENOMEM;

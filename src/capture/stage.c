@@ -2,7 +2,9 @@
 #include "capture/stage.h"
 
 #include "base/clock.h"
+#include "base/cursor.h"
 #include "capture/describe.h"
+#include "perfdata/tracing.h"
 #include "record/encode.h"
 
 #define PUMP_TIME (5 * RS_MILLISECOND)
@@ -28,6 +30,18 @@ static int drop_stack_copies(struct rs_stage *stage, struct rs_error *error)
     return 0;
 }
 
+static void find_wake_event(struct rs_stage *stage)
+{
+    const struct rs_plan *plan = rs_session_plan(stage->session);
+    stage->wake_event = RS_NONE;
+    for (uint32_t i = 0, size; i < plan->events.count; i++) {
+        const struct rs_planned_event *event = &plan->events.items[i];
+        if (event->role == RS_PLAN_WAKE && event->machine_wide &&
+            rs_tracing_data_field(&stage->header, event->attr.attr.config, "pid", &stage->woken_offset, &size))
+            stage->wake_event = i;
+    }
+}
+
 struct rs_stage *rs_stage_new(struct rs_session *session, void (*warn)(void *context, const char *message),
                               void *context, struct rs_error *error)
 {
@@ -46,6 +60,7 @@ struct rs_stage *rs_stage_new(struct rs_session *session, void (*warn)(void *con
         rs_stage_free(stage);
         return NULL;
     }
+    find_wake_event(stage);
     return stage;
 }
 
@@ -61,6 +76,7 @@ void rs_stage_free(struct rs_stage *stage)
     rs_buffer_free(&stage->rewritten);
     rs_buffer_free(&stage->strangers);
     rs_map_free(&stage->sought);
+    rs_map_free(&stage->switching);
     free(stage);
 }
 
@@ -159,12 +175,35 @@ static int meet_stranger(struct rs_stage *stage, const struct rs_item *item, rs_
     return result;
 }
 
+/* Wakings are recorded over the whole machine. 1 for any item but one that woke somebody else's thread; 0; -ENOMEM. */
+static int concerns_target(struct rs_stage *stage, const struct rs_item *item)
+{
+    const struct rs_layout *layout = &stage->header.events.items[item->carrier].layout;
+    uint32_t type = item->record->type;
+    if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE)
+        return rs_map_insert(&stage->switching, rs_record_tid(layout, item->record)) ? 1 : -ENOMEM;
+    if (type == PERF_RECORD_EXIT)
+        rs_map_remove(&stage->switching, rs_record_tid(layout, item->record));
+
+    struct rs_sample sample;
+    if (item->carrier != stage->wake_event || rs_sample_decode(layout, item->record, &sample, NULL) < 0)
+        return 1;
+    struct rs_cursor raw = rs_cursor_over(sample.raw, sample.raw_size, false);
+    rs_cursor_seek(&raw, stage->woken_offset);
+    return rs_map_find(&stage->switching, rs_cursor_u32(&raw)) != NULL;
+}
+
 static int process_batch(struct rs_stage *stage, const struct rs_item_batch *batch, rs_staged_fn *take, void *context,
                          struct rs_error *error)
 {
     struct rs_staged staged;
     int result = 0;
     for (const struct rs_item *item = batch->items; result >= 0 && item < batch->items + batch->count; item++) {
+        int wanted = stage->wake_event == RS_NONE ? 1 : concerns_target(stage, item);
+        if (wanted < 0)
+            return rs_fail_memory(error);
+        if (!wanted)
+            continue;
         if (item->record->type == PERF_RECORD_SAMPLE)
             result = meet_stranger(stage, item, take, context, error);
         if (result >= 0 && (result = rs_stage_process(stage, item, &staged, error)) > 0)

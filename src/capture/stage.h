@@ -21,7 +21,9 @@ struct rs_stage {
     struct rs_unwinder *unwinder;
     struct rs_session *session;
     struct rs_buffer rewritten, strangers;
-    struct rs_map sought; /* threads that were looked for in /proc */
+    struct rs_map sought;              /* threads that were looked for in /proc */
+    struct rs_map switching;           /* threads that switch records have shown, which are the target's */
+    uint32_t wake_event, woken_offset; /* RS_NONE when wakings need no filter; where their raw data has the thread */
     uint64_t last_poll;
     struct rs_item previous;
 };

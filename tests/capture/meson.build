@@ -1,1 +1,7 @@
-unit_tests += {}
+unit_tests += {
+  'capture_control': {'sources': files('test_control.c')},
+  'capture_describe': {'sources': files('test_describe.c')},
+  'capture_plan': {'sources': files('test_plan.c')},
+  'capture_session': {'sources': files('test_session.c'), 'threaded': true},
+}
+fuzzers += {'record_control': {'sources': files('fuzz_control.c')}}

@@ -111,7 +111,7 @@ def on_own_disk(options, script):
 def test_a_full_disk(ringside, root, perf, burn):
     record = f"{ringside.path} record -F 5000 -o disk/perf.data {burn} 0.3"
     done = on_own_disk("size=64k", f"{record}; status=$?; cp disk/perf.data .; exit $status")
-    assert_survived_full_disk(ringside, perf, done, "No space left")
+    assert_survived_full_disk(ringside, perf, done, "disk is full")
 
 
 def test_a_read_only_disk(ringside, root):

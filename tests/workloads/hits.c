@@ -1,6 +1,7 @@
 /* Calls hit() a known number of times, for a breakpoint to count. Build with -no-pie. It prints hit's address first.
  *   hits loop N   For each byte on stdin, calls it N times and prints a line.
- *   hits relay N  Each thread starts the next, up to N, until a byte comes; then each calls it once. Prints how many. */
+ *   hits relay N  Each thread starts the next, up to N, until a byte comes; then each calls it once. Prints how many.
+ */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>

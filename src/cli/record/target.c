@@ -182,6 +182,9 @@ int cli_target_start(struct cli_target *target, struct rs_session *session, stru
     if (result == 0 && target->launch)
         result = rs_launch_release(target->launch, error);
     target->released = result == 0 && target->launch;
+    /* A Ctrl-C that killed the held command is the user's wish, not a failure. */
+    while (result == -ESRCH && cli_target_take_signal(target)) {
+    }
     return result;
 }
 
@@ -192,6 +195,7 @@ int cli_target_take_signal(struct cli_target *target)
         return 0;
     if (cli_signal_asks_to_end(signal.number) && !target->interrupted) {
         target->interrupted = rs_now();
+        target->interruption = signal.number;
         if (target->released && !signal.from_terminal)
             rs_launch_signal(target->launch, signal.number);
     }

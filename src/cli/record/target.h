@@ -31,6 +31,7 @@ struct cli_target {
     struct rs_launch *launch; /* held; NULL without a command */
     int signals;              /* readable when SIGINT, SIGTERM, SIGHUP, SIGUSR2 or SIGCHLD waits */
     uint64_t interrupted;     /* when a signal first asked us to end, or 0 */
+    int interruption;         /* that signal */
     bool released, terminated;
     struct rs_buffer subject, command_text;
     RS_VECTOR(const char *) command_line;
