@@ -19,7 +19,7 @@ static const char isolating_kallsyms[] = "ffffffff81000000 T _text\n"
                                          "ffffffff81a00000 T _entry_trampoline\n"
                                          "ffffffff81a00020 T trampoline_body\n"
                                          "ffffffff81a01000 T _etext\n"
-                                         "ffffffffc0001000 t dummy_xmit\t[dummy]\n"
+                                         "ffffffffc0000000 t dummy_xmit\t[dummy]\n"
                                          "fffffe0000006000 t __entry_SYSCALL_64_trampoline\n"
                                          "fffffe0000032000 t __entry_SYSCALL_64_trampoline\n";
 static const char modules[] = "late 65536 0 - Live 0xffffffffc0004000 (E)\n"
@@ -145,7 +145,7 @@ TEST(a_reader_names_the_aliases_in_the_first_file_and_the_next)
         assert_string_equal(name_at(rig, kernel, ALIAS_1 + 0x24), "trampoline_body");
         assert_string_equal(name_at(rig, kernel, ALIAS_1 + 0x1000), "(none)");
         assert_string_equal(name_at(rig, kernel, TEXT + 0x1008), "do_one_initcall");
-        assert_string_equal(name_at(rig, kernel, 0xffffffffc0001004), "dummy_xmit");
+        assert_string_equal(name_at(rig, kernel, 0xffffffffc0000004), "dummy_xmit");
         tear_down(rig);
     }
     close(kallsyms.fd);
