@@ -1,1 +1,10 @@
-unit_tests += {}
+fixture = files('fixture.c')
+unit_tests += {
+  'order': {'sources': files('test_order.c') + fixture},
+  'reader': {'sources': files('test_reader.c') + fixture},
+  'recording_api': {'sources': files('test_recording_api.c') + fixture,
+    'link_args': ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']},
+  'sample_rewriting': {'sources': files('test_sample_rewriting.c') + fixture},
+  'writer': {'sources': files('test_writer.c') + fixture, 'link_args': ['-Wl,--wrap=pwrite64']},
+}
+fuzzers += {'recording': {'sources': files('fuzz_recording.c')}}
