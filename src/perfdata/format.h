@@ -9,6 +9,7 @@
 
 /* "PERFILE2" as a number, so that its bytes tell the writer's byte order. */
 #define RS_FILE_MAGIC UINT64_C(0x32454c4946524550)
+#define RS_OLD_FILE_MAGIC "PERFFILE"
 #define RS_PIPE_HEADER_SIZE 16
 #define RS_FEATURE_BITS 256
 

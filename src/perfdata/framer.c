@@ -22,7 +22,7 @@ static bool read_header(const struct rs_framer *framer, const uint8_t *bytes, st
     record->type = rs_cursor_u32(&header);
     record->misc = rs_cursor_u16(&header);
     record->size = rs_cursor_u16(&header);
-    if (record->type >= RS_SIMPLEPERF_RECORD_FIRST && record->type < RS_SIMPLEPERF_RECORD_END && !framer->is_pipe_form)
+    if (record->type >= RS_SIMPLEPERF_RECORD_FIRST && record->type <= UINT16_MAX && !framer->is_pipe_form)
         record->size |= (size_t)record->misc << 16;
     return record->size >= HEADER_SIZE && record->size <= MAX_LONG_RECORD;
 }

@@ -44,6 +44,19 @@ static int read_piped_file(struct rs_reader *reader, struct rs_error *error)
     return rs_reader_read_file_header(reader, fd, input->position, error);
 }
 
+/* Before Linux 3.4 the magic was text, and only the header's size tells the byte order. */
+static bool read_magic(const uint8_t *bytes, size_t size, bool *swap, uint64_t *header_size)
+{
+    struct rs_cursor start = rs_cursor_over(bytes, size, false);
+    uint64_t magic = rs_cursor_u64(&start), stated_size = rs_cursor_u64(&start);
+    if (start.failed)
+        return false;
+    bool is_old = !memcmp(bytes, RS_OLD_FILE_MAGIC, sizeof magic);
+    *swap = is_old ? stated_size > UINT32_MAX : magic != RS_FILE_MAGIC;
+    *header_size = *swap ? __builtin_bswap64(stated_size) : stated_size;
+    return is_old || magic == RS_FILE_MAGIC || __builtin_bswap64(magic) == RS_FILE_MAGIC;
+}
+
 static int read_any_form(struct rs_reader *reader, int fd, struct rs_error *error)
 {
     struct stat status;
@@ -63,14 +76,11 @@ static int read_any_form(struct rs_reader *reader, int fd, struct rs_error *erro
     ssize_t ready = rs_input_need(input, RS_PIPE_HEADER_SIZE);
     if (ready < 0)
         return rs_reader_fail(reader, (int)ready, error);
-    struct rs_cursor start = rs_cursor_over(rs_input_bytes(input), (size_t)ready, false);
-    uint64_t magic = rs_cursor_u64(&start);
-    start.swap = reader->framer.swap = magic != RS_FILE_MAGIC;
-    uint64_t header_size = rs_cursor_u64(&start);
-    if (start.failed || (start.swap && __builtin_bswap64(magic) != RS_FILE_MAGIC))
+    uint64_t header_size;
+    if (!read_magic(rs_input_bytes(input), (size_t)ready, &reader->framer.swap, &header_size))
         return rs_fail(error, EBADMSG, "%s is not a perf.data recording: %s", reader->name,
-                       rs_sniff(start.start, (size_t)ready));
-    reader->header.is_big_endian = start.swap != (BYTE_ORDER == BIG_ENDIAN);
+                       rs_sniff(rs_input_bytes(input), (size_t)ready));
+    reader->header.is_big_endian = reader->framer.swap != (BYTE_ORDER == BIG_ENDIAN);
 
     if (header_size != RS_PIPE_HEADER_SIZE)
         return is_stream ? read_piped_file(reader, error) : rs_reader_read_file_header(reader, fd, end, error);

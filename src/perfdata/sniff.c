@@ -16,8 +16,6 @@ struct signature {
     }
 
 static const struct signature signatures[] = {
-    SIGNATURE(0, "PERFFILE", "it is in perf's first format, from before Linux 3.4, which ringside does not read"),
-    SIGNATURE(0, "ELIFFREP", "it is in perf's first format, from before Linux 3.4, which ringside does not read"),
     SIGNATURE(0, "\x1f\x8b", "it looks like gzip data, such as a pprof profile; if it is a recording, gunzip it first"),
     SIGNATURE(0, "\x28\xb5\x2f\xfd", "it looks like zstd data; unpack it first with unzstd"),
     SIGNATURE(0, "\3757zXZ", "it looks like xz data; unpack it first with unxz"),

@@ -96,6 +96,17 @@ TEST(a_killed_perf_leaves_a_data_size_of_zero)
     assert_string_equal(reading.source->header->events.items[0].name, "cpu-clock");
 }
 
+TEST(the_first_magic_is_read_too)
+{
+    add_samples(&records, 10);
+    forge_recording("in.data", &header, &records, 0, NULL);
+    section = load_file("in.data");
+    memcpy(section.data, RS_OLD_FILE_MAGIC, sizeof(uint64_t));
+    save_file("in.data", section.data, section.size);
+    read_recording(&reading, "in.data", false, 0);
+    assert_int_equal(reading.samples, 10);
+}
+
 TEST(no_records_is_not_a_kill)
 {
     rs_buffer_add(&section, "\x04\0\0\0box", 8);
@@ -265,7 +276,6 @@ TEST(other_files_are_told_apart)
     static const char *const cases[][2] = {
         {"", "it is empty"},
         {"PERFI", "ends inside its header"},
-        {"PERFFILE and so on, and on", "first format"},
         {"\x1f\x8b\x08", "gzip"},
         {"\3757zXZ", "xz"},
         {"\177ELF\2\1\1", "an ELF file"},
@@ -382,6 +392,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_cut_anywhere_gives_what_is_readable_and_a_warning),
         CASE(a_killed_perf_leaves_a_data_size_of_zero),
+        CASE(the_first_magic_is_read_too),
         CASE(no_records_is_not_a_kill),
         CASE(a_record_of_size_zero_ends_the_reading),
         CASE(what_is_unknown_is_counted_and_skipped),
