@@ -50,8 +50,10 @@ static int need_whole(struct rs_framer *framer, struct rs_raw_record *record)
     return ready < 0 ? (int)ready : (size_t)ready < record->size ? damaged(framer, ENDS_INSIDE_RECORD) : 1;
 }
 
-static int peek_plain(struct rs_framer *framer, struct rs_raw_record *record)
+int rs_framer_peek_outer(struct rs_framer *framer, struct rs_raw_record *record)
 {
+    if (framer->damage)
+        return 0;
     ssize_t ready = rs_input_need(&framer->input, HEADER_SIZE);
     if (ready < (ssize_t)HEADER_SIZE) {
         bool has_rest = ready || framer->unpacker.plain_at < framer->unpacker.plain.size;
@@ -89,9 +91,9 @@ int rs_framer_peek(struct rs_framer *framer, struct rs_raw_record *record)
     int result = 0;
     while (!result && !framer->damage) {
         result = peek_packed(framer, record);
-        if (result || framer->damage)
+        if (result)
             break;
-        result = peek_plain(framer, record);
+        result = rs_framer_peek_outer(framer, record);
         if (result <= 0 || (record->type != RS_FILE_RECORD_COMPRESSED && record->type != RS_FILE_RECORD_COMPRESSED2))
             break;
         result = unpack(framer, record);

@@ -29,6 +29,8 @@ struct rs_raw_record {
  * for a stream that unpacks past the limit. The bytes stay until the next call.
  */
 int rs_framer_peek(struct rs_framer *framer, struct rs_raw_record *record);
+/* The same, but shows a compressed record as it is. */
+int rs_framer_peek_outer(struct rs_framer *framer, struct rs_raw_record *record);
 /* Steps over the record that was shown, and over any AUX data after it. 0 or a negative errno. */
 int rs_framer_take(struct rs_framer *framer, const struct rs_raw_record *record);
 

@@ -14,7 +14,7 @@ static int add_event(struct rs_reader *reader, struct rs_cursor *body)
 {
     union rs_attr attr;
     if (!rs_attr_read(body, &attr))
-        return -EBADMSG;
+        return 0;
     int event = rs_header_add_event(&reader->header, &attr.attr, NULL, NULL), result = RS_MIN(event, 0);
     while (!result && rs_cursor_left(body) >= sizeof(uint64_t))
         result = rs_header_add_id(&reader->header, (uint32_t)event, rs_cursor_u64(body), NULL);
@@ -134,6 +134,8 @@ static int keep(struct rs_reader *reader, const struct rs_raw_record *record)
 
 int rs_reader_keep_late_record(struct rs_reader *reader, const struct rs_raw_record *record)
 {
+    if (record->type < RS_FILE_RECORD_FIRST || reader->framer.input.position < reader->surveyed_end)
+        return 0;
     if (record->type == RS_FILE_RECORD_ATTR && !reader->warned_of_late_event) {
         reader->warned_of_late_event = true;
         rs_reader_warn(reader, "adds an event after its first samples; that event is left out");
@@ -143,16 +145,22 @@ int rs_reader_keep_late_record(struct rs_reader *reader, const struct rs_raw_rec
     return !record->was_packed && (is_piece || record->type == RS_FILE_RECORD_BUILD_ID) ? keep(reader, record) : 0;
 }
 
+static bool ends_preamble(const struct rs_raw_record *record)
+{
+    return record->type == PERF_RECORD_SAMPLE || record->type == RS_FILE_RECORD_AUXTRACE ||
+           record->type == RS_FILE_RECORD_FINISHED_ROUND || record->type == RS_FILE_RECORD_FINISHED_INIT ||
+           record->type == RS_FILE_RECORD_COMPRESSED || record->type == RS_FILE_RECORD_COMPRESSED2;
+}
+
 /* Some releases write features before the events that they name, so those wait until all events are known. */
-static int survey(struct rs_reader *reader)
+static int survey(struct rs_reader *reader, bool to_the_end)
 {
     struct rs_raw_record record;
-    int result = 0;
-    for (size_t other_bytes = 0;
-         other_bytes < MAX_OTHER_BYTES && (result = rs_framer_peek(&reader->framer, &record)) > 0;) {
+    uint64_t other_bytes = 0;
+    int result;
+    while ((result = rs_framer_peek_outer(&reader->framer, &record)) > 0) {
         struct rs_cursor body = rs_raw_record_body(&record, reader->framer.swap);
-        if (record.was_packed || record.type == PERF_RECORD_SAMPLE || record.type == RS_FILE_RECORD_AUXTRACE ||
-            record.type == RS_FILE_RECORD_FINISHED_ROUND || record.type == RS_FILE_RECORD_FINISHED_INIT)
+        if (!to_the_end && (ends_preamble(&record) || other_bytes > MAX_OTHER_BYTES))
             return 0;
         if (record.type == RS_FILE_RECORD_ATTR)
             result = add_event(reader, &body);
@@ -165,53 +173,51 @@ static int survey(struct rs_reader *reader)
             other_bytes += record.size;
         if (result < 0 || (result = rs_framer_take(&reader->framer, &record)) < 0)
             break;
-        reader->surveyed_records++;
     }
-    return RS_MIN(result, 0);
+    return result;
 }
 
-/* When one of our pipes was saved to a file, its last record leads to the names, so they are there from the start. */
-static int read_tail(struct rs_reader *reader)
+/* When one of our pipes was saved to a file, its last record says where the rest of its header is. Empty otherwise. */
+static struct rs_file_section find_tail(const struct rs_reader *reader)
 {
-    struct rs_extent *extent = &reader->extents.items[0];
+    const struct rs_extent *extent = &reader->extents.items[0];
     uint8_t bytes[RS_PIECE_MIN_SIZE];
     if (extent->end - extent->start < sizeof bytes ||
         rs_file_read_at(extent->fd, bytes, sizeof bytes, extent->end - sizeof bytes) != sizeof bytes)
-        return 0;
+        return (struct rs_file_section){0};
     struct rs_cursor last = rs_cursor_over(bytes, sizeof bytes, reader->framer.swap);
     uint32_t type = rs_cursor_u32(&last);
     rs_cursor_u32(&last);
     uint64_t magic = rs_cursor_u64(&last), total = rs_cursor_u64(&last), size = rs_cursor_u64(&last);
-    if (type != RS_FILE_RECORD_EVENT_TYPE || magic != RS_PIECE_MAGIC || total || size > RS_MAX_SECTION_SIZE ||
+    if (type != RS_FILE_RECORD_EVENT_TYPE || magic != RS_PIECE_MAGIC || total ||
         size > extent->end - extent->start - sizeof bytes)
-        return 0;
+        return (struct rs_file_section){0};
+    return (struct rs_file_section){extent->end - sizeof bytes - size, size};
+}
 
-    uint64_t start = extent->end - sizeof bytes - size;
-    char *room = rs_buffer_room(&reader->pending, (size_t)size);
-    ssize_t got = room ? rs_file_read_at(extent->fd, room, (size_t)size, start) : -ENOMEM;
-    if (got < 0)
-        return (int)got;
-    reader->pending.size += (size_t)got;
-    reader->has_tail = true;
-    return 0;
+/* A saved pipe gives its whole header at once. Another tool's may have build ids anywhere, as after perf inject. */
+static int survey_file(struct rs_reader *reader)
+{
+    struct rs_input *input = &reader->framer.input;
+    struct rs_file_section tail = find_tail(reader);
+    int result = tail.size ? survey(reader, false) : 0;
+    if (!result)
+        result = rs_input_seek(input, RS_MAX(input->position, tail.offset));
+    return result < 0 ? result : survey(reader, true);
 }
 
 int rs_reader_read_pipe_header(struct rs_reader *reader, struct rs_error *error)
 {
     struct rs_framer *framer = &reader->framer;
     framer->input.keeps_all = framer->input.is_stream;
-    int result = survey(reader);
-    if (result == -EBADMSG)
-        return rs_fail(error, EBADMSG, "%s is a damaged recording: an event's description is too short", reader->name);
-    if (!result && !framer->input.is_stream)
-        result = read_tail(reader);
+    int result = framer->input.is_stream ? survey(reader, false) : survey_file(reader);
+    reader->surveyed_end = framer->input.is_stream ? framer->input.position : UINT64_MAX;
     if (!result)
         result = rs_reader_apply_pending(reader);
     if (!result)
         result = rs_input_seek(&framer->input, RS_PIPE_HEADER_SIZE);
     framer->input.keeps_all = false;
     framer->damage = NULL;
-    rs_unpacker_free(&framer->unpacker);
     reader->tally = (struct rs_tally){0};
     return result < 0 ? rs_reader_fail(reader, result, error) : 0;
 }

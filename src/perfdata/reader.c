@@ -125,15 +125,6 @@ static void count_record(struct rs_tally *tally, uint32_t type)
         tally->unknown_records++;
 }
 
-static int note_pipe_record(struct rs_reader *reader, const struct rs_raw_record *record)
-{
-    if (reader->surveyed_records) {
-        reader->surveyed_records--;
-        return 0;
-    }
-    return record->type < RS_FILE_RECORD_FIRST || reader->has_tail ? 0 : rs_reader_keep_late_record(reader, record);
-}
-
 /* Adds records one by one. Gives 1 when the block is as full as it can be now, 0 at the extent's end, or -errno. */
 static int read_by_copying(struct rs_reader *reader, uint8_t *buffer, size_t capacity, struct rs_block *block)
 {
@@ -156,7 +147,7 @@ static int read_by_copying(struct rs_reader *reader, uint8_t *buffer, size_t cap
                 framer->input.deadline = rs_now() + STREAM_PATIENCE;
         }
         count_record(&reader->tally, record.type);
-        if ((framer->is_pipe_form && (result = note_pipe_record(reader, &record)) < 0) ||
+        if ((framer->is_pipe_form && (result = rs_reader_keep_late_record(reader, &record)) < 0) ||
             (result = rs_framer_take(framer, &record)) < 0)
             break;
     }
@@ -190,8 +181,7 @@ int rs_reader_read(struct rs_reader *reader, void *buffer, size_t capacity, stru
     const struct rs_framer *framer = &reader->framer;
     *block = (struct rs_block){.fd = -1};
     while (!block->size && reader->extent < reader->extents.count) {
-        bool is_plain = !framer->input.is_stream && !framer->swap && !framer->unpacker.context &&
-                        !reader->surveyed_records && !framer->damage;
+        bool is_plain = !framer->input.is_stream && !framer->swap && !framer->unpacker.context && !framer->damage;
         int result = is_plain ? read_in_place(reader, buffer, capacity, block) : 0;
         if (!result)
             result = read_by_copying(reader, buffer, capacity, block);

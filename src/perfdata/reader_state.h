@@ -26,9 +26,8 @@ struct rs_reader {
     struct rs_framer framer;
     bool is_cut_file; /* the header has told already why the records end early */
 
-    uint64_t surveyed_records; /* of a pipe's records, those that the header holds already */
-    struct rs_buffer pending;  /* a pipe's header records that wait to be applied */
-    bool has_tail;             /* what a pipe says at its end has been read ahead */
+    uint64_t surveyed_end;    /* the header holds what a pipe says before this position */
+    struct rs_buffer pending; /* a pipe's header records that wait to be applied */
     bool warned_of_late_event;
 };
 
@@ -45,9 +44,9 @@ int rs_reader_add_feature(struct rs_reader *reader, unsigned feature, struct rs_
 /* Reads the header of the file form, and adds its extents. */
 int rs_reader_read_file_header(struct rs_reader *reader, int fd, uint64_t file_size, struct rs_error *error);
 
-/* Looks ahead through a pipe's first records for its header, and goes back. */
+/* Looks ahead through a pipe's records for its header, and goes back. */
 int rs_reader_read_pipe_header(struct rs_reader *reader, struct rs_error *error);
-/* Keeps a header record that came after those. 0 or a negative errno. */
+/* Keeps a record if it adds to the header, and came after that look ahead. 0 or a negative errno. */
 int rs_reader_keep_late_record(struct rs_reader *reader, const struct rs_raw_record *record);
 /* 0 or -ENOMEM. */
 int rs_reader_apply_pending(struct rs_reader *reader);

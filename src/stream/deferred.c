@@ -8,7 +8,7 @@
 #define MAX_WAITING_SAMPLES 4096
 
 struct rs_held_item {
-    struct rs_held_item *next;
+    struct rs_held_item *previous, *next;
     struct rs_item item; /* its record is a copy of our own */
     bool is_waiting, is_queued;
     uint32_t tid;
@@ -31,6 +31,7 @@ static size_t cost(const struct rs_held_item *held)
 
 static void enqueue(struct rs_deferred *deferred, struct rs_held_item *held)
 {
+    held->previous = deferred->tail;
     held->next = NULL;
     held->is_queued = true;
     *(deferred->head ? &deferred->tail->next : &deferred->head) = held;
@@ -38,10 +39,10 @@ static void enqueue(struct rs_deferred *deferred, struct rs_held_item *held)
     deferred->queued_bytes += cost(held);
 }
 
-static struct rs_held_item *dequeue(struct rs_deferred *deferred)
+static struct rs_held_item *dequeue(struct rs_deferred *deferred, struct rs_held_item *held)
 {
-    struct rs_held_item *held = deferred->head;
-    deferred->head = held->next;
+    *(held->previous ? &held->previous->next : &deferred->head) = held->next;
+    *(held->next ? &held->next->previous : &deferred->tail) = held->previous;
     deferred->queued_bytes -= cost(held);
     held->is_queued = false;
     return held;
@@ -111,6 +112,18 @@ static bool settle(struct rs_deferred *deferred, const struct rs_layout *layout,
     return true;
 }
 
+/* A sample taken during exec gets the new program's chain, which means nothing until that program is mapped. */
+static void yield_to_mapping(struct rs_deferred *deferred, struct rs_tally *tally, uint32_t tid)
+{
+    for (size_t i = 0; i < deferred->waiting.count; i++) {
+        struct rs_held_item *held = deferred->waiting.items[i];
+        if (held->tid == tid && held->is_queued) {
+            dequeue(deferred, held);
+            tally->late_records++;
+        }
+    }
+}
+
 static bool hold(struct rs_deferred *deferred, const struct rs_layout *layout, const struct rs_item *item)
 {
     struct rs_held_item *held = calloc(1, sizeof *held);
@@ -149,7 +162,7 @@ static bool give_up_oldest(struct rs_deferred *deferred, bool is_end)
 static bool let_out(struct rs_deferred *deferred, struct rs_tally *tally, struct rs_item_list *list)
 {
     while (deferred->head && (!deferred->head->is_waiting || deferred->queued_bytes > MAX_QUEUED_BYTES)) {
-        struct rs_held_item *held = dequeue(deferred);
+        struct rs_held_item *held = dequeue(deferred, deferred->head);
         if (held->is_waiting) {
             tally->late_records++;
             continue;
@@ -173,6 +186,9 @@ bool rs_deferred_join(struct rs_deferred *deferred, const struct rs_header *head
         uint32_t type = item->record->type;
         if (type == PERF_RECORD_CALLCHAIN_DEFERRED || type == PERF_RECORD_EXIT)
             good = settle(deferred, layout, item->record);
+        if ((type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
+            !(item->record->misc & PERF_RECORD_MISC_MMAP_DATA))
+            yield_to_mapping(deferred, tally, rs_record_tid(layout, item->record));
         if (type != PERF_RECORD_CALLCHAIN_DEFERRED)
             good = good && hold(deferred, layout, item) && give_up_oldest(deferred, false);
     }
@@ -187,5 +203,5 @@ void rs_deferred_free(struct rs_deferred *deferred)
             free_held(deferred->waiting.items[i]);
     rs_vector_free(&deferred->waiting);
     while (deferred->head)
-        free_held(dequeue(deferred));
+        free_held(dequeue(deferred, deferred->head));
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Joins deferred call chains to their samples. The kernel writes the user half of such a chain when the thread next
- * leaves it, so a sample and all that follows are held back until then. If the thread stays too long, the rest go on
- * and the sample comes late. One whose chain never comes ends with PERF_CONTEXT_USER_DEFERRED and no cookie.
+ * leaves it, so a sample and all that follows are held back until then. If the thread stays too long, or maps code
+ * meanwhile, the rest go on and the sample comes late. One whose chain never comes ends with PERF_CONTEXT_USER_DEFERRED
+ * and no cookie.
  */
 #ifndef RS_STREAM_DEFERRED_H
 #define RS_STREAM_DEFERRED_H

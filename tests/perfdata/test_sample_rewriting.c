@@ -166,6 +166,18 @@ TEST(a_long_wait_does_not_hold_up_the_rest)
     assert_int_equal(source->tally->late_records, 1);
 }
 
+TEST(a_sample_in_exec_follows_the_mappings_that_its_chain_needs)
+{
+    describe_deferring_event();
+    add_half(1, 1, 50);
+    struct rs_record mapping = {PERF_RECORD_MMAP2, .sample_id = {.tid = 1, .time = 2}, .mmap = {.path = "/new"}};
+    assert_int_equal(rs_encode_record(&records, &header.events.items[0].layout, &mapping), 0);
+    add_other_half(3, 1, 50, 0x100);
+    assert_int_equal(next_item()->record->type, PERF_RECORD_MMAP2);
+    assert_joined(1, 0x100);
+    assert_null(next_item());
+}
+
 TEST(no_sample_is_lost_when_chains_never_come)
 {
     describe_deferring_event();
@@ -183,6 +195,7 @@ int main(void)
         cmocka_unit_test_teardown(inherited_counters_are_kept_apart_by_thread, clean_up),
         cmocka_unit_test_teardown(chains_join_their_samples_and_order_is_kept, clean_up),
         cmocka_unit_test_teardown(a_long_wait_does_not_hold_up_the_rest, clean_up),
+        cmocka_unit_test_teardown(a_sample_in_exec_follows_the_mappings_that_its_chain_needs, clean_up),
         cmocka_unit_test_teardown(no_sample_is_lost_when_chains_never_come, clean_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
