@@ -36,7 +36,8 @@ enum {
 };
 enum {
     LABEL_KEY = 1,
-    LABEL_TEXT
+    LABEL_TEXT,
+    LABEL_NUMBER
 };
 enum {
     MAPPING_ID = 1,
@@ -301,31 +302,29 @@ static struct step step_from(struct pprof *pprof, uint32_t stack)
     return pprof->steps[stack];
 }
 
-static void add_label(struct pprof *pprof, const char *key, const char *value)
+static void add_label(struct pprof *pprof, const char *key, unsigned field, uint64_t value)
 {
     struct rs_buffer *out = &pprof->labels.text;
     size_t mark = rs_proto_begin(out, SAMPLE_LABEL);
     rs_proto_number(out, LABEL_KEY, string_id(pprof, key));
-    rs_proto_number(out, LABEL_TEXT, string_id(pprof, value));
+    rs_proto_number(out, field, value);
     rs_proto_end(out, mark);
 }
 
 /* One of the user's labels replaces ours of the same key. */
-static void add_own_label(struct pprof *pprof, const char *key, const char *value)
+static void add_own_label(struct pprof *pprof, const char *key, unsigned field, uint64_t value)
 {
     const struct rs_summary *summary = &pprof->job->summary;
     for (size_t i = 0; i < summary->labels.count; i++)
         if (!strcmp(summary->labels.items[i].key, key))
             return;
-    if (*value)
-        add_label(pprof, key, value);
+    if (value)
+        add_label(pprof, key, field, value);
 }
 
-static void add_id_label(struct pprof *pprof, const char *key, int32_t id)
+static void add_text_label(struct pprof *pprof, const char *key, const char *text)
 {
-    char text[16];
-    snprintf(text, sizeof text, "%d", id);
-    add_own_label(pprof, key, text);
+    add_own_label(pprof, key, LABEL_TEXT, string_id(pprof, text));
 }
 
 static bool render_labels(struct pprof *pprof)
@@ -336,15 +335,17 @@ static bool render_labels(struct pprof *pprof)
         const struct rs_profile_context *context = &profile->contexts.items[i];
         const struct rs_profile_thread *thread = &profile->threads.items[context->thread];
         for (size_t label = 0; label < summary->labels.count; label++)
-            add_label(pprof, summary->labels.items[label].key, summary->labels.items[label].value);
-        add_own_label(pprof, "process", thread->process);
-        add_own_label(pprof, "thread", thread->comm);
-        add_id_label(pprof, "pid", thread->pid);
-        add_id_label(pprof, "tid", thread->tid);
+            add_label(pprof, summary->labels.items[label].key, LABEL_TEXT,
+                      string_id(pprof, summary->labels.items[label].value));
+        add_text_label(pprof, "process", thread->process);
+        add_text_label(pprof, "thread", thread->comm);
+        /* As numbers, since a store starts a new series for each text that a label takes. */
+        add_own_label(pprof, "pid", LABEL_NUMBER, (uint64_t)(int64_t)thread->pid);
+        add_own_label(pprof, "tid", LABEL_NUMBER, (uint64_t)(int64_t)thread->tid);
         if (context->event == profile->wall_event)
-            add_own_label(pprof, "state", rs_export_state_name(context->state));
+            add_text_label(pprof, "state", rs_export_state_name(context->state));
         if (context->waker != RS_NONE)
-            add_own_label(pprof, "waker", profile->threads.items[context->waker].comm);
+            add_text_label(pprof, "waker", profile->threads.items[context->waker].comm);
         if (!rs_pieces_end(&pprof->labels))
             return false;
     }

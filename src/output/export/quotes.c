@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "perfdata/header.h"
 
 enum {
     MOST_QUOTES = 2000,
@@ -63,9 +64,10 @@ static ssize_t choose_lines(const struct rs_profile *profile, const struct rs_si
 static bool load_unchanged(const struct rs_export *job, const char *path, struct rs_buffer *text)
 {
     struct stat status;
-    int fd = *path == '/' ? rs_file_open_regular(path, NULL) : -1;
-    bool unchanged = fd >= 0 && fstat(fd, &status) == 0 && status.st_mtime <= (time_t)(job->summary.date / RS_SECOND);
-    if (fd >= 0 && !unchanged && job->summary.date)
+    int64_t recorded = job->summary.date ? (int64_t)(job->summary.date / RS_SECOND) : job->profile->header->modified;
+    int fd = *path == '/' && recorded ? rs_file_open_regular(path, NULL) : -1;
+    bool unchanged = fd >= 0 && fstat(fd, &status) == 0 && status.st_mtime <= recorded;
+    if (fd >= 0 && !unchanged)
         rs_export_warn(job, "%s is newer than the recording, so the page does not quote it", path);
     bool loaded = unchanged && rs_file_read_all(fd, LARGEST_FILE, text, NULL) >= 0;
     rs_file_close(&fd);

@@ -37,15 +37,6 @@ static void find_trigger(struct rs_summary *summary, const struct rs_header *hea
     summary->end = RS_MAX(summary->end, time);
 }
 
-static void find_date(struct rs_summary *summary, const struct rs_header *header)
-{
-    uint64_t length = summary->end - summary->start;
-    if (header->clock.wall_time && summary->start)
-        summary->date = header->clock.wall_time + summary->start - header->clock.time;
-    else if (header->modified > 0 && (uint64_t)header->modified > length / RS_SECOND)
-        summary->date = (uint64_t)header->modified * RS_SECOND - length;
-}
-
 /* The process with most samples, and how many others have some. */
 static bool describe_processes(const struct rs_profile *profile, struct rs_buffer *title)
 {
@@ -152,7 +143,8 @@ int rs_summary_make(struct rs_summary *summary, const struct rs_profile *profile
     *summary = (struct rs_summary){.title = options->title};
     find_extent(summary, profile);
     find_trigger(summary, header);
-    find_date(summary, header);
+    if (header->clock.wall_time && summary->start)
+        summary->date = header->clock.wall_time + summary->start - header->clock.time;
     if (!summary->title) {
         struct rs_buffer title = {0};
         if (!describe_processes(profile, &title))
