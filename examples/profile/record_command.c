@@ -37,9 +37,10 @@ static int watch_children(struct rs_event_list *list)
         .sample_id_all = 1,
     };
     struct rs_cpus *cpus = rs_cpus_online(&error);
+    struct rs_event_options options = {sizeof options, .name = "cpu-clock:u"};
     struct rs_target target = {sizeof target, .cpus = cpus};
     bool is_open =
-        cpus && rs_event_list_add(list, &attr, NULL, &error) && rs_event_list_open(list, &target, &error) == 0;
+        cpus && rs_event_list_add(list, &attr, &options, &error) && rs_event_list_open(list, &target, &error) == 0;
     rs_cpus_unref(cpus);
     return is_open ? rs_event_list_map(list, NULL, &error) : -error.code;
 }

@@ -37,7 +37,7 @@ RS_API void rs_recording_writer_free(struct rs_recording_writer *writer);
 RS_API int rs_recording_writer_add_event(struct rs_recording_writer *writer, const struct perf_event_attr *attr,
                                          const char *name, const uint64_t *ids, size_t id_count,
                                          struct rs_error *error);
-/* The same for every event of an open list, with its groups. 0 or a negative errno. */
+/* The same for every event of an open list, with its names and groups. 0 or a negative errno. */
 RS_API int rs_recording_writer_add_events(struct rs_recording_writer *writer, const struct rs_event_list *list,
                                           struct rs_error *error);
 

@@ -6,6 +6,7 @@
 #include "fixture.h"
 #include "stream/order.h"
 #include "stream/queue.h"
+#include "support/faults.h"
 
 #define SAMPLES 20000
 #define TINY 1
@@ -246,6 +247,34 @@ TEST(memory_stays_within_the_budget)
     end(&scene);
 }
 
+static int count_with_little_memory(void *context, struct rs_error *error)
+{
+    const struct scene *scene = context;
+    struct rs_file_source_settings settings = {.path = "order.data", .memory = TINY};
+    struct rs_source *source = rs_file_source_open(&settings, error);
+    struct rs_item_batch *batch;
+    size_t count = 0;
+    int result = source ? 1 : -error->code;
+    while (result > 0 && (result = rs_source_next(source, &batch, error)) > 0) {
+        count += batch->count;
+        rs_source_release(source, batch);
+    }
+    assert_true(result < 0 || count == scene->expected.count);
+    rs_source_close(source);
+    return result;
+}
+
+TEST(each_allocation_and_system_call_may_fail)
+{
+    struct scene scene;
+    begin(&scene, 11);
+    while (scene.records.size < 8 * RS_CHUNK_SIZE)
+        emit(&scene, 1 + next_random(&scene.seed) % 1000000);
+    write_recording("order.data", &scene.header, &scene.records, FILE_FORM);
+    assert_true(sweep_faults(count_with_little_memory, &scene) > 50);
+    end(&scene);
+}
+
 TEST(a_queue_lets_records_out_as_they_become_safe)
 {
     struct scene scene;
@@ -290,6 +319,7 @@ int main(void)
         cmocka_unit_test(without_sample_id_all_the_order_is_the_files),
         cmocka_unit_test(a_file_that_changes_while_it_waits_is_an_error),
         cmocka_unit_test(memory_stays_within_the_budget),
+        cmocka_unit_test(each_allocation_and_system_call_may_fail),
         cmocka_unit_test(a_queue_lets_records_out_as_they_become_safe),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -8,6 +8,7 @@
 
 #include "fixture.h"
 #include "record/encode.h"
+#include "support/faults.h"
 #include "unwind/chain.h"
 
 static struct rs_error error;
@@ -24,27 +25,6 @@ static __attribute__((noinline)) void calling_function(void)
     sampled_function();
     sink = sink + 2;
 }
-
-/* Fails the Nth allocation from now, once. */
-static unsigned long allocations_left;
-
-static bool allocation_fails(void)
-{
-    return allocations_left && !--allocations_left;
-}
-
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define WRAP(name, parameters, arguments)                                                                              \
-    void *__real_##name parameters;                                                                                    \
-    void *__wrap_##name parameters;                                                                                    \
-    void *__wrap_##name parameters                                                                                     \
-    {                                                                                                                  \
-        return allocation_fails() ? NULL : __real_##name arguments;                                                    \
-    }
-/* NOLINTEND(bugprone-macro-parentheses) */
-WRAP(malloc, (size_t size), (size))
-WRAP(calloc, (size_t count, size_t size), (count, size))
-WRAP(realloc, (void *old, size_t size), (old, size))
 
 static int find_own_code(struct dl_phdr_info *program, size_t size RS_UNUSED, void *context)
 {
@@ -160,17 +140,19 @@ TEST(items_come_in_order_with_the_names_of_their_time)
     check_own_recording("own.data");
 }
 
-static int copy_recording(const char *from, const char *to)
+/* To copy.data. A damaged or shrunken source would lose records without an error, so the count is checked too. */
+static int copy_recording(void *path, struct rs_error *failure)
 {
-    struct rs_write_options options = {sizeof options, .compression_level = 1};
+    struct rs_write_options options = {sizeof options, .compression_level = 1, .flags = RS_WRITE_KEEP_OLD};
     const struct rs_recorded_item *item;
-    struct rs_recording *recording = rs_recording_open(from, NULL, &error);
-    struct rs_recording_writer *writer = recording ? rs_recording_writer_new_like(recording, &error) : NULL;
-    int result = writer ? rs_recording_writer_open(writer, to, &options, &error) : -error.code;
-    while (!result && (result = rs_recording_next(recording, &item, &error)) > 0)
-        result = rs_recording_writer_add(writer, item->record, &error);
+    struct rs_recording *recording = rs_recording_open(path, NULL, failure);
+    struct rs_recording_writer *writer = recording ? rs_recording_writer_new_like(recording, failure) : NULL;
+    int result = writer ? rs_recording_writer_open(writer, "copy.data", &options, failure) : -failure->code, count = 0;
+    for (; !result && (result = rs_recording_next(recording, &item, failure)) > 0; count++)
+        result = rs_recording_writer_add(writer, item->record, failure);
     if (!result)
-        result = rs_recording_writer_finish(writer, &error);
+        result = rs_recording_writer_finish(writer, failure);
+    assert_true(result < 0 || count == 6);
     rs_recording_writer_free(writer);
     rs_recording_close(recording);
     return result;
@@ -178,31 +160,22 @@ static int copy_recording(const char *from, const char *to)
 
 TEST(a_copy_reads_the_same)
 {
-    assert_ok(copy_recording("own.data", "copy.data"), error);
+    assert_ok(copy_recording("own.data", &error), error);
     check_own_recording("copy.data");
 }
 
-TEST(each_allocation_may_fail)
+TEST(each_allocation_and_system_call_may_fail)
 {
     struct reading reading;
     struct rs_buffer records = {0};
     read_recording(&reading, "own.data", false, 0);
-    add_sample(&records, reading.source->header, 1, 1, 1);
+    for (uint64_t time = 6; time; time--)
+        add_sample(&records, reading.source->header, time, 1, 1);
     write_recording("pipe.data", reading.source->header, &records, PIPE_FORM | COMPRESSED);
     end_reading(&reading);
     rs_buffer_free(&records);
-
-    for (int is_pipe = 0; is_pipe <= 1; is_pipe++) {
-        unsigned long failures = 0;
-        for (unsigned long nth = 1; !allocations_left; nth++) {
-            allocations_left = nth;
-            int result = copy_recording(is_pipe ? "pipe.data" : "own.data", "copy.data");
-            assert_true(result == 0 || (result == -ENOMEM && error.code == ENOMEM));
-            failures += result < 0;
-        }
-        allocations_left = 0;
-        assert_true(failures > 20);
-    }
+    assert_true(sweep_faults(copy_recording, "own.data") > 20);
+    assert_true(sweep_faults(copy_recording, "pipe.data") > 20);
 }
 
 TEST(tracepoint_fields_are_found_by_name)
@@ -276,7 +249,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(items_come_in_order_with_the_names_of_their_time),
         cmocka_unit_test(a_copy_reads_the_same),
-        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(each_allocation_and_system_call_may_fail),
         cmocka_unit_test(tracepoint_fields_are_found_by_name),
         cmocka_unit_test(misuse_gets_an_error),
     };

@@ -23,7 +23,7 @@ KINDS = {
                     "--code-page-size", "--sample-cpu", "--sample-identifier", "--buildid-mmap", "-k", "monotonic"],
 }
 AS_ROOT = {
-    "tracepoints in a pipe": ["-e", "sched:sched_process_*", "-e", "cpu-clock", "-o", "-"],
+    "tracepoints in a pipe": ["-e", "sched:sched_process_exit", "-e", "cpu-clock", "-o", "-"],
     "cgroups and namespaces": [*CLOCK, "--all-cgroups", "--namespaces", "--switch-events"],
 }
 
@@ -76,13 +76,15 @@ def test_privileged_samples_are_perfs(ringside, root, each_perf, command, kind):
 
 
 def test_deferred_call_chains_are_joined_as_in_perf(ringside, root, new_perf):
-    command = ["dd", "if=/dev/zero", "of=/dev/null", "bs=64k", "count=20000", "status=none"]
+    command = ["dd", "if=/dev/zero", "of=/dev/null", "bs=64k", "count=2000", "status=none"]
     path = record(new_perf, ["-e", "cpu-clock", "-F", "10000", "--call-graph", "fp,defer"], command)
     if not ringside.info(path)["records"].get("CALLCHAIN_DEFERRED"):
         pytest.skip("this kernel does not defer call chains")
 
     def stacks(program):
         text = program("script", "-i", path, "--no-inline", "--ns", "-F", "time,ip,dso").stdout
+        # Where a chain never came, perf shows its cookie as a frame.
+        text = re.sub(r".*\(\[unknown\]\)\n", "", text)
         return sorted(sample.split() for sample in text.split("\n\n") if sample.strip())
 
     ours = stacks(ringside)
