@@ -31,7 +31,8 @@ static int read_values(const struct rs_event *event, const struct rs_event_cell 
 static struct rs_reading reading_at(const struct rs_values *values, size_t position)
 {
     struct rs_value value = rs_values_at(values, position);
-    return (struct rs_reading){value.value, values->time_enabled, values->time_running, value.id, value.lost};
+    return (struct rs_reading){value.value, values->time_enabled, values->time_running,
+                               value.id,    value.lost,           values->count};
 }
 
 __attribute__((noinline)) static int read_by_system_call(const struct rs_event *event, const struct rs_event_cell *cell,

@@ -14,6 +14,7 @@
 /* One counter as the kernel gives it. */
 struct rs_reading {
     uint64_t value, enabled, running, id, lost;
+    uint64_t group_size; /* how many values came with it */
 };
 
 static inline void rs_reading_add(struct rs_reading *sum, const struct rs_reading *more)

@@ -179,14 +179,14 @@ int perf_evsel__read(struct perf_evsel *evsel, int cpu_index, int thread_index, 
     if (!cell)
         return -EINVAL;
     uint64_t format = evsel->private_event->layout.read_format;
-    if (format & PERF_FORMAT_GROUP && (int64_t)cell->group_size > evsel->nr_members) {
-        rs_libperf_refuse(ENOSPC, "reading a group needs its size; call perf_evlist__set_leader");
-        return -ENOSPC;
-    }
     struct rs_error error;
     struct rs_reading reading;
     if (rs_event_read_raw(evsel->private_event, cell, &reading, &error) < 0)
         return rs_libperf_report(&error);
+    if (format & PERF_FORMAT_GROUP && evsel->leader == evsel && (int64_t)reading.group_size > evsel->nr_members) {
+        rs_libperf_refuse(ENOSPC, "reading a group needs its size; call perf_evlist__set_leader");
+        return -ENOSPC;
+    }
     values->val = reading.value;
     values->ena = format & PERF_FORMAT_TOTAL_TIME_ENABLED ? reading.enabled : 0;
     values->run = format & PERF_FORMAT_TOTAL_TIME_RUNNING ? reading.running : 0;
