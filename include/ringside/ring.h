@@ -110,8 +110,8 @@ RS_INLINE const struct perf_event_header *rs_batch_next(struct rs_batch *batch)
         if (__builtin_expect(left != 0, 1)) {
             size_t size = record->size;
             if (__builtin_expect(size - 1 < left && size % 8 == 0, 1)) {
-                /* Each address waits for the size before it, so ask for what lies ahead. */
-                __builtin_prefetch((const void *)((uintptr_t)record + 1024));
+                /* The hardware's own prefetch stops at the end of a page. */
+                __builtin_prefetch((const void *)((uintptr_t)record + 4096));
                 batch->span.at += size;
                 return record;
             }

@@ -58,9 +58,9 @@ struct rs_event {
 
 /* How cells are opened. */
 struct rs_opening {
-    int cgroup_fd;              /* or -1 */
-    bool skip_offline;          /* leave a cell closed when its CPU is offline */
-    bool hold;                  /* open leaders disabled, so that nothing is written before there is a ring */
+    int cgroup_fd;     /* or -1 */
+    bool skip_offline; /* leave a cell closed when its CPU is offline */
+    bool hold; /* open leaders disabled: a member that joins a running group may not start, and a ring may be to come */
     struct rs_failure *failure; /* may be NULL */
 };
 

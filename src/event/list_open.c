@@ -81,11 +81,10 @@ int rs_list_open_cells(struct rs_event_list *list, struct rs_selection selection
 {
     size_t rings_before = list->rings.count;
     bool mapped = list->epoll_fd >= 0;
-    list->opening.hold = mapped;
     int result = open_selected(list, selection, error);
     if (result == 0 && mapped)
         result = rs_list_connect(list, &selection, error);
-    if (result == 0 && mapped)
+    if (result == 0)
         result = start_selected(list, selection, error);
     if (result < 0) {
         close_selected(list, selection);
@@ -240,6 +239,7 @@ static int open_target(struct rs_event_list *list, const struct rs_target *targe
     list->opening = (struct rs_opening){
         .cgroup_fd = target->cgroup ? result : -1,
         .skip_offline = rs_cpus_at(target->cpus, 0) == RS_ANY_CPU || target->flags & RS_TARGET_SKIP_OFFLINE,
+        .hold = true,
         .failure = &list->failure,
     };
     prepare_layouts(list);

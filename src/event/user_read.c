@@ -69,8 +69,8 @@ static uint64_t read_cycles(void)
     COUNTER(tens##0)                                                                                                   \
     COUNTER(tens##1)                                                                                                   \
     COUNTER(tens##2)                                                                                                   \
-    COUNTER(tens##3) COUNTER(tens##4) COUNTER(tens##5) COUNTER(tens##6) COUNTER(tens##7) COUNTER(tens##8)              \
-        COUNTER(tens##9)
+    COUNTER(tens##3)                                                                                                   \
+    COUNTER(tens##4) COUNTER(tens##5) COUNTER(tens##6) COUNTER(tens##7) COUNTER(tens##8) COUNTER(tens##9)
 
 static uint64_t read_counter(uint32_t number)
 {

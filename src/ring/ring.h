@@ -73,6 +73,7 @@ static inline struct perf_event_header *rs_ring_record_at(struct rs_ring *ring, 
     size_t offset = position & (ring->records.size - 8);
     struct perf_event_header *record = (struct perf_event_header *)(void *)(ring->records.data + offset);
     size_t size = record->size;
+    __builtin_prefetch((const void *)((uintptr_t)record + 4096));
     if (RS_UNLIKELY(!rs_record_size_fits(size, available)))
         return NULL;
     if (RS_LIKELY(offset + size <= ring->records.size))

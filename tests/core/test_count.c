@@ -58,6 +58,18 @@ TEST(a_group_read_gives_every_member_in_either_format)
     }
 }
 
+TEST(every_member_of_a_group_that_opens_enabled_runs_at_once)
+{
+    need_events();
+    struct rs_event_list *list = list_of(software_attr(PERF_COUNT_SW_CPU_CLOCK));
+    struct rs_event_options options = {.leader = rs_event_list_at(list, 0)};
+    struct rs_event *member = add_event(list, software_attr(PERF_COUNT_SW_TASK_CLOCK), options);
+    open_list(list, THIS_THREAD);
+    struct rs_count count = read_event(member);
+    assert_true(count.status == RS_COUNT_EXACT && count.value > 0);
+    rs_event_list_free(list);
+}
+
 TEST(members_keep_their_own_counts_after_their_thread_exits)
 {
     need_events();
@@ -236,6 +248,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_count_follows_enable_and_disable_and_never_ran_is_not_zero),
         cmocka_unit_test(a_group_read_gives_every_member_in_either_format),
+        cmocka_unit_test(every_member_of_a_group_that_opens_enabled_runs_at_once),
         cmocka_unit_test(members_keep_their_own_counts_after_their_thread_exits),
         cmocka_unit_test(a_thread_that_moves_between_cpus_is_not_counted_once_for_each),
         cmocka_unit_test(an_interval_is_scaled_by_its_own_coverage),

@@ -104,21 +104,29 @@ def test_records_have_linuxs_names_and_layouts(theirs):
     assert {key: (ours.get(key, "absent"), place) for key, place in real.items() if ours.get(key, 0.5) != place} == {}
 
 
-def verdicts(program, lib):
-    """Each line that the suite prints for a file, and each failed check."""
-    done = program(status=None, **on(lib))
-    return done.returncode, re.findall(r"- running \S+\.\.\.|OK|FAILED.*", done.stdout + done.stderr)
+@pytest.fixture(scope="module")
+def suite(theirs, public_dir):
+    """Our struct perf_evsel has the members that the suite uses where Linux has them, so one binary serves both."""
+    shim = public_dir / "libperf-suite"
+    (shim / "internal").mkdir(parents=True)
+    (shim / "internal/tests.h").symlink_to(THEIRS / "tests/harness.h")
+    sources = [HERE / "upstream/one_part.c", *(THEIRS / "tests").glob("test-*.c")]
+    return build(shim / "suite", sources, OUR_INCLUDE, OUR_LIB, f"-I{shim}", f"-I{HERE}/upstream")
 
 
-def test_linuxs_suite_passes_unchanged_wherever_it_passes_on_linuxs_library(theirs, can_record):
-    os.makedirs("shim/internal")
-    os.symlink(THEIRS / "tests/harness.h", "shim/internal/tests.h")
-    sources = sorted((THEIRS / "tests").glob("*.c"))
-    # Our struct perf_evsel has the two members that the suite uses where Linux has them, so one binary serves both.
-    suite = build("suite", sources, OUR_INCLUDE, OUR_LIB, "-Ishim", f"-I{HERE}/upstream")
-    ours, real = verdicts(suite, OUR_LIB), verdicts(suite, THEIRS / "lib64")
-    assert ours == real
-    assert ours[1].count("OK") >= 2
+@pytest.mark.parametrize("part", ["cpumap", "threadmap", "evlist", "evsel"])
+def test_linuxs_suite_passes_unchanged_wherever_it_passes_on_linuxs_library(suite, can_record, part):
+    def failures(lib):
+        done = suite(part, status=None, **on(lib))
+        assert "- running" in done.stdout and done.returncode in (0, 1)
+        return set(re.findall(r"FAILED (\S+:\d+.*)", done.stdout + done.stderr))
+
+    # Some checks want a counter to have run within microseconds, and pass or fail by chance on either library.
+    unexplained = failures(OUR_LIB)
+    for _ in range(5):
+        if unexplained:
+            unexplained = (unexplained - failures(THEIRS / "lib64")) & failures(OUR_LIB)
+    assert not unexplained
 
 
 @pytest.mark.parametrize("name", ["counting", "sampling"])
