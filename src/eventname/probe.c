@@ -54,6 +54,16 @@ static int read_access(const struct place *place, const char *access, uint32_t *
     return 0;
 }
 
+/* The kernel would say only EINVAL. Other architectures have looser rules, which are left to it. */
+static bool fits_a_register(RS_UNUSED uint64_t address, RS_UNUSED uint64_t length)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    return address % length == 0;
+#else
+    return true;
+#endif
+}
+
 /* ADDRESS[/LENGTH][:ACCESS] */
 static int fill_breakpoint(const struct place *place, char *text, struct rs_parsed_event *event)
 {
@@ -65,6 +75,8 @@ static int fill_breakpoint(const struct place *place, char *text, struct rs_pars
         result = refuse(place, length_text, "a breakpoint covers at least one byte");
     if (result == 0 && access)
         result = read_access(place, access, &type);
+    if (result == 0 && type != HW_BREAKPOINT_X && !fits_a_register(address, length ? length : HW_BREAKPOINT_LEN_4))
+        result = refuse(place, text, "the watched bytes must be aligned; give a smaller length, as in mem:ADDRESS/1");
     event->attr.type = PERF_TYPE_BREAKPOINT;
     event->attr.bp_type = type;
     event->attr.bp_addr = address;

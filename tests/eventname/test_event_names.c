@@ -309,6 +309,9 @@ TEST(names_the_place_and_the_cause_of_each_mistake)
         {SERVER, "cs faults", EINVAL, "column 4 ", "expected ','"},
         {SERVER, " ", EINVAL, "", "empty"},
         {SERVER, "mem:0x10:rx", EINVAL, "column 11 ", "r, w, rw or x"},
+#ifdef __x86_64__
+        {SERVER, "mem:0x1001:w", EINVAL, "column 5 ", "must be aligned"},
+#endif
         {SERVER, "mem:main", EINVAL, "column 5 ", "main"},
         {SERVER, "kprobe:f/config1=1/", EINVAL, "column 10 ", "already sets"},
         {SERVER, "kprobe/config1=1/", EINVAL, "column 1 ", "kprobe:FUNCTION"},
