@@ -29,7 +29,9 @@ expect_whole_stacks() {
     ringside export -i perf.data --format folded -o stacks
     whole=$(awk '/^system_calls;_start;.*;main[; ]/ { n += $NF } END { print n + 0 }' stacks)
     all=$(awk '{ n += $NF } END { print n + 0 }' stacks)
-    [ "$all" -ge 100 ] && [ $((whole * 100 / all)) -ge 95 ] || has stacks 'enough whole stacks'
+    sort -rnk 2 stacks | head -n 10
+    [ "$all" -ge 100 ]
+    [ $((whole * 100 / all)) -ge 95 ]
 }
 
 record_samples_cycles_with_whole_stacks() {
