@@ -101,6 +101,32 @@ int rs_queue_add(struct rs_queue *queue, const void *records, size_t size, struc
     return result;
 }
 
+int rs_queue_adopt(struct rs_queue *queue, struct rs_chunk *chunk, struct rs_error *error)
+{
+    chunk->link = NULL;
+    int result = seal(queue, error);
+    if (result < 0) {
+        rs_chunks_recycle(&queue->batcher.order.spares, chunk);
+        return result;
+    }
+    /* The order checks the records' sizes. */
+    for (size_t word = 0, length = 1; length && word < chunk->size / 8; word += length) {
+        const struct perf_event_header *record = (const void *)&chunk->words[word];
+        length = record->size / 8;
+        if (rs_is_kernel_record(record->type))
+            queue->tally.records[record->type]++;
+    }
+    queue->tally.bytes_done += chunk->size;
+    return rs_order_add(&queue->batcher.order, chunk, error);
+}
+
+struct rs_chunk *rs_queue_take_spares(struct rs_queue *queue)
+{
+    struct rs_chunk *spares = queue->batcher.order.spares;
+    queue->batcher.order.spares = NULL;
+    return spares;
+}
+
 int rs_queue_end_round(struct rs_queue *queue, struct rs_error *error)
 {
     return append(queue, &(struct perf_event_header){RS_FILE_RECORD_FINISHED_ROUND, 0, sizeof(uint64_t)}, error);

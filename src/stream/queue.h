@@ -8,6 +8,7 @@
 
 #include "stream/source.h"
 
+struct rs_chunk;
 struct rs_queue;
 
 /* `header` is borrowed, and has all its events; ids may be added later. `memory` is as for a file source. */
@@ -16,6 +17,14 @@ void rs_queue_free(struct rs_queue *queue);
 
 /* Copies in one or more whole records. One that has no time goes ahead of all that still wait. */
 int rs_queue_add(struct rs_queue *queue, const void *records, size_t size, struct rs_error *error);
+
+/*
+ * The same with no copy: takes over a chunk (stream/chunk.h) that the caller has filled with the kernel's records, even
+ * on failure.
+ */
+int rs_queue_adopt(struct rs_queue *queue, struct rs_chunk *chunk, struct rs_error *error);
+/* Hands over the list of chunks that the queue has finished with, for rs_chunk_take. NULL when there is none. */
+struct rs_chunk *rs_queue_take_spares(struct rs_queue *queue);
 
 /* Every ring has been drained once more: lets out all that is no newer than the previous round's newest record. */
 int rs_queue_end_round(struct rs_queue *queue, struct rs_error *error);

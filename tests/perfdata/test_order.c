@@ -306,6 +306,28 @@ TEST(a_queue_lets_records_out_as_they_become_safe)
     end(&scene);
 }
 
+TEST(a_queue_takes_whole_chunks_and_hands_them_back)
+{
+    struct scene scene;
+    begin(&scene, 0);
+    struct rs_queue *queue = rs_queue_new(&scene.header, 0, NULL);
+    struct reading reading = {.source = rs_queue_source(queue), .fd = -1};
+    struct rs_chunk *spares = NULL, *chunk = rs_chunk_take(&spares);
+    add_sample(&scene.records, &scene.header, 20, 0, 0);
+    add_sample(&scene.records, &scene.header, 10, 0, 0);
+    memcpy(chunk->words, scene.records.data, chunk->size = scene.records.size);
+    assert_int_equal(rs_queue_adopt(queue, chunk, NULL), 0);
+    assert_int_equal(rs_queue_finish(queue, NULL), 0);
+    assert_int_equal(read_rest(&reading, NULL), 0);
+    assert_int_equal(reading.items.items[0].time, 10);
+    assert_int_equal(reading.source->tally->records[PERF_RECORD_SAMPLE], 2);
+    spares = rs_queue_take_spares(queue);
+    assert_ptr_equal(spares, chunk);
+    rs_chunks_free(spares);
+    end_reading(&reading);
+    end(&scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -321,6 +343,7 @@ int main(void)
         cmocka_unit_test(memory_stays_within_the_budget),
         cmocka_unit_test(each_allocation_and_system_call_may_fail),
         cmocka_unit_test(a_queue_lets_records_out_as_they_become_safe),
+        cmocka_unit_test(a_queue_takes_whole_chunks_and_hands_them_back),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
