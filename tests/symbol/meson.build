@@ -1,11 +1,8 @@
-unit_tests += {
-  'symbol_tables': {'sources': files('tables_test.c')},
-  'symbol_kernel': {'sources': files('kernel_test.c', 'world.c')},
-  'symbol_files': {'sources': files('files_test.c', 'world.c'), 'threaded': true},
-  'symbol_jit': {'sources': files('jit_test.c', 'world.c'), 'threaded': true},
-  'symbol_section': {'sources': files('section_test.c', 'world.c'), 'threaded': true,
-    'link_args': ['-Wl,--build-id,--wrap=malloc,--wrap=calloc,--wrap=realloc']},
-}
+unit_tests += {'symbol_tables': {'sources': files('test_tables.c')}}
+foreach name : ['kernel', 'files', 'jit', 'section']
+  unit_tests += {'symbol_' + name: {'sources': files('test_@0@.c'.format(name), 'world.c') + fault_sources,
+    'link_args': [fault_link_args, '-Wl,--build-id'], 'threaded': name != 'kernel'}}
+endforeach
 fuzzers += {
   'kallsyms': {'sources': files('fuzz_kallsyms.c')},
   'perf_map': {'sources': files('fuzz_perf_map.c')},

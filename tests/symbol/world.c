@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbol/world.h"
 
-#include <dirent.h>
 #include <ftw.h>
 #include <limits.h>
 #include <unistd.h>
@@ -53,17 +52,6 @@ const char *absolute(const char *path)
     static char joined[PATH_MAX];
     snprintf(joined, sizeof joined, "%s/%s", scratch, path);
     return joined;
-}
-
-size_t count_descriptors(void)
-{
-    DIR *folder = opendir("/proc/self/fd");
-    size_t count = 0;
-    assert_non_null(folder);
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
 }
 
 static void keep_warning(void *context, const char *message)

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "perfdata/header.h"
+#include "support/faults.h"
 #include "support/unit.h"
 #include "symbol/names_section.h"
 
@@ -23,7 +24,6 @@ void write_text(const char *path, const char *text);
 void copy_file(const char *from, const char *to);
 /* Valid until the next call. */
 const char *absolute(const char *path);
-size_t count_descriptors(void);
 
 /* Fill the header first, if at all. */
 void world_open(struct world *world, struct rs_objects_options options);

@@ -104,7 +104,6 @@ def test_static(build, kind):
         "g++ -gsplit-dwarf -gdwarf-4",
         "clang++ -gdwarf-4",
         "clang++ -gdwarf-5 -ffunction-sections",
-        "clang++ -gdwarf-5 -gsplit-dwarf",
     ],
 )
 def test_compilers(build, command):
@@ -120,14 +119,10 @@ def assert_same_after(program, change, *symfs, path=None):
     assert symbolize(path or program, addresses, *symfs) == (before, "")
 
 
-def test_split_dwarf_5_equals_whole(build):
-    whole = build("g++").rename("whole")
-    addresses = code_addresses(whole)
-    split = build("g++ -gsplit-dwarf")
-    assert symbolize(split, addresses)[0] == [
-        (name.replace("whole+", "program+"), [(raw.replace("whole+", "program+"), *rest) for raw, *rest in frames])
-        for name, frames in symbolize(whole, addresses)[0]
-    ]
+@pytest.mark.parametrize("command", ["g++", "clang++ -gdwarf-5 -ffunction-sections"])
+def test_split_dwarf_5_equals_whole(build, command):
+    """llvm-symbolizer 14 loses inline frames in these, so it cannot be the judge."""
+    assert_same_after(build(command), lambda: build(command + " -gsplit-dwarf"))
 
 
 @pytest.mark.parametrize("compiler, version, packer", [("g++", 4, "dwp"), ("clang++", 5, "llvm-dwp")])
@@ -233,11 +228,13 @@ def test_stripped_functions_come_from_the_unwind_table(build):
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
 def test_discarded_functions_name_nothing(build, linker):
     """The linker leaves their debug data at address 0, from where it reaches over the code that it kept."""
-    program = build("g++ -ffunction-sections", f"-fuse-ld={linker}", "-Wl,--gc-sections")
-    assert "discarded" not in run("nm", program)
-    answers, _ = symbolize(program, code_addresses(program))
-    depths = {int(depth) for _, frames in answers for raw, _, _ in frames for depth in re.findall(r"ILi(\d+)E", raw)}
-    assert depths and max(depths) <= 12
+    program = build("g++ -ffunction-sections -DWITH_DISCARDED", f"-fuse-ld={linker}", "-Wl,--gc-sections")
+    assert " _Z9discardedl" not in run("nm", program)
+    source = (WORKLOADS / "inlined_more.cc").read_text().split("\n")
+    lines = range(source.index("#ifdef WITH_DISCARDED") + 1, source.index("#endif") + 1)
+    frames = [frame for _, frames in symbolize(program, code_addresses(program))[0] for frame in frames]
+    kept = {line for _, file, line in frames if file.endswith("inlined_more.cc")}
+    assert kept and not kept.intersection(lines)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-// A second unit for inlined.cc: deep inlining, shared inline functions, and a large function that nothing calls.
+// A second unit for inlined.cc: deep inlining, a lambda, and on request a large function that nothing calls.
 #include <cstdio>
 #include <new>
 
@@ -16,10 +16,16 @@ template <>
     return value;
 }
 
+#ifdef WITH_DISCARDED
+#define TEN(code) code code code code code code code code code code
+static volatile long sink;
+
 long discarded(long value)
 {
-    return descend<150>(value);
+    TEN(TEN(sink = sink * 3 + value; sink = sink / 5; sink = sink % 7;))
+    return value;
 }
+#endif
 
 struct Counter {
     long *count = new long(descend<3>(sizeof(long)));

@@ -1,36 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* The NAMES section, of this program's own code; and running out of memory on the way. */
+/* The NAMES section, of this program's own code; and faults on the way. */
 #include <unistd.h>
 
 #include "symbol/world.h"
 
 #define PROBE ((uintptr_t)world_close)
 #define STRIDE 97
-
-/* The linker sends the library's allocations here. */
-static _Thread_local long allocations_left = -1;
-void *__real_malloc(size_t size), *__real_calloc(size_t count, size_t size), *__real_realloc(void *old, size_t size);
-void *__wrap_malloc(size_t size), *__wrap_calloc(size_t count, size_t size), *__wrap_realloc(void *old, size_t size);
-
-static bool allocation_fails(void)
-{
-    return allocations_left >= 0 && allocations_left-- == 0;
-}
-
-void *__wrap_malloc(size_t size)
-{
-    return allocation_fails() ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-    return allocation_fails() ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *old, size_t size)
-{
-    return allocation_fails() ? NULL : __real_realloc(old, size);
-}
 
 static void print_frame(struct rs_buffer *text, const struct rs_source_frame *frame)
 {
@@ -135,52 +110,66 @@ TEST(a_damaged_or_newer_section_is_left_alone_with_a_warning)
     rs_buffer_free(&section);
 }
 
-/* Names one address, and appends a section for it when `section` is given. The name is right or absent. */
-static bool name_and_write(const struct rs_header *header, const struct rs_mapping_facts *facts,
-                           struct rs_buffer *section)
+struct attempt {
+    struct rs_header header;
+    struct rs_mapping_facts facts;
+    bool recording;
+};
+
+static int keep_section(struct rs_names_builder *builder, struct rs_header *header, struct rs_error *error)
 {
-    struct rs_objects *objects = rs_objects_new(&(struct rs_objects_options){header, .live = section != NULL}, NULL);
-    struct rs_symbolizer *symbolizer = objects ? rs_symbolizer_new(objects, NULL) : NULL;
-    struct rs_names_builder *builder = symbolizer ? rs_names_builder_new(symbolizer, false, NULL) : NULL;
-    struct rs_placement code;
-    struct rs_symbol symbol = {0};
-    uint64_t offset = facts->page_offset + PROBE - facts->start;
-    bool good = builder && rs_objects_for_mapping(objects, facts, &code, NULL) == 0 &&
-                rs_symbolize(symbolizer, code.object, 0, offset, RS_SYMBOLIZE_INLINE, &symbol) == 0 &&
-                (!section || (rs_names_builder_add(builder, code.object, offset) == 0 &&
-                              rs_names_builder_write(builder, 0, section, NULL) == 0));
-    good = good && symbol.function.name && !symbol.synthetic;
-    assert_true(!good || !strcmp(symbol.function.name, "world_close"));
-    rs_names_builder_free(builder);
-    rs_symbolizer_free(symbolizer);
-    rs_objects_free(objects);
-    return good;
+    struct rs_buffer section = {0};
+    int result = rs_names_builder_write(builder, 0, &section, error);
+    if (!result && !header->sections.count)
+        result = rs_header_set_section(header, RS_SECTION_NAMES, RS_NAMES_VERSION, section.data, section.size, error);
+    rs_buffer_free(&section);
+    return result;
 }
 
-TEST(any_allocation_may_fail)
+static int name_probe(struct attempt *attempt, struct rs_objects *objects, struct rs_symbolizer *symbolizer,
+                      struct rs_error *error)
 {
-    struct rs_mapping_facts facts = own_mapping(PROBE);
-    struct rs_header header = {0};
-    size_t descriptors = count_descriptors();
-    for (int reading = 0; reading < 2; reading++) {
-        long failing = 0;
-        for (bool done = false; !done; failing++) {
-            struct rs_buffer section = {0};
-            allocations_left = failing;
-            bool good = name_and_write(&header, &facts, reading ? NULL : &section);
-            done = allocations_left >= 0;
-            allocations_left = -1;
-            assert_true(good || !done);
-            if (done && !reading)
-                assert_int_equal(rs_header_set_section(&header, RS_SECTION_NAMES, RS_NAMES_VERSION, section.data,
-                                                       section.size, NULL),
-                                 0);
-            rs_buffer_free(&section);
-        }
-        assert_true(failing > 10);
-    }
-    assert_int_equal(count_descriptors(), descriptors);
-    rs_header_free(&header);
+    struct rs_placement code;
+    struct rs_symbol symbol;
+    uint64_t offset = attempt->facts.page_offset + PROBE - attempt->facts.start;
+    int result = rs_objects_for_mapping(objects, &attempt->facts, &code, error);
+    if (result < 0)
+        return result;
+    if (rs_symbolize(symbolizer, code.object, 0, offset, RS_SYMBOLIZE_INLINE, &symbol) < 0)
+        return rs_fail_memory(error);
+    if (!symbol.function.name || symbol.synthetic)
+        return rs_fail(error, ENOENT, "there is no name");
+    assert_string_equal(symbol.function.name, "world_close");
+    if (!attempt->recording)
+        return 0;
+    struct rs_names_builder *builder = rs_names_builder_new(symbolizer, false, error);
+    if (!builder)
+        return -ENOMEM;
+    result = rs_names_builder_add(builder, code.object, offset) < 0 ? rs_fail_memory(error)
+                                                                    : keep_section(builder, &attempt->header, error);
+    rs_names_builder_free(builder);
+    return result;
+}
+
+static int try_naming(void *context, struct rs_error *error)
+{
+    struct attempt *attempt = context;
+    struct rs_objects *objects =
+        rs_objects_new(&(struct rs_objects_options){&attempt->header, .live = attempt->recording}, error);
+    struct rs_symbolizer *symbolizer = objects ? rs_symbolizer_new(objects, error) : NULL;
+    int result = symbolizer ? name_probe(attempt, objects, symbolizer, error) : -error->code;
+    rs_symbolizer_free(symbolizer);
+    rs_objects_free(objects);
+    return result;
+}
+
+TEST(a_fault_gives_the_right_name_or_none)
+{
+    struct attempt attempt = {.facts = own_mapping(PROBE), .recording = true};
+    assert_true(sweep_faults(try_naming, &attempt) > 10);
+    attempt.recording = false;
+    assert_true(sweep_faults(try_naming, &attempt) > 5);
+    rs_header_free(&attempt.header);
 }
 
 int main(void)
@@ -189,7 +178,7 @@ int main(void)
         cmocka_unit_test(the_section_alone_gives_the_same_answers),
         cmocka_unit_test(a_pipe_brings_the_section_last),
         cmocka_unit_test(a_damaged_or_newer_section_is_left_alone_with_a_warning),
-        cmocka_unit_test(any_allocation_may_fail),
+        cmocka_unit_test(a_fault_gives_the_right_name_or_none),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }
