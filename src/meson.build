@@ -58,6 +58,7 @@ subdir('api')
 subdir('count')
 subdir('capture')
 subdir('flight')
+subdir('merge')
 subdir('output')
 
 profile_archive = static_library('profile', profile_sources, include_directories: internal_includes,

@@ -23,7 +23,7 @@ if get_option('profile')
   subdir('flight')
   subdir('output')
   subdir('export')
-  subdir('compare')
+  subdir('explore')
 endif
 
 threaded_programs = []

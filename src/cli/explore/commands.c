@@ -1,4 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#include "cli/command.h"
+#include "cli/explore/commands.h"
 
-const struct cli_command *const cli_explore_commands[] = {NULL};
+const struct cli_command *const cli_explore_commands[] = {&cli_diff_command, NULL};

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef RS_CLI_EXPLORE_COMMANDS_H
+#define RS_CLI_EXPLORE_COMMANDS_H
+
+#include "cli/command.h"
+
+extern const struct cli_command cli_diff_command;
+
+#endif

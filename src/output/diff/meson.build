@@ -1,0 +1,1 @@
+profile_sources += files('diff.c', 'flame.c', 'stable_names.c', 'table.c')

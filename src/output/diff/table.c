@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+/* A diff as a table for people, and as JSON. */
+#include <math.h>
+
+#include "output/common/columns.h"
+#include "output/common/escape.h"
+#include "output/common/json.h"
+#include "output/common/number.h"
+#include "output/diff/diff.h"
+
+enum {
+    MODULE_WIDTH = 20,
+    NARROWEST_NAME = 20
+};
+
+static const struct rs_profile_event *event_of(const struct rs_diff *diff, unsigned side)
+{
+    return &diff->sides[side].profile->events.items[diff->sides[side].event];
+}
+
+static const char *verdict_text(struct rs_change change)
+{
+    static const char *const texts[] = {"faster", "noise", "slower"};
+    return texts[rs_change_verdict(change) + 1];
+}
+
+static struct rs_quantity cost_text(const struct rs_diff *diff, double cost)
+{
+    uint64_t rounded = cost < 0x1p63 ? (uint64_t)(cost + 0.5) : INT64_MAX;
+    if (!rounded)
+        return (struct rs_quantity){"-"};
+    return event_of(diff, RS_BEFORE)->period_is_time ? rs_duration_text(rounded) : rs_count_text(rounded);
+}
+
+static void put_side(const struct rs_diff *diff, unsigned side, struct rs_buffer *out)
+{
+    const struct rs_profile_event *event = event_of(diff, side);
+    rs_buffer_text(out, side == RS_BEFORE ? "Before  " : "After   ");
+    rs_escape(out, RS_ESCAPE_TERMINAL, diff->sides[side].title);
+    rs_buffer_printf(out, ": %s of ", cost_text(diff, (double)event->period).text);
+    rs_escape(out, RS_ESCAPE_TERMINAL, event->name);
+    rs_buffer_printf(out, " in %s samples", rs_count_text(event->samples).text);
+    if (event->lost)
+        rs_buffer_printf(out, ", and %s lost, which makes its costs too low", rs_count_text(event->lost).text);
+    rs_buffer_char(out, '\n');
+}
+
+static void put_row(const struct rs_diff *diff, const struct rs_diff_row *row, int cost_width,
+                    const struct rs_text_style *style, struct rs_buffer *out)
+{
+    static const enum rs_ink inks[] = {RS_INK_GOOD, RS_INK_FAINT, RS_INK_HOT};
+    struct rs_change change = row->change;
+    rs_put_ink(out, style, inks[rs_change_verdict(change) + 1]);
+    size_t start = out->size;
+    rs_buffer_printf(out, "%+8.2f%% %6.2f%%  %-7s", rs_diff_percent(diff, rs_change_delta(change)),
+                     rs_diff_percent(diff, change.noise), verdict_text(change));
+    size_t used = out->size - start + 2 * (size_t)cost_width + MODULE_WIDTH + 8;
+    rs_put_ink(out, style, RS_INK_PLAIN);
+    rs_buffer_printf(out, "  %*s  %*s  ", cost_width, cost_text(diff, change.before).text, cost_width,
+                     cost_text(diff, change.after).text);
+    rs_buffer_fill(out, ' ', MODULE_WIDTH + 2 - rs_put_fitted(out, row->module, MODULE_WIDTH));
+    rs_put_fitted(out, row->name, !style->columns ? SIZE_MAX : RS_MAX(style->columns, used + NARROWEST_NAME) - used);
+    rs_end_line(out);
+}
+
+void rs_diff_write_table(const struct rs_diff *diff, bool all, const struct rs_text_style *style, struct rs_sink *sink)
+{
+    struct rs_buffer *out = &sink->buffer;
+    put_side(diff, RS_BEFORE, out);
+    put_side(diff, RS_AFTER, out);
+    rs_buffer_printf(out, "Changes are in %s cost, as a share of the total before%s.\n\n",
+                     diff->children ? "inclusive" : "self",
+                     diff->shares ? ", with both runs scaled to that total" : "");
+
+    int cost_width = event_of(diff, RS_BEFORE)->period_is_time
+                         ? 8
+                         : (int)strlen(cost_text(diff, fmax(diff->total.before, diff->total.after)).text);
+    cost_width = RS_MAX(cost_width, 6);
+    rs_put_ink(out, style, RS_INK_STRONG);
+    rs_buffer_printf(out, "   Change   Noise  Verdict  %*s  %*s  %-*s  Symbol", cost_width, "Before", cost_width,
+                     "After", MODULE_WIDTH, "File");
+    rs_put_ink(out, style, RS_INK_PLAIN);
+    rs_end_line(out);
+    if (!diff->shares)
+        put_row(diff, &(struct rs_diff_row){.name = "(total)", .module = "", .change = diff->total}, cost_width, style,
+                out);
+
+    size_t hidden = 0;
+    for (size_t i = 0; i < diff->rows.count && rs_sink_spill(sink); i++) {
+        if (all || rs_change_verdict(diff->rows.items[i].change))
+            put_row(diff, &diff->rows.items[i], cost_width, style, out);
+        else
+            hidden++;
+    }
+    if (hidden == diff->rows.count)
+        rs_buffer_text(out, "\nNo function changed by more than sampling noise; --all lists them.\n");
+    else if (hidden)
+        rs_buffer_printf(out, "\n%s more within sampling noise; --all lists them.\n", rs_count_text(hidden).text);
+    if (diff->only_total_changed)
+        rs_buffer_text(out, "No function's share changed. If the runs only differ in length, compare with --shares.\n");
+}
+
+static void put_json_change(const struct rs_diff *diff, struct rs_change change, struct rs_json *json)
+{
+    rs_json_double(json, "before", round(change.before));
+    rs_json_double(json, "after", round(change.after));
+    rs_json_double(json, "change_percent", round(1000 * rs_diff_percent(diff, rs_change_delta(change))) / 1000);
+    rs_json_double(json, "noise_percent", round(1000 * rs_diff_percent(diff, change.noise)) / 1000);
+    rs_json_string(json, "verdict", verdict_text(change));
+}
+
+void rs_diff_write_json(const struct rs_diff *diff, struct rs_sink *sink)
+{
+    struct rs_json json = {.out = &sink->buffer, .line_depth = 2};
+    rs_json_object(&json, NULL);
+    rs_json_string(&json, "event", event_of(diff, RS_BEFORE)->name);
+    rs_json_object(&json, "total");
+    put_json_change(diff, diff->total, &json);
+    rs_json_close(&json);
+    rs_json_array(&json, "rows");
+    for (size_t i = 0; i < diff->rows.count && rs_sink_spill(sink); i++) {
+        const struct rs_diff_row *row = &diff->rows.items[i];
+        rs_json_object(&json, NULL);
+        rs_json_string(&json, "sym", row->name);
+        rs_json_string(&json, "dso", row->module);
+        rs_json_unsigned(&json, "samples_before", row->costs[RS_BEFORE].samples);
+        rs_json_unsigned(&json, "samples_after", row->costs[RS_AFTER].samples);
+        put_json_change(diff, row->change, &json);
+        rs_json_close(&json);
+    }
+    rs_json_close(&json);
+    rs_json_close(&json);
+}
