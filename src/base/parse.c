@@ -142,8 +142,11 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 bool rs_suggestion_offer(struct rs_suggestion *suggestion, const char *candidate)
 {
     size_t typed_length = strnlen(suggestion->typed, LONGEST_COMPARED);
-    size_t distance = edit_distance(suggestion->typed, typed_length, candidate, strnlen(candidate, LONGEST_COMPARED));
-    if (distance > (typed_length + 2) / 3 || (suggestion->nearest && distance >= suggestion->distance))
+    size_t length = strnlen(candidate, LONGEST_COMPARED), farthest = (typed_length + 2) / 3;
+    if (RS_MAX(length, typed_length) - RS_MIN(length, typed_length) > farthest)
+        return false;
+    size_t distance = edit_distance(suggestion->typed, typed_length, candidate, length);
+    if (distance > farthest || (suggestion->nearest && distance >= suggestion->distance))
         return false;
     suggestion->nearest = candidate;
     suggestion->distance = distance;

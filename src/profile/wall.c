@@ -216,9 +216,16 @@ static bool on_fork(struct rs_wall *wall, const struct rs_walk_item *item)
 
 bool rs_wall_record(struct rs_wall *wall, const struct rs_walk_item *item)
 {
+    /* Records that describe what already ran have no time, or a stale one, so they cannot mark the start. */
+    uint32_t type = item->record->type;
+    bool describes = type != PERF_RECORD_SWITCH && type != PERF_RECORD_SWITCH_CPU_WIDE &&
+                     !(type == PERF_RECORD_COMM && (item->record->misc & PERF_RECORD_MISC_COMM_EXEC));
+    uint64_t noted_start;
+    if (describes && !wall->start && !rs_header_note_number(wall->header, "start_time", &noted_start))
+        return true;
     if (!wall->totals->account.has_switches || !item->time || !concerns_a_thread(wall, item))
         return true;
-    switch (item->record->type) {
+    switch (type) {
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         return on_switch(wall, item);

@@ -26,8 +26,7 @@ static double mean_period(struct rs_diff_cost cost)
  * If nothing changed, each side's count of samples is a Poisson draw around one true cost, which both sides together
  * estimate. Estimating it from each side alone would give no noise to a side that happened to draw no sample.
  */
-static struct rs_change judge(const struct rs_diff *diff, const struct rs_diff_cost costs[RS_SIDES], bool shares,
-                              double margin)
+static struct rs_change judge(const struct rs_diff *diff, const struct rs_diff_cost *costs, bool shares, double margin)
 {
     double scale = shares ? (double)diff->totals[RS_BEFORE].period / (double)diff->totals[RS_AFTER].period : 1;
     double before_step =
@@ -40,7 +39,7 @@ static struct rs_change judge(const struct rs_diff *diff, const struct rs_diff_c
     return change;
 }
 
-struct rs_change rs_diff_judge(const struct rs_diff *diff, const struct rs_diff_cost costs[RS_SIDES], double margin)
+struct rs_change rs_diff_judge(const struct rs_diff *diff, const struct rs_diff_cost *costs, double margin)
 {
     return judge(diff, costs, diff->shares, margin);
 }

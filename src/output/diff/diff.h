@@ -64,7 +64,7 @@ int rs_diff_compute(struct rs_diff *diff, struct rs_error *error);
 void rs_diff_free(struct rs_diff *diff);
 
 /* Judges one of `comparisons` pairs of costs. A side with no count of samples is taken to have the usual period. */
-struct rs_change rs_diff_judge(const struct rs_diff *diff, const struct rs_diff_cost costs[RS_SIDES], double margin);
+struct rs_change rs_diff_judge(const struct rs_diff *diff, const struct rs_diff_cost *costs, double margin);
 /* The margin, in standard deviations, at which chance gives no verdict in 99 of 100 diffs of that many comparisons. */
 double rs_diff_margin(size_t comparisons);
 
