@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "perfdata/router.h"
 
 /* A process that starts threads faster than we attach is covered by inheritance long before this many. */
 #define MAX_ATTACH_ROUNDS 16
@@ -131,8 +132,9 @@ static size_t copy_trimmed(const struct rs_layout *layout, const struct perf_eve
     return head + capacity + tail;
 }
 
-static void set_id(uint64_t *words, const struct perf_event_header *record, uint64_t id)
+static void set_id(struct perf_event_header *record, uint64_t id)
 {
+    uint64_t *words = (void *)record;
     words[record->type == PERF_RECORD_SAMPLE ? 1 : record->size / 8 - 1] = id;
     if (record->type == PERF_RECORD_LOST)
         words[1] = id;
@@ -140,8 +142,7 @@ static void set_id(uint64_t *words, const struct perf_event_header *record, uint
         words[2] = id;
 }
 
-bool rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct perf_event_header *record,
-                     struct rs_buffer *out)
+size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct perf_event_header *record, void *to)
 {
     const struct rs_event *event = rs_event_list_at(channel->list, 0);
     const struct rs_layout *layout = rs_event_layout(event);
@@ -150,43 +151,44 @@ bool rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct
         layout = rs_event_layout(event);
         index = rs_event_index(event);
     }
-    char *to = rs_buffer_room(out, record->size);
-    if (!to)
-        return false;
-    if (record->size < 4 * sizeof(uint64_t))
-        return true;
+    if (record->size < 4 * sizeof(uint64_t) || !rs_is_kernel_record(record->type))
+        return 0;
 
     if (record->type == PERF_RECORD_LOST) {
         channel->lost += ((const uint64_t *)(const void *)record)[2];
         if (channel->kind != RS_CHANNEL_SAMPLES && channel->kind != RS_CHANNEL_TRIGGER)
-            return true;
+            return 0;
     } else if (channel->duplicates.last_early_id &&
                is_duplicate(&channel->duplicates,
                             index << 48 | (uint64_t)ring_index << 32 | rs_record_tid(layout, record), id)) {
-        return true;
+        return 0;
     }
 
     uint64_t time = rs_record_time(layout, record);
     channel->newest = RS_MAX(channel->newest, time);
-    if (record->type == PERF_RECORD_SAMPLE && (layout->sample_type & PERF_SAMPLE_STACK_USER)) {
-        out->size += copy_trimmed(layout, record, to);
-    } else {
-        memcpy(to, record, record->size);
-        out->size += record->size;
-    }
-    set_id((uint64_t *)(void *)to, record, rs_event_id_in_file(channel->first_event + (uint32_t)index));
-    return true;
+    size_t size = record->size;
+    if (record->type == PERF_RECORD_SAMPLE && (layout->sample_type & PERF_SAMPLE_STACK_USER))
+        size = copy_trimmed(layout, record, to);
+    else
+        memcpy(to, record, size);
+    set_id(to, rs_event_id_in_file(channel->first_event + (uint32_t)index));
+    return size;
 }
 
-void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_buffer *out)
+void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load)
 {
     channel->overflows += rs_ring_pending(ring) + LARGEST_MAPPING_RECORD > rs_ring_size(ring);
     struct rs_batch batch = rs_batch_begin(ring);
-    for (const struct perf_event_header *record;
-         rs_buffer_room(out, RS_RECORD_MAX_SIZE) && (record = rs_batch_next(&batch));)
-        rs_channel_copy(channel, index, record, out);
+    for (void *to; (to = rs_load_room(load, RS_RECORD_MAX_SIZE));) {
+        const struct perf_event_header *record = rs_batch_next(&batch);
+        if (!record)
+            break;
+        /* With stack copies the next record's two ends are far apart, and both are needed before its middle. */
+        __builtin_prefetch((const void *)((uintptr_t)record + record->size));
+        __builtin_prefetch((const void *)((uintptr_t)record + 2 * (size_t)record->size - 8));
+        load->last->size += rs_channel_copy(channel, index, record, to);
+    }
     rs_batch_end(&batch);
-    out->failed = false;
 }
 
 uint64_t rs_channel_kernel_loss(const struct rs_channel *channel)

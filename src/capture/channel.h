@@ -8,8 +8,8 @@
 
 #include <ringside/event.h>
 
-#include "base/buffer.h"
 #include "base/map.h"
+#include "capture/load.h"
 #include "capture/plan.h"
 
 /* The id that stands for all the descriptors of the header's event. The kernel counts its own up from 1. */
@@ -48,11 +48,10 @@ void rs_channel_free(struct rs_channel *channel);
 int rs_channel_attach(struct rs_channel *channel, const struct rs_capture_target *target, const struct rs_cpus *cpus,
                       const struct rs_map_options *sizes, struct rs_error *error);
 
-/* Moves what waits in a forward ring to `out`. `index` is the ring's in the list. When memory runs out, it stays. */
-void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_buffer *out);
-/* Appends one record of a ring, unless it is to be left out. False when out of memory. */
-bool rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct perf_event_header *record,
-                     struct rs_buffer *out);
+/* Moves what waits in a forward ring into the load. `index` is the ring's in the list. Out of memory, it stays. */
+void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load);
+/* Copies one record of a ring to where there is room for it. Gives the copy's size, or 0 when it is left out. */
+size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct perf_event_header *record, void *to);
 
 /* Call it about once a second: it forgets threads that have gone quiet. */
 void rs_channel_age(struct rs_channel *channel);

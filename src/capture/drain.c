@@ -16,8 +16,10 @@
 
 /* A record is stamped before it is written. One that takes longer than this to appear may come out of order. */
 #define SETTLING_TIME (10 * RS_MILLISECOND)
-/* A buffer that grew past this in a burst is given back. */
-#define LARGEST_KEPT_BUFFER (16 * RS_MIB)
+/* Waking the consumer costs as much as many samples do, so it waits for this much, or this long. */
+#define WORTHWHILE_LOAD (4 * RS_MIB)
+#define LONGEST_SILENCE (90 * RS_MILLISECOND)
+#define SPARES_FREED_EACH_SECOND 4
 
 struct rs_drain {
     struct rs_drain_settings settings;
@@ -31,13 +33,15 @@ struct rs_drain {
     uint64_t settling, settling_since; /* the newest record's time, and ours when it was */
     uint64_t marked;                   /* the time of the last mark */
     uint64_t urgent;                   /* the time of the last mapping or trigger */
-    uint64_t last_upkeep;
+    uint64_t last_upkeep, last_notice;
     uint64_t lost_by_removed; /* only triggers are removed */
 
     /* Held only to swap and copy these. */
     pthread_mutex_t handover_lock;
-    struct rs_buffer waiting;
-    struct rs_drain_status status;
+    struct rs_load waiting;
+    struct rs_chunk *returned;     /* spares from the consumer */
+    struct rs_drain_status status; /* written under both locks */
+    bool filling, came_too_early;  /* a round has the load; the consumer came for it meanwhile */
 };
 
 void rs_drain_lock(struct rs_drain *drain)
@@ -50,35 +54,13 @@ void rs_drain_unlock(struct rs_drain *drain)
     pthread_mutex_unlock(&drain->channel_lock);
 }
 
-void rs_drain_trace(struct rs_ring *ring, uint32_t area, uint64_t time, struct rs_buffer *out)
-{
-    struct rs_bytes bytes = rs_ring_aux_peek(ring);
-    struct rs_drain_trace trace = {
-        .header = {.type = RS_DRAIN_TRACE, .size = sizeof trace},
-        .size = bytes.size,
-        .offset = bytes.offset,
-        .time = time,
-        .area = area,
-        .cpu = rs_ring_cpu(ring),
-        .tid = rs_ring_tid(ring),
-    };
-    if (bytes.size && rs_buffer_room(out, sizeof trace + bytes.size + 8)) {
-        rs_buffer_add(out, &trace, sizeof trace);
-        rs_buffer_add(out, bytes.parts[0].iov_base, bytes.parts[0].iov_len);
-        rs_buffer_add(out, bytes.parts[1].iov_base, bytes.parts[1].iov_len);
-        rs_buffer_fill(out, 0, rs_align_up(bytes.size, 8) - bytes.size);
-        rs_ring_aux_consume(ring, bytes.size);
-    }
-    out->failed = false;
-}
-
 static void unwatch(struct rs_drain *drain, const struct rs_channel *channel)
 {
     epoll_ctl(drain->all_rings, EPOLL_CTL_DEL, rs_event_list_poll_fd(channel->list), NULL);
     epoll_ctl(drain->urgent_rings, EPOLL_CTL_DEL, rs_event_list_poll_fd(channel->list), NULL);
 }
 
-static void drain_channel(struct rs_drain *drain, struct rs_channel *channel, size_t backlog, struct rs_buffer *out)
+static void drain_channel(struct rs_drain *drain, struct rs_channel *channel, size_t backlog, struct rs_load *out)
 {
     if (!channel->ended && rs_event_list_poll(channel->list, 0, NULL) == 0) {
         channel->ended = true;
@@ -92,15 +74,22 @@ static void drain_channel(struct rs_drain *drain, struct rs_channel *channel, si
         if (rs_ring_pending(ring))
             rs_channel_drain_ring(channel, ring, i, out);
         if (drain->settings.drains_trace && rs_ring_aux_size(ring))
-            rs_drain_trace(ring, (uint32_t)i, channel->newest, out);
+            rs_load_add_trace(out, ring, (uint32_t)i, channel->newest);
     }
 }
 
-static void keep_up(struct rs_drain *drain, uint64_t now)
+static void keep_up(struct rs_drain *drain, struct rs_load *load, uint64_t now)
 {
     if (now - drain->last_upkeep < RS_SECOND)
         return;
     drain->last_upkeep = now;
+    /* What a burst needed is given back by and by. */
+    for (int i = 0; i < SPARES_FREED_EACH_SECOND && load->spares && load->spares->link; i++) {
+        struct rs_chunk *chunk = load->spares;
+        load->spares = chunk->link;
+        chunk->link = NULL;
+        rs_chunks_free(chunk);
+    }
     for (size_t i = 0; i < drain->channels.count; i++) {
         rs_channel_age(drain->channels.items[i]);
         if (drain->settings.refresh_cpus)
@@ -108,33 +97,13 @@ static void keep_up(struct rs_drain *drain, uint64_t now)
     }
 }
 
-static void add_mark(struct rs_drain *drain, uint64_t time, struct rs_buffer *out)
+static struct rs_drain_status drain_channels(struct rs_drain *drain, size_t backlog, struct rs_load *load)
 {
-    struct rs_drain_mark mark = {{.type = RS_DRAIN_MARK, .size = sizeof mark}, time};
-    if (time > drain->marked && rs_buffer_room(out, sizeof mark)) {
-        rs_buffer_add(out, &mark, sizeof mark);
-        drain->marked = time;
-    }
-    out->failed = false;
-}
-
-/*
- * One round, under the channel lock. Marks need no knowledge of the records' clock: whatever is older than a record
- * that we saw a while ago has been written by now.
- */
-static void drain_all(struct rs_drain *drain, bool everything)
-{
-    pthread_mutex_lock(&drain->handover_lock);
-    struct rs_buffer out = drain->waiting;
-    struct rs_drain_status before = drain->status, status = {.newest = before.newest};
-    drain->waiting = (struct rs_buffer){0};
-    pthread_mutex_unlock(&drain->handover_lock);
-
-    uint64_t now = rs_now(), marked = drain->marked;
-    status.lost[RS_CHANNEL_TRIGGER] = drain->lost_by_removed;
+    struct rs_drain_status status = {.newest = drain->status.newest,
+                                     .lost[RS_CHANNEL_TRIGGER] = drain->lost_by_removed};
     for (size_t i = 0; i < drain->channels.count; i++) {
         struct rs_channel *channel = drain->channels.items[i];
-        drain_channel(drain, channel, everything ? SIZE_MAX : drain->settings.backlog, &out);
+        drain_channel(drain, channel, backlog, load);
         status.newest = RS_MAX(status.newest, channel->newest);
         status.lost[channel->kind] += channel->lost;
         if (channel->kind == RS_CHANNEL_TRACKING) {
@@ -144,24 +113,48 @@ static void drain_all(struct rs_drain *drain, bool everything)
         if (channel->kind == RS_CHANNEL_TRACKING || channel->kind == RS_CHANNEL_TRIGGER)
             drain->urgent = RS_MAX(drain->urgent, channel->newest);
     }
-    if (everything) {
-        add_mark(drain, status.newest, &out);
-    } else if (now - drain->settling_since >= SETTLING_TIME && out.size <= drain->settings.backlog) {
-        add_mark(drain, drain->settling, &out);
+    return status;
+}
+
+/* One round, under the channel lock. */
+static void drain_all(struct rs_drain *drain, bool everything)
+{
+    pthread_mutex_lock(&drain->handover_lock);
+    struct rs_load load = drain->waiting;
+    struct rs_chunk *returned = drain->returned;
+    drain->waiting = (struct rs_load){0};
+    drain->returned = NULL;
+    drain->filling = true;
+    pthread_mutex_unlock(&drain->handover_lock);
+    rs_chunks_recycle(&load.spares, returned);
+
+    uint64_t now = rs_now();
+    bool had_urgent = drain->urgent > drain->marked;
+    struct rs_drain_status status = drain_channels(drain, everything ? SIZE_MAX : drain->settings.backlog, &load);
+    /* A mark needs no knowledge of the records' clock: what is older than a record seen a while ago is written by now.
+     */
+    uint64_t mark = everything ? status.newest : 0;
+    if (!everything && now - drain->settling_since >= SETTLING_TIME && load.size <= drain->settings.backlog) {
+        mark = drain->settling;
         drain->settling = status.newest;
         drain->settling_since = rs_now();
     }
-    keep_up(drain, now);
+    if (mark > drain->marked)
+        load.mark = drain->marked = mark;
+    keep_up(drain, &load, now);
 
-    status.waiting = out.size;
+    bool is_news = status.target_ended != drain->status.target_ended || load.size >= WORTHWHILE_LOAD ||
+                   (load.mark && (everything || had_urgent || now - drain->last_notice >= LONGEST_SILENCE));
     pthread_mutex_lock(&drain->handover_lock);
-    rs_buffer_free(&drain->waiting);
-    drain->waiting = out;
+    drain->waiting = load;
     drain->status = status;
+    is_news |= drain->came_too_early;
+    drain->filling = drain->came_too_early = false;
     pthread_mutex_unlock(&drain->handover_lock);
-    /* The consumer may have looked while we had the buffer, so what it left counts as news too. */
-    if (drain->marked != marked || before.waiting || status.target_ended != before.target_ended)
+    if (is_news) {
+        drain->last_notice = now;
         eventfd_write(drain->ready_event, 1);
+    }
 }
 
 /* Asks to run soon after each wake-up. Any user may ask for a short slice (Linux 6.12); priority takes privilege. */
@@ -239,7 +232,8 @@ void rs_drain_free(struct rs_drain *drain)
     rs_file_close(&drain->all_rings);
     rs_file_close(&drain->urgent_rings);
     rs_vector_free(&drain->channels);
-    rs_buffer_free(&drain->waiting);
+    rs_load_free(&drain->waiting);
+    rs_chunks_free(drain->returned);
     free(drain);
 }
 
@@ -297,23 +291,18 @@ void rs_drain_now(struct rs_drain *drain)
     rs_drain_unlock(drain);
 }
 
-bool rs_drain_take(struct rs_drain *drain, struct rs_buffer *buffer)
+struct rs_load rs_drain_take(struct rs_drain *drain, struct rs_chunk *spares)
 {
     eventfd_t count;
     eventfd_read(drain->ready_event, &count);
-    if (buffer->capacity > LARGEST_KEPT_BUFFER && buffer->size < buffer->capacity / 4)
-        rs_buffer_free(buffer);
-    buffer->size = 0;
-
     pthread_mutex_lock(&drain->handover_lock);
-    if (drain->waiting.size) {
-        struct rs_buffer empty = *buffer;
-        *buffer = drain->waiting;
-        drain->waiting = empty;
-        drain->status.waiting = 0;
-    }
+    struct rs_load load = drain->waiting;
+    drain->waiting = (struct rs_load){.spares = load.spares};
+    drain->came_too_early = drain->filling;
+    rs_chunks_recycle(&drain->returned, spares);
     pthread_mutex_unlock(&drain->handover_lock);
-    return buffer->size != 0;
+    load.spares = NULL;
+    return load;
 }
 
 int rs_drain_descriptor(const struct rs_drain *drain)

@@ -1,32 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The thread that empties the rings. It only copies, into a buffer that the consumer swaps for an empty one, so neither
+ * The thread that empties the rings. It only copies, into a load that the consumer takes whole, so neither
  * analysis nor the disk can hold it up. One other thread makes all the calls here.
  */
 #ifndef RS_CAPTURE_DRAIN_H
 #define RS_CAPTURE_DRAIN_H
 
 #include "capture/channel.h"
-
-/* Among the records in the buffer. Each is 8-aligned, and `header.size` covers the struct alone. */
-enum {
-    RS_DRAIN_MARK = 1000,
-    RS_DRAIN_TRACE,
-};
-
-/* No record that follows is expected to be as old as `time`. */
-struct rs_drain_mark {
-    struct perf_event_header header;
-    uint64_t time;
-};
-
-/* `size` bytes of an AUX area follow, and then padding. */
-struct rs_drain_trace {
-    struct perf_event_header header;
-    uint64_t size, offset, time;
-    uint32_t area;
-    int32_t cpu, tid, unused;
-};
 
 struct rs_drain;
 
@@ -55,8 +35,8 @@ void rs_drain_unlock(struct rs_drain *drain);
 /* Drains on the calling thread, whatever the backlog, and marks all of it as ready. */
 void rs_drain_now(struct rs_drain *drain);
 
-/* Swaps `buffer`, whose records the caller is done with, for what was drained since. False when that is nothing. */
-bool rs_drain_take(struct rs_drain *drain, struct rs_buffer *buffer);
+/* Gives all that was drained since the last call, for the caller to free, and takes over `spares` to fill later. */
+struct rs_load rs_drain_take(struct rs_drain *drain, struct rs_chunk *spares);
 /* Readable when there is something to take, or the status has changed. rs_drain_take clears it. */
 int rs_drain_descriptor(const struct rs_drain *drain);
 
@@ -64,14 +44,11 @@ struct rs_drain_status {
     uint64_t newest; /* the latest time on any record */
     uint64_t lost[RS_CHANNEL_TRIGGER + 1];
     uint64_t tracking_overflows;
-    size_t waiting; /* bytes */
+
     bool target_ended;
 };
 
 /* As of the last drain. It does not wait for one that is under way. */
 struct rs_drain_status rs_drain_status(struct rs_drain *drain);
-
-/* Appends what waits in a ring's forward AUX area to `out`. When memory runs out, it stays. */
-void rs_drain_trace(struct rs_ring *ring, uint32_t area, uint64_t time, struct rs_buffer *out);
 
 #endif

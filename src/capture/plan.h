@@ -124,6 +124,8 @@ uint64_t rs_plan_rate(const struct rs_plan *plan);
 
 /* Chooses ring and stack sizes for the present events and `lockable`. Fails when a ring cannot hold one sample. */
 int rs_plan_fit(struct rs_plan *plan, size_t cpu_count, struct rs_error *error);
+/* How many bytes of samples wake the drain. */
+size_t rs_plan_watermark(const struct rs_plan *plan);
 /* What this process may lock for each CPU, if it has no other rings. */
 size_t rs_lockable_for_each_cpu(size_t cpu_count);
 /* After a map gave EPERM or ENOMEM: lowers `lockable`. False when there is nothing left to give up. */

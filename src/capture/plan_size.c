@@ -238,6 +238,13 @@ int rs_plan_fit(struct rs_plan *plan, size_t cpu_count, struct rs_error *error)
     return 0;
 }
 
+size_t rs_plan_watermark(const struct rs_plan *plan)
+{
+    bool is_steady = plan->events.count == 1 + plan->settings.trigger_count && plan->events.items[0].attr.attr.freq;
+    return plan->ring_size /
+           (is_steady && plan->ring_size >= bytes_in(plan, plan->stack_size, AMPLE_MILLISECONDS) ? 2 : 4);
+}
+
 bool rs_plan_shrink(struct rs_plan *plan)
 {
     size_t locked = locked_bytes(plan);

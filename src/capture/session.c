@@ -22,52 +22,28 @@ void rs_session_warn(const struct rs_session *session, const char *format, ...)
         session->settings.warn(session->settings.context, message);
 }
 
-static int hand_over_trace(struct rs_session *session, const struct rs_drain_trace *trace, struct rs_error *error)
+/* Moves the drain's load into the queue. 1 when that lets records out; otherwise 0. */
+static int feed(struct rs_session *session, bool obey_mark, struct rs_error *error)
 {
-    struct rs_aux_piece piece = {
-        .parts = {{(void *)(trace + 1), trace->size}},
-        .offset = trace->offset,
-        .reference = trace->time,
-        .area = trace->area,
-        .tid = trace->tid,
-        .cpu = trace->cpu,
-    };
-    session->fed += rs_align_up(trace->size, 8);
-    return session->take_trace ? session->take_trace(session->trace_context, &piece, error) : 0;
-}
-
-/* Feeds the queue up to the next mark. 1, or 0 when the drain has nothing more. */
-static int feed(struct rs_session *session, bool obey_marks, struct rs_error *error)
-{
-    if (session->fed == session->taken.size) {
-        session->fed = 0;
-        if (!rs_drain_take(session->drain, &session->taken))
-            return 0;
-    }
-    size_t first = session->fed;
-    const struct perf_event_header *own = NULL;
-    while (!own && session->fed < session->taken.size) {
-        const struct perf_event_header *record = (const void *)(session->taken.data + session->fed);
-        own = record->type >= RS_DRAIN_MARK ? record : NULL;
-        session->fed += record->size;
-    }
-    size_t size = session->fed - first - (own ? own->size : 0);
-    session->held += size;
-    int result = size ? rs_queue_add(session->queue, session->taken.data + first, size, error) : 0;
-    if (result >= 0 && own && own->type == RS_DRAIN_TRACE)
-        result = hand_over_trace(session, (const void *)own, error);
-    else if (result >= 0 && own && obey_marks)
-        result = rs_queue_advance(session->queue, ((const struct rs_drain_mark *)(const void *)own)->time, error);
-    return result < 0 ? result : 1;
+    struct rs_load load = rs_drain_take(session->drain, rs_queue_take_spares(session->queue));
+    session->held += load.size;
+    int result = 0;
+    for (struct rs_chunk *chunk; result >= 0 && (chunk = rs_load_take_chunk(&load));)
+        result = rs_queue_adopt(session->queue, chunk, error);
+    struct rs_aux_piece piece;
+    for (size_t at = 0; result >= 0 && session->take_trace && rs_load_next_trace(&load, &at, &piece);)
+        result = session->take_trace(session->trace_context, &piece, error);
+    bool advances = result >= 0 && obey_mark && load.mark;
+    if (advances)
+        result = rs_queue_advance(session->queue, load.mark, error);
+    rs_load_free(&load);
+    return result < 0 ? result : advances;
 }
 
 int rs_session_feed_all(struct rs_session *session, struct rs_error *error)
 {
     rs_drain_now(session->drain);
-    int result;
-    while ((result = feed(session, false, error)) > 0) {
-    }
-    return result;
+    return feed(session, false, error);
 }
 
 static int add_description(struct rs_session *session, struct rs_buffer *records, int result, struct rs_error *error)
@@ -97,7 +73,8 @@ static int keep_up(struct rs_session *session, struct rs_error *error)
     uint64_t now = rs_now();
     if (session->stopped)
         return 0;
-    if (now - session->meter.last_read >= RS_SECOND / 4)
+    /* A command stays in /proc until it is reaped; other tasks vanish. */
+    if (session->settings.target->scope == RS_SCOPE_TASKS && now - session->meter.last_read >= RS_SECOND / 2)
         rs_session_meter_split(session);
     if (session->settings.dumps && session->held > LARGEST_HOLD)
         return rs_session_dump(session, error);
@@ -188,7 +165,7 @@ void rs_session_close(struct rs_session *session)
     for (size_t i = 0; i < RS_COUNT_OF(session->channels); i++)
         rs_channel_free(&session->channels[i]);
     rs_queue_free(session->queue);
-    rs_buffer_free(&session->taken);
+
     rs_header_free(&session->header);
     rs_plan_free(&session->plan);
     rs_cpus_unref(session->cpus);

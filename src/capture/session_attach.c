@@ -112,9 +112,10 @@ static int open_channel(struct rs_session *session, enum rs_channel_kind kind, s
         for (size_t i = 0; result == 0 && i < plan->events.count - plan->settings.trigger_count; i++)
             result = add_planned(session, &plan->events.items[i], samples_at_exec, error);
     }
+    size_t watermark = kind == RS_CHANNEL_SAMPLES ? rs_plan_watermark(plan) : sizes.ring_size / 4;
     bool prompt = kind == RS_CHANNEL_TRACKING && thread_count < MANY_THREADS;
     rs_event_list_set_watermark(channel->list, 0,
-                                prompt ? TRACKING_WATERMARK : (uint32_t)RS_MIN(sizes.ring_size / 4, 64 * RS_MIB));
+                                prompt ? TRACKING_WATERMARK : (uint32_t)RS_MIN(watermark, 64 * RS_MIB));
     return result < 0 ? result : rs_channel_attach(channel, session->settings.target, session->cpus, &sizes, error);
 }
 

@@ -42,14 +42,14 @@ static bool add_ring(struct rs_session *session, struct ring_place place, const 
         snapshot->whole_since = RS_MAX(snapshot->whole_since, rs_record_time(layout, record));
     snapshot->paused = RS_MAX(snapshot->paused, copy->paused_ns);
 
-    bool fits = true;
     rs_drain_lock(session->drain);
     /* A LOST record here tells of a pause, not of an overload. */
-    for (; fits && record; record = rs_snapshot_next(copy, record))
-        fits =
-            record->type == PERF_RECORD_LOST || rs_channel_copy(place.channel, place.index, record, &snapshot->records);
+    for (char *to; record && (to = rs_buffer_room(&snapshot->records, record->size));
+         record = rs_snapshot_next(copy, record))
+        if (record->type != PERF_RECORD_LOST)
+            snapshot->records.size += rs_channel_copy(place.channel, place.index, record, to);
     rs_drain_unlock(session->drain);
-    return fits;
+    return !snapshot->records.failed;
 }
 
 static int compare_items(const void *a, const void *b)

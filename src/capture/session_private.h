@@ -34,8 +34,7 @@ struct rs_session {
     void *trace_context;
 
     struct rs_queue *queue;
-    struct rs_buffer taken; /* from the drain, and fed to the queue up to `fed` */
-    size_t fed;
+
     size_t held;     /* with `dumps`: bytes that were fed since the last one */
     uint64_t dumped; /* the newest time that a dump has given */
 
