@@ -26,10 +26,11 @@ void rs_session_warn(const struct rs_session *session, const char *format, ...)
 static int feed(struct rs_session *session, bool obey_mark, struct rs_error *error)
 {
     struct rs_load load = rs_drain_take(session->drain, rs_queue_take_spares(session->queue));
-    session->held += load.size;
     int result = 0;
-    for (struct rs_chunk *chunk; result >= 0 && (chunk = rs_load_take_chunk(&load));)
+    for (struct rs_chunk *chunk; result >= 0 && (chunk = rs_load_take_chunk(&load));) {
+        session->held += RS_MAX(chunk->size, RS_CHUNK_SIZE / 8);
         result = rs_queue_adopt(session->queue, chunk, error);
+    }
     struct rs_aux_piece piece;
     for (size_t at = 0; result >= 0 && session->take_trace && rs_load_next_trace(&load, &at, &piece);)
         result = session->take_trace(session->trace_context, &piece, error);

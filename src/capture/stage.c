@@ -114,6 +114,12 @@ static int process_sample(struct rs_stage *stage, const struct rs_item *item, st
     sample->callchain_count = (uint32_t)chain.count;
     if (mode == RS_CALL_GRAPH_DWARF)
         return 0;
+    /* A counter that overflows in user code may interrupt only once the thread has entered the kernel. */
+    if (live->attr.exclude_kernel && (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
+        chain.count > 1 && chain.entries[0] == (uint64_t)PERF_CONTEXT_USER && !rs_chain_is_marker(chain.entries[1])) {
+        sample->ip = chain.entries[1];
+        sample->misc = PERF_RECORD_MISC_USER;
+    }
     result = encode_with_chain(stage, &filed->layout, sample);
     staged->record = (const void *)stage->rewritten.data;
     return result < 0 ? rs_fail(error, -result, "cannot store a call chain: %s", strerror(-result)) : 0;

@@ -1,6 +1,7 @@
 unit_tests += {
   'capture_control': {'sources': files('test_control.c')},
   'capture_describe': {'sources': files('test_describe.c')},
+  'capture_faults': {'sources': files('test_faults.c') + fault_sources, 'link_args': fault_link_args},
   'capture_plan': {'sources': files('test_plan.c')},
   'capture_session': {'sources': files('test_session.c'), 'threaded': true},
 }
