@@ -38,6 +38,11 @@ static int describe_generated_function(struct rs_description *description, const
     return rs_describe_record(description, &record, -1, 0);
 }
 
+static bool is_trampoline(const struct rs_mapping *mapping)
+{
+    return mapping->object->kind == RS_OBJECT_KERNEL && mapping->offset != mapping->start;
+}
+
 int rs_describe_mapping(struct rs_description *description, pid_t pid, const struct rs_mapping *mapping)
 {
     const struct rs_object *object = mapping->object;
@@ -67,8 +72,7 @@ int rs_describe_mapping(struct rs_description *description, pid_t pid, const str
         record.mmap.build_id_size = identity->build_id.size;
         memcpy(record.mmap.build_id, identity->build_id.bytes, sizeof record.mmap.build_id);
     }
-    /* The kernel's own mapping states where its reference symbol is; only a trampoline is at another's offset. */
-    if (object->kind == RS_OBJECT_KERNEL && mapping->offset != mapping->start)
+    if (is_trampoline(mapping))
         record.mmap.path = RS_ENTRY_TRAMPOLINE_NAME;
     else if (object->kind == RS_OBJECT_KERNEL)
         record.mmap.offset = object->base;
@@ -77,12 +81,15 @@ int rs_describe_mapping(struct rs_description *description, pid_t pid, const str
     return rs_describe_record(description, &record, pid, RS_MAX(pid, 0));
 }
 
-static int describe_space(struct rs_description *description, pid_t pid, const struct rs_space *space)
+int rs_describe_space(struct rs_description *description, pid_t pid, const struct rs_space *space)
 {
     int result = 0;
-    for (const struct rs_mapping *mapping = rs_space_next(space, 0); mapping && result == 0;
-         mapping = rs_space_next(space, mapping->end))
-        result = rs_describe_mapping(description, pid, mapping);
+    /* Trampolines lie below the kernel's text, but a reader must know that first. */
+    for (int aliases = 0; aliases <= (pid == -1); aliases++)
+        for (const struct rs_mapping *mapping = rs_space_next(space, 0); mapping && result == 0;
+             mapping = rs_space_next(space, mapping->end))
+            if (is_trampoline(mapping) == aliases)
+                result = rs_describe_mapping(description, pid, mapping);
     return result;
 }
 
@@ -104,7 +111,7 @@ static int describe_task(void *context, const struct rs_task *task, bool exited)
         if (thread->tid != thread->pid && thread->named)
             result = rs_describe_thread(visit->description, thread->pid, thread->pid, thread->process);
         if (result == 0 && thread->pid > 0)
-            result = describe_space(visit->description, thread->pid, task->user);
+            result = rs_describe_space(visit->description, thread->pid, task->user);
     }
     if (result == 0 && thread->named)
         result = rs_describe_thread(visit->description, thread->pid, thread->tid, thread->comm);
@@ -114,7 +121,7 @@ static int describe_task(void *context, const struct rs_task *task, bool exited)
 int rs_describe_machine(struct rs_description *description, const struct rs_machine *machine)
 {
     struct machine_visit visit = {.description = description};
-    int result = describe_space(description, -1, rs_machine_kernel(machine));
+    int result = rs_describe_space(description, -1, rs_machine_kernel(machine));
     if (result == 0)
         result = rs_machine_visit(machine, describe_task, &visit);
     if (result == 0 && (description->event->attr.sample_type & PERF_SAMPLE_CGROUP))

@@ -23,6 +23,9 @@ int rs_describe_thread(struct rs_description *description, pid_t pid, pid_t tid,
 /* An MMAP or MMAP2 that gives this mapping again. `pid` is -1 for the kernel's. */
 int rs_describe_mapping(struct rs_description *description, pid_t pid, const struct rs_mapping *mapping);
 
+/* The same for every mapping of a space. */
+int rs_describe_space(struct rs_description *description, pid_t pid, const struct rs_space *space);
+
 /* The target's threads and mappings, from /proc; with `descendants`, those of its children too. */
 int rs_describe_target(struct rs_description *description, const struct rs_capture_target *target, bool descendants);
 /* One thread's name and its process's; with `mappings`, the whole process. */

@@ -83,7 +83,7 @@ static int open_file(struct rs_recorder *recorder, struct rs_error *error)
     recorder->opened = recorder->flushed = rs_now();
     recorder->lost_samples = recorder->added = recorder->added_at_flush = 0;
     if (!recorder->file)
-        return -EIO;
+        return error ? rs_negative(-error->code) : -EIO;
     if (settings->stamped && rs_writer_totals(rs_capture_file_writer(recorder->file)).is_pipe)
         return rs_fail(error, EINVAL, "%s is a pipe or a device, and cannot be split into files", recorder->path);
     return 0;

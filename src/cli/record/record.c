@@ -153,7 +153,7 @@ static int record(struct recording *recording)
     if (!(recording->session = cli_target_open(target, &error)) ||
         !(recording->recorder = rs_recorder_new(recording->session, &settings->recorder, &error)) ||
         cli_target_start(target, recording->session, &error) < 0)
-        return target->interrupted ? 128 + target->interruption : cli_fail(&error);
+        return cli_target_fail(target, &error);
     if (settings->delay && settings->delay != CLI_UNTIL_ENABLED)
         recording->enable_at = rs_now() + settings->delay;
 

@@ -182,10 +182,15 @@ int cli_target_start(struct cli_target *target, struct rs_session *session, stru
     if (result == 0 && target->launch)
         result = rs_launch_release(target->launch, error);
     target->released = result == 0 && target->launch;
-    /* A Ctrl-C that killed the held command is the user's wish, not a failure. */
-    while (result == -ESRCH && cli_target_take_signal(target)) {
-    }
+
     return result;
+}
+
+int cli_target_fail(struct cli_target *target, const struct rs_error *error)
+{
+    while (cli_target_take_signal(target)) {
+    }
+    return target->interrupted && error->code == ESRCH ? 128 + target->interruption : cli_fail(error);
 }
 
 int cli_target_take_signal(struct cli_target *target)

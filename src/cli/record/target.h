@@ -51,6 +51,9 @@ struct rs_session *cli_target_open(struct cli_target *target, struct rs_error *e
 /* Starts the session and releases the command. */
 int cli_target_start(struct cli_target *target, struct rs_session *session, struct rs_error *error);
 
+/* cli_fail for those two, except that a Ctrl-C which killed the held command is the user's wish, and no failure. */
+int cli_target_fail(struct cli_target *target, const struct rs_error *error);
+
 /* The next waiting signal, or 0. One that asks us to end is passed on to the command, unless it got it too. */
 int cli_target_take_signal(struct cli_target *target);
 /* The command has ended, or every watched task has. */
