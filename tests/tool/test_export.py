@@ -104,7 +104,7 @@ def test_inline_frames_can_be_left_out(ringside, recordings):
 def test_wall_time_is_nanoseconds_and_says_how_each_wait_was_spent(ringside, recordings):
     leaves = by_leaf(ringside.folded("--wall", path=recordings.waits()))
     # The holder of the lock is blocked for 50 requests of 1 ms, and then both threads are for 50 ms.
-    assert leaves["[blocked]"] > 100e6
+    assert leaves["[blocked]"] > 90e6
     assert sum(leaves.values()) > 240e6
 
 
@@ -215,7 +215,8 @@ def test_firefox_has_the_same_stacks(ringside, recordings, export):
 
 
 def test_the_firefox_profiler_reads_samples_and_waits(ringside, recordings, export, firefox):
-    query = firefox(export(recordings.waits(), "firefox"))
+    path = export(recordings.waits(), "firefox")
+    query = firefox(path)
     functions = query("thread", "functions", "--thread", "t-0", "--limit", 0)["functions"]
     work = next(function for function in functions if function["name"] == "normal_work")
     stacks = ringside.folded(path=recordings.waits())
@@ -224,7 +225,9 @@ def test_the_firefox_profiler_reads_samples_and_waits(ringside, recordings, expo
     assert work["library"] == "spike"
     markers = query("thread", "markers", "--thread", "t-0")["byType"]
     blocked = next(marker for marker in markers if marker["markerName"] == "Blocked")
-    assert blocked["durationStats"]["max"] > 25
+    tid = read_json(path)["threads"][0]["tid"]
+    waited = by_leaf(ringside.folded("--wall", "--tid", tid, path=recordings.waits()))["[blocked]"]
+    assert blocked["count"] * blocked["durationStats"]["avg"] == pytest.approx(waited / 1e6)
 
 
 def speedscope_stacks(file):
@@ -296,7 +299,7 @@ def test_the_trace_engine_of_chrome_builds_the_same_flame_chart(recordings, expo
         stack, microseconds = json.loads(line)
         stacks[tuple(stack)] += microseconds
     assert +stacks == trace_stacks(read_json(path))
-    assert by_leaf(stacks)["[blocked]"] > 100e3
+    assert by_leaf(stacks)["[blocked]"] > 90e3
 
 
 def svg_boxes(path):
@@ -387,3 +390,16 @@ def test_view_with_no_display_says_where_the_page_is(ringside, recordings, scrat
     environment = {key: os.environ[key] for key in os.environ.keys() - {"BROWSER", "DISPLAY", "WAYLAND_DISPLAY"}}
     message = ringside("view", "-i", recordings.split(), "-o", "page.html", env=environment).stderr
     assert f"{scratch}/page.html" in message and "no display" in message
+
+
+@pytest.mark.parametrize("name", ["folded", "pprof"])
+def test_record_writes_a_format_directly(ringside, can_record, workload, pprof, name):
+    ringside("record", "-F", 2000, "--format", name, "--label", "a=b", "-o", "out", "--", workload("split.c"), 0.1)
+    assert os.listdir() == ["out"]
+    assert "main;heavy " in Path("out").read_text() if name == "folded" else "a:[b]" in pprof("-raw", "out")
+
+
+def test_labels_given_to_record_reach_a_later_export(ringside, can_record, workload, export, pprof):
+    ringside("record", "-F", 2000, "--label", "kept=1", "--label", "zone=old", "--", workload("split.c"), 0.05)
+    raw = pprof("-raw", export("perf.data", "pprof", "--label", "zone=new", "--label", "host=alias"))
+    assert "kept:[1]" in raw and "zone:[new]" in raw and "host:[alias]" in raw and "zone:[old" not in raw

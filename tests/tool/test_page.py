@@ -225,7 +225,7 @@ def test_each_event_can_be_chosen(ringside, recordings, show):
 
 def test_the_keyboard_reaches_everything(recordings, show):
     page = show(recordings.split())
-    page.press("f", *[Keys.ARROW_DOWN] * 6)
+    page.press("f", *[Keys.ARROW_DOWN] * int(page.labels("flame")["heavy"][1] // FLAME_ROW))
     assert page.find("#flame-status").text.startswith("heavy")
     page.press(Keys.ARROW_RIGHT, Keys.ENTER)
     assert "heavy" not in page.labels("flame")

@@ -1,42 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The Firefox Profiler's processed format, which it upgrades from this version as it loads. Every table is a set of
- * columns. Threads share the strings, and each has its own stacks, frames and functions.
+ * The Firefox Profiler's processed format. Every table is a set of columns. Threads share the strings, and each has its
+ * own stacks, frames and functions.
  */
 #include <stdio.h>
 
-#include "base/clock.h"
 #include "base/map.h"
-#include "object/object.h"
+#include "output/export/firefox_meta.h"
 #include "output/export/sites.h"
 #include "output/export/tracks.h"
 #include "output/export/writer.h"
-#include "perfdata/header.h"
 
 enum {
-    PROCESSED_VERSION = 56,
-    GECKO_VERSION = 31,
-    LIBRARY_RESOURCE = 1,
-    MILLISECOND_DECIMALS = 6
+    LIBRARY_RESOURCE = 1
 };
 enum {
     INSTANT,
     INTERVAL
-};
-enum {
-    OTHER,
-    PROGRAM,
-    LIBRARY,
-    KERNEL,
-    JIT,
-    BLOCKED,
-    RUNNABLE,
-    CATEGORY_COUNT
-};
-
-static const char *const categories[CATEGORY_COUNT][2] = {
-    {"Other", "grey"}, {"Program", "orange"},      {"Library", "blue"},    {"Kernel", "purple"},
-    {"JIT", "green"},  {"Blocked", "transparent"}, {"Runnable", "yellow"},
 };
 
 /* The shared strings are these, then the names of the functions, the files and the modules. */
@@ -105,7 +85,7 @@ static void put_optional(struct firefox *fox, bool present, uint64_t value)
 
 static void put_time(struct firefox *fox, const char *key, uint64_t time)
 {
-    rs_json_fixed(&fox->json, key, rs_summary_elapsed(&fox->job->summary, time), MILLISECOND_DECIMALS);
+    rs_json_fixed(&fox->json, key, rs_summary_elapsed(&fox->job->summary, time), RS_FIREFOX_TIME_DECIMALS);
 }
 
 static void constant_column(struct firefox *fox, const char *key, size_t count, const char *value)
@@ -154,11 +134,12 @@ static void write_stacks(struct firefox *fox, uint32_t root)
 static unsigned category_of(const struct firefox *fox, uint32_t site)
 {
     static const unsigned by_kind[] = {
-        [RS_CODE_PROGRAM] = PROGRAM, [RS_CODE_LIBRARY] = LIBRARY, [RS_CODE_KERNEL] = KERNEL,
-        [RS_CODE_JIT] = JIT,         [RS_CODE_UNKNOWN] = OTHER,   [RS_CODE_MARKER] = OTHER,
+        [RS_CODE_PROGRAM] = RS_FIREFOX_PROGRAM, [RS_CODE_LIBRARY] = RS_FIREFOX_LIBRARY,
+        [RS_CODE_KERNEL] = RS_FIREFOX_KERNEL,   [RS_CODE_JIT] = RS_FIREFOX_JIT,
+        [RS_CODE_UNKNOWN] = RS_FIREFOX_OTHER,   [RS_CODE_MARKER] = RS_FIREFOX_OTHER,
     };
     if (site == fox->sites.keys.blocked || site == fox->sites.keys.runnable)
-        return site == fox->sites.keys.blocked ? BLOCKED : RUNNABLE;
+        return site == fox->sites.keys.blocked ? RS_FIREFOX_BLOCKED : RS_FIREFOX_RUNNABLE;
     return by_kind[fox->sites.functions.items[fox->sites.sites.items[site].function].kind];
 }
 
@@ -233,7 +214,7 @@ static void write_samples(struct firefox *fox, uint32_t thread, uint32_t root)
     rs_json_string(&fox->json, "weightType", is_wall ? "tracing-ms" : "samples");
     if (is_wall)
         COLUMN(fox, "weight", count,
-               rs_json_fixed(&fox->json, NULL, rs_track_at(track, thread, i)->period, MILLISECOND_DECIMALS));
+               rs_json_fixed(&fox->json, NULL, rs_track_at(track, thread, i)->period, RS_FIREFOX_TIME_DECIMALS));
     else
         put_raw(fox, "weight", "null");
     if (!is_wall && fox->profile->events.items[fox->job->options->event].period_is_time)
@@ -285,7 +266,8 @@ static void write_markers(struct firefox *fox)
     COLUMN(fox, "startTime", count, put_time(fox, NULL, markers[i].start));
     COLUMN(fox, "endTime", count, put_time(fox, NULL, markers[i].end));
     COLUMN(fox, "phase", count, put_number(fox, markers[i].end > markers[i].start ? INTERVAL : INSTANT));
-    COLUMN(fox, "category", count, put_number(fox, markers[i].name == RUNNABLE_MARKER ? RUNNABLE : OTHER));
+    COLUMN(fox, "category", count,
+           put_number(fox, markers[i].name == RUNNABLE_MARKER ? RS_FIREFOX_RUNNABLE : RS_FIREFOX_OTHER));
     COLUMN(fox, "data", count, put_marker_data(fox, &markers[i]));
     rs_json_close(&fox->json);
 }
@@ -332,27 +314,6 @@ static bool write_thread(struct firefox *fox, uint32_t thread, uint32_t root)
     return true;
 }
 
-/* Breakpad's id is the build id's first 16 bytes read as a little-endian GUID, and an age of 0. */
-static void write_library(struct firefox *fox, const struct rs_profile_module *module)
-{
-    static const uint8_t guid_order[16] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
-    struct rs_binary_id id = module->object ? rs_object_build_id(module->object) : (struct rs_binary_id){0};
-    char code_id[RS_BINARY_ID_TEXT_SIZE], breakpad_id[34] = {[32] = '0'};
-    for (size_t i = 0; i < 32; i++) {
-        uint8_t byte = guid_order[i / 2] < id.size ? id.bytes[guid_order[i / 2]] : 0;
-        breakpad_id[i] = "0123456789ABCDEF"[i % 2 ? byte & 15 : byte >> 4];
-    }
-    rs_json_object(&fox->json, NULL);
-    rs_json_string(&fox->json, "name", module->name);
-    rs_json_string(&fox->json, "path", module->path);
-    rs_json_string(&fox->json, "debugName", module->name);
-    rs_json_string(&fox->json, "debugPath", module->path);
-    rs_json_string(&fox->json, "arch", fox->profile->header->arch);
-    rs_json_string(&fox->json, "breakpadId", breakpad_id);
-    rs_json_string(&fox->json, "codeId", id.size ? rs_binary_id_format(&id, code_id) : NULL);
-    rs_json_close(&fox->json);
-}
-
 static void write_strings(struct firefox *fox)
 {
     struct rs_json *json = &fox->json;
@@ -370,80 +331,12 @@ static void write_strings(struct firefox *fox)
     rs_json_close(json);
 }
 
-static void put_category(struct firefox *fox, size_t category)
-{
-    rs_json_object(&fox->json, NULL);
-    rs_json_string(&fox->json, "name", categories[category][0]);
-    rs_json_string(&fox->json, "color", categories[category][1]);
-    put_raw(fox, "subcategories", "[\"Other\",\"Inlined\"]");
-    rs_json_close(&fox->json);
-}
-
-static void put_entry(struct firefox *fox, const char *label, const char *value)
-{
-    rs_json_object(&fox->json, NULL);
-    rs_json_string(&fox->json, "label", label);
-    rs_json_string(&fox->json, "format", "string");
-    rs_json_string(&fox->json, "value", value);
-    rs_json_close(&fox->json);
-}
-
-/* For the "Profile Info" panel. */
-static void write_extra(struct firefox *fox)
-{
-    const struct rs_summary *summary = &fox->job->summary;
-    rs_json_array(&fox->json, "extra");
-    rs_json_object(&fox->json, NULL);
-    rs_json_string(&fox->json, "label", "Recording");
-    rs_json_array(&fox->json, "entries");
-    put_entry(fox, "Event", fox->profile->events.items[fox->job->options->event].name);
-    for (size_t i = 0; i < summary->facts.count; i++)
-        put_entry(fox, summary->facts.items[i].key, summary->facts.items[i].value);
-    for (size_t i = 0; i < summary->labels.count; i++)
-        put_entry(fox, summary->labels.items[i].key, summary->labels.items[i].value);
-    for (size_t i = 0; i < summary->findings.list.count; i++)
-        put_entry(fox, "Missing", summary->findings.list.items[i].text);
-    rs_json_close(&fox->json);
-    rs_json_close(&fox->json);
-    rs_json_close(&fox->json);
-}
-
-static void write_meta(struct firefox *fox)
-{
-    struct rs_json *json = &fox->json;
-    uint64_t interval = rs_export_interval(fox->profile, fox->job->options->event);
-    rs_json_object(json, "meta");
-    rs_json_unsigned(json, "version", GECKO_VERSION);
-    rs_json_unsigned(json, "preprocessedProfileVersion", PROCESSED_VERSION);
-    rs_json_string(json, "product", fox->job->summary.title);
-    rs_json_string(json, "importedFrom", "ringside " RS_VERSION);
-    rs_json_fixed(json, "interval", interval ? interval : RS_MILLISECOND, MILLISECOND_DECIMALS);
-    rs_json_fixed(json, "startTime", fox->job->summary.date / RS_MICROSECOND, 3);
-    put_raw(fox, "processType", "0");
-    put_raw(fox, "stackwalk", "1");
-    rs_json_bool(json, "symbolicated", true);
-    rs_json_bool(json, "symbolicationNotSupported", true);
-    rs_json_bool(json, "usesOnlyOneStackType", true);
-    rs_json_bool(json, "sourceCodeIsNotOnSearchfox", true);
-    put_raw(fox, "sampleUnits", "{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"ns\"}");
-    put_raw(fox, "markerSchema",
-            "[{\"name\":\"Wait\",\"display\":[\"marker-chart\",\"marker-table\"],\"fields\":["
-            "{\"key\":\"waker\",\"label\":\"Woken by\",\"format\":\"string\"}]},"
-            "{\"name\":\"Recording\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],\"fields\":["
-            "{\"key\":\"trigger\",\"label\":\"Trigger\",\"format\":\"string\"},"
-            "{\"key\":\"count\",\"label\":\"Samples\",\"format\":\"integer\"}]}]");
-    COLUMN(fox, "categories", CATEGORY_COUNT, put_category(fox, i));
-    write_extra(fox);
-    rs_json_close(json);
-}
-
 static bool write_file(struct firefox *fox)
 {
     const struct rs_key_node *nodes = fox->tree.nodes.items;
     bool ok = true;
     rs_json_object(&fox->json, NULL);
-    write_meta(fox);
-    COLUMN(fox, "libs", fox->profile->modules.count, write_library(fox, &fox->profile->modules.items[i]));
+    rs_firefox_describe(fox->job, &fox->json);
     write_strings(fox);
     rs_json_array(&fox->json, "threads");
     for (uint32_t root = 0; ok && root < fox->tree.nodes.count; root = nodes[root].end)

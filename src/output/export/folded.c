@@ -17,7 +17,7 @@ static bool write_lines(const struct rs_name_tree *tree, const struct rs_pieces 
             rs_buffer_char(&line, ';');
         rs_pieces_copy(names, node->key, &line);
         prefix_sizes[node->depth + 1] = line.size;
-        if (tree->weights[i].self[0]) {
+        if (tree->weights[i].self[0] && line.data) {
             rs_buffer_add(&sink->buffer, line.data, line.size);
             rs_buffer_char(&sink->buffer, ' ');
             rs_put_unsigned(&sink->buffer, tree->weights[i].self[0], 0);

@@ -28,6 +28,7 @@ profile_sources += custom_target('embedded', input: page_files, output: 'embedde
 profile_sources += files(
   'export.c',
   'firefox.c',
+  'firefox_meta.c',
   'flame_svg.c',
   'folded.c',
   'gzip.c',

@@ -13,6 +13,7 @@
 struct page {
     const struct rs_export *job;
     const struct rs_profile *profile;
+    uint32_t chosen_event;
     struct rs_buffer data;
     struct rs_json json;
     struct rs_sites sites;
@@ -21,7 +22,7 @@ struct page {
 
 static bool has_series(const struct page *page, uint32_t event)
 {
-    if (event == page->job->options->event)
+    if (event == page->chosen_event)
         return true;
     return event == page->profile->wall_event ? rs_export_has_waits(page->profile)
                                               : rs_export_shows_event(page->profile, event);
@@ -73,7 +74,7 @@ static void describe_events_and_threads(struct page *page)
         rs_json_string(json, "name", profile->events.items[event].name);
         rs_json_bool(json, "isTime", profile->events.items[event].period_is_time);
         rs_json_bool(json, "isWall", event == profile->wall_event);
-        rs_json_bool(json, "isChosen", event == page->job->options->event);
+        rs_json_bool(json, "isChosen", event == page->chosen_event);
         rs_json_unsigned(json, "interval", rs_export_interval(profile, event));
         rs_json_close(json);
     }
@@ -271,6 +272,9 @@ static void write_base64(struct rs_sink *sink, const struct rs_buffer *bytes)
 int rs_write_page(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error)
 {
     struct page page = {.job = job, .profile = job->profile, .json = {.out = &page.data}};
+    /* Without switches, wall time is CPU time, and lanes drawn from it would claim that no thread ever waited. */
+    bool lacks_waits = job->options->event == job->profile->wall_event && !rs_export_has_waits(job->profile);
+    page.chosen_event = lacks_waits ? job->profile->main_event : job->options->event;
     struct rs_buffer packed = {0};
     bool ok = build_data(&page) && rs_gzip(&packed, &page.data);
     if (ok) {

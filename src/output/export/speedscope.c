@@ -2,7 +2,6 @@
 /* speedscope's file format: a sampled profile for each thread, over one table of frames. */
 #include "output/common/json.h"
 #include "output/common/number.h"
-#include "output/export/pieces.h"
 #include "output/export/sites.h"
 #include "output/export/tracks.h"
 #include "output/export/writer.h"
@@ -26,7 +25,6 @@ struct speedscope {
     RS_VECTOR(struct entry) entries; /* of the thread being written */
     uint32_t *entry_of_node;         /* may be left over from another thread */
     uint32_t *path;
-    struct rs_pieces site_numbers;
 };
 
 static void write_frames(struct speedscope *scope)
@@ -87,7 +85,7 @@ static void write_stack(struct speedscope *scope, uint32_t leaf)
     for (uint32_t depth = 1; depth <= nodes[leaf].depth; depth++) {
         if (depth > 1)
             rs_buffer_char(out, ',');
-        rs_pieces_copy(&scope->site_numbers, scope->path[depth], out);
+        rs_put_unsigned(out, scope->path[depth], 0);
     }
     rs_json_close(&scope->json);
 }
@@ -159,10 +157,6 @@ int rs_write_speedscope(const struct rs_export *job, struct rs_sink *sink, struc
               rs_tracks_make(&scope.tracks, job->profile, job->options->event, RS_TRACK_PER_NAME) &&
               (scope.entry_of_node = rs_export_array(scope.tree.nodes.count, sizeof *scope.entry_of_node)) &&
               (scope.path = rs_export_array(scope.tree.depth, sizeof *scope.path));
-    for (size_t i = 0; ok && i < scope.sites.sites.count; i++) {
-        rs_put_unsigned(&scope.site_numbers.text, i, 0);
-        ok = rs_pieces_end(&scope.site_numbers);
-    }
     if (ok && !(scope.in_time_order = fits_in_time_order(&scope)))
         rs_export_warn(job, "too many samples for speedscope to hold in time order, so equal stacks are added up; "
                             "--time chooses a shorter part");
@@ -172,7 +166,6 @@ int rs_write_speedscope(const struct rs_export *job, struct rs_sink *sink, struc
     rs_key_tree_free(&scope.tree);
     rs_tracks_free(&scope.tracks);
     rs_vector_free(&scope.entries);
-    rs_pieces_free(&scope.site_numbers);
     free(scope.entry_of_node);
     free(scope.path);
     return ok ? 0 : rs_fail_memory(error);
