@@ -63,6 +63,14 @@ static void restore_times(const struct rs_header *header, struct rs_item_list *l
         item->time = rs_record_time(&header->events.items[item->carrier].layout, item->record);
 }
 
+static bool copy_records(struct rs_item_list *list)
+{
+    for (struct rs_item *item = list->items.items; item < list->items.items + list->items.count; item++)
+        if (!(item->record = rs_arena_copy(&list->records, item->record, item->record->size)))
+            return false;
+    return true;
+}
+
 /* Fills the list. Gives how many records that took from the order, or a negative errno. */
 static int fill(struct rs_batcher *batcher, struct rs_item_list *list, struct rs_error *error)
 {
@@ -72,6 +80,9 @@ static int fill(struct rs_batcher *batcher, struct rs_item_list *list, struct rs
     if (taken < 0)
         return taken;
     list->items.count = (size_t)taken;
+    if (batcher->order.is_crowded && !copy_records(list))
+        return rs_fail_memory(error);
+    rs_order_reclaim(&batcher->order);
     if (batcher->order.indexer.ignores_time)
         restore_times(header, list);
     if (batcher->joins_chains &&

@@ -44,6 +44,7 @@ static int admit(struct rs_order *order, struct rs_chunk *chunk, int result, str
         if (rs_vector_push(&order->heap, (struct rs_resident_chunk){chunk->entries.items[0], chunk})) {
             heap_rise(order->heap.items, order->heap.count - 1);
             order->resident_bytes += cost(chunk);
+            chunk->is_lent = !order->is_crowded;
             return 0;
         }
         result = rs_fail_memory(error);
@@ -81,8 +82,22 @@ static inline bool step(struct rs_order *order)
     return true;
 }
 
+void rs_order_reclaim(struct rs_order *order)
+{
+    for (struct rs_chunk **link = &order->used_up, *chunk; (chunk = *link);) {
+        if (chunk->is_lent) {
+            link = &chunk->link;
+            continue;
+        }
+        *link = chunk->link;
+        chunk->link = NULL;
+        rs_chunks_recycle(&order->spares, chunk);
+    }
+}
+
 static int shelve_as_one_run(struct rs_order *order, struct rs_chunk *run, struct rs_error *error)
 {
+    order->is_crowded = true;
     while (order->heap.count) {
         struct rs_chunk *chunk = order->heap.items[0].chunk;
         struct rs_chunk_entry entry = order->heap.items[0].first;
@@ -100,6 +115,7 @@ static int shelve_as_one_run(struct rs_order *order, struct rs_chunk *run, struc
         run->size += record->size;
         step(order);
     }
+    rs_order_reclaim(order);
     return rs_shelf_put(&order->shelf, run, error);
 }
 
@@ -164,8 +180,8 @@ int rs_order_take(struct rs_order *order, struct rs_item items[RS_BATCH_ITEMS], 
         const struct rs_resident_chunk *top = order->heap.count ? order->heap.items : NULL;
         const struct rs_chunk_entry *shelved = rs_shelf_first(&order->shelf);
         if (shelved && (!top || rs_entry_precedes(shelved, &top->first))) {
-            /* Making room may use up a whole budget's chunks, and one batch should hold no more than that. */
-            if (shelved->time > safe || (count && is_over_budget(order) && find_last_needed(order) == SIZE_MAX))
+            /* Making room may reuse any chunk, so it waits until no item points into them. */
+            if (shelved->time > safe || (count && is_over_budget(order)))
                 break;
             int result = fetch_from_shelf(order, error);
             if (result < 0)

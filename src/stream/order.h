@@ -27,6 +27,11 @@ struct rs_order {
     RS_VECTOR(struct rs_resident_chunk) heap;
     struct rs_shelf shelf;
     uint64_t time; /* of the newest record given out */
+    /*
+     * Chunks have had to be merged onto the shelf. A batch may then touch a whole budget's chunks for a record each,
+     * so from here on the caller copies the records that it takes, and new chunks are not lent.
+     */
+    bool is_crowded;
     struct rs_chunk *spares;
     struct rs_chunk *used_up; /* items may point into these: the caller takes the list, and recycles it later */
 };
@@ -44,6 +49,9 @@ static inline void rs_order_advance(struct rs_order *order, uint64_t time)
 {
     order->indexer.rounds.safe = RS_MAX(order->indexer.rounds.safe, time);
 }
+
+/* Moves the used-up chunks that were never lent to the spares. No item may still point into them. */
+void rs_order_reclaim(struct rs_order *order);
 
 /* Gives the next records that are safe to give, up to a batch: their count, or a negative errno. */
 int rs_order_take(struct rs_order *order, struct rs_item items[RS_BATCH_ITEMS], struct rs_error *error);

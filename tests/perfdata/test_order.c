@@ -252,10 +252,12 @@ static int count_with_little_memory(void *context, struct rs_error *error)
     const struct scene *scene = context;
     struct rs_file_source_settings settings = {.path = "order.data", .memory = TINY};
     struct rs_source *source = rs_file_source_open(&settings, error);
+    if (!source)
+        return -error->code;
     struct rs_item_batch *batch;
     size_t count = 0;
-    int result = source ? 1 : -error->code;
-    while (result > 0 && (result = rs_source_next(source, &batch, error)) > 0) {
+    int result;
+    while ((result = rs_source_next(source, &batch, error)) > 0) {
         count += batch->count;
         rs_source_release(source, batch);
     }

@@ -60,7 +60,7 @@ class Forge:
         ])
 
     def features(self):
-        return {HOSTNAME: self.pack("I", 12) + b"mainframe\0\0\0", ARCH: self.pack("I", 12) + b"x86_64".ljust(12, b"\0")}
+        return {HOSTNAME: self.pack("I12s", 12, b"mainframe"), ARCH: self.pack("I12s", 12, b"x86_64")}
 
     def events(self):
         return [(self.attr(0, PLAIN), 11), (self.attr(1, RICH), 12)]
@@ -77,7 +77,7 @@ class Forge:
         ids = b"".join(self.pack("Q", identifier) for _, identifier in self.events())
         attrs = b"".join(attr + self.pack("QQ", 104 + 8 * index, 8) for index, (attr, _) in enumerate(self.events()))
         records, start = self.records(), 104 + len(ids) + len(attrs)
-        bits = self.pack("Q" if self.long_bits == 64 else "I", sum(1 << bit for bit in self.features())).ljust(32, b"\0")
+        bits = self.pack("Q24x" if self.long_bits == 64 else "I28x", sum(1 << bit for bit in self.features()))
         header = self.pack("8Q", 104, 144, 104 + len(ids), len(attrs), start, len(records), 0, 0)
         table, sections = b"", b""
         for data in self.features().values():

@@ -93,8 +93,8 @@ def test_deferred_call_chains_are_joined_as_in_perf(ringside, root, new_perf):
 
 
 def test_a_killed_perf_gives_what_it_wrote(ringside, can_record, perf, workload):
-    arguments = ["record", "-N", "--no-bpf-event", *CLOCK, "-m", "4", "-o", "perf.data", "--", workload("split.c"), "60"]
-    with perf.start(*arguments, start_new_session=True) as recorder:
+    arguments = ["record", "-N", "--no-bpf-event", *CLOCK, "-m", "4", "-o", "perf.data"]
+    with perf.start(*arguments, workload("split.c"), "60", start_new_session=True) as recorder:
         try:
             wait_until(lambda: os.path.exists("perf.data") and os.path.getsize("perf.data") > 60000, "samples")
         finally:
