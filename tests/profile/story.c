@@ -22,18 +22,19 @@ void story_begin(struct story *story, struct perf_event_attr flags)
     }
 }
 
-static void end_analysis(struct story *story)
+void story_end_analysis(struct story *story)
 {
     rs_profile_free(story->profile);
     rs_analysis_free(story->analysis);
     rs_symbolizer_free(story->symbolizer);
     rs_objects_free(story->objects);
     rs_queue_free(story->queue);
+    *story = (struct story){story->header, story->records, story->now, .text = story->text};
 }
 
 void story_end(struct story *story)
 {
-    end_analysis(story);
+    story_end_analysis(story);
     rs_buffer_free(&story->records);
     rs_buffer_free(&story->text);
     rs_header_free(&story->header);
@@ -86,23 +87,29 @@ void story_chain(struct story *story, unsigned event, uint32_t pid, uint32_t tid
     assert_int_equal(rs_encode_sample(&story->records, &story->header.events.items[event].layout, &sample), 0);
 }
 
+int story_try_analyze(struct story *story, struct rs_analysis_options options, struct rs_error *error)
+{
+    story_end_analysis(story);
+    options.stacks = options.group_unnamed = true;
+    struct rs_objects_options files = {.header = &story->header, .symfs = "/usr/include"};
+    if (!(story->queue = rs_queue_new(&story->header, 0, error)) ||
+        rs_queue_add(story->queue, story->records.data, story->records.size, error) < 0 ||
+        rs_queue_finish(story->queue, error) < 0 || !(story->objects = rs_objects_new(&files, error)) ||
+        !(story->symbolizer = rs_symbolizer_new(story->objects, error)) ||
+        !(story->analysis =
+              rs_analysis_new(rs_queue_source(story->queue), story->objects, story->symbolizer, &options, error)))
+        return -error->code;
+    int more;
+    while ((more = rs_analysis_step(story->analysis, error)) > 0)
+        continue;
+    return more == 0 && (story->profile = rs_analysis_take(story->analysis, error)) ? 0 : -error->code;
+}
+
 const struct rs_profile *story_analyze(struct story *story, struct rs_analysis_options options)
 {
     struct rs_error error = {0};
-    end_analysis(story);
-    options.stacks = options.group_unnamed = true;
-    assert_non_null(story->queue = rs_queue_new(&story->header, 0, &error));
-    assert_ok(rs_queue_add(story->queue, story->records.data, story->records.size, &error), error);
-    assert_ok(rs_queue_finish(story->queue, &error), error);
-    struct rs_objects_options files = {.header = &story->header, .symfs = "/usr/include"};
-    assert_non_null(story->objects = rs_objects_new(&files, &error));
-    assert_non_null(story->symbolizer = rs_symbolizer_new(story->objects, &error));
-    story->analysis =
-        rs_analysis_new(rs_queue_source(story->queue), story->objects, story->symbolizer, &options, &error);
-    assert_ok(story->analysis ? 0 : -1, error);
-    for (int more = 1; more;)
-        assert_ok(more = rs_analysis_step(story->analysis, &error), error);
-    assert_non_null(story->profile = rs_analysis_take(story->analysis, &error));
+    assert_ok(story_try_analyze(story, options, &error), error);
+    assert_non_null(story->profile);
     return story->profile;
 }
 

@@ -43,6 +43,8 @@ void story_chain(struct story *story, unsigned event, uint32_t pid, uint32_t tid
 
 /* The profile of all records so far, until the next call. Unnamed code is grouped by file. */
 const struct rs_profile *story_analyze(struct story *story, struct rs_analysis_options options);
+int story_try_analyze(struct story *story, struct rs_analysis_options options, struct rs_error *error);
+void story_end_analysis(struct story *story);
 /* A line "comm;[outermost];...;[leaf] N" for each row: samples of the clock, or else nanoseconds of wall time. */
 const char *story_rows(struct story *story, struct rs_analysis_options options);
 

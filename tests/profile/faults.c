@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: MIT */
+#include "support/faults.h"
+#include "output/diff/diff.h"
+#include "output/export/export.h"
+#include "story.h"
+
+static void tell_a_little_of_everything(struct story *story)
+{
+    story_begin(story, (struct perf_event_attr){.context_switch = 1});
+    story_comm(story, 10, 10, "app", PERF_RECORD_MISC_COMM_EXEC);
+    story_map(story, UINT32_MAX, 0xffffffff81000000, 0x1000000, "[kernel.kallsyms]_text");
+    story_map(story, 10, 0x1000, 0x3000, "/a");
+    story_map(story, 10, 0x2000, 0x1000, "/b");
+    story_record(story, 10, 10, (struct rs_record){PERF_RECORD_CGROUP, .cgroup = {1, "/group"}});
+    story_fork(story, 11, 11, 10);
+    story_sample(story, CLOCK_EVENT, 11, 11, 0x1800, 0x2800, PERF_CONTEXT_HV, PERF_CONTEXT_USER);
+    story_sample(story, WAIT_EVENT, 10, 10, 0xffffffff81000100, PERF_CONTEXT_USER, 0x3800);
+    story_record(story, 10, 10, (struct rs_record){PERF_RECORD_SWITCH, PERF_RECORD_MISC_SWITCH_OUT});
+    story_record(story, 10, 10, (struct rs_record){PERF_RECORD_LOST, .lost = {CLOCK_EVENT + 1, 5}});
+    story_record(story, 10, 10, (struct rs_record){PERF_RECORD_THROTTLE, .throttle = {100, 1, 1}});
+    story_record(story, 10, 10, (struct rs_record){PERF_RECORD_SWITCH});
+    story_sample(story, CLOCK_EVENT, 10, 10, 0x1800);
+    story_exit(story, 11, 11);
+}
+
+static const struct rs_analysis_options everything = {
+    .threads = 1,
+    .detail = RS_DETAIL_LINES,
+    .wall = true,
+    .timeline = true,
+    .filter = {.comms = "app", .pids = "10,11"},
+};
+
+static int analyze(void *context, struct rs_error *error)
+{
+    struct story *story = context;
+    int result = story_try_analyze(story, everything, error);
+    /* A run that survives its fault must still be right. */
+    if (result == 0)
+        assert_int_equal(story->profile->events.items[CLOCK_EVENT].samples, 2);
+    story_end_analysis(story);
+    return result;
+}
+
+TEST(an_analysis_survives_each_fault)
+{
+    struct story story;
+    tell_a_little_of_everything(&story);
+    assert_true(sweep_faults(analyze, &story) > 50);
+    story_end(&story);
+}
+
+struct output {
+    struct rs_profile *profile;
+    const char *format;
+    struct rs_buffer faultless;
+};
+
+static int write_diff(struct rs_profile *profile, struct rs_sink *sink, struct rs_error *error)
+{
+    struct rs_diff diff = {.sides = {{"a", profile, CLOCK_EVENT}, {"b", profile, CLOCK_EVENT}}, .children = true};
+    int result = rs_diff_compute(&diff, error);
+    if (result == 0) {
+        rs_diff_write_table(&diff, true, &(struct rs_text_style){0}, sink);
+        rs_diff_write_json(&diff, sink);
+        result = rs_diff_write_svg(&diff, RS_AFTER, sink, error);
+    }
+    rs_diff_free(&diff);
+    return result;
+}
+
+static int write_output(void *context, struct rs_error *error)
+{
+    struct output *output = context;
+    struct rs_sink sink = {0};
+    const struct rs_format *format = rs_format_find(output->format, NULL);
+    int result = format ? rs_export(format, output->profile, &(struct rs_export_options){0}, &sink, error)
+                        : write_diff(output->profile, &sink, error);
+    result = result < 0 ? result : rs_sink_check(&sink, error);
+    if (result == 0 && !output->faultless.size) {
+        output->faultless = sink.buffer;
+        return 0;
+    }
+    if (result == 0 && (sink.buffer.size != output->faultless.size ||
+                        memcmp(sink.buffer.data, output->faultless.data, sink.buffer.size) != 0))
+        fail_msg("%s hid a fault, and wrote something else", output->format);
+    rs_sink_abandon(&sink);
+    return result;
+}
+
+TEST(every_output_is_whole_or_fails)
+{
+    const char *const formats[] = {"folded", "html", "svg", "pprof", "firefox", "speedscope", "trace", "diff"};
+    struct story story;
+    tell_a_little_of_everything(&story);
+    story_analyze(&story, everything);
+    for (size_t i = 0; i < RS_COUNT_OF(formats); i++) {
+        struct output output = {story.profile, formats[i]};
+        assert_true(sweep_faults(write_output, &output) > 0);
+        rs_buffer_free(&output.faultless);
+    }
+    story_end(&story);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_analysis_survives_each_fault),
+        cmocka_unit_test(every_output_is_whole_or_fails),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
