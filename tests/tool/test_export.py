@@ -1,5 +1,6 @@
 """ringside export: each format is read back by a reader that is not ours, and must agree with the folded stacks."""
 
+import contextlib
 import json
 import os
 import pty
@@ -177,18 +178,23 @@ def test_pprof_names_stay_text(recordings, export, pprof):
     assert all(f"thread:[{name}]" in raw for name in THREAD_NAMES - {""})
 
 
-@pytest.fixture
-def firefox(scratch):
+@contextlib.contextmanager
+def firefox_profiler(path):
     """Loads a file in the Firefox Profiler's own command line, and gives a function that queries it."""
-    program = reader("@firefox-devtools/profiler-cli/dist/profiler-cli.js")
-    environment = {**os.environ, "PROFILER_CLI_SESSION_DIR": str(scratch / "sessions")}
+    program, tool = reader("@firefox-devtools/profiler-cli/dist/profiler-cli.js"), Program(shutil.which("node"))
+    environment = {**os.environ, "PROFILER_CLI_SESSION_DIR": os.path.abspath("s"), "PROFILER_CLI_NO_SYMBOLICATE": "1"}
 
-    def load(path):
-        node(program, "load", path, env=environment)
-        return lambda *words: json.loads(node(program, *words, "--json", env=environment))
+    def query(*words):
+        done = tool(program, *words, "--session", "test", "--json", env=environment, status=None)
+        assert daemon.poll() is None
+        return done.returncode == 0 and json.loads(done.stdout)
 
-    yield load
-    node(program, "stop", "--all", env=environment, status=None)
+    # Its own "load" gives the daemon half a second to start, which a busy machine exceeds.
+    with tool.start(program, "--daemon", path, "--session", "test", env=environment) as daemon:
+        try:
+            yield lambda *words: wait_until(lambda: query(*words), "the Firefox Profiler", timeout=40)
+        finally:
+            daemon.kill()
 
 
 def firefox_stacks(profile):
@@ -214,16 +220,16 @@ def test_firefox_has_the_same_stacks(ringside, recordings, export):
     assert firefox_stacks(profile) == ringside.folded("--wall", path=recordings.waits())
 
 
-def test_the_firefox_profiler_reads_samples_and_waits(ringside, recordings, export, firefox):
+def test_the_firefox_profiler_reads_samples_and_waits(ringside, recordings, export):
     path = export(recordings.waits(), "firefox")
-    query = firefox(path)
-    functions = query("thread", "functions", "--thread", "t-0", "--limit", 0)["functions"]
+    with firefox_profiler(path) as query:
+        functions = query("thread", "functions", "--thread", "t-0", "--limit", 0)["functions"]
+        markers = query("thread", "markers", "--thread", "t-0")["byType"]
     work = next(function for function in functions if function["name"] == "normal_work")
     stacks = ringside.folded(path=recordings.waits())
     assert work["selfSamples"] == by_leaf(stacks)["normal_work"]
     assert work["totalSamples"] == sum(count for stack, count in stacks.items() if "normal_work" in stack)
     assert work["library"] == "spike"
-    markers = query("thread", "markers", "--thread", "t-0")["byType"]
     blocked = next(marker for marker in markers if marker["markerName"] == "Blocked")
     tid = read_json(path)["threads"][0]["tid"]
     waited = by_leaf(ringside.folded("--wall", "--tid", tid, path=recordings.waits()))["[blocked]"]

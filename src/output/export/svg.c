@@ -2,6 +2,7 @@
 /* One profile as an SVG flame graph, coloured by the kind of code as the page colours it. */
 #include <stdio.h>
 
+#include "output/common/colour.h"
 #include "output/common/number.h"
 #include "output/export/flame_svg.h"
 #include "output/export/writer.h"
@@ -16,14 +17,6 @@ enum {
     WHITE = 0xffffff,
     INLINED_FADE = 55,
 };
-
-static uint32_t mix(uint32_t from, uint32_t to, unsigned percent)
-{
-    uint32_t mixed = 0;
-    for (unsigned shift = 0; shift < 24; shift += 8)
-        mixed |= (((from >> shift & 0xff) * (100 - percent) + (to >> shift & 0xff) * percent) / 100) << shift;
-    return mixed;
-}
 
 static uint32_t paint_by_kind(void *context RS_UNUSED, const struct rs_name_tree *tree, size_t node,
                               struct rs_buffer *note)
@@ -45,7 +38,7 @@ static uint32_t paint_by_kind(void *context RS_UNUSED, const struct rs_name_tree
     unsigned shade = 0;
     for (const char *at = name; *at; at++)
         shade = shade * 31 + (unsigned char)*at;
-    return mix(colours[traits->kind], WHITE, traits->inlined ? INLINED_FADE + shade % 8 : shade % 22);
+    return rs_colour_mix(colours[traits->kind], WHITE, traits->inlined ? INLINED_FADE + shade % 8 : shade % 22);
 }
 
 int rs_write_svg(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error)
@@ -62,7 +55,7 @@ int rs_write_svg(const struct rs_export *job, struct rs_sink *sink, struct rs_er
         {"library", LIBRARY_COLOUR},
         {"kernel", KERNEL_COLOUR},
         {"JIT", JIT_COLOUR},
-        {"inlined", mix(PROGRAM_COLOUR, WHITE, INLINED_FADE)},
+        {"inlined", rs_colour_mix(PROGRAM_COLOUR, WHITE, INLINED_FADE)},
     };
 
     struct rs_name_tree tree;

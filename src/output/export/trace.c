@@ -185,7 +185,7 @@ static bool write_slices(const struct trace *trace, struct rs_json *json, struct
 {
     struct rs_pieces openings = {0};
     struct rs_buffer *out = &sink->buffer;
-    bool ok = render_openings(&trace->tree, &openings);
+    bool ok = render_openings(&trace->tree, &openings) && openings.ends.count;
     for (size_t i = 0; ok && i < trace->slices.count && rs_sink_spill(sink); i++) {
         const struct slice *slice = &trace->slices.items[i];
         rs_json_raw(json, NULL, "", 0);
