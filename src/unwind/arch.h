@@ -5,6 +5,9 @@
 
 #include "unwind/code.h"
 #include "unwind/frame.h"
+#include "unwind/unwinder.h"
+
+struct rs_regs;
 
 enum rs_call {
     RS_CALL_NONE,
@@ -20,7 +23,8 @@ struct rs_arch {
     bool has_link_register;          /* a call leaves its return address in a register, and pushes nothing */
     bool signs_return_addresses;
 
-    uint64_t perf_mask; /* the registers to sample, as asm/perf_regs.h numbers them */
+    uint64_t perf_mask;       /* the registers to sample, as asm/perf_regs.h numbers them */
+    uint64_t perf_frame_mask; /* just those that place a call: its code, its stack and its link register */
     uint8_t perf_pc;
     uint8_t dwarf_of_perf[RS_REGISTER_COUNT];
 
@@ -45,6 +49,12 @@ struct rs_arch {
 };
 
 extern const struct rs_arch rs_arch_x86_64, rs_arch_arm64;
+
+/* NULL for one that cannot be unwound here. */
+const struct rs_arch *rs_arch_of(enum rs_unwind_arch arch);
+
+/* False when the sample lacks the program counter or the stack pointer. */
+bool rs_arch_read_registers(const struct rs_arch *arch, const struct rs_regs *sampled, struct rs_registers *registers);
 
 void rs_x86_64_decode(struct rs_code *code, uint64_t offset, struct rs_instruction *instruction);
 

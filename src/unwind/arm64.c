@@ -106,6 +106,7 @@ static void decode_register_branch(struct rs_code *code, uint64_t offset, uint32
         instruction->flow = RS_FLOW_CALL;
     } else if (operation == 2 && target >= LR) { /* ret, retaa, retab */
         instruction->flow = RS_FLOW_LEAVE;
+        instruction->returns = true;
     } else if (operation == 0 && (target == 16 || target == 17)) { /* a PLT entry, a veneer or a tail call */
         instruction->flow = RS_FLOW_LEAVE;
         instruction->sp_change = word_at(code, offset - 16) == PLT_HEAD_PUSH ? 16 : 0;
@@ -123,7 +124,7 @@ static void decode(struct rs_code *code, uint64_t offset, struct rs_instruction 
     uint32_t word = word_at(code, offset);
     *instruction = (struct rs_instruction){.length = 4};
     if (word < 0x10000 || (word & 0xffe00000) == 0xd4200000) /* udf, brk */
-        instruction->flow = RS_FLOW_UNKNOWN;
+        instruction->flow = RS_FLOW_TRAP;
     else if ((word & 0x7c000000) == 0x14000000) /* b, bl */
         branch(instruction, word >> 31 ? RS_FLOW_CALL : RS_FLOW_JUMP, offset, signed_field(word, 0, 26));
     else if ((word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000) /* b.cond, cbz, cbnz */
@@ -198,6 +199,7 @@ const struct rs_arch rs_arch_arm64 = {
     .has_link_register = true,
     .signs_return_addresses = true,
     .perf_mask = (UINT64_C(1) << 33) - 1,
+    .perf_frame_mask = UINT64_C(7) << LR,
     .perf_pc = 32,
     .dwarf_of_perf = {IN_ORDER},
     .signal_registers = 128 + 176 + 8, /* siginfo, the ucontext up to its mcontext, and the fault address */

@@ -28,7 +28,8 @@ enum rs_flow {
     RS_FLOW_BRANCH, /* to `target`, or to the next instruction */
     RS_FLOW_JUMP,
     RS_FLOW_LEAVE, /* a return, or a jump that can only be a tail call */
-    RS_FLOW_UNKNOWN,
+    RS_FLOW_TRAP,
+    RS_FLOW_UNKNOWN, /* a computed jump; or, with a length of 0, bytes that do not decode */
 };
 
 enum rs_transfer {
@@ -48,6 +49,7 @@ struct rs_instruction {
     bool fp_from_sp;
     int64_t fp_change;
     enum rs_flow flow;
+    bool returns; /* it leaves by returning, and not by a tail call */
     uint64_t target;
 };
 

@@ -43,6 +43,10 @@ struct search {
     struct rs_code *code;
     bool crosses_calls, needs_alignment;
     unsigned budget;
+    /* What the paths showed, should none of them show all. */
+    bool has_no_record; /* the frame pointer is still, or is again, some caller's */
+    bool has_prologue;
+    struct path after_prologue;
     struct path pending[MAX_PENDING];
     uint64_t targets[MAX_TARGETS];
     size_t pending_count, target_count;
@@ -133,18 +137,34 @@ static void add_path(struct search *search, const struct path *path, uint64_t ta
     search->pending[search->pending_count++].offset = target;
 }
 
+/* A function that has yet to make its frame record shows by making it where its return address is. */
+static void note_prologue(struct search *search, const struct path *path, const struct rs_instruction *instruction)
+{
+    if (path->last_call.base || path->fp.now.kind != ORIGINAL ||
+        !(instruction->fp_from_sp || instruction->flow == RS_FLOW_LEAVE))
+        return;
+    search->has_no_record = true;
+    if (search->has_prologue || !instruction->fp_from_sp || search->arch->has_link_register)
+        return;
+    search->has_prologue = true;
+    search->after_prologue = *path;
+    search->after_prologue.sp = moved(path->fp_points_at, 16);
+    search->after_prologue.return_address.now = (struct origin){LOADED, moved(path->fp_points_at, 8)};
+}
+
 static bool follow(struct search *search, struct path path, struct rs_rule *rule)
 {
     for (; search->budget; search->budget--) {
         struct rs_instruction instruction;
         search->arch->decode(search->code, path.offset, &instruction);
         apply(&path, &instruction);
+        note_prologue(search, &path, &instruction);
         if (instruction.flow == RS_FLOW_LEAVE)
             return conclude(search, &path, rule);
         if (instruction.flow == RS_FLOW_BRANCH || instruction.flow == RS_FLOW_JUMP)
             add_path(search, &path, instruction.target);
-        if (instruction.flow == RS_FLOW_JUMP || instruction.flow == RS_FLOW_UNKNOWN ||
-            (instruction.flow == RS_FLOW_CALL && !search->crosses_calls))
+        if (instruction.flow == RS_FLOW_JUMP || instruction.flow == RS_FLOW_TRAP ||
+            instruction.flow == RS_FLOW_UNKNOWN || (instruction.flow == RS_FLOW_CALL && !search->crosses_calls))
             break;
     }
     return false;
@@ -173,7 +193,11 @@ bool rs_infer_rule(const struct rs_arch *arch, struct rs_code *code, uint64_t of
         return true;
     /* Second best, since a call may not return. Only alignment can show that, so Go does without. */
     search.crosses_calls = true;
-    return search.needs_alignment && explore(&search, &start, rule);
+    if ((search.needs_alignment && explore(&search, &start, rule)) ||
+        (search.has_prologue && conclude(&search, &search.after_prologue, rule)))
+        return true;
+    rule->has_no_record = search.has_no_record;
+    return false;
 }
 
 bool rs_is_entry_code(const struct rs_arch *arch, struct rs_code *code, uint64_t entry, uint64_t offset)

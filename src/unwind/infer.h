@@ -9,7 +9,7 @@
 #include "unwind/rule.h"
 
 /*
- * Sets the rule's kind and offsets. False, with the rule untouched, when no path within reach shows them. Go code,
+ * Sets the rule's kind and offsets. False when no path within reach shows them, which may set has_no_record. Go code,
  * named by rule->in_go, need not keep the stack aligned.
  */
 bool rs_infer_rule(const struct rs_arch *arch, struct rs_code *code, uint64_t offset, bool exact, struct rs_rule *rule);

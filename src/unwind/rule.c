@@ -10,8 +10,7 @@ static ssize_t read_code(void *object, uint64_t offset, void *bytes, size_t size
     return rs_object_read_code(object, offset, bytes, size, NULL);
 }
 
-/* Leaves the window uninitialized. */
-static void open_code(struct rs_code *code, struct rs_object *object)
+void rs_code_open(struct rs_code *code, struct rs_object *object)
 {
     code->read = read_code;
     code->file = object;
@@ -108,7 +107,7 @@ struct rs_rule rs_rule_for(const struct rs_arch *arch, struct rs_object *object,
 
     /* Reading code costs a system call, which ordinary frames are spared. */
     struct rs_code code;
-    open_code(&code, object);
+    rs_code_open(&code, object);
     bool is_frameless = described && rule.kind == RS_RULE_OFFSETS && !rule.cfa_offset;
     if (exact && (!described || is_frameless))
         rule.follows_clone = arch->follows_clone(&code, offset);
@@ -127,7 +126,7 @@ enum rs_call_site rs_call_site_of(const struct rs_arch *arch, struct rs_object *
 {
     struct rs_code code;
     uint64_t target;
-    open_code(&code, object);
+    rs_code_open(&code, object);
     enum rs_call call = arch->call_before(&code, offset, &target);
     if (call != RS_CALL_DIRECT)
         return call == RS_CALL_NONE ? RS_SITE_NO_CALL : RS_SITE_INDIRECT;

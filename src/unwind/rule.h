@@ -36,6 +36,7 @@ struct rs_rule {
     bool cfa_from_fp : 1;
     bool inferred : 1;      /* from the machine code, so what it finds is to be checked */
     bool in_go : 1;         /* Go's unwind data ignores the frame pointer and the runtime's switches of stack */
+    bool has_no_record : 1; /* nothing else is known, but following the frame pointer would skip a frame */
     bool not_called : 1;    /* a return address that no call left there, which is named as it is */
     bool follows_clone : 1; /* a root if this is the child */
 };
@@ -44,6 +45,9 @@ struct rs_rule {
 struct rs_rule rs_rule_for(const struct rs_arch *arch, struct rs_object *object, uint64_t offset, bool exact);
 /* For an object that has a file. */
 enum rs_call_site rs_call_site_of(const struct rs_arch *arch, struct rs_object *object, uint64_t offset);
+
+/* Readies `code` to read the object's file. */
+void rs_code_open(struct rs_code *code, struct rs_object *object);
 
 /* The entry that describes that same place, and the address to ask it about. */
 bool rs_rule_entry(struct rs_object *object, uint64_t offset, bool exact, struct rs_fde *fde, uint64_t *address);

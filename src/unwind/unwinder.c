@@ -15,35 +15,6 @@ struct rs_unwinder {
     struct rs_rule_cache *cache;
 };
 
-enum rs_unwind_arch rs_unwind_arch_named(const char *machine)
-{
-    if (!machine) {
-#if defined(__x86_64__)
-        return RS_UNWIND_X86_64;
-#elif defined(__aarch64__) && !defined(__AARCH64EB__)
-        return RS_UNWIND_ARM64;
-#else
-        return RS_UNWIND_OTHER;
-#endif
-    }
-    if (!strcmp(machine, "x86_64") || !strcmp(machine, "amd64"))
-        return RS_UNWIND_X86_64;
-    return !strcmp(machine, "aarch64") || !strcmp(machine, "arm64") ? RS_UNWIND_ARM64 : RS_UNWIND_OTHER;
-}
-
-static const struct rs_arch *describe(enum rs_unwind_arch arch)
-{
-    /* Both are little-endian, and a stack copy is read in this machine's byte order. */
-    if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
-        return NULL;
-    return arch == RS_UNWIND_X86_64 ? &rs_arch_x86_64 : arch == RS_UNWIND_ARM64 ? &rs_arch_arm64 : NULL;
-}
-
-uint64_t rs_unwind_register_mask(enum rs_unwind_arch arch)
-{
-    return describe(arch) ? describe(arch)->perf_mask : 0;
-}
-
 struct rs_unwinder *rs_unwinder_new(enum rs_unwind_arch arch)
 {
     struct rs_unwinder *unwinder = malloc(sizeof *unwinder);
@@ -53,7 +24,7 @@ struct rs_unwinder *rs_unwinder_new(enum rs_unwind_arch arch)
         free(cache);
         return NULL;
     }
-    unwinder->arch = describe(arch);
+    unwinder->arch = rs_arch_of(arch);
     unwinder->cache = cache;
     return unwinder;
 }
@@ -92,20 +63,6 @@ static struct recorded_chain split_chain(const struct rs_sample *sample)
     return chain;
 }
 
-/* False when the sample lacks the program counter or the stack pointer. */
-static bool read_registers(const struct rs_arch *arch, const struct rs_regs *sampled, struct rs_registers *registers)
-{
-    const uint64_t *value = sampled->values;
-    registers->known = 0;
-    registers->exact = true;
-    for (uint32_t mask = (uint32_t)sampled->mask; mask; mask &= mask - 1, value++) {
-        unsigned number = arch->dwarf_of_perf[__builtin_ctz(mask)];
-        if (number != RS_NO_REGISTER)
-            rs_register_set(registers, number, *value);
-    }
-    return rs_regs_get(sampled, arch->perf_pc, &registers->pc) && rs_register_known(registers, arch->sp);
-}
-
 static unsigned cpu_mode(const struct rs_sample *sample)
 {
     return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
@@ -142,7 +99,7 @@ static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space 
     uint64_t *entries = unwinder->entries + chain->count;
     struct rs_stack_walk walk = {unwinder->arch, unwinder->cache, space, .callers = entries + 2};
     if (!walk.arch || !rs_unwind_applies(attr) || sample->user_regs.abi != PERF_SAMPLE_REGS_ABI_64 ||
-        !read_registers(walk.arch, &sample->user_regs, &walk.sampled) || rs_chain_is_marker(walk.sampled.pc)) {
+        !rs_arch_read_registers(walk.arch, &sample->user_regs, &walk.sampled) || rs_chain_is_marker(walk.sampled.pc)) {
         chain->count += add_first_frame(sample, recorded, entries);
         chain->end = RS_STACK_UNSUPPORTED;
         return;

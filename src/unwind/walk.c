@@ -199,7 +199,7 @@ static const uint64_t *plausible_fp(const struct climb *climb)
 static bool step_by_frame_pointer(struct climb *climb)
 {
     const uint64_t *fp = plausible_fp(climb);
-    if (!fp)
+    if (!fp || climb->here.rule.has_no_record)
         return stop(climb, RS_STACK_NO_UNWIND_DATA);
     uint64_t record = *fp, caller_fp, return_address, caller_sp = record + FRAME_RECORD_SIZE;
     if (!record)
@@ -290,7 +290,7 @@ static inline bool step_by_offsets(struct climb *climb)
     if (outcome == RS_STEP_OFF_COPY && fp && rs_rule_has_frame_record(rule) && *fp == cfa + (uint64_t)rule->fp_offset)
         return join_kernel_chain(climb, *fp);
     if (outcome != RS_STEP_OFF_COPY && (rule->inferred || rule->in_go))
-        return step_by_frame_pointer(climb);
+        return rule->in_go || rule->fp_offset ? step_by_frame_pointer(climb) : stop(climb, RS_STACK_NO_UNWIND_DATA);
     return fail_step(climb, outcome, cfa);
 }
 

@@ -94,6 +94,7 @@ const struct rs_arch rs_arch_x86_64 = {
     .fp = RBP,
     .return_register = RIP,
     .perf_mask = 0xff01ff,
+    .perf_frame_mask = 3 << 7,
     .perf_pc = 8,
     /* The flags and segment registers lie between the two halves. */
     .dwarf_of_perf = {RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE,

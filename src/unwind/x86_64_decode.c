@@ -21,8 +21,8 @@ enum {
 static const char one_byte_shapes[] = "mmmmbz??mmmmbz??mmmmbz??mmmmbz??mmmmbzp?mmmmbzp?mmmmbzp?mmmmbzp?"
                                       "pppppppppppppppp................???mppppzZbB????bbbbbbbbbbbbbbbb"
                                       "BZ?Bmmmmmmmmmm?m..........?.....????....bz......bbbbbbbbvvvvvvvv"
-                                      "BBw.??BZ?.??????mmmm???.mmmmmmmmbbbb????zz?b????p?pp?.tt..??..mm";
-static const char two_byte_shapes[] = "mm???.???????m??mmmmmmmmmmmmmmmm????????mmmmmmmm?.??????????????"
+                                      "BBw.??BZ?.??.???mmmm???.mmmmmmmmbbbb????zz?b????p?pp..tt..??..mm";
+static const char two_byte_shapes[] = "mm???.?????.?m??mmmmmmmmmmmmmmmm????????mmmmmmmm?.??????????????"
                                       "mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmBBBBmmm.??mmmmmm"
                                       "zzzzzzzzzzzzzzzzmmmmmmmmmmmmmmmm??.mBm?????mBmmmmm?m??mmm?Bmmmmm"
                                       "mmBmBBBm........mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmm?";
@@ -222,7 +222,9 @@ static void decode_one_byte(struct rs_code *code, uint64_t offset, const struct 
     else if ((opcode & 0xf8) == 0x90)
         instruction->sp_lost = named == RSP;
     else if (opcode == 0xc2 || opcode == 0xc3)
-        leave_function(instruction, 0);
+        instruction->returns = true, leave_function(instruction, 0);
+    else if (opcode == 0xcc || opcode == 0xf4) /* int3, hlt */
+        instruction->flow = RS_FLOW_TRAP;
     else if (opcode == 0xc9) /* leave */
         instruction->sp_from_fp = true, pop(instruction, RBP);
     else if (opcode == 0xe8 || opcode == 0xe9 || opcode == 0xeb)
@@ -245,6 +247,8 @@ void rs_x86_64_decode(struct rs_code *code, uint64_t offset, struct rs_instructi
     instruction->target = offset + instruction->length + (uint64_t)fields.immediate;
     if (fields.map == 0)
         decode_one_byte(code, offset, &fields, instruction);
+    else if (fields.map == 1 && fields.opcode == 0x0b) /* ud2 */
+        instruction->flow = RS_FLOW_TRAP;
     else if (fields.map == 1 && !fields.is_vector && (fields.opcode & 0xf0) == 0x80)
         instruction->flow = RS_FLOW_BRANCH;
     else if (fields.map == 1 && !fields.is_vector && (fields.opcode & 0xf0) == 0x40) /* cmov */

@@ -116,7 +116,10 @@ void tracee_start_arm64(struct tracee *tracee, char **argv)
         (struct tracee){RS_UNWIND_ARM64, fork(), .program = argv[0], .step = step, read_memory, .list_code = list_code};
     if (!tracee->pid) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        execlp("qemu-aarch64", "qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-g", SOCKET_PATH, argv[0], NULL);
+        /* With no environment the C library has less to do at its start. */
+        execvpe("qemu-aarch64",
+                (char *[]){"qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-g", SOCKET_PATH, argv[0], NULL},
+                (char *[]){NULL});
         _exit(1);
     }
     struct sockaddr_un address = {AF_UNIX, SOCKET_PATH};

@@ -52,6 +52,8 @@ FN void on_signal(int number)
     sink++;
 }
 #ifdef __aarch64__
+/* A loop on an exclusive load never ends when it is stepped, so libgcc is told to use single instructions. */
+_Bool __aarch64_have_lse_atomics = 1;
 /* qemu-user has no vDSO, so the program brings the same trampoline. */
 void restore(void);
 __asm__(".text\n nop\n restore: mov x8, #139\n svc #0");
