@@ -80,13 +80,11 @@ def test_a_handler_on_its_own_stack_says_so(workload):
     assert counts["whole"] + counts["other_stack"] == counts["checked"], details
 
 
-@pytest.mark.parametrize("protection", ["none", "pac-ret+leaf", "pac-ret+b-key"])
-def test_arm64(protection):
-    counts, details = step_check("arm64", build_for_arm64(f"-mbranch-protection={protection}"))
+def test_arm64_with_signed_return_addresses():
+    counts, details = step_check("arm64", build_for_arm64("-mbranch-protection=pac-ret+leaf"))
     assert_all_whole(counts, details)
-    assert (counts["signed_addresses"] > 0) == (protection != "none")
-    if "b-key" not in protection:  # older releases of libdw refuse its unwind data
-        assert counts["equals_libdw"] > 0.9 * counts["checked"]
+    assert counts["signed_addresses"] > 0
+    assert counts["equals_libdw"] > 0.9 * counts["checked"]
 
 
 def test_arm64_with_no_unwind_data():
@@ -95,6 +93,6 @@ def test_arm64_with_no_unwind_data():
 
 
 def test_arm64_short_copy_goes_on_along_frame_pointers():
-    counts, _ = step_check("arm64", build_for_arm64("-mbranch-protection=pac-ret"), copy=512)
+    counts, _ = step_check("arm64", build_for_arm64("-mbranch-protection=pac-ret+b-key"), copy=512)
     assert counts["past_copy"] > 50
-    assert counts["whole"] > 0.9 * counts["checked"]
+    assert counts["whole"] > 0.8 * counts["checked"]

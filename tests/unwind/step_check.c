@@ -22,7 +22,8 @@
 #define KERNEL_CHAIN_LIMIT 127
 
 struct open_call {
-    uint64_t address, sp; /* where it will come back to */
+    uint64_t address, sp; /* where it will come back to; 0 for any stack pointer */
+    bool interrupted;
 };
 
 struct checker {
@@ -69,11 +70,11 @@ static void load_mappings(struct checker *checker)
     checker->oracle = oracle_new(&checker->tracee);
 }
 
-static void open_call(struct checker *checker, uint64_t address, uint64_t sp)
+static void open_call(struct checker *checker, struct open_call call)
 {
     if (checker->depth == MAX_DEPTH)
         errx(1, "lost track of the calls");
-    checker->calls[checker->depth++] = (struct open_call){address, sp};
+    checker->calls[checker->depth++] = call;
 }
 
 /* Decodes no instruction, so that it shares no mistake with the unwinder. */
@@ -87,13 +88,14 @@ static void track_calls(struct checker *checker, uint64_t old_pc, uint64_t old_s
         tracee->read(tracee, tracee->sp, &link, sizeof link);
     const struct open_call *top = checker->depth ? &checker->calls[checker->depth - 1] : NULL;
     if (tracee->entered_handler) {
-        open_call(checker, old_pc, old_sp);
-        open_call(checker, link, sp_on_return);
+        /* qemu runs one more instruction, both into a handler and out of it. */
+        open_call(checker, (struct open_call){old_pc, old_sp, true});
+        open_call(checker, (struct open_call){link << 16 >> 16});
         checker->signals++;
-    } else if (top && tracee->pc == top->address && tracee->sp == top->sp) {
+    } else if (top && (tracee->pc == top->address || top->interrupted) && (tracee->sp == top->sp || !top->sp)) {
         checker->depth--;
     } else if (jumped && link != tracee->pc && (is_x86 ? link - old_pc - 2 <= 6 : link == old_pc + 4)) {
-        open_call(checker, link, sp_on_return);
+        open_call(checker, (struct open_call){link, sp_on_return});
     }
 }
 

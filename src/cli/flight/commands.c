@@ -1,4 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#include "cli/command.h"
+#include "cli/flight/commands.h"
 
-const struct cli_command *const cli_flight_commands[] = {NULL};
+const struct cli_command *const cli_flight_commands[] = {&cli_flight_command, &cli_snapshot_command, NULL};

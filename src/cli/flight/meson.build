@@ -1,1 +1,1 @@
-tool_sources += files('commands.c')
+tool_sources += files('commands.c', 'flight.c', 'hook.c', 'snapshot.c')

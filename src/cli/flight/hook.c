@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/flight/hook.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/thread.h"
+#include "cli/message.h"
+
+#define MAX_WAITING 1024
+
+static bool add_word(struct cli_hook *hook, const char *text)
+{
+    char *word = strdup(text);
+    if (word && rs_vector_push(&hook->words, word))
+        return true;
+    free(word);
+    return false;
+}
+
+/* Quotes group, and nothing else is special. The end of the word, or NULL if a quote is left open. */
+static const char *read_word(const char *at, struct rs_buffer *word)
+{
+    word->size = 0;
+    for (char quote = 0; quote || (*at && !strchr(" \t\r\n", *at)); at++) {
+        if (!*at)
+            return NULL;
+        if (quote ? *at == quote : *at == '\'' || *at == '"')
+            quote = quote ? 0 : *at;
+        else
+            rs_buffer_char(word, *at);
+    }
+    return at;
+}
+
+static int split(struct cli_hook *hook, const char *at, struct rs_error *error)
+{
+    struct rs_buffer word = {0};
+    int result = 0;
+    while (result == 0 && *(at += strspn(at, " \t\r\n"))) {
+        if (!(at = read_word(at, &word)))
+            result = rs_fail(error, EINVAL, "a quote is not closed");
+        else if (!add_word(hook, rs_buffer_string(&word)) || word.failed)
+            result = rs_fail_memory(error);
+    }
+    rs_buffer_free(&word);
+    return result;
+}
+
+static bool is_program(const char *name)
+{
+    if (strchr(name, '/'))
+        return !access(name, X_OK);
+    const char *search = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    for (size_t length;; search += length + 1) {
+        char path[PATH_MAX];
+        length = strcspn(search, ":");
+        snprintf(path, sizeof path, "%.*s%s%s", (int)length, search, length ? "/" : "", name);
+        if (!access(path, X_OK))
+            return true;
+        if (!search[length])
+            return false;
+    }
+}
+
+int cli_hook_parse(struct cli_hook *hook, const char *command, struct rs_error *error)
+{
+    int result = 0;
+    if (!strchr(command, '/') || !is_program(command))
+        result = split(hook, command, error);
+    else if (!add_word(hook, command))
+        result = rs_fail_memory(error);
+    if (result < 0)
+        return result;
+    if (!hook->words.count || !*hook->words.items[0])
+        return rs_fail(error, EINVAL, "the command is empty");
+    /* Better now than at the one snapshot that mattered. */
+    if (!is_program(hook->words.items[0]))
+        return rs_fail(error, ENOENT, "'%s' is not a program that can be run", hook->words.items[0]);
+    return rs_vector_reserve(&hook->words, 2) ? 0 : rs_fail_memory(error);
+}
+
+/* It starts with no signal blocked or ignored, and must not read the input that is meant for the recorded program. */
+static int spawn(char *const *words, pid_t *pid)
+{
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_t actions;
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawn_file_actions_init(&actions);
+    int code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!code)
+        code = posix_spawnp(pid, words[0], &actions, &attributes, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return code;
+}
+
+static void run_for(struct cli_hook *hook, char *path)
+{
+    char **words = hook->words.items;
+    words[hook->words.count] = path;
+    words[hook->words.count + 1] = NULL;
+    pid_t pid;
+    int status = 0, code = spawn(words, &pid);
+    if (code)
+        cli_note("--exec: cannot run %s: %s", words[0], strerror(code));
+    else if (waitpid(pid, &status, 0) == pid && status)
+        cli_note("--exec: %s %s %d for %s", words[0], WIFEXITED(status) ? "exited with status" : "died of signal",
+                 WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), path);
+}
+
+/* NULL once the hook is closing and none is left. */
+static char *next_path(struct cli_hook *hook)
+{
+    char *path = NULL;
+    pthread_mutex_lock(&hook->lock);
+    while (!hook->paths.count && !hook->closing)
+        pthread_cond_wait(&hook->changed, &hook->lock);
+    if (hook->paths.count) {
+        path = hook->paths.items[0];
+        memmove(hook->paths.items, hook->paths.items + 1, --hook->paths.count * sizeof path);
+    }
+    pthread_mutex_unlock(&hook->lock);
+    return path;
+}
+
+static void *serve(void *hook)
+{
+    for (char *path; (path = next_path(hook)); free(path))
+        run_for(hook, path);
+    return NULL;
+}
+
+int cli_hook_start(struct cli_hook *hook, struct rs_error *error)
+{
+    if (!hook->words.count)
+        return 0;
+    pthread_mutex_init(&hook->lock, NULL);
+    pthread_cond_init(&hook->changed, NULL);
+    int result = rs_thread_start(&hook->thread, serve, hook);
+    hook->running = result == 0;
+    return result < 0 ? rs_fail(error, -result, "cannot start a thread: %s", strerror(-result)) : 0;
+}
+
+void cli_hook_add(struct cli_hook *hook, const char *path)
+{
+    if (!hook->running)
+        return;
+    char *copy = strdup(path);
+    pthread_mutex_lock(&hook->lock);
+    bool added = copy && hook->paths.count < MAX_WAITING && rs_vector_push(&hook->paths, copy);
+    pthread_cond_signal(&hook->changed);
+    pthread_mutex_unlock(&hook->lock);
+    if (!added) {
+        cli_note("--exec: too many snapshots wait for %s, which will not be given %s", hook->words.items[0], path);
+        free(copy);
+    }
+}
+
+void cli_hook_free(struct cli_hook *hook)
+{
+    if (hook->running) {
+        pthread_mutex_lock(&hook->lock);
+        hook->closing = true;
+        pthread_cond_signal(&hook->changed);
+        pthread_mutex_unlock(&hook->lock);
+        pthread_join(hook->thread, NULL);
+    }
+    for (size_t i = 0; i < hook->words.count; i++)
+        free(hook->words.items[i]);
+    rs_vector_free(&hook->words);
+    rs_vector_free(&hook->paths);
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+#include "flight/deaths.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define MAX_WATCHED 256
+#define LONGEST_EXIT_MS 5000
+
+/* The first version of the kernel's struct pidfd_info. */
+struct process_info {
+    uint64_t mask, cgroup;
+    uint32_t ids[11];
+    int32_t exit_code;
+};
+#define GET_PROCESS_INFO _IOWR(0xff, 11, struct process_info)
+#define INFO_HAS_EXIT_CODE (1U << 3)
+
+void rs_deaths_watch(struct rs_deaths *deaths, pid_t pid)
+{
+    if (deaths->processes.count >= MAX_WATCHED || rs_map_find(&deaths->processes, (uint32_t)pid))
+        return;
+    int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+    struct rs_map_entry *entry = fd < 0 ? NULL : rs_map_insert(&deaths->processes, (uint32_t)pid);
+    if (entry && !epoll_ctl(deaths->epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN, {.u32 = (uint32_t)pid}})) {
+        entry->value = (uint64_t)fd;
+        return;
+    }
+    rs_map_remove(&deaths->processes, (uint32_t)pid);
+    rs_file_close(&fd);
+}
+
+/* The last field of /proc/PID/stat, as far as Linux 7 goes, but counted in case more are added. */
+static bool read_zombie_status(pid_t pid, int *status)
+{
+    const int first_field_after_name = 3, exit_code_field = 52;
+    char text[2048];
+    const char *at = rs_file_read_text(text, sizeof text, "/proc/%d/stat", pid) > 0 ? strrchr(text, ')') : NULL;
+    for (int field = first_field_after_name; at && field <= exit_code_field; field++)
+        at = strchr(at + 1, ' ');
+    if (at)
+        *status = (int)strtol(at, NULL, 10);
+    return at != NULL;
+}
+
+static int fatal_signal(int fd, pid_t pid)
+{
+    int status;
+    struct process_info info = {INFO_HAS_EXIT_CODE};
+    /* If it is still there afterwards, the pid was not another's. */
+    if (!read_zombie_status(pid, &status) || syscall(SYS_pidfd_send_signal, fd, 0, NULL, 0) < 0)
+        status = !ioctl(fd, GET_PROCESS_INFO, &info) && (info.mask & INFO_HAS_EXIT_CODE) ? info.exit_code : 0;
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+bool rs_deaths_next(struct rs_deaths *deaths, pid_t *pid, int *signal_number)
+{
+    struct epoll_event event;
+    if (!deaths->processes.count || epoll_wait(deaths->epoll, &event, 1, 0) <= 0)
+        return false;
+    *pid = (pid_t)event.data.u32;
+    int fd = (int)rs_map_find(&deaths->processes, event.data.u32)->value;
+    *signal_number = fatal_signal(fd, *pid);
+    epoll_ctl(deaths->epoll, EPOLL_CTL_DEL, fd, NULL);
+    close(fd);
+    rs_map_remove(&deaths->processes, event.data.u32);
+    return true;
+}
+
+void rs_deaths_await(const struct rs_deaths *deaths, pid_t pid)
+{
+    const struct rs_map_entry *entry = rs_map_find(&deaths->processes, (uint32_t)pid);
+    if (entry)
+        poll(&(struct pollfd){(int)entry->value, POLLIN}, 1, LONGEST_EXIT_MS);
+}
+
+void rs_deaths_free(struct rs_deaths *deaths)
+{
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&deaths->processes, entry));)
+        close((int)entry->value);
+    rs_map_free(&deaths->processes);
+}

@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT */
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "flight/overwrite.h"
+#include "flight/state.h"
+
+/* Nothing has been dropped since this time. `rings` is all zeroes if there are none. */
+static uint64_t whole_since(const struct rs_flight *flight, const struct rs_session_snapshot *rings)
+{
+    return RS_MAX(RS_MAX(flight->started_at, flight->history.cut_at), rings->whole_since);
+}
+
+static int copy_rings(struct rs_flight *flight, struct rs_session_snapshot *rings, struct rs_error *error)
+{
+    *rings = (struct rs_session_snapshot){0};
+    int result = flight->overwrites ? rs_session_snapshot(flight->around.session, rings, error) : 0;
+    flight->totals.longest_gap = RS_MAX(flight->totals.longest_gap, rings->paused);
+    return result;
+}
+
+static int prepare_job(struct rs_flight *flight, struct rs_snapshot_job *job, const struct rs_session_snapshot *rings,
+                       struct rs_error *error)
+{
+    const struct rs_snapshot_form *form = job->form = &flight->settings.form;
+    uint64_t start = RS_MIN(RS_MAX(job->order.start, whole_since(flight, rings)), job->order.end);
+    job->wanted_window = flight->schedule.window + flight->schedule.after;
+    job->gap = rings->paused;
+    job->shown_events = flight->around.stage->header.events.count - flight->hidden_events;
+    if ((flight->overwrites ? rs_overwrite_excerpt(&flight->around, rings, start, &job->excerpt)
+                            : rs_history_excerpt(&flight->history, start, &job->excerpt)) < 0)
+        return rs_fail_memory(error);
+    return rs_folder_name_snapshot(&flight->folder, rs_trigger_kind_name(job->order.firing.kind),
+                                   form->convert ? form->extension : ".data", &job->paths, error);
+}
+
+static void tell_failure(struct rs_flight *flight, const struct rs_error *error)
+{
+    flight->totals.failed_snapshots++;
+    flight->snapshot_failure = *error;
+    rs_flight_warn(&flight->around, "a snapshot was not written, and recording goes on: %s", error->message);
+    rs_server_snapshot_ended(flight->server, NULL, error);
+}
+
+int rs_flight_begin_snapshot(struct rs_flight *flight, bool hurry, struct rs_error *error)
+{
+    if (flight->job || !flight->schedule.is_pending || (!hurry && rs_now() < flight->schedule.pending.end))
+        return 0;
+    /* The rings come first, so that the mappings of all their samples are among the records that follow. */
+    struct rs_session_snapshot rings;
+    struct rs_error failure;
+    uint64_t now = rs_now();
+    int result = copy_rings(flight, &rings, &failure), recording = rs_flight_catch_up(flight, error);
+    struct rs_snapshot_order order;
+    /* Catching up may have found a later trigger, which the snapshot now waits for. */
+    if (recording < 0 || !rs_schedule_take(&flight->schedule, now, hurry, &order)) {
+        rs_session_snapshot_free(&rings);
+        return recording;
+    }
+    rs_server_snapshot_begun(flight->server);
+    struct rs_snapshot_job *job = result < 0 ? NULL : calloc(1, sizeof *job);
+    if (job) {
+        job->order = order;
+        result = prepare_job(flight, job, &rings, &failure);
+    } else if (result == 0) {
+        result = rs_fail_memory(&failure);
+    }
+    rs_session_snapshot_free(&rings);
+    if (result == 0 && rs_snapshot_job_start(job, &flight->around, flight->job_done, &failure) == 0) {
+        flight->job = job;
+        return 0;
+    }
+    rs_snapshot_job_free(job);
+    tell_failure(flight, &failure);
+    return 0;
+}
+
+static void tell_success(struct rs_flight *flight, const struct rs_snapshot_job *job)
+{
+    struct rs_error error;
+    struct rs_snapshot_summary summary = {job->paths.final, &job->order.firing, job->order.end - job->excerpt.start,
+                                          job->samples,
+                                          job->excerpt.start > RS_MAX(job->order.start, flight->started_at)};
+    flight->totals.snapshots++;
+    if (rs_retention_add(&flight->folder.retention, job->paths.final, &error) < 0)
+        rs_flight_warn(&flight->around, "%s", error.message);
+    rs_server_snapshot_ended(flight->server, job->paths.final, NULL);
+    if (flight->settings.on_snapshot)
+        flight->settings.on_snapshot(flight->settings.context, &summary);
+}
+
+void rs_flight_end_snapshot(struct rs_flight *flight)
+{
+    struct rs_snapshot_job *job = flight->job;
+    eventfd_t count;
+    if (!job)
+        return;
+    rs_snapshot_job_wait(job);
+    eventfd_read(flight->job_done, &count);
+    if (job->error.code)
+        tell_failure(flight, &job->error);
+    else
+        tell_success(flight, job);
+    rs_snapshot_job_free(job);
+    flight->job = NULL;
+}
+
+static void on_request(void *context, const char *reason)
+{
+    struct rs_flight *flight = context;
+    struct rs_firing firing = rs_firing_of(RS_TRIGGER_REQUEST, reason, rs_now());
+    rs_schedule_fire(&flight->schedule, &firing);
+}
+
+static uint64_t count_samples(const struct rs_flight *flight, const struct rs_session_snapshot *rings, uint64_t since)
+{
+    uint64_t count = rs_history_samples_since(&flight->history, since);
+    for (const struct rs_item *item = rings->items.items; item < rings->items.items + rings->items.count; item++)
+        count += item->record->type == PERF_RECORD_SAMPLE && !item->event && item->time >= since;
+    return count;
+}
+
+static void on_status(void *context, struct rs_flight_status *status)
+{
+    struct rs_flight *flight = context;
+    struct rs_session_snapshot rings;
+    copy_rings(flight, &rings, NULL);
+    uint64_t now = rs_now(), since = RS_MAX(rs_time_before(now, flight->schedule.window), whole_since(flight, &rings));
+    *status = flight->totals;
+    status->pid = (uint64_t)getpid();
+    status->uptime = now - flight->started_at;
+    status->wanted_window = flight->schedule.window;
+    status->window = rs_time_before(now, since);
+    status->memory = rs_history_bytes(&flight->history) + rings.records.size;
+    status->max_memory = flight->settings.max_memory;
+    status->samples = count_samples(flight, &rings, since);
+    status->lost_samples = rs_session_account(flight->around.session).lost_samples;
+    status->suppressed_triggers = flight->schedule.suppressed;
+    rs_session_snapshot_free(&rings);
+}
+
+struct rs_server_handlers rs_flight_server_handlers(struct rs_flight *flight)
+{
+    return (struct rs_server_handlers){on_request, on_status, flight};
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Which firings make a snapshot, and of what stretch of time. It reads no clock. One thread at a time. */
+#ifndef RS_FLIGHT_SCHEDULE_H
+#define RS_FLIGHT_SCHEDULE_H
+
+#include "flight/trigger.h"
+
+struct rs_snapshot_order {
+    struct rs_firing firing; /* the one that it is named for */
+    uint64_t start, end;
+    uint64_t joined; /* further firings that it stands for */
+};
+
+/* Set the first three members and zero the rest. */
+struct rs_schedule {
+    uint64_t window, after;
+    uint64_t burst; /* a firing this soon after the last is part of its burst */
+    bool is_pending;
+    struct rs_snapshot_order pending;
+    uint64_t last_in_burst, last_ordered;
+    uint64_t suppressed;
+};
+
+/* True when the snapshot that is now pending is named for this firing. */
+bool rs_schedule_fire(struct rs_schedule *schedule, const struct rs_firing *firing);
+
+/* Takes the pending order if its end has come; with `hurry`, ends it now at the latest. */
+bool rs_schedule_take(struct rs_schedule *schedule, uint64_t now, bool hurry, struct rs_snapshot_order *order);
+
+/* The earliest time that a snapshot may yet want. */
+uint64_t rs_schedule_needed_since(const struct rs_schedule *schedule, uint64_t now);
+
+static inline uint64_t rs_time_before(uint64_t time, uint64_t duration)
+{
+    return time > duration ? time - duration : 0;
+}
+
+#endif

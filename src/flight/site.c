@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+#include "flight/site.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "unwind/rule.h"
+
+#define ABSENT UINT64_MAX
+
+/* "libc" and "libc.so" both name libc.so.6. */
+static bool is_named(const struct rs_object *object, const char *file)
+{
+    size_t length = strlen(file);
+    char real[PATH_MAX];
+    if (strchr(file, '/'))
+        return !strcmp(object->path, realpath(file, real) ? real : file);
+    return !length || (!strncmp(object->name, file, length) && (!object->name[length] || object->name[length] == '.'));
+}
+
+static void note_reason(struct rs_site_finder *finder, const struct rs_error *error)
+{
+    if (!finder->why_not.code || (finder->why_not.code == ENOENT && error->code == ENOTUNIQ))
+        finder->why_not = *error;
+}
+
+/* The file at a path may have been replaced since it was mapped, so the mapped one has the last word. */
+static bool starts_function(const struct rs_site_finder *finder, struct rs_object *object, uint64_t offset,
+                            uint64_t size)
+{
+    struct rs_symbol symbol;
+    return rs_symbolize(finder->symbolizer, object, 0, offset, 0, &symbol) == 0 && symbol.function.name &&
+           symbol.start == offset && (!size || symbol.size == size);
+}
+
+static uint64_t search_file(struct rs_site_finder *finder, pid_t pid, struct rs_object *object)
+{
+    char within_root[PATH_MAX + 32], program[32];
+    snprintf(within_root, sizeof within_root, "/proc/%d/root%s", pid, object->path);
+    snprintf(program, sizeof program, "/proc/%d/exe", pid);
+    const char *paths[] = {object->path, within_root, program};
+    struct rs_error error = {0};
+    uint64_t offset, size;
+    for (size_t i = 0; i < RS_COUNT_OF(paths); i++) {
+        if (access(paths[i], R_OK) < 0)
+            continue;
+        if (rs_find_function(paths[i], finder->trigger->subject, &offset, &size, &error) < 0)
+            break;
+        if (starts_function(finder, object, offset, size))
+            return offset;
+        rs_error_set(&error, ESTALE, "%s has changed since it was mapped", object->path);
+    }
+    if (error.code)
+        note_reason(finder, &error);
+    return ABSENT;
+}
+
+static uint64_t offset_in(struct rs_site_finder *finder, pid_t pid, struct rs_object *object)
+{
+    const struct rs_map_entry *known = rs_map_find(&finder->files, object->index);
+    if (known)
+        return known->value;
+    uint64_t offset = is_named(object, finder->trigger->file) ? search_file(finder, pid, object) : ABSENT;
+    struct rs_map_entry *entry = rs_map_insert(&finder->files, object->index);
+    if (entry)
+        entry->value = offset;
+    return offset;
+}
+
+bool rs_site_find(struct rs_site_finder *finder, pid_t pid, const struct rs_space *space, struct rs_function_site *site)
+{
+    for (const struct rs_mapping *mapping = rs_space_next(space, 0); mapping;
+         mapping = rs_space_next(space, mapping->end)) {
+        if (!mapping->executable || mapping->object->kind != RS_OBJECT_FILE)
+            continue;
+        struct rs_symbol symbol;
+        uint64_t offset = offset_in(finder, pid, mapping->object);
+        if (offset == ABSENT || offset - mapping->offset >= mapping->end - mapping->start ||
+            rs_symbolize(finder->symbolizer, mapping->object, 0, offset, 0, &symbol) < 0)
+            continue;
+        *site = (struct rs_function_site){mapping->object, offset, symbol.size,
+                                          mapping->start + (offset - mapping->offset)};
+        return true;
+    }
+    return false;
+}
+
+bool rs_site_is_mapped(const struct rs_function_site *site, const struct rs_space *space)
+{
+    const struct rs_mapping *mapping = rs_space_find(space, site->address);
+    return mapping && mapping->object == site->object && rs_mapping_offset(mapping, site->address) == site->offset;
+}
+
+bool rs_site_is_called_from(const struct rs_site_finder *finder, const struct rs_function_site *site,
+                            const struct rs_space *space, uint64_t return_address)
+{
+    const struct rs_mapping *mapping = rs_space_find(space, return_address);
+    if (!mapping || mapping->object->kind != RS_OBJECT_FILE)
+        return false;
+    struct rs_code code;
+    uint64_t target;
+    rs_code_open(&code, mapping->object);
+    const struct rs_arch *arch = rs_arch_of(rs_unwind_arch_named(NULL));
+    if (arch->call_before(&code, rs_mapping_offset(mapping, return_address), &target) != RS_CALL_DIRECT)
+        return false;
+    if (mapping->object == site->object && target == site->offset)
+        return true;
+    struct rs_symbol function, callee;
+    if (rs_symbolize(finder->symbolizer, site->object, 0, site->offset, 0, &function) < 0 ||
+        rs_symbolize(finder->symbolizer, mapping->object, 0, target, 0, &callee) < 0 || !function.function.raw_name ||
+        !callee.function.raw_name)
+        return false;
+    size_t length = strlen(function.function.raw_name);
+    return !strncmp(callee.function.raw_name, function.function.raw_name, length) &&
+           !strcmp(callee.function.raw_name + length, "@plt");
+}
+
+void rs_site_finder_forget_swept(struct rs_site_finder *finder, const struct rs_objects *objects)
+{
+    struct rs_map kept = {0};
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&finder->files, entry));) {
+        bool remains = entry->key < rs_objects_count(objects) && rs_objects_at(objects, (uint32_t)entry->key);
+        struct rs_map_entry *copy = remains ? rs_map_insert(&kept, entry->key) : NULL;
+        if (copy)
+            copy->value = entry->value;
+    }
+    rs_map_free(&finder->files);
+    finder->files = kept;
+}
+
+void rs_site_finder_clear(struct rs_site_finder *finder)
+{
+    rs_map_free(&finder->files);
+}

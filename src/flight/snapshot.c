@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+#include "flight/snapshot.h"
+
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/thread.h"
+#include "flight/replay.h"
+
+static void hide_trigger_events(struct rs_header *header, size_t shown)
+{
+    while (header->events.count > shown) {
+        struct rs_header_event *event = &header->events.items[--header->events.count];
+        for (size_t i = 0; i < event->ids.count; i++)
+            rs_map_remove(&header->event_by_id, event->ids.items[i]);
+        rs_vector_free(&event->ids);
+    }
+    bool has_tracepoints = false;
+    for (size_t i = 0; i < header->events.count; i++)
+        has_tracepoints |= header->events.items[i].attr.type == PERF_TYPE_TRACEPOINT;
+    if (!has_tracepoints)
+        header->tracing_data = (struct rs_blob){0};
+}
+
+/* The session measures CPU time since its start, which says nothing of one window. */
+static void remove_cpu_time(struct rs_header *header)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < header->notes.count; i++)
+        if (strncmp(header->notes.items[i].key, "cpu_time.", strlen("cpu_time.")) != 0)
+            header->notes.items[kept++] = header->notes.items[i];
+    header->notes.count = kept;
+}
+
+static int note_trigger(struct rs_snapshot_job *job, bool overwrites, struct rs_error *error)
+{
+    const struct rs_firing *firing = &job->order.firing;
+    uint64_t start = job->excerpt.start, end = job->order.end;
+    const struct {
+        const char *key;
+        uint64_t value;
+        bool present;
+    } numbers[] = {
+        {"trigger.time", firing->time, true},
+        {"trigger.start", firing->start, firing->start},
+        {"trigger.pid", firing->pid, firing->pid},
+        {"trigger.tid", firing->tid, firing->tid},
+        {"trigger.signal", (uint64_t)firing->signal, firing->signal},
+        {"trigger.joined", job->order.joined, job->order.joined},
+        {"start_time", start, true},
+        {"end_time", end, true},
+        {"window", end - start, true},
+        {"window.wanted", job->wanted_window, true},
+        {"gap", job->gap, overwrites},
+    };
+    int result = rs_header_set_note(&job->header, "trigger", firing->text, error);
+    for (size_t i = 0; result == 0 && i < RS_COUNT_OF(numbers); i++)
+        if (numbers[i].present)
+            result = rs_header_set_note_number(&job->header, numbers[i].key, numbers[i].value, error);
+    return result;
+}
+
+static int make_header(struct rs_snapshot_job *job, const struct rs_surroundings *around, struct rs_error *error)
+{
+    struct rs_session_account since = {0}, until = rs_session_account(around->session);
+    int result = rs_header_copy(&job->header, &around->stage->header, error);
+    if (result == 0)
+        result = rs_session_annotate(around->session, &since, &until, &job->header, error);
+    if (result < 0)
+        return result;
+    hide_trigger_events(&job->header, job->shown_events);
+    remove_cpu_time(&job->header);
+    /* The date may have been set since the start. */
+    rs_header_set_clock(&job->header, CLOCK_MONOTONIC);
+    result = note_trigger(job, rs_session_plan(around->session)->settings.overwrite, error);
+    return result == 0 && job->form->annotate ? job->form->annotate(job->form->context, &job->header, error) : result;
+}
+
+static int write_recording(struct rs_snapshot_job *job, const char *path, struct rs_error *error)
+{
+    struct rs_capture_file_settings settings = {
+        .header = &job->header,
+        .symbolizer = job->symbolizer,
+        .writer = {.path = path, .compression_level = job->form->compression_level, .appear_when_whole = true},
+        .names_since = job->excerpt.start,
+    };
+    struct rs_capture_file *file = rs_capture_file_open(&settings, error);
+    int result = file ? rs_replay(&job->excerpt, job->order.end, file, error) : -error->code;
+    if (result >= 0 && (result = rs_capture_file_finish(file, error)) >= 0)
+        job->samples = rs_writer_totals(rs_capture_file_writer(file)).samples;
+    rs_capture_file_close(file);
+    return result;
+}
+
+static void *run(void *argument)
+{
+    struct rs_snapshot_job *job = argument;
+    const struct rs_snapshot_form *form = job->form;
+    pthread_setname_np(pthread_self(), "ringside-write");
+    int result = write_recording(job, form->convert ? job->paths.draft : job->paths.final, &job->error);
+    if (result >= 0 && form->convert) {
+        result = form->convert(form->context, job->paths.draft, job->paths.final, &job->error);
+        unlink(job->paths.draft);
+    }
+    job->error.code = result < 0 ? -result : 0;
+    eventfd_write(job->done_event, 1);
+    return NULL;
+}
+
+int rs_snapshot_job_start(struct rs_snapshot_job *job, const struct rs_surroundings *around, int done_event,
+                          struct rs_error *error)
+{
+    job->symbolizer = around->stage->symbolizer;
+    job->done_event = done_event;
+    int result = make_header(job, around, error);
+    if (result == 0 && (result = rs_thread_start(&job->thread, run, job)) < 0)
+        return rs_fail(error, -result, "cannot start a thread: %s", strerror(-result));
+    return result;
+}
+
+void rs_snapshot_job_wait(struct rs_snapshot_job *job)
+{
+    pthread_join(job->thread, NULL);
+}
+
+void rs_snapshot_job_free(struct rs_snapshot_job *job)
+{
+    if (!job)
+        return;
+    rs_excerpt_free(&job->excerpt);
+    rs_header_free(&job->header);
+    free(job);
+}

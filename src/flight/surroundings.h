@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* What a recorder lends to the parts that watch for its triggers. They all run on its thread. */
+#ifndef RS_FLIGHT_SURROUNDINGS_H
+#define RS_FLIGHT_SURROUNDINGS_H
+
+#include "capture/stage.h"
+#include "flight/history.h"
+#include "flight/trigger.h"
+
+struct rs_surroundings {
+    const struct rs_capture_target *target;
+    struct rs_session *session;
+    struct rs_stage *stage;
+    struct rs_history *history;
+    uint64_t caught_up_at; /* every record from before this time has been taken */
+    rs_fire_fn *fire;
+    void *fire_context;
+    void (*warn)(void *context, const char *message); /* may be NULL */
+    void *warn_context;
+};
+
+void rs_flight_warn(const struct rs_surroundings *around, const char *format, ...) RS_PRINTF(2, 3);
+
+/* The header's index of one of the plan's triggers. */
+static inline uint32_t rs_trigger_event(const struct rs_surroundings *around, size_t planned)
+{
+    const struct rs_plan *plan = rs_session_plan(around->session);
+    return (uint32_t)(plan->events.count - plan->settings.trigger_count + planned);
+}
+
+static inline bool rs_flight_fire(const struct rs_surroundings *around, const struct rs_firing *firing)
+{
+    return around->fire(around->fire_context, firing);
+}
+
+#endif

@@ -1,0 +1,327 @@
+/* SPDX-License-Identifier: MIT */
+#include "flight/watch_crash.h"
+
+#include <stdio.h>
+#include <sys/epoll.h>
+
+#include "base/clock.h"
+#include "base/cursor.h"
+#include "base/file.h"
+#include "flight/deaths.h"
+#include "flight/signals.h"
+#include "perfdata/tracing.h"
+#include "record/encode.h"
+#include "unwind/arch.h"
+
+/* Longer than the largest core dump takes; afterwards the pid is another process's. */
+#define DYING_TIME (600 * RS_SECOND)
+#define MAX_DYING 4096
+#define MAX_AWAITED 64
+
+/* A signal that reached a thread with no handler for it. */
+struct fatal_signal {
+    uint64_t time;
+    pid_t pid, tid;
+    int number;
+    uint32_t cpu;
+    RS_VECTOR(uint64_t) chain;    /* from PERF_CONTEXT_USER on; empty when unknown */
+    struct rs_tracer_report *raw; /* a copy, until the records before it are taken and it can be unwound */
+};
+
+struct crash_watcher {
+    struct rs_watcher watcher;
+    const struct rs_event_spec *tracepoint; /* NULL when it is closed to us */
+    bool sees_signals, saw_target_crash;
+    uint32_t number_offset; /* in the tracepoint's data */
+    struct rs_deaths deaths;
+    RS_VECTOR(struct fatal_signal) reported; /* by the tracer, oldest first */
+    /*
+     * Signals that dump no core. The kernel also ends threads with those at a normal exit or an exec, so the
+     * process's status has to confirm them.
+     */
+    RS_VECTOR(struct fatal_signal) unconfirmed;
+    struct rs_map dying; /* by pid: when its crash fired */
+    struct rs_buffer record;
+};
+
+static struct crash_watcher *self_of(const struct rs_watcher *watcher)
+{
+    return RS_CONTAINER_OF(watcher, struct crash_watcher, watcher);
+}
+
+static void free_signal(struct fatal_signal *fatal)
+{
+    rs_vector_free(&fatal->chain);
+    free(fatal->raw);
+}
+
+static bool was_named(const struct rs_capture_target *target, pid_t pid)
+{
+    for (size_t i = 0; i < target->processes.count; i++)
+        if (target->processes.items[i] == pid)
+            return true;
+    return pid == target->command && target->scope != RS_SCOPE_TASKS;
+}
+
+/* As a sample of the first event, so that every reader shows it beside the others. It weighs the least possible. */
+static int add_last_sample(struct crash_watcher *self, const struct fatal_signal *fatal, uint64_t time)
+{
+    const struct rs_surroundings *around = self->watcher.around;
+    const struct rs_header_event *event = &around->stage->header.events.items[0];
+    struct rs_moment moment = {.time = time};
+    if (fatal->chain.count < 2 || rs_chain_is_marker(fatal->chain.items[1]))
+        return 0;
+    struct rs_sample sample = {
+        .misc = PERF_RECORD_MISC_USER,
+        .ip = fatal->chain.items[1],
+        .pid = (uint32_t)fatal->pid,
+        .tid = (uint32_t)fatal->tid,
+        .time = time,
+        .id = event->ids.items[0],
+        .cpu = fatal->cpu,
+        .period = 1,
+        .callchain = fatal->chain.items,
+        .callchain_count = (uint32_t)fatal->chain.count,
+    };
+    self->record.size = 0;
+    if (rs_machine_task(around->stage->machine, fatal->pid, fatal->tid, &moment.task, NULL) < 0 ||
+        rs_encode_sample(&self->record, &event->layout, &sample) < 0)
+        return -ENOMEM;
+    moment.record = (const void *)self->record.data;
+    return rs_history_add(around->history, &moment);
+}
+
+static int fire(struct crash_watcher *self, const struct fatal_signal *fatal)
+{
+    if (self->dying.count >= MAX_DYING)
+        rs_map_free(&self->dying);
+    struct rs_map_entry *dying = rs_map_insert(&self->dying, (uint32_t)fatal->pid);
+    if (!dying || (dying->value && fatal->time < dying->value + DYING_TIME))
+        return dying ? 0 : -ENOMEM;
+    uint64_t time = dying->value = RS_MAX(fatal->time, self->watcher.around->history->newest);
+
+    struct rs_firing firing = rs_firing_of(RS_TRIGGER_CRASH, NULL, time);
+    firing.pid = (uint32_t)fatal->pid;
+    firing.tid = (uint32_t)fatal->tid;
+    firing.signal = fatal->number;
+    self->saw_target_crash |= was_named(self->watcher.around->target, fatal->pid);
+    rs_flight_fire(self->watcher.around, &firing);
+    return add_last_sample(self, fatal, time);
+}
+
+static struct fatal_signal *find_unconfirmed(const struct crash_watcher *self, pid_t pid)
+{
+    for (size_t i = 0; i < self->unconfirmed.count; i++)
+        if (self->unconfirmed.items[i].pid == pid)
+            return &self->unconfirmed.items[i];
+    return NULL;
+}
+
+/* Takes the signal over. The kernel tells every thread of a killed process; the first one's stack is wanted most. */
+static int take_signal(struct crash_watcher *self, struct fatal_signal *fatal)
+{
+    int result = 0;
+    struct fatal_signal *earlier = find_unconfirmed(self, fatal->pid);
+    if (rs_signal_dumps_core(fatal->number)) {
+        result = fire(self, fatal);
+    } else if (earlier && (earlier->tid != earlier->pid || fatal->tid == fatal->pid)) {
+        free_signal(earlier);
+        *earlier = *fatal;
+        return 0;
+    } else if (!earlier && was_named(self->watcher.around->target, fatal->pid)) {
+        if (rs_vector_push(&self->unconfirmed, *fatal))
+            return 0;
+        result = -ENOMEM;
+    }
+    free_signal(fatal);
+    return result;
+}
+
+int rs_crash_watcher_take_death(struct rs_watcher *watcher, pid_t pid, int signal_number)
+{
+    struct crash_watcher *self = self_of(watcher);
+    if (!signal_number || (!rs_signal_dumps_core(signal_number) && !was_named(watcher->around->target, pid)))
+        return 0;
+    const struct fatal_signal *seen = find_unconfirmed(self, pid);
+    struct fatal_signal fatal = seen ? *seen : (struct fatal_signal){rs_now(), pid};
+    fatal.number = signal_number;
+    return fire(self, &fatal);
+}
+
+/* Leaves out the kernel's frames, which only show the signal being delivered. */
+static bool copy_user_chain(struct fatal_signal *fatal, const uint64_t *chain, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if ((fatal->chain.count || chain[i] == (uint64_t)PERF_CONTEXT_USER) && !rs_vector_push(&fatal->chain, chain[i]))
+            return false;
+    return true;
+}
+
+static int take_tracepoint(struct crash_watcher *self, const struct rs_sample *sample)
+{
+    struct rs_cursor data = rs_cursor_over(sample->raw, sample->raw_size, false);
+    rs_cursor_seek(&data, self->number_offset);
+    struct fatal_signal fatal = {sample->time, (pid_t)sample->pid, (pid_t)sample->tid, (int)rs_cursor_u32(&data),
+                                 sample->cpu};
+    if (copy_user_chain(&fatal, sample->callchain, sample->callchain_count))
+        return take_signal(self, &fatal);
+    free_signal(&fatal);
+    return -ENOMEM;
+}
+
+static bool unwind_report(const struct rs_stage *stage, struct fatal_signal *fatal)
+{
+    static const struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER};
+    struct rs_task task;
+    if (!fatal->raw->has_registers || rs_machine_task(stage->machine, fatal->pid, fatal->tid, &task, NULL) < 0)
+        return true;
+    struct rs_sample sample = {
+        .fields = attr.sample_type,
+        .misc = PERF_RECORD_MISC_USER,
+        .stack = fatal->raw->stack,
+        .stack_size = fatal->raw->stack_size,
+        .stack_capacity = sizeof fatal->raw->stack,
+        .user_regs = {PERF_SAMPLE_REGS_ABI_64, rs_unwind_register_mask(rs_unwind_arch_named(NULL)),
+                      fatal->raw->registers},
+    };
+    struct rs_chain chain = rs_unwind(stage->unwinder, task.user, &attr, &sample);
+    return copy_user_chain(fatal, chain.entries, chain.count);
+}
+
+static int take_reports_until(struct crash_watcher *self, uint64_t time)
+{
+    int result = 0;
+    while (!result && self->reported.count && self->reported.items[0].time <= time) {
+        struct fatal_signal fatal = self->reported.items[0];
+        memmove(self->reported.items, self->reported.items + 1, --self->reported.count * sizeof fatal);
+        bool unwound = unwind_report(self->watcher.around->stage, &fatal);
+        free(fatal.raw);
+        fatal.raw = NULL;
+        fatal.chain.count = unwound ? fatal.chain.count : 0;
+        result = take_signal(self, &fatal);
+    }
+    return result;
+}
+
+int rs_crash_watcher_take_report(struct rs_watcher *watcher, const struct rs_tracer_report *report)
+{
+    struct crash_watcher *self = self_of(watcher);
+    if (self->reported.count == MAX_AWAITED)
+        return 0;
+    struct fatal_signal fatal = {report->time, report->pid, report->tid, report->number, .raw = malloc(sizeof *report)};
+    if (!fatal.raw || !rs_vector_push(&self->reported, fatal)) {
+        free(fatal.raw);
+        return -ENOMEM;
+    }
+    memcpy(fatal.raw, report, offsetof(struct rs_tracer_report, stack) + report->stack_size);
+    return 0;
+}
+
+static int take(struct rs_watcher *watcher, const struct rs_moment *moment, const struct rs_sample *sample)
+{
+    struct crash_watcher *self = self_of(watcher);
+    const struct rs_thread *thread = moment->task.thread;
+    if (sample && rs_watcher_owns(watcher, moment))
+        return take_tracepoint(self, sample);
+    if (moment->record->type == PERF_RECORD_FORK && thread && thread->pid == thread->tid &&
+        !(moment->record->misc & PERF_RECORD_MISC_FORK_EXEC) && moment->time) {
+        rs_map_remove(&self->dying, (uint32_t)thread->pid);
+        if (!self->sees_signals)
+            rs_deaths_watch(&self->deaths, thread->pid);
+    }
+    return take_reports_until(self, moment->time);
+}
+
+static int settle(struct rs_watcher *watcher, uint64_t now RS_UNUSED)
+{
+    struct crash_watcher *self = self_of(watcher);
+    /* Both need the records that came before them. */
+    uint64_t taken_until = watcher->around->caught_up_at;
+    int result = take_reports_until(self, taken_until), signal_number;
+    for (pid_t pid; !result && watcher->is_ready && rs_deaths_next(&self->deaths, &pid, &signal_number);)
+        result = rs_crash_watcher_take_death(watcher, pid, signal_number);
+    return result;
+}
+
+static void write_filter(const struct rs_capture_target *target, struct rs_buffer *filter)
+{
+    bool names_processes = target->command || target->processes.count;
+    const char *separator = "";
+    rs_buffer_text(filter, "sa_handler == 0 && (");
+    for (int number = 1; number <= SIGSYS; number++) {
+        if (rs_signal_dumps_core(number) || (number == SIGKILL && names_processes)) {
+            rs_buffer_printf(filter, "%ssig == %d", separator, number);
+            separator = " || ";
+        }
+    }
+    rs_buffer_text(filter, ")");
+}
+
+static int attach(struct rs_watcher *watcher, struct rs_error *error)
+{
+    struct crash_watcher *self = self_of(watcher);
+    const struct rs_surroundings *around = watcher->around;
+    if ((self->deaths.epoll = watcher->descriptor = epoll_create1(EPOLL_CLOEXEC)) < 0)
+        return rs_fail_errno(error, "cannot watch for crashes");
+    for (size_t i = 0; i < around->target->processes.count; i++)
+        rs_deaths_watch(&self->deaths, around->target->processes.items[i]);
+
+    /* The kernel turns each fatal signal that dumps no core into SIGKILL for all threads. */
+    struct rs_buffer filter = {0};
+    uint32_t size;
+    write_filter(around->target, &filter);
+    self->sees_signals = self->tracepoint && !filter.failed &&
+                         rs_tracing_data_field(&around->stage->header, self->tracepoint->attr->config, "sig",
+                                               &self->number_offset, &size) &&
+                         rs_session_watch(around->session, watcher->position, NULL, rs_buffer_string(&filter), 0, NULL);
+    rs_buffer_free(&filter);
+    return 0;
+}
+
+static void release(struct rs_watcher *watcher)
+{
+    struct crash_watcher *self = self_of(watcher);
+    for (size_t i = 0; i < self->reported.count; i++)
+        free_signal(&self->reported.items[i]);
+    for (size_t i = 0; i < self->unconfirmed.count; i++)
+        free_signal(&self->unconfirmed.items[i]);
+    rs_vector_free(&self->reported);
+    rs_vector_free(&self->unconfirmed);
+    rs_deaths_free(&self->deaths);
+    rs_file_close(&watcher->descriptor);
+    rs_map_free(&self->dying);
+    rs_buffer_free(&self->record);
+}
+
+void rs_crash_watcher_await_deaths(struct rs_watcher *watcher)
+{
+    const struct rs_capture_target *target = watcher->around->target;
+    for (size_t i = 0; i < target->processes.count; i++)
+        rs_deaths_await(&self_of(watcher)->deaths, target->processes.items[i]);
+}
+
+bool rs_crash_watcher_saw_target_crash(const struct rs_watcher *watcher)
+{
+    return self_of(watcher)->saw_target_crash;
+}
+
+bool rs_crash_watcher_sees_signals(const struct rs_watcher *watcher)
+{
+    return self_of(watcher)->sees_signals;
+}
+
+struct rs_watcher *rs_crash_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
+                                        struct rs_event_parser *parser, struct rs_error *error)
+{
+    static const struct rs_watcher_ops ops = {.attach = attach, .take = take, .settle = settle, .release = release};
+    struct crash_watcher *self = rs_watcher_new(sizeof *self, &ops, trigger, around, error);
+    if (!self)
+        return NULL;
+    size_t position = rs_event_parser_count(parser);
+    if (rs_event_parser_parse(parser, "signal:signal_deliver", NULL) == 1) {
+        self->tracepoint = rs_event_parser_at(parser, position);
+        self->watcher.planned =
+            (struct rs_plan_trigger){self->tracepoint->name, self->tracepoint->attr, RS_CALL_GRAPH_WHOLE};
+    }
+    return &self->watcher;
+}

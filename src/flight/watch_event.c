@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/* event:EVENT, for any event that the parser knows. */
+#include "flight/watcher.h"
+
+struct event_watcher {
+    struct rs_watcher watcher;
+    const struct rs_event_spec *spec;
+    union rs_attr attr;
+};
+
+static int attach(struct rs_watcher *watcher, struct rs_error *error)
+{
+    const struct event_watcher *self = RS_CONTAINER_OF(watcher, struct event_watcher, watcher);
+    if (rs_session_watch(watcher->around->session, watcher->position, NULL, self->spec->filter, 0, error))
+        return 0;
+    rs_error_prefix(error, "trigger '%s'", watcher->trigger->text);
+    return error ? -error->code : -EINVAL;
+}
+
+static int take(struct rs_watcher *watcher, const struct rs_moment *moment, const struct rs_sample *sample)
+{
+    return sample && rs_watcher_owns(watcher, moment) ? rs_watcher_fire_for_hit(watcher, moment) : 0;
+}
+
+static const struct rs_event_spec *parse_one(struct rs_event_parser *parser, const char *text, struct rs_error *error)
+{
+    size_t position = rs_event_parser_count(parser);
+    int count = rs_event_parser_parse(parser, text, error);
+    if (count > 1)
+        rs_error_set(error, EINVAL, "that is %d events; give each its own --on", count);
+    return count == 1 ? rs_event_parser_at(parser, position) : NULL;
+}
+
+struct rs_watcher *rs_event_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
+                                        struct rs_event_parser *parser, struct rs_error *error)
+{
+    static const struct rs_watcher_ops ops = {.attach = attach, .take = take};
+    const struct rs_event_spec *spec = parse_one(parser, trigger->subject, error);
+    if (!spec) {
+        rs_error_prefix(error, "trigger '%s'", trigger->text);
+        return NULL;
+    }
+    struct event_watcher *self = rs_watcher_new(sizeof *self, &ops, trigger, around, error);
+    if (!self)
+        return NULL;
+    self->spec = spec;
+    memcpy(&self->attr, spec->attr, RS_MIN(spec->attr->size, sizeof self->attr));
+    /* A watchpoint is for the program's own accesses, and asking for the kernel's too would take privilege. */
+    if (spec->attr->type == PERF_TYPE_BREAKPOINT && !(spec->choices & RS_CHOSE_LEVELS) &&
+        !rs_capture_target_is_cpu_wide(around->target))
+        self->attr.attr.exclude_kernel = self->attr.attr.exclude_hv = 1;
+    self->watcher.planned = (struct rs_plan_trigger){spec->name, &self->attr.attr, RS_CALL_GRAPH_WHOLE};
+    self->watcher.in_snapshots = true;
+    return &self->watcher;
+}

@@ -1,0 +1,249 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * call:FUNCTION and slow:FUNCTION:LIMIT, by hardware breakpoints, which change neither the code nor the stack.
+ *
+ * A call's end is seen at the function's own return instructions when there are breakpoints for all of them. Otherwise,
+ * and when it makes tail calls, it is seen where the call returns to, which each entry tells.
+ */
+#include "base/clock.h"
+#include "flight/breakpoints.h"
+#include "flight/call_timer.h"
+#include "flight/schedule.h"
+#include "flight/watcher.h"
+
+#define TICK (RS_SECOND / 4)
+/* Records reach a watcher within this long. */
+#define STREAM_DELAY (RS_SECOND / 2)
+#define MAX_CALLERS 4096
+
+struct new_caller {
+    pid_t pid;
+    uint64_t return_address;
+    bool only_caller;
+};
+
+struct function_watcher {
+    struct rs_watcher watcher;
+    const struct rs_arch *arch;
+    struct perf_event_attr attr;
+    struct rs_breakpoints breakpoints;
+    struct rs_call_timer timer;
+    struct rs_map callers; /* by arming and return address: whether it calls this function alone */
+    RS_VECTOR(struct new_caller) new_callers;
+};
+
+static struct function_watcher *self_of(struct rs_watcher *watcher)
+{
+    return RS_CONTAINER_OF(watcher, struct function_watcher, watcher);
+}
+
+static int attach(struct rs_watcher *watcher, struct rs_error *error RS_UNUSED)
+{
+    struct function_watcher *self = self_of(watcher);
+    self->breakpoints.planned = watcher->position;
+    self->breakpoints.finder.symbolizer = watcher->around->stage->symbolizer;
+    self->timer.fire = watcher->around->fire;
+    self->timer.context = watcher->around->fire_context;
+    return 0;
+}
+
+static int verify(struct rs_watcher *watcher, struct rs_error *error)
+{
+    const struct rs_breakpoints *breakpoints = &self_of(watcher)->breakpoints;
+    const struct rs_trigger *trigger = watcher->trigger;
+    const struct rs_error *why = breakpoints->failure.code ? &breakpoints->failure : &breakpoints->finder.why_not;
+    if (breakpoints->ever_armed)
+        return 0;
+    /* A command may be a script, and any target may load the file that was named later. */
+    if (watcher->around->target->scope == RS_SCOPE_TASKS && why->code)
+        return rs_fail(error, why->code, "trigger '%s': %s%s", trigger->text, why->message,
+                       why->code == ENOENT && !*trigger->file
+                           ? " (for a library that is not loaded yet, write FUNCTION@FILE)"
+                           : "");
+    if (why->code && !breakpoints->failure.code)
+        rs_flight_warn(watcher->around, "trigger '%s' waits for a program or library that has its function: %s",
+                       trigger->text, why->message);
+    return 0;
+}
+
+/* Where a hit is in its call. At an entry and at an exit the return address is on top, or in the link register. */
+static bool read_point(const struct function_watcher *self, const struct rs_sample *sample, bool has_returned,
+                       struct rs_call_point *point)
+{
+    const struct rs_arch *arch = self->arch;
+    struct rs_registers registers;
+    if (sample->user_regs.abi != PERF_SAMPLE_REGS_ABI_64 ||
+        !rs_arch_read_registers(arch, &sample->user_regs, &registers))
+        return false;
+    *point = (struct rs_call_point){sample->time, sample->pid, sample->tid, registers.values[arch->sp], registers.pc};
+    if (has_returned)
+        return true;
+    if (arch->has_link_register) {
+        point->return_address = registers.values[arch->return_register];
+        return true;
+    }
+    struct rs_stack_copy stack = {sample->stack, point->frame, sample->stack_size};
+    point->frame += sizeof(uint64_t);
+    return rs_stack_read(&stack, stack.start, &point->return_address);
+}
+
+static int enter(struct function_watcher *self, const struct rs_arming *arming, const struct rs_moment *moment,
+                 const struct rs_call_point *point)
+{
+    if (self->callers.count >= MAX_CALLERS)
+        rs_map_free(&self->callers);
+    uint64_t key = rs_hash_pair(rs_hash_u64(arming->time), point->return_address);
+    struct rs_map_entry *caller = rs_map_find(&self->callers, key);
+    if (!caller) {
+        if (!(caller = rs_map_insert(&self->callers, key)))
+            return -ENOMEM;
+        caller->value =
+            rs_site_is_called_from(&self->breakpoints.finder, &arming->site, moment->task.user, point->return_address);
+        if (!arming->exits.complete &&
+            !rs_vector_push(&self->new_callers,
+                            (struct new_caller){(pid_t)point->pid, point->return_address, caller->value}))
+            return -ENOMEM;
+    }
+    return rs_call_timer_enter(&self->timer, point, caller->value) ? 0 : -ENOMEM;
+}
+
+static bool is_exit(const struct rs_arming *arming, uint64_t address)
+{
+    for (size_t i = 0; i < arming->exits.count; i++)
+        if (arming->exits.offsets[i] - arming->site.offset == address - arming->site.address)
+            return true;
+    return false;
+}
+
+static int take_hit(struct function_watcher *self, const struct rs_arming *arming, const struct rs_moment *moment,
+                    const struct rs_sample *sample)
+{
+    struct rs_call_point point;
+    bool is_entry = sample->ip == arming->site.address;
+    if (self->watcher.trigger->kind == RS_TRIGGER_CALL)
+        return is_entry ? rs_watcher_fire_for_hit(&self->watcher, moment) : 0;
+    if (!read_point(self, sample, !is_entry && !is_exit(arming, sample->ip), &point)) {
+        rs_call_timer_clear(&self->timer);
+        return 0;
+    }
+    if (is_entry)
+        return enter(self, arming, moment, &point);
+    rs_call_timer_leave(&self->timer, &point);
+    return 0;
+}
+
+static void take_sample(struct function_watcher *self, const struct rs_arming *arming, const struct rs_moment *moment,
+                        const struct rs_sample *sample)
+{
+    const struct rs_planned_event *event = &rs_session_plan(self->watcher.around->session)->events.items[moment->event];
+    /* A chain from frame pointers alone may hold stale addresses, which would be false proof. */
+    if (event->call_graph != RS_CALL_GRAPH_WHOLE)
+        return;
+    rs_call_timer_sight(&self->timer, &(struct rs_stack_sighting){moment->time, sample->tid, sample->callchain,
+                                                                  sample->callchain_count, arming->site.address,
+                                                                  arming->site.address + arming->site.size,
+                                                                  event->role == RS_PLAN_WAIT});
+}
+
+static void take_record(struct function_watcher *self, const struct rs_moment *moment)
+{
+    const struct perf_event_header *record = moment->record;
+    if (record->type == PERF_RECORD_LOST && rs_watcher_owns(&self->watcher, moment))
+        rs_call_timer_clear(&self->timer);
+    else if (moment->task.thread && rs_is_switch(record) && !(record->misc & PERF_RECORD_MISC_SWITCH_OUT))
+        rs_call_timer_wake(&self->timer, (uint32_t)moment->task.thread->tid, moment->time);
+    else if (moment->task.thread && record->type == PERF_RECORD_EXIT)
+        rs_call_timer_end_thread(&self->timer, (uint32_t)moment->task.thread->tid);
+}
+
+static int take(struct rs_watcher *watcher, const struct rs_moment *moment, const struct rs_sample *sample)
+{
+    struct function_watcher *self = self_of(watcher);
+    if (!sample) {
+        take_record(self, moment);
+        return rs_breakpoints_note(&self->breakpoints, moment) ? 0 : -ENOMEM;
+    }
+    const struct rs_arming *arming = rs_map_pointer(&self->breakpoints.processes, sample->pid);
+    if (arming && rs_watcher_owns(watcher, moment))
+        return take_hit(self, arming, moment, sample);
+    if (arming)
+        take_sample(self, arming, moment, sample);
+    return 0;
+}
+
+static int settle(struct rs_watcher *watcher, uint64_t now)
+{
+    struct function_watcher *self = self_of(watcher);
+    rs_breakpoints_settle(&self->breakpoints);
+    /* A place that also calls other functions cannot tell which of them came back. */
+    for (const struct new_caller *caller = self->new_callers.items; self->new_callers.count;
+         caller++, self->new_callers.count--) {
+        if (caller->only_caller)
+            rs_breakpoints_add_end(&self->breakpoints, caller->pid, caller->return_address);
+        else
+            rs_breakpoints_add_exits(&self->breakpoints, caller->pid);
+    }
+    watcher->awaits_code = !self->breakpoints.processes.count;
+    if (now >= watcher->deadline) {
+        rs_call_timer_tick(&self->timer, rs_time_before(now, STREAM_DELAY));
+        watcher->deadline = RS_NEVER;
+    }
+    if (self->timer.watched_count && watcher->deadline == RS_NEVER)
+        watcher->deadline = now + TICK;
+    return 0;
+}
+
+static int finish(struct rs_watcher *watcher, uint64_t now)
+{
+    rs_call_timer_finish(&self_of(watcher)->timer, now);
+    return 0;
+}
+
+static void before_sweep(struct rs_watcher *watcher)
+{
+    rs_breakpoints_mark_objects(&self_of(watcher)->breakpoints);
+}
+
+static void after_sweep(struct rs_watcher *watcher)
+{
+    rs_site_finder_forget_swept(&self_of(watcher)->breakpoints.finder, watcher->around->stage->objects);
+}
+
+static void release(struct rs_watcher *watcher)
+{
+    struct function_watcher *self = self_of(watcher);
+    rs_breakpoints_free(&self->breakpoints);
+    rs_call_timer_clear(&self->timer);
+    rs_map_free(&self->callers);
+    rs_vector_free(&self->new_callers);
+}
+
+struct rs_watcher *rs_function_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
+                                           uint64_t window, struct rs_error *error)
+{
+    static const struct rs_watcher_ops ops = {attach, verify, take, settle, finish, before_sweep, after_sweep, release};
+    const struct rs_arch *arch = rs_arch_of(rs_unwind_arch_named(NULL));
+    bool times_calls = trigger->kind == RS_TRIGGER_SLOW;
+    if (!arch) {
+        rs_error_set(error, EOPNOTSUPP, "trigger '%s' needs x86-64 or arm64", trigger->text);
+        return NULL;
+    }
+    struct function_watcher *self = rs_watcher_new(sizeof *self, &ops, trigger, around, error);
+    if (!self)
+        return NULL;
+    self->arch = arch;
+    self->attr = rs_breakpoint_attr(0);
+    if (times_calls) {
+        self->attr.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+        self->attr.sample_regs_user = arch->perf_frame_mask;
+        self->attr.sample_stack_user = sizeof(uint64_t);
+    }
+    self->breakpoints = (struct rs_breakpoints){around, .watches_ends = times_calls, .finder = {trigger}};
+    /* Half the window, so that a snapshot of a hang also has what led up to it. */
+    self->timer = (struct rs_call_timer){trigger, window / 2};
+    self->watcher.planned =
+        (struct rs_plan_trigger){trigger->text, &self->attr, times_calls ? RS_CALL_GRAPH_NONE : RS_CALL_GRAPH_WHOLE};
+    self->watcher.in_snapshots = !times_calls;
+    self->watcher.awaits_code = true;
+    return &self->watcher;
+}
