@@ -233,7 +233,7 @@ RS_API struct rs_cell rs_event_cell(const struct rs_event *event, size_t index);
 /* Counting --------------------------------------------------------------------------------------------------------- */
 
 enum rs_count_status {
-    RS_COUNT_NEVER_RAN, /* it was never on the PMU: the value is unknown, not zero */
+    RS_COUNT_NEVER_RAN, /* it was never on the PMU, or was pinned and lost its place: the value is unknown, not zero */
     RS_COUNT_EXACT,
     RS_COUNT_SCALED, /* it shared the PMU with other events: the value is an estimate */
 };
@@ -250,8 +250,8 @@ struct rs_count {
 #define RS_ALL_CELLS SIZE_MAX
 
 /*
- * The total over all cells. Each CPU, or each thread, is scaled on its own. A thread that is watched on only some
- * CPUs looks multiplexed while it runs on the others; `raw` is then the count on those CPUs.
+ * The total over all cells. Each CPU, or each thread, is scaled on its own. A hardware event that watches a thread
+ * on only some CPUs looks multiplexed while the thread is on the others; `raw` is then the count on those CPUs.
  */
 RS_API int rs_event_read(const struct rs_event *event, struct rs_count *count, struct rs_error *error);
 /* One cell, or RS_ALL_CELLS. One that was left out has never run. */

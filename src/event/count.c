@@ -55,6 +55,7 @@ int rs_event_read_raw(const struct rs_event *event, const struct rs_event_cell *
         !event->attr.attr.inherit && rs_thread_token_is_mine(event->opener) &&
         rs_user_read(cell->own_ring->page, reading)) {
         reading->id = cell->id;
+        reading->group_size = 1;
         return 0;
     }
     return read_by_system_call(event, cell, reading, error);
@@ -87,6 +88,7 @@ struct total {
     struct rs_count count;
     struct rs_reading thread;
     uint64_t starved; /* the enabled time of the CPUs and threads on which it never ran */
+    bool evicted;     /* a pinned cell lost its place on the PMU, and the kernel no longer gives its count */
 };
 
 static void close_thread(struct total *total)
@@ -114,18 +116,36 @@ static void add_cell(struct total *total, const struct rs_event *event, const st
     total->thread.enabled = enabled;
 }
 
+/* The kernel's own events need no counter, so they wait only for a group that does. */
+static bool can_be_multiplexed(const struct rs_event *event)
+{
+    for (event = event->leader; event; event = event->next_member) {
+        uint32_t type = event->attr.attr.type;
+        if (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT && type != PERF_TYPE_BREAKPOINT && !event->probe)
+            return true;
+    }
+    return false;
+}
+
+static void call_exact(struct rs_count *count)
+{
+    count->status = RS_COUNT_EXACT;
+    count->value = count->raw;
+    count->coverage = 1;
+}
+
 static struct rs_count finish_total(struct total *total, const struct rs_event *event)
 {
     close_thread(total);
     struct rs_count count = total->count;
+    if (total->evicted)
+        return (struct rs_count){.enabled = count.enabled, .status = RS_COUNT_NEVER_RAN};
     count.value = scale(count.value, count.enabled, count.enabled - total->starved);
     judge(&count);
-    if (rs_words_for_times(event->layout.read_format) < 2) {
-        /* Without both times there is nothing to judge by. */
-        count.status = RS_COUNT_EXACT;
-        count.value = count.raw;
-        count.coverage = 1;
-    }
+    /* Times also differ because cells start, stop and are read one after another. That must not bend an exact count. */
+    if (rs_words_for_times(event->layout.read_format) < 2 ||
+        (count.status == RS_COUNT_SCALED && !can_be_multiplexed(event)))
+        call_exact(&count);
     return count;
 }
 
@@ -134,6 +154,7 @@ static int read_into(struct total *total, const struct rs_event *event, const st
 {
     struct rs_reading reading = {0};
     int result = cell->fd >= 0 ? rs_event_read_raw(event, cell, &reading, error) : 0;
+    total->evicted |= cell->fd >= 0 && !reading.group_size;
     add_cell(total, event, cell, reading);
     return result;
 }
@@ -230,10 +251,8 @@ struct rs_count rs_count_between(const struct rs_count *earlier, const struct rs
     };
     count.value = scale(count.raw, count.enabled, count.running);
     judge(&count);
-    /* Times that the kernel had not refreshed say nothing against an exact count that grew. */
-    if (!count.enabled && count.raw && later->status == RS_COUNT_EXACT) {
-        count.status = RS_COUNT_EXACT;
-        count.coverage = 1;
-    }
+    /* Any part of an exact count is exact, even when the kernel had not refreshed its times. */
+    if (later->status == RS_COUNT_EXACT && (count.running || count.raw))
+        call_exact(&count);
     return count;
 }

@@ -110,7 +110,7 @@ struct rs_cell_text {
 struct rs_cell_text rs_event_describe(const struct rs_event *event, const struct rs_event_cell *cell);
 
 /* Says why perf_event_open gave the positive errno `code`, and what would help. Returns -code. */
-int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event_cell *cell, int code,
+int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event_cell *cell, bool in_cgroup, int code,
                              struct rs_error *error);
 
 #endif

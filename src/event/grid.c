@@ -38,6 +38,11 @@ static bool counts_caller(const struct rs_event_cell *cell)
     return cell->tid == gettid();
 }
 
+static bool in_cgroup(const struct rs_event *event, const struct rs_opening *opening)
+{
+    return opening->cgroup_fd >= 0 && !(event->flags & RS_EVENT_SYSTEM_WIDE);
+}
+
 /* The descriptor, or -errno. */
 static int call_kernel(const struct rs_event *event, const struct rs_event_cell *cell, int group_fd,
                        const struct rs_opening *opening)
@@ -51,10 +56,10 @@ static int call_kernel(const struct rs_event *event, const struct rs_event_cell 
         rs_user_read_request(&attr.attr);
     attr.attr.size = RS_MAX(attr.attr.size, rs_attr_smallest_size(&attr));
 
-    bool in_cgroup = opening->cgroup_fd >= 0 && !(event->flags & RS_EVENT_SYSTEM_WIDE);
-    unsigned long flags = PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+    bool by_cgroup = in_cgroup(event, opening);
+    unsigned long flags = PERF_FLAG_FD_CLOEXEC | (by_cgroup ? PERF_FLAG_PID_CGROUP : 0);
     long fd =
-        syscall(SYS_perf_event_open, &attr, in_cgroup ? opening->cgroup_fd : cell->tid, cell->cpu, group_fd, flags);
+        syscall(SYS_perf_event_open, &attr, by_cgroup ? opening->cgroup_fd : cell->tid, cell->cpu, group_fd, flags);
     return fd < 0 ? rs_negative(-errno) : (int)fd;
 }
 
@@ -93,7 +98,7 @@ static int open_cell(struct rs_event *event, size_t index, const struct rs_openi
     int fd = call_kernel(event, cell, leader->fd, opening);
     cell->awaits_cpu = fd == -ENODEV && opening->skip_offline && cell->cpu >= 0 && !rs_cpu_generation(cell->cpu);
     if (fd < 0)
-        return cell->awaits_cpu ? 0 : rs_event_explain_refusal(event, cell, -fd, error);
+        return cell->awaits_cpu ? 0 : rs_event_explain_refusal(event, cell, in_cgroup(event, opening), -fd, error);
     cell->fd = fd;
     int result = configure_cell(event, cell, step, error);
     if (result < 0)

@@ -145,7 +145,7 @@ static const char *fixed_explanation(const struct rs_event *event, const struct 
     }
 }
 
-int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event_cell *cell, int code,
+int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event_cell *cell, bool in_cgroup, int code,
                              struct rs_error *error)
 {
     if (!error)
@@ -160,6 +160,11 @@ int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event
         explain_descriptor_limit(error);
     else
         rs_fail(error, code, "%s", explanation ? explanation : strerror_r(code, description, sizeof description));
+    if (code == ENOENT && in_cgroup)
+        rs_fail(error, code,
+                "either the cgroup lacks the perf_event controller (enable any controller in its parent's "
+                "cgroup.subtree_control), or %s",
+                error->message);
     rs_error_prefix(error, "cannot open %s", rs_event_describe(event, cell).text);
     return -code;
 }

@@ -114,13 +114,14 @@ TEST(a_thread_that_moves_between_cpus_is_not_counted_once_for_each)
     struct rs_cpus *cpus = rs_cpus_new(two, 2, NULL);
     struct rs_event_list *list = list_of(software_attr(PERF_COUNT_SW_PAGE_FAULTS));
     struct rs_event *event = rs_event_list_at(list, 0);
-    run_on(two[0]);
+    run_on(two[1]);
+    /* The cell of the CPU that it is on starts last, and that of the CPU that it moves to stops first. */
     open_list(list, (struct rs_target){.cpus = cpus});
     touch_pages(&pages, 500);
     struct rs_count elsewhere, first;
-    assert_int_equal(rs_event_read_cell(event, 1, &elsewhere, NULL), 0);
+    assert_int_equal(rs_event_read_cell(event, 0, &elsewhere, NULL), 0);
     assert_true(elsewhere.status == RS_COUNT_NEVER_RAN && elsewhere.enabled > 0);
-    run_on(two[1]);
+    run_on(two[0]);
     touch_pages(&pages, 500);
     rs_event_list_disable(list, NULL);
     sched_setaffinity(0, sizeof allowed, &allowed);
@@ -130,7 +131,7 @@ TEST(a_thread_that_moves_between_cpus_is_not_counted_once_for_each)
     assert_int_equal(total.value, total.raw);
     assert_int_equal(total.status, RS_COUNT_EXACT);
     assert_int_equal(rs_event_read_cell(event, 0, &first, NULL), 0);
-    assert_true(first.raw >= 500 && first.running < first.enabled);
+    assert_true(first.raw >= 500 && first.running < first.enabled && first.value == first.raw);
     rs_event_list_free(list);
     rs_cpus_unref(cpus);
     release_pages(&pages);

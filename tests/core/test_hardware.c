@@ -86,6 +86,40 @@ TEST(multiplexed_counts_are_scaled_and_carry_their_coverage)
     rs_event_list_free(list);
 }
 
+TEST(a_thread_with_a_cell_on_each_cpu_is_scaled_as_one)
+{
+    need_pmu();
+    struct rs_cpus *cpus = rs_cpus_online(NULL);
+    struct rs_event_list *list = list_of(INSTRUCTIONS);
+    struct rs_target target = {sizeof target, .cpus = cpus};
+    int result = rs_event_list_open(list, &target, NULL);
+    rs_cpus_unref(cpus);
+    if (result == -ENOENT) {
+        rs_event_list_free(list);
+        skip_because("this processor has more than one kind of core");
+    }
+    assert_int_equal(result, 0);
+    execute(40000000);
+    rs_event_list_disable(list, NULL);
+    assert_in_range(read_event(rs_event_list_at(list, 0)).value, 40000000, 44000000);
+    rs_event_list_free(list);
+}
+
+TEST(a_pinned_event_that_finds_no_counter_has_no_value)
+{
+    need_pmu();
+    struct perf_event_attr attr = INSTRUCTIONS;
+    attr.pinned = 1;
+    struct rs_event_list *list = list_of(attr);
+    for (int i = 1; i < 40; i++)
+        add_event(list, attr, NO_OPTIONS);
+    open_list(list, THIS_THREAD);
+    execute(2000000);
+    assert_int_equal(read_event(rs_event_list_at(list, 0)).status, RS_COUNT_EXACT);
+    assert_int_equal(read_event(rs_event_list_at(list, 39)).status, RS_COUNT_NEVER_RAN);
+    rs_event_list_free(list);
+}
+
 TEST(a_hardware_group_counts_the_same_stretch)
 {
     need_pmu();
@@ -182,6 +216,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_known_loop_counts_its_instructions),
         cmocka_unit_test(multiplexed_counts_are_scaled_and_carry_their_coverage),
+        cmocka_unit_test(a_thread_with_a_cell_on_each_cpu_is_scaled_as_one),
+        cmocka_unit_test(a_pinned_event_that_finds_no_counter_has_no_value),
         cmocka_unit_test(a_hardware_group_counts_the_same_stretch),
         cmocka_unit_test(the_counted_thread_reads_with_no_system_call_and_any_other_with_one),
         cmocka_unit_test(a_counter_overflows_into_one_sample_a_period),

@@ -228,9 +228,11 @@ static long read_number(const char *path)
 {
     long number = -1;
     FILE *file = fopen(path, "re");
-    if (file && (fscanf(file, "%ld", &number) != 1) | fclose(file))
-        number = -1;
-    return number;
+    if (!file)
+        return -1;
+    int matched = fscanf(file, "%ld", &number);
+    fclose(file);
+    return matched == 1 ? number : -1;
 }
 
 TEST(a_filter_selects_and_a_bad_one_is_named)
@@ -294,7 +296,10 @@ static bool join_cgroup(const char *directory, pid_t pid)
     char path[160];
     snprintf(path, sizeof path, "%s/cgroup.procs", directory);
     FILE *file = fopen(path, "r+e");
-    return file && (fprintf(file, "%d\n", pid) > 0) & (fclose(file) == 0);
+    if (!file)
+        return false;
+    fprintf(file, "%d\n", pid);
+    return fclose(file) == 0;
 }
 
 TEST(a_cgroup_target_sees_its_members_only)
