@@ -58,6 +58,9 @@ TEST(every_output_survives_each_failure)
     story_record(story, 10, 10, (struct rs_record){PERF_RECORD_SWITCH, 0});
     for (int wall = 0; wall < 2; wall++) {
         story_analyze(story, (struct rs_analysis_options){.threads = 1, .wall = wall});
+        /* The symbolizer's reason for missing names is optional, and so may be absent when memory is short. */
+        for (size_t i = 0; i < story->profile->modules.count; i++)
+            story->profile->modules.items[i].object = NULL;
         for (size_t i = 0; i < RS_COUNT_OF(layouts); i++) {
             trial.layout = layouts[i];
             trial.json = i % 2;

@@ -2,12 +2,16 @@
 #include "output/common/sink.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
+#include "base/hash.h"
 
 void rs_sink_over(struct rs_sink *sink, int fd)
 {
@@ -31,26 +35,63 @@ static int open_in_place(const char *path, const struct stat *status, struct rs_
     return fd < 0 ? rs_fail_errno(error, "cannot write %s", path) : fd;
 }
 
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* A file with no name leaves nothing behind when we are killed. Naming it later needs /proc. */
+static int open_nameless(const char *path)
+{
+    char folder[PATH_MAX];
+    if (snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path) >= PATH_MAX ||
+        access("/proc/self/fd", X_OK) < 0)
+        return -1;
+    return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+}
+
+/* Links `nameless` under a fresh name beside the path, or with -1 creates a file there. The descriptor, or -1. */
+static int name_temporary(struct rs_sink *sink, int nameless)
+{
+    char name[PATH_MAX + 64], link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", nameless);
+    for (int tries = 0; tries < 100; tries++) {
+        snprintf(name, sizeof name, "%.*s.ringside-%" PRIx64, folder_length(sink->path), sink->path,
+                 rs_hash_pair(rs_now(), (uint64_t)getpid()));
+        int fd = nameless < 0 ? open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600)
+                 : linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0 ? nameless
+                                                                                  : -1;
+        if (fd < 0 && errno == EEXIST)
+            continue;
+        if (fd < 0 || (sink->temporary = strdup(name)))
+            return fd;
+        unlink(name);
+        if (fd != nameless)
+            close(fd);
+        errno = ENOMEM;
+        break;
+    }
+    return -1;
+}
+
 static int open_temporary(struct rs_sink *sink, struct rs_error *error)
 {
-    const char *slash = strrchr(sink->path, '/');
-    char *name;
-    if (asprintf(&name, "%.*s.ringside-XXXXXX", slash ? (int)(slash + 1 - sink->path) : 0, sink->path) < 0)
-        return rs_fail_memory(error);
-    int fd = mkostemp(name, O_CLOEXEC);
-    if (fd < 0) {
-        fd = rs_fail_errno(error, "cannot write %s", sink->path);
-        free(name);
-        return fd;
-    }
-    sink->temporary = name;
-    return fd;
+    int fd = open_nameless(sink->path);
+    sink->nameless = fd >= 0;
+    if (fd < 0)
+        fd = name_temporary(sink, -1);
+    return fd < 0 ? rs_fail_errno(error, "cannot write %s", sink->path) : fd;
 }
 
 int rs_sink_open(struct rs_sink *sink, const char *path, struct rs_error *error)
 {
     struct stat status;
     bool exists = path && stat(path, &status) == 0;
+    if (path && !exists && (!*path || errno == ENAMETOOLONG)) {
+        *sink = (struct rs_sink){0};
+        return rs_fail_errno(error, "cannot write '%.200s'", path);
+    }
     /* Renaming over /dev/stdout would replace the link itself. */
     if (!path || strcmp(path, "-") == 0 || (exists && is_stdout(&status))) {
         rs_sink_over(sink, STDOUT_FILENO);
@@ -108,7 +149,9 @@ int rs_sink_check(const struct rs_sink *sink, struct rs_error *error)
 int rs_sink_close(struct rs_sink *sink, struct rs_error *error)
 {
     bool whole = rs_sink_flush(sink);
-    if (sink->owns_fd && close(sink->fd) < 0 && whole)
+    if (whole && sink->nameless && name_temporary(sink, sink->fd) < 0)
+        sink->failure = errno;
+    if (sink->owns_fd && close(sink->fd) < 0 && !sink->failure)
         sink->failure = errno;
     sink->owns_fd = false;
     if (whole && !sink->failure && sink->temporary && rename(sink->temporary, sink->path) < 0)

@@ -12,11 +12,11 @@
 
 struct rs_sink {
     struct rs_buffer buffer;
-    bool has_fd, owns_fd;
+    bool has_fd, owns_fd, nameless;
     int fd;
     int failure;     /* the errno of the first failed write; what follows it is dropped */
     char *path;      /* NULL for a borrowed descriptor */
-    char *temporary; /* the name that the file has until it is whole */
+    char *temporary; /* the name that the file has before it takes its place, unless it is nameless */
 };
 
 /* Borrows `fd`. */
