@@ -11,6 +11,7 @@
 
 #define NOTES_LIMIT (64 * RS_KIB)
 #define NOTE_BLOCK_LIMIT 32
+#define SPARSENESS_LIMIT 64
 
 static bool is_as_stamped(const struct rs_elf *elf, int fd)
 {
@@ -142,6 +143,10 @@ static int read_headers(struct rs_elf *elf, struct rs_error *error)
 {
     if (fstat(elf->fd, &elf->stamp) < 0)
         return rs_fail_errno(error, "cannot read the file");
+    /* Holes cost their maker nothing, and would cost us memory. Some file systems count no blocks at all. */
+    if (elf->stamp.st_blocks &&
+        elf->stamp.st_size / SPARSENESS_LIMIT > elf->stamp.st_blocks * S_BLKSIZE + (off_t)RS_MIB)
+        return rs_fail(error, ENOEXEC, "it is a sparse file of little but holes");
     elf_version(EV_CURRENT);
     Elf *handle = elf_begin(elf->fd, ELF_C_READ, NULL);
     GElf_Ehdr header;

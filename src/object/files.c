@@ -14,6 +14,7 @@
 
 #include "base/clock.h"
 #include "object/frame_table.h"
+#include "object/live.h"
 #include "object/naming.h"
 #include "object/safe_open.h"
 #include "perfdata/header.h"
@@ -113,6 +114,19 @@ static bool try_under_symfs(struct rs_object_state *state)
            try_file(state, state->objects->symfs, path + rs_folder_length(path), true);
 }
 
+/* Another tool's recording has no names of its own, but the container may still be there. */
+static bool try_in_container(struct rs_object_state *state)
+{
+    if (state->root || state->contested || !state->public.identity.build_id.size)
+        return false;
+    struct rs_root *root = rs_private_root(state->objects, state->first_pid);
+    if (root && try_file(state, root->fd, state->public.path, false))
+        state->root = root;
+    else
+        rs_root_release(root);
+    return state->root != NULL;
+}
+
 static void open_file(struct rs_object_state *state)
 {
     const struct rs_objects_options *options = &state->objects->options;
@@ -121,6 +135,8 @@ static void open_file(struct rs_object_state *state)
         return;
     if (state->public.path[0] == '/' && (!options->symfs || id->size) &&
         try_file(state, rs_root_fd(state->root), state->public.path, false))
+        return;
+    if (!options->live && try_in_container(state))
         return;
     struct rs_search search = rs_object_search(&state->public);
     if (!state->contested)

@@ -28,21 +28,6 @@ static void read_owners_and_pid(struct rs_jit_files *files, uint32_t pid)
             files->own_pid = (uint32_t)strtoul(at + 1, &at, 10);
 }
 
-static void read_start_date(struct rs_jit_files *files, uint32_t pid)
-{
-    enum {
-        FIELDS_BETWEEN_NAME_AND_START = 20
-    };
-    char text[1024];
-    const char *at =
-        rs_file_read_text(text, sizeof text, "/proc/%" PRIu32 "/stat", pid) > 0 ? strrchr(text, ')') : NULL;
-    for (int i = 0; at && i < FIELDS_BETWEEN_NAME_AND_START; i++)
-        at = strchr(at + 1, ' ');
-    if (at)
-        files->started = rs_clock_read(CLOCK_REALTIME) - rs_clock_read(CLOCK_BOOTTIME) +
-                         strtoull(at, NULL, 10) * (RS_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
-}
-
 /* An earlier process with this pid, whose files this one's have replaced. */
 static void supersede_earlier(struct rs_object_state *state, struct rs_object_state *earlier)
 {
@@ -70,29 +55,34 @@ bool rs_jit_files_start(struct rs_object_state *state)
     supersede_earlier(state, entry->pointer);
     entry->pointer = state;
     if (objects->options.live) {
-        files->started = objects->created;
+        uint64_t started = rs_process_start_date(pid);
+        files->started = started ? started : objects->created;
+        files->owner_known = true;
         state->root = rs_live_root(objects, pid);
         read_owners_and_pid(files, pid);
-        read_start_date(files, pid);
         rs_jit_files_poll(state);
     }
     return true;
 }
 
+static bool is_owner(const struct rs_jit_files *files, uid_t user)
+{
+    return user == files->owners[0] || user == files->owners[1] || (!files->owner_known && user == 0);
+}
+
 static bool is_trusted(struct rs_object_state *state, const char *path, const struct stat *status)
 {
     struct rs_jit_files *files = state->jit;
-    bool live = state->objects->options.live;
     /* The process may have changed its user since we first saw it. */
-    if (live && !files->ended && status->st_uid != files->owners[0] && status->st_uid != files->owners[1])
+    if (files->owner_known && !files->ended && !is_owner(files, status->st_uid))
         read_owners_and_pid(files, state->public.pid);
-    if (status->st_uid != files->owners[0] && status->st_uid != files->owners[1] && (live || status->st_uid)) {
+    if (!is_owner(files, status->st_uid)) {
         rs_problem_set(&state->problem, "%s is not trusted, since user %u owns it and %s", path, status->st_uid,
-                       live ? "the process is another user's"
-                            : "that is neither you nor root; chown it if it is right");
+                       files->owner_known ? "the process is another user's"
+                                          : "that is neither you nor root; chown it if it is right");
         return false;
     }
-    if (live && rs_modified_at(status) + DATE_SLACK < files->started) {
+    if (rs_modified_at(status) + DATE_SLACK < files->started) {
         rs_problem_set(&state->problem, "%s is older than the process, so an earlier one with this pid left it", path);
         return false;
     }
@@ -106,6 +96,9 @@ static void open_file(struct rs_object_state *state, struct rs_jit_file *file, c
     int fd = objects->symfs >= 0 ? rs_safe_open(objects->symfs, path, RS_OPEN_NO_LINK, &error) : -1;
     if (fd < 0)
         fd = rs_safe_open(rs_root_fd(state->root), path, RS_OPEN_NO_LINK, &error);
+    /* Agents that attach from outside a container leave the map outside, under the pid that we see. */
+    if (fd < 0 && error.code == ENOENT && file == &state->jit->map && state->root)
+        fd = rs_safe_open(-1, state->public.path, RS_OPEN_NO_LINK, &error);
     struct stat status;
     if (fd >= 0 && fstat(fd, &status) == 0 && is_trusted(state, path, &status))
         file->fd = fd;
@@ -153,9 +146,21 @@ static void look_at_both(struct rs_object_state *state)
         look_at(state, &files->dump, files->dump_path);
 }
 
+/* When reading a recording, a process that still runs can tell its owner and its namespaces. */
+static void ask_survivor(struct rs_object_state *state)
+{
+    struct rs_jit_files *files = state->jit;
+    if (files->owner_known || !rs_process_outlived_recording(state->objects, state->public.pid))
+        return;
+    files->owner_known = true;
+    state->root = rs_private_root(state->objects, state->public.pid);
+    read_owners_and_pid(files, state->public.pid);
+}
+
 void rs_jit_files_poll(struct rs_object_state *state)
 {
     pthread_mutex_lock(&state->lock);
+    ask_survivor(state);
     if (!state->jit->ended)
         look_at_both(state);
     pthread_mutex_unlock(&state->lock);

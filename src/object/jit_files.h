@@ -29,10 +29,10 @@ struct rs_jit_files {
     uint64_t dump_mapped; /* when the compiler announced it, which is just after it wrote the header */
     bool ended;           /* the process is gone */
     bool superseded;      /* and another got its pid, and so its files' names */
-    /* Live only. */
-    uint32_t own_pid; /* as the process sees it */
-    uid_t owners[2];  /* its real and effective user */
-    uint64_t started; /* the date */
+    bool owner_known;     /* the process could be asked; otherwise the rest is a guess */
+    uint32_t own_pid;     /* as the process sees it */
+    uid_t owners[2];      /* its real and effective user */
+    uint64_t started;     /* the date; live only */
 };
 
 /* These belong to the registry's thread. False: out of memory. */

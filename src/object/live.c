@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "object/files.h"
+#include "perfdata/header.h"
 
 /* Longer than any record waits to be read, so that a container's short-lived processes are still served. */
 #define ROOT_LINGER (5 * RS_SECOND)
@@ -67,10 +68,51 @@ struct rs_root *rs_live_root(struct rs_objects *objects, uint32_t pid)
     return root;
 }
 
+struct rs_root *rs_private_root(const struct rs_objects *objects, uint32_t pid)
+{
+    char process[16];
+    struct rs_root found, *root;
+    snprintf(process, sizeof process, "%" PRIu32, pid);
+    if (!identify_root(process, &found))
+        return NULL;
+    if (is_same_root(&found, &objects->own_root) || !(root = malloc(sizeof *root))) {
+        close(found.fd);
+        return NULL;
+    }
+    *root = found;
+    root->is_private = true;
+    return root;
+}
+
+uint64_t rs_process_start_date(uint32_t pid)
+{
+    enum {
+        FIELDS_FROM_NAME_TO_START = 20
+    };
+    char text[1024];
+    const char *at =
+        rs_file_read_text(text, sizeof text, "/proc/%" PRIu32 "/stat", pid) > 0 ? strrchr(text, ')') : NULL;
+    for (int i = 0; at && i < FIELDS_FROM_NAME_TO_START; i++)
+        at = strchr(at + 1, ' ');
+    uint64_t boot = rs_clock_read(CLOCK_REALTIME) - rs_clock_read(CLOCK_BOOTTIME);
+    return at ? boot + strtoull(at, NULL, 10) * (RS_SECOND / (uint64_t)sysconf(_SC_CLK_TCK)) : 0;
+}
+
+bool rs_process_outlived_recording(const struct rs_objects *objects, uint32_t pid)
+{
+    int64_t finished = objects->options.header->modified;
+    uint64_t started = finished > 0 && rs_objects_recorded_here(objects) ? rs_process_start_date(pid) : 0;
+    return started && started / RS_SECOND <= (uint64_t)finished;
+}
+
 void rs_root_release(struct rs_root *root)
 {
-    if (root)
+    if (root && root->is_private) {
+        close(root->fd);
+        free(root);
+    } else if (root) {
         root->references--;
+    }
 }
 
 void rs_live_drop_roots(struct rs_objects *objects, uint64_t now)

@@ -66,8 +66,7 @@ static void describe_module(const struct rs_mapping_facts *facts, struct rs_obje
     object->name = draft->name;
 }
 
-/* The vmlinux that the recorder used, which it lists among the build ids under that file's own path. */
-static const char *recorded_vmlinux(const struct rs_header *header)
+const char *rs_recorded_vmlinux(const struct rs_header *header)
 {
     for (size_t i = 0; i < header->build_ids.count; i++) {
         const struct rs_header_build_id *entry = &header->build_ids.items[i];
@@ -86,7 +85,7 @@ static void describe_kernel(const struct rs_mapping_facts *facts, const struct r
     /* simpleperf names no symbol and gives no offset, but starts the mapping at _stext. */
     const char *bracket = strchr(facts->path, ']');
     object->base = bracket && bracket[1] ? facts->page_offset : facts->start;
-    const char *vmlinux = options->vmlinux ? options->vmlinux : recorded_vmlinux(options->header);
+    const char *vmlinux = options->vmlinux ? options->vmlinux : rs_recorded_vmlinux(options->header);
     if (vmlinux && !is_guest) {
         object->name = "[kernel.vmlinux]";
         object->path = vmlinux;
@@ -133,11 +132,12 @@ bool rs_is_simpleperf_jit_file(const char *path)
            !fnmatch("perf-[0-9]*.map", name, 0);
 }
 
+/* .NET maps its JIT code twice, through a memfd, and describes it in a perf map like any other. */
 static bool is_anonymous(const char *path)
 {
     return !strcmp(path, "//anon") || starts_with(path, "/dev/zero") || starts_with(path, "/anon_hugepage") ||
-           starts_with(path, "[anon:") || starts_with(path, "[stack") || starts_with(path, "/SYSV") ||
-           !strcmp(path, "[heap]");
+           starts_with(path, "[anon:") || starts_with(path, "/memfd:doublemapper") || starts_with(path, "[stack") ||
+           starts_with(path, "/SYSV") || !strcmp(path, "[heap]");
 }
 
 static enum rs_mapping_role describe_user_space(const struct rs_mapping_facts *facts, const struct rs_header *header,

@@ -26,6 +26,8 @@ enum rs_mapping_role rs_mapping_describe(const struct rs_mapping_facts *facts, c
                                          struct rs_object_draft *draft, struct rs_placement *placement);
 void rs_jit_describe(uint32_t pid, struct rs_object_draft *draft);
 
+/* The vmlinux that the recorder used, which it lists among the build ids under its own path; or NULL. */
+const char *rs_recorded_vmlinux(const struct rs_header *header);
 /* Whether a path that a recording gives for kernel code is a module's. */
 bool rs_is_module_path(const char *path);
 /* A module's name as the kernel has it, without brackets. Returns `name`. */

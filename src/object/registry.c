@@ -16,6 +16,7 @@
 
 /* A whole distribution's build maps about a hundredth of this. */
 #define OBJECT_LIMIT (1u << 22)
+#define SEVERAL_IDS UINT64_MAX
 
 void rs_objects_warn(struct rs_objects *objects, const char *format, ...)
 {
@@ -82,8 +83,7 @@ struct rs_objects *rs_objects_new(const struct rs_objects_options *options, stru
     objects->created = rs_clock_read(CLOCK_REALTIME);
     pthread_mutex_init(&objects->lock, NULL);
     read_clock(objects);
-    if (options->live)
-        rs_live_start(objects);
+    rs_live_start(objects);
     int result = check_readable(options->kallsyms, error);
     if (!result)
         result = check_readable(options->vmlinux, error);
@@ -102,6 +102,8 @@ static void free_object(struct rs_objects *objects, struct rs_object_state *stat
         return;
     if (objects->observer.release)
         objects->observer.release(objects->observer.context, &state->public);
+    if (rs_map_pointer(&objects->by_key, state->key) == state)
+        rs_map_remove(&objects->by_key, state->key);
     rs_object_close_files(state);
     rs_jit_files_free(state);
     rs_root_release(state->root);
@@ -118,8 +120,8 @@ void rs_objects_free(struct rs_objects *objects)
     rs_live_drop_roots(objects, UINT64_MAX);
     rs_vector_free(&objects->roots);
     rs_vector_free(&objects->all);
-    rs_index_free(&objects->by_key);
-    rs_index_free(&objects->header_ids);
+    rs_map_free(&objects->by_key);
+    rs_map_free(&objects->header_ids);
     rs_map_free(&objects->by_path);
     rs_map_free(&objects->jit_by_pid);
     rs_debuginfod_free(objects->debuginfod);
@@ -128,17 +130,19 @@ void rs_objects_free(struct rs_objects *objects)
     free(objects);
 }
 
-static uint64_t hash_text(const char *text)
-{
-    return rs_hash_bytes(text, strlen(text), 0);
-}
-
-static uint64_t hash_key(const struct rs_object *object, bool by_build_id)
+/* The generation is left out, since mappings described from /proc have none. */
+static uint64_t hash_key(const struct rs_object *object)
 {
     const struct rs_file_identity *identity = &object->identity;
-    uint64_t hash = rs_hash_pair(hash_text(object->recorded_path), object->base ^ object->pid);
-    return by_build_id ? rs_hash_bytes(identity->build_id.bytes, sizeof identity->build_id.bytes, hash)
-                       : rs_hash_pair(hash, identity->inode);
+    bool has_id = identity->build_id.size > 0;
+    const uint64_t numbers[] = {object->kind,
+                                object->base,
+                                object->size,
+                                object->pid,
+                                has_id ? 0 : identity->inode,
+                                has_id ? 0 : (uint64_t)identity->major << 32 | identity->minor};
+    uint64_t hash = rs_hash_bytes(numbers, sizeof numbers, rs_hash_text(object->recorded_path));
+    return rs_hash_bytes(identity->build_id.bytes, sizeof identity->build_id.bytes, hash);
 }
 
 static bool has_key(const struct rs_object_state *state, const struct rs_object *key)
@@ -150,48 +154,60 @@ static bool has_key(const struct rs_object_state *state, const struct rs_object 
         return false;
     if (theirs->build_id.size || state->id_from_mapping)
         return state->id_from_mapping && rs_binary_id_equal(&ours->build_id, &theirs->build_id);
-    /* Mappings described from /proc have no generation. */
+
     return ours->inode == theirs->inode && ours->major == theirs->major && ours->minor == theirs->minor &&
            (ours->generation == theirs->generation || !ours->generation || !theirs->generation);
 }
 
 static struct rs_object_state *find_object(const struct rs_objects *objects, const struct rs_object *key)
 {
-    struct rs_probe probe = rs_index_probe(&objects->by_key, hash_key(key, key->identity.build_id.size));
-    for (uint32_t id; (id = rs_index_next(&objects->by_key, &probe)) != RS_NONE;)
-        if (objects->all.items[id] && has_key(objects->all.items[id], key))
-            return objects->all.items[id];
-    return NULL;
+    struct rs_object_state *state = rs_map_pointer(&objects->by_key, hash_key(key));
+    return state && has_key(state, key) ? state : NULL;
+}
+
+static struct rs_binary_id listed_id(const struct rs_objects *objects, uint64_t number)
+{
+    const struct rs_header_build_id *listed = &objects->options.header->build_ids.items[number - 1];
+    return rs_binary_id_from(listed->bytes, listed->size);
+}
+
+static bool index_header_ids(struct rs_objects *objects)
+{
+    const struct rs_header *header = objects->options.header;
+    for (size_t *next = &objects->header_ids_indexed; *next < header->build_ids.count; ++*next) {
+        struct rs_binary_id id = listed_id(objects, *next + 1);
+        if (!id.size)
+            continue;
+        struct rs_map_entry *entry =
+            rs_map_insert(&objects->header_ids, rs_hash_text(header->build_ids.items[*next].path));
+        if (!entry)
+            return false;
+        struct rs_binary_id earlier =
+            entry->value && entry->value != SEVERAL_IDS ? listed_id(objects, entry->value) : id;
+        entry->value = entry->value == SEVERAL_IDS || !rs_binary_id_equal(&id, &earlier) ? SEVERAL_IDS : *next + 1;
+    }
+    return true;
 }
 
 /* Gives an object that has no build id the one that the header lists for its path. */
 static bool take_id_from_header(struct rs_objects *objects, struct rs_object_state *state)
 {
-    const struct rs_header *header = objects->options.header;
     struct rs_object *object = &state->public;
     if (objects->options.live || object->identity.build_id.size || (object->kind == RS_OBJECT_VDSO && object->base))
         return true;
-    for (size_t *next = &objects->header_ids_indexed; *next < header->build_ids.count; ++*next)
-        if (!rs_index_add(&objects->header_ids, hash_text(header->build_ids.items[*next].path), *next))
-            return false;
-    const char *paths[] = {object->kind == RS_OBJECT_KERNEL ? RS_KERNEL_NAME : object->name, object->path};
-    bool has_two_paths = object->kind == RS_OBJECT_MODULE ||
-                         (object->kind == RS_OBJECT_KERNEL && strcmp(object->name, RS_GUEST_KERNEL_NAME) != 0);
-    for (size_t i = !has_two_paths; i < RS_COUNT_OF(paths); i++) {
-        struct rs_probe probe = rs_index_probe(&objects->header_ids, hash_text(paths[i]));
-        for (uint32_t id; (id = rs_index_next(&objects->header_ids, &probe)) != RS_NONE;) {
-            const struct rs_header_build_id *entry = &header->build_ids.items[id];
-            struct rs_binary_id listed = rs_binary_id_from(entry->bytes, entry->size);
-            if (!listed.size || strcmp(entry->path, paths[i]) != 0)
-                continue;
-            if (object->identity.build_id.size && !rs_binary_id_equal(&listed, &object->identity.build_id)) {
-                object->identity.build_id = (struct rs_binary_id){0};
-                state->contested = true;
-                return true;
-            }
-            object->identity.build_id = listed;
-        }
+    if (!index_header_ids(objects))
+        return false;
+    const struct rs_map_entry *entry = rs_map_find(&objects->header_ids, rs_hash_text(object->path));
+    if (!entry && object->kind == RS_OBJECT_MODULE)
+        entry = rs_map_find(&objects->header_ids, rs_hash_text(object->name));
+    if (!entry && object->kind == RS_OBJECT_KERNEL && strcmp(object->name, RS_GUEST_KERNEL_NAME) != 0) {
+        const char *vmlinux = rs_recorded_vmlinux(objects->options.header);
+        entry = rs_map_find(&objects->header_ids, rs_hash_text(vmlinux ? vmlinux : RS_KERNEL_NAME));
     }
+    if (entry && entry->value == SEVERAL_IDS)
+        state->contested = true;
+    else if (entry)
+        object->identity.build_id = listed_id(objects, entry->value);
     return true;
 }
 
@@ -200,7 +216,7 @@ static bool note_path(struct rs_objects *objects, struct rs_object_state *state)
 {
     if (objects->options.live || state->id_from_mapping || !state->public.identity.inode)
         return true;
-    struct rs_map_entry *entry = rs_map_insert(&objects->by_path, hash_text(state->public.path));
+    struct rs_map_entry *entry = rs_map_insert(&objects->by_path, rs_hash_text(state->public.path));
     if (!entry)
         return false;
     struct rs_object_state *earlier = entry->pointer;
@@ -223,6 +239,7 @@ static struct rs_object_state *new_object(struct rs_objects *objects, const stru
     state->public = *draft;
     state->objects = objects;
     state->first_mapped = facts->time;
+    state->first_pid = facts->pid;
 
     state->first_offset = facts->page_offset;
     state->id_from_mapping = draft->identity.build_id.size > 0;
@@ -259,11 +276,14 @@ static int find_or_add(struct rs_objects *objects, const struct rs_object *draft
     if (!state)
         return rs_fail_memory(error);
     state->public.index = (uint32_t)index;
-    if ((draft->kind == RS_OBJECT_JIT && !rs_jit_files_start(state)) || !adopt(objects, state) ||
-        !rs_index_add(&objects->by_key, hash_key(draft, state->id_from_mapping), index) || !note_path(objects, state)) {
+    state->key = hash_key(draft);
+    struct rs_map_entry *entry = rs_map_insert(&objects->by_key, state->key);
+    if (!entry || (draft->kind == RS_OBJECT_JIT && !rs_jit_files_start(state)) || !adopt(objects, state) ||
+        !note_path(objects, state)) {
         free_object(objects, state);
         return rs_fail_memory(error);
     }
+    entry->pointer = state;
     *found = objects->all.items[index] = state;
     return 0;
 }
@@ -380,7 +400,7 @@ void rs_object_mark(struct rs_object *object)
 size_t rs_objects_sweep(struct rs_objects *objects)
 {
     size_t freed = 0;
-    rs_index_clear(&objects->by_key);
+
     rs_map_free(&objects->by_path);
     objects->first_gap = 0;
     for (size_t i = 0; i < objects->all.count; i++) {
@@ -390,7 +410,7 @@ size_t rs_objects_sweep(struct rs_objects *objects)
         /* A running process's JIT object holds its dump, which is announced only once. */
         if (state->marked || (state->jit && !state->retired)) {
             state->marked = false;
-            state->retired |= !rs_index_add(&objects->by_key, hash_key(&state->public, state->id_from_mapping), i);
+
         } else {
             free_object(objects, state);
             objects->all.items[i] = NULL;

@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 
-#include "base/index.h"
 #include "base/map.h"
 #include "object/object.h"
 #include "object/section.h"
@@ -14,6 +13,7 @@
 struct rs_root {
     int fd;
     unsigned references;
+    bool is_private; /* one object owns it, and the registry does not list it */
     uint64_t mount_namespace, device, inode;
     uint64_t last_used; /* on the recording's clock */
 };
@@ -23,9 +23,12 @@ struct rs_object_state {
     struct rs_objects *objects;
     void *names; /* the symbolizer's */
 
-    uint64_t first_offset; /* of its first mapping */
+    /* Of its first mapping. */
+    uint64_t first_offset;
+    uint32_t first_pid;
 
     /* These belong to the registry's thread. */
+    uint64_t key;
     bool marked;
     bool retired;         /* it stands for code that is gone, and no new mapping gets it */
     bool id_from_mapping; /* the kernel gave its build id; otherwise the inode tells it from others */
@@ -64,10 +67,10 @@ struct rs_objects {
 
     RS_VECTOR(struct rs_object_state *) all;
     size_t first_gap;         /* no slot of `all` before this is empty */
-    struct rs_index by_key;   /* indexes into `all` */
+    struct rs_map by_key;     /* hash of what identifies an object: the newest such */
     struct rs_map by_path;    /* hash of a path: the newest file with it */
     struct rs_map jit_by_pid; /* the newest of each pid; when live, only while it runs */
-    struct rs_index header_ids;
+    struct rs_map header_ids; /* hash of a path: its index in the header, plus 1 */
     size_t header_ids_indexed;
     RS_VECTOR(struct rs_root *) roots;
     struct rs_root own_root;
@@ -85,6 +88,11 @@ struct rs_objects {
 static inline struct rs_object_state *rs_object_state(struct rs_object *object)
 {
     return RS_CONTAINER_OF(object, struct rs_object_state, public);
+}
+
+static inline uint64_t rs_hash_text(const char *text)
+{
+    return rs_hash_bytes(text, strlen(text), 0);
 }
 
 static inline int rs_root_fd(const struct rs_root *root)

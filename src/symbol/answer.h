@@ -40,6 +40,9 @@ struct rs_code_version {
     uint32_t epoch;
 };
 
+/* Of an address that held more functions than this, the earlier ones get no name. */
+#define RS_HISTORY_LIMIT 4096
+
 /* Sorted by time. */
 typedef RS_VECTOR(struct rs_code_version) rs_code_history;
 

@@ -38,11 +38,16 @@ static struct rs_binary *new_binary(struct rs_binaries *binaries, struct rs_elf 
     return binary;
 }
 
+bool rs_binary_is_of(const struct rs_binary *binary, const struct rs_elf *elf)
+{
+    return binary->elf == elf || rs_elf_has_build_id(binary->elf, &elf->build_id);
+}
+
 struct rs_binary *rs_binary_acquire(struct rs_binaries *binaries, struct rs_elf *elf, struct rs_elf *debug)
 {
     pthread_mutex_lock(&binaries->lock);
     struct rs_binary *binary = rs_map_pointer(&binaries->by_contents, key_of(elf, debug));
-    if (!binary || !rs_elf_has_build_id(binary->elf, &elf->build_id) || rs_elf_has_changed(binary->elf))
+    if (!binary || !rs_binary_is_of(binary, elf) || rs_elf_has_changed(binary->elf))
         binary = new_binary(binaries, elf, debug);
     if (binary)
         binary->references++;

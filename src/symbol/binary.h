@@ -20,6 +20,8 @@ struct rs_binaries {
 struct rs_binary *rs_binary_acquire(struct rs_binaries *binaries, struct rs_elf *elf, struct rs_elf *debug);
 void rs_binary_release(struct rs_binaries *binaries, struct rs_binary *binary);
 
+bool rs_binary_is_of(const struct rs_binary *binary, const struct rs_elf *elf);
+
 /*
  * Fills a cleared answer for one of the file's own addresses; `start` is such an address too. The function stays
  * unnamed if only its lines are known. `search` finds split DWARF and dwz's files.

@@ -77,6 +77,9 @@ void rs_jit_problem(const struct rs_jit_names *jit, struct rs_object *object, st
                          "there is no %s; have the runtime write it (node --perf-basic-prof, python -X perf, "
                          "java -XX:+DumpPerfMapAtExit)",
                          object->path);
+    else if (jit->map.overused || jit->dump.overused)
+        rs_buffer_printf(text, "some addresses held more than %d functions, and only the last of those are named",
+                         RS_HISTORY_LIMIT);
     else if (jit->map.untimed_reuse || jit->dump.untimed_reuse)
         rs_buffer_text(text, "some addresses held several functions, and the last is shown since nothing says when; "
                              "record with ringside, or with a jitdump and -k mono");

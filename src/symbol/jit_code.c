@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbol/jit_code.h"
 
+struct kept_history {
+    size_t count;
+    struct rs_code_version versions[];
+};
+
 int rs_jit_code_add(struct rs_jit_code *code, struct rs_jit_function function)
 {
     if (code->functions.count >= RS_JIT_FUNCTION_LIMIT)
@@ -9,6 +14,10 @@ int rs_jit_code_add(struct rs_jit_code *code, struct rs_jit_function function)
         !rs_ranges_add(&code->ranges, function.start, function.size, code->functions.count))
         return -ENOMEM;
     code->functions.items[code->functions.count++] = function;
+    if (code->histories.count) {
+        rs_map_free(&code->histories);
+        rs_arena_free(&code->history_memory);
+    }
     return 0;
 }
 
@@ -47,7 +56,7 @@ static void replay(struct rs_jit_code *code, const struct rs_code_version *cover
     }
 }
 
-bool rs_jit_code_history(struct rs_jit_code *code, uint64_t address, rs_code_history *history)
+static bool work_out_history(struct rs_jit_code *code, uint64_t address, rs_code_history *history)
 {
     history->count = 0;
     struct rs_range_search search = rs_ranges_search(&code->ranges, address);
@@ -63,6 +72,36 @@ bool rs_jit_code_history(struct rs_jit_code *code, uint64_t address, rs_code_his
     struct rs_code_version *covering = memcpy(history->items + 2 * count, history->items, count * sizeof *covering);
     history->count = 0;
     replay(code, covering, count, history);
+    if (history->count > RS_HISTORY_LIMIT) {
+        memmove(history->items, history->items + history->count - RS_HISTORY_LIMIT,
+                RS_HISTORY_LIMIT * sizeof *covering);
+        history->items[0] = (struct rs_code_version){0};
+        history->count = RS_HISTORY_LIMIT;
+        code->overused = true;
+    }
+    return true;
+}
+
+bool rs_jit_code_history(struct rs_jit_code *code, uint64_t address, rs_code_history *history)
+{
+    struct kept_history *kept = rs_map_pointer(&code->histories, address);
+    if (kept) {
+        history->count = 0;
+        if (!rs_vector_reserve(history, kept->count + 1))
+            return false;
+        memcpy(history->items, kept->versions, kept->count * sizeof *kept->versions);
+        history->count = kept->count;
+        return true;
+    }
+    if (!work_out_history(code, address, history))
+        return false;
+    size_t size = history->count * sizeof *kept->versions;
+    struct rs_map_entry *entry = code->functions.count ? rs_map_insert(&code->histories, address) : NULL;
+    if (entry && (kept = entry->pointer = rs_arena_alloc(&code->history_memory, sizeof *kept + size))) {
+        kept->count = history->count;
+        if (size)
+            memcpy(kept->versions, history->items, size);
+    }
     return true;
 }
 
@@ -90,5 +129,7 @@ void rs_jit_code_free(struct rs_jit_code *code)
     rs_vector_free(&code->functions);
     rs_vector_free(&code->lines);
     rs_ranges_free(&code->ranges);
+    rs_map_free(&code->histories);
+    rs_arena_free(&code->history_memory);
     rs_string_table_free(&code->strings);
 }

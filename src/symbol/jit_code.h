@@ -30,6 +30,10 @@ struct rs_jit_code {
     RS_VECTOR(struct rs_jit_line) lines;
     struct rs_ranges ranges;
     struct rs_string_table strings;
+    /* By address, so that a sample costs little however often its address was reused. Adding a function clears them. */
+    struct rs_map histories;
+    struct rs_arena history_memory;
+    bool overused;      /* some history was cut short */
     bool untimed_reuse; /* some history had to guess, for lack of times */
 };
 

@@ -83,9 +83,22 @@ static bool read_entries(struct rs_stored_names *names, struct rs_cursor *cursor
     return true;
 }
 
-static uint64_t hash_path(const struct rs_object *object)
+static uint64_t key_of(const struct rs_object *object, bool by_build_id)
 {
-    return rs_hash_bytes(object->recorded_path, strlen(object->recorded_path), object->pid);
+    const struct rs_file_identity *identity = &object->identity;
+    uint64_t hash = rs_hash_bytes(object->recorded_path, strlen(object->recorded_path), object->base ^ object->pid);
+    return by_build_id ? rs_hash_bytes(identity->build_id.bytes, sizeof identity->build_id.bytes, hash)
+                       : rs_hash_pair(hash, identity->inode);
+}
+
+static bool add_object(struct rs_stored_names *names, struct rs_stored_object stored)
+{
+    struct rs_map_entry *entry = rs_map_insert(&names->by_key, key_of(&stored.object, stored.id_from_mapping));
+    if (!entry)
+        return false;
+    stored.same_key = (size_t)entry->value;
+    entry->value = names->objects.count + 1;
+    return rs_vector_push(&names->objects, stored);
 }
 
 static bool read_object(struct rs_stored_names *names, struct rs_cursor *cursor)
@@ -108,9 +121,7 @@ static bool read_object(struct rs_stored_names *names, struct rs_cursor *cursor)
         rs_cursor_fail(cursor);
         return true;
     }
-    return read_entries(names, cursor, &stored) &&
-           rs_index_add(&names->by_path, hash_path(object), names->objects.count) &&
-           rs_vector_push(&names->objects, stored);
+    return read_entries(names, cursor, &stored) && add_object(names, stored);
 }
 
 static int decode(struct rs_stored_names *names, struct rs_error *error)
@@ -140,7 +151,7 @@ void rs_stored_names_free(struct rs_stored_names *names)
     rs_vector_free(&names->strings);
     rs_vector_free(&names->objects);
     rs_vector_free(&names->entries);
-    rs_index_free(&names->by_path);
+    rs_map_free(&names->by_key);
     free(names->bytes);
     *names = (struct rs_stored_names){0};
 }
@@ -167,11 +178,20 @@ bool rs_stored_names_match(const struct rs_stored_names *names, const struct rs_
                            rs_stored_matches *matches)
 {
     matches->count = 0;
-    struct rs_probe probe = rs_index_probe(&names->by_path, hash_path(object));
-    for (uint32_t id; (id = rs_index_next(&names->by_path, &probe)) != RS_NONE;)
-        if (stands_for(object, id_from_mapping, &names->objects.items[id]) &&
-            !rs_vector_push(matches, &names->objects.items[id]))
+    const struct rs_map_entry *entry = rs_map_find(&names->by_key, key_of(object, id_from_mapping));
+    /* Whoever rewrote the records may have moved the build ids to the header. */
+    if (!entry && object->identity.build_id.size)
+        entry = rs_map_find(&names->by_key, key_of(object, true));
+    size_t seen = 0;
+    for (size_t next = entry ? (size_t)entry->value : 0; next; next = names->objects.items[next - 1].same_key) {
+        if (++seen > RS_HISTORY_LIMIT) {
+            matches->count = 0;
+            break;
+        }
+        if (stands_for(object, id_from_mapping, &names->objects.items[next - 1]) &&
+            !rs_vector_push(matches, &names->objects.items[next - 1]))
             return false;
+    }
     rs_vector_sort(matches, by_age);
     return true;
 }
@@ -198,7 +218,7 @@ bool rs_stored_names_history(const struct rs_stored_names *names, const rs_store
         const struct rs_stored_object *object = matches->items[i];
         size_t first = first_at_or_after(names, object, offset), past = object->first_entry + object->entry_count;
         size_t at = first;
-        for (; at < past && names->entries.items[at].offset == offset; at++) {
+        for (; at < past && names->entries.items[at].offset == offset && history->count <= 2 * RS_HISTORY_LIMIT; at++) {
             struct rs_code_version version = {RS_MAX(object->from, names->entries.items[at].from), (uint32_t)at + 1};
             if (!rs_vector_push(history, version))
                 return false;

@@ -3,7 +3,7 @@
 #ifndef RS_SYMBOL_NAMES_READ_H
 #define RS_SYMBOL_NAMES_READ_H
 
-#include "base/index.h"
+#include "base/map.h"
 #include "symbol/answer.h"
 
 enum rs_names_packing {
@@ -27,6 +27,7 @@ struct rs_stored_object {
     uint64_t from;       /* when it was first mapped */
     const char *problem; /* or NULL */
     size_t first_entry, entry_count;
+    size_t same_key; /* the one before it, as an index plus 1 */
 };
 
 struct rs_stored_entry {
@@ -40,7 +41,7 @@ struct rs_stored_names {
     RS_VECTOR(const char *) strings;
     RS_VECTOR(struct rs_stored_object) objects;
     RS_VECTOR(struct rs_stored_entry) entries; /* an epoch is an index plus 1 */
-    struct rs_index by_path;
+    struct rs_map by_key; /* hash of what identifies an object: the last such, as an index plus 1 */
 };
 
 /* The stored objects that one of a reader's objects stands for, oldest first. */

@@ -57,6 +57,11 @@ static bool describe_from_file(struct rs_symbolizer *symbolizer, struct rs_objec
     uint64_t address = offset - object->base;
     if (!elf || (object->kind == RS_OBJECT_MODULE ? elf->type != ET_REL : !rs_elf_address_of(elf, offset, &address)))
         return true;
+    if (names->binary && !rs_binary_is_of(names->binary, elf)) { /* a pipe's late build id chose another file */
+        rs_binary_release(&symbolizer->binaries, names->binary);
+        rs_map_free(&names->demangled);
+        names->binary = NULL;
+    }
     if (!names->binary && !(names->binary = rs_binary_acquire(&symbolizer->binaries, elf, rs_object_debug_elf(object))))
         return false;
     struct rs_search search = rs_object_search(object);
@@ -166,7 +171,7 @@ static const char *file_problem(struct rs_object *object)
 {
     struct rs_object_names *names = rs_object_names(object);
     const struct rs_object_state *state = rs_object_state(object);
-    if (!names->binary)
+    if (!names->binary || !state->elf)
         return names->has_unnamed && state->opened && !state->elf ? state->problem : NULL;
     const char *problem = rs_binary_problem(names->binary);
     if (problem || !names->has_unnamed || rs_elf_has_dwarf(state->elf) ||

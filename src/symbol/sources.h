@@ -15,7 +15,7 @@ struct rs_symbolizer {
     /* Written on the registry's thread. */
     bool has_stored;
     struct rs_stored_names stored;
-    struct rs_index embedded_by_path; /* indexes into the header's files */
+    struct rs_map embedded_by_path; /* hash of a path: its index among the header's files */
     size_t embedded_indexed;
 };
 

@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /* The symbolizer's life, and its cache of answers. */
+#include "object/naming.h"
 #include "symbol/names_section.h"
 #include "symbol/sources.h"
-
-static uint64_t hash_text(const char *text)
-{
-    return rs_hash_bytes(text, strlen(text), 0);
-}
 
 static int read_header(void *context)
 {
     struct rs_symbolizer *symbolizer = context;
     const struct rs_header *header = symbolizer->objects->options.header;
-    for (size_t *next = &symbolizer->embedded_indexed; *next < header->files.count; ++*next)
-        if (!rs_index_add(&symbolizer->embedded_by_path, hash_text(header->files.items[*next].path), *next))
+    for (size_t *next = &symbolizer->embedded_indexed; *next < header->files.count; ++*next) {
+        struct rs_map_entry *entry =
+            rs_map_insert(&symbolizer->embedded_by_path, rs_hash_text(header->files.items[*next].path));
+        if (!entry)
             return -ENOMEM;
+        entry->value = *next;
+    }
     const struct rs_header_section *section = rs_header_section(header, RS_SECTION_NAMES);
     if (!section || symbolizer->has_stored || symbolizer->objects->options.live)
         return 0;
@@ -32,11 +32,10 @@ static void find_embedded_table(const struct rs_symbolizer *symbolizer, struct r
 {
     const struct rs_header *header = symbolizer->objects->options.header;
     struct rs_embedded_names *embedded = &rs_object_names(object)->embedded;
-    const char *path = object->kind == RS_OBJECT_KERNEL ? "[kernel.kallsyms]" : object->path;
-    struct rs_probe probe = rs_index_probe(&symbolizer->embedded_by_path, hash_text(path));
-    for (uint32_t id; !embedded->file.path && (id = rs_index_next(&symbolizer->embedded_by_path, &probe)) != RS_NONE;)
-        if (!strcmp(header->files.items[id].path, path))
-            embedded->file = header->files.items[id];
+    const char *path = object->kind == RS_OBJECT_KERNEL ? RS_KERNEL_NAME : object->path;
+    const struct rs_map_entry *entry = rs_map_find(&symbolizer->embedded_by_path, rs_hash_text(path));
+    if (entry && !embedded->file.path && !strcmp(header->files.items[entry->value].path, path))
+        embedded->file = header->files.items[entry->value];
 }
 
 static bool find_stored_names(const struct rs_symbolizer *symbolizer, struct rs_object *object)
@@ -144,7 +143,7 @@ void rs_symbolizer_free(struct rs_symbolizer *symbolizer)
     symbolizer->objects->observer = (struct rs_object_observer){0};
     rs_kernel_names_free(&symbolizer->kernel);
     rs_stored_names_free(&symbolizer->stored);
-    rs_index_free(&symbolizer->embedded_by_path);
+    rs_map_free(&symbolizer->embedded_by_path);
     rs_map_free(&symbolizer->binaries.by_contents);
     pthread_mutex_destroy(&symbolizer->binaries.lock);
     free(symbolizer);

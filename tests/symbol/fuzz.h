@@ -22,10 +22,10 @@ static inline int file_of(const uint8_t *data, size_t size)
 /* Touches every byte of an answer's strings, for the sanitizers. */
 static inline void use_answer(const struct rs_answer *answer)
 {
-    static volatile size_t total;
     for (uint32_t i = 0; i < answer->count; i++) {
         const struct rs_source_frame *frame = &answer->frames[i];
-        total += (frame->raw_name ? strlen(frame->raw_name) : 0) + (frame->file ? strlen(frame->file) : 0);
+        RS_UNUSED volatile size_t length =
+            (frame->raw_name ? strlen(frame->raw_name) : 0) + (frame->file ? strlen(frame->file) : 0);
     }
 }
 

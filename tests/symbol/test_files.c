@@ -112,6 +112,9 @@ TEST(special_files_are_not_opened)
     write_text("text", "#!/bin/sh\n");
     facts.path = absolute("text");
     assert_unnamed(facts, "not an ELF file");
+    facts = mapping_of_copy("holes", false);
+    assert_int_equal(truncate("holes", (off_t)1 << 36), 0);
+    assert_unnamed(facts, "sparse");
 }
 
 TEST(no_path_leads_out_of_a_root)

@@ -211,7 +211,7 @@ static void put_load(struct dump *dump, uint64_t time, uint64_t start, uint64_t 
     rs_buffer_fill(&dump->bytes, 0, 0x20);
 }
 
-static void write_dump(bool swap)
+static struct dump start_dump(bool swap)
 {
     struct dump dump = {.swap = swap};
     const uint32_t header[] = {0x4a695444, 1, 40, 62, 0, 1};
@@ -219,6 +219,12 @@ static void write_dump(bool swap)
         put32(&dump, header[i]);
     put64(&dump, 1000);
     put64(&dump, 0);
+    return dump;
+}
+
+static void write_dump(bool swap)
+{
+    struct dump dump = start_dump(swap);
     put_record(&dump, 2, 2000, (uint64_t[]){CODE, 2}, 2, 2 * (16 + sizeof "a.js"));
     for (size_t i = 0; i < 2; i++) {
         put64(&dump, CODE + 0x10 * i);
@@ -259,6 +265,24 @@ TEST(a_jitdump_follows_moves_and_reuse)
     }
 }
 
+TEST(an_address_that_is_reused_without_end_keeps_its_last_names)
+{
+    const uint64_t count = 20000;
+    struct world world = {0};
+    struct dump dump = start_dump(false);
+    for (uint64_t i = 0; i < count; i++)
+        put_load(&dump, 2000 + i, CODE, i, i % 2 ? "odd" : "even");
+    write_file("jit-2.dump", dump.bytes.data, dump.bytes.size);
+    rs_buffer_free(&dump.bytes);
+    struct rs_placement code = open_code(&world, false);
+    map_code(&world, absolute("jit-2.dump"), 1000);
+    for (uint64_t i = count - 1000; i < count; i++)
+        assert_string_equal(world_name(&world, code, CODE, 2000 + i), i % 2 ? "odd" : "even");
+    assert_string_equal(world_name(&world, code, CODE, 2001), "");
+    assert_contains(world_problem(&world, code), "more than 4096");
+    world_close(&world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -269,6 +293,7 @@ int main(void)
         cmocka_unit_test_teardown(a_pid_that_is_used_again_gets_its_own_names, remove_map),
         cmocka_unit_test_teardown(absent_stale_and_special_maps_are_refused, remove_map),
         cmocka_unit_test_teardown(another_users_map_is_refused, remove_map),
+        cmocka_unit_test(an_address_that_is_reused_without_end_keeps_its_last_names),
         cmocka_unit_test_teardown(a_jitdump_follows_moves_and_reuse, remove_map),
     };
     remove_map(NULL);

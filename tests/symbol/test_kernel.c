@@ -177,6 +177,34 @@ TEST(the_running_kernel_names_a_recording_of_an_earlier_boot)
     world_close(&earlier);
 }
 
+/* This program stands in for a kernel, with one of its functions as the symbol that places it. */
+TEST(a_vmlinux_gives_lines_unless_it_is_another_build)
+{
+    const uint64_t distance = (uintptr_t)world_problem - (uintptr_t)world_open;
+    for (int is_other = 0; is_other < 2; is_other++) {
+        struct world world = {0};
+        if (is_other)
+            assert_int_equal(
+                rs_header_add_build_id(&world.header, "/boot/vmlinux", PERF_RECORD_MISC_KERNEL, "other", 5, NULL), 0);
+        world_open(&world, (struct rs_objects_options){.vmlinux = "/proc/self/exe"});
+        struct rs_placement kernel =
+            world_map_kernel(&world, "[kernel.kallsyms]world_open", TEXT, UINT32_MAX / 4, MOVED);
+        struct rs_symbol symbol;
+        assert_int_equal(
+            rs_symbolize(world.symbolizer, kernel.object, 0, MOVED + distance, RS_SYMBOLIZE_LINES, &symbol), 0);
+        assert_string_equal(kernel.object->name, "[kernel.vmlinux]");
+        if (is_other) {
+            assert_null(symbol.function.name);
+            assert_contains(rs_buffer_string(&world.warnings), "it is another kernel");
+        } else {
+            assert_string_equal(symbol.function.name, "world_problem");
+            assert_int_equal(symbol.start, MOVED + distance);
+            assert_contains(symbol.function.file, "world.c");
+        }
+        world_close(&world);
+    }
+}
+
 TEST(a_generated_function_is_its_own_object)
 {
     struct world world = {0};
@@ -198,6 +226,7 @@ int main(void)
         cmocka_unit_test(useless_copies_give_no_names_and_say_why),
         cmocka_unit_test(the_running_kernel_lends_no_names_to_another),
         cmocka_unit_test(the_running_kernel_names_a_recording_of_an_earlier_boot),
+        cmocka_unit_test(a_vmlinux_gives_lines_unless_it_is_another_build),
         cmocka_unit_test(a_generated_function_is_its_own_object),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);

@@ -6,12 +6,13 @@ import http.server
 import os
 import re
 import shutil
+import subprocess
 import threading
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import NOBODY, PEERS, Program, share
+from harness import NOBODY, PEERS, Program, share, wait_until
 
 pytestmark = pytest.mark.usefixtures("can_record")
 INLINED = ("work::spin", "work::round", "work::mix<unsigned long>")
@@ -191,6 +192,22 @@ def test_jit_code_in_a_container(ringside, jit, contained, form):
     shutil.copy(jit, "jit")
     assert int(record(ringside, *contained(f"cp jit /tmp && cd /tmp && ./jit {form} && sleep 0.3")).stdout) < 10
     assert_jit_shares(ringside)
+
+
+def test_perfs_recording_of_a_container_that_still_runs(ringside, perf, jit, contained):
+    shutil.copy(jit, "jit")
+    command = contained("cp jit /tmp && read go && exec /tmp/jit map stay")
+    with Program(command[0]).start(*command[1:], stdin=subprocess.PIPE) as container:
+        children = Path(f"/proc/{container.pid}/task/{container.pid}/children")
+        pid = int(wait_until(children.read_text, "the container"))
+        container.stdin.write("\n")
+        container.stdin.flush()
+        assert container.stdout.readline() == "1\n"
+        record_with_perf(perf, "sleep", 0.3, flags=("-e", "cpu-clock:u",  "-p", pid))
+        samples = ringside.samples_by("sym", "--no-inline")
+        assert share(samples, lambda name: name == "jit_second") > 0.1
+        assert share(samples, lambda name: name == "main") > 0.1
+        container.stdin.close()
 
 
 def test_a_map_that_the_process_does_not_own_is_not_trusted(ringside, root, jit):

@@ -1,7 +1,9 @@
 /*
- * jit map|dump: a JIT compiler in miniature. It runs "jit_first" for 0.1 s of CPU time, then "jit_second" for 0.2 s
- * at the same address, and announces each in perf-PID.map or in a jitdump. It prints its pid.
+ * jit map|dump [stay]: a JIT compiler in miniature. It runs "jit_first" for 0.1 s of CPU time, then "jit_second" for
+ * 0.2 s at the same address, and announces each in perf-PID.map or in a jitdump. It prints its pid. With "stay" it then
+ * runs jit_second and main by turns until its input ends.
  */
+#include <poll.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,5 +73,11 @@ int main(int argc, char **argv)
             ((void (*)(long))code)(1000000);
     }
     printf("%d\n", getpid());
+    fflush(NULL);
+    while (argc > 2 && poll(&(struct pollfd){0, POLLIN, 0}, 1, 0) == 0) {
+        ((void (*)(long))code)(1000000);
+        for (volatile int i = 0; i < 300000; i++)
+            continue;
+    }
     return fclose(file) != 0;
 }
