@@ -9,6 +9,8 @@
 
 #define MAX_ATTR_STRIDE 4096
 #define EVENT_TYPE_NAME_SIZE 64
+/* What simpleperf's records say stays in memory, so they may unpack to only this many times the file's size. */
+#define MAX_KEPT_RATIO 64
 
 struct file {
     struct rs_reader *reader;
@@ -203,17 +205,21 @@ static int find_records(const struct file *file)
 }
 
 /* simpleperf puts symbols and event ids among its records, even the last ones. */
-static int survey_simpleperf_records(struct rs_reader *reader)
+static int survey_simpleperf_records(struct rs_reader *reader, uint64_t file_size)
 {
     struct rs_simpleperf_records state = {0};
     struct rs_tally tally = reader->tally;
     struct rs_raw_record record;
+    uint64_t kept = 0;
     bool damaged = false;
     int result;
     rs_reader_enter_extent(reader, reader->extents.count - 1);
     while ((result = rs_framer_peek(&reader->framer, &record)) > 0) {
         struct rs_cursor body = rs_raw_record_body(&record, reader->framer.swap);
-        result = rs_simpleperf_read_record(&state, &reader->header, record.type, &body);
+        kept += record.type >= RS_FILE_RECORD_FIRST ? record.size : 0;
+        result = kept / MAX_KEPT_RATIO > file_size
+                     ? -EBADMSG
+                     : rs_simpleperf_read_record(&state, &reader->header, record.type, &body);
         damaged |= result < 0;
         if (result == -ENOMEM || (result = rs_framer_take(&reader->framer, &record)) < 0)
             break;
@@ -265,7 +271,7 @@ int rs_reader_read_file_header(struct rs_reader *reader, int fd, uint64_t file_s
         result = find_records(&file);
     if (!result && rs_simpleperf_wrote(&reader->header)) {
         reader->header.recorder = RS_RECORDED_BY_SIMPLEPERF;
-        result = survey_simpleperf_records(reader);
+        result = survey_simpleperf_records(reader, file_size);
     }
     return result < 0 ? rs_reader_fail(reader, result, error) : 0;
 }

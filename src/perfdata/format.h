@@ -130,7 +130,7 @@ enum rs_feature {
 /* Limits, far above real use. A file past one is refused. */
 #define RS_MAX_EVENTS 32768
 #define RS_MAX_EVENT_IDS (16u << 20)
-#define RS_MAX_NOTES 4096
+#define RS_MAX_NOTES 512
 #define RS_MAX_SECTIONS 64
 #define RS_MAX_SECTION_SIZE (1024 * RS_MIB)
 

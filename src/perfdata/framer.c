@@ -32,7 +32,7 @@ static int peek_packed(struct rs_framer *framer, struct rs_raw_record *record)
     struct rs_unpacker *unpacker = &framer->unpacker;
     ssize_t ready = rs_unpacker_need(unpacker, HEADER_SIZE);
     if (ready >= (ssize_t)HEADER_SIZE) {
-        if (!read_header(framer, rs_unpacker_bytes(unpacker), record))
+        if (!read_header(framer, rs_unpacker_bytes(unpacker), record) || record->size > UINT16_MAX)
             return damaged(framer, "a compressed record has an impossible size");
         ready = rs_unpacker_need(unpacker, record->size);
         record->bytes = rs_unpacker_bytes(unpacker);

@@ -152,6 +152,19 @@ int rs_tracing_data_name_events(struct rs_header *header, struct rs_error *error
     return good ? 0 : rs_fail_memory(error);
 }
 
+/* After the formats come the kernel's constant strings, which some tracepoints record by address. */
+static void add_constant_strings(struct tep_handle *handle, struct rs_cursor *cursor)
+{
+    rs_cursor_bytes(cursor, rs_cursor_u32(cursor)); /* kallsyms */
+    struct rs_cursor strings = rs_cursor_slice(cursor, rs_cursor_u32(cursor));
+    for (char line[1024], *rest; next_line(&strings, line, sizeof line);) {
+        uint64_t address = strtoull(line, &rest, 16);
+        /* libtraceevent takes the quotes off, and looks at the two characters before the last. */
+        if (!strncmp(rest, " : \"", 4) && strlen(rest) > 6)
+            tep_register_print_string(handle, rest + 3, address);
+    }
+}
+
 struct tep_handle *rs_tracing_data_parse(const struct rs_header *header, struct rs_error *error)
 {
     struct formats formats;
@@ -174,5 +187,6 @@ struct tep_handle *rs_tracing_data_parse(const struct rs_header *header, struct 
     /* A format that libtraceevent cannot parse is left out; its samples still count. */
     while (next_format(&formats))
         tep_parse_event(handle, (const char *)formats.text.at, rs_cursor_left(&formats.text), formats.system);
+    add_constant_strings(handle, &formats.cursor);
     return handle;
 }

@@ -77,6 +77,21 @@ static int add_system(struct rs_buffer *out, const char *tracefs, const struct r
     return add_file(out, tracefs, folder, "/format", error);
 }
 
+/* The kernel's constant strings, if a format has a field that may point to one and they can be read. */
+static void add_constant_strings(struct rs_buffer *out, const char *tracefs)
+{
+    static const char pointer_field[] = "field:const char *";
+    char path[PATH_MAX];
+    struct rs_buffer strings = {0};
+    snprintf(path, sizeof path, "%s/printk_formats", tracefs);
+    if (!out->failed && memmem(out->data, out->size, pointer_field, sizeof pointer_field - 1) &&
+        rs_file_load(path, MAX_FORMAT_SIZE, &strings, NULL) < 0)
+        strings.size = 0;
+    rs_buffer_u32(out, (uint32_t)strings.size);
+    rs_buffer_add(out, strings.data, strings.size);
+    rs_buffer_free(&strings);
+}
+
 static int write_data(struct rs_buffer *out, const struct rs_header *header, const char *tracefs, uint32_t count,
                       struct rs_error *error)
 {
@@ -96,7 +111,7 @@ static int write_data(struct rs_buffer *out, const struct rs_header *header, con
         if (is_first_use(header, i))
             result = add_system(out, tracefs, &header->events.items[i], error);
     rs_buffer_u32(out, 0); /* kallsyms */
-    rs_buffer_u32(out, 0); /* printk formats */
+    add_constant_strings(out, tracefs);
     rs_buffer_u64(out, 0); /* saved command names */
     return !result && out->failed ? rs_fail_memory(error) : result;
 }

@@ -88,9 +88,8 @@ static int fill(struct rs_batcher *batcher, struct rs_item_list *list, struct rs
     if (batcher->joins_chains &&
         !rs_deferred_join(&batcher->deferred, header, tally, list, batcher->is_finished && !taken))
         return rs_fail_memory(error);
-    if (batcher->expands_counters && !rs_counters_expand(&batcher->counters, header, tally, list))
-        return rs_fail_memory(error);
-    return taken;
+    int result = batcher->expands_counters ? rs_counters_expand(&batcher->counters, header, tally, list, error) : 0;
+    return result < 0 ? result : taken;
 }
 
 /* Used-up chunks stay until the newest batch that is held is released. */

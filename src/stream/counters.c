@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define MAX_COUNTERS (2u << 20)
+
 static bool carries_counters(const struct rs_layout *layout)
 {
     return layout->sample_type & PERF_SAMPLE_READ && layout->read_format & PERF_FORMAT_ID;
@@ -16,8 +18,8 @@ bool rs_counters_are_sampled(const struct rs_header *header)
     return false;
 }
 
-static bool expand_sample(struct rs_counter_history *history, const struct rs_header *header, struct rs_tally *tally,
-                          struct rs_item item, const struct rs_sample *sample, struct rs_item_list *list)
+static int expand_sample(struct rs_counter_history *history, const struct rs_header *header, struct rs_tally *tally,
+                         struct rs_item item, const struct rs_sample *sample, struct rs_item_list *list)
 {
     /* The threads that inherit an event share its id, and each reports a count of its own. */
     uint64_t thread = header->events.items[item.carrier].attr.inherit ? (uint64_t)sample->tid << 40 : 0;
@@ -29,36 +31,39 @@ static bool expand_sample(struct rs_counter_history *history, const struct rs_he
             continue;
         }
         struct rs_map_entry *last = rs_map_insert(&history->last_values, value.id ^ thread);
-        if (!last)
-            return false;
+        if (!last || history->last_values.count > MAX_COUNTERS)
+            return last ? -E2BIG : -ENOMEM;
         /* A count that falls belongs to a new thread with an old one's number. */
         item.period = value.value - (value.value >= last->value ? last->value : 0);
         last->value = value.value;
         if (item.period && !rs_vector_push(&list->items, item))
-            return false;
+            return -ENOMEM;
     }
-    return true;
+    return 0;
 }
 
-bool rs_counters_expand(struct rs_counter_history *history, const struct rs_header *header, struct rs_tally *tally,
-                        struct rs_item_list *list)
+int rs_counters_expand(struct rs_counter_history *history, const struct rs_header *header, struct rs_tally *tally,
+                       struct rs_item_list *list, struct rs_error *error)
 {
     size_t count = list->items.count;
     if (!count || !rs_vector_reserve(&history->scratch, count))
-        return !count;
+        return count ? rs_fail_memory(error) : 0;
     const struct rs_item *items = memcpy(history->scratch.items, list->items.items, count * sizeof *items);
     list->items.count = 0;
-    bool good = true;
-    for (size_t i = 0; i < count && good; i++) {
+    int result = 0;
+    for (size_t i = 0; i < count && !result; i++) {
         const struct rs_layout *layout = &header->events.items[items[i].carrier].layout;
         struct rs_sample sample;
         if (items[i].record->type == PERF_RECORD_SAMPLE && carries_counters(layout) &&
             rs_sample_decode(layout, items[i].record, &sample, NULL) == 0)
-            good = expand_sample(history, header, tally, items[i], &sample, list);
+            result = expand_sample(history, header, tally, items[i], &sample, list);
         else
-            good = rs_vector_push(&list->items, items[i]);
+            result = rs_vector_push(&list->items, items[i]) ? 0 : -ENOMEM;
     }
-    return good;
+    if (result == -E2BIG)
+        return rs_fail(error, E2BIG, "the recording samples more counters (ids x threads) than the limit of %u",
+                       MAX_COUNTERS);
+    return result < 0 ? rs_fail_memory(error) : 0;
 }
 
 void rs_counter_history_free(struct rs_counter_history *history)

@@ -12,9 +12,9 @@ struct rs_counter_history {
 };
 
 bool rs_counters_are_sampled(const struct rs_header *header);
-/* Rewrites the list. False when out of memory. */
-bool rs_counters_expand(struct rs_counter_history *history, const struct rs_header *header, struct rs_tally *tally,
-                        struct rs_item_list *list);
+/* Rewrites the list. */
+int rs_counters_expand(struct rs_counter_history *history, const struct rs_header *header, struct rs_tally *tally,
+                       struct rs_item_list *list, struct rs_error *error);
 void rs_counter_history_free(struct rs_counter_history *history);
 
 #endif

@@ -303,6 +303,43 @@ TEST(a_fifo_in_a_directory_is_not_waited_for)
     assert_refused("threads", "threads/data.0 is not a regular file");
 }
 
+TEST(a_directory_may_hold_the_kernels_symbols)
+{
+    assert_false(mkdir("kcore", 0700) || mkdir("kcore/kcore_dir", 0700));
+    add_samples(&records, 2);
+    forge_recording("kcore/data", &header, &records, 0, NULL);
+    save_file("kcore/kcore_dir/kallsyms", "1 T start\n", 10);
+    read_recording(&reading, "kcore", false, 0);
+    assert_int_equal(reading.samples, 2);
+    assert_string_equal(reading.source->header->kallsyms.data, "1 T start\n");
+}
+
+static void add_strings(const char *const *texts)
+{
+    for (; *texts; texts++) {
+        rs_buffer_u32(&section, (uint32_t)strlen(*texts) + 1);
+        rs_buffer_add(&section, *texts, strlen(*texts) + 1);
+    }
+}
+
+TEST(minor_features_become_lines_of_text)
+{
+    rs_buffer_add(&section, (const uint32_t[]){1, 2}, 8);
+    add_strings((const char *const[]){"branches", "32", "max_precise", "3", "cpu_core", NULL});
+    const struct rs_header *found = forge_and_read(RS_FEATURE_PMU_CAPS);
+    assert_int_equal(found->details.count, 1);
+    assert_string_equal(found->details.items[0].key, "cpu_core pmu capabilities");
+    assert_string_equal(found->details.items[0].value, "branches=32, max_precise=3");
+
+    section.size = 0;
+    rs_buffer_u32(&section, 2);
+    add_strings((const char *const[]){"cpu_core", "0-3", "cpu_atom", "4-11", NULL});
+    found = forge_and_read(RS_FEATURE_HYBRID_TOPOLOGY);
+    assert_int_equal(found->details.count, 2);
+    assert_string_equal(found->details.items[1].key, "cpu_atom cpu list");
+    assert_string_equal(found->details.items[1].value, "4-11");
+}
+
 static void assert_one_symbol(const struct rs_header *found, uint64_t min_offset)
 {
     assert_int_equal(found->recorder, RS_RECORDED_BY_SIMPLEPERF);
@@ -405,6 +442,8 @@ int main(void)
         CASE(a_slow_pipe_gives_what_it_has),
         CASE(other_files_are_told_apart),
         CASE(a_fifo_in_a_directory_is_not_waited_for),
+        CASE(a_directory_may_hold_the_kernels_symbols),
+        CASE(minor_features_become_lines_of_text),
         CASE(simpleperf_has_two_symbol_features),
         CASE(simpleperf_records_count_wherever_they_stand),
         CASE(simpleperf_may_keep_its_first_mappings_in_a_feature),
