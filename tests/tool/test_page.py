@@ -216,6 +216,19 @@ def test_wall_time_shows_the_waits(ringside, recordings, show):
     assert {name for name, (own, _) in page.functions().items() if own} <= {"[blocked]", "[runnable]"}
 
 
+@pytest.mark.parametrize("how", ["cpu", "lock"])
+def test_a_snapshot_opens_on_the_stall(root, recordings, show, how):
+    page = show(recordings.stall(how))
+    assert "slow:handle_request" in page.text("#trigger") and "trigger" in page.labels("ruler")
+    assert f"stall_{how}" in page.labels("lanes")
+    assert page.functions()["handle_request"][1] > 90
+    opening = page.text("#selection")
+    page.press("0")
+    assert "Drag" in page.text("#selection")
+    page.press("r")
+    assert page.text("#selection") == opening
+
+
 def test_each_event_can_be_chosen(ringside, recordings, show):
     page = show(recordings.two_events())
     faults = ringside.info(recordings.two_events())["events"][1]

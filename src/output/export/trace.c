@@ -185,8 +185,8 @@ static bool write_slices(const struct trace *trace, struct rs_json *json, struct
 {
     struct rs_pieces openings = {0};
     struct rs_buffer *out = &sink->buffer;
-    bool ok = render_openings(&trace->tree, &openings) && openings.ends.count;
-    for (size_t i = 0; ok && i < trace->slices.count && rs_sink_spill(sink); i++) {
+    bool ok = render_openings(&trace->tree, &openings);
+    for (size_t i = 0; ok && openings.ends.count && i < trace->slices.count && rs_sink_spill(sink); i++) {
         const struct slice *slice = &trace->slices.items[i];
         rs_json_raw(json, NULL, "", 0);
         rs_pieces_copy(&openings, trace->tree.calls.nodes.items[slice->node].key, out);
