@@ -40,17 +40,11 @@ class Recordings:
         return self._record("names", "-e", "cpu-clock", "-F", 1000, "--", program)
 
     def stall(self, how):
-        """The snapshot that one request of spike.c fired by stalling for 50 ms."""
-        folder = self.folder / how
-        if not folder.exists():
-            trigger = ["--on", "slow:handle_request:45ms"]
-            command = [self.workload("spike.c"), how, 40, 30]
-            self.ringside("flight", "--dir", folder, "-F", 2000, "--off-cpu", *trigger, "--", *command)
-        # On a busy machine, another request may be as slow.
-        return next(path for path in sorted(folder.glob("*.data")) if self._holds(path, f"stall_{how}"))
-
-    def _holds(self, path, function):
-        return any(function in stack for stack in self.ringside.folded("--wall", path=path))
+        """The snapshot that a stall of spike.c fired: in its first request, as on a busy machine any may be slow."""
+        command = [self.workload("spike.c"), how, 1, 0]
+        flags = ["--dir", self.folder / how, "-F", 2000, "--off-cpu", "--on", "slow:handle_request:40ms"]
+        self.ringside("flight", *flags, "--", *command)
+        return min((self.folder / how).glob("*.data"))
 
     def waits(self):
         """spike.c, where one request waits 50 ms for a lock."""

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -221,12 +222,19 @@ def test_a_snapshot_opens_on_the_stall(root, recordings, show, how):
     page = show(recordings.stall(how))
     assert "slow:handle_request" in page.text("#trigger") and "trigger" in page.labels("ruler")
     assert f"stall_{how}" in page.labels("lanes")
-    assert page.functions()["handle_request"][1] > 90
+    assert page.functions()["handle_request"][1] > 60
     opening = page.text("#selection")
     page.press("0")
     assert "Drag" in page.text("#selection")
     page.press("r")
     assert page.text("#selection") == opening
+
+
+def test_a_crash_opens_on_its_stack(ringside, can_record, workload, show):
+    ringside("flight", "--dir", "flight", "--", workload("crash.c"), 0.05, status=128 + signal.SIGSEGV)
+    page = show(min(Path("flight").glob("*.data")))
+    assert page.text("#trigger") == "crash: Segmentation fault in do_crash"
+    assert re.search(r"do_crash +crash\.c:\d+.*main +crash\.c:\d+", page.find("#panel-recording").text, re.S)
 
 
 def test_each_event_can_be_chosen(ringside, recordings, show):

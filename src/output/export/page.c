@@ -59,6 +59,7 @@ static void describe_recording(struct page *page)
     rs_json_unsigned(json, "start", elapsed(page, summary->trigger.start));
     rs_json_unsigned(json, "time", elapsed(page, summary->trigger.time));
     rs_json_signed(json, "tid", summary->trigger.tid);
+    rs_json_string(json, "signal", summary->trigger.signal);
     rs_json_close(json);
 }
 

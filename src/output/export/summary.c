@@ -24,7 +24,7 @@ static void find_extent(struct rs_summary *summary, const struct rs_profile *pro
 
 static void find_trigger(struct rs_summary *summary, const struct rs_header *header)
 {
-    uint64_t time, start, tid;
+    uint64_t time, start, tid, signal;
     const char *text = rs_header_note(header, "trigger");
     if (!text || !rs_header_note_number(header, "trigger.time", &time))
         return;
@@ -33,6 +33,8 @@ static void find_trigger(struct rs_summary *summary, const struct rs_header *hea
     summary->trigger.time = time;
     summary->trigger.start = lasted ? start : time;
     summary->trigger.tid = rs_header_note_number(header, "trigger.tid", &tid) && tid ? (int32_t)tid : -1;
+    if (rs_header_note_number(header, "trigger.signal", &signal) && signal && signal < 32)
+        summary->trigger.signal = strsignal((int)signal);
     summary->start = summary->end ? RS_MIN(summary->start, time) : summary->trigger.start;
     summary->end = RS_MAX(summary->end, time);
 }
@@ -45,7 +47,10 @@ static bool describe_processes(const struct rs_profile *profile, struct rs_buffe
     uint64_t most = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < profile->rows.count; i++) {
-        const struct rs_profile_thread *thread = &profile->threads.items[rs_row_context(profile, i)->thread];
+        const struct rs_profile_context *context = rs_row_context(profile, i);
+        const struct rs_profile_thread *thread = &profile->threads.items[context->thread];
+        if (!rs_export_shows_event(profile, context->event))
+            continue;
         struct rs_map_entry *entry = rs_map_insert(&samples_by_pid, (uint32_t)thread->pid);
         ok = entry != NULL;
         /* The idle task names nothing that anyone was looking at. */

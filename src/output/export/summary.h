@@ -19,6 +19,7 @@ struct rs_summary {
         const char *text;     /* NULL unless the recording is a snapshot */
         uint64_t start, time; /* equal, unless the trigger measured something that lasted */
         int64_t tid;          /* -1 when no one thread fired it */
+        const char *signal;   /* what killed the program; NULL unless it crashed */
     } trigger;
     RS_VECTOR(struct rs_fact) labels; /* each key once; "host" is among them when known */
     RS_VECTOR(struct rs_fact) facts;  /* for people to read: "Command", "Kernel"... */

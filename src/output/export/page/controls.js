@@ -48,7 +48,7 @@ export class Controls {
     /** @returns {Record<string, () => void>} */
     listKeys() {
         const { store, profile: { metrics } } = this;
-        const { metric, range, view, lanes } = store.initial;
+        const { metric, range, view, lanes, tab: firstTab } = store.initial;
         const position = () => metrics.findIndex(({ id }) => id === store.state.metric);
         const showTab = (/** @type {string} */ tab) => {
             store.set({ tab });
@@ -64,7 +64,7 @@ export class Controls {
             l: () => byId("timeline").focus(),
             f: () => byId("flame").focus(),
             z: () => store.set({ view: store.state.range || store.state.view }),
-            r: () => store.set({ metric, range, view, lanes, zoom: [] }),
+            r: () => store.set({ metric, range, view, lanes, tab: firstTab, zoom: [] }),
             0: () => store.set(Object.assign({}, ...WIDENINGS)),
             Escape: () => store.set(WIDENINGS.find((change) => store.differs(change)) || {}),
             ...Object.fromEntries(TABS.map((tab, index) => [index + 1, () => showTab(tab)])),

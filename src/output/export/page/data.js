@@ -6,7 +6,7 @@ import { visible } from "format.js";
 /** @typedef {{name: string, module: string, kind: Kind}} Func */
 /** @typedef {{name: string, process: string, pid: number, tid: number}} Thread */
 /** @typedef {{text: string, fix: string | null, serious: boolean}} Finding */
-/** @typedef {{text: string, start: number, time: number, tid: number}} Trigger */
+/** @typedef {{text: string, start: number, time: number, tid: number, signal: string | null}} Trigger */
 /** @typedef {{name: string, isTime: boolean, isWall: boolean, isChosen: boolean, interval: number}} Event */
 
 /**

@@ -25,7 +25,8 @@ function aroundTrigger(/** @type {Profile} */ { trigger, duration, threads, lane
         // A snapshot that was asked for, or taken on a schedule, is about its whole window.
         if (trigger.tid < 0) return {};
         const range = fit(trigger.time - LEAD_UP, Math.min(LEAD_UP, trigger.time), duration);
-        return { range, view: fit(trigger.time - 3 * LEAD_UP, 4 * LEAD_UP, duration) };
+        const view = fit(trigger.time - 3 * LEAD_UP, 4 * LEAD_UP, duration);
+        return { range, view, tab: trigger.signal ? "recording" : TABS[0] };
     }
     return {
         range: fit(trigger.start, length, duration),

@@ -1,7 +1,8 @@
 // The parts of the page that never change: its heading, the account of what is missing, and the recording's facts.
 
+import { firstFrom } from "data.js";
 import { byId, element } from "dom.js";
-import { duration, plural, visible } from "format.js";
+import { baseName, duration, plural, shorten, visible } from "format.js";
 
 /** @param {string} text */
 function sentence(text) {
@@ -19,10 +20,39 @@ function showHeading(profile) {
         plural(profile.lanes.length, "thread"),
         profile.facts.Started,
     ].filter(Boolean).join(" · ");
-    if (profile.trigger) {
-        byId("trigger").hidden = false;
-        byId("trigger").textContent = profile.trigger.text;
+}
+
+/**
+ * The nodes of the stack that crashed, innermost first. The recorder adds it as a sample at the trigger's own time, and
+ * an earlier sample would blame the wrong code.
+ * @param {import("data.js").Profile} profile @param {import("data.js").Trigger} trigger
+ */
+function findCrash({ metrics, lanes, threads, nodes }, trigger) {
+    const lane = lanes.find((thread) => threads[thread].tid === trigger.tid);
+    const stack = [];
+    for (const { series } of metrics) {
+        if (lane === undefined || series.isWall || stack.length) continue;
+        const last = firstFrom(series, lane, trigger.time + 1) - 1;
+        if (last < series.starts[lane] || trigger.time - series.time[last] >= 1000) continue;
+        for (let node = series.node[last]; nodes.parent[node] >= 0; node = nodes.parent[node]) stack.push(node);
     }
+    return stack;
+}
+
+/** @param {import("data.js").Profile} profile @param {import("data.js").Trigger} trigger */
+function showTrigger(profile, trigger) {
+    const { nodes, functions, files } = profile;
+    const stack = trigger.signal ? findCrash(profile, trigger) : [];
+    const place = stack.length ? ` in ${shorten(functions[nodes.func[stack[0]]].name)}` : "";
+    byId("trigger").hidden = false;
+    byId("trigger").textContent = trigger.signal ? `${trigger.text}: ${trigger.signal}${place}` : trigger.text;
+    if (!stack.length) return;
+    const frames = stack.map((node) => {
+        const { name, module } = functions[nodes.func[node]];
+        const source = nodes.file[node] < 0 ? module : `${baseName(files[nodes.file[node]])}:${nodes.line[node]}`;
+        return element("li", "", name, element("span", "", ` ${source}`));
+    });
+    byId("panel-recording").append(element("h3", "", "The stack that crashed"), element("ol", "", ...frames));
 }
 
 /** @param {import("data.js").Finding[]} findings */
@@ -43,6 +73,7 @@ function showFindings(findings) {
 /** @param {import("data.js").Profile} profile */
 export function showNotes(profile) {
     showHeading(profile);
+    if (profile.trigger) showTrigger(profile, profile.trigger);
     showFindings(profile.findings);
     const facts = [
         ...Object.entries(profile.facts),

@@ -14,6 +14,7 @@ const RULER_HEIGHT = 44;
 /** In pixels. Shading anything shorter would only add noise. */
 const NARROWEST_STRETCH = 8;
 const NARROWEST_LABELLED = 56;
+const FLAG_WIDTH = 50;
 const TICK_SPACING = 110;
 
 /** @param {import("data.js").Series} series @param {number} thread */
@@ -129,7 +130,7 @@ export class Timeline {
         shown.forEach((thread, index) => {
             const { lanes: chosen } = this.scene.state;
             this.drawName(context, first + index);
-            context.globalAlpha = !chosen.length || chosen.includes(thread) ? 1 : 0.4;
+            context.globalAlpha = !chosen.length || chosen.includes(thread) ? 1 : 0.6;
             this.drawLane(context, lanes[index], (first + index) * laneHeight + 1, full);
             context.globalAlpha = 1;
         });
@@ -195,13 +196,15 @@ export class Timeline {
         const least = ((to - from) * TICK_SPACING) / this.width;
         const power = 10 ** Math.floor(Math.log10(least));
         const step = power * ([1, 2, 5].find((factor) => factor * power >= least) || 10);
+        const flagEnd = profile.trigger ? this.xOf(profile.trigger.time) : -1;
         context.fillStyle = palette.faint;
         context.fillText("Whole recording", 5, OVERVIEW_HEIGHT / 2);
         for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
             const x = Math.round(this.xOf(time));
             const text = moment(time, step);
             context.fillRect(x, RULER_HEIGHT - 6, 1, 6);
-            if (x + 4 + context.measureText(text).width < this.ruler.width)
+            const right = x + 4 + context.measureText(text).width;
+            if (right < this.ruler.width && (right < flagEnd - FLAG_WIDTH || x > flagEnd))
                 context.fillText(text, x + 4, RULER_HEIGHT - 9);
         }
 
@@ -249,10 +252,9 @@ export class Timeline {
         context.fillStyle = palette.danger;
         context.fillRect(x - 1, top, 2, height);
         if (!flagged) return;
-        const width = context.measureText("trigger").width + 10;
-        context.fillRect(x - width, top, width, 17);
+        context.fillRect(x - FLAG_WIDTH, top, FLAG_WIDTH, 17);
         context.fillStyle = palette.panel;
-        context.fillText("trigger", x - width + 5, top + 9);
+        context.fillText("trigger", x - FLAG_WIDTH + 5, top + 9);
     }
 
     placeRange() {
