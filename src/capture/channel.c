@@ -177,7 +177,7 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
 
 void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load)
 {
-    channel->overflows += rs_ring_pending(ring) + LARGEST_MAPPING_RECORD > rs_ring_size(ring);
+    size_t drained = 0;
     struct rs_batch batch = rs_batch_begin(ring);
     for (void *to; (to = rs_load_room(load, RS_RECORD_MAX_SIZE));) {
         const struct perf_event_header *record = rs_batch_next(&batch);
@@ -187,8 +187,12 @@ void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, siz
         __builtin_prefetch((const void *)((uintptr_t)record + record->size));
         __builtin_prefetch((const void *)((uintptr_t)record + 2 * (size_t)record->size - 8));
         load->last->size += rs_channel_copy(channel, index, record, to);
+        drained += record->size;
     }
     rs_batch_end(&batch);
+    /* The kernel got none of the space back before now. */
+    size_t largest = channel->kind == RS_CHANNEL_TRACKING ? LARGEST_MAPPING_RECORD : RS_RECORD_MAX_SIZE + RS_KIB;
+    channel->overflows += drained + rs_ring_pending(ring) + largest > rs_ring_size(ring);
 }
 
 uint64_t rs_channel_kernel_loss(const struct rs_channel *channel)

@@ -33,7 +33,7 @@ struct rs_channel {
     uint32_t first_event; /* the header's index of the list's first event; the others follow it */
     struct rs_duplicates duplicates;
     uint64_t lost;      /* records that its forward rings dropped, as far as LOST records have told */
-    uint64_t overflows; /* times that a ring was found full; the LOST record comes only with the next record */
+    uint64_t overflows; /* times that a ring may have been full; the LOST record comes only with the next record */
     uint64_t newest;    /* the latest time on a record that was drained */
     bool ended;         /* its tasks have all exited */
 };

@@ -299,6 +299,18 @@ int rs_session_flush(struct rs_session *session, struct rs_error *error RS_UNUSE
     return 0;
 }
 
+static void count_untold_loss(struct rs_session *session, const struct rs_channel *channel)
+{
+    uint64_t counted = rs_channel_kernel_loss(channel), untold = counted - RS_MIN(counted, channel->lost);
+    /* At high rates some kernels raise that count by a few although no ring came near to full. No -m would help. */
+    if (!channel->overflows)
+        session->unexplained_loss += untold;
+    else if (channel->kind == RS_CHANNEL_SAMPLES)
+        session->untold_samples += untold;
+    else
+        session->untold_records += untold;
+}
+
 int rs_session_stop(struct rs_session *session, struct rs_error *error)
 {
     if (session->stopped)
@@ -311,13 +323,10 @@ int rs_session_stop(struct rs_session *session, struct rs_error *error)
     switch_list(session->channels[RS_CHANNEL_TRACKING].list, false, NULL);
     rs_drain_now(session->drain);
 
-    struct rs_drain_status told = rs_drain_status(session->drain);
-    for (size_t kind = 0; kind < RS_COUNT_OF(session->channels); kind++) {
-        uint64_t lost = session->channels[kind].list ? rs_channel_kernel_loss(&session->channels[kind]) : 0;
-        *(kind == RS_CHANNEL_SAMPLES ? &session->untold_samples : &session->untold_records) +=
-            lost - RS_MIN(lost, told.lost[kind]);
-    }
-    session->end_time = RS_MAX(session->end_time, told.newest);
+    for (size_t kind = 0; kind < RS_COUNT_OF(session->channels); kind++)
+        if (session->channels[kind].list)
+            count_untold_loss(session, &session->channels[kind]);
+    session->end_time = RS_MAX(session->end_time, rs_drain_status(session->drain).newest);
     session->stopped = true;
     return result;
 }

@@ -87,6 +87,7 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
         {"cpu_time.user", cpu_time - system_time, has_cpu_time},
         {"cpu_time.system", system_time, has_cpu_time},
         {"lost_records", until->lost_records - since->lost_records, until->lost_records > since->lost_records},
+        {"lost_outside_rings", session->unexplained_loss, session->unexplained_loss != 0},
         {"kernel_hidden", 1, rs_plan_hides_kernel(plan)},
         {"off_cpu", 1, plan->settings.off_cpu},
         {"overwrite", 1, overwrites},
