@@ -259,8 +259,6 @@ def test_writing_another_format(tool, burn):
 
 
 def test_labels_reach_pprof(ringside, can_record, burn):
-
-
     ringside("record", "--format", "pprof", "--label", "service=checkout", "-o", "out.pb.gz", burn, 0.05)
     assert all(text in gzip.decompress(Path("out.pb.gz").read_bytes()) for text in (b"service", b"checkout", b"heavy"))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import Program, share, wait_until
-from recording import PIPES, cpu_seconds, is_whole, limited, notes, perf_symbols, poke, recorder, running, state_of
+from recording import PIPES, is_whole, limited, notes, perf_symbols, poke, recorder, running, state_of
 
 pytest_plugins = ["record_fixtures"]
 
