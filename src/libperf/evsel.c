@@ -70,9 +70,10 @@ int perf_evsel__open(struct perf_evsel *evsel, struct perf_cpu_map *cpus, struct
         rs_libperf_refuse(ENOTCONN, "cannot open a member of a group before its leader");
         return -ENOTCONN;
     }
+    /* libperf hands the size to the kernel, for which 0 means the first one ever. What lies beyond may be garbage. */
     union rs_attr attr = {0};
     memcpy(&attr, evsel->private_attr_room, sizeof evsel->private_attr_room);
-    attr.attr.size = rs_attr_smallest_size(&attr);
+    attr.attr.size = attr.attr.size ? RS_MIN(attr.attr.size, sizeof evsel->private_attr_room) : PERF_ATTR_SIZE_VER0;
     struct rs_event *event = rs_event_new(&attr.attr, NULL, &error);
     if (!event)
         return rs_libperf_report(&error);

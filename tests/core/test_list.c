@@ -239,7 +239,12 @@ TEST(a_filter_selects_and_a_bad_one_is_named)
 {
     struct rs_error error;
     struct perf_event_attr attr = {.type = PERF_TYPE_TRACEPOINT, .size = sizeof attr};
-    attr.config = (uint64_t)read_number("/sys/kernel/tracing/events/syscalls/sys_enter_close/id");
+    char path[4200];
+    struct rs_event_parser *parser = rs_event_parser_new(NULL, NULL);
+    const char *tracefs = rs_event_parser_tracefs(parser, NULL);
+    snprintf(path, sizeof path, "%s/events/syscalls/sys_enter_close/id", tracefs ? tracefs : "/sys/kernel/tracing");
+    attr.config = (uint64_t)read_number(path);
+    rs_event_parser_free(parser);
     need_event(attr, 0, -1, "system call tracepoints");
     struct rs_event_list *list = rs_event_list_new(NULL);
     struct rs_event *event = add_event(list, attr, (struct rs_event_options){.filter = "fd == 9001"});

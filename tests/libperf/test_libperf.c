@@ -91,7 +91,9 @@ TEST(an_evsel_counts_and_gives_what_its_format_selects)
     struct perf_thread_map *self = one_thread(0);
     for (uint64_t format = 0; format < 8; format++) {
         struct perf_event_attr attr = software_attr(PERF_COUNT_SW_PAGE_FAULTS);
+        /* With no size only the first 64 bytes count, so this would-be error does not. */
         attr.size = 0;
+        attr.__reserved_2 = 1;
         attr.disabled = 1;
         struct perf_evsel *evsel = perf_evsel__new(&attr);
         struct perf_counts_values values;
