@@ -31,7 +31,8 @@ def compare_folding(bench: Bench) -> None:
     samply: Command = [peer("bin/samply"), "import", "--save-only", "--unstable-presymbolicate", "-o", "out.json", path]
     theirs = measure(samply, runs=3)
     bench.ratio("Folded stacks, dwarf.data", ours.seconds, theirs.seconds, "s", "samply import", 4)
-    bench.at_most("Folded stacks, dwarf.data: peak memory", ours.peak_mib, 128, "MiB", f"samply: {theirs.peak_mib:.0f} MiB")
+    beside = f"samply import: {theirs.peak_mib:.0f} MiB"
+    bench.at_most("Folded stacks, dwarf.data: peak memory", ours.peak_mib, 128, "MiB", beside)
 
 
 def lengthen(source: Path, target: Path, times: int) -> None:

@@ -68,7 +68,7 @@ def test_record_counts_are_perfs(ringside, each_perf, split):
 def test_header_lines_are_perfs(ringside, each_perf, split):
     def lines(tool):
         text = tool("report", "-i", split, "--header-only").stdout
-        return re.findall(r"(?m)^# (?:captured on|hostname|os release|arch|nrcpus \w+|cmdline|time of \w+ sample).*", text)
+        return re.findall(r"(?m)^# (?:captured on|hostname|os release|arch|nrcpus|cmdline|time of \w+ sample).*", text)
 
     assert len(lines(ringside)) == 9 and lines(ringside) == lines(each_perf)
 
@@ -103,7 +103,8 @@ def on_terminal(ringside, columns, lines, *arguments, **environment):
     controller, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 0, 0))
     kept = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
-    child = ringside.start(*arguments, stdout=terminal, env={**kept, "TERM": "xterm", "LC_ALL": "C.UTF-8", **environment})
+    kept.update(TERM="xterm", LC_ALL="C.UTF-8", **environment)
+    child = ringside.start(*arguments, stdout=terminal, env=kept)
     os.close(terminal)
     shown = b""
     with open(controller, "rb", buffering=0) as screen:

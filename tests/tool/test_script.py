@@ -6,6 +6,7 @@ import struct
 import subprocess
 
 import pytest
+from harness import ROOT
 
 PROGRAM = """
 #include <stdlib.h>
@@ -148,7 +149,8 @@ def test_branch_stacks_are_perfs(ringside, each_perf, recorded, scratch):
 
 def test_json_lines_hold_what_the_text_holds(ringside, recorded):
     path = recorded("dwarf")
-    samples = [json.loads(line) for line in ringside("script", "-i", path, "--json", "-F", "+srcline").stdout.splitlines()]
+    lines = ringside("script", "-i", path, "--json", "-F", "+srcline").stdout.splitlines()
+    samples = [json.loads(line) for line in lines]
     assert len(samples) == ringside.info(path)["samples"]
     assert [sample["time"] for sample in samples] == sorted(sample["time"] for sample in samples)
     stack = next(sample["stack"] for sample in samples if sample["stack"][0]["sym"] == "inner")
@@ -198,3 +200,28 @@ def test_a_full_disk_is_an_error(ringside, recorded):
 def test_mistakes_are_named(ringside, recorded, flags, status, message):
     done = ringside("script", "-i", recorded("stacks"), *flags.split(), status=status)
     assert message in done.stderr and not done.stdout
+
+
+def with_print_format(program):
+    sound = (ROOT / "tests/output/seeds/output_recording/tracepoint").read_bytes()
+    return re.sub(rb"(?<=print fmt: ).*", lambda found: program.encode().ljust(len(found[0])), sound)
+
+
+def test_a_format_that_would_crash_the_parser_still_gives_the_samples(ringside):
+    assert ringside("script", input=with_print_format('"%d", 8 / 2'), binary=True).stdout.endswith(b"demo:tick: 4\n")
+    assert b" demo:tick: " in ringside("script", input=with_print_format('"%d", 8 / 0'), binary=True).stdout
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        '"%d", 8 / REC->comm[3]',
+        '"%s", __print_hex(REC->comm, 99999999)',
+        '"%s", __print_array(REC->comm, REC->function * 9999, 4)',
+        '"%*d", 999999999, 1',
+        '"%d %999999999d", 1, 1',
+    ],
+)
+def test_a_damaged_print_format_is_not_run(ringside, program):
+    shown = ringside("script", "-F", "trace", input=with_print_format(program), binary=True).stdout
+    assert shown == b"comm=app name=abc function=0x1010\n"

@@ -3,6 +3,11 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
+static int hex_value(char digit)
+{
+    return digit >= '0' && digit <= '9' ? digit - '0' : digit >= 'a' && digit <= 'f' ? digit - 'a' + 10 : -1;
+}
+
 size_t rs_utf8_decode(const char *text, size_t length, uint32_t *code)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -34,11 +39,9 @@ static bool is_control(uint32_t code)
 /* Only bytes that we ever escape count, so the \x2d of a systemd unit's name is left alone. */
 static bool reads_as_escape(const char *text, size_t length)
 {
-    const char *high = length >= 4 && text[1] == 'x' ? memchr(hex_digits, text[2], 16) : NULL;
-    const char *low = high ? memchr(hex_digits, text[3], 16) : NULL;
-    if (!low)
+    if (length < 4 || text[1] != 'x' || hex_value(text[2]) < 0 || hex_value(text[3]) < 0)
         return false;
-    long byte = (high - hex_digits) * 16 + (low - hex_digits);
+    int byte = hex_value(text[2]) * 16 + hex_value(text[3]);
     return byte < 0x20 || byte >= 0x7f || byte == ';' || byte == '\\';
 }
 

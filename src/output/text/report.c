@@ -45,10 +45,10 @@ bool rs_report_shows_event(const struct rs_report *report, uint32_t index)
     return event->all_samples && !rs_event_serves_wall_time(profile, index);
 }
 
-uint64_t rs_report_whole(const struct rs_report *report, uint32_t index)
+uint64_t rs_report_whole(const struct rs_report *report, uint32_t event)
 {
-    const struct rs_profile_event *event = &report->profile->events.items[index];
-    return report->options->relative ? event->period : RS_MAX(event->all_period, event->period);
+    const struct rs_profile_event *sums = &report->profile->events.items[event];
+    return report->options->relative ? sums->period : RS_MAX(sums->all_period, sums->period);
 }
 
 struct rs_breakdown *rs_report_breakdown(const struct rs_report *report, uint32_t event, enum rs_order order,

@@ -112,8 +112,9 @@ RS_PRINTF(2, 3) static void warn(const struct rs_script *script, const char *for
 
 static int open_tracepoints(struct rs_script *script, struct rs_error *error)
 {
-    struct rs_error why;
-    script->workers[0].printer.tracepoints = rs_tracepoints_new(script->plan.header, script->plan.symbolizer, &why);
+    struct rs_error why = {EBADMSG, "the recording's tracepoint formats are damaged"};
+    if (!script->plan.options.distrusts_formats)
+        script->workers[0].printer.tracepoints = rs_tracepoints_new(script->plan.header, script->plan.symbolizer, &why);
     if (!script->workers[0].printer.tracepoints && why.code == ENOMEM)
         return rs_fail_memory(error);
     if (!script->workers[0].printer.tracepoints)

@@ -2,7 +2,13 @@
 #include "output/text/script/tracepoints.h"
 
 #include <event-parse.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include "output/text/script/print_format.h"
 #include "perfdata/tracing.h"
 #include "profile/frames.h"
 #include "symbol/symbolizer.h"
@@ -20,6 +26,35 @@ struct rs_tracepoints {
     size_t copied;
     unsigned char copy[3 * 65536];
 };
+
+static _Noreturn void try_parser(const struct rs_header *header, int report)
+{
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGALRM};
+    for (size_t i = 0; i < RS_COUNT_OF(fatal); i++)
+        signal(fatal[i], SIG_DFL);
+    prctl(PR_SET_DUMPABLE, 0);
+    alarm(20);
+    tep_free(rs_tracing_data_parse(header, NULL));
+    _exit(write(report, "", 1) != 1);
+}
+
+bool rs_tracepoint_formats_are_sound(const struct rs_header *header)
+{
+    /* A pipe tells the result, as there is no exit status when SIGCHLD is ignored. */
+    int ends[2];
+    if (!header->tracing_data.size || pipe2(ends, O_CLOEXEC) < 0)
+        return true;
+    pid_t child = fork();
+    if (child == 0)
+        try_parser(header, ends[1]);
+    close(ends[1]);
+    char byte;
+    bool sound = child < 0 || TEMP_FAILURE_RETRY(read(ends[0], &byte, 1)) == 1;
+    close(ends[0]);
+    if (child > 0)
+        (void)TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return sound;
+}
 
 static char *name_kernel_address(void *context, unsigned long long *address, char **module)
 {
@@ -86,10 +121,18 @@ static struct tep_event *load(struct rs_tracepoints *tracepoints, uint32_t event
     return format;
 }
 
+static void put_plain_fields(struct trace_seq *text, struct tep_event *format, struct tep_record *record)
+{
+    for (struct tep_format_field *field = format->format.fields; field; field = field->next) {
+        trace_seq_printf(text, "%s%s=", field == format->format.fields ? "" : " ", field->name);
+        tep_print_field_content(text, record->data, record->size, field);
+    }
+}
+
 const char *rs_tracepoint_text(struct rs_tracepoints *tracepoints, uint32_t event, const struct rs_task *task,
                                const struct rs_sample *sample)
 {
-    const struct tep_event *format = load(tracepoints, event, sample);
+    struct tep_event *format = load(tracepoints, event, sample);
     struct tep_record record = {.data = tracepoints->copy, .size = (int)tracepoints->copied, .cpu = (int)sample->cpu};
     /* The library picks the format again, by the type at the start of the record. */
     if (!format || tep_data_type(tracepoints->formats, &record) != format->id)
@@ -97,7 +140,10 @@ const char *rs_tracepoint_text(struct rs_tracepoints *tracepoints, uint32_t even
     struct trace_seq *text = &tracepoints->text;
     tracepoints->task = task;
     trace_seq_reset(text);
-    tep_print_event(tracepoints->formats, text, &record, "%s", TEP_PRINT_INFO);
+    if (rs_print_format_is_safe(format, tracepoints->copy))
+        tep_print_event(tracepoints->formats, text, &record, "%s", TEP_PRINT_INFO);
+    else
+        put_plain_fields(text, format, &record);
     if (text->state != TRACE_SEQ__GOOD)
         return NULL;
     while (text->len && text->buffer[text->len - 1] == '\n')
