@@ -20,6 +20,14 @@ struct page {
     struct rs_key_tree tree;
 };
 
+static uint32_t opening_event(const struct rs_profile *profile, uint32_t wanted)
+{
+    /* Without switches, wall time is CPU time, and lanes drawn from it would claim that no thread ever waited. */
+    if (!rs_export_has_waits(profile))
+        return wanted == profile->wall_event ? profile->main_event : wanted;
+    return wanted == profile->main_event && !profile->events.items[wanted].samples ? profile->wall_event : wanted;
+}
+
 static bool has_series(const struct page *page, uint32_t event)
 {
     if (event == page->chosen_event)
@@ -273,9 +281,7 @@ static void write_base64(struct rs_sink *sink, const struct rs_buffer *bytes)
 int rs_write_page(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error)
 {
     struct page page = {.job = job, .profile = job->profile, .json = {.out = &page.data}};
-    /* Without switches, wall time is CPU time, and lanes drawn from it would claim that no thread ever waited. */
-    bool lacks_waits = job->options->event == job->profile->wall_event && !rs_export_has_waits(job->profile);
-    page.chosen_event = lacks_waits ? job->profile->main_event : job->options->event;
+    page.chosen_event = opening_event(job->profile, job->options->event);
     struct rs_buffer packed = {0};
     bool ok = build_data(&page) && rs_gzip(&packed, &page.data);
     if (ok) {

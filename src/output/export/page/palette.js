@@ -41,7 +41,9 @@ export class Palette {
         const [hue, saturation] = KINDS[kind];
         const shift = seed ? (Math.imul(seed, 0x9e3779b1) >>> 0) / 2 ** 31 - 1 : 0;
         const pale = inlined || kind === "thread";
-        const lightness = (this.dark ? (pale ? 23 : kind === "runnable" ? 34 : 41) : pale ? 88 : 72) + shift * (pale ? 1.5 : 3.5);
-        return `hsl(${hue + shift * 4} ${saturation * (this.dark ? (pale ? 0.55 : 0.78) : 1)}% ${lightness}%)`;
+        const onDark = pale ? 23 : kind === "runnable" ? 34 : 41;
+        const lightness = (this.dark ? onDark : pale ? 88 : 72) + shift * (pale ? 1.5 : 3.5);
+        const muting = !this.dark ? 1 : pale ? 0.55 : 0.78;
+        return `hsl(${hue + shift * 4} ${saturation * muting}% ${lightness}%)`;
     }
 }
