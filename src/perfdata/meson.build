@@ -22,6 +22,7 @@ profile_sources += files(
   'swap.c',
   'tracing.c',
   'tracing_host.c',
+  'tracing_library.c',
   'unpacker.c',
   'writer.c',
 )

@@ -3,26 +3,13 @@
 #include "perfdata/tracing.h"
 
 #include <endian.h>
-#include <event-parse.h>
 #include <stdio.h>
 
-#include "base/cursor.h"
+#include "perfdata/tracing_formats.h"
 
-/* Walks the formats. */
-struct formats {
-    struct rs_cursor cursor;
-    bool big_endian;
-    uint8_t long_size;
-    uint32_t page_size;
-    uint32_t systems_left, events_left;
-    bool past_ftrace;
-    const char *system;
-    struct rs_cursor text; /* of the current format */
-};
-
-static bool open_formats(struct formats *formats, const struct rs_blob *data)
+bool rs_formats_open(struct rs_formats *formats, const struct rs_blob *data)
 {
-    *formats = (struct formats){.cursor = rs_cursor_over(data->data, data->size, false), .system = "ftrace"};
+    *formats = (struct rs_formats){.cursor = rs_cursor_over(data->data, data->size, false), .system = "ftrace"};
     struct rs_cursor *cursor = &formats->cursor;
     const void *magic = rs_cursor_bytes(cursor, sizeof RS_TRACING_MAGIC - 1);
     if (!magic || memcmp(magic, RS_TRACING_MAGIC, sizeof RS_TRACING_MAGIC - 1) != 0)
@@ -40,7 +27,7 @@ static bool open_formats(struct formats *formats, const struct rs_blob *data)
     return !cursor->failed;
 }
 
-static bool next_format(struct formats *formats)
+bool rs_formats_next(struct rs_formats *formats)
 {
     struct rs_cursor *cursor = &formats->cursor;
     while (!formats->events_left && !cursor->failed) {
@@ -58,8 +45,7 @@ static bool next_format(struct formats *formats)
     return !cursor->failed;
 }
 
-/* Copies the next line of a format, cut to fit. */
-static bool next_line(struct rs_cursor *text, char *line, size_t size)
+bool rs_formats_line(struct rs_cursor *text, char *line, size_t size)
 {
     size_t left = rs_cursor_left(text);
     const uint8_t *newline = memchr(text->at, '\n', left);
@@ -75,10 +61,10 @@ static bool next_line(struct rs_cursor *text, char *line, size_t size)
 static bool read_title(struct rs_cursor *text, char name[RS_EVENT_NAME_ROOM], uint64_t *id)
 {
     char line[RS_EVENT_NAME_ROOM];
-    if (!next_line(text, line, sizeof line) || strncmp(line, "name: ", 6) != 0)
+    if (!rs_formats_line(text, line, sizeof line) || strncmp(line, "name: ", 6) != 0)
         return false;
     snprintf(name, RS_EVENT_NAME_ROOM, "%s", line + 6);
-    if (!next_line(text, line, sizeof line) || strncmp(line, "ID: ", 4) != 0)
+    if (!rs_formats_line(text, line, sizeof line) || strncmp(line, "ID: ", 4) != 0)
         return false;
     *id = strtoull(line + 4, NULL, 10);
     return true;
@@ -106,15 +92,15 @@ static bool read_field(char *line, const char *wanted, struct rs_tracing_field *
 bool rs_tracing_data_find_field(const struct rs_header *header, uint64_t tracepoint_id, const char *name,
                                 struct rs_tracing_field *field)
 {
-    struct formats formats;
-    if (!open_formats(&formats, &header->tracing_data))
+    struct rs_formats formats;
+    if (!rs_formats_open(&formats, &header->tracing_data))
         return false;
-    while (next_format(&formats)) {
+    while (rs_formats_next(&formats)) {
         char title[RS_EVENT_NAME_ROOM], line[256];
         uint64_t id;
         if (!read_title(&formats.text, title, &id) || id != tracepoint_id)
             continue;
-        while (next_line(&formats.text, line, sizeof line))
+        while (rs_formats_line(&formats.text, line, sizeof line))
             if (read_field(line, name, field))
                 return true;
     }
@@ -123,10 +109,10 @@ bool rs_tracing_data_find_field(const struct rs_header *header, uint64_t tracepo
 
 static bool list_names(struct rs_header *header, struct rs_map *name_by_id)
 {
-    struct formats formats;
-    if (!open_formats(&formats, &header->tracing_data))
+    struct rs_formats formats;
+    if (!rs_formats_open(&formats, &header->tracing_data))
         return true;
-    while (next_format(&formats)) {
+    while (rs_formats_next(&formats)) {
         char name[RS_EVENT_NAME_ROOM], full_name[2 * RS_EVENT_NAME_ROOM];
         uint64_t id;
         if (!read_title(&formats.text, name, &id))
@@ -150,43 +136,4 @@ int rs_tracing_data_name_events(struct rs_header *header, struct rs_error *error
     }
     rs_map_free(&name_by_id);
     return good ? 0 : rs_fail_memory(error);
-}
-
-/* After the formats come the kernel's constant strings, which some tracepoints record by address. */
-static void add_constant_strings(struct tep_handle *handle, struct rs_cursor *cursor)
-{
-    rs_cursor_bytes(cursor, rs_cursor_u32(cursor)); /* kallsyms */
-    struct rs_cursor strings = rs_cursor_slice(cursor, rs_cursor_u32(cursor));
-    for (char line[1024], *rest; next_line(&strings, line, sizeof line);) {
-        uint64_t address = strtoull(line, &rest, 16);
-        /* libtraceevent takes the quotes off, and looks at the two characters before the last. */
-        if (!strncmp(rest, " : \"", 4) && strlen(rest) > 6)
-            tep_register_print_string(handle, rest + 3, address);
-    }
-}
-
-struct tep_handle *rs_tracing_data_parse(const struct rs_header *header, struct rs_error *error)
-{
-    struct formats formats;
-    if (!open_formats(&formats, &header->tracing_data)) {
-        if (header->tracing_data.size)
-            rs_error_set(error, EBADMSG, "the recording's tracepoint formats are damaged");
-        else
-            rs_error_set(error, ENOENT, "the recording holds no tracepoint formats");
-        return NULL;
-    }
-    struct tep_handle *handle = tep_alloc();
-    if (!handle) {
-        rs_error_set(error, ENOMEM, "out of memory");
-        return NULL;
-    }
-    tep_set_file_bigendian(handle, formats.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-    tep_set_local_bigendian(handle, BYTE_ORDER == BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-    tep_set_long_size(handle, formats.long_size == 4 ? 4 : 8);
-    tep_set_page_size(handle, (int)formats.page_size);
-    /* A format that libtraceevent cannot parse is left out; its samples still count. */
-    while (next_format(&formats))
-        tep_parse_event(handle, (const char *)formats.text.at, rs_cursor_left(&formats.text), formats.system);
-    add_constant_strings(handle, &formats.cursor);
-    return handle;
 }

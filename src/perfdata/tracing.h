@@ -19,7 +19,8 @@ struct tep_handle;
 
 /*
  * A new handle, which the caller frees with tep_free. tep_find_event(handle, attr.config) describes a sample's raw
- * bytes, which stay in the recording's byte order. Fails with ENOENT if the recording has no tracing data.
+ * bytes, which stay in the recording's byte order. Fails with ENOENT if the recording has no tracing data. It forks a
+ * child, and waits for it, to find and leave out formats that crash the library.
  */
 struct tep_handle *rs_tracing_data_parse(const struct rs_header *header, struct rs_error *error);
 

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* What other recorders write, and what damage does. */
+#include <event-parse.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "base/file.h"
 #include "fixture.h"
+#include "perfdata/tracing.h"
 #include "record/encode.h"
 
 static struct rs_header header;
@@ -340,6 +342,46 @@ TEST(minor_features_become_lines_of_text)
     assert_string_equal(found->details.items[1].value, "4-11");
 }
 
+TEST(a_format_that_crashes_libtraceevent_costs_only_itself)
+{
+    static const char *const values[] = {"REC->n", "REC->n / 0", "__print_symbolic(REC->n, { 1 / 0, \"x\" })",
+                                         "REC->n"};
+    static const char strings[] = "0x10 : \"constant\"\n0x20 : \"\n";
+    rs_buffer_add(&section, RS_TRACING_MAGIC "0.6", 14);
+    rs_buffer_char(&section, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    rs_buffer_fill(&section, 0, 1 + 4 + 2 * 9 + 4);
+    rs_buffer_u32(&section, 1);
+    rs_buffer_add(&section, "test", 5);
+    rs_buffer_u32(&section, RS_COUNT_OF(values));
+    for (size_t i = 0; i < RS_COUNT_OF(values); i++) {
+        char format[512];
+        int size =
+            snprintf(format, sizeof format,
+                     "name: e\nID: %zu\nformat:\n\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+                     "\tfield:long n;\toffset:8;\tsize:8;\tsigned:0;\n\nprint fmt: \"%%%c\", %s\n",
+                     i + 1, i == 1 ? 'd' : 's', values[i]);
+        rs_buffer_u64(&section, size);
+        rs_buffer_text(&section, format);
+    }
+    rs_buffer_add(&section, (const uint32_t[]){0, sizeof strings - 1}, 8);
+    rs_buffer_text(&section, strings);
+    add_samples(&records, 1);
+    struct tep_handle *formats = rs_tracing_data_parse(forge_and_read(RS_FEATURE_TRACING_DATA), &error);
+    assert_non_null(tep_find_event(formats, 1));
+
+    struct trace_seq text;
+    struct {
+        uint16_t type;
+        _Alignas(8) uint64_t n;
+    } raw = {4, 0x10};
+    trace_seq_init(&text);
+    tep_print_event(formats, &text, &(struct tep_record){.data = &raw, .size = sizeof raw}, "%s", TEP_PRINT_INFO);
+    trace_seq_terminate(&text);
+    assert_string_equal(text.buffer, "constant");
+    trace_seq_destroy(&text);
+    tep_free(formats);
+}
+
 static void assert_one_symbol(const struct rs_header *found, uint64_t min_offset)
 {
     assert_int_equal(found->recorder, RS_RECORDED_BY_SIMPLEPERF);
@@ -444,6 +486,7 @@ int main(void)
         CASE(a_fifo_in_a_directory_is_not_waited_for),
         CASE(a_directory_may_hold_the_kernels_symbols),
         CASE(minor_features_become_lines_of_text),
+        CASE(a_format_that_crashes_libtraceevent_costs_only_itself),
         CASE(simpleperf_has_two_symbol_features),
         CASE(simpleperf_records_count_wherever_they_stand),
         CASE(simpleperf_may_keep_its_first_mappings_in_a_feature),
