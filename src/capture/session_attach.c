@@ -82,7 +82,7 @@ static int add_planned(struct rs_session *session, const struct rs_planned_event
 
 static int add_dummy(struct rs_channel *channel, union rs_attr attr, bool at_exec, struct rs_error *error)
 {
-    struct rs_event_options options = {.size = sizeof options, .name = "the event that tracks tasks"};
+    struct rs_event_options options = {.size = sizeof options, .name = "events"};
     attr.attr.enable_on_exec = at_exec;
     return rs_event_list_add(channel->list, &attr.attr, &options, error) ? 0 : -ENOMEM;
 }

@@ -3,13 +3,14 @@
 import os
 import re
 import resource
+import shutil
 import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from harness import Program, share, wait_until
+from harness import NOBODY, Program, share, wait_until
 from recording import PIPES, is_whole, limited, notes, perf_symbols, poke, recorder, running, state_of
 
 pytest_plugins = ["record_fixtures"]
@@ -207,3 +208,10 @@ def test_a_fork_storm(tool, workload):
     assert info["records"]["FORK"] == 600 and "lost_records" not in info["notes"]
     assert set(tool.samples_by("comm")) == {"forkstorm"}
     assert share(tool.samples_by("dso"), lambda name: name == "[unknown]") < 0.01
+
+
+def test_a_command_that_changes_identity_gets_a_warning(ringside, root, burn):
+    shutil.copy(burn, "other")
+    os.chown("other", NOBODY, NOBODY)
+    os.chmod("other", 0o4755)
+    assert "set-user-ID" in ringside("record", "--no-names", "./other").stderr
