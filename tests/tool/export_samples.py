@@ -48,5 +48,5 @@ class Recordings:
 
     def waits(self):
         """spike.c, where one request waits 50 ms for a lock."""
-        command = [self.workload("spike.c"), "lock", 100, 50]
+        command = [self.workload("spike.c"), "lock", 40, 20]
         return self._record("waits", "-e", "cpu-clock", "-F", 4000, "--off-cpu", "--", *command)

@@ -107,9 +107,9 @@ def test_inline_frames_can_be_left_out(ringside, recordings):
 
 def test_wall_time_is_nanoseconds_and_says_how_each_wait_was_spent(ringside, recordings):
     leaves = by_leaf(ringside.folded("--wall", path=recordings.waits()))
-    # The holder of the lock is blocked for 50 requests of 1 ms, and then both threads are for 50 ms.
-    assert leaves["[blocked]"] > 90e6
-    assert sum(leaves.values()) > 240e6
+    # The holder of the lock is blocked for 20 requests of 1 ms, then for 50 ms, and so is the other thread.
+    assert leaves["[blocked]"] > 60e6
+    assert sum(leaves.values()) > 150e6
 
 
 def test_wall_time_without_switches_says_so(ringside, recordings):
@@ -308,7 +308,7 @@ def test_the_trace_engine_of_chrome_builds_the_same_flame_chart(recordings, expo
         stack, microseconds = json.loads(line)
         stacks[tuple(stack)] += microseconds
     assert +stacks == trace_stacks(read_json(path))
-    assert by_leaf(stacks)["[blocked]"] > 90e3
+    assert by_leaf(stacks)["[blocked]"] > 60e3
 
 
 def svg_boxes(path):

@@ -20,6 +20,7 @@ FLAGS = [
     "--disable-component-update", "--disable-sync", "--window-size=1400,1100",
 ]
 NAME_WIDTH, FLAME_ROW = 190, 19
+CONTROL = 2
 # Canvases keep no text, so the tests note each label as it is drawn.
 WATCH_LABELS = """
     const {fillText, setTransform} = CanvasRenderingContext2D.prototype;
@@ -78,9 +79,9 @@ class Page:
         drawn = self.run("return document.querySelector(arguments[0]).labels", f"#{surface} canvas")
         return {text: (x, y) for text, x, y in drawn}
 
-    def mouse(self, kind, surface, x, y):
+    def mouse(self, kind, surface, x, y, **more):
         box = self.find(f"#{surface} canvas").rect
-        place = {"x": box["x"] + x, "y": box["y"] + y, "button": "left", "clickCount": 1}
+        place = {"x": box["x"] + x, "y": box["y"] + y, "button": "left", "clickCount": 1, **more}
         self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": f"mouse{kind}", **place})
 
     def drag(self, surface, start, end):
@@ -228,6 +229,18 @@ def test_a_snapshot_opens_on_the_stall(root, recordings, show, how):
     assert "Drag" in page.text("#selection")
     page.press("r")
     assert page.text("#selection") == opening
+
+
+def test_a_stretch_of_a_lane_is_described_chosen_and_zoomed(root, recordings, show):
+    page = show(recordings.waits(), "--wall")
+    assert re.match(r"[\d.]+ s: blocked for [\d.]+ ms.*hold_lock", page.tip("lanes", "hold_lock"), re.S)
+    x, y = page.labels("lanes")["hold_lock"]
+    page.click("lanes", "hold_lock")
+    assert page.functions()["hold_lock"][1] > 90
+    assert page.rows("#details")[0][1:] == ["hold_lock", "spike.c:50"]
+    ticks = page.labels("ruler")
+    page.mouse("Wheel", "lanes", x, y, deltaX=0, deltaY=-100, modifiers=CONTROL)
+    wait_until(lambda: page.labels("ruler") != ticks and "view=" in page.fragment, "the zoom")
 
 
 def test_a_crash_opens_on_its_stack(ringside, can_record, workload, show):

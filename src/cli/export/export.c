@@ -46,7 +46,7 @@ const struct cli_command cli_export_command = {
                    "  pprof       .pb.gz            go tool pprof, and continuous-profiling stores\n"
                    "  firefox     .firefox.json     the Firefox Profiler\n"
                    "  speedscope  .speedscope.json  speedscope\n"
-                   "  trace       .trace.json       Perfetto and Chrome's trace viewers\n",
+                   "  trace       .trace.json       Perfetto and Chrome's trace viewers",
     .examples = "# A page to attach to a bug report\n"
                 "ringside export -o profile.html\n"
                 "# A flame graph of wall time, from a recording made with --off-cpu\n"

@@ -69,7 +69,7 @@ const struct cli_command cli_view_command = {
     .usage = "[-i FILE] [flags]",
     .description = "Writes one page that needs no network, and opens it: a timeline of every thread, a flame graph,\n"
                    "functions with their callers and callees, hot lines, and what the recording is missing.\n"
-                   "Press ? there for the keys.\n",
+                   "Press ? there for the keys.",
     .examples = "# Record a program with its waits, and look\n"
                 "ringside record --off-cpu -- ./server && ringside view\n"
                 "# A snapshot opens on the moment that fired it\n"
