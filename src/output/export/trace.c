@@ -13,7 +13,7 @@
 #include "output/export/writer.h"
 
 /* Viewers stall well before the gigabytes that every frame of a million samples would take. */
-#define MOST_SLICES 500000
+#define MOST_SLICES 250000
 #define STILL_OPEN UINT64_MAX
 
 struct slice {
