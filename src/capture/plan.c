@@ -125,11 +125,6 @@ static int add_triggers(struct rs_plan *plan, struct rs_error *error)
     return 0;
 }
 
-static bool chose(const struct rs_planned_event *event, enum rs_event_choice choice)
-{
-    return event->spec && (event->spec->choices & choice);
-}
-
 static int limit_frequency(struct rs_plan *plan, struct perf_event_attr *attr, struct rs_error *error)
 {
     int64_t limit;
@@ -148,7 +143,7 @@ static void set_rate(const struct rs_plan *plan, struct rs_planned_event *event)
 {
     struct perf_event_attr *attr = &event->attr.attr;
     bool occurs = has_raw_data(event) || attr->type == PERF_TYPE_BREAKPOINT || event->writes_trace;
-    if (chose(event, RS_CHOSE_RATE))
+    if (rs_planned_chose(event, RS_CHOSE_RATE))
         return;
     attr->freq = 0;
     if (event->role != RS_PLAN_MEASURE || (occurs && !plan->settings.period && !plan->settings.frequency)) {
@@ -212,11 +207,11 @@ static void set_measured(const struct rs_plan *plan, struct rs_planned_event *ev
         attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
         attr->branch_sample_type = settings->branch_sample_type;
     }
-    if (!chose(event, RS_CHOSE_LEVELS) && settings->user_only)
+    if (!rs_planned_chose(event, RS_CHOSE_LEVELS) && settings->user_only)
         attr->exclude_kernel = attr->exclude_hv = 1;
-    if (!chose(event, RS_CHOSE_LEVELS) && settings->kernel_only)
+    if (!rs_planned_chose(event, RS_CHOSE_LEVELS) && settings->kernel_only)
         attr->exclude_user = 1;
-    if (chose(event, RS_CHOSE_INHERIT))
+    if (rs_planned_chose(event, RS_CHOSE_INHERIT))
         attr->inherit &= event->spec->attr->inherit;
 }
 
@@ -227,7 +222,7 @@ static void set_group(const struct rs_plan *plan, struct rs_planned_event *event
     struct perf_event_attr *attr = &event->attr.attr;
     if (leader != event)
         attr->disabled = 0;
-    if (!chose(leader, RS_CHOSE_SAMPLE_READ))
+    if (!rs_planned_chose(leader, RS_CHOSE_SAMPLE_READ))
         return;
     attr->sample_type |= PERF_SAMPLE_READ;
     attr->read_format |= PERF_FORMAT_ID | (leader->spec->group_size > 1 ? PERF_FORMAT_GROUP : 0);
@@ -280,7 +275,7 @@ static int set_attributes(struct rs_plan *plan, const struct rs_capture_target *
         attr->inherit &= !event->machine_wide;
         if (event->role == RS_PLAN_MEASURE)
             set_measured(plan, event);
-        if (event->role != RS_PLAN_TRIGGER && !chose(event, RS_CHOSE_OVERWRITE))
+        if (event->role != RS_PLAN_TRIGGER && !rs_planned_chose(event, RS_CHOSE_OVERWRITE))
             attr->write_backward = plan->settings.overwrite && !event->writes_trace;
         set_rate(plan, event);
         set_call_graph(event);

@@ -79,6 +79,12 @@ struct rs_planned_event {
     bool machine_wide;                /* it is opened on the CPUs, whatever the target is */
 };
 
+/* Whether the event's own text settled this. */
+static inline bool rs_planned_chose(const struct rs_planned_event *event, enum rs_event_choice choice)
+{
+    return event->spec && (event->spec->choices & choice);
+}
+
 /* The ways in which a plan came to give less than was asked for. */
 enum rs_fallback {
     RS_FALLBACK_CPU_CLOCK = 1 << 0,

@@ -8,11 +8,6 @@
 
 #include "base/file.h"
 
-static bool chose(const struct rs_planned_event *event, enum rs_event_choice choice)
-{
-    return event->spec && (event->spec->choices & choice);
-}
-
 /* An older kernel answers EINVAL to what it does not know. The dummy event shows that, as nothing else can upset it. */
 static bool drop_newest_feature(struct rs_plan *plan)
 {
@@ -51,7 +46,7 @@ static bool is_cycles(const struct rs_planned_event *event)
 static void name_by_attr(struct rs_planned_event *event, const char *base)
 {
     const struct perf_event_attr *attr = &event->attr.attr;
-    if (!chose(event, RS_CHOSE_NAME))
+    if (!rs_planned_chose(event, RS_CHOSE_NAME))
         snprintf(event->name, sizeof event->name, "%s%s", base,
                  attr->exclude_kernel ? ":u"
                  : attr->exclude_user ? ":k"
@@ -87,12 +82,13 @@ static bool fires_only_in_kernel(const struct perf_event_attr *attr)
 static bool leave_kernel_out(struct rs_plan *plan, struct rs_planned_event *event)
 {
     struct perf_event_attr *attr = &event->attr.attr;
-    if (attr->exclude_kernel || attr->exclude_user || chose(event, RS_CHOSE_LEVELS) || fires_only_in_kernel(attr))
+    if (attr->exclude_kernel || attr->exclude_user || rs_planned_chose(event, RS_CHOSE_LEVELS) ||
+        fires_only_in_kernel(attr))
         return false;
     attr->exclude_kernel = attr->exclude_hv = 1;
     attr->exclude_callchain_kernel = (attr->sample_type & PERF_SAMPLE_CALLCHAIN) != 0;
     size_t length = strlen(event->name);
-    if (!chose(event, RS_CHOSE_NAME) && length)
+    if (!rs_planned_chose(event, RS_CHOSE_NAME) && length)
         snprintf(event->name + length, sizeof event->name - length, "%s",
                  strpbrk(event->name, ":/") && attr->type != PERF_TYPE_BREAKPOINT ? "u" : ":u");
     plan->fallbacks |= RS_FALLBACK_USER_ONLY;
@@ -102,8 +98,8 @@ static bool leave_kernel_out(struct rs_plan *plan, struct rs_planned_event *even
 static bool split_group(struct rs_plan *plan, uint32_t index)
 {
     uint32_t leader = plan->events.items[index].leader;
-    if (leader == index || !chose(&plan->events.items[index], RS_CHOSE_WEAK_GROUP) ||
-        chose(&plan->events.items[leader], RS_CHOSE_SAMPLE_READ))
+    if (leader == index || !rs_planned_chose(&plan->events.items[index], RS_CHOSE_WEAK_GROUP) ||
+        rs_planned_chose(&plan->events.items[leader], RS_CHOSE_SAMPLE_READ))
         return false;
     for (uint32_t i = leader; i < plan->events.count && plan->events.items[i].leader == leader; i++) {
         plan->events.items[i].leader = i;
@@ -128,7 +124,7 @@ bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, int code)
     }
     if (refused)
         return leave_kernel_out(plan, event);
-    if (unsupported && chose(event, RS_CHOSE_MOST_PRECISE) && event->attr.attr.precise_ip) {
+    if (unsupported && rs_planned_chose(event, RS_CHOSE_MOST_PRECISE) && event->attr.attr.precise_ip) {
         event->attr.attr.precise_ip--;
         return true;
     }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Turning a session's plan into open channels and a header, and opening its triggers later. */
+/* Turning a session's plan into open channels and a header. */
 #include "capture/session_private.h"
 
 #include <stdio.h>
@@ -9,8 +9,9 @@
 
 /* For the output, the files that get pinned, and whatever the caller has open. */
 #define SPARE_DESCRIPTORS 256
-/* An exec's worth of records. Each wake-up visits every event of the ring, so with many threads it waits for more. */
-#define TRACKING_WATERMARK 256
+/* The least that these write to the tracking ring, in bytes. */
+#define ONE_MAPPING 64
+#define ONE_EXEC 256
 #define MANY_THREADS 64
 
 static size_t count_threads(const struct rs_capture_target *target)
@@ -87,6 +88,17 @@ static int add_dummy(struct rs_channel *channel, union rs_attr attr, bool at_exe
     return rs_event_list_add(channel->list, &attr.attr, &options, error) ? 0 : -ENOMEM;
 }
 
+static size_t watermark(const struct rs_plan *plan, enum rs_channel_kind kind, size_t thread_count)
+{
+    if (kind != RS_CHANNEL_TRACKING)
+        return kind == RS_CHANNEL_SAMPLES ? rs_plan_watermark(plan) : plan->switch_ring_size / 4;
+    /* Each wake-up visits every event of the ring. */
+    if (thread_count >= MANY_THREADS)
+        return plan->tracking_ring_size / 4;
+    /* With overwrite rings no drain comes soon by itself, so even one mapping must bring it. */
+    return plan->settings.overwrite ? ONE_MAPPING : ONE_EXEC;
+}
+
 static int open_channel(struct rs_session *session, enum rs_channel_kind kind, size_t thread_count,
                         struct rs_error *error)
 {
@@ -112,10 +124,7 @@ static int open_channel(struct rs_session *session, enum rs_channel_kind kind, s
         for (size_t i = 0; result == 0 && i < plan->events.count - plan->settings.trigger_count; i++)
             result = add_planned(session, &plan->events.items[i], samples_at_exec, error);
     }
-    size_t watermark = kind == RS_CHANNEL_SAMPLES ? rs_plan_watermark(plan) : sizes.ring_size / 4;
-    bool prompt = kind == RS_CHANNEL_TRACKING && thread_count < MANY_THREADS;
-    rs_event_list_set_watermark(channel->list, 0,
-                                prompt ? TRACKING_WATERMARK : (uint32_t)RS_MIN(watermark, 64 * RS_MIB));
+    rs_event_list_set_watermark(channel->list, 0, (uint32_t)watermark(plan, kind, thread_count));
     return result < 0 ? result : rs_channel_attach(channel, session->settings.target, session->cpus, &sizes, error);
 }
 
@@ -221,92 +230,4 @@ int rs_session_attach(struct rs_session *session, struct rs_error *error)
     session->plan.lockable = rs_lockable_for_each_cpu(rs_cpus_count(session->cpus));
     int result = open_channels(session, thread_count, error);
     return result < 0 ? result : fill_header(session, error);
-}
-
-static union rs_attr attr_for_watch(const struct rs_planned_event *planned, const struct perf_event_attr *changes,
-                                    const struct rs_capture_target *target)
-{
-    union rs_attr watch = planned->attr;
-    struct perf_event_attr *attr = &watch.attr;
-    if (changes) {
-        attr->type = changes->type;
-        attr->config = changes->config;
-        attr->config1 = changes->config1;
-        attr->config2 = changes->config2;
-        attr->bp_type = changes->bp_type;
-    }
-    bool follows_tasks = !rs_capture_target_is_cpu_wide(target);
-    attr->disabled = 0;
-    attr->watermark = 0;
-    attr->wakeup_events = 1;
-    attr->inherit = follows_tasks && !target->no_inherit;
-    attr->remove_on_exec = follows_tasks && attr->type == PERF_TYPE_BREAKPOINT;
-    return watch;
-}
-
-static int open_watch(struct rs_session *session, struct rs_channel *channel, uint32_t index, union rs_attr attr,
-                      const char *filter, const struct rs_capture_target *target, struct rs_error *error)
-{
-    struct rs_event_options options = {
-        .size = sizeof options, .name = session->plan.events.items[index].name, .filter = filter};
-    struct rs_map_options sizes = {.size = sizeof sizes, .ring_size = session->plan.trigger_ring_size};
-    if (attr.attr.sample_stack_user < RS_KIB)
-        sizes.ring_size = RS_MIN(sizes.ring_size, 64 * RS_KIB);
-    for (;;) {
-        int result = rs_channel_init(channel, RS_CHANNEL_TRIGGER, index, error);
-        if (result < 0 || !rs_event_list_add(channel->list, &attr.attr, &options, error))
-            return -ENOMEM;
-        result = rs_channel_attach(channel, target, session->cpus, &sizes, error);
-        if (result == 0)
-            return 0;
-        struct rs_failure failure = rs_event_list_failure(channel->list);
-        if (failure.step == RS_STEP_MAP && (failure.code == EPERM || failure.code == ENOMEM) &&
-            sizes.ring_size > 4 * RS_KIB && sizes.ring_size / 4 > attr.attr.sample_stack_user)
-            sizes.ring_size /= 2;
-        else if (failure.step == RS_STEP_OPEN && failure.code == EINVAL && attr.attr.remove_on_exec)
-            attr.attr.remove_on_exec = 0;
-        else
-            return result;
-        rs_channel_free(channel);
-    }
-}
-
-struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, const struct perf_event_attr *attr,
-                                  const char *filter, pid_t process, struct rs_error *error)
-{
-    struct rs_capture_target target = *session->settings.target;
-    /* A command that is under way may have more threads than its first. */
-    process = !process && target.scope == RS_SCOPE_COMMAND ? target.command : process;
-    if (process)
-        target = (struct rs_capture_target){
-            .scope = RS_SCOPE_TASKS, .processes = {&process, 1, 1}, .no_inherit = target.no_inherit};
-
-    uint32_t index = (uint32_t)(session->plan.events.count - session->plan.settings.trigger_count + trigger);
-    struct rs_watch *watch = calloc(1, sizeof *watch);
-    if (!watch) {
-        rs_fail_memory(error);
-        return NULL;
-    }
-    union rs_attr watched = attr_for_watch(&session->plan.events.items[index], attr, &target);
-    if (open_watch(session, &watch->channel, index, watched, filter, &target, error) < 0 ||
-        rs_drain_add(session->drain, &watch->channel, error) < 0) {
-        rs_channel_free(&watch->channel);
-        free(watch);
-        return NULL;
-    }
-    watch->next = session->watches;
-    return session->watches = watch;
-}
-
-void rs_session_unwatch(struct rs_session *session, struct rs_watch *watch)
-{
-    if (!watch)
-        return;
-    rs_drain_remove(session->drain, &watch->channel);
-    struct rs_watch **link = &session->watches;
-    while (*link != watch)
-        link = &(*link)->next;
-    *link = watch->next;
-    rs_channel_free(&watch->channel);
-    free(watch);
 }

@@ -22,7 +22,7 @@ def thread_count(process):
     return len(os.listdir(f"/proc/{process.pid}/task"))
 
 
-def test_attaching_describes_what_runs(tool, each_perf, burn):
+def test_attaching_describes_what_runs(tool, perf, burn):
     with running(Program(burn, tool.user), 60) as target:
         target.stdout.readline()
         with recorder(tool, "-p", target.pid) as record:
@@ -31,7 +31,7 @@ def test_attaching_describes_what_runs(tool, each_perf, burn):
             record.finish()
         assert target.poll() is None
     assert share(tool.folded(), lambda stack: stack[:2] == ("burn", "_start") and "main" in stack) > 0.97
-    assert "heavy" in each_perf("report", "-f", "--stdio").stdout
+    assert "heavy" in perf("report", "-f", "--stdio").stdout
 
 
 def test_it_ends_with_the_target_and_follows_children(tool, burn):
@@ -102,7 +102,7 @@ def test_a_target_that_exits_while_we_attach(ringside, can_record):
         assert done.returncode == 0 or (done.returncode == 1 and "exited" in done.stderr), done.stderr
 
 
-def test_the_machine_and_one_cpu(ringside, root, each_perf, burn):
+def test_the_machine_and_one_cpu(ringside, root, perf, burn):
     cpu = max(os.sched_getaffinity(0))
     with running(Program("/usr/bin/taskset"), "-c", cpu, burn, 60) as target:
         target.stdout.readline()
@@ -112,7 +112,7 @@ def test_the_machine_and_one_cpu(ringside, root, each_perf, burn):
                 record.ask("stop")
                 record.finish()
             assert ringside.samples_by("sym", "--pid", target.pid)["heavy"] > 10
-    assert set(each_perf("script", "-G", "-F", "cpu").stdout.split()) == {f"[{cpu:03}]"}
+    assert set(perf("script", "-G", "-F", "cpu").stdout.split()) == {f"[{cpu:03}]"}
 
 
 @pytest.fixture
@@ -144,7 +144,7 @@ def test_a_cgroup_and_a_process_that_moves_into_it(ringside, cgroup, burn):
     assert set(ringside.samples_by("cgroup")) == {"/" + cgroup.name}
 
 
-def test_waits_have_lengths_and_for_root_stacks(tool, each_perf, workload):
+def test_waits_have_lengths_and_for_root_stacks(tool, perf, workload):
     done = tool("record", "--off-cpu", workload("spike.c"), "sleep", 10, 5)
     wall = tool.folded("--wall")
     if "no stacks" in done.stderr:
@@ -152,9 +152,10 @@ def test_waits_have_lengths_and_for_root_stacks(tool, each_perf, workload):
         assert sum(time for stack, time in wall.items() if "[blocked]" in stack) > 50e6
     else:
         assert 49e6 < sum(time for stack, time in wall.items() if "stall_sleep" in stack and is_whole(stack)) < 500e6
-    assert "SWITCH OUT" in each_perf("script", "-f", "--show-switch-events").stdout
+    assert "SWITCH OUT" in perf("script", "-f", "--show-switch-events").stdout
 
 
+@pytest.mark.threaded
 def test_a_thread_that_is_asleep_throughout_is_seen(tool, workload):
     with running(Program(workload("threads.c"), tool.user), 3, 60) as target:
         tasks = f"/proc/{target.pid}/task"

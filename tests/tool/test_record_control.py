@@ -39,6 +39,7 @@ def test_control_through_fifos(ringside, can_record):
     assert ringside("record", "--control", "fifo:commands,answers", "sh", "-c", script).stdout.startswith("ack\n")
 
 
+@pytest.mark.threaded
 def test_a_signal_switches_files_and_loses_nothing(tool, each_perf, hits):
     with counted(tool, hits, 10, "--switch-output") as record:
         record.process.stdout.readline()
@@ -74,7 +75,7 @@ def test_switching_by_size(ringside, can_record, burn):
     assert first["end_time"] == second["start_time"]
 
 
-def test_a_later_file_names_kernel_code(ringside, root, each_perf):
+def test_a_later_file_names_kernel_code(ringside, root, perf):
     with recorder(ringside, "--switch-output", "dd", "if=/dev/zero", "of=/dev/null", "bs=1M") as record:
         record.process.send_signal(signal.SIGUSR2)
         wait_until(lambda: stamped() and Path("perf.data").exists(), "the second file")
@@ -83,7 +84,7 @@ def test_a_later_file_names_kernel_code(ringside, root, each_perf):
         record.finish()
     ours = ringside.samples_by("sym", "--dsos", "[kernel.kallsyms]", path=stamped()[1])
     name, count = ours.most_common(1)[0]
-    assert perf_symbols(each_perf, stamped()[1])[name] == count
+    assert perf_symbols(perf, stamped()[1])[name] == count
 
 
 def test_max_size_stops(ringside, can_record, burn):
@@ -92,7 +93,7 @@ def test_max_size_stops(ringside, can_record, burn):
 
 
 @pytest.mark.parametrize("flags", [[], ["--tail-synthesize"]])
-def test_overwrite_keeps_the_end(tool, each_perf, burn, hits, flags):
+def test_overwrite_keeps_the_end(tool, perf, burn, hits, flags):
     script = f"{burn} 0.02; exec {hits.path} loop 5000"
     pinned = ["taskset", "-c", min(os.sched_getaffinity(0))]
     tool("record", "--overwrite", *flags, "-m", "64K", "--call-graph", "fp", "-e", f"cpu-clock,{hits.event}", *pinned,
@@ -100,7 +101,7 @@ def test_overwrite_keeps_the_end(tool, each_perf, burn, hits, flags):
     symbols = tool.samples_by("sym")
     assert 500 < symbols["hit"] < 2000 and "heavy" not in symbols
     assert tool.info()["lost"] == 0
-    assert perf_symbols(each_perf)["hit"] == symbols["hit"]
+    assert perf_symbols(perf)["hit"] == symbols["hit"]
 
 
 def test_overwrite_names_and_unwinds_processes_that_are_gone(tool, burn):
@@ -109,6 +110,7 @@ def test_overwrite_names_and_unwinds_processes_that_are_gone(tool, burn):
     assert share(stacks, lambda stack: stack[1] == "_start" and "main" in stack) > 0.7
 
 
+@pytest.mark.threaded
 def test_each_dump_gives_only_what_is_new(ringside, hits):
     with counted(ringside, hits, 10, "--overwrite", "--switch-output", "--tail-synthesize") as record:
         record.process.stdout.readline()
