@@ -11,7 +11,6 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,7 +19,6 @@
 
 struct rs_launch {
     pid_t pid;
-    int pidfd;
     int channel; /* a byte says that the child is held, one back releases it, and an errno says exec failed */
     bool released, reaped;
     uint64_t release_time;
@@ -122,7 +120,6 @@ static int fork_held(struct rs_launch *launch, char *const *argv, struct rs_laun
     launch->channel = ends[0];
     if (result < 0)
         return result;
-    launch->pidfd = (int)syscall(SYS_pidfd_open, launch->pid, 0);
     char ready;
     return TEMP_FAILURE_RETRY(read(launch->channel, &ready, 1)) == 1
                ? 0
@@ -136,7 +133,7 @@ struct rs_launch *rs_launch_new(char *const *argv, const struct rs_launch_option
         rs_fail_memory(error);
         return NULL;
     }
-    *launch = (struct rs_launch){.pid = -1, .pidfd = -1, .channel = -1};
+    *launch = (struct rs_launch){.pid = -1, .channel = -1};
     if (find_program(argv[0], launch->path, error) < 0 ||
         fork_held(launch, argv, options ? *options : (struct rs_launch_options){0}, error) < 0) {
         rs_launch_free(launch);
@@ -154,7 +151,6 @@ void rs_launch_free(struct rs_launch *launch)
         TEMP_FAILURE_RETRY(waitpid(launch->pid, NULL, 0));
     }
     rs_file_close(&launch->channel);
-    rs_file_close(&launch->pidfd);
     free(launch);
 }
 
@@ -166,11 +162,6 @@ pid_t rs_launch_pid(const struct rs_launch *launch)
 const char *rs_launch_path(const struct rs_launch *launch)
 {
     return launch->path;
-}
-
-int rs_launch_descriptor(const struct rs_launch *launch)
-{
-    return launch->pidfd;
 }
 
 int rs_launch_release(struct rs_launch *launch, struct rs_error *error)

@@ -38,9 +38,6 @@ pid_t rs_launch_pid(const struct rs_launch *launch);
 /* The file that will be executed. Lives as long as `launch`. */
 const char *rs_launch_path(const struct rs_launch *launch);
 
-/* Borrowed. It polls readable once the command has ended. Before Linux 5.3 it is -1: ask rs_launch_ended instead. */
-int rs_launch_descriptor(const struct rs_launch *launch);
-
 /* Lets the command run, and returns when exec has succeeded or failed. */
 int rs_launch_release(struct rs_launch *launch, struct rs_error *error);
 

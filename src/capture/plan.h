@@ -125,8 +125,6 @@ static inline bool rs_plan_wants_switches(const struct rs_plan *plan)
 
 /* True when no measured event samples the kernel. */
 bool rs_plan_hides_kernel(const struct rs_plan *plan);
-/* Samples a second that one busy CPU is expected to give. */
-uint64_t rs_plan_rate(const struct rs_plan *plan);
 
 /* Chooses ring and stack sizes for the present events and `lockable`. Fails when a ring cannot hold one sample. */
 int rs_plan_fit(struct rs_plan *plan, size_t cpu_count, struct rs_error *error);

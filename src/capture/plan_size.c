@@ -85,14 +85,6 @@ static uint64_t event_rate(const struct rs_planned_event *event)
     return RS_MIN(HARDWARE_HZ / attr->sample_period + 1, UNKNOWN_RATE);
 }
 
-uint64_t rs_plan_rate(const struct rs_plan *plan)
-{
-    uint64_t rate = 0;
-    for (size_t i = 0; i < plan->events.count; i++)
-        rate += event_rate(&plan->events.items[i]);
-    return rate;
-}
-
 static uint32_t stack_size_of(const struct rs_plan *plan, const struct rs_planned_event *event, uint32_t fitted)
 {
     if (event->call_graph != RS_CALL_GRAPH_WHOLE && event->call_graph != RS_CALL_GRAPH_DWARF)

@@ -284,3 +284,10 @@ def test_labels_reach_pprof(ringside, can_record, burn):
 def test_wrong_usage(ringside, flags, message):
     assert message in ringside("record", *flags, status=2).stderr
     assert not os.listdir()
+
+
+def test_untidy_values_are_understood(ringside, can_record):
+    values = {"-F": " 500\r", "-m": "512 KiB", "--call-graph": "dwarf, 4096", "-e": " cpu-clock ",
+              "-p": f"{os.getpid()}\r\n{os.getpid()},", "-C": f" {min(os.sched_getaffinity(0))}\n"}
+    ringside("record", "--no-names", *(word for pair in values.items() for word in pair), "true")
+    assert ringside.info()["events"][0]["sample_frequency"] == 500

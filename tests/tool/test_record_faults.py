@@ -1,11 +1,13 @@
 """`ringside record` when things go wrong: signals, full rings and disks, and tight limits."""
 
+import fcntl
 import os
 import re
 import resource
 import shutil
 import signal
 import subprocess
+import termios
 import time
 from pathlib import Path
 
@@ -215,3 +217,20 @@ def test_a_command_that_changes_identity_gets_a_warning(ringside, root, burn):
     os.chown("other", NOBODY, NOBODY)
     os.chmod("other", 0o4755)
     assert "set-user-ID" in ringside("record", "--no-names", "./other").stderr
+
+
+def test_ctrl_c_reaches_the_command_once(ringside, can_record):
+    terminal, ours = os.openpty()
+    script = "trap 'echo caught; seen=1' INT; echo ready; until [ $seen ]; do sleep 0.01; done; sleep 0.2"
+
+    def take_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+
+    with running(ringside, "record", "--no-names", "sh", "-c", script, stdin=ours, preexec_fn=take_terminal) as record:
+        assert record.stdout.readline() == "ready\n"
+        os.write(terminal, b"\x03")
+        output, messages = record.communicate(timeout=30)
+    os.close(terminal)
+    os.close(ours)
+    assert (output, record.returncode) == ("caught\n", 0) and "wrote" in messages
