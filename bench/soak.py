@@ -1,0 +1,100 @@
+"""Runs a flight recorder over constant process churn while taking snapshots, and checks that it does not grow."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import RINGSIDE, ROOT
+
+WINDOW_SECONDS = 2
+# Each round runs a program that no earlier one did and deletes it, beside a pipeline and some threads.
+CHURN = """
+round=0
+while :; do
+    round=$((round + 1))
+    cp threads "program-$round" && "./program-$round" 3 0.02 && rm "program-$round"
+    seq 2000 | sort -r | gzip >/dev/null
+    sleep 0.01
+done
+"""
+
+
+@dataclass(frozen=True)
+class Reading:
+    kib: int
+    descriptors: int
+
+
+def read_usage(pid: int) -> Reading:
+    status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return Reading(int(status["RssAnon"].split()[0]), len(os.listdir(f"/proc/{pid}/fd")))
+
+
+def output(*command: object) -> str:
+    return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True).stdout
+
+
+def take_and_check_snapshot() -> int:
+    path = output(RINGSIDE, "snapshot", "--dir", "d").strip()
+    ours: int = json.loads(output(RINGSIDE, "info", "-i", path, "--json"))["samples"]
+    theirs = len(output("perf", "script", "-i", path, "-G", "-F", "tid").splitlines())
+    if not ours or ours != theirs:
+        sys.exit(f"soak: {path} has {ours} samples for ringside and {theirs} for perf")
+    return ours
+
+
+def soak(pid: int, seconds: float, count: int) -> list[Reading]:
+    start, samples, readings = time.monotonic(), 0, []
+    for number in range(1, count + 1):
+        time.sleep(max(0.0, start + number * seconds / count - time.monotonic()))
+        readings.append(read_usage(pid))
+        samples += take_and_check_snapshot()
+        if number % max(1, count // 10) == 0:
+            print(f"{time.monotonic() - start:5.0f} s {number:5} snapshots {samples:10,} samples "
+                  f"{readings[-1].kib / 1024:6.1f} MiB {readings[-1].descriptors:4} descriptors", flush=True)
+    return readings
+
+
+def is_flat(what: str, values: list[int], slack: int) -> bool:
+    """Compares the last quarter with the second, by when caches have filled."""
+    quarter = len(values) // 4
+    early, late = statistics.median(values[quarter:2 * quarter]), statistics.median(values[-quarter:])
+    flat = late <= 1.1 * early + slack
+    print(f"{what}: {early:.0f}, then {late:.0f}: {'flat' if flat else 'GROWING'}")
+    return flat
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/soak", description=__doc__, epilog="Other flags go to the recorder.")
+    parser.add_argument("seconds", type=float, nargs="?", default=600, help="how long to run (600)")
+    parser.add_argument("--snapshots", type=int, help="how many to take (1,000 for each 600 s)")
+    arguments, flags = parser.parse_known_args()
+    count = max(4, arguments.snapshots or round(arguments.seconds * 1000 / 600))
+    with tempfile.TemporaryDirectory(prefix="ringside-soak-") as folder:
+        os.chdir(folder)
+        output("gcc", "-O2", "-pthread", "-Wl,--build-id=none", ROOT / "tests/workloads/threads.c", "-o", "threads")
+        command = ["flight", "-q", "--dir", "d", "--window", str(WINDOW_SECONDS), "--max-files", "5", *flags]
+        recorder = subprocess.Popen([RINGSIDE, *command, "--", "sh", "-c", CHURN])
+        try:
+            time.sleep(2 * WINDOW_SECONDS)
+            readings = soak(recorder.pid, arguments.seconds, count)
+            status = json.loads(output(RINGSIDE, "snapshot", "--dir", "d", "--status", "--json"))
+        finally:
+            recorder.terminate()
+            recorder.wait()
+        kept = len(os.listdir("d"))
+    print(f"{status['snapshots']} snapshots, all read by perf; {kept} kept; {status['lost_samples']} samples lost")
+    checks = [is_flat("memory in KiB", [reading.kib for reading in readings], 1024),
+              is_flat("descriptors", [reading.descriptors for reading in readings], 16), kept <= 5]
+    return 0 if all(checks) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
