@@ -45,6 +45,9 @@ struct rs_instruction {
     enum rs_transfer fp, return_address;
     int64_t fp_slot, return_address_slot; /* from the stack pointer */
     bool pushes;                          /* it writes the word below the stack pointer */
+    bool pops, pushes_slot;               /* the latter: what it pushes is at `pushed_slot` */
+    int64_t pushed_slot;
+    uint8_t moved; /* the DWARF number of the register that it pushes or pops, plus 1; 0 for none */
     int64_t sp_change;
     bool fp_from_sp;
     int64_t fp_change;

@@ -32,10 +32,18 @@ struct tracked_register {
     struct location saved_at; /* if the path itself saved it */
 };
 
+/* A value that was pushed or popped: its register as rs_instruction has it, and the slot that it first came from. */
+struct carrier {
+    uint8_t moved;
+    struct location at, from;
+};
+
 struct path {
     uint64_t offset;
     struct location sp, fp_points_at, last_call, highest_push;
     struct tracked_register fp, return_address;
+    struct carrier popped, pushed;
+    unsigned pop_count;
 };
 
 struct search {
@@ -69,12 +77,31 @@ static void transfer(struct tracked_register *tracked, enum rs_transfer directio
     }
 }
 
+/* Code that adds or drops stack arguments moves its return address: through a register, or by pushing a copy. */
+static void carry(struct path *path, const struct rs_instruction *instruction)
+{
+    if (instruction->sp_lost || instruction->sp_from_fp)
+        path->pushed = (struct carrier){0};
+    if (instruction->fp)
+        return;
+    if (instruction->pops && !path->pop_count++)
+        path->popped = (struct carrier){instruction->moved, .from = path->sp};
+    if (!instruction->pushes)
+        return;
+    path->pushed = (struct carrier){instruction->moved, moved(path->sp, -8)};
+    if (instruction->pushes_slot)
+        path->pushed.from = moved(path->sp, instruction->pushed_slot);
+    else if (instruction->moved && instruction->moved == path->popped.moved)
+        path->pushed.from = path->popped.from;
+}
+
 static void apply(struct path *path, const struct rs_instruction *instruction)
 {
     if (instruction->sp_from_fp)
         path->sp = path->fp_points_at;
     if (instruction->sp_lost)
         path->sp.base = UNKNOWN;
+    carry(path, instruction);
     transfer(&path->fp, instruction->fp, moved(path->sp, instruction->fp_slot));
     transfer(&path->return_address, instruction->return_address, moved(path->sp, instruction->return_address_slot));
     if (instruction->fp == RS_TRANSFER_LOAD)
@@ -105,9 +132,26 @@ static bool offset_of(const struct path *path, const struct origin *origin, int3
            (origin->slot.base != path->highest_push.base || origin->slot.distance > path->highest_push.distance);
 }
 
+static bool conclude_carried(const struct path *path, struct rs_rule *rule)
+{
+    const struct carrier *pushed = &path->pushed;
+    const struct location *slot = &path->return_address.now.slot;
+    bool in_slot = pushed->from.base == FROM_SP && pushed->from.distance >= 0 && pushed->from.distance < MAX_FRAME_SIZE;
+    bool in_register = pushed->moved && !path->pop_count;
+    if ((!in_slot && !in_register) || pushed->at.base != slot->base || pushed->at.distance != slot->distance ||
+        path->last_call.base || path->fp.now.kind != ORIGINAL)
+        return false;
+    rule->kind = RS_RULE_CARRIED;
+    rule->carrier = in_slot ? RS_NO_REGISTER : pushed->moved - 1;
+    rule->cfa_offset = in_slot ? (int32_t)pushed->from.distance : 0;
+    return true;
+}
+
 static bool conclude(const struct search *search, const struct path *path, struct rs_rule *rule)
 {
     int32_t fp_offset, return_address_offset;
+    if (conclude_carried(path, rule))
+        return true;
     if (!path->sp.base || path->sp.distance < 0 || path->sp.distance > MAX_FRAME_SIZE ||
         !offset_of(path, &path->fp.now, &fp_offset) ||
         !offset_of(path, &path->return_address.now, &return_address_offset))

@@ -11,6 +11,7 @@ struct rs_object;
 enum rs_rule_kind {
     RS_RULE_OFFSETS,
     RS_RULE_GENERAL, /* it takes the whole row */
+    RS_RULE_CARRIED, /* the code is moving its return address; the frame pointer is the caller's */
     RS_RULE_ROOT,
     RS_RULE_SIGNAL,     /* a signal trampoline: the kernel's frame has the interrupted registers */
     RS_RULE_NO_DATA,    /* code in a file, of which nothing could be learnt */
@@ -33,6 +34,7 @@ struct rs_rule {
     int32_t cfa_offset;
     int32_t fp_offset, return_address_offset; /* from the CFA; 0 while the register still has the value */
     uint8_t kind, call_site;
+    uint8_t carrier; /* the register with a carried address, or RS_NO_REGISTER if it is at sp + cfa_offset */
     bool cfa_from_fp : 1;
     bool inferred : 1;      /* from the machine code, so what it finds is to be checked */
     bool in_go : 1;         /* Go's unwind data ignores the frame pointer and the runtime's switches of stack */

@@ -120,15 +120,31 @@ static bool read_fields(struct rs_cursor *bytes, struct fields *fields)
     return shape != '?' && !bytes->failed;
 }
 
-static void push(struct rs_instruction *instruction, bool is_fp)
+static void note_moved(struct rs_instruction *instruction, unsigned number)
 {
+    static const uint8_t dwarf_numbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+    instruction->moved = number < RS_COUNT_OF(dwarf_numbers) ? dwarf_numbers[number] + 1 : 0;
+}
+
+static void push(struct rs_instruction *instruction, unsigned number)
+{
+    note_moved(instruction, number);
     instruction->pushes = true;
     instruction->sp_change = instruction->fp_slot = -8;
-    instruction->fp = is_fp ? RS_TRANSFER_SAVE : RS_TRANSFER_NONE;
+    instruction->fp = number == RBP ? RS_TRANSFER_SAVE : RS_TRANSFER_NONE;
+}
+
+static void push_operand(struct rs_instruction *instruction, const struct fields *fields)
+{
+    push(instruction, fields->direct ? fields->base : NO_BASE);
+    instruction->pushes_slot = !fields->direct && fields->base == RSP && !fields->indexed;
+    instruction->pushed_slot = fields->displacement;
 }
 
 static void pop(struct rs_instruction *instruction, unsigned number)
 {
+    note_moved(instruction, number);
+    instruction->pops = true;
     instruction->sp_change = 8;
     instruction->sp_lost = number == RSP;
     instruction->fp = number == RBP ? RS_TRANSFER_LOAD : RS_TRANSFER_NONE;
@@ -193,7 +209,7 @@ static void decode_indirect(struct rs_code *code, uint64_t offset, const struct 
     if (operation == 2)
         instruction->flow = RS_FLOW_CALL;
     else if (operation == 6)
-        push(instruction, false);
+        push_operand(instruction, fields);
     else if (operation == 4 && fields->base == RIP)
         /* The head of a lazy PLT has pushed two words for the dynamic linker. */
         leave_function(instruction, rs_code_matches(code, offset - 6, push_global, sizeof push_global) ? 16 : 0);
@@ -208,7 +224,7 @@ static void decode_one_byte(struct rs_code *code, uint64_t offset, const struct 
     if (opcode < 0x40 ? (opcode & 5) == 1 : opcode == 0x81 || opcode == 0x83)
         decode_arithmetic(fields, instruction);
     else if ((opcode & 0xf8) == 0x50 || opcode == 0x68 || opcode == 0x6a || opcode == 0x9c)
-        push(instruction, opcode < 0x58 && named == RBP);
+        push(instruction, opcode < 0x58 ? named : NO_BASE);
     else if ((opcode & 0xf8) == 0x58 || opcode == 0x8f || opcode == 0x9d)
         pop(instruction, opcode < 0x60 ? named : NO_BASE);
     else if ((opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0)

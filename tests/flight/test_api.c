@@ -154,7 +154,6 @@ TEST(wrong_options_are_named)
 
 static int record_once(void *context RS_UNUSED, struct rs_error *error)
 {
-    /* Reading the kernel's symbols in each run would take minutes, and an ordinary user never does. */
     struct rs_flight_options options = {sizeof options, directory, .frequency = 1,
                                         .triggers = (const char *[]){"cpu:900%:5s", "every:1h", NULL}};
     struct rs_flight *flight = rs_flight_start(&options, error);

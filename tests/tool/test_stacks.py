@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from flight_fixtures import either_user  # noqa: F401
-from harness import WORKLOADS, share
+from harness import PEERS, WORKLOADS, share
 
 TRUNCATED = "[truncated]"
 WHOLE_ENOUGH = 0.995
@@ -132,6 +132,17 @@ def test_node_through_native_and_generated_code(either_user):
     generated = [stack for stack in stacks if any("fibonacci" in name for name in stack) and TRUNCATED not in stack]
     assert generated and all(stack[1] == "_start" and any("node::Start" in name for name in stack)
                              for stack in generated)
+
+
+def test_python_through_its_trampolines(ringside, can_record):
+    python = PEERS / "python/bin/python3.12"
+    if not python.exists():
+        pytest.skip("Python 3.12 is absent; scripts/get-peers brings it where micromamba exists")
+    script = "import os, time\ndef key(x): return -x\nwhile time.process_time() < 0.2: sorted(range(999), key=key)\n"
+    done = ringside("record", "-F", 2000, "--", python, "-X", "perf", "-c", script + "print(os.getpid())")
+    os.unlink(f"/tmp/perf-{int(done.stdout)}.map")
+    stacks = through(ringside.folded("--no-inline"), "py::key:<string>")
+    assert share(stacks, lambda stack: stack[1] == "_start" and "py::<module>:<string>" in stack) > 0.9
 
 
 @pytest.mark.parametrize("link_flags", ["", "-s -w"], ids=["debug_frame", "stripped"])

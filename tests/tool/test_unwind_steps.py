@@ -19,7 +19,7 @@ def step_check(arch, program, *args, copy=32768):
     assert done.returncode == 0, done.stderr
     counts = json.loads(done.stdout)
     assert counts["checked"] > 1000
-    assert counts["wrong"] == 0, done.stderr
+    assert counts["wrong"] == 0 and counts["false_roots"] <= (2 if arch == "arm64" else 0), done.stderr
     return counts, done.stderr
 
 

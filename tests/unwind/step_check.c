@@ -37,7 +37,7 @@ struct checker {
     size_t depth, copy_size;
     struct rs_map seen;
     uint8_t copy[65536];
-    unsigned checked, wrong, past_copy, signals, signed_addresses, equals_libdw, behind_libdw;
+    unsigned checked, wrong, false_roots, past_copy, signals, signed_addresses, equals_libdw, behind_libdw;
     unsigned ends[RS_STACK_END_COUNT];
 };
 
@@ -163,13 +163,17 @@ static void check(struct checker *checker)
     size_t their_count = oracle_unwind(checker->oracle, &stack, theirs, RS_COUNT_OF(theirs));
 
     bool wrong = !is_prefix(ours, our_count, truth, true_count) || (!chain.end && our_count != true_count);
+    bool equals_libdw = their_count == our_count && is_prefix(ours, our_count, theirs, their_count);
+    /* glibc's arm64 start-up code has two instructions that its unwind data wrongly calls outermost. */
+    bool data_says_root = wrong && equals_libdw && our_count == 1;
     checker->checked++;
-    checker->wrong += wrong;
+    checker->false_roots += data_says_root;
+    checker->wrong += wrong && !data_says_root;
     checker->ends[chain.end]++;
     checker->past_copy +=
         !wrong && our_count > 1 && checker->calls[true_count - our_count].sp > stack.start + stack.size + 1024;
     checker->signed_addresses += tracee->arch == RS_UNWIND_ARM64 && tracee->dwarf[30] >> 48;
-    checker->equals_libdw += their_count == our_count && is_prefix(ours, our_count, theirs, their_count);
+    checker->equals_libdw += equals_libdw;
     checker->behind_libdw += their_count > our_count && is_prefix(theirs, their_count, truth, true_count);
     if (wrong || (chain.end && chain.end != RS_STACK_COPY_TOO_SMALL && chain.end != RS_STACK_OTHER_STACK)) {
         print_stack(checker, wrong ? "wrong" : rs_stack_end_text(chain.end)->key, ours, our_count);
@@ -190,6 +194,7 @@ static void print_counts(const struct checker *checker)
            "\"equals_libdw\": %u, \"behind_libdw\": %u",
            checker->checked, checker->wrong, checker->past_copy, checker->signals, checker->signed_addresses,
            checker->equals_libdw, checker->behind_libdw);
+    printf(", \"false_roots\": %u", checker->false_roots);
     for (enum rs_stack_end end = 0; end < RS_STACK_END_COUNT; end++)
         printf(", \"%s\": %u", rs_stack_end_text(end)->key, checker->ends[end]);
     printf("}\n");

@@ -56,7 +56,7 @@ FN void on_signal(int number)
 _Bool __aarch64_have_lse_atomics = 1;
 /* qemu-user has no vDSO, so the program brings the same trampoline. */
 void restore(void);
-__asm__(".text\n nop\n restore: mov x8, #139\n svc #0");
+__asm__(".text\n .globl restore\n nop\n restore: mov x8, #139\n svc #0");
 static void handle(int number, int flags)
 {
     unsigned long action[] = {(unsigned long)on_signal, flags | 0x04000000, (unsigned long)restore, 0};

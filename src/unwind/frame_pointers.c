@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: MIT */
+/* Steps by frame pointers, within the copy of the stack and beyond it. */
+#include "unwind/climb.h"
+
+/* Locates the return address in the frame record of the current frame. */
+static bool locate_recorded(const struct climb *climb, uint64_t address, struct site *site)
+{
+    const struct rs_rule *rule = &climb->here.rule;
+    /* Go keeps frame pointers everywhere, and its scheduler injects calls. */
+    if (rule->in_go || (rule->kind == RS_RULE_OFFSETS && !rule->inferred))
+        return locate(climb, address, false, site);
+    /* If that call went to a function with unwind data, the record is that function's, and a frame would be skipped. */
+    return rs_climb_locate_checked(climb, address, site) && site->rule.call_site != RS_SITE_DIRECT_TO_DESCRIBED;
+}
+
+/*
+ * Retraces the kernel's walk through the copy. If it left the copy at `record`, the kernel read that very record, and
+ * this gives the position of what it found there. Otherwise it gives the end of the kernel's chain.
+ */
+static size_t kernel_position(const struct climb *climb, uint64_t record)
+{
+    const struct rs_stack_walk *walk = climb->walk;
+    const uint64_t address_bits = (UINT64_C(1) << 39) - 1; /* the kernel strips signatures */
+    if (!rs_register_known(&walk->sampled, climb->arch->fp))
+        return walk->kernel_found_count;
+    uint64_t at = walk->sampled.values[climb->arch->fp], next, return_address;
+    size_t position = 0;
+    for (; position < walk->kernel_found_count && rs_stack_read(&walk->stack, at, &next) &&
+           rs_stack_read(&walk->stack, at + 8, &return_address);
+         position++, at = next)
+        if ((return_address ^ walk->kernel_found[position]) & address_bits)
+            return walk->kernel_found_count;
+    return at == record ? position : walk->kernel_found_count;
+}
+
+bool rs_keeps_frame_pointer(const struct rs_arch *arch, const struct rs_rule *rule)
+{
+    if (rule->in_go || rule->kind == RS_RULE_JIT || rule->kind == RS_RULE_NO_DATA)
+        return rule->kind != RS_RULE_SIGNAL;
+    /* arm64 compilers keep the frame pointer, yet describe the frame from the stack pointer. */
+    return rs_rule_has_frame_record(rule) &&
+           (rule->cfa_from_fp ? rule->cfa_offset + (int64_t)rule->fp_offset == 0 : arch->has_link_register);
+}
+
+bool rs_climb_join_kernel_chain(struct climb *climb, uint64_t record)
+{
+    const struct rs_stack_walk *walk = climb->walk;
+    for (size_t position = kernel_position(climb, record); position < walk->kernel_found_count; position++) {
+        struct site caller;
+        if (!locate_recorded(climb, walk->kernel_found[position], &caller))
+            break;
+        if (!enter(climb, &caller, false))
+            return false;
+        if (caller.rule.kind == RS_RULE_ROOT)
+            return stop(climb, RS_STACK_WHOLE);
+        if (!rs_keeps_frame_pointer(climb->arch, &caller.rule))
+            break;
+    }
+    return stop(climb, rs_climb_off_copy(climb, record));
+}
+
+/* The frame pointer, if it could be one. */
+static const uint64_t *plausible_fp(const struct climb *climb)
+{
+    const uint64_t *fp = known(climb, climb->arch->fp), *sp = known(climb, climb->arch->sp);
+    if (!fp || *fp % 8)
+        return NULL;
+    /* Go's chain runs from one stack to another. */
+    return !sp || climb->here.rule.in_go || *fp - *sp < MAX_FRAME_SIZE ? fp : NULL;
+}
+
+bool rs_climb_by_frame_pointer(struct climb *climb)
+{
+    const uint64_t *fp = plausible_fp(climb);
+    if (!fp || climb->here.rule.has_no_record)
+        return stop(climb, RS_STACK_NO_UNWIND_DATA);
+    uint64_t record = *fp, caller_fp, return_address, caller_sp = record + FRAME_RECORD_SIZE;
+    if (!record)
+        return stop(climb, climb->here.rule.in_go ? RS_STACK_WHOLE : RS_STACK_NO_UNWIND_DATA);
+    if (!rs_stack_read(&climb->walk->stack, record, &caller_fp) ||
+        !rs_stack_read(&climb->walk->stack, record + 8, &return_address))
+        return rs_climb_join_kernel_chain(climb, record);
+    struct site caller;
+    if (caller_fp == record || !locate_recorded(climb, return_address, &caller))
+        return stop(climb, RS_STACK_NO_UNWIND_DATA);
+    /* On arm64 a frame record may be anywhere in its frame. */
+    set_frame(climb, climb->arch->has_link_register ? NULL : &caller_sp, &caller_fp);
+    return enter(climb, &caller, false);
+}
+
+/*
+ * Python's perf trampolines on x86-64 keep no frame pointer: they pad the stack by one word and call the interpreter.
+ * One is recognized by what surrounds it: the same file on both sides, with a return address in just that place.
+ */
+static bool is_bare_trampoline(const struct climb *climb, struct site *caller)
+{
+    const struct rs_stack_copy *stack = &climb->walk->stack;
+    const uint64_t *sp = known(climb, climb->arch->sp), *fp = plausible_fp(climb);
+    uint64_t address;
+    if (!climb->callee || climb->arch->has_link_register || !sp || (fp && *fp == *sp))
+        return false;
+    /* A frame record that leads to more generated code is the sign of a JIT that does keep frame pointers. */
+    if (fp && rs_stack_read(stack, *fp + 8, &address) && locate(climb, address, false, caller) &&
+        (caller->rule.kind == RS_RULE_JIT || caller->rule.kind == RS_RULE_NO_DATA || caller->rule.inferred))
+        return false;
+    return rs_stack_read(stack, *sp + 8, &address) && rs_climb_locate_checked(climb, address, caller) &&
+           caller->mapping->object == climb->callee && caller->rule.kind == RS_RULE_OFFSETS && !caller->rule.inferred;
+}
+
+bool rs_climb_through_jit(struct climb *climb)
+{
+    struct site caller;
+    if (!is_bare_trampoline(climb, &caller))
+        return rs_climb_by_frame_pointer(climb);
+    uint64_t caller_sp = climb->registers.values[climb->arch->sp] + 16;
+    set_frame(climb, &caller_sp, known(climb, climb->arch->fp));
+    return enter(climb, &caller, false);
+}
