@@ -10,7 +10,6 @@
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
-#include <sys/utsname.h>
 
 #include "base/clock.h"
 #include "object/frame_table.h"
@@ -152,14 +151,9 @@ static struct rs_elf *copy_own_vdso(void)
 
 static void open_vdso(struct rs_object_state *state)
 {
-    const struct rs_objects *objects = state->objects;
     const struct rs_binary_id *id = &state->public.identity.build_id;
-    const char *release = objects->options.header->os_release;
-    struct utsname system;
     struct rs_elf *own = state->public.base ? NULL : copy_own_vdso();
-    bool same_kernel = objects->options.live || (rs_objects_recorded_here(objects) && uname(&system) == 0 &&
-                                                 (!release || !strcmp(release, system.release)));
-    if (own && (id->size ? rs_elf_has_build_id(own, id) : same_kernel)) {
+    if (own && (id->size ? rs_elf_has_build_id(own, id) : rs_objects_recorded_on_this_release(state->objects))) {
         state->elf = own;
         return;
     }

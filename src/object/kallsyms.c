@@ -26,6 +26,8 @@ static int parse_line(void *context, char *line, uint64_t end RS_UNUSED)
         return 0;
     entry.type = *line++;
     entry.name = line += strspn(line, " \t");
+    if (!*line)
+        return 0;
     line += strcspn(line, " \t");
     if (*line) {
         *line++ = '\0';

@@ -46,9 +46,20 @@ void rs_problem_set(char **problem, const char *format, ...)
 
 bool rs_objects_recorded_here(const struct rs_objects *objects)
 {
-    const char *hostname = objects->options.header->hostname;
+    const struct rs_header *header = objects->options.header;
     struct utsname system;
-    return objects->options.live || !hostname || (uname(&system) == 0 && !strcmp(hostname, system.nodename));
+    if (objects->options.live)
+        return true;
+    /* Old perf sends a pipe no facts at all, neither the host nor build ids. */
+    return header->hostname ? uname(&system) == 0 && !strcmp(header->hostname, system.nodename) : !header->is_pipe;
+}
+
+bool rs_objects_recorded_on_this_release(const struct rs_objects *objects)
+{
+    const char *release = objects->options.header->os_release;
+    struct utsname system;
+    return objects->options.live ||
+           (rs_objects_recorded_here(objects) && uname(&system) == 0 && (!release || !strcmp(release, system.release)));
 }
 
 static int check_readable(const char *path, struct rs_error *error)

@@ -48,8 +48,11 @@ static int follow_link(struct walk *walk, const char *left)
 
 static int walk_path(struct walk *walk, unsigned flags)
 {
-    char *left = walk->rest;
-    for (char *name; (name = strsep(&left, "/"));) {
+    for (char *left = walk->rest; *left;) {
+        char *name = left;
+        left += strcspn(left, "/");
+        if (*left)
+            *left++ = '\0';
         if (!*name || !strcmp(name, "."))
             continue;
         if (!strcmp(name, "..")) {
@@ -65,9 +68,9 @@ static int walk_path(struct walk *walk, unsigned flags)
         struct stat status;
         if (fstat(fd, &status) < 0)
             return -errno;
-        bool is_last = !left || !left[strspn(left, "/")];
+        bool is_last = !left[strspn(left, "/")];
         if (S_ISLNK(status.st_mode) && !(is_last && flags & RS_OPEN_NO_LINK)) {
-            int result = follow_link(walk, left ? left : "");
+            int result = follow_link(walk, left);
             if (result < 0)
                 return result;
             left = walk->rest;

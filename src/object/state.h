@@ -109,6 +109,8 @@ static inline uint64_t rs_modified_at(const struct stat *status)
 void rs_objects_warn(struct rs_objects *objects, const char *format, ...) RS_PRINTF(2, 3);
 /* Whether the recording was made here, as far as its header tells. Any thread. */
 bool rs_objects_recorded_here(const struct rs_objects *objects);
+/* The same, and under the release of the kernel that runs now. */
+bool rs_objects_recorded_on_this_release(const struct rs_objects *objects);
 /* Replaces the text at *problem, which is for free(). Without memory it becomes NULL. */
 void rs_problem_set(char **problem, const char *format, ...) RS_PRINTF(2, 3);
 

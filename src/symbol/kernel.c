@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -67,13 +66,10 @@ RS_PRINTF(3, 4) static void note_problem(struct rs_kernel_names *kernel, bool wa
 
 static bool is_kernel_running(const struct rs_kernel_names *kernel)
 {
-    const char *release = kernel->objects->options.header->os_release;
     struct rs_binary_id running = rs_binary_id_of_kernel();
-    struct utsname system;
-    if (kernel->objects->options.live || (kernel->build_id.size && running.size))
-        return kernel->objects->options.live || rs_binary_id_equal(&kernel->build_id, &running);
-    return rs_objects_recorded_here(kernel->objects) && uname(&system) == 0 &&
-           (!release || !strcmp(release, system.release));
+    if (!kernel->objects->options.live && kernel->build_id.size && running.size)
+        return rs_binary_id_equal(&kernel->build_id, &running);
+    return rs_objects_recorded_on_this_release(kernel->objects);
 }
 
 static int open_blob(const struct rs_blob *blob, struct rs_error *error)

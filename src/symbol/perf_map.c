@@ -16,7 +16,7 @@ static int parse_line(void *context, char *line, uint64_t end)
 {
     struct parser *parser = context;
     struct rs_jit_function function = {0};
-    if (!rs_line_take_hex(&line, &function.start) || !rs_line_take_hex(&line, &function.size)) {
+    if (!rs_line_take_hex(&line, &function.start) || !rs_line_take_hex(&line, &function.size) || !*line) {
         parser->reader->bad_lines++;
         return 0;
     }

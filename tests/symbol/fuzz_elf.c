@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Symbol tables, procedure linkage tables, compressed sections and DWARF. */
+#include "fuzz.h"
 #include "symbol/binary.h"
-#include "symbol/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

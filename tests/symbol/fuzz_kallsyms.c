@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <unistd.h>
 
-#include "symbol/fuzz.h"
+#include "fuzz.h"
 #include "symbol/kallsyms_tables.h"
 
 static void look_up_each(struct rs_symbol_table *table)

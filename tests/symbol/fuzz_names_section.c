@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbol/fuzz.h"
+#include "fuzz.h"
 #include "symbol/names_read.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -231,6 +231,20 @@ TEST(only_this_kernels_vdso_is_used)
     world_close(&elsewhere);
 }
 
+TEST(a_pipe_that_says_nothing_of_its_machine_gets_none_of_this_ones_files)
+{
+    struct world world = {.header.is_pipe = true};
+    struct rs_mapping_facts facts = own_mapping(PROBE);
+    facts.identity = (struct rs_file_identity){0};
+    world_open(&world, (struct rs_objects_options){0});
+    struct rs_placement code = world_map(&world, facts);
+    assert_string_equal(world_name(&world, code, PROBE, 0), "");
+    assert_contains(world_problem(&world, code), "not trusted");
+    facts.path = "[vdso]";
+    assert_null(rs_object_frames(world_map(&world, facts).object));
+    world_close(&world);
+}
+
 TEST(simpleperfs_tables_need_no_file)
 {
     struct world world = {0};
@@ -312,6 +326,7 @@ int main(void)
         cmocka_unit_test(a_sweep_returns_descriptors_and_indexes),
         cmocka_unit_test(more_files_than_descriptors_are_all_named),
         cmocka_unit_test(only_this_kernels_vdso_is_used),
+        cmocka_unit_test(a_pipe_that_says_nothing_of_its_machine_gets_none_of_this_ones_files),
         cmocka_unit_test(simpleperfs_tables_need_no_file),
         cmocka_unit_test(functions_are_found_by_name),
         cmocka_unit_test(threads_get_the_same_answers),

@@ -205,6 +205,22 @@ TEST(a_vmlinux_gives_lines_unless_it_is_another_build)
     }
 }
 
+TEST(a_module_file_names_its_text)
+{
+    write_text("module.c", "__attribute__((section(\".init.text\"))) int set_up(void) { return 1; }\n"
+                           "int first(void) { return 2; }\n"
+                           "__attribute__((aligned(256))) int second(void) { return 3; }\n");
+    if (system("cc -c module.c -o module.ko") != 0)
+        skip_because("there is no C compiler");
+    struct world world = {.header.os_release = "2.6.32-other"};
+    world_open(&world, (struct rs_objects_options){.symfs = "."});
+    struct rs_placement module = world_map_kernel(&world, "/module.ko", MODULE, 0x2000, 0);
+    assert_string_equal(world_name(&world, module, MODULE + 1, 0), "first");
+    assert_string_equal(world_name(&world, module, MODULE + 0x101, 0), "second");
+    assert_string_equal(world_name(&world, module, MODULE + 0x1000, 0), "");
+    world_close(&world);
+}
+
 TEST(a_generated_function_is_its_own_object)
 {
     struct world world = {0};
@@ -227,6 +243,7 @@ int main(void)
         cmocka_unit_test(the_running_kernel_lends_no_names_to_another),
         cmocka_unit_test(the_running_kernel_names_a_recording_of_an_earlier_boot),
         cmocka_unit_test(a_vmlinux_gives_lines_unless_it_is_another_build),
+        cmocka_unit_test(a_module_file_names_its_text),
         cmocka_unit_test(a_generated_function_is_its_own_object),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);

@@ -263,7 +263,7 @@ def test_stubs_are_named_after_their_targets(compiler, flags):
         assert [name for name, _ in answers] == [f"{name}@plt" for name, _ in jumps]
 
 
-@pytest.mark.parametrize("target", ["i686-linux-gnu", "powerpc64-linux-gnu", "aarch64_be-linux-gnu", "arm-linux-gnueabi"])
+@pytest.mark.parametrize("target", ["i686-linux", "powerpc64-linux", "aarch64_be-linux", "arm-linux-gnueabi"])
 def test_other_word_sizes_and_byte_orders(target):
     Path("sum.c").write_text(
         "volatile int sink;\n"

@@ -27,8 +27,11 @@ long discarded(long value)
 }
 #endif
 
-struct Counter {
+class Counter
+{
     long *count = new long(descend<3>(sizeof(long)));
+
+  public:
     ~Counter()
     {
         auto twice = [](long value) { return descend<12>(value) * 2; };
