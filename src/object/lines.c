@@ -17,7 +17,7 @@ struct reader {
 
 static bool is_blank(char byte)
 {
-    return byte == ' ' || byte == '\t' || byte == '\r';
+    return byte == ' ' || byte == '\t';
 }
 
 static int take_line(struct reader *reader, char *line, char *end, uint64_t end_offset)
@@ -41,6 +41,8 @@ static int take_whole_lines(struct reader *reader)
 {
     char *line = reader->text, *end = line + reader->size;
     int result = 0;
+    for (char *at = line; (at = memchr(at, '\r', (size_t)(end - at)));)
+        *at = '\n';
     for (char *newline; !result && (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1)
         result = take_line(reader, line, newline, reader->offset + (uint64_t)(newline + 1 - reader->text));
     if ((size_t)(end - line) == RS_LINE_LIMIT) {

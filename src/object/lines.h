@@ -15,7 +15,8 @@ typedef int rs_line_visitor(void *context, char *line, uint64_t end);
 
 /*
  * Visits the lines from *offset up to `limit`, and leaves *offset after the last that it took. A last line with no
- * newline is taken only if the file is `finished`. Lines longer than RS_LINE_LIMIT are skipped. 0 or a negative errno.
+ * newline is taken only if the file is `finished`. CR ends a line as LF does. Lines longer than RS_LINE_LIMIT are
+ * skipped. 0 or a negative errno.
  */
 int rs_lines_read(int fd, uint64_t *offset, uint64_t limit, bool finished, rs_line_visitor *visit, void *context);
 

@@ -41,7 +41,7 @@ int rs_perf_map_read(struct rs_perf_map_reader *reader, const struct rs_jit_file
     char before = '\n';
     if (reader->offset && reader->offset < parser.last_growth->size)
         rs_file_read_at(file->fd, &before, 1, reader->offset - 1);
-    if (reader->rewrites != file->rewrites || before != '\n')
+    if (reader->rewrites != file->rewrites || (before != '\n' && before != '\r'))
         reader->offset = 0;
     reader->rewrites = file->rewrites;
     return rs_lines_read(file->fd, &reader->offset, parser.last_growth->size, finished, parse_line, &parser);

@@ -237,6 +237,8 @@ void rs_symbolizer_preload(struct rs_symbolizer *symbolizer, struct rs_object *o
     pthread_mutex_unlock(&names->lock);
 }
 
+const char rs_problem_unknown[] = "memory ran out";
+
 const char *rs_symbolizer_problem(struct rs_symbolizer *symbolizer, struct rs_object *object)
 {
     struct rs_object_names *names = rs_object_names(object);
@@ -246,6 +248,8 @@ const char *rs_symbolizer_problem(struct rs_symbolizer *symbolizer, struct rs_ob
     if (text.size && (!names->problem || strcmp(names->problem, rs_buffer_string(&text)) != 0))
         names->problem = rs_arena_string(&names->arena, text.data, text.size);
     const char *problem = text.size ? names->problem : NULL;
+    if (text.failed || (text.size && !problem))
+        problem = rs_problem_unknown;
     pthread_mutex_unlock(&names->lock);
     rs_buffer_free(&text);
     return problem;

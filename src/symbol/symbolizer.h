@@ -65,6 +65,8 @@ void rs_symbolizer_preload(struct rs_symbolizer *symbolizer, struct rs_object *o
  * object's name: "it is stripped; install its debug package, or pass --debuginfod". Ask after symbolizing.
  */
 const char *rs_symbolizer_problem(struct rs_symbolizer *symbolizer, struct rs_object *object);
+/* What that returns, by this very pointer, when it has no memory for the answer. */
+extern const char rs_problem_unknown[];
 
 /* The name as reports show it, for free(). NULL when `raw_name` is not mangled, or memory ran out. */
 char *rs_demangle(const char *raw_name);

@@ -69,7 +69,7 @@ TEST(maps_may_be_untidy)
 {
     struct world world = {0};
     write_text(map_path, "7f0000000000 10 JS:*f file.js:1:2\r\n\r\nnonsense\n"
-                         "0x00007F0000000010  0x20\tcaf\xc3\xa9 \n7f0000000100 10 _ZN2ns3jitEv");
+                         "0x00007F0000000010  0x20\tcaf\xc3\xa9 \r7f0000000100 10 _ZN2ns3jitEv");
     struct rs_placement code = open_code(&world, false);
     assert_string_equal(world_name(&world, code, CODE + 0xf, 0), "JS:*f file.js:1:2");
     assert_string_equal(world_name(&world, code, CODE + 0x10, 0), "caf\xc3\xa9");

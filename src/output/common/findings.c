@@ -128,6 +128,7 @@ static void find_missing_names(struct rs_findings *findings, const struct rs_pro
     for (size_t i = 0; i < profile->modules.count; i++) {
         const struct rs_profile_module *module = &profile->modules.items[i];
         const char *problem = module->object ? rs_symbolizer_problem(profile->symbolizer, module->object) : NULL;
+        findings->failed |= problem == rs_problem_unknown;
         struct rs_finding finding = {"missing_symbols", module->name, NULL, NULL, module->unnamed_samples, all, false};
         const char *why = problem ? problem : "no symbol covers them", *semicolon = strstr(why, "; ");
         int cause = (int)(semicolon ? (size_t)(semicolon - why) : strlen(why));
