@@ -11,6 +11,7 @@
 struct merge {
     const struct rs_surroundings *around;
     struct rs_history *merged;
+    uint64_t start;
     struct rs_task_table tasks;
     struct rs_excerpt_reader kept;
     struct rs_map switched; /* the threads that the rings show going on or off a CPU */
@@ -38,8 +39,12 @@ static int add_item(struct merge *merge, const struct rs_item *item)
     struct rs_moment moment = {item->record, item->time, item->carrier, {.kernel = rs_machine_kernel(stage->machine)}};
     rs_task_table_find(&merge->tasks, pid, tid, &moment.task);
     /* A thread runs on in the kernel after its exit. */
-    if (!moment.task.thread && rs_machine_task(stage->machine, (int32_t)pid, (int32_t)tid, &moment.task, NULL) < 0)
-        return -ENOMEM;
+    struct rs_task present;
+    if (!moment.task.thread && item->time >= merge->start && rs_machine_find(stage->machine, (int32_t)tid, &present))
+        moment.task = present;
+    /* Of what is older than the window, only the start of a wait can matter. */
+    if (item->time < merge->start && !rs_is_switch(item->record) && item->carrier != merge->merged->settings.wait_event)
+        return 0;
     return rs_history_add(merge->merged, &moment);
 }
 
@@ -99,6 +104,7 @@ int rs_overwrite_excerpt(const struct rs_surroundings *around, const struct rs_s
                                                         around->history->settings.wait_event};
         merge->around = around;
         merge->merged = merged;
+        merge->start = start;
         merge->kept.excerpt = &kept;
         /* What was retired came before the window, and `tasks` has all that it leaves to know. */
         merge->kept.segment = 1;

@@ -64,7 +64,7 @@ int rs_flight_begin_snapshot(struct rs_flight *flight, bool hurry, struct rs_err
 void rs_flight_end_snapshot(struct rs_flight *flight);
 struct rs_server_handlers rs_flight_server_handlers(struct rs_flight *flight);
 
-/* loop.c: the recorder's thread. */
-void *rs_flight_loop(void *flight);
+/* loop.c: the recorder's thread; the argument is the recorder. */
+void *rs_flight_loop(void *argument);
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* event:EVENT, for any event that the parser knows. */
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "flight/watcher.h"
 
 struct event_watcher {
@@ -31,6 +34,14 @@ static const struct rs_event_spec *parse_one(struct rs_event_parser *parser, con
     return count == 1 ? rs_event_parser_at(parser, position) : NULL;
 }
 
+/* The plan learns this from the kernel's refusals, but only after the triggers are in it. */
+static bool may_see_kernel(void)
+{
+    struct perf_event_attr attr = {PERF_TYPE_SOFTWARE, sizeof attr, PERF_COUNT_SW_DUMMY, .disabled = 1};
+    int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return fd >= 0 && close(fd) == 0;
+}
+
 struct rs_watcher *rs_event_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
                                         struct rs_event_parser *parser, struct rs_error *error)
 {
@@ -45,9 +56,7 @@ struct rs_watcher *rs_event_watcher_new(const struct rs_trigger *trigger, const 
         return NULL;
     self->spec = spec;
     memcpy(&self->attr, spec->attr, RS_MIN(spec->attr->size, sizeof self->attr));
-    /* A watchpoint is for the program's own accesses, and asking for the kernel's too would take privilege. */
-    if (spec->attr->type == PERF_TYPE_BREAKPOINT && !(spec->choices & RS_CHOSE_LEVELS) &&
-        !rs_capture_target_is_cpu_wide(around->target))
+    if (!(spec->choices & RS_CHOSE_LEVELS) && !spec->tracepoint && !may_see_kernel())
         self->attr.attr.exclude_kernel = self->attr.attr.exclude_hv = 1;
     self->watcher.planned = (struct rs_plan_trigger){spec->name, &self->attr.attr, RS_CALL_GRAPH_WHOLE};
     self->watcher.in_snapshots = true;

@@ -98,7 +98,7 @@ TEST(a_process_records_itself_and_leaves_nothing_behind)
 
 static void on_signal(int number RS_UNUSED)
 {
-    rs_flight_trigger(signalled, "a signal");
+    rs_flight_trigger(signalled, "a signal"); // NOLINT(bugprone-signal-handler): it is made for this
 }
 
 static void *trigger_often(void *flight)

@@ -9,9 +9,12 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import flight_fixtures
 import pytest
-from flight_fixtures import SECOND, either_user, flying, notes, running, samples, snapshots, status, take  # noqa: F401
+from flight_fixtures import SECOND, flying, notes, running, samples, snapshots, status, take
 from harness import Program, share, wait_until
+
+either_user = flight_fixtures.either_user
 
 FRAME_POINTERS = ("--call-graph", "fp")
 both_ways = pytest.mark.parametrize("way", [(), FRAME_POINTERS], ids=["unwound", "overwrite"])

@@ -6,9 +6,12 @@ import signal
 import subprocess
 from pathlib import Path
 
+import flight_fixtures
 import pytest
-from flight_fixtures import SECOND, either_user, flying, notes, only_snapshot, running, samples, snapshots  # noqa: F401
+from flight_fixtures import SECOND, flying, notes, only_snapshot, running, samples, snapshots
 from harness import Program, wait_until
+
+either_user = flight_fixtures.either_user
 
 
 def test_the_last_second_of_crash_c(either_user, workload, each_perf):

@@ -5,10 +5,12 @@ import re
 import signal
 import subprocess
 
+import flight_fixtures
 import pytest
-from flight_fixtures import (SECOND, either_user, flying, notes, only_snapshot, running, samples,  # noqa: F401
-                             snapshots, status)
+from flight_fixtures import SECOND, flying, notes, only_snapshot, running, samples, snapshots, status
 from harness import Program, wait_until
+
+either_user = flight_fixtures.either_user
 
 MILLISECOND = SECOND // 1000
 WAYS = ["plain", "recursive", "throwing", "jumping", "tail_calling", "branching", "thread", "fork"]
@@ -116,7 +118,8 @@ def test_a_missing_function_is_named(ringside, can_record, workload):
 
 def test_cpu_fires_once_while_it_stays_high(ringside, can_record):
     script = "read line; while :; do :; done"
-    with flying(ringside, "--burst", "0", "--on", "cpu:3%:300ms", "--", "sh", "-c", script, stdin=subprocess.PIPE) as run:
+    flags = ("--burst", "0", "--on", "cpu:3%:300ms")
+    with flying(ringside, *flags, "--", "sh", "-c", script, stdin=subprocess.PIPE) as run:
         wait_until(lambda: status(ringside)["uptime"] > SECOND // 2, "an idle stretch")
         assert not snapshots()
         run.stdin.close()
@@ -145,6 +148,11 @@ def test_a_tracepoint_with_a_filter(ringside, root, perf):
     trigger = f"signal:signal_generate/filter='sig == {int(signal.SIGUSR2)}'/"
     fly(ringside, "--burst", "0", "--on", trigger, "--", "sh", "-c", script)
     assert f"sig={int(signal.SIGUSR2)} " in perf("script", "-i", only_snapshot(), "-G").stdout.splitlines()[-1]
+
+
+def test_an_event_that_needs_no_privilege(either_user, workload):
+    fly(either_user, "--burst", "20s", "--on", "event:page-faults", "--", workload("dying.c"))
+    assert samples(either_user, only_snapshot())[-1]["event"] == "page-faults"
 
 
 def test_a_burst_of_signals_gives_one_snapshot(ringside, can_record):

@@ -6,9 +6,11 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
+import flight_fixtures
 import pytest
-from flight_fixtures import either_user  # noqa: F401
 from harness import PEERS, WORKLOADS, share
+
+either_user = flight_fixtures.either_user
 
 TRUNCATED = "[truncated]"
 WHOLE_ENOUGH = 0.995
@@ -104,7 +106,7 @@ def test_perfs_stack_copies_are_unwound_afterwards(ringside, can_record, workloa
 
 
 def test_a_process_that_is_dropping_its_memory_has_no_user_stack_to_miss(ringside, root):
-    script = "import mmap, os; m = mmap.mmap(-1, 200 << 20, mmap.MAP_PRIVATE | mmap.MAP_POPULATE); os.execlp('true', 'x')"
+    script = "import os; from mmap import *; m = mmap(-1, 200 << 20, MAP_PRIVATE | MAP_POPULATE); os.execlp('true', 'x')"
     stacks = through(record(ringside, "--", "/usr/bin/python3", "-c", script, frequency=10000), "exit_mmap")
     assert whole_share(stacks) == 1 and not any("_start" in stack for stack in stacks)
 

@@ -11,7 +11,7 @@
 static volatile long sink;
 FN void touch(volatile char *bytes)
 {
-    bytes[0]++;
+    bytes[0] = 1;
 }
 FN long many_registers(long a, long b, long c, long d, long e, long f, long g, long h)
 {

@@ -57,7 +57,8 @@ static bool is_program(const char *name)
 {
     if (strchr(name, '/'))
         return !access(name, X_OK);
-    const char *search = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    const char *search = getenv("PATH");
+    search = search ? search : "/bin:/usr/bin";
     for (size_t length;; search += length + 1) {
         char path[PATH_MAX];
         length = strcspn(search, ":");
