@@ -19,6 +19,7 @@ COMPILED = Path(__file__).resolve().parents[2] / "tests/workloads/containers.cc"
 class Recording:
     samples: int
     lost: int
+    withheld: int
     truncated: int
     size: int
     recorder_seconds: float
@@ -40,9 +41,10 @@ def record(recorder: Command, command: Command, user: Optional[int] = None) -> R
     path = Path("perf.data")
     own, children = own_cpu_seconds([*recorder, "-o", path, "--", *command], user)
     info = json.loads(subprocess.run([RINGSIDE, "info", "--json"], check=True, stdout=subprocess.PIPE).stdout)
+    withheld = int(info["notes"].get("lost_outside_rings", 0))
     size = path.stat().st_size
     path.unlink()
-    return Recording(info["samples"], info["lost"], info["truncated"], size, own, children)
+    return Recording(info["samples"], info["lost"], withheld, info["truncated"], size, own, children)
 
 
 def on_each_cpu(program: Path, seconds: int) -> Command:
@@ -64,7 +66,8 @@ def high_rate(bench: Bench) -> None:
         work = f"20 kHz on {BUSY_CPUS} CPUs, --call-graph {ours_mode}"
         bench.ratio(f"{work}: recorder CPU", ours.recorder_seconds, theirs.recorder_seconds, "s",
                     f"perf 7.2, {their_mode}", 1)
-        bench.at_most(f"{work}: samples lost", ours.lost, 0, "", f"perf 7.2, {their_mode}: {theirs.lost}")
+        bench.at_most(f"{work}: samples lost to full rings (the kernel withheld {ours.withheld} others)", ours.lost, 0,
+                      "", f"perf 7.2, {their_mode}: {theirs.lost} of both kinds")
 
 
 def whole_stacks(bench: Bench, containers: Path) -> None:
