@@ -56,7 +56,10 @@ void perf_mmap__munmap(struct perf_mmap *map)
 {
     if (!map)
         return;
-    struct rs_ring *ring = map->ring;
+    bool was_mapped = map->base;
+    if (was_mapped && !map->ring)
+        munmap(map->base, perf_mmap__mmap_len(map));
+    rs_ring_unref(map->ring);
     if (map->slot)
         *map->slot = NULL;
     map->slot = NULL;
@@ -64,10 +67,7 @@ void perf_mmap__munmap(struct perf_mmap *map)
     map->start = map->end = map->prev;
     map->fd = -1;
     map->refcnt = 0;
-    if (!ring)
-        return;
-    rs_ring_unref(ring);
-    if (map->unmap_cb)
+    if (was_mapped && map->unmap_cb)
         map->unmap_cb(map);
 }
 
@@ -113,10 +113,27 @@ int perf_mmap__read_self(struct perf_mmap *map, struct perf_counts_values *value
     return 0;
 }
 
-int perf_mmap__read_init(struct perf_mmap *map)
+/* A tool may call mmap(2) itself and fill in `base` and `mask`; the ring is then made at the first read. */
+static int find_ring(struct perf_mmap *map)
 {
+    if (RS_LIKELY(map->ring))
+        return 0;
     if (!map->base)
         return -ENOENT;
+    struct rs_ring *ring = rs_ring_new(NULL);
+    if (!ring || rs_ring_adopt(ring, map->base, data_size(map->mask), map->overwrite, NULL) < 0) {
+        rs_ring_unref(ring);
+        return -ENOMEM;
+    }
+    map->ring = ring;
+    return 0;
+}
+
+int perf_mmap__read_init(struct perf_mmap *map)
+{
+    int result = find_ring(map);
+    if (result < 0)
+        return result;
     uint64_t head = head_of(map);
     uint64_t waiting = map->overwrite ? map->prev - head : head - map->prev;
     map->start = map->end = map->overwrite ? head : map->prev;
@@ -136,7 +153,7 @@ int perf_mmap__read_init(struct perf_mmap *map)
 /* A forward pass also sees what has arrived since it began. False when that is nothing. */
 static bool extend_pass(struct perf_mmap *map)
 {
-    if (!map->base || map->overwrite)
+    if (map->overwrite || find_ring(map) < 0)
         return false;
     uint64_t head = head_of(map);
     if (head - map->start - 1 >= data_size(map->mask))
@@ -162,7 +179,7 @@ union perf_event *perf_mmap__read_event(struct perf_mmap *map)
 void perf_mmap__consume(struct perf_mmap *map)
 {
     struct perf_event_mmap_page *page = map->base;
-    if (RS_UNLIKELY(!page))
+    if (RS_UNLIKELY(!map->ring) && find_ring(map) < 0)
         return;
     if (!map->ring->overwrite)
         rs_store_tail(&page->data_tail, map->prev);

@@ -26,7 +26,8 @@ struct rs_ring *rs_ring_new(struct rs_error *error)
 
 struct rs_ring *rs_ring_ref(struct rs_ring *ring)
 {
-    atomic_fetch_add_explicit(&ring->references, 1, memory_order_relaxed);
+    if (ring)
+        atomic_fetch_add_explicit(&ring->references, 1, memory_order_relaxed);
     return ring;
 }
 
@@ -58,6 +59,11 @@ static int explain_refusal(const char *what, size_t size, struct rs_error *error
                        what, size / RS_KIB);
     if (errno == ENOMEM)
         return rs_fail(error, ENOMEM, "there is no memory for %s of %zu KiB; use a smaller one", what, size / RS_KIB);
+    if (errno == EINVAL)
+        return rs_fail(error, EINVAL,
+                       "the kernel refuses %s of %zu KiB: the event may have one of another size already, write to "
+                       "another event's, or be inherited and have no CPU",
+                       what, size / RS_KIB);
     return rs_fail_errno(error, "cannot map %s of %zu KiB", what, size / RS_KIB);
 }
 
@@ -68,16 +74,26 @@ static void *map_area(int fd, size_t size, size_t offset, bool overwrite)
     return area == MAP_FAILED ? NULL : area;
 }
 
-static int map_records(struct rs_ring *ring, int fd, size_t size, bool overwrite, struct rs_error *error)
+int rs_ring_adopt(struct rs_ring *ring, void *mapping, size_t size, bool overwrite, struct rs_error *error)
 {
     if (size && !(ring->scratch = malloc(RS_MIN(size, RS_RECORD_MAX_SIZE))))
         return rs_fail_memory(error);
-    ring->page = map_area(fd, rs_page_size() + size, 0, overwrite);
-    if (!ring->page)
-        return explain_refusal("a ring", size, error);
-    ring->records = (struct rs_area){(char *)ring->page + rs_page_size(), size};
+    ring->page = mapping;
+    ring->records = (struct rs_area){(char *)mapping + rs_page_size(), size};
+    ring->overwrite = overwrite;
     ring->mapper = getpid();
     return 0;
+}
+
+static int map_records(struct rs_ring *ring, int fd, size_t size, bool overwrite, struct rs_error *error)
+{
+    void *mapping = map_area(fd, rs_page_size() + size, 0, overwrite);
+    if (!mapping)
+        return explain_refusal("a ring", size, error);
+    int result = rs_ring_adopt(ring, mapping, size, overwrite, error);
+    if (result < 0)
+        munmap(mapping, rs_page_size() + size);
+    return result;
 }
 
 static int map_aux(struct rs_ring *ring, int fd, size_t size, bool overwrite, struct rs_error *error)
@@ -118,7 +134,6 @@ int rs_ring_map(struct rs_ring *ring, int fd, const struct rs_ring_options *opti
     ring->cpu = wanted.cpu;
     ring->tid = wanted.tid;
     ring->channel = wanted.channel;
-    ring->overwrite = wanted.overwrite;
     ring->aux_overwrite = wanted.aux_overwrite;
     rs_ring_set_flush(ring, wanted.flush);
     return 0;

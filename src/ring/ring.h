@@ -81,6 +81,9 @@ static inline struct perf_event_header *rs_ring_record_at(struct rs_ring *ring, 
     return rs_area_copy(ring->scratch, &ring->records, position, size);
 }
 
+/* Hands an unmapped ring a control page with `size` bytes of records after it. On failure they stay the caller's. */
+int rs_ring_adopt(struct rs_ring *ring, void *mapping, size_t size, bool overwrite, struct rs_error *error);
+
 /* What `bytes` become as the size of a ring. 0 when that is too large. */
 size_t rs_ring_round_size(size_t bytes);
 

@@ -84,6 +84,28 @@ TEST(passes_of_any_length_give_each_record_once)
     }
 }
 
+TEST(a_ring_that_the_caller_mapped_itself_is_read_and_unmapped)
+{
+    struct simulator kernel = simulator_new(PAGE, 0);
+    struct perf_mmap map;
+    perf_mmap__init(&map, NULL, false, count_unmap);
+    unmaps = 0;
+    for (uint64_t records = 0; records <= 100; records += 100) {
+        void *base = map.base = mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, kernel.fd, 0);
+        map.mask = (int)PAGE - 1;
+        for (uint64_t i = 0; i < records; i++) {
+            assert_true(write_forward(&kernel, i, PAGE / 4 + 8));
+            assert_int_equal(perf_mmap__read_init(&map), 0);
+            assert_int_equal(check_record((void *)perf_mmap__read_event(&map)), i);
+            perf_mmap__consume(&map);
+        }
+        perf_mmap__munmap(&map);
+        assert_true(msync(base, PAGE, MS_ASYNC) < 0 && errno == ENOMEM);
+    }
+    assert_int_equal(unmaps, 2);
+    simulator_free(&kernel);
+}
+
 static struct tool {
     struct perf_evlist evlist;
     struct perf_mmap rings[2];
@@ -180,6 +202,7 @@ int main(void)
         cmocka_unit_test(init_sets_the_page_size),
         cmocka_unit_test(a_ring_of_the_callers_own_is_chained_counted_and_unmapped_once),
         cmocka_unit_test(passes_of_any_length_give_each_record_once),
+        cmocka_unit_test(a_ring_that_the_caller_mapped_itself_is_read_and_unmapped),
         cmocka_unit_test(a_tool_embeds_its_objects_and_maps_with_its_own_rings),
         cmocka_unit_test(an_assigned_leader_and_group_size_are_honoured),
     };

@@ -37,7 +37,7 @@ struct perf_evlist_mmap_ops {
     perf_evlist_mmap__cb_idx_t idx;
     /* Gives the slot's ring, initialized and chained, which stays the caller's. Asked for each descriptor. */
     perf_evlist_mmap__cb_get_t get;
-    /* Maps it, usually with perf_mmap__mmap(). A negative result unmaps all. */
+    /* Maps it with perf_mmap__mmap(), or with mmap(2) and sets `base` and `mask`. A negative result unmaps all. */
     perf_evlist_mmap__cb_mmap_t mmap;
 };
 
