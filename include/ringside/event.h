@@ -61,8 +61,11 @@ RS_API size_t rs_event_list_count(const struct rs_event_list *list);
 /* Borrowed, in the order of adding; NULL past the end. */
 RS_API struct rs_event *rs_event_list_at(const struct rs_event_list *list, size_t index);
 
-/* Between adding a channel's events and opening: its rings wake a poll each time `bytes` more have been written. */
-RS_API void rs_event_list_set_watermark(struct rs_event_list *list, uint32_t channel, uint32_t bytes);
+/*
+ * The channel's rings will wake a poll each time `bytes` more have been written. Add its events first. 0, or -EBUSY
+ * while the list is open, as the kernel takes the watermark only when an event is opened.
+ */
+RS_API int rs_event_list_set_watermark(struct rs_event_list *list, uint32_t channel, uint32_t bytes);
 
 /* Opening ---------------------------------------------------------------------------------------------------------- */
 
@@ -108,6 +111,7 @@ struct rs_failure {
     int code; /* a positive errno */
     int cpu;
     pid_t tid;
+    uint64_t reserved[2];
 };
 
 /* Where the last open, map, added thread or refresh failed, so that a caller can change that event and try again. */
@@ -133,7 +137,7 @@ RS_API int rs_event_list_disable(struct rs_event_list *list, struct rs_error *er
 
 /* Rings ------------------------------------------------------------------------------------------------------------ */
 
-/* A ring that is about to be made. */
+/* A ring that is about to be made; lent for one call. Later releases add members at the end. */
 struct rs_ring_slot {
     struct rs_event *event; /* the first to write to it */
     size_t index;           /* that rs_event_list_ring() will know it by */
@@ -186,7 +190,7 @@ RS_API struct rs_ring *rs_event_list_ring(const struct rs_event_list *list, size
 RS_API int rs_event_list_poll(struct rs_event_list *list, int timeout_ms, struct rs_error *error);
 /*
  * A descriptor for the caller's own poll(), borrowed until the list is unmapped; -1 before it is mapped. When it is
- * readable, call rs_event_list_poll() with no timeout, and drain.
+ * readable, call rs_event_list_poll() with a timeout of 0, and drain.
  */
 RS_API int rs_event_list_poll_fd(const struct rs_event_list *list);
 
@@ -195,7 +199,8 @@ RS_API ssize_t rs_event_list_drain(struct rs_event_list *list, rs_record_fn *cal
 
 /* The event that has this id, or had it before a refresh; borrowed. NULL when there is none. */
 RS_API struct rs_event *rs_event_list_find(const struct rs_event_list *list, uint64_t id);
-/* The event that wrote a record. With several events that have rings, give each PERF_SAMPLE_IDENTIFIER. */
+/* The event that wrote a record; borrowed. When several have rings, each needs PERF_SAMPLE_IDENTIFIER, or it is NULL.
+ */
 RS_API struct rs_event *rs_event_list_owner(const struct rs_event_list *list, const struct perf_event_header *record);
 
 /* One event -------------------------------------------------------------------------------------------------------- */
@@ -223,6 +228,7 @@ struct rs_cell {
     int fd;               /* borrowed; -1 for an offline CPU that was left out */
     uint64_t id;          /* what its records carry */
     struct rs_ring *ring; /* borrowed; NULL when it has none */
+    uint64_t reserved[2];
 };
 
 /* Cells run through the CPUs of the first thread, then those of the next; an added thread's come last. */
@@ -245,6 +251,7 @@ struct rs_count {
     uint64_t lost;             /* records dropped by a full ring; needs PERF_FORMAT_LOST (Linux 6.0) */
     double coverage;           /* running / enabled, from 0 to 1 */
     enum rs_count_status status;
+    uint32_t reserved[3];
 };
 
 #define RS_ALL_CELLS SIZE_MAX

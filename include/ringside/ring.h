@@ -35,8 +35,8 @@ struct rs_ring_options {
 
 /* An unmapped ring with one reference, the caller's. An event list makes and maps its own. */
 RS_API struct rs_ring *rs_ring_new(struct rs_error *error);
+/* Both accept NULL. The last reference unmaps and frees. */
 RS_API struct rs_ring *rs_ring_ref(struct rs_ring *ring);
-/* The last reference unmaps and frees. Accepts NULL. */
 RS_API void rs_ring_unref(struct rs_ring *ring);
 
 /* Maps the ring of the event `fd`, which stays the caller's. -EBUSY when mapped; -EPERM over the locked memory limit.
@@ -161,6 +161,7 @@ struct rs_snapshot {
     size_t size;
     uint64_t offset;    /* how many bytes were written before these, and are gone */
     uint64_t paused_ns; /* how long the snapshot had to pause the ring; usually 0 */
+    uint64_t reserved[2];
 };
 
 /*

@@ -24,7 +24,7 @@ struct rs_cpus;
 
 /* From numbers in any order, each from RS_ANY_CPU to RS_MAX_CPU. */
 RS_API struct rs_cpus *rs_cpus_new(const int *numbers, size_t count, struct rs_error *error);
-/* From a list such as "0-3,8". White space is ignored and ranges may overlap. A blank list is the empty set. */
+/* From a list such as "0-3,8" or "0 2 4". Ranges may overlap. A blank list is the empty set. */
 RS_API struct rs_cpus *rs_cpus_parse(const char *list, struct rs_error *error);
 RS_API struct rs_cpus *rs_cpus_online(struct rs_error *error);
 /* The online CPUs and those that can be brought online. */

@@ -93,7 +93,8 @@ static const char *take_range(const char **at, struct bitmap *bitmap)
         return problem;
     if (last < first)
         return "a range ends below its start";
-    if (**at && **at != ',')
+    /* White space alone separates too, as in the output of seq and numactl. */
+    if (**at && **at != ',' && !isdigit((unsigned char)**at))
         return "expected a comma";
     add_range(bitmap, first, last);
     *at = skip_space(*at + (**at == ','));

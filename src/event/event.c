@@ -137,6 +137,8 @@ int rs_event_disable(struct rs_event *event, struct rs_error *error)
 
 int rs_event_set_period(struct rs_event *event, uint64_t period, struct rs_error *error)
 {
+    if (event->rows && !event->attr.attr.sample_period)
+        return rs_fail(error, EINVAL, "%s only counts; give it a period before it is opened", event->name);
     int result = rs_event_control(event, PERF_EVENT_IOC_PERIOD, &period, "change the period of", error);
     if (result == 0) {
         event->attr.attr.sample_period = period;

@@ -126,8 +126,10 @@ struct rs_failure rs_event_list_failure(const struct rs_event_list *list)
     return list->failure;
 }
 
-void rs_event_list_set_watermark(struct rs_event_list *list, uint32_t channel, uint32_t bytes)
+int rs_event_list_set_watermark(struct rs_event_list *list, uint32_t channel, uint32_t bytes)
 {
+    if (list->open)
+        return -EBUSY;
     /* The kernel takes a ring's watermark from whichever event maps it. */
     RS_FOR_EACH_EVENT (event, list) {
         if (event->channel == channel) {
@@ -135,6 +137,7 @@ void rs_event_list_set_watermark(struct rs_event_list *list, uint32_t channel, u
             event->attr.attr.wakeup_watermark = bytes;
         }
     }
+    return 0;
 }
 
 static void set_flush_thresholds(struct rs_event_list *list, bool active)

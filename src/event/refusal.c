@@ -34,7 +34,9 @@ static void explain_denial(const struct rs_event *event, const struct rs_event_c
         return;
     }
     if (event->probe || attr->namespaces) {
-        rs_fail(error, code, "probes and namespace records need root or CAP_PERFMON");
+        rs_fail(error, code, "%s",
+                event->probe ? "probes need root or CAP_PERFMON, and on newer kernels uprobes need CAP_SYS_ADMIN"
+                             : "namespace records need root or CAP_PERFMON");
         return;
     }
     if (belongs_to_another_user(cell->tid)) {
@@ -44,8 +46,10 @@ static void explain_denial(const struct rs_event *event, const struct rs_event_c
     if (cell->tid == RS_ANY_THREAD && level > 0) {
         what = "watching whole CPUs";
     } else if ((!attr->exclude_kernel || kernel_stacks) && level > 1) {
-        what = attr->exclude_kernel ? "kernel call chains (set exclude_callchain_kernel to do without)"
-                                    : "measuring the kernel (set exclude_kernel, or :u, to do without)";
+        /* Of the PMUs with a type of their own, many cannot leave the kernel out. */
+        what = attr->exclude_kernel          ? "kernel call chains (set exclude_callchain_kernel to do without)"
+               : attr->type >= PERF_TYPE_MAX ? "measuring the kernel"
+                                             : "measuring the kernel (set exclude_kernel, or :u, to do without)";
         needed = 1;
     } else if (level > 2) {
         what = "perf events to ordinary users";

@@ -240,6 +240,9 @@ int rs_event_parser_parse(struct rs_event_parser *parser, const char *text, stru
 {
     if (strnlen(text, RS_LONGEST_EVENT_TEXT + 1) > RS_LONGEST_EVENT_TEXT)
         return rs_fail(error, E2BIG, "the event list is longer than %d bytes", RS_LONGEST_EVENT_TEXT);
+    /* A list that was saved on Windows may begin with a byte order mark, which no message could show. */
+    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
+        text += 3;
     /* Some look-ups fail before another succeeds, and the caller's error is written only on failure. */
     struct rs_error failure = {0};
     size_t first = parser->events.count;

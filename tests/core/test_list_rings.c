@@ -127,8 +127,9 @@ TEST(the_watermark_wakes_a_descriptor_that_the_caller_polls)
     struct rs_error error;
     struct pages pages = reserve_pages(2000);
     struct rs_event_list *list = list_of(fault_sampler());
-    rs_event_list_set_watermark(list, 0, 1000 * 40);
+    assert_int_equal(rs_event_list_set_watermark(list, 0, 1000 * 40), 0);
     open_list(list, THIS_THREAD);
+    assert_int_equal(rs_event_list_set_watermark(list, 0, 1 << 30), -EBUSY);
     struct rs_map_options small = {sizeof small, .ring_size = 32 << 10};
     if (PAGE <= small.ring_size)
         assert_int_equal(rs_event_list_map(list, &small, &error), -ERANGE);
@@ -321,6 +322,13 @@ TEST(the_period_changes_on_a_running_event)
     assert_int_equal(rs_event_set_period(rs_event_list_at(list, 0), 10, NULL), 0);
     touch_pages(&pages, 400);
     assert_in_range(drain_list(list, &pages).hits, 38, 42);
+
+    struct rs_error error;
+    rs_event_list_close(list);
+    rs_event_attr(rs_event_list_at(list, 0))->sample_period = 0;
+    open_list(list, THIS_THREAD);
+    assert_int_equal(rs_event_set_period(rs_event_list_at(list, 0), 10, &error), -EINVAL);
+    assert_contains(error.message, "only counts");
     rs_event_list_free(list);
     release_pages(&pages);
 }

@@ -19,9 +19,17 @@ static void expect_cpus(struct rs_cpus *cpus, const char *expected)
 TEST(cpu_lists_are_read_as_people_type_them)
 {
     const char *cases[][2] = {
-        {"0", "0"},           {"3,1,2", "1-3"}, {" 0 - 2 , 8\r\n", "0-2,8"},
-        {"1,1,0-4,2", "0-4"}, {"010", "10"},    {"0x10", "16"},
-        {"4,", "4"},          {"\n", ""},       {"63-64,32767", "63-64,32767"},
+        {"0", "0"},
+        {"3,1,2", "1-3"},
+        {" 0 - 2 , 8\r\n", "0-2,8"},
+        {"1,1,0-4,2", "0-4"},
+        {"010", "10"},
+        {"0x10", "16"},
+        {"4,", "4"},
+        {"\n", ""},
+        {"63-64,32767", "63-64,32767"},
+        {"0 2 4-5", "0,2,4-5"},
+        {"1\r\n3\r\n", "1,3"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_cpus(rs_cpus_parse(cases[i][0], NULL), cases[i][1]);
@@ -34,7 +42,7 @@ TEST(a_bad_cpu_list_says_what_is_wrong_and_where)
         {"-1", "position 1"},
         {"1-", "position 3"},
         {"3-1", "ends below its start"},
-        {"1 2", "expected a comma"},
+        {"1;2", "expected a comma"},
         {"32768", "too large"},
         {"99999999999999999999999", "too large"},
         {"1,,2", "position 3"},

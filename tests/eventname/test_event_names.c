@@ -258,7 +258,7 @@ TEST(encodes_probes)
 
 TEST(takes_blanks_and_line_ends)
 {
-    parse(SERVER, " \r\n cycles , { cs , cpu/ event = 1 , inv / }\r\n\r\nfaults,\r\ndummy\r\n", 5);
+    parse(SERVER, "\xef\xbb\xbf \r\n cycles , { cs , cpu/ event = 1 , inv / }\r\n\r\nfaults,\r\ndummy\r\n", 5);
     assert_string_equal(at(0)->name, "cycles");
     assert_int_equal(at(2)->attr->config, 0x800001);
     assert_string_equal(at(4)->name, "dummy");
