@@ -6,6 +6,7 @@ profile_sources += files(
   'doctor.c',
   'metrics.c',
   'plan.c',
+  'privileged.c',
   'resolver.c',
   'rows.c',
   'tasks.c',

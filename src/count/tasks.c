@@ -7,6 +7,9 @@
 #include "base/file.h"
 #include "base/parse.h"
 
+/* White space too, as in the output of pidof and pgrep. */
+#define SEPARATORS ", \t\r\n"
+
 enum {
     STATE_FIELD = 3,
     THREAD_COUNT_FIELD = 20,
@@ -38,11 +41,12 @@ static int inspect(struct rs_task *task)
 int rs_tasks_add(struct rs_tasks *tasks, const char *list, bool are_processes, struct rs_error *error)
 {
     const char *kind = are_processes ? "process" : "thread";
+    list += strspn(list, SEPARATORS);
     do {
         char text[64];
-        size_t length = strcspn(list, ",\n");
+        size_t length = strcspn(list, SEPARATORS);
         snprintf(text, sizeof text, "%.*s", (int)RS_MIN(length, sizeof text), list);
-        list += length + strspn(list + length, ", \t\r\n");
+        list += length + strspn(list + length, SEPARATORS);
         uint64_t id;
         if (rs_parse_number(text, &id, NULL) < 0 || id == 0 || id > INT32_MAX)
             return rs_fail(error, EINVAL, "'%s' is no %s id", text, kind);
@@ -62,13 +66,15 @@ void rs_tasks_free(struct rs_tasks *tasks)
 
 int rs_tasks_threads(const struct rs_tasks *tasks, struct rs_threads *threads, struct rs_error *error)
 {
+    int added = 0;
     for (size_t i = 0; i < tasks->all.count; i++) {
         const struct rs_task *task = &tasks->all.items[i];
         int result = (task->is_process ? rs_threads_add_process : rs_threads_add)(threads, task->id, error);
-        if (result < 0)
+        if (result < 0 && (result != -ESRCH || (i + 1 == tasks->all.count && !rs_threads_count(threads))))
             return result;
+        added += RS_MAX(result, 0);
     }
-    return 0;
+    return added;
 }
 
 bool rs_tasks_ended(const struct rs_tasks *tasks)

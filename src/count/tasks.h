@@ -23,7 +23,7 @@ struct rs_tasks {
 int rs_tasks_add(struct rs_tasks *tasks, const char *list, bool are_processes, struct rs_error *error);
 void rs_tasks_free(struct rs_tasks *tasks);
 
-/* Adds the threads that they have now. */
+/* Adds the threads that they have now, and returns how many were new. -ESRCH when the set stays empty. */
 int rs_tasks_threads(const struct rs_tasks *tasks, struct rs_threads *threads, struct rs_error *error);
 bool rs_tasks_ended(const struct rs_tasks *tasks);
 

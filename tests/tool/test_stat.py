@@ -38,14 +38,16 @@ def paranoid():
     return int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
 
 
-def is_counting(process):
-    """True once the tool has opened its counters and sleeps between its checks."""
-    folder = Path(f"/proc/{process.pid}")
+def has_counters(process):
     try:
-        has_counters = any("perf_event" in os.readlink(link) for link in (folder / "fd").iterdir())
+        return any("perf_event" in os.readlink(link) for link in Path(f"/proc/{process.pid}/fd").iterdir())
     except FileNotFoundError:
         return False
-    return has_counters and "sigtimedwait" in (folder / "wchan").read_text()
+
+
+def is_counting(process):
+    """True once the tool has opened its counters and sleeps between its checks."""
+    return has_counters(process) and "sigtimedwait" in Path(f"/proc/{process.pid}/wchan").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +79,7 @@ def tracepoints(root, ability):
 
 @pytest.fixture
 def waiting_threads():
-    """A process whose threads each call getppid 100 times once its input ends."""
+    """A process whose threads each call getppid 100 times once its input ends. Each line of input starts another."""
     started = []
 
     def start(count):
@@ -88,7 +90,9 @@ def waiting_threads():
             "    go.wait()\n"
             "    for _ in range(100): os.getppid()\n"
             f"for _ in range({count}): threading.Thread(target=work).start()\n"
-            "print(flush=True); sys.stdin.read(); go.set()\n"
+            "print(flush=True)\n"
+            "for _ in sys.stdin: threading.Thread(target=work).start(); print(flush=True)\n"
+            "go.set()\n"
             "threading.Thread(target=work).start()\n"
         )
         started.append(Program(sys.executable).start("-c", script, stdin=subprocess.PIPE))
@@ -148,7 +152,9 @@ MODES = [[], ["-r", 2], ["-I", 60000], ["-a"], ["-a", "-A"], ["-C", 0, "-A", "-I
 def test_columns_and_keys_are_perfs(ringside, each_perf, root, mode):
     if "-G" in mode and "cgroup2" not in Path("/proc/mounts").read_text():
         pytest.skip("cgroup2 is not mounted")
-    args = ["-e", "cpu-clock,faults:u", *mode, "true"]
+    # With -I, perf 6.1 prints nothing for a command that ends before perf has begun to wait for it.
+    outlast_start = ["sh", "-c", "until grep -qE 'poll|sigtimedwait' /proc/$PPID/wchan; do :; done"]
+    args = ["-e", "cpu-clock,faults:u", *mode, *(outlast_start if "-I" in mode else ["true"])]
 
     def shape(row):
         """Digits become 9s, so that the precision of each column is compared too. The metric is left out."""
@@ -220,6 +226,34 @@ def test_attaches_until_the_tasks_end_under_a_low_file_limit(ringside, tracepoin
     wait_until(lambda: is_counting(stat), "the counters")
     process.stdin.close()
     assert stat.communicate(timeout=30)[0].startswith(f"{expected},") and stat.returncode == 0
+
+
+def test_threads_that_start_during_the_attach_are_counted_once(ringside, tracepoints, waiting_threads):
+    process, events, late = waiting_threads(40), 20, 6
+    stat = ringside.start("stat", "-x,", "-e", ",".join([GETPPID] * events), "-p", process.pid)
+    while not has_counters(stat):
+        assert stat.poll() is None
+    for _ in range(late):
+        print(file=process.stdin, flush=True)
+        process.stdout.readline()
+    wait_until(lambda: is_counting(stat), "the counters")
+    process.stdin.close()
+    output, messages = stat.communicate(timeout=30)
+    assert [line.split(",")[0] for line in output.splitlines()] == [str(100 * (40 + late + 1))] * events
+    assert not messages
+
+
+def test_process_ids_are_read_as_pidof_and_pgrep_print_them(ringside, waiting_threads):
+    one, other = waiting_threads(0).pid, waiting_threads(0).pid
+    for ids in [f"{one} {other}", f" {one}\r\n{other}\r\n"]:
+        assert f"process id '{one},{other}'" in ringside("stat", "-e", "faults", "-p", ids, "true").stdout
+
+
+@pytest.mark.parametrize("mode", [0o755, 0o4755, 0o2755, 0o711], ids=oct)
+def test_says_when_the_kernel_stops_counting_at_exec(ringside_as_user, user_can_record, root, calls, mode):
+    os.chmod(shutil.copy(calls, "program"), mode)
+    done = ringside_as_user("stat", "-x,", "-e", "faults:u", "./program")
+    assert ("stops counting" in done.stderr) == done.stdout.startswith(("0,", "<not counted>"))
 
 
 def test_says_how_many_files_it_needs(ringside, waiting_threads):

@@ -6,14 +6,17 @@
 #include "base/clock.h"
 #include "capture/launch.h"
 #include "cli/message.h"
+#include "count/privileged.h"
 
 /* How soon the end of an attached task, or the return of a CPU, is noticed. */
 #define TASK_CHECK (10 * RS_MILLISECOND)
 #define CPU_CHECK (250 * RS_MILLISECOND)
+#define ATTACH_PATIENCE RS_SECOND
 #define NEVER UINT64_MAX
 
 enum {
-    INTERVALS_A_HEADING = 25
+    INTERVALS_A_HEADING = 25,
+    LEAST_ATTACH_ATTEMPTS = 8
 };
 
 struct session {
@@ -64,25 +67,65 @@ static bool sleep_until(struct session *session, const struct run *run, uint64_t
     return enough;
 }
 
-static int open_counters(struct session *session, struct run *run)
+static int open_counters(struct session *session, struct run *run, bool starts_at_exec)
 {
-    const struct cli_stat_job *job = session->job;
-    struct rs_counters_request request = job->request;
-    if (!job->whole_cpus) {
-        bool follows_command = job->tasks.all.count == 0;
-        if (!(request.threads = run->threads = rs_threads_new(session->error)))
-            return -ENOMEM;
-        int result = follows_command ? rs_threads_add(run->threads, rs_launch_pid(run->launch), session->error)
-                                     : rs_tasks_threads(&job->tasks, run->threads, session->error);
-        if (result < 0)
-            return result;
-        request.starts_at_exec = follows_command && !job->delay;
-    }
+    struct rs_counters_request request = session->job->request;
+    request.threads = run->threads;
+    request.starts_at_exec = starts_at_exec;
     if (session->has_warned)
         request.warn = NULL;
     session->has_warned = true;
     run->counters = rs_counters_open(&request, session->error);
     return run->counters ? 0 : -session->error->code;
+}
+
+static void close_counters(struct run *run)
+{
+    rs_counters_close(run->counters);
+    rs_threads_free(run->threads);
+    run->counters = NULL;
+    run->threads = NULL;
+}
+
+static int follow_command(struct session *session, struct run *run)
+{
+    const struct cli_stat_job *job = session->job;
+    if (!session->has_warned && job->request.warn && rs_program_sheds_events(rs_launch_path(run->launch)))
+        cli_note("%s changes its privileges or may not be read, so the kernel stops counting as it starts and the "
+                 "counts leave it out; run ringside as the user and group that it runs as, or count with -a",
+                 job->command[0]);
+    run->threads = rs_threads_new(session->error);
+    int result = run->threads ? rs_threads_add(run->threads, rs_launch_pid(run->launch), session->error) : -ENOMEM;
+    return result < 0 ? result : open_counters(session, run, !job->delay);
+}
+
+/* Returns the number of threads that started meanwhile. */
+static int try_attach(struct session *session, struct run *run)
+{
+    const struct cli_stat_job *job = session->job;
+    close_counters(run);
+    run->threads = rs_threads_new(session->error);
+    int result = run->threads ? rs_tasks_threads(&job->tasks, run->threads, session->error) : -ENOMEM;
+    if (result >= 0)
+        result = open_counters(session, run, false);
+    return result < 0 || !job->request.inherit ? result : rs_tasks_threads(&job->tasks, run->threads, session->error);
+}
+
+/*
+ * A thread that starts during the attach may have inherited all of the counters, some or none, and nothing tells which.
+ * Opening them on it could count it twice, so the attach starts over.
+ */
+static int attach(struct session *session, struct run *run)
+{
+    uint64_t deadline = rs_now() + ATTACH_PATIENCE;
+    int late = try_attach(session, run);
+    for (int attempts = 1; late > 0 && (attempts < LEAST_ATTACH_ATTEMPTS || rs_now() < deadline); attempts++)
+        late = try_attach(session, run);
+    if (late > 0 && session->job->request.warn)
+        cli_note("threads start faster than the counters open, so up to %d of %zu, and all that those start, are not "
+                 "counted; fewer events open sooner",
+                 late, rs_threads_count(run->threads));
+    return RS_MIN(late, 0);
 }
 
 static int read_counters(struct session *session, struct run *run, struct rs_stat_times times, uint64_t now)
@@ -199,7 +242,9 @@ static int run_once(struct session *session)
     bool raised = getrlimit(RLIMIT_NOFILE, &files) == 0 &&
                   setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) == 0;
 
-    int result = open_counters(session, &run);
+    int result = job->whole_cpus        ? open_counters(session, &run, false)
+                 : job->tasks.all.count ? attach(session, &run)
+                                        : follow_command(session, &run);
     if (result == 0)
         result = begin(session, &run);
     if (result == 0)
@@ -208,8 +253,7 @@ static int run_once(struct session *session)
     if (status >= 0 && job->interval && (result = print_interval(session, &run)) < 0)
         status = result;
 
-    rs_counters_close(run.counters);
-    rs_threads_free(run.threads);
+    close_counters(&run);
     rs_launch_free(run.launch);
     if (raised)
         setrlimit(RLIMIT_NOFILE, &files);
