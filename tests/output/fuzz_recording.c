@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "output/text/script/tracepoints.h"
 #include "profile/analysis.h"
 #include "render.h"
 #include "stream/source.h"
@@ -31,7 +30,6 @@ static void run_script(int fd, bool json, struct rs_sink *sink)
     if (!source)
         return;
     struct rs_script_options options = {.threads = 1, .json = json, .inline_frames = true, .records = ~0U};
-    options.distrusts_formats = !rs_tracepoint_formats_are_sound(source->header);
     uint64_t sample_type = source->header->events.count ? source->header->events.items[0].attr.sample_type : 0;
     for (size_t type = 0; type <= PERF_TYPE_MAX; type++)
         options.fields.by_type[type].added = rs_fields_in(sample_type) & ~RS_FIELD_TOD;

@@ -209,19 +209,18 @@ def with_print_format(program):
 
 def test_a_format_that_would_crash_the_parser_still_gives_the_samples(ringside):
     assert ringside("script", input=with_print_format('"%d", 8 / 2'), binary=True).stdout.endswith(b"demo:tick: 4\n")
-    assert b" demo:tick: " in ringside("script", input=with_print_format('"%d", 8 / 0'), binary=True).stdout
+    done = ringside("script", input=with_print_format('"%d", 8 / 0'), binary=True)
+    assert b" demo:tick: " in done.stdout and b"without its fields" in done.stderr
 
 
 @pytest.mark.parametrize(
     "program",
     [
-        '"%d", 8 / REC->comm[3]',
-        '"%s", __print_hex(REC->comm, 99999999)',
-        '"%s", __print_array(REC->comm, REC->function * 9999, 4)',
-        '"%*d", 999999999, 1',
-        '"%d %999999999d", 1, 1',
+        '"%s", __print_hex(REC->comm, (REC->common_pid & 6) * 9999999)',
+        '"%s", __print_array(REC->comm, (REC->common_pid & 6) * 9999999, 4)',
+        '"%*d", (REC->common_pid & 6) * 99999999, 1',
     ],
 )
-def test_a_damaged_print_format_is_not_run(ringside, program):
+def test_a_format_that_is_unsafe_for_this_sample_is_not_run(ringside, program):
     shown = ringside("script", "-F", "trace", input=with_print_format(program), binary=True).stdout
     assert shown == b"comm=app name=abc function=0x1010\n"

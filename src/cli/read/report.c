@@ -105,6 +105,10 @@ static int settle_columns(struct settings *settings, struct rs_error *error)
         rs_error_prefix(error, "--fields");
         return -EINVAL;
     }
+    /* Rows are not put in the order of a column that is not shown. */
+    if (settings->fields && settings->children == UNSAID && !adds_fields &&
+        !strstr(settings->fields, "overhead_children"))
+        report->children = settings->input.wall;
     return 0;
 }
 

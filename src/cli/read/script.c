@@ -8,7 +8,6 @@
 #include "cli/read/input.h"
 #include "cli/read/progress.h"
 #include "output/text/report.h"
-#include "output/text/script/tracepoints.h"
 #include "stream/source.h"
 
 struct settings {
@@ -74,11 +73,10 @@ static void settle(struct settings *settings)
                       (settings->cgroups ? BIT(CGROUP) : 0) | (settings->bpf ? BIT(KSYMBOL) | BIT(BPF_EVENT) : 0);
 }
 
-static int print_samples(struct settings *settings, const struct cli_recording *recording, struct rs_sink *sink,
+static int print_samples(const struct settings *settings, const struct cli_recording *recording, struct rs_sink *sink,
                          struct rs_error *error)
 {
     const struct rs_tally *tally = recording->source->tally;
-    settings->script.distrusts_formats = !rs_tracepoint_formats_are_sound(recording->source->header);
     struct rs_script *script =
         rs_script_new(recording->source, recording->objects, recording->symbolizer, &settings->script, sink, error);
     if (!script)

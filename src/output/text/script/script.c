@@ -112,13 +112,18 @@ RS_PRINTF(2, 3) static void warn(const struct rs_script *script, const char *for
 
 static int open_tracepoints(struct rs_script *script, struct rs_error *error)
 {
-    struct rs_error why = {EBADMSG, "the recording's tracepoint formats are damaged"};
-    if (!script->plan.options.distrusts_formats)
-        script->workers[0].printer.tracepoints = rs_tracepoints_new(script->plan.header, script->plan.symbolizer, &why);
-    if (!script->workers[0].printer.tracepoints && why.code == ENOMEM)
+    const struct rs_header *header = script->plan.header;
+    struct rs_error why;
+    struct rs_tracepoints *tracepoints = rs_tracepoints_new(header, script->plan.symbolizer, &why);
+    script->workers[0].printer.tracepoints = tracepoints;
+    if (!tracepoints && why.code == ENOMEM)
         return rs_fail_memory(error);
-    if (!script->workers[0].printer.tracepoints)
+    if (!tracepoints)
         warn(script, "tracepoints are shown without their fields: %s", why.message);
+    for (uint32_t i = 0; tracepoints && i < header->events.count; i++)
+        if ((script->plan.fields[i] & RS_FIELD_TRACE) && !rs_tracepoint_has_format(tracepoints, i))
+            warn(script, "%s is shown without its fields: its format is absent or damaged",
+                 header->events.items[i].name);
     return 0;
 }
 

@@ -26,7 +26,6 @@ struct rs_script_options {
     enum rs_time_base time_base;
     bool json;
     bool hide_stacks, inline_frames, nanoseconds, full_paths;
-    bool distrusts_formats;                           /* see rs_tracepoint_formats_are_sound */
     bool old_layout;                                  /* perf 6.1's: narrower ids, and file offsets in call chains */
     void (*warn)(void *context, const char *message); /* may be NULL; called on the caller's thread */
     void *warn_context;

@@ -2,11 +2,6 @@
 #include "output/text/script/tracepoints.h"
 
 #include <event-parse.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "output/text/script/print_format.h"
 #include "perfdata/tracing.h"
@@ -26,35 +21,6 @@ struct rs_tracepoints {
     size_t copied;
     unsigned char copy[3 * 65536];
 };
-
-static _Noreturn void try_parser(const struct rs_header *header, int report)
-{
-    static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGALRM};
-    for (size_t i = 0; i < RS_COUNT_OF(fatal); i++)
-        signal(fatal[i], SIG_DFL);
-    prctl(PR_SET_DUMPABLE, 0);
-    alarm(20);
-    tep_free(rs_tracing_data_parse(header, NULL));
-    _exit(write(report, "", 1) != 1);
-}
-
-bool rs_tracepoint_formats_are_sound(const struct rs_header *header)
-{
-    /* A pipe tells the result, as there is no exit status when SIGCHLD is ignored. */
-    int ends[2];
-    if (!header->tracing_data.size || pipe2(ends, O_CLOEXEC) < 0)
-        return true;
-    pid_t child = fork();
-    if (child == 0)
-        try_parser(header, ends[1]);
-    close(ends[1]);
-    char byte;
-    bool sound = child < 0 || TEMP_FAILURE_RETRY(read(ends[0], &byte, 1)) == 1;
-    close(ends[0]);
-    if (child > 0)
-        (void)TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    return sound;
-}
 
 static char *name_kernel_address(void *context, unsigned long long *address, char **module)
 {
@@ -107,10 +73,20 @@ static bool holds_fields(const struct tep_format_field *field, size_t size)
     return true;
 }
 
-static struct tep_event *load(struct rs_tracepoints *tracepoints, uint32_t event, const struct rs_sample *sample)
+static struct tep_event *find_format(struct rs_tracepoints *tracepoints, uint32_t event)
 {
     uint64_t id = tracepoints->header->events.items[event].attr.config;
-    struct tep_event *format = id <= UINT16_MAX ? tep_find_event(tracepoints->formats, (int)id) : NULL;
+    return id <= UINT16_MAX ? tep_find_event(tracepoints->formats, (int)id) : NULL;
+}
+
+bool rs_tracepoint_has_format(struct rs_tracepoints *tracepoints, uint32_t event)
+{
+    return find_format(tracepoints, event) != NULL;
+}
+
+static struct tep_event *load(struct rs_tracepoints *tracepoints, uint32_t event, const struct rs_sample *sample)
+{
+    struct tep_event *format = find_format(tracepoints, event);
     size_t size = sample->fields & PERF_SAMPLE_RAW ? sample->raw_size : 0;
     if (!format || !size || size > UINT16_MAX || !holds_fields(format->format.common_fields, size) ||
         !holds_fields(format->format.fields, size))

@@ -10,16 +10,12 @@
 struct rs_symbolizer;
 struct rs_tracepoints;
 
-/*
- * libtraceevent's parser crashes on some damaged formats. This tries it in a child process, so it is for a program to
- * call, not a library. True when there are no formats, or no child could be made.
- */
-bool rs_tracepoint_formats_are_sound(const struct rs_header *header);
-
 /* Borrows the header and the symbolizer, which names kernel addresses. */
 struct rs_tracepoints *rs_tracepoints_new(const struct rs_header *header, struct rs_symbolizer *symbolizer,
                                           struct rs_error *error);
 void rs_tracepoints_free(struct rs_tracepoints *tracepoints);
+
+bool rs_tracepoint_has_format(struct rs_tracepoints *tracepoints, uint32_t event);
 
 /* The sample in the kernel's words, not escaped, valid until the next call. NULL if its format is absent or unfit. */
 const char *rs_tracepoint_text(struct rs_tracepoints *tracepoints, uint32_t event, const struct rs_task *task,
