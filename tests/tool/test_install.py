@@ -39,7 +39,8 @@ def build_outside(tree, compiler, source, package):
     pc = find(tree, f"{package}.pc")
     env = {**os.environ, "PKG_CONFIG_PATH": str(pc.parent), "PKG_CONFIG_SYSROOT_DIR": str(tree)}
     flags = shlex.split(subprocess.check_output(["pkg-config", "--cflags", "--libs", package], env=env, text=True))
-    subprocess.run([*compiler, "-Wall", "-Wextra", "-Werror", "-", *flags, "-o", "outside"], input=source, text=True, check=True)
+    command = [*compiler, "-Wall", "-Wextra", "-Werror", "-", *flags, "-o", "outside"]
+    subprocess.run(command, input=source, text=True, check=True)
     return Program("./outside"), {"env": {"LD_LIBRARY_PATH": str(pc.parent.parent)}, "executable": "./outside"}
 
 
@@ -92,8 +93,9 @@ def test_the_abi_keeps_its_baseline():
 
 def test_every_command_and_library_has_a_manual(tree, installed):
     names = [f"ringside-{name}.1" for name in command_names(installed)]
+    man = Program(shutil.which("man"))
     for name in ["ringside.1", *names, "libringside.3", "libringside-profile.3"]:
-        page = Program(shutil.which("man"))("--warnings", "-l", find(tree, f"{name}*"), env={**os.environ, "MANWIDTH": "120"})
+        page = man("--warnings", "-l", find(tree, f"{name}*"), env={**os.environ, "MANWIDTH": "120"})
         assert "NAME" in page.stdout and ("EXAMPLES" in page.stdout or name.endswith(".3"))
         assert not page.stderr, name
 
@@ -101,7 +103,8 @@ def test_every_command_and_library_has_a_manual(tree, installed):
 @pytest.mark.parametrize("line, wanted", [("ringside rep", "report"), ("ringside record --off", "--off-cpu")])
 def test_bash_completes(tree, line, wanted):
     script = f"source $1; COMP_WORDS=({line}); COMP_CWORD={line.count(' ')}; _ringside; echo ${{COMPREPLY[@]}}"
-    assert Program(shutil.which("bash"))("-c", script, "-", find(tree, "completions/ringside")).stdout.split() == [wanted]
+    done = Program(shutil.which("bash"))("-c", script, "-", find(tree, "completions/ringside"))
+    assert done.stdout.split() == [wanted]
 
 
 def test_zsh_completes(tree):
