@@ -139,6 +139,11 @@ TEST(missing_time_is_put_down_to_one_cause_only)
 
     assert_int_equal(rs_header_set_note_number(&story.header, "cpu_time.user", 8 * second, NULL), 0);
     assert_int_equal(find(&story, "unsampled_time").part, 4 * second);
+
+    assert_int_equal(rs_header_set_note_number(&story.header, "lost_outside_rings", 4, NULL), 0);
+    struct rs_finding withheld = find(&story, "withheld_samples");
+    assert_true(withheld.part == 4 && withheld.whole == 8 && !withheld.fix);
+    assert_null(find(&story, "unsampled_time").kind);
     story_end(&story);
 }
 

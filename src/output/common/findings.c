@@ -40,10 +40,12 @@ static void find_damage(struct rs_findings *findings, const struct rs_profile *p
         add(findings, (struct rs_finding){.kind = "unknown_records", .part = tally->unknown_records},
             "%s record%s of a type that this release does not know had to be skipped", COUNT(tally->unknown_records),
             PLURAL(tally->unknown_records));
+    /* Only perf writes the parameters that its decoders need. */
+    bool by_perf = profile->header->recorder == RS_RECORDED_BY_PERF;
     if (tally && tally->aux_bytes)
         add(findings,
             (struct rs_finding){.kind = "hardware_trace",
-                                .fix = "turn it into samples with 'perf inject --itrace'",
+                                .fix = by_perf ? "turn it into samples with 'perf inject --itrace'" : NULL,
                                 .part = tally->aux_bytes,
                                 .serious = true},
             "%s of hardware trace is not decoded", rs_size_text(tally->aux_bytes).text);
@@ -76,6 +78,21 @@ static void find_losses(struct rs_findings *findings, const struct rs_profile_ac
     add(findings, throttled, "The kernel throttled sampling %s time%s%s%s, so the busiest moments are undercounted",
         COUNT(account->throttles), PLURAL(account->throttles), account->throttled_time ? ", for " : "",
         account->throttled_time ? DURATION(account->throttled_time) : "");
+}
+
+static uint64_t withheld_samples(const struct rs_profile *profile)
+{
+    uint64_t count;
+    return rs_header_note_number(profile->header, "lost_outside_rings", &count) ? count : 0;
+}
+
+static void find_withheld_samples(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    uint64_t withheld = withheld_samples(profile), all = profile->account.samples + profile->account.lost + withheld;
+    if (withheld)
+        add(findings, (struct rs_finding){.kind = "withheld_samples", .part = withheld, .whole = all},
+            "The kernel withheld %s sample%s (%s) that fell in kernel code, although the rings had room",
+            COUNT(withheld), PLURAL(withheld), SHARE(withheld, all));
 }
 
 static void find_truncated_stacks(struct rs_findings *findings, const struct rs_profile_account *account)
@@ -180,7 +197,8 @@ static void find_unsampled_time(struct rs_findings *findings, const struct rs_pr
         snprintf(processes, sizeof processes, "%s process%s ended before a first sample", COUNT(short_lived),
                  short_lived == 1 ? "" : "es");
     /* Lost samples are told of already, and the kernel's own accounting is only good to a tick or two. */
-    double kept = account->samples ? (double)account->samples / (double)(account->samples + account->lost) : 1;
+    double produced = (double)account->samples + (double)account->lost + (double)withheld_samples(profile);
+    double kept = account->samples ? (double)account->samples / produced : 1;
     uint64_t seen = (uint64_t)RS_MIN((double)account->sampled_time / kept, 1e19);
     bool comparable = known && (account->sampled_time || (!account->samples && attr->freq));
     if (comparable && expected > seen && expected - seen > RS_MAX(expected / 20, 20 * RS_MILLISECOND))
@@ -236,6 +254,7 @@ int rs_findings_gather(struct rs_findings *findings, const struct rs_profile *pr
     *findings = (struct rs_findings){0};
     find_damage(findings, profile, tally);
     find_losses(findings, &profile->account);
+    find_withheld_samples(findings, profile);
     find_truncated_stacks(findings, &profile->account);
     find_stray_stacks(findings, profile);
     find_missing_names(findings, profile);
