@@ -32,6 +32,9 @@ enum rs_event_flags {
     RS_EVENT_USER_READ = 1 << 2,
     /* Writes a hardware trace: its rings get an AUX area. */
     RS_EVENT_AUX = 1 << 3,
+    /* Keeps to its own `cpus` even when the target follows threads across CPUs, which the kernel does only for a PMU.
+     */
+    RS_EVENT_CONFINED = 1 << 4,
 };
 
 /* The event keeps copies of the strings, and a reference to the set. */
@@ -92,7 +95,10 @@ struct rs_target {
     uint32_t flags;     /* enum rs_target_flags */
 };
 
-/* Opens every event, which counts at once unless attr.disabled is set. `target` may be NULL, and is not kept. */
+/*
+ * Opens every event, which counts at once unless attr.disabled is set. Records that come before the list is mapped are
+ * dropped unreported; to have them all, open disabled, map and enable. `target` may be NULL, and is not kept.
+ */
 RS_API int rs_event_list_open(struct rs_event_list *list, const struct rs_target *target, struct rs_error *error);
 /* Unmaps and closes. The list can be changed and opened again. Harmless when not open. */
 RS_API void rs_event_list_close(struct rs_event_list *list);

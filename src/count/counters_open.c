@@ -159,7 +159,7 @@ static enum remedy find_remedy(struct opening *opening, struct rs_counter *count
         return GIVE_UP;
     }
     /* A probe or a breakpoint names one place, so a refusal is about what was typed, not about the machine. */
-    if (counter->spec->probe || (attr->type == PERF_TYPE_BREAKPOINT && code == EINVAL))
+    if (counter->spec->probe || (attr->type == PERF_TYPE_BREAKPOINT && (code == EINVAL || code == EOPNOTSUPP)))
         return GIVE_UP;
     if (code != ENOENT && !counter->spec->merges)
         warn(opening->owner, "%s", error->message);

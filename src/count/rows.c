@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-void rs_mean_add(struct rs_mean *mean, long double value)
+static void add_to_mean(struct rs_mean *mean, long double value)
 {
     long double deviation = value - mean->value;
     mean->value += deviation / (long double)++mean->count;
@@ -49,12 +49,12 @@ int rs_stat_rows_add_run(struct rs_stat_rows *total, const struct rs_stat_rows *
             continue;
         }
         if (row->state == RS_STAT_COUNTED)
-            rs_mean_add(&sum->count, row->count.value);
+            add_to_mean(&sum->count, row->count.value);
         sum->state = RS_MAX(sum->state, row->state);
         sum->enabled += row->enabled;
         sum->running += row->running;
     }
-    rs_mean_add(&total->elapsed, run->last.elapsed);
+    add_to_mean(&total->elapsed, run->last.elapsed);
     total->last = run->last;
     return 0;
 }

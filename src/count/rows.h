@@ -20,7 +20,6 @@ struct rs_mean {
     long double value, squared_deviations;
 };
 
-void rs_mean_add(struct rs_mean *mean, long double value);
 /* The standard error of the mean, which is what perf shows after "+-". */
 double rs_mean_error(const struct rs_mean *mean);
 double rs_mean_error_percent(const struct rs_mean *mean);

@@ -9,7 +9,7 @@
 #include "base/sized.h"
 #include "record/layout.h"
 
-#define KNOWN_FLAGS (RS_EVENT_SYSTEM_WIDE | RS_EVENT_COUNT_ONLY | RS_EVENT_USER_READ | RS_EVENT_AUX)
+#define KNOWN_FLAGS (RS_EVENT_SYSTEM_WIDE | RS_EVENT_COUNT_ONLY | RS_EVENT_USER_READ | RS_EVENT_AUX | RS_EVENT_CONFINED)
 
 static bool copy_text(char **copy, const char *text)
 {

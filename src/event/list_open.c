@@ -160,7 +160,7 @@ static struct rs_cpus *rows_for(const struct rs_event_list *list, const struct r
     else if (event->flags & RS_EVENT_SYSTEM_WIDE && event->pmu_cpus)
         return rs_cpus_ref(event->pmu_cpus);
     bool any_cpu = !target || rs_cpus_at(target, 0) == RS_ANY_CPU;
-    if (any_cpu && !watches_cpus(list, event))
+    if (any_cpu && !watches_cpus(list, event) && !(event->flags & RS_EVENT_CONFINED && event->pmu_cpus))
         return rs_cpus_new((int[]){RS_ANY_CPU}, 1, error);
 
     struct rs_cpus *all = any_cpu && event->leader == event ? rs_cpus_present(error) : rs_cpus_ref(target);

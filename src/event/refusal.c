@@ -69,6 +69,10 @@ static void explain_denial(const struct rs_event *event, const struct rs_event_c
                 "thread is one that this user may not trace");
 }
 
+static const char impossible_breakpoint[] = "the processor has no such breakpoint: it covers 1, 2, 4 or 8 aligned "
+                                            "bytes, x86 cannot watch reads alone (use rw), "
+                                            "and one on a kernel address cannot exclude the kernel";
+
 static void explain_invalid(const struct rs_event *event, const struct rs_event_cell *cell, struct rs_error *error)
 {
     const struct perf_event_attr *attr = &event->attr.attr;
@@ -85,6 +89,8 @@ static void explain_invalid(const struct rs_event *event, const struct rs_event_
     else if (attr->sample_type & PERF_SAMPLE_STACK_USER &&
              (attr->sample_stack_user % 8 || attr->sample_stack_user > RS_RECORD_MAX_SIZE))
         rs_fail(error, EINVAL, "the stack size must be a multiple of 8, up to %d", RS_RECORD_MAX_SIZE);
+    else if (attr->type == PERF_TYPE_BREAKPOINT)
+        rs_fail(error, EINVAL, "%s", impossible_breakpoint);
     else if (event->leader != event)
         rs_fail(error, EINVAL,
                 "it does not fit the group of %.100s, which may need more counters than the PMU has, or mix PMUs or "
@@ -113,6 +119,8 @@ static const char *why_unsupported(const struct perf_event_attr *attr, int code)
         return "its PMU lacks this precision; use fewer :p";
     if (code == EOPNOTSUPP && attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
         return "its PMU records no such branch stacks";
+    if (code == EOPNOTSUPP && attr->type == PERF_TYPE_BREAKPOINT)
+        return impossible_breakpoint;
     if (code == EOPNOTSUPP && attr->sample_period)
         return "its PMU cannot sample like this; count it, or sample cpu-clock";
     if (hardware)

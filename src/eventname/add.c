@@ -18,7 +18,8 @@ static int add_spec(struct rs_event_list *list, const struct rs_event_spec *spec
         .probe = spec->probe,
         .cpus = cpus,
         .leader = spec->leader == position ? NULL : rs_event_list_at(list, base + spec->leader),
-        .flags = spec->machine_wide ? RS_EVENT_SYSTEM_WIDE | RS_EVENT_COUNT_ONLY : 0,
+        .flags = (spec->machine_wide ? RS_EVENT_SYSTEM_WIDE | RS_EVENT_COUNT_ONLY : 0) |
+                 (spec->choices & RS_CHOSE_CPUS ? RS_EVENT_CONFINED : 0),
     };
     const struct rs_event *event = rs_event_list_add(list, spec->attr, &options, error);
     rs_cpus_unref(cpus);

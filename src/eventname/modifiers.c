@@ -24,7 +24,7 @@ static const char *find_fault(const char *modifiers, const char *letters)
     return NULL;
 }
 
-bool rs_modifiers_valid(const char *modifiers)
+static bool are_modifiers(const char *modifiers)
 {
     return *modifiers && !find_fault(modifiers, LETTERS PERF_ONLY_LETTERS);
 }
@@ -45,7 +45,7 @@ int rs_modifiers_check(struct rs_event_text *text, const char *modifiers, size_t
 int rs_modifiers_split(struct rs_event_text *text, struct rs_event_syntax *syntax, size_t kept)
 {
     const char *colon = strrchr(syntax->head, ':');
-    if (!colon || syntax->term_text || !rs_modifiers_valid(colon + 1))
+    if (!colon || syntax->term_text || !are_modifiers(colon + 1))
         return 0;
     size_t length = (size_t)(colon - syntax->head);
     if (length == 0 || length < kept || colon[-1] == ':')

@@ -76,7 +76,6 @@ const char *rs_common_term_name(size_t position);
 /* A term with no value is 1. */
 int rs_term_number(struct rs_event_parser *parser, const struct rs_term_syntax *term, uint64_t most, uint64_t *value);
 
-bool rs_modifiers_valid(const char *modifiers);
 int rs_modifiers_check(struct rs_event_text *text, const char *modifiers, size_t at);
 /* Only a group's leader can be pinned or exclusive. */
 void rs_modifiers_apply(struct rs_parsed_event *event, const char *modifiers, bool may_pin);

@@ -89,7 +89,7 @@ static int map_records(struct rs_ring *ring, int fd, size_t size, bool overwrite
 {
     void *mapping = map_area(fd, rs_page_size() + size, 0, overwrite);
     if (!mapping)
-        return explain_refusal("a ring", size, error);
+        return rs_negative(explain_refusal("a ring", size, error));
     int result = rs_ring_adopt(ring, mapping, size, overwrite, error);
     if (result < 0)
         munmap(mapping, rs_page_size() + size);

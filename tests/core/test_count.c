@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Counts and scaling on software events, and the control page's protocol on simulated hardware. */
+#include <stdio.h>
+
 #include "core/kernel.h"
 #include "event/user_read.h"
 
@@ -99,17 +101,48 @@ static void run_on(int cpu)
     assert_int_equal(sched_setaffinity(0, sizeof set, &set), 0);
 }
 
-TEST(a_thread_that_moves_between_cpus_is_not_counted_once_for_each)
+/* Returns the affinity to restore. */
+static cpu_set_t need_two_cpus(int two[2])
 {
-    need_events();
     cpu_set_t allowed;
-    int two[2], found = 0;
+    int found = 0;
     sched_getaffinity(0, sizeof allowed, &allowed);
     for (int cpu = 0; cpu < CPU_SETSIZE && found < 2; cpu++)
         if (CPU_ISSET(cpu, &allowed))
             two[found++] = cpu;
     if (found < 2)
         skip_because("it needs two CPUs");
+    return allowed;
+}
+
+TEST(a_cpu_term_confines_an_event_that_follows_a_thread)
+{
+    need_events();
+    int two[2];
+    cpu_set_t allowed = need_two_cpus(two);
+    struct pages pages = reserve_pages(600);
+    struct rs_event_list *list = rs_event_list_new(NULL);
+    char names[64];
+    snprintf(names, sizeof names, "faults/cpu=%d/u,faults:u", two[1]);
+    assert_int_equal(rs_event_list_parse(list, names, NULL), 2);
+    run_on(two[0]);
+    open_list(list, THIS_THREAD);
+    touch_pages(&pages, 500);
+    run_on(two[1]);
+    touch_pages(&pages, 100);
+    rs_event_list_disable(list, NULL);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    assert_in_range(read_event(rs_event_list_at(list, 0)).value, 100, 150);
+    assert_true(read_event(rs_event_list_at(list, 1)).value >= 600);
+    rs_event_list_free(list);
+    release_pages(&pages);
+}
+
+TEST(a_thread_that_moves_between_cpus_is_not_counted_once_for_each)
+{
+    need_events();
+    int two[2];
+    cpu_set_t allowed = need_two_cpus(two);
     struct pages pages = reserve_pages(1000);
     struct rs_cpus *cpus = rs_cpus_new(two, 2, NULL);
     struct rs_event_list *list = list_of(software_attr(PERF_COUNT_SW_PAGE_FAULTS));
@@ -251,6 +284,7 @@ int main(void)
         cmocka_unit_test(a_group_read_gives_every_member_in_either_format),
         cmocka_unit_test(every_member_of_a_group_that_opens_enabled_runs_at_once),
         cmocka_unit_test(members_keep_their_own_counts_after_their_thread_exits),
+        cmocka_unit_test(a_cpu_term_confines_an_event_that_follows_a_thread),
         cmocka_unit_test(a_thread_that_moves_between_cpus_is_not_counted_once_for_each),
         cmocka_unit_test(an_interval_is_scaled_by_its_own_coverage),
         cmocka_unit_test(a_user_read_extends_the_sign_and_retries_when_the_kernel_interferes),

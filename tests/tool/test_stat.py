@@ -127,6 +127,12 @@ def test_breakpoint_counts_equal_perfs(ringside, each_perf, ability, calls, addr
     assert values(table(ringside, *args)) == values(table(each_perf, *args)) == ["321", "321"]
 
 
+def test_an_impossible_breakpoint_is_explained(ringside, ability):
+    ability("breakpoint")
+    for name in ["mem:0x3000/12:w:u", "mem:0xffffffffff000000/8:w:u"]:
+        assert "no such breakpoint" in ringside("stat", "-e", name, "true", status=1).stderr
+
+
 @pytest.mark.parametrize(
     "name", ["cycles:uG", "LLC-store-misses:k", "iTLB-loads:I", "r1a8:h", "mem:0x1000/2:w", "software/config=5/uD"]
 )
