@@ -116,8 +116,10 @@ static void on_request(void *context, const char *reason)
 static uint64_t count_samples(const struct rs_flight *flight, const struct rs_session_snapshot *rings, uint64_t since)
 {
     uint64_t count = rs_history_samples_since(&flight->history, since);
-    for (const struct rs_item *item = rings->items.items; item < rings->items.items + rings->items.count; item++)
+    for (size_t i = 0; i < rings->items.count; i++) {
+        const struct rs_item *item = &rings->items.items[i];
         count += item->record->type == PERF_RECORD_SAMPLE && !item->event && item->time >= since;
+    }
     return count;
 }
 

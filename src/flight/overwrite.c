@@ -53,10 +53,12 @@ static int add_long_sleepers(struct merge *merge, const struct rs_session_snapsh
 {
     const struct rs_header *header = &merge->around->stage->header;
     uint32_t wait_event = merge->merged->settings.wait_event;
-    for (const struct rs_item *item = rings->items.items; item < rings->items.items + rings->items.count; item++)
-        if (rs_is_switch(item->record) &&
-            !rs_map_insert(&merge->switched, rs_record_tid(&header->events.items[0].layout, item->record)))
+    for (size_t i = 0; i < rings->items.count; i++) {
+        const struct perf_event_header *record = rings->items.items[i].record;
+        if (rs_is_switch(record) &&
+            !rs_map_insert(&merge->switched, rs_record_tid(&header->events.items[0].layout, record)))
             return -ENOMEM;
+    }
 
     struct rs_buffer records = {0};
     struct rs_description description = {&records, &header->events.items[0]};
@@ -75,13 +77,14 @@ static int add_long_sleepers(struct merge *merge, const struct rs_session_snapsh
 
 static int merge_in_order(struct merge *merge, const struct rs_session_snapshot *rings)
 {
-    const struct rs_item *item = rings->items.items, *end = item + rings->items.count;
+    const struct rs_item *items = rings->items.items;
+    size_t next = 0;
     struct rs_moment moment;
     int result = 0;
     for (bool has_kept = true; result == 0 && has_kept;) {
         has_kept = rs_excerpt_read(&merge->kept, &moment);
-        while (result == 0 && item < end && (!has_kept || item->time <= moment.time))
-            result = add_item(merge, item++);
+        while (result == 0 && next < rings->items.count && (!has_kept || items[next].time <= moment.time))
+            result = add_item(merge, &items[next++]);
         if (result == 0 && has_kept && !rs_task_table_note(&merge->tasks, &moment))
             result = -ENOMEM;
         if (result == 0 && has_kept && !rs_changes_mappings(moment.record))

@@ -106,7 +106,7 @@ def test_perfs_stack_copies_are_unwound_afterwards(ringside, can_record, workloa
 
 
 def test_a_process_that_is_dropping_its_memory_has_no_user_stack_to_miss(ringside, root):
-    script = "import os; from mmap import *; m = mmap(-1, 200 << 20, MAP_PRIVATE | MAP_POPULATE); os.execlp('true', 'x')"
+    script = "import os; from mmap import *; m = mmap(-1, 1 << 28, MAP_PRIVATE | MAP_POPULATE); os.execlp('true', 'x')"
     stacks = through(record(ringside, "--", "/usr/bin/python3", "-c", script, frequency=10000), "exit_mmap")
     assert whole_share(stacks) == 1 and not any("_start" in stack for stack in stacks)
 
