@@ -252,7 +252,7 @@ static bool map_in_kernel(struct rs_machine *machine, const struct rs_mapping *m
     return ok;
 }
 
-static struct rs_mapping_facts facts_of(const struct rs_record *record)
+struct rs_mapping_facts rs_mapping_facts_of(const struct rs_record *record)
 {
     const struct rs_mmap_record *mmap = &record->mmap;
     return (struct rs_mapping_facts){
@@ -276,7 +276,7 @@ static int apply_mmap(struct rs_machine *machine, const struct rs_record *record
     unsigned cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
     if (cpumode == PERF_RECORD_MISC_GUEST_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_USER)
         return 0;
-    struct rs_mapping_facts facts = facts_of(record);
+    struct rs_mapping_facts facts = rs_mapping_facts_of(record);
     struct rs_placement place;
     int result = rs_objects_for_mapping(machine->objects, &facts, &place, error);
     if (result < 0 || !place.object)

@@ -8,6 +8,7 @@
 #include "process/thread.h"
 
 struct rs_machine;
+struct rs_mapping_facts;
 struct rs_objects;
 struct rs_record;
 
@@ -27,6 +28,8 @@ void rs_machine_free(struct rs_machine *machine);
  */
 int rs_machine_apply(struct rs_machine *machine, const struct rs_record *record, struct rs_error *error);
 
+/* What an MMAP or MMAP2 record says, as the registry takes it. It borrows the record's path. Any thread. */
+struct rs_mapping_facts rs_mapping_facts_of(const struct rs_record *record);
 /* Whether rs_machine_apply does anything with this type of record. */
 bool rs_machine_follows(uint32_t type);
 

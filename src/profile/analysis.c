@@ -369,3 +369,16 @@ struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_erro
     fit_to_window(profile);
     return profile;
 }
+
+int rs_analysis_sweep(struct rs_analysis *analysis, struct rs_error *error)
+{
+    struct rs_stacks *stacks = &analysis->totals.stacks;
+    if (!rs_wall_settle(&analysis->wall, true))
+        return rs_fail_memory(error);
+    bool preloads = stacks->preloader != NULL;
+    rs_preloader_free(stacks->preloader);
+    rs_stacks_clear(stacks);
+    rs_walk_sweep(analysis->walk, analysis->objects);
+    stacks->preloader = preloads ? rs_preloader_new(stacks->symbolizer, rs_naming_flags(&analysis->options)) : NULL;
+    return 0;
+}

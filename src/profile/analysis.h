@@ -50,4 +50,10 @@ int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error);
  */
 struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_error *error);
 
+/*
+ * For a live view, straight after a take: frees the objects that no process maps any more. First mark (rs_object_mark)
+ * the modules of each profile that is still held. Waits that are under way go on without their stacks.
+ */
+int rs_analysis_sweep(struct rs_analysis *analysis, struct rs_error *error);
+
 #endif

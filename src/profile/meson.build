@@ -7,6 +7,7 @@ profile_sources += files(
   'frames.c',
   'gaps.c',
   'naming.c',
+  'parts.c',
   'preloader.c',
   'profile.c',
   'roles.c',

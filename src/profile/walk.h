@@ -66,6 +66,9 @@ int rs_walk_step(struct rs_walk *walk, struct rs_error *error);
 /* Commits every batch that is under way, for a live source. */
 int rs_walk_flush(struct rs_walk *walk, struct rs_error *error);
 
+/* Frees the objects that are neither mapped nor marked. No batch may be under way. */
+void rs_walk_sweep(struct rs_walk *walk, struct rs_objects *objects);
+
 /* The machine runs ahead of the batch that is being committed. For the calling thread only. */
 const struct rs_machine *rs_walk_machine(const struct rs_walk *walk);
 /* Records that were skipped because they did not decode. */

@@ -165,6 +165,66 @@ static void begin(struct rs_wall *wall, uint64_t first_time)
     }
 }
 
+static bool has_switches(const struct rs_wall *wall)
+{
+    return wall->part.start ? wall->part.has_switches : wall->totals->account.has_switches;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return RS_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void free_watch(struct watch *watch)
+{
+    rs_thread_release(watch->thread);
+    free(watch);
+}
+
+static bool settle(struct rs_wall *wall, uint64_t end, bool forget_stacks)
+{
+    RS_VECTOR(uint64_t) tids = {0};
+    bool ok = true;
+    for (const struct rs_map_entry *entry = NULL; ok && (entry = rs_map_next(&wall->threads, entry));)
+        ok = rs_vector_push(&tids, entry->key);
+    rs_vector_sort(&tids, compare_keys);
+    for (size_t i = 0; ok && i < tids.count; i++) {
+        struct watch *watch = rs_map_pointer(&wall->threads, tids.items[i]);
+        if (watch->exited || !has_switches(wall)) {
+            free_watch(watch);
+            rs_map_remove(&wall->threads, tids.items[i]);
+        } else if (watch->thread) {
+            ok = enter(wall, watch, watch->state, NULL, end) &&
+                 place_unsampled(wall, watch, watch->unplaced, watch->since);
+            watch->wait_stack = forget_stacks ? RS_NONE : watch->wait_stack;
+        }
+    }
+    rs_vector_free(&tids);
+    return ok;
+}
+
+/* Ends the lives of one part's threads when the next part begins. */
+static bool follow_parts(struct rs_wall *wall, uint64_t time)
+{
+    if (!wall->knows_parts) {
+        wall->knows_parts = true;
+        wall->later_parts = rs_header_note(wall->header, RS_NOTE_PARTS);
+        rs_part_take(&wall->later_parts, &wall->next_part);
+    }
+    bool ok = true;
+    while (ok && wall->next_part.start && time >= wall->next_part.start - 1) {
+        if (!wall->start)
+            begin(wall, time);
+        ok = settle(wall, wall->part.end, false);
+        rs_wall_free(wall);
+        wall->part = wall->next_part;
+        wall->start = wall->part.start;
+        wall->next_part.start = 0;
+        rs_part_take(&wall->later_parts, &wall->next_part);
+    }
+    return ok;
+}
+
 /* Idle and dying tasks have no life to add up. */
 static bool concerns_a_thread(struct rs_wall *wall, const struct rs_walk_item *item)
 {
@@ -216,6 +276,10 @@ static bool on_fork(struct rs_wall *wall, const struct rs_walk_item *item)
 
 bool rs_wall_record(struct rs_wall *wall, const struct rs_walk_item *item)
 {
+    if (!follow_parts(wall, item->time))
+        return false;
+    if (item->time < wall->part.start)
+        return true;
     /* Records that describe what already ran have no time, or a stale one, so they cannot mark the start. */
     uint32_t type = item->record->type;
     bool describes = type != PERF_RECORD_SWITCH && type != PERF_RECORD_SWITCH_CPU_WIDE &&
@@ -223,7 +287,7 @@ bool rs_wall_record(struct rs_wall *wall, const struct rs_walk_item *item)
     uint64_t noted_start;
     if (describes && !wall->start && !rs_header_note_number(wall->header, "start_time", &noted_start))
         return true;
-    if (!wall->totals->account.has_switches || !item->time || !concerns_a_thread(wall, item))
+    if (!has_switches(wall) || !item->time || !concerns_a_thread(wall, item))
         return true;
     switch (type) {
     case PERF_RECORD_SWITCH:
@@ -264,7 +328,7 @@ static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struc
 {
     const struct perf_event_attr *attr = &wall->header->events.items[item->event].attr;
     uint64_t stands_for = rs_sampled_time(attr, 1, item->period);
-    if (!wall->totals->account.has_switches)
+    if (!has_switches(wall))
         watch->unplaced = stands_for;
     else if (watch->state == RS_STATE_RUNNING)
         keep_running(wall, watch, item->time);
@@ -300,6 +364,8 @@ static bool places_running_time(const struct rs_wall *wall, uint32_t event)
 
 bool rs_wall_sample(struct rs_wall *wall, const struct rs_walk_item *item, uint32_t stack)
 {
+    if (!follow_parts(wall, item->time))
+        return false;
     bool of_thread = concerns_a_thread(wall, item);
     if (item->event == wall->wake.event)
         return on_waking(wall, item);
@@ -317,41 +383,12 @@ bool rs_wall_sample(struct rs_wall *wall, const struct rs_walk_item *item, uint3
     return true;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return RS_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-static void free_watch(struct watch *watch)
-{
-    rs_thread_release(watch->thread);
-    free(watch);
-}
-
 bool rs_wall_settle(struct rs_wall *wall, bool forget_stacks)
 {
-    uint64_t end = 0;
-    if (!rs_header_note_number(wall->header, "end_time", &end))
+    uint64_t end = wall->part.end;
+    if (!wall->part.start && !rs_header_note_number(wall->header, "end_time", &end))
         end = wall->totals->account.last_time;
-
-    RS_VECTOR(uint64_t) tids = {0};
-    bool ok = true;
-    for (const struct rs_map_entry *entry = NULL; ok && (entry = rs_map_next(&wall->threads, entry));)
-        ok = rs_vector_push(&tids, entry->key);
-    rs_vector_sort(&tids, compare_keys);
-    for (size_t i = 0; ok && i < tids.count; i++) {
-        struct watch *watch = rs_map_pointer(&wall->threads, tids.items[i]);
-        if (watch->exited || !wall->totals->account.has_switches) {
-            free_watch(watch);
-            rs_map_remove(&wall->threads, tids.items[i]);
-        } else if (watch->thread) {
-            ok = enter(wall, watch, watch->state, NULL, end) &&
-                 place_unsampled(wall, watch, watch->unplaced, watch->since);
-            watch->wait_stack = forget_stacks ? RS_NONE : watch->wait_stack;
-        }
-    }
-    rs_vector_free(&tids);
-    return ok;
+    return settle(wall, end, forget_stacks);
 }
 
 void rs_wall_free(struct rs_wall *wall)

@@ -7,6 +7,7 @@
 #define RS_PROFILE_WALL_H
 
 #include "perfdata/header.h"
+#include "profile/parts.h"
 #include "profile/totals.h"
 
 /* Set the first four members and zero the rest. One thread at a time. The calls give false when out of memory. */
@@ -22,6 +23,11 @@ struct rs_wall {
     struct rs_wake_fields {
         uint32_t event, pid_offset, flags_offset;
     } wake;
+
+    /* In a merged recording, threads live only within their own part. A `start` of 0 is no part. */
+    struct rs_part part, next_part;
+    const char *later_parts;
+    bool knows_parts;
 };
 
 bool rs_wall_record(struct rs_wall *wall, const struct rs_walk_item *item);

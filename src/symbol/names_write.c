@@ -8,18 +8,19 @@
 
 #define COMPRESSION_LEVEL 3
 
-struct encoder {
+struct rs_names_encoder {
     struct rs_symbolizer *symbolizer;
     uint64_t since;
+    struct rs_names_alias alias; /* all zeroes stores objects as they are */
     struct rs_string_table strings;
     struct rs_map numbers; /* of strings, by their address: most come again and again */
     struct rs_buffer objects, entries;
-    size_t entry_count;
+    size_t object_count, entry_count;
     uint64_t last_offset;
     bool failed;
 };
 
-static void put_string(struct encoder *encoder, struct rs_buffer *out, const char *text)
+static void put_string(struct rs_names_encoder *encoder, struct rs_buffer *out, const char *text)
 {
     struct rs_map_entry *known = text ? rs_map_insert(&encoder->numbers, (uintptr_t)text) : NULL;
     if (known && !known->value)
@@ -28,14 +29,19 @@ static void put_string(struct encoder *encoder, struct rs_buffer *out, const cha
     rs_buffer_uleb128(out, known ? known->value : 0);
 }
 
-static void put_entry(struct encoder *encoder, const struct rs_location *location, uint64_t from)
+static uint64_t aliased_time(const struct rs_names_encoder *encoder, uint64_t time)
+{
+    return encoder->alias.start + (time - RS_MIN(time, encoder->alias.first_time));
+}
+
+static void put_entry(struct rs_names_encoder *encoder, const struct rs_location *location, uint64_t from)
 {
     struct rs_buffer *out = &encoder->entries;
     rs_buffer_uleb128(out, location->offset - encoder->last_offset);
     rs_buffer_uleb128(out, (unsigned)location->count << RS_NAMES_FLAG_BITS | (from ? RS_NAMES_TIMED : 0) |
                                (location->synthetic ? RS_NAMES_SYNTHETIC : 0));
     if (from)
-        rs_buffer_uleb128(out, from);
+        rs_buffer_uleb128(out, aliased_time(encoder, from));
     if (location->count) {
         rs_buffer_uleb128(out, location->offset - location->start);
         rs_buffer_uleb128(out, location->size);
@@ -50,7 +56,7 @@ static void put_entry(struct encoder *encoder, const struct rs_location *locatio
     encoder->entry_count++;
 }
 
-static void put_offset(struct encoder *encoder, struct rs_object *object, uint64_t offset)
+static void put_offset(struct rs_names_encoder *encoder, struct rs_object *object, uint64_t offset)
 {
     static const struct rs_code_version always;
     const rs_code_history *history = &rs_object_names(object)->history;
@@ -69,26 +75,30 @@ static void put_offset(struct encoder *encoder, struct rs_object *object, uint64
     }
 }
 
-static void put_object(struct encoder *encoder, const struct rs_used_offsets *used)
+static void put_object(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,
+                       const struct rs_used_offsets *used)
 {
     struct rs_object *object = used->object;
     const struct rs_object_state *state = rs_object_state(object);
     struct rs_buffer *out = &encoder->objects;
     encoder->entries.size = encoder->entry_count = 0;
-    encoder->last_offset = 0;
+    encoder->last_offset = -encoder->alias.shift;
+    encoder->symbolizer = symbolizer;
+    encoder->object_count++;
     pthread_mutex_lock(&rs_object_names(object)->lock);
     for (size_t i = 0; i < used->offsets.count; i++)
         put_offset(encoder, object, used->offsets.items[i]);
     pthread_mutex_unlock(&rs_object_names(object)->lock);
 
-    struct rs_binary_id id = rs_object_build_id(object);
-    rs_buffer_char(out, (char)object->kind);
-    put_string(encoder, out, object->recorded_path);
-    rs_buffer_char(out, (char)state->id_from_mapping);
+    const struct rs_object *alias = encoder->alias.object, *stored = alias ? alias : object;
+    struct rs_binary_id id = alias ? alias->identity.build_id : rs_object_build_id(object);
+    rs_buffer_char(out, (char)stored->kind);
+    put_string(encoder, out, stored->recorded_path);
+    rs_buffer_char(out, (char)(alias ? encoder->alias.id_from_mapping : state->id_from_mapping));
     rs_buffer_char(out, (char)id.size);
     rs_buffer_add(out, id.bytes, id.size);
-    const uint64_t numbers[] = {object->identity.inode, object->identity.generation, object->base, object->pid,
-                                state->first_mapped};
+    const uint64_t numbers[] = {stored->identity.inode, stored->identity.generation, stored->base, stored->pid,
+                                aliased_time(encoder, state->first_mapped)};
     for (size_t i = 0; i < RS_COUNT_OF(numbers); i++)
         rs_buffer_uleb128(out, numbers[i]);
     put_string(encoder, out, rs_symbolizer_problem(encoder->symbolizer, object));
@@ -113,30 +123,66 @@ static void pack(const struct rs_buffer *plain, struct rs_buffer *section)
     }
 }
 
-int rs_names_encode(struct rs_symbolizer *symbolizer, struct rs_used_offsets *const *used, size_t count, uint64_t since,
-                    struct rs_buffer *section, struct rs_error *error)
+struct rs_names_encoder *rs_names_encoder_new(void)
 {
-    struct encoder encoder = {.symbolizer = symbolizer, .since = since};
+    return calloc(1, sizeof(struct rs_names_encoder));
+}
+
+void rs_names_encoder_free(struct rs_names_encoder *encoder)
+{
+    if (!encoder)
+        return;
+    rs_buffer_free(&encoder->objects);
+    rs_buffer_free(&encoder->entries);
+    rs_map_free(&encoder->numbers);
+    rs_string_table_free(&encoder->strings);
+    free(encoder);
+}
+
+void rs_names_encoder_add(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,
+                          const struct rs_used_offsets *used, const struct rs_names_alias *alias)
+{
+    /* A build id that was listed by path proves nothing once other files had that path. */
+    struct rs_object object = *alias->object;
+    if (!alias->id_from_mapping && rs_object_state(used->object)->contested)
+        object.identity.build_id = (struct rs_binary_id){0};
+    encoder->alias = *alias;
+    encoder->alias.object = &object;
+    put_object(encoder, symbolizer, used);
+    encoder->alias.object = NULL;
+    rs_map_free(&encoder->numbers);
+}
+
+int rs_names_encoder_finish(struct rs_names_encoder *encoder, struct rs_buffer *section, struct rs_error *error)
+{
     struct rs_buffer plain = {0};
-    rs_buffer_uleb128(&encoder.objects, count);
-    for (size_t i = 0; i < count; i++)
-        put_object(&encoder, used[i]);
-    rs_buffer_uleb128(&plain, encoder.strings.strings.count);
-    for (size_t i = 0; i < encoder.strings.strings.count; i++)
-        rs_buffer_add(&plain, encoder.strings.strings.items[i], strlen(encoder.strings.strings.items[i]) + 1);
-    rs_buffer_add(&plain, encoder.objects.data, encoder.objects.size);
+    rs_buffer_uleb128(&plain, encoder->strings.strings.count);
+    for (size_t i = 0; i < encoder->strings.strings.count; i++)
+        rs_buffer_add(&plain, encoder->strings.strings.items[i], strlen(encoder->strings.strings.items[i]) + 1);
+    rs_buffer_uleb128(&plain, encoder->object_count);
+    rs_buffer_add(&plain, encoder->objects.data, encoder->objects.size);
 
     int result = 0;
-    if (encoder.failed || encoder.objects.failed || encoder.entries.failed || plain.failed)
+    if (encoder->failed || encoder->objects.failed || encoder->entries.failed || plain.failed)
         result = rs_fail_memory(error);
     else if (plain.size > RS_NAMES_SIZE_LIMIT)
         result = rs_fail(error, EFBIG, "the names exceed the limit of %zu MiB", RS_NAMES_SIZE_LIMIT / RS_MIB);
     else
         pack(&plain, section);
     rs_buffer_free(&plain);
-    rs_buffer_free(&encoder.objects);
-    rs_buffer_free(&encoder.entries);
-    rs_map_free(&encoder.numbers);
-    rs_string_table_free(&encoder.strings);
     return !result && section->failed ? rs_fail_memory(error) : result;
+}
+
+int rs_names_encode(struct rs_symbolizer *symbolizer, struct rs_used_offsets *const *used, size_t count, uint64_t since,
+                    struct rs_buffer *section, struct rs_error *error)
+{
+    struct rs_names_encoder *encoder = rs_names_encoder_new();
+    if (!encoder)
+        return rs_fail_memory(error);
+    encoder->since = since;
+    for (size_t i = 0; i < count; i++)
+        put_object(encoder, symbolizer, used[i]);
+    int result = rs_names_encoder_finish(encoder, section, error);
+    rs_names_encoder_free(encoder);
+    return result;
 }

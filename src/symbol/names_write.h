@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The encoder behind the NAMES builder. For symbol/ only. */
+/* The encoder behind the NAMES builder, and behind a merge. */
 #ifndef RS_SYMBOL_NAMES_WRITE_H
 #define RS_SYMBOL_NAMES_WRITE_H
 
@@ -15,5 +15,24 @@ struct rs_used_offsets {
 /* Appends a section. Each object's offsets are sorted and distinct. Any thread. */
 int rs_names_encode(struct rs_symbolizer *symbolizer, struct rs_used_offsets *const *used, size_t count, uint64_t since,
                     struct rs_buffer *section, struct rs_error *error);
+
+/* Makes one section from the objects of several symbolizers. One thread at a time. */
+struct rs_names_encoder;
+
+/* How the new recording has an object. */
+struct rs_names_alias {
+    const struct rs_object *object; /* only its kind, recorded path, identity, base and pid are read */
+    bool id_from_mapping;
+    uint64_t shift;             /* is added to each offset */
+    uint64_t first_time, start; /* this time, and any before it, becomes that one */
+};
+
+/* NULL when out of memory. */
+struct rs_names_encoder *rs_names_encoder_new(void);
+void rs_names_encoder_free(struct rs_names_encoder *encoder);
+/* Keeps nothing of its arguments. A failure is told by rs_names_encoder_finish, which appends the section. */
+void rs_names_encoder_add(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,
+                          const struct rs_used_offsets *used, const struct rs_names_alias *alias);
+int rs_names_encoder_finish(struct rs_names_encoder *encoder, struct rs_buffer *section, struct rs_error *error);
 
 #endif

@@ -4,6 +4,6 @@
 
 #include "cli/command.h"
 
-extern const struct cli_command cli_diff_command;
+extern const struct cli_command cli_diff_command, cli_merge_command;
 
 #endif

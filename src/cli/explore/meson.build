@@ -1,1 +1,1 @@
-tool_sources += files('commands.c', 'diff.c')
+tool_sources += files('commands.c', 'diff.c', 'merge.c')
