@@ -32,7 +32,8 @@ foreach name, unit : unit_tests
     dependencies: [unit.get('dependencies', default_library), cmocka], link_args: unit.get('link_args', []))
   threaded = unit.get('threaded', false)
   threaded_programs += threaded ? [program] : []
-  test(name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 120,
+  # Meson goes by the exit status, since cmocka 1.1 writes a skip as "not ok". scripts/test counts the lines.
+  test(name, program, env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 120,
     suite: threaded ? ['unit', 'threaded'] : ['unit'])
 endforeach
 if threaded_programs.length() > 0

@@ -26,7 +26,7 @@ def meson_results(log: Path) -> Iterator[Result]:
                 yield "passed" if verdict == "ok" else "failed", ""
         if program["returncode"] == SKIP_STATUS:
             yield "skipped", f"{program['name']}: {(program.get('stderr') or output).strip()}"
-        elif program["returncode"] and all(verdict == "ok" for verdict, _ in verdicts):
+        elif program["returncode"] and all(verdict == "ok" or "# SKIP" in rest for verdict, rest in verdicts):
             yield "failed", ""
         elif not verdicts:
             yield "passed", ""
