@@ -4,6 +4,6 @@
 
 #include "cli/command.h"
 
-extern const struct cli_command cli_diff_command, cli_merge_command;
+extern const struct cli_command cli_top_command, cli_annotate_command, cli_diff_command, cli_merge_command;
 
 #endif

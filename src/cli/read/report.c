@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/clock.h"
+#include "cli/explore/browse.h"
 #include "cli/message.h"
 #include "cli/read/show.h"
 #include "cli/read/terminal.h"
@@ -18,7 +19,7 @@ struct settings {
     enum choice children, relative;
     enum cli_color color;
     uint64_t time_quantum;
-    bool graph_given, inverted, stdio, json, stats, header, header_only, show_info, nanoseconds, full_paths;
+    bool graph_given, inverted, stdio, tui, json, stats, header, header_only, show_info, nanoseconds, full_paths;
 };
 
 static int store_choice(void *field, const char *text, struct rs_error *error RS_UNUSED)
@@ -62,6 +63,7 @@ static const struct cli_option options[] = {
          "a tree under each row: graph|fractal|flat|folded|none,0.5,caller|callee"),
     SWITCH('G', "inverted", inverted, "the same as -g caller"),
     SWITCH(0, "stdio", stdio, "perf's layout, with every row and its call graph"),
+    SWITCH(0, "tui", tui, "browse it on the terminal, as in top"),
     SWITCH(0, "json", json, "write JSON"),
     FLAG('e', "event", "NAME", report.event, cli_store_string, "show only this event"),
     FLAG(0, "rows", "N", report.max_rows, cli_store_unsigned, "show N rows (default: all, or what fits the terminal)"),
@@ -179,6 +181,10 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_error error;
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv);
+    if (settings.tui && (settings.stdio || settings.json || settings.sort || settings.fields))
+        return cli_wrong_usage(command, "--tui does not go with --stdio, --json, --sort or --fields; its g key groups");
+    if (settings.tui)
+        return cli_browse_recording(command, &settings.input, settings.report.event, settings.children == YES);
     if (settle(&settings, &error) < 0)
         return cli_wrong_usage(command, "%s", error.message);
 
@@ -199,7 +205,7 @@ static int run(const struct cli_command *command, char **argv)
 const struct cli_command cli_report_command = {
     .name = "report",
     .summary = "show where the time went",
-    .usage = "[-i FILE] [--sort KEYS] [--no-children] [-g HOW] [--wall] [--stdio | --json]",
+    .usage = "[-i FILE] [--sort KEYS] [--no-children] [-g HOW] [--wall] [--stdio | --tui | --json]",
     .description = "Shows what was recorded and lost, the hottest functions and the calls that led there, made to fit\n"
                    "the terminal. --stdio, -g, -F and -t give perf's layout instead.\n"
                    "\n"
@@ -215,7 +221,7 @@ const struct cli_command cli_report_command = {
                 "ringside record --off-cpu -- ./server && ringside report --wall",
     .options = options,
     .perf_only_flags =
-        "-v --verbose -D --dump-raw-trace --disable-order -T --threads --pretty --gtk --tui -m --modules "
+        "-v --verbose -D --dump-raw-trace --disable-order -T --threads --pretty --gtk -m --modules "
         "--ignore-vmlinux --show-cpu-utilization -p --parent -x --exclude-other --ignore-callees -w "
         "--column-widths -U --hide-unresolved --symbol-filter -M --disassembler-style --source --asm-raw "
         "--group --no-group --group-sort-idx -b --branch-stack --no-branch-stack --branch-history "
