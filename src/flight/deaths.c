@@ -37,7 +37,6 @@ void rs_deaths_watch(struct rs_deaths *deaths, pid_t pid)
     rs_file_close(&fd);
 }
 
-/* The last field of /proc/PID/stat, as far as Linux 7 goes, but counted in case more are added. */
 static bool read_zombie_status(pid_t pid, int *status)
 {
     const int first_field_after_name = 3, exit_code_field = 52;

@@ -43,6 +43,7 @@ static int take(void *context, const struct rs_staged *staged, struct rs_error *
     else if ((result = find_task(flight, &moment, error)) < 0)
         return result;
     flight->last_taken = moment.time;
+    flight->samples_taken += is_sample && !moment.event;
     if (rs_changes_mappings(moment.record) || moment.record->type == PERF_RECORD_EXIT)
         flight->last_unmapping = moment.time;
 

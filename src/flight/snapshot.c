@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "flight/snapshot.h"
 
+#include <fcntl.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/thread.h"
 #include "flight/replay.h"
 
@@ -76,12 +78,15 @@ static int make_header(struct rs_snapshot_job *job, const struct rs_surroundings
     return result == 0 && job->form->annotate ? job->form->annotate(job->form->context, &job->header, error) : result;
 }
 
-static int write_recording(struct rs_snapshot_job *job, const char *path, struct rs_error *error)
+static int write_recording(struct rs_snapshot_job *job, const char *path, int fd, struct rs_error *error)
 {
     struct rs_capture_file_settings settings = {
         .header = &job->header,
         .symbolizer = job->symbolizer,
-        .writer = {.path = path, .compression_level = job->form->compression_level, .appear_when_whole = true},
+        .writer = {.path = path,
+                   .fd = fd,
+                   .compression_level = job->form->compression_level,
+                   .appear_when_whole = !job->is_rehearsal},
         .names_since = job->excerpt.start,
     };
     struct rs_capture_file *file = rs_capture_file_open(&settings, error);
@@ -92,16 +97,30 @@ static int write_recording(struct rs_snapshot_job *job, const char *path, struct
     return result;
 }
 
-static void *run(void *argument)
+static int rehearse(struct rs_snapshot_job *job)
 {
-    struct rs_snapshot_job *job = argument;
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    int result = nowhere < 0 ? -errno : write_recording(job, NULL, nowhere, &job->error);
+    rs_file_close(&nowhere);
+    return result;
+}
+
+static int write_snapshot(struct rs_snapshot_job *job)
+{
     const struct rs_snapshot_form *form = job->form;
-    pthread_setname_np(pthread_self(), "ringside-write");
-    int result = write_recording(job, form->convert ? job->paths.draft : job->paths.final, &job->error);
+    int result = write_recording(job, form->convert ? job->paths.draft : job->paths.final, -1, &job->error);
     if (result >= 0 && form->convert) {
         result = form->convert(form->context, job->paths.draft, job->paths.final, &job->error);
         unlink(job->paths.draft);
     }
+    return result;
+}
+
+static void *run(void *argument)
+{
+    struct rs_snapshot_job *job = argument;
+    pthread_setname_np(pthread_self(), "ringside-write");
+    int result = job->is_rehearsal ? rehearse(job) : write_snapshot(job);
     job->error.code = result < 0 ? -result : 0;
     eventfd_write(job->done_event, 1);
     return NULL;

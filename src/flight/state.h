@@ -38,6 +38,8 @@ struct rs_flight {
     pthread_t thread;
     bool has_thread, overwrites, verified, target_ended;
     uint64_t started_at, last_taken;
+    uint64_t samples_taken;
+    bool has_looked_up_names;
     uint64_t last_sweep, last_unmapping; /* the last time that a process mapped code or ended */
     struct rs_flight_status totals;
     struct rs_error failure, snapshot_failure; /* their codes are 0 when there was none */
@@ -60,6 +62,8 @@ int rs_flight_tidy(struct rs_flight *flight, struct rs_error *error);
 
 /* Starts the pending snapshot if it is due and none is being written. Fails only if recording itself does. */
 int rs_flight_begin_snapshot(struct rs_flight *flight, bool hurry, struct rs_error *error);
+/* Once, and at a quiet moment, reads the symbols that would otherwise delay the first snapshot. */
+void rs_flight_rehearse(struct rs_flight *flight);
 /* Waits for the one that is being written, if any, and tells of it. */
 void rs_flight_end_snapshot(struct rs_flight *flight);
 struct rs_server_handlers rs_flight_server_handlers(struct rs_flight *flight);

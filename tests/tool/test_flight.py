@@ -91,6 +91,14 @@ def test_waits_from_before_the_window_fill_it(ringside, root, workload, way):
     assert all(len(stack) > 4 for stack in asleep)
 
 
+def test_reading_symbols_ahead_of_time_leaves_no_trace(ringside, can_record, workload):
+    with flying(ringside, "-F", 25000, "--stack-size", "1K", "--", workload("threads.c"), 0, 60):
+        wait_for(ringside, "samples", 22000)
+        path = take(ringside)
+        assert (status(ringside)["snapshots"], status(ringside)["failed_snapshots"]) == (1, 0)
+    assert os.listdir("d") == [path.name] and ringside.samples_by("sym", path=path)["busy"] > 15000
+
+
 def test_many_askers_all_get_an_answer(ringside, can_record):
     with flying(ringside, "--", "sleep", "60"), ThreadPoolExecutor(8) as pool:
         paths = set(pool.map(lambda _: take(ringside), range(24)))

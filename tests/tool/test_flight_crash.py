@@ -14,7 +14,7 @@ from harness import Program, wait_until
 either_user = flight_fixtures.either_user
 
 
-def test_the_last_second_of_crash_c(either_user, workload, each_perf):
+def test_the_last_second_of_crash_c(either_user, workload, perf):
     either_user("flight", "--dir", "d", "--window", "1s", "--", workload("crash.c"), "1", status=128 + signal.SIGSEGV)
     path = only_snapshot()
     found, facts = samples(either_user, path), notes(either_user, path)
@@ -26,7 +26,7 @@ def test_the_last_second_of_crash_c(either_user, workload, each_perf):
     assert facts["start_time"] <= steady[0] and steady[-1] < last_words[0]
     assert (steady[-1] - steady[0]) / SECOND == pytest.approx(0.8, abs=0.1)
     assert (last_words[-1] - last_words[0]) / SECOND == pytest.approx(0.2, abs=0.1)
-    lines = each_perf("script", "-f", "-i", path, "-G", "-F", "ip,sym").stdout.splitlines()
+    lines = perf("script", "-f", "-i", path, "-G", "-F", "ip,sym").stdout.splitlines()
     assert len(lines) == len(found) and "do_crash" in lines[-1]
 
 

@@ -76,8 +76,8 @@ def test_frame_pointers_carry_on_past_the_copy(either_user, workload):
     assert deep and all(stack.count("descend") == 60 and stack[stack.index("descend") - 1] == "main" for stack in deep)
 
 
-def test_through_a_signal_handler(either_user, workload, each_perf):
-    for stack in through(record(either_user, "--", workload("sighandler.c")), "handler_work"):
+def test_through_a_signal_handler(ringside, can_record, workload, each_perf):
+    for stack in through(record(ringside, "--", workload("sighandler.c")), "handler_work"):
         handler = stack.index("on_signal")
         assert stack[1] == "_start" and stack[handler + 1] == "handler_work"
         assert stack[stack.index("main"):][:3] == ("main", "outer", "interrupted")
