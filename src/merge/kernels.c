@@ -29,17 +29,18 @@ static const char *host_of(const struct rs_header *header)
     return header->hostname ? header->hostname : "";
 }
 
-static bool is_same_code(const struct rs_kernel_place *place, const struct rs_header *header,
+static bool is_same_code(const struct rs_kernel_place *place, uint32_t input, const struct rs_header *header,
                          const struct rs_object *object)
 {
     const struct rs_object *known = &place->given;
     if (known->kind != object->kind || known->size != object->size ||
         strcmp(known->recorded_path, object->recorded_path) != 0)
         return false;
-    /* A base of 0 was hidden from the recorder, so nothing can be lined up with it. */
+    /* A base of 0 was hidden from the recorder, so no other input can be lined up with it. */
+    if (!known->base || !object->base)
+        return known->base == object->base && place->input == input;
     if (known->identity.build_id.size || object->identity.build_id.size)
-        return rs_binary_id_equal(&known->identity.build_id, &object->identity.build_id) &&
-               !known->base == !object->base;
+        return rs_binary_id_equal(&known->identity.build_id, &object->identity.build_id);
     return known->base == object->base && !strcmp(place->host, host_of(header));
 }
 
@@ -48,7 +49,7 @@ static const struct rs_kernel_place *find(const struct rs_kernels *kernels, cons
 {
     for (size_t i = 0; i < kernels->places.count; i++) {
         const struct rs_kernel_place *place = &kernels->places.items[i];
-        if ((!kernel || place->kernel == kernel) && is_same_code(place, header, object))
+        if ((!kernel || place->kernel == kernel) && is_same_code(place, kernels->input, header, object))
             return place;
     }
     return NULL;
@@ -136,7 +137,8 @@ int rs_kernels_place(struct rs_kernels *kernels, const struct rs_header *given, 
         .base = object->base,
         .size = object->size,
     };
-    *place = (struct rs_kernel_place){copy, copy, rs_string_table_intern(&kernels->strings, host_of(given)), number};
+    *place = (struct rs_kernel_place){copy, copy, rs_string_table_intern(&kernels->strings, host_of(given)), number,
+                                      kernels->input};
     if (!copy.recorded_path || !place->host)
         return -ENOMEM;
     lay_out(kernels, place, space, object, offset, number == 1 && (!owner || owner->given.base == kernel->base));

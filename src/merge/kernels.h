@@ -17,6 +17,7 @@ struct rs_kernel_place {
     struct rs_object given, object; /* as the first input with it had it, and as the output has it */
     const char *host;
     uint32_t kernel; /* which kernel it is or belongs to, from 1 */
+    uint32_t input;  /* that brought it */
     uint64_t start, end;
     uint64_t shift; /* from the offsets of `given` to those of `object` */
 };
@@ -25,6 +26,7 @@ struct rs_kernels {
     RS_VECTOR(struct rs_kernel_place) places;
     struct rs_string_table strings;
     uint32_t kernel_count;
+    uint32_t input; /* the caller counts them */
     uint64_t spare_used;
 };
 

@@ -194,6 +194,7 @@ bool rs_places_end_input(struct rs_places *places, struct rs_symbolizer *symboli
         rs_vector_free(&used.offsets);
     }
     forget_input(places);
+    places->kernels.input++;
     return ok;
 }
 

@@ -22,7 +22,7 @@ static const char help[] = "  Up Down j k    move; also PgUp, PgDn, Home and End
                            "  Esc Backspace  go back; in the list, clear the filter\n"
                            "  /              filter the list by any part of a name\n"
                            "  s              order by self or by total\n"
-                           "  g              group by function, command, file, process or thread\n"
+                           "  g              group by function, command, file, process, thread or site\n"
                            "  e              the next event\n"
                            "  m              what is missing: lost samples, cut stacks, absent names\n"
                            "  p Space        pause a live view; sampling goes on\n"
@@ -91,6 +91,18 @@ static void end_line(struct canvas *canvas)
     canvas->used = 0;
 }
 
+/* A clock samples idle CPUs too. */
+static uint64_t busy_time(const struct cli_view *view)
+{
+    const struct rs_profile *profile = view->profile;
+    uint64_t busy = 0;
+    for (size_t i = 0; i < view->breakdown->row_count; i++) {
+        const struct rs_profile_row *row = &profile->rows.items[view->breakdown->rows[i]];
+        busy += profile->threads.items[profile->contexts.items[row->context].thread].tid ? row->period : 0;
+    }
+    return busy;
+}
+
 static void put_heading(struct canvas *canvas)
 {
     struct cli_view *view = canvas->view;
@@ -115,7 +127,7 @@ static void put_heading(struct canvas *canvas)
     put(canvas, "%s lost", lost ? rs_count_text(lost).text : "none");
     ink(canvas, RS_INK_PLAIN);
     if (event->period_is_time && event->role == RS_ROLE_MEASURE && view->span && event->samples)
-        put(canvas, ", %.2f CPUs busy", (double)event->period / (double)view->span);
+        put(canvas, ", %.2f CPUs busy", (double)busy_time(view) / (double)view->span);
     end_line(canvas);
 }
 

@@ -14,6 +14,7 @@ const struct rs_sort_keys cli_groupings[CLI_GROUPING_COUNT] = {
     {{RS_KEY_DSO}, 1},
     {{RS_KEY_TGID}, 1},
     {{RS_KEY_PID}, 1},
+    [CLI_GROUPING_BY_SITE] = {{RS_KEY_COMM, RS_KEY_SITE}, 2},
 };
 
 uint32_t cli_view_event(const struct cli_view *view)
@@ -155,6 +156,9 @@ int cli_view_show(struct cli_view *view, const struct rs_profile *profile, struc
 {
     drop_breakdown(view);
     rs_findings_free(&view->findings);
+    /* Every wait ends in the scheduler, so the program's own functions say more. */
+    if (!view->profile && view->event == RS_NONE && profile->wall_event != RS_NONE && !view->by_total)
+        view->pages[0].grouping = CLI_GROUPING_BY_SITE;
     view->profile = profile;
     int result = rs_findings_gather(&view->findings, profile, view->tally, error);
     return result < 0 ? result : cli_view_update(view, error);

@@ -21,7 +21,8 @@ enum cli_overlay {
 };
 
 enum {
-    CLI_GROUPING_COUNT = 5,
+    CLI_GROUPING_BY_SITE = 5,
+    CLI_GROUPING_COUNT,
     CLI_MOST_PAGES = 64
 };
 
