@@ -1,5 +1,7 @@
 """Fixtures for the tests that run the built tool. RINGSIDE_BUILD names the build folder."""
 
+import fcntl
+import hashlib
 import os
 import shutil
 import subprocess
@@ -7,7 +9,26 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, NOBODY, PEERS, WORKLOADS, Program, Ringside
+from harness import BUILD, NOBODY, PEERS, ROOT, WORKLOADS, Program, Ringside
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--share",
+        choices=["sanitized", "optimized"],
+        help="split the cases between two builds: each test's first case is the sanitized one's, unless it is marked",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.option.share:
+        return
+    first_cases = {}
+    for item in items:
+        if not item.get_closest_marker("unsanitized"):
+            first_cases.setdefault((item.path, item.originalname), item)
+    sanitized = set(first_cases.values())
+    items[:] = [item for item in items if (item in sanitized) == (config.option.share == "sanitized")]
 
 
 @pytest.fixture(scope="session")
@@ -71,6 +92,17 @@ def root(can_record):
         pytest.skip("needs root")
 
 
+def compile_once(command, source):
+    """For a slow compilation: every worker and every run shares the result."""
+    program = ROOT / ".cache" / f"{source.stem}-{hashlib.sha256(source.read_bytes()).hexdigest()[:16]}"
+    program.parent.mkdir(exist_ok=True)
+    with open(source) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not program.exists():
+            subprocess.run([*command, "-o", program], check=True)
+    return program
+
+
 @pytest.fixture(scope="session")
 def workload(public_dir):
     """workload("split.c", "-fno-omit-frame-pointer") builds a program at -O2 -g, once, and gives its path."""
@@ -82,7 +114,11 @@ def workload(public_dir):
             program = Path(tempfile.mkdtemp(dir=public_dir)) / path.stem
             program.parent.chmod(0o755)
             compiler = "g++" if path.suffix == ".cc" else "gcc"
-            subprocess.run([compiler, "-O2", "-g", "-pthread", path, *flags, "-o", program], check=True)
+            command = [compiler, "-O2", "-g", "-pthread", path, *flags]
+            if path.name == "containers.cc" and not flags:
+                shutil.copy(compile_once(command, path), program)
+            else:
+                subprocess.run([*command, "-o", program], check=True)
             built[source, flags] = program
         return built[source, flags]
 
