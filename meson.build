@@ -23,6 +23,7 @@ if get_option('profile')
   ringside = executable('ringside', tool_sources, dependencies: [profile_internal, tool_libraries], install: true)
 endif
 subdir('man')
+subdir('packaging')
 subdir('examples')
 if get_option('tests')
   subdir('tests')

@@ -3,7 +3,8 @@
 if get_option('profile') and meson.can_run_host_binaries()
   custom_target(output: 'ringside.1', command: [ringside, 'help', '--manual'], capture: true,
     install: true, install_dir: get_option('mandir') / 'man1')
-  foreach name : ['diff', 'doctor', 'export', 'info', 'list', 'record', 'report', 'script', 'stat', 'view']
+  foreach name : ['diff', 'doctor', 'export', 'flight', 'info', 'list', 'record', 'report', 'script', 'snapshot',
+    'stat', 'view']
     custom_target(output: 'ringside-@0@.1'.format(name), command: [ringside, 'help', '--manual', name], capture: true,
       install: true, install_dir: get_option('mandir') / 'man1')
   endforeach
@@ -17,6 +18,8 @@ pages = [
   ['library.md', 'libringside', '3', 'Linux perf events, counters and ring buffers'],
   ['reading-api.md', 'libringside-profile', '3', 'read, resolve and write perf.data'],
   ['libperf.md', 'ringside-libperf', '7', 'the replacement for libperf'],
+  ['from-perf.md', 'ringside-from-perf', '7', 'what differs from perf and libperf'],
+  ['flight.md', 'ringside-flight', '7', 'the flight recorder, its triggers and its C interface'],
   ['events.md', 'ringside-events', '7', 'event names'],
   ['file-format.md', 'ringside-file-format', '7', 'what ringside reads and writes'],
 ]
