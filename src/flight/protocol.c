@@ -49,9 +49,10 @@ int rs_message_receive(int socket, struct rs_message *message, struct rs_error *
 {
     uint8_t packet[RS_MAX_PACKET_SIZE];
     ssize_t size;
-    while ((size = recv(socket, packet, sizeof packet, 0)) < 0 && errno == EINTR)
+    /* A peer that closed with our packet unread causes one ECONNRESET, and its last words come after that. */
+    while ((size = recv(socket, packet, sizeof packet, 0)) < 0 && (errno == EINTR || errno == ECONNRESET))
         ;
-    if (size < 0 && errno != ECONNRESET)
+    if (size < 0)
         return rs_fail_errno(error, "cannot read the control socket");
     if (size <= 0)
         return rs_fail(error, ECONNRESET, "the recorder ended before it answered");
