@@ -1,3 +1,4 @@
+import re
 import resource
 import shutil
 import struct
@@ -115,3 +116,12 @@ def test_another_format_leaves_no_scratch_file(ringside, inputs, scratch, monkey
     monkeypatch.setenv("TMPDIR", str(scratch))
     assert ";main;heavy " in ringside("merge", "--format", "folded", "-o", "-", *inputs).stdout
     assert not list(Path().iterdir())
+
+
+def test_tracepoint_fields_follow_the_new_ids(ringside, root):
+    if ringside("record", "-e", "sched:sched_process_exec", "--", "sh", "-c", "exec true", status=None).returncode:
+        pytest.skip("the kernel's tracepoints are not available")
+    ringside("merge", "perf.data", "perf.data")
+    script = ringside("script", "-i", "merged.data", "-G").stdout
+    pairs = re.findall(r" (\d+) .*filename=\S*/true pid=(\d+)", script)
+    assert len(set(pairs)) == 2 and all(sampled == field for sampled, field in pairs)

@@ -209,6 +209,9 @@ static int open_and_watch(struct top *top, struct rs_error *error)
 static void end_command(struct top *top)
 {
     struct cli_target *target = &top->settings->target;
+    /* A signal ends the view at once, perhaps before it has been taken. */
+    while (target->released && cli_target_take_signal(target))
+        continue;
     if (!target->interrupted)
         cli_target_end_command(target);
     for (uint64_t deadline = rs_now() + 2 * RS_SECOND;

@@ -115,13 +115,22 @@ static void list_candidates(struct rs_annotation *annotation, const candidate_li
     const struct rs_profile *profile = annotation->profile;
     for (size_t i = 0; i < RS_MIN(list->count, MOST_LISTED); i++) {
         const struct rs_profile_function *function = list->items[i].function;
-        bool is_mangled = strcmp(function->name, function->raw_name) != 0;
-        const char *line = rs_annotation_format(
-            annotation, "%s%6s  %s%s  in %s%s%s%s%s", numbered ? rs_annotation_format(annotation, "%2zu  ", i + 1) : "",
-            rs_share_text(list->items[i].weight.total, profile->events.items[annotation->options.event].period).text,
-            function->name, function->inlined ? " (inlined)" : "", profile->modules.items[function->module].name,
-            function->file ? ", " : "", function->file ? rs_base_name(function->file) : "", is_mangled ? ", as " : "",
-            is_mangled ? function->raw_name : "");
+        uint64_t whole = profile->events.items[annotation->options.event].period;
+        struct rs_buffer text = {0};
+        if (numbered)
+            rs_buffer_printf(&text, "%2zu  ", i + 1);
+        rs_buffer_printf(&text, "%6s  %s%s  in %s", rs_share_text(list->items[i].weight.total, whole).text,
+                         function->name, function->inlined ? " (inlined)" : "",
+                         profile->modules.items[function->module].name);
+        if (numbered && !function->inlined)
+            rs_buffer_printf(&text, " at %#llx", (unsigned long long)function->start);
+        if (function->file)
+            rs_buffer_printf(&text, ", %s", rs_base_name(function->file));
+        if (strcmp(function->name, function->raw_name) != 0)
+            rs_buffer_printf(&text, ", as %s", function->raw_name);
+        const char *line = rs_annotation_format(annotation, "%s", rs_buffer_string(&text));
+        annotation->failed |= text.failed;
+        rs_buffer_free(&text);
         annotation->failed |= !rs_vector_push(&annotation->candidates, line);
     }
 }

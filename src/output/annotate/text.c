@@ -9,7 +9,7 @@
 enum {
     SHARE_WIDTH = 8,
     TEXT_WIDTH = 44,
-    TAB_WIDTH = 4,
+    TAB_WIDTH = 8,
     CONTEXT_INSTRUCTIONS = 6,
     SHORT_BODY = 60, /* instructions; so few are all shown */
     MOST_BODIES = 3
