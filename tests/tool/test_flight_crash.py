@@ -114,8 +114,9 @@ def state(pid):
 
 @pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
 def test_the_program_runs_on_without_its_recorder(either_user, workload, fate):
-    script = f"read line; {workload('dying.c')} waits; echo survived $?"
+    script = f"echo started; read line; {workload('dying.c')} waits; echo survived $?"
     with flying(either_user, "--on", "call:read", "--", "sh", "-c", script, stdin=subprocess.PIPE) as recorder:
+        assert recorder.stdout.readline() == "started\n"
         recorder.send_signal(fate)
         recorder.stdin.close()
         assert [recorder.stdout.readline() for _ in range(2)] == ["ready\n", "survived 0\n"]

@@ -31,6 +31,12 @@ def through(stacks, name):
     return found
 
 
+def perf_stack(perf, name):
+    """The names, innermost first, in perf's reading of the first stack that has this one."""
+    text = perf("script", "-f", "--max-stack", 1000, "-F", "ip,sym").stdout
+    return next(names for sample in text.split("\n\n") if name in (names := sample.split()[1::2]))
+
+
 def needs(program):
     return shutil.which(program) or pytest.skip(f"{program} is not installed")
 
@@ -56,7 +62,7 @@ def test_programs_of_the_distribution(either_user, command):
 def test_more_than_127_frames_are_kept(either_user, workload, perf):
     for stack in through(record(either_user, "--", workload("recurse.c"), 300, frequency=500), "leaf"):
         assert stack[1] == "_start" and stack.count("descend") == 300
-    assert perf("script", "-f", "--max-stack", 1000, "-F", "ip,sym").stdout.split("\n\n")[20].count("descend") == 300
+    assert perf_stack(perf, "leaf").count("descend") == 300
 
 
 def test_a_stack_deeper_than_its_copy_is_marked(ringside, can_record, workload, each_perf):
@@ -64,8 +70,7 @@ def test_a_stack_deeper_than_its_copy_is_marked(ringside, can_record, workload, 
         assert stack[1] == TRUNCATED and set(stack[2:stack.index("leaf")]) == {"descend"}
     assert "--stack-size" in ringside("info").stdout
     # The mark is no frame to perf.
-    outermost = each_perf("script", "-F", "ip,sym").stdout.split("\n\n")[50].split()[-1]
-    assert outermost == "descend"
+    assert perf_stack(each_perf, "leaf")[-1] == "descend"
 
 
 def test_frame_pointers_carry_on_past_the_copy(either_user, workload):
@@ -81,9 +86,8 @@ def test_through_a_signal_handler(ringside, can_record, workload, each_perf):
         handler = stack.index("on_signal")
         assert stack[1] == "_start" and stack[handler + 1] == "handler_work"
         assert stack[stack.index("main"):][:3] == ("main", "outer", "interrupted")
-    theirs = each_perf("script", "-f", "-F", "ip,sym").stdout.split("\n\n")[100].split()[1::2]
-    assert [name for name in theirs if name in ("on_signal", "interrupted", "outer")] == ["on_signal", "interrupted",
-                                                                                          "outer"]
+    expected = ["on_signal", "interrupted", "outer", "main"]
+    assert [name for name in perf_stack(each_perf, "handler_work") if name in expected] == expected
 
 
 def test_a_handler_on_its_own_stack_stops_at_what_it_interrupted(ringside, can_record, workload):
