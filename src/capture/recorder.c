@@ -30,6 +30,7 @@ struct rs_recorder {
     uint64_t added, added_at_flush; /* bytes of records */
     uint64_t reached;               /* the time of the latest record */
     uint64_t lost_samples;
+    uint64_t closed_before; /* the stage's closed_programs when the file was opened */
 };
 
 static int flush(struct rs_recorder *recorder, struct rs_error *error)
@@ -66,6 +67,9 @@ static int annotate(struct rs_recorder *recorder, const struct rs_session_accoun
     const struct rs_recorder_settings *settings = &recorder->settings;
     struct rs_header *header = rs_capture_file_header(recorder->file);
     int result = rs_session_annotate(recorder->session, &recorder->since, until, header, error);
+    uint64_t closed = recorder->stage->closed_programs - recorder->closed_before;
+    if (result == 0 && closed)
+        result = rs_header_set_note_number(header, "closed_programs", closed, error);
     return result == 0 && settings->annotate ? settings->annotate(settings->context, header, error) : result;
 }
 
@@ -82,6 +86,7 @@ static int open_file(struct rs_recorder *recorder, struct rs_error *error)
     recorder->file = rs_capture_file_open(&file, error);
     recorder->opened = recorder->flushed = rs_now();
     recorder->lost_samples = recorder->added = recorder->added_at_flush = 0;
+    recorder->closed_before = recorder->stage->closed_programs;
     if (!recorder->file)
         return error ? rs_negative(-error->code) : -EIO;
     if (settings->stamped && rs_writer_totals(rs_capture_file_writer(recorder->file)).is_pipe)

@@ -331,6 +331,17 @@ int rs_session_stop(struct rs_session *session, struct rs_error *error)
     return result;
 }
 
+const struct rs_capture_target *rs_session_target(const struct rs_session *session)
+{
+    return session->settings.target;
+}
+
+bool rs_session_lost_mappings(struct rs_session *session)
+{
+    struct rs_drain_status status = rs_drain_status(session->drain);
+    return status.tracking_overflows || status.lost[RS_CHANNEL_TRACKING];
+}
+
 const struct rs_plan *rs_session_plan(const struct rs_session *session)
 {
     return &session->plan;

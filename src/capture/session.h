@@ -56,6 +56,10 @@ int rs_session_descriptor(const struct rs_session *session);
 /* True once every watched task has exited. Never for a cgroup or the machine. */
 bool rs_session_target_ended(const struct rs_session *session);
 
+const struct rs_capture_target *rs_session_target(const struct rs_session *session);
+/* Whether a record of a mapping or a task has been lost so far. */
+bool rs_session_lost_mappings(struct rs_session *session);
+
 /* The time on the records' clock; if that is the kernel's private one, the newest that a record has shown. */
 uint64_t rs_session_now(const struct rs_session *session);
 

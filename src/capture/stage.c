@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/stage.h"
 
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "base/cursor.h"
 #include "capture/describe.h"
@@ -52,6 +54,8 @@ struct rs_stage *rs_stage_new(struct rs_session *session, void (*warn)(void *con
         return NULL;
     }
     stage->session = session;
+    stage->warn = warn;
+    stage->warn_context = context;
     struct rs_objects_options options = {.header = &stage->header, .live = true, .warn = warn, .warn_context = context};
     if (rs_header_copy(&stage->header, rs_session_header(session), error) < 0 || drop_stack_copies(stage, error) < 0 ||
         !(stage->objects = rs_objects_new(&options, error)) ||
@@ -77,6 +81,7 @@ void rs_stage_free(struct rs_stage *stage)
     rs_buffer_free(&stage->strangers);
     rs_map_free(&stage->sought);
     rs_map_free(&stage->switching);
+    rs_map_free(&stage->executing);
     free(stage);
 }
 
@@ -125,6 +130,56 @@ static int process_sample(struct rs_stage *stage, const struct rs_item *item, st
     return result < 0 ? rs_fail(error, -result, "cannot store a call chain: %s", strerror(-result)) : 0;
 }
 
+static void note_closed_program(struct rs_stage *stage, pid_t tid)
+{
+    struct rs_task task;
+    if (stage->closed_programs++ || !stage->warn || !rs_machine_find(stage->machine, tid, &task))
+        return;
+    char name[16], message[256];
+    snprintf(name, sizeof name, "%s", task.thread->comm);
+    for (char *at = name; *at; at++)
+        *at = *at >= ' ' && *at <= '~' ? *at : '?';
+    snprintf(message, sizeof message,
+             "the kernel stopped sampling %s and its children, as it does for a program that is set-user-ID, "
+             "set-group-ID, unreadable or has capabilities; as root, use --own-cgroup or -a",
+             name);
+    stage->warn(stage->warn_context, message);
+}
+
+/*
+ * An exec that gains privileges drops the task's own events, and the kernel then writes an EXIT before the program's
+ * first mapping. Events of CPUs and cgroups go on, so for them the EXIT is false. 1 to keep the record; 0; -ENOMEM.
+ */
+static int follow_exec(struct rs_stage *stage, const struct rs_record *record)
+{
+    if (record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC)
+        return rs_map_insert(&stage->executing, record->comm.tid) ? 1 : -ENOMEM;
+    if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
+        rs_map_remove(&stage->executing, record->mmap.tid);
+    if (record->type != PERF_RECORD_EXIT || !rs_map_find(&stage->executing, record->task.tid))
+        return 1;
+    rs_map_remove(&stage->executing, record->task.tid);
+    enum rs_scope scope = rs_session_target(stage->session)->scope;
+    if (scope == RS_SCOPE_MACHINE || scope == RS_SCOPE_CGROUP)
+        return 0;
+    /* The mappings may only have been lost. */
+    if (!rs_session_lost_mappings(stage->session))
+        note_closed_program(stage, (pid_t)record->task.tid);
+    return 1;
+}
+
+static int process_side_record(struct rs_stage *stage, const struct rs_item *item, struct rs_error *error)
+{
+    struct rs_record record;
+    if (rs_record_decode(&stage->header.events.items[item->carrier].layout, item->record, &record, NULL) < 0)
+        return 1;
+    int keep = follow_exec(stage, &record);
+    if (keep <= 0)
+        return keep < 0 ? rs_fail_memory(error) : 0;
+    int result = rs_machine_apply(stage->machine, &record, error);
+    return result < 0 ? result : 1;
+}
+
 int rs_stage_process(struct rs_stage *stage, const struct rs_item *item, struct rs_staged *staged,
                      struct rs_error *error)
 {
@@ -136,12 +191,9 @@ int rs_stage_process(struct rs_stage *stage, const struct rs_item *item, struct 
     staged->time = item->time;
     staged->event = item->carrier;
 
-    int result = 0;
-    struct rs_record record;
-    if (item->record->type == PERF_RECORD_SAMPLE)
-        result = process_sample(stage, item, staged, error);
-    else if (rs_record_decode(&stage->header.events.items[item->carrier].layout, item->record, &record, NULL) == 0)
-        result = rs_machine_apply(stage->machine, &record, error);
+    if (item->record->type != PERF_RECORD_SAMPLE)
+        return process_side_record(stage, item, error);
+    int result = process_sample(stage, item, staged, error);
     return result < 0 ? result : 1;
 }
 

@@ -24,6 +24,10 @@ struct rs_stage {
     struct rs_map sought;              /* threads that were looked for in /proc */
     struct rs_map switching;           /* threads that switch records have shown, which are the target's */
     uint32_t wake_event, woken_offset; /* RS_NONE when wakings need no filter; where their raw data has the thread */
+    struct rs_map executing;           /* threads between an exec and its first mapping */
+    uint64_t closed_programs;          /* those at whose exec the kernel stopped sampling */
+    void (*warn)(void *context, const char *message);
+    void *warn_context;
     uint64_t last_poll;
     struct rs_item previous;
 };

@@ -2,6 +2,7 @@
 #include "capture/target.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 void rs_capture_target_free(struct rs_capture_target *target)
 {
@@ -59,9 +60,22 @@ static int check_cpus(const struct rs_cpus *cpus, struct rs_error *error)
     return result;
 }
 
+/* In another pid namespace's /proc the same number is some other process, whose name the samples would get. */
+static int check_procfs(struct rs_error *error)
+{
+    char self[16] = "";
+    if (readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid())
+        return 0;
+    return rs_fail(error, ENOENT,
+                   "/proc is not that of this pid namespace, so running processes cannot be described; mount it with "
+                   "'mount -t proc proc /proc', or use 'unshare --mount-proc'");
+}
+
 int rs_capture_target_check(const struct rs_capture_target *target, struct rs_error *error)
 {
-    int result = check_tasks(target->processes.items, target->processes.count, "process", error);
+    int result = target->scope == RS_SCOPE_COMMAND ? 0 : check_procfs(error);
+    if (result == 0)
+        result = check_tasks(target->processes.items, target->processes.count, "process", error);
     if (result == 0)
         result = check_tasks(target->threads.items, target->threads.count, "thread", error);
     return result == 0 && target->cpus ? check_cpus(target->cpus, error) : result;

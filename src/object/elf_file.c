@@ -67,10 +67,8 @@ static bool is_inside(const struct rs_elf *elf, uint64_t offset, uint64_t size)
     return offset <= file_size && size <= file_size - offset;
 }
 
-bool rs_elf_read(const struct rs_elf *elf, uint64_t offset, void *data, size_t size)
+static bool read_from_file(const struct rs_elf *elf, uint64_t offset, void *data, size_t size)
 {
-    if (!is_inside(elf, offset, size))
-        return false;
     int fd = elf->fd >= 0 ? elf->fd : rs_safe_open(-1, elf->path, 0, NULL);
     if (fd < 0)
         return false;
@@ -80,6 +78,15 @@ bool rs_elf_read(const struct rs_elf *elf, uint64_t offset, void *data, size_t s
     if (fd != elf->fd)
         close(fd);
     return good;
+}
+
+bool rs_elf_read(const struct rs_elf *elf, uint64_t offset, void *data, size_t size)
+{
+    if (!is_inside(elf, offset, size))
+        return false;
+    if (elf->copy && size)
+        memcpy(data, elf->copy + offset, size);
+    return elf->copy || read_from_file(elf, offset, data, size);
 }
 
 void *rs_elf_load(const struct rs_elf *elf, uint64_t offset, uint64_t size)
@@ -97,7 +104,13 @@ void *rs_elf_load(const struct rs_elf *elf, uint64_t offset, uint64_t size)
 bool rs_elf_has_changed(const struct rs_elf *elf)
 {
     char nothing;
-    return !rs_elf_read(elf, 0, &nothing, 0);
+    return !read_from_file(elf, 0, &nothing, 0);
+}
+
+bool rs_elf_keep_copy(struct rs_elf *elf)
+{
+    elf->copy = rs_elf_load(elf, 0, (uint64_t)elf->stamp.st_size);
+    return elf->copy != NULL;
 }
 
 static bool read_segments(struct rs_elf *elf, Elf *handle)
@@ -219,6 +232,7 @@ void rs_elf_release(struct rs_elf *elf)
     rs_vector_free(&elf->segments);
     rs_vector_free(&elf->sections);
     free(elf->section_names);
+    free(elf->copy);
     free(elf->path);
     free(elf);
 }

@@ -42,12 +42,15 @@ struct rs_elf {
     RS_VECTOR(struct rs_elf_segment) segments;
     RS_VECTOR(struct rs_elf_section) sections; /* by their index in the file */
     char *section_names;
+    char *copy; /* of the whole file, or NULL */
 };
 
 /* Takes over `fd`, on failure too. `path`, if given, is an ordinary path that leads to the same file. */
 struct rs_elf *rs_elf_adopt(int fd, const char *path, struct rs_error *error);
 /* Copies an image that is in memory. */
 struct rs_elf *rs_elf_from_memory(const void *image, size_t size, struct rs_error *error);
+/* Reads the whole file into memory, so that reads outlast an overwrite. Only before another thread has `elf`. */
+bool rs_elf_keep_copy(struct rs_elf *elf);
 struct rs_elf *rs_elf_retain(struct rs_elf *elf);
 void rs_elf_release(struct rs_elf *elf);
 

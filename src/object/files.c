@@ -217,6 +217,8 @@ void rs_object_close_files(struct rs_object_state *state)
     free(state->eh_frame);
     free(state->eh_frame_hdr);
     free(state->problem);
+    if (state->elf && state->elf->copy)
+        state->objects->copied -= (size_t)state->elf->stamp.st_size;
     rs_elf_release(state->debug);
     rs_elf_release(state->elf);
     state->frames.table = NULL;

@@ -14,6 +14,9 @@
 /* Longer than any record waits to be read, so that a container's short-lived processes are still served. */
 #define ROOT_LINGER (5 * RS_SECOND)
 #define RETRY_INTERVAL RS_SECOND
+#define FRESH_FOR (600 * RS_SECOND)
+#define LARGEST_COPY (8 * RS_MIB)
+#define ALL_COPIES (32 * RS_MIB)
 
 static bool identify_root(const char *process, struct rs_root *root)
 {
@@ -161,6 +164,16 @@ static bool pin_through_other_roots(struct rs_object_state *state)
     return state->root && rs_object_try_file(state, -1, state->public.path);
 }
 
+/* A descriptor outlasts deletion, but not `cp` over the file. What was written a moment ago may well be again. */
+static void copy_if_fresh(struct rs_object_state *state)
+{
+    const struct stat *stamp = &state->elf->stamp;
+    size_t size = (size_t)stamp->st_size;
+    if (size <= LARGEST_COPY && state->objects->copied + size <= ALL_COPIES &&
+        rs_modified_at(stamp) + FRESH_FOR > rs_clock_read(CLOCK_REALTIME) && rs_elf_keep_copy(state->elf))
+        state->objects->copied += size;
+}
+
 void rs_live_pin(struct rs_object_state *state, const struct rs_mapping_facts *facts)
 {
     if (atomic_load_explicit(&state->opened, memory_order_acquire))
@@ -169,8 +182,10 @@ void rs_live_pin(struct rs_object_state *state, const struct rs_mapping_facts *f
     if (!state->opened) {
         rs_root_release(state->root);
         state->root = rs_live_root(state->objects, facts->pid);
-        if (pin_through_process(state, facts) || pin_through_other_roots(state))
+        if (pin_through_process(state, facts) || pin_through_other_roots(state)) {
+            copy_if_fresh(state);
             atomic_store_explicit(&state->opened, true, memory_order_release);
+        }
     }
     pthread_mutex_unlock(&state->lock);
 }

@@ -74,6 +74,7 @@ struct rs_objects {
     size_t header_ids_indexed;
     RS_VECTOR(struct rs_root *) roots;
     struct rs_root own_root;
+    size_t copied; /* bytes of files that objects keep in memory */
 
     /* The date less the recording's clock, in nanoseconds; 0 when unknown. */
     _Atomic uint64_t clock_to_date;

@@ -9,6 +9,8 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
+from harness import wait_until
+
 PIPES = {"stdin": subprocess.PIPE}
 
 
@@ -74,6 +76,11 @@ def limited(kind, soft, hard=None):
 
 def state_of(pid):
     return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0]
+
+
+def pause(process):
+    process.send_signal(signal.SIGSTOP)
+    wait_until(lambda: all(state_of(tid) == "T" for tid in os.listdir(f"/proc/{process.pid}/task")), "the stop")
 
 
 def cpu_seconds(pid):

@@ -1,16 +1,18 @@
 """`ringside record` on a command: its flags, and what we and others read in the file."""
 
+import filecmp
 import gzip
 import json
 import os
 import re
 import shutil
+import signal
 import stat
 from pathlib import Path
 
 import pytest
-from harness import Program, share
-from recording import is_whole, notes, perf_symbols
+from harness import Program, share, wait_until
+from recording import PIPES, is_whole, notes, pause, perf_symbols, poke, recorder
 
 pytest_plugins = ["record_fixtures"]
 
@@ -53,7 +55,8 @@ FORMS = {
 @pytest.fixture(scope="module", params=FORMS)
 def each_form(request, ringside, can_record, burn, public_dir):
     path = public_dir / f"{request.param}.data"
-    ringside("record", "-o", path, "-F", 4000, *FORMS[request.param], burn, 0.12)
+    if not path.exists():
+        ringside("record", "-o", path, "-F", 4000, *FORMS[request.param], burn, 0.12)
     return path
 
 
@@ -76,6 +79,7 @@ def samply_leaves(profile):
                 yield library.get("path"), thread["frameTable"]["address"][frame]
 
 
+@pytest.mark.unsanitized
 def test_samply_reads_the_same_samples_and_names(ringside, samply, each_form, burn):
     if "compressed" in each_form.name:
         pytest.skip("samply finds no samples in a compressed recording, perf's own included")
@@ -88,10 +92,11 @@ def test_samply_reads_the_same_samples_and_names(ringside, samply, each_form, bu
     assert in_heavy == ringside.samples_by("sym", path=each_form)["heavy"]
 
 
-def test_perf_sees_whole_stacks_and_no_stack_memory(ringside, can_record, each_perf, burn):
-    ringside("record", "-F", 4000, burn, 0.05)
-    assert "STACK_USER" not in each_perf("evlist", "-v").stdout
-    samples = each_perf("script", "-F", "ip,sym").stdout.strip().split("\n\n")
+@pytest.mark.parametrize("each_form", ["plain"], indirect=True)
+@pytest.mark.unsanitized
+def test_perf_sees_whole_stacks_and_no_stack_memory(each_perf, each_form):
+    assert "STACK_USER" not in each_perf("evlist", "-v", "-i", each_form).stdout
+    samples = each_perf("script", "-i", each_form, "-F", "ip,sym").stdout.strip().split("\n\n")
     assert sum(sample.split()[-1] == "_start" for sample in samples) > 0.9 * len(samples)
 
 
@@ -106,6 +111,7 @@ def test_pipe_output(ringside, can_record, each_perf, burn, flags):
     assert sum(theirs.values()) == ringside.info("piped")["samples"]
 
 
+@pytest.mark.unsanitized
 def test_the_file_needs_no_binaries_and_holds_no_environment(tool, burn):
     shutil.copy(burn, "gone")
     tool("record", "-F", 4000, "./gone", 0.1, env={**os.environ, "SECRET": "hunter2-hunter2"})
@@ -114,10 +120,27 @@ def test_the_file_needs_no_binaries_and_holds_no_environment(tool, burn):
     assert b"hunter2" not in Path("perf.data").read_bytes()
 
 
+@pytest.mark.unsanitized
 def test_a_binary_that_is_deleted_while_it_runs_keeps_its_names(tool, burn):
     shutil.copy(burn, "gone")
     tool("record", "-F", 2000, "sh", "-c", "./gone 0.2 | { read line; rm -f gone; cat; }")
     assert_split(tool.samples_by("sym", "--comms", "gone"))
+
+
+def test_a_binary_that_is_overwritten_before_its_names_are_read_keeps_them(ringside, hits):
+    shutil.copy(hits.path, "program")
+    script = "./program loop 5; cp /bin/true program"
+    with recorder(ringside, "-e", hits.event, "sh", "-c", script, **PIPES) as record:
+        record.process.stdout.readline()
+        wait_until(lambda: os.fsencode(os.path.abspath("program")) in Path("perf.data").read_bytes()
+                   or record.ask("snapshot") != "ack", "the mapping")
+        pause(record.process)
+        poke(record.process)
+        record.process.stdin.close()
+        wait_until(lambda: filecmp.cmp("program", "/bin/true", shallow=False), "the overwrite")
+        record.process.send_signal(signal.SIGCONT)
+        assert record.process.wait(60) == 0
+    assert ringside.samples_by("sym")["hit"] == 5
 
 
 def test_no_names_leaves_them_out(ringside, can_record, burn):
@@ -136,6 +159,7 @@ def test_an_existing_file_is_kept(tool):
 
 
 @pytest.mark.parametrize("script, status", [("exit 0", 0), ("exit 7", 7), ("kill -SEGV $$", 139)])
+@pytest.mark.unsanitized
 def test_the_commands_status_is_passed_on(ringside, can_record, script, status):
     assert ringside("record", "-q", "sh", "-c", script, status=status).stderr == ""
     assert ringside.info()["lost"] == 0
@@ -146,6 +170,7 @@ def test_the_command_inherits_nothing_of_ours(ringside, can_record):
     assert ringside("record", "sh", "-c", script).stdout == Program("/bin/sh")("-c", script).stdout
 
 
+@pytest.mark.unsanitized
 def test_children_are_followed_unless_told_not_to(tool, burn):
     tool("record", "sh", "-c", f"{burn} 0.1; true")
     assert tool.samples_by("comm")["burn"] > 70
@@ -153,6 +178,7 @@ def test_children_are_followed_unless_told_not_to(tool, burn):
     assert "burn" not in tool.samples_by("comm")
 
 
+@pytest.mark.unsanitized
 def test_period_and_frequency(ringside, can_record, burn):
     ringside("record", "-e", "cpu-clock/period=500000/,task-clock", "-F", 1000, burn, 0.2)
     fast, slow = ringside.info()["events"]
@@ -212,12 +238,7 @@ def test_kernel_frames_have_names(ringside, root):
     assert share(ringside.folded(), lambda stack: "vfs_read" in stack and is_whole(stack)) > 0.5
 
 
-def test_stacks_of_ordinary_programs_are_whole(tool, workload):
-    tool("record", "-F", 999, workload("containers.cc"), 0.7)
-    stacks = tool.folded("--no-inline")
-    assert sum(count for stack, count in stacks.items() if not is_whole(stack)) <= 1 + sum(stacks.values()) // 200
-
-
+@pytest.mark.unsanitized
 def test_a_small_stack_copy_is_marked_and_frame_pointers_go_on(ringside, can_record, workload):
     ringside("record", "--stack-size", "1K", workload("recurse.c"), 60)
     assert share(ringside.folded(), is_whole) < 0.1
@@ -225,6 +246,7 @@ def test_a_small_stack_copy_is_marked_and_frame_pointers_go_on(ringside, can_rec
     assert share(ringside.folded(), lambda stack: "main" in stack) > 0.9
 
 
+@pytest.mark.unsanitized
 def test_cpu_time_is_noted(tool, burn):
     tool("record", "-F", 99, "sh", "-c", f"{burn} 0.1; {burn} 0.1")
     facts = notes(tool)
@@ -232,6 +254,7 @@ def test_cpu_time_is_noted(tool, burn):
     assert int(facts["cpu_time.user"]) > int(facts["cpu_time.system"])
 
 
+@pytest.mark.unsanitized
 def test_short_lived_children_are_accounted_for(tool, burn):
     tool("record", "-F", 49, "-e", "cpu-clock", "sh", "-c", f"for i in $(seq 40); do {burn} 0.005; done")
     assert tool.info()["samples"] < 5

@@ -34,6 +34,7 @@ def test_attaching_describes_what_runs(tool, perf, burn):
     assert "heavy" in perf("report", "-f", "--stdio").stdout
 
 
+@pytest.mark.unsanitized
 def test_it_ends_with_the_target_and_follows_children(tool, burn):
     with running(Program("/bin/sh", tool.user), "-c", f"read line; {burn} 0.1; true", **PIPES) as target:
         with recorder(tool, "-p", target.pid) as record:
@@ -59,6 +60,7 @@ def test_each_thread_that_starts_during_the_attach_is_heard_once(tool, hits):
     assert Counter(tool.samples_by("tid").values()) == {1: threads}
 
 
+@pytest.mark.unsanitized
 def test_one_thread_of_a_process(ringside, can_record, workload):
     with running(Program(workload("threads.c")), 1, 60) as target:
         wait_until(lambda: thread_count(target) == 2, "the second thread")

@@ -63,6 +63,7 @@ def test_switching_by_time_keeps_the_newest_and_nobody_elses(ringside, can_recor
     assert len(written) > 2 and stamped() == [Path("perf.data.2000010100000000"), *written[-2:]]
 
 
+@pytest.mark.unsanitized
 def test_switching_by_size(ringside, can_record, burn):
     with recorder(ringside, "--switch-output=20K", "-F", 4000, burn, 60) as record:
         wait_until(lambda: len(stamped()) >= 2, "two files")
@@ -75,6 +76,7 @@ def test_switching_by_size(ringside, can_record, burn):
     assert first["end_time"] == second["start_time"]
 
 
+@pytest.mark.unsanitized
 def test_a_later_file_names_kernel_code(ringside, root, perf):
     with recorder(ringside, "--switch-output", "dd", "if=/dev/zero", "of=/dev/null", "bs=1M") as record:
         record.process.send_signal(signal.SIGUSR2)

@@ -13,14 +13,9 @@ from pathlib import Path
 
 import pytest
 from harness import NOBODY, Program, share, wait_until
-from recording import PIPES, is_whole, limited, notes, perf_symbols, poke, recorder, running, state_of
+from recording import PIPES, is_whole, limited, notes, pause, perf_symbols, poke, recorder, running
 
 pytest_plugins = ["record_fixtures"]
-
-
-def pause(process):
-    process.send_signal(signal.SIGSTOP)
-    wait_until(lambda: all(state_of(tid) == "T" for tid in os.listdir(f"/proc/{process.pid}/task")), "the stop")
 
 
 def require_lost_counts():
@@ -67,6 +62,7 @@ def test_a_ring_too_small_for_one_sample_is_refused(tool):
 
 
 @pytest.mark.parametrize("flags", [[], ["-z"]])
+@pytest.mark.unsanitized
 def test_kill_9_leaves_all_but_the_last_second(ringside, perf, hits, flags):
     with running(Program(hits.path), "loop", 25, **PIPES) as target:
         target.stdout.readline()
@@ -81,6 +77,7 @@ def test_kill_9_leaves_all_but_the_last_second(ringside, perf, hits, flags):
     assert ringside.samples_by("sym") == perf_symbols(perf) == {"hit": 25}
 
 
+@pytest.mark.unsanitized
 def test_the_command_outlives_a_killed_recorder(ringside, hits):
     with recorder(ringside, hits.path, "loop", 1, **PIPES) as record:
         record.process.stdout.readline()
@@ -97,6 +94,7 @@ def assert_survived_full_disk(ringside, perf, done, cause):
     assert sum(perf_symbols(perf).values()) == samples > 0
 
 
+@pytest.mark.unsanitized
 def test_a_file_size_limit(ringside, can_record, perf, burn):
     limit = limited(resource.RLIMIT_FSIZE, 65536)
     done = ringside("record", "-F", 5000, burn, 0.3, preexec_fn=limit, status=1)
@@ -131,6 +129,7 @@ def test_a_closed_pipe_lets_the_command_finish(ringside, can_record, burn):
         assert record.wait() == 0
 
 
+@pytest.mark.unsanitized
 def test_a_reader_that_stalls_costs_no_sample(ringside, can_record, burn):
     with running(ringside, "record", "-o", "-", "-F", 10000, "--call-graph", "fp", "-m", "256K", burn, 0.5,
                  binary=True) as record:
@@ -192,6 +191,7 @@ def test_no_locked_memory(ringside_as_user, user_can_record, burn, bytes_locked)
     assert share(ringside_as_user.folded(), lambda stack: "main" in stack and is_whole(stack)) > 0.9
 
 
+@pytest.mark.unsanitized
 def test_two_recorders_share_the_locked_memory(ringside_as_user, user_can_record, burn):
     limit = limited(resource.RLIMIT_MEMLOCK, 256 * 1024 * os.cpu_count())
     with recorder(ringside_as_user, "-o", "first", "sleep", 60, preexec_fn=limit):
@@ -212,13 +212,40 @@ def test_a_fork_storm(tool, workload):
     assert share(tool.samples_by("dso"), lambda name: name == "[unknown]") < 0.01
 
 
-def test_a_command_that_changes_identity_gets_a_warning(ringside, root, burn):
+@pytest.fixture
+def set_user_id(root, burn):
+    if os.statvfs(".").f_flag & os.ST_NOSUID:
+        pytest.skip("this file system ignores set-user-ID")
     shutil.copy(burn, "other")
     os.chown("other", NOBODY, NOBODY)
     os.chmod("other", 0o4755)
-    assert "set-user-ID" in ringside("record", "--no-names", "./other").stderr
+    return "./other"
 
 
+def test_a_child_that_changes_identity_gets_a_warning(ringside, set_user_id):
+    done = ringside("record", "--no-names", "sh", "-c", f"{set_user_id} 0.01; {set_user_id} 0.01; /bin/true")
+    assert done.stderr.count("stopped sampling other") == 1
+    assert notes(ringside)["closed_programs"] == "2"
+
+
+def test_a_cgroup_follows_a_change_of_identity_with_no_false_exit(ringside, set_user_id):
+    done = ringside("record", "--no-names", "--own-cgroup", set_user_id, 0.03, status=None)
+    if done.returncode and "cgroup" in done.stderr:
+        pytest.skip(done.stderr)
+    assert "stopped sampling" not in done.stderr
+    assert ringside.info()["records"]["EXIT"] == 1 and ringside.samples_by("comm")["other"]
+
+
+def test_the_procfs_of_another_pid_namespace_is_refused(ringside, root):
+    unshare = Program("/usr/bin/unshare")
+    if unshare("-pf", "true", status=None).returncode:
+        pytest.skip("cannot make a pid namespace here")
+    # LeakSanitizer needs the right /proc too.
+    done = unshare("-pf", ringside.path, "record", "-p", 1, status=1, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert "not that of this pid namespace" in done.stderr
+
+
+@pytest.mark.unsanitized
 def test_ctrl_c_reaches_the_command_once(ringside, can_record):
     terminal, ours = os.openpty()
     script = "trap 'echo caught; seen=1' INT; echo ready; until [ $seen ]; do sleep 0.01; done; sleep 0.2"

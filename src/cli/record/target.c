@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -142,17 +141,6 @@ static int launch(struct cli_target *target, char **operands, struct rs_error *e
     return 0;
 }
 
-/* The kernel drops a task's events when exec changes its identity, which would look like a program that did nothing. */
-static void warn_of_new_identity(struct cli_target *target)
-{
-    struct stat file;
-    if (target->target.scope == RS_SCOPE_COMMAND && stat(target->target.command_path, &file) == 0 &&
-        (((file.st_mode & S_ISUID) && file.st_uid != geteuid()) ||
-         ((file.st_mode & S_ISGID) && file.st_gid != getegid())))
-        warn(target,
-             "the command is set-user-ID or set-group-ID, so the kernel stops sampling it; as root, add --own-cgroup");
-}
-
 int cli_target_prepare(struct cli_target *target, const struct cli_command *command, char **operands)
 {
     struct rs_error error;
@@ -171,7 +159,6 @@ int cli_target_prepare(struct cli_target *target, const struct cli_command *comm
         (target->own_cgroup && !(target->target.cgroup = rs_cgroup_make(target->target.command, &error))))
         return cli_fail(&error);
 
-    warn_of_new_identity(target);
     describe_subject(target, operands);
     recall_command_line(target);
     target->session.target = &target->target;
