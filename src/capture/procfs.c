@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
 
@@ -230,4 +231,19 @@ bool rs_target_time_split(const struct rs_capture_target *target, uint64_t *user
     for (size_t i = 0; read && i < target->threads.count; i++)
         read = add_ticks(target->threads.items[i], target->threads.items[i], user, system);
     return read;
+}
+
+/* Each line is "monotonic SECONDS NANOSECONDS", and the seconds may be negative. */
+uint64_t rs_time_namespace_offset(int clock)
+{
+    char text[256], *end;
+    const char *name = clock == CLOCK_BOOTTIME ? "boottime" : "monotonic";
+    if (clock == CLOCK_REALTIME || clock == CLOCK_TAI ||
+        rs_file_read_text(text, sizeof text, "/proc/self/timens_offsets") < 0)
+        return 0;
+    const char *line = strstr(text, name);
+    if (!line)
+        return 0;
+    uint64_t seconds = (uint64_t)strtoll(line + strlen(name), &end, 10);
+    return seconds * RS_SECOND + strtoull(end, NULL, 10);
 }

@@ -28,6 +28,9 @@ bool rs_target_covers(const struct rs_capture_target *target, pid_t pid, pid_t t
 /* Totals whose differences give the ratio of the target's user to its system time. False when they cannot be read. */
 bool rs_target_time_split(const struct rs_capture_target *target, uint64_t *user, uint64_t *system);
 
+/* How far our time namespace sets a clock ahead of the kernel's, which stamps records. Modulo 2^64; mostly 0. */
+uint64_t rs_time_namespace_offset(int clock);
+
 /* Visits `directory` and each cgroup below it. A result other than 0 ends the visit, and is returned. */
 int rs_cgroup_visit(const char *directory, int (*visit)(void *context, const char *directory), void *context);
 

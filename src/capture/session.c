@@ -370,5 +370,6 @@ bool rs_session_target_ended(const struct rs_session *session)
 uint64_t rs_session_now(const struct rs_session *session)
 {
     const struct perf_event_attr *attr = &session->plan.tracking.attr;
-    return attr->use_clockid ? rs_clock_read(attr->clockid) : rs_drain_status(session->drain).newest;
+    return attr->use_clockid ? rs_clock_read(attr->clockid) - session->clock_offset
+                             : rs_drain_status(session->drain).newest;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "capture/procfs.h"
 #include "perfdata/tracing.h"
 
 /* For the output, the files that get pinned, and whatever the caller has open. */
@@ -210,8 +211,11 @@ static int fill_header(struct rs_session *session, struct rs_error *error)
             result = rs_header_add_group(&session->header, first, end - first,
                                          plan->events.items[first].spec->group_name, error);
     }
-    if (plan->tracking.attr.use_clockid)
+    if (plan->tracking.attr.use_clockid) {
+        session->clock_offset = rs_time_namespace_offset(plan->tracking.attr.clockid);
         rs_header_set_clock(&session->header, plan->tracking.attr.clockid);
+        session->header.clock.time -= session->clock_offset;
+    }
     if (result < 0 || !has_tracepoints)
         return RS_MIN(result, 0);
     const char *tracefs = rs_event_parser_tracefs(plan->settings.parser ? plan->settings.parser : plan->parser, NULL);

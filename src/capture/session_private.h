@@ -40,6 +40,7 @@ struct rs_session {
 
     bool stopped, finished;
     uint64_t start_time, end_time;
+    uint64_t clock_offset; /* of our time namespace */
     uint64_t untold_samples, untold_records, unexplained_loss;
     uint64_t healed_overflows, last_healing; /* those of the tracking rings that a description made up for, and when */
     struct rs_cpu_meter meter;

@@ -158,12 +158,13 @@ TEST(no_path_leads_out_of_a_root)
     close(root);
 }
 
-TEST(a_pinned_file_outlives_its_name_but_not_its_contents)
+TEST(an_old_pinned_file_outlives_its_name_but_not_its_contents)
 {
     struct world world = {0};
     world_open(&world, (struct rs_objects_options){.live = true});
     struct rs_placement deleted = world_map(&world, mapping_of_copy("deleted", false));
     struct rs_mapping_facts facts = mapping_of_copy("shrunk", false);
+    assert_int_equal(utimensat(AT_FDCWD, "shrunk", (struct timespec[]){{.tv_sec = 1}, {.tv_sec = 1}}, 0), 0);
     struct rs_placement shrunk = world_map(&world, facts);
     assert_int_equal(truncate("shrunk", 100) | unlink("deleted"), 0);
     assert_string_equal(world_name(&world, shrunk, PROBE, 0), "");
@@ -322,7 +323,7 @@ int main(void)
         cmocka_unit_test(a_build_id_listed_by_path_serves_only_the_file_that_is_there),
         cmocka_unit_test(special_files_are_not_opened),
         cmocka_unit_test(no_path_leads_out_of_a_root),
-        cmocka_unit_test(a_pinned_file_outlives_its_name_but_not_its_contents),
+        cmocka_unit_test(an_old_pinned_file_outlives_its_name_but_not_its_contents),
         cmocka_unit_test(a_sweep_returns_descriptors_and_indexes),
         cmocka_unit_test(more_files_than_descriptors_are_all_named),
         cmocka_unit_test(only_this_kernels_vdso_is_used),

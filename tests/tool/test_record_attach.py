@@ -3,12 +3,13 @@
 import os
 import resource
 import signal
+import time
 from collections import Counter
 from pathlib import Path
 
 import pytest
 from harness import Program, share, wait_until
-from recording import PIPES, cpu_seconds, is_whole, limited, poke, recorder, running, state_of
+from recording import PIPES, cpu_seconds, is_whole, limited, notes, poke, recorder, running, state_of
 
 pytest_plugins = ["record_fixtures"]
 
@@ -151,10 +152,21 @@ def test_waits_have_lengths_and_for_root_stacks(tool, perf, workload):
     wall = tool.folded("--wall")
     if "no stacks" in done.stderr:
         assert "CAP_PERFMON" in done.stderr
-        assert sum(time for stack, time in wall.items() if "[blocked]" in stack) > 50e6
+        assert sum(span for stack, span in wall.items() if "[blocked]" in stack) > 50e6
     else:
-        assert 49e6 < sum(time for stack, time in wall.items() if "stall_sleep" in stack and is_whole(stack)) < 500e6
+        assert 49e6 < sum(span for stack, span in wall.items() if "stall_sleep" in stack and is_whole(stack)) < 500e6
     assert "SWITCH OUT" in perf("script", "-f", "--show-switch-events").stdout
+
+
+@pytest.mark.parametrize("offset", [100000, -1])
+def test_a_recorder_in_a_time_namespace_uses_the_kernels_clock(ringside, root, offset):
+    unshare = Program("/usr/bin/unshare")
+    if unshare("-Tf", "true", status=None).returncode:
+        pytest.skip("cannot make a time namespace here")
+    before = time.monotonic_ns()
+    unshare("-Tf", f"--monotonic={offset}", ringside.path, "record", "--no-names", "--off-cpu", "sleep", 0.05)
+    assert before < int(notes(ringside)["start_time"]) < time.monotonic_ns()
+    assert sum(ringside.folded("--wall").values()) > 49e6
 
 
 @pytest.mark.threaded
