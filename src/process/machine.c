@@ -163,6 +163,12 @@ void rs_machine_free(struct rs_machine *machine)
     free(machine);
 }
 
+static void revive(struct member *member)
+{
+    member->process->live_threads += member->exit_serial != 0;
+    member->exit_serial = 0;
+}
+
 static bool apply_comm(struct rs_machine *machine, const struct rs_record *record)
 {
     int32_t pid = (int32_t)record->comm.pid, tid = (int32_t)record->comm.tid;
@@ -171,8 +177,7 @@ static bool apply_comm(struct rs_machine *machine, const struct rs_record *recor
         return false;
     if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
         /* A thread that calls exec takes over the id of the main thread, whose exit was just recorded. */
-        member->process->live_threads += member->exit_serial != 0;
-        member->exit_serial = 0;
+        revive(member);
         rs_space_release(member->process->space);
         member->process->space = NULL;
         rs_objects_end_process(machine->objects, record->comm.pid);
@@ -286,6 +291,9 @@ static int apply_mmap(struct rs_machine *machine, const struct rs_record *record
     if (cpumode == PERF_RECORD_MISC_KERNEL)
         return map_in_kernel(machine, &mapping) ? 0 : rs_fail_memory(error);
     struct member *member = get_member(machine, (int32_t)facts.pid, (int32_t)facts.tid);
+    /* The kernel reports an exec that gains privileges as an exit, and then goes on with the new mappings. */
+    if (member && facts.time)
+        revive(member);
     return member && rs_space_map(&member->process->space, &mapping, ++machine->last_serial) ? 0
                                                                                              : rs_fail_memory(error);
 }

@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -29,6 +30,17 @@ def pytest_collection_modifyitems(config, items):
             first_cases.setdefault((item.path, item.originalname), item)
     sanitized = set(first_cases.values())
     items[:] = [item for item in items if (item in sanitized) == (config.option.share == "sanitized")]
+
+
+@pytest.fixture(autouse=True)
+def signals():
+    """Ends a test that hangs, and undoes a shell that ignores keyboard signals in a background job."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test hangs"))
+    signal.alarm(120)
+    yield
+    signal.alarm(0)
 
 
 @pytest.fixture(scope="session")

@@ -95,6 +95,19 @@ static void find_withheld_samples(struct rs_findings *findings, const struct rs_
             COUNT(withheld), PLURAL(withheld), SHARE(withheld, all));
 }
 
+static void find_closed_programs(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    uint64_t closed;
+    if (rs_header_note_number(profile->header, "closed_programs", &closed))
+        add(findings,
+            (struct rs_finding){.kind = "closed_programs",
+                                .fix = "record as root with --own-cgroup or -a",
+                                .part = closed,
+                                .serious = true},
+            "The kernel stopped sampling %s program%s that gained privileges or could not be read", COUNT(closed),
+            PLURAL(closed));
+}
+
 static void find_truncated_stacks(struct rs_findings *findings, const struct rs_profile_account *account)
 {
     for (enum rs_stack_end end = RS_STACK_WHOLE + 1; end < RS_STACK_END_COUNT; end++) {
@@ -255,6 +268,7 @@ int rs_findings_gather(struct rs_findings *findings, const struct rs_profile *pr
     find_damage(findings, profile, tally);
     find_losses(findings, &profile->account);
     find_withheld_samples(findings, profile);
+    find_closed_programs(findings, profile);
     find_truncated_stacks(findings, &profile->account);
     find_stray_stacks(findings, profile);
     find_missing_names(findings, profile);
