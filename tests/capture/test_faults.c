@@ -11,6 +11,7 @@
 
 struct scenario {
     struct rs_plan_settings plan;
+    bool overwrites;
     char folder[32], path[64];
 };
 
@@ -32,6 +33,14 @@ static int record_two_files(struct rs_session *session, struct rs_recorder *reco
     return result < 0 ? result : rs_recorder_finish(recorder, error);
 }
 
+/* Pausing overwrite rings waits for the kernel, which would make a sweep of whole files slow. */
+static int dump_once(struct rs_session *session, struct rs_error *error)
+{
+    int result = rs_session_start(session, error);
+    fault_once();
+    return result < 0 ? result : rs_session_dump(session, error);
+}
+
 static void remove_files(const struct scenario *scenario)
 {
     char pattern[80];
@@ -51,24 +60,28 @@ static int record_this_thread(void *context, struct rs_error *error)
     struct rs_session_settings settings = {.target = &target, .plan = scenario->plan, .dumps = true};
     struct rs_recorder_settings output = {.path = scenario->path, .no_names = true, .stamped = true, .max_files = 1};
     struct rs_session *session = rs_session_open(&settings, error);
-    struct rs_recorder *recorder = session ? rs_recorder_new(session, &output, error) : NULL;
-    int result = recorder ? record_two_files(session, recorder, error) : -error->code;
+    bool dumps = session && scenario->overwrites;
+    struct rs_recorder *recorder = session && !dumps ? rs_recorder_new(session, &output, error) : NULL;
+    int result = dumps      ? dump_once(session, error)
+                 : recorder ? record_two_files(session, recorder, error)
+                            : -error->code;
     rs_recorder_free(recorder);
     rs_session_close(session);
     remove_files(scenario);
     return result;
 }
 
-TEST(a_recording)
+static void sweep_event(const char *event, bool overwrites)
 {
     struct scenario scenario = {
         .plan = {.parser = rs_event_parser_new(NULL, NULL),
                  .call_graph = RS_CALL_GRAPH_FP,
                  .ring_size = 16 * RS_KIB,
                  .switch_events = true},
+        .overwrites = overwrites,
         .folder = "/tmp/ringside-test-XXXXXX",
     };
-    assert_int_equal(rs_event_parser_parse(scenario.plan.parser, "page-faults/period=1,overwrite/u", NULL), 1);
+    assert_int_equal(rs_event_parser_parse(scenario.plan.parser, event, NULL), 1);
     assert_non_null(mkdtemp(scenario.folder));
     snprintf(scenario.path, sizeof scenario.path, "%s/perf.data", scenario.folder);
 
@@ -80,7 +93,17 @@ TEST(a_recording)
     rmdir(scenario.folder);
     if (refused)
         skip_because("%s", error.message);
-    assert_true(failures > 50);
+    assert_true(failures > (overwrites ? 20 : 50));
+}
+
+TEST(a_recording)
+{
+    sweep_event("page-faults/period=1/u", false);
+}
+
+TEST(a_dump_of_overwrite_rings)
+{
+    sweep_event("page-faults/period=1,overwrite/u", true);
 }
 
 static int run_a_command(void *context RS_UNUSED, struct rs_error *error)
@@ -102,6 +125,7 @@ TEST(a_launch)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_recording), cmocka_unit_test(a_launch)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_recording), cmocka_unit_test(a_dump_of_overwrite_rings),
+                                       cmocka_unit_test(a_launch)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -226,6 +226,7 @@ def test_a_child_that_changes_identity_gets_a_warning(ringside, set_user_id):
     done = ringside("record", "--no-names", "sh", "-c", f"{set_user_id} 0.01; {set_user_id} 0.01; /bin/true")
     assert done.stderr.count("stopped sampling other") == 1
     assert notes(ringside)["closed_programs"] == "2"
+    assert "stopped sampling 2 programs" in ringside("info").stdout
 
 
 def test_a_cgroup_follows_a_change_of_identity_with_no_false_exit(ringside, set_user_id):
