@@ -19,16 +19,18 @@ static bool note_object(struct rs_stacks *stacks, const struct rs_mapping *mappi
     return true;
 }
 
+static bool same_location(const struct rs_location *a, const struct rs_location *b)
+{
+    return a->offset == b->offset && a->object == b->object && a->epoch == b->epoch && a->marker == b->marker;
+}
+
 static uint32_t intern_location(struct rs_stacks *stacks, struct rs_location location, const struct rs_mapping *mapping)
 {
     uint64_t hash = rs_hash_pair(location.offset, (uintptr_t)location.object ^ (uint64_t)location.epoch << 32);
     struct rs_probe probe = rs_index_probe(&stacks->location_index, hash);
-    for (uint32_t id; (id = rs_index_next(&stacks->location_index, &probe)) != RS_NONE;) {
-        const struct rs_location *known = &stacks->locations.items[id];
-        if (known->offset == location.offset && known->object == location.object && known->epoch == location.epoch &&
-            known->marker == location.marker)
+    for (uint32_t id; (id = rs_index_next(&stacks->location_index, &probe)) != RS_NONE;)
+        if (same_location(&stacks->locations.items[id], &location))
             return id;
-    }
     if (mapping && !note_object(stacks, mapping))
         return RS_NONE;
     return rs_index_append(&stacks->location_index, hash, &stacks->locations, location);
@@ -42,7 +44,27 @@ static void add_to_path(struct rs_stacks *stacks, const struct rs_chain_frame *f
         location.epoch = rs_symbolizer_epoch(stacks->symbolizer, location.object, frame->offset, time);
         *timeless &= !location.object->changes;
     }
-    stacks->path.items[stacks->path.count++] = intern_location(stacks, location, frame->mapping);
+    stacks->path.items[stacks->path.count++] = (struct rs_path_step){location, frame->mapping};
+}
+
+static uint32_t intern_path(struct rs_stacks *stacks, int32_t tid)
+{
+    __typeof__(stacks->recent[0]) *recent = &stacks->recent[(uint32_t)tid % RS_RECENT_STACKS];
+    const struct rs_path_step *outermost = &stacks->path.items[stacks->path.count - 1];
+    size_t shared = 0;
+    while (shared < RS_MIN(recent->count, stacks->path.count) &&
+           same_location(&stacks->locations.items[stacks->tree.nodes.items[recent->items[shared]].frame],
+                         &(outermost - shared)->location))
+        shared++;
+
+    uint32_t stack = shared ? recent->items[shared - 1] : RS_NONE;
+    for (recent->count = shared; recent->count < stacks->path.count;) {
+        const struct rs_path_step *step = outermost - recent->count;
+        stack = rs_stack_tree_child(&stacks->tree, stack, intern_location(stacks, step->location, step->mapping));
+        if (stack == RS_NONE || !rs_vector_push(recent, stack))
+            return RS_NONE;
+    }
+    return stack;
 }
 
 uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker)
@@ -56,7 +78,7 @@ uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_walk_item
     size_t length = sample->chain_length;
     bool truncated = rs_chain_take_end(sample->chain, &length) != RS_STACK_WHOLE;
     stacks->path.count = 0;
-    if (!rs_vector_reserve(&stacks->path, length + 1))
+    if (!rs_vector_reserve(&stacks->path, length + 2))
         return RS_NONE;
 
     *timeless = true;
@@ -75,13 +97,9 @@ uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_walk_item
         add_to_path(stacks, &frame, sample->time, timeless);
     }
 
-    uint32_t stack = RS_NONE;
-    if (truncated && (stack = rs_stacks_of_marker(stacks, RS_MARKER_TRUNCATED)) == RS_NONE)
-        return RS_NONE;
-    for (size_t i = stacks->path.count; i--;)
-        if ((stack = rs_stack_tree_child(&stacks->tree, stack, stacks->path.items[i])) == RS_NONE)
-            break;
-    return stack;
+    if (truncated)
+        stacks->path.items[stacks->path.count++] = (struct rs_path_step){{.marker = RS_MARKER_TRUNCATED}};
+    return intern_path(stacks, sample->task.thread->tid);
 }
 
 void rs_stacks_clear(struct rs_stacks *stacks)
@@ -91,4 +109,6 @@ void rs_stacks_clear(struct rs_stacks *stacks)
     rs_index_free(&stacks->location_index);
     rs_vector_free(&stacks->first_mappings);
     rs_vector_free(&stacks->path);
+    for (size_t i = 0; i < RS_RECENT_STACKS; i++)
+        rs_vector_free(&stacks->recent[i]);
 }

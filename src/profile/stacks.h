@@ -24,6 +24,15 @@ struct rs_location {
     enum rs_marker marker;
 };
 
+struct rs_path_step {
+    struct rs_location location;
+    const struct rs_mapping *mapping;
+};
+
+enum {
+    RS_RECENT_STACKS = 8
+};
+
 /* Set the first three members and zero the rest. One thread at a time. */
 struct rs_stacks {
     struct rs_symbolizer *symbolizer;
@@ -34,7 +43,9 @@ struct rs_stacks {
     RS_VECTOR(struct rs_location) locations;
     struct rs_index location_index;
     RS_VECTOR(struct rs_mapping) first_mappings; /* by object index */
-    RS_VECTOR(uint32_t) path;
+    RS_VECTOR(struct rs_path_step) path;         /* scratch, innermost first */
+    /* By thread: the nodes of its last stack, outermost first. The next one mostly begins the same way. */
+    RS_VECTOR(uint32_t) recent[RS_RECENT_STACKS];
 };
 
 /*
