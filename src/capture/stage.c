@@ -291,30 +291,9 @@ int rs_stage_pump(struct rs_stage *stage, rs_staged_fn *take, void *context, str
     return result;
 }
 
-static void mark_space(const struct rs_space *space)
-{
-    for (const struct rs_mapping *mapping = rs_space_next(space, 0); mapping;
-         mapping = rs_space_next(space, mapping->end))
-        rs_object_mark(mapping->object);
-}
-
-static int mark_task(void *context, const struct rs_task *task, bool exited RS_UNUSED)
-{
-    struct rs_map *marked = context;
-    if (!rs_map_find(marked, rs_space_serial(task->user))) {
-        mark_space(task->user);
-        /* Out of memory, a space is only marked again. */
-        RS_UNUSED const struct rs_map_entry *entry = rs_map_insert(marked, rs_space_serial(task->user));
-    }
-    return 0;
-}
-
 void rs_stage_sweep(struct rs_stage *stage)
 {
-    struct rs_map marked = {0};
-    mark_space(rs_machine_kernel(stage->machine));
-    rs_machine_visit(stage->machine, mark_task, &marked);
-    rs_map_free(&marked);
+    rs_machine_mark(stage->machine);
     if (rs_objects_sweep(stage->objects))
         rs_unwinder_forget(stage->unwinder);
 }

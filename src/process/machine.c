@@ -406,3 +406,28 @@ const char *rs_machine_cgroup(const struct rs_machine *machine, uint64_t id)
 {
     return rs_map_pointer(&machine->cgroups, id);
 }
+
+static void mark_space(const struct rs_space *space)
+{
+    for (const struct rs_mapping *at = rs_space_next(space, 0); at; at = rs_space_next(space, at->end))
+        rs_object_mark(at->object);
+}
+
+static int mark_task(void *context, const struct rs_task *task, bool exited RS_UNUSED)
+{
+    struct rs_map *marked = context;
+    if (!rs_map_find(marked, rs_space_serial(task->user))) {
+        mark_space(task->user);
+        /* Out of memory, a space is only marked again. */
+        RS_UNUSED const struct rs_map_entry *entry = rs_map_insert(marked, rs_space_serial(task->user));
+    }
+    return 0;
+}
+
+void rs_machine_mark(const struct rs_machine *machine)
+{
+    struct rs_map marked = {0};
+    mark_space(machine->kernel);
+    rs_machine_visit(machine, mark_task, &marked);
+    rs_map_free(&marked);
+}

@@ -42,6 +42,9 @@ bool rs_machine_find(const struct rs_machine *machine, int32_t tid, struct rs_ta
 int rs_machine_visit(const struct rs_machine *machine,
                      int (*visit)(void *context, const struct rs_task *task, bool exited), void *context);
 
+/* Marks every object that is mapped, so that the next rs_objects_sweep keeps it. */
+void rs_machine_mark(const struct rs_machine *machine);
+
 const struct rs_space *rs_machine_kernel(const struct rs_machine *machine);
 /* The path of a cgroup, or NULL. It lives as long as the machine. */
 const char *rs_machine_cgroup(const struct rs_machine *machine, uint64_t id);

@@ -265,29 +265,9 @@ void rs_walk_free(struct rs_walk *walk)
     free(walk);
 }
 
-static void mark_space(const struct rs_space *space)
-{
-    for (const struct rs_mapping *at = rs_space_next(space, 0); at; at = rs_space_next(space, at->end))
-        rs_object_mark(at->object);
-}
-
-static int mark_task(void *context, const struct rs_task *task, bool exited RS_UNUSED)
-{
-    struct rs_map *marked = context;
-    if (!rs_map_find(marked, rs_space_serial(task->user))) {
-        mark_space(task->user);
-        /* Out of memory, a space is only marked again. */
-        RS_UNUSED const struct rs_map_entry *entry = rs_map_insert(marked, rs_space_serial(task->user));
-    }
-    return 0;
-}
-
 void rs_walk_sweep(struct rs_walk *walk, struct rs_objects *objects)
 {
-    struct rs_map marked = {0};
-    mark_space(rs_machine_kernel(walk->machine));
-    rs_machine_visit(walk->machine, mark_task, &marked);
-    rs_map_free(&marked);
+    rs_machine_mark(walk->machine);
     if (!rs_objects_sweep(objects))
         return;
     for (size_t i = 0; i < RS_COUNT_OF(walk->chain_makers); i++)
