@@ -37,13 +37,18 @@ struct cache_set {
     _Alignas(64) struct cached_row ways[CACHE_WAYS];
 };
 
-/* What a worker adds to each item. */
+/* All that the serial stage needs of a sample that it has seen before: fetching the item from a worker's core is slow.
+ */
 struct digest {
     struct fingerprint fingerprint;
-    uint8_t end; /* an enum rs_stack_end */
-    bool is_sample;
+    uint64_t time, period;
     uint32_t row; /* set by the serial stage */
+    uint16_t event;
+    uint8_t end; /* an enum rs_stack_end */
+    bool is_sample : 1, kept : 1, has_chain : 1;
 };
+
+_Static_assert(RS_MAX_EVENTS <= UINT16_MAX, "a digest holds any event");
 
 struct rs_analysis {
     struct rs_source *source;
@@ -51,12 +56,15 @@ struct rs_analysis {
     struct rs_analysis_options options;
     struct rs_filter *filter;
     struct rs_walk *walk;
+    uint64_t takes;
+    /* Workers read what is above, so what the serial stage writes stays off those cache lines. */
+    char gap[128];
     struct rs_totals totals;
     struct rs_gaps gaps;
     struct rs_wall wall;
     void *cache_memory;
     struct cache_set *cache;
-    uint64_t takes, damaged_before;
+    uint64_t damaged_before;
 };
 
 static struct fingerprint absorb(struct fingerprint print, uint64_t a, uint64_t b)
@@ -92,8 +100,18 @@ static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_walk
     for (size_t i = 0; i < batch->count; i++) {
         const struct rs_walk_item *item = &batch->items[i];
         size_t length = item->chain_length;
-        if (item->record->type == PERF_RECORD_SAMPLE)
-            digests[i] = (struct digest){fingerprint_of(context, item), rs_chain_take_end(item->chain, &length), true};
+        if (item->record->type != PERF_RECORD_SAMPLE)
+            continue;
+        digests[i] = (struct digest){
+            .fingerprint = fingerprint_of(context, item),
+            .time = item->time,
+            .period = item->period,
+            .event = (uint16_t)item->event,
+            .end = rs_chain_take_end(item->chain, &length),
+            .is_sample = true,
+            .kept = item->kept,
+            .has_chain = item->chain_length != 0,
+        };
     }
     return 0;
 }
@@ -141,16 +159,19 @@ static uint32_t find_row(struct rs_analysis *analysis, const struct rs_walk_item
 static bool add_sample(struct rs_analysis *analysis, const struct rs_walk_item *item, const struct digest *digest)
 {
     struct rs_totals *totals = &analysis->totals;
-    struct rs_profile_event *event = &totals->events.items[item->event];
+    struct rs_profile_event *event = &totals->events.items[digest->event];
     event->all_samples++;
-    event->all_period += item->period;
-    rs_totals_see_time(totals, item->time);
+    event->all_period += digest->period;
+    rs_totals_see_time(totals, digest->time);
 
     uint32_t stack = RS_NONE;
-    if (item->kept) {
+    if (digest->kept) {
         uint32_t row = digest->row != RS_NONE ? digest->row : find_row(analysis, item, digest->fingerprint);
         if (row == RS_NONE ||
-            !rs_totals_add(totals, (struct rs_profile_moment){item->time, item->period, row, item->cpu}, 1))
+            !rs_totals_add(totals,
+                           (struct rs_profile_moment){digest->time, digest->period, row,
+                                                      analysis->options.timeline ? item->cpu : RS_NONE},
+                           1))
             return false;
         stack = totals->table.rows.items[row].stack;
     } else {
@@ -161,7 +182,7 @@ static bool add_sample(struct rs_analysis *analysis, const struct rs_walk_item *
             (stack = rs_stacks_of_sample(&totals->stacks, item, &timeless)) == RS_NONE)
             return false;
     }
-    if (item->kept && item->chain_length) {
+    if (digest->kept && digest->has_chain) {
         event->has_stacks = true;
         totals->account.stack_ends[digest->end] += event->role == RS_ROLE_MEASURE;
     }

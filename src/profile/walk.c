@@ -36,8 +36,8 @@ struct rs_walk {
     struct rs_walk_options options;
     struct rs_machine *machine;
     struct rs_conveyor *conveyor;
-    struct slot slots[RS_CONVEYOR_MOST_SLOTS];
     struct rs_chain_maker chain_makers[RS_CONVEYOR_MOST_THREADS];
+    struct slot slots[RS_CONVEYOR_MOST_SLOTS];
     struct recent_task recent[RECENT_TASKS];
     uint64_t generation, damaged;
 };

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/read/input.h"
 
+#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,8 +47,19 @@ const struct cli_option cli_input_options[] = {
     CLI_END,
 };
 
+/* By default malloc maps and unmaps each read buffer, and every unmapping interrupts the other threads. */
+static void keep_freed_memory(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, RS_MIB);
+    mallopt(M_TRIM_THRESHOLD, 4 * RS_MIB);
+    mallopt(M_TOP_PAD, RS_MIB);
+#endif
+}
+
 void cli_input_check(const struct cli_command *command, struct cli_input *input, char **operands)
 {
+    keep_freed_memory();
     if (operands[0] && (input->path || operands[1]))
         exit(cli_wrong_usage(command, "one recording at a time: '%s' is one too many", operands[input->path ? 0 : 1]));
     if (operands[0])

@@ -47,7 +47,10 @@ int cli_recording_analyze(struct cli_recording *recording, const struct cli_inpu
 int cli_recording_load(struct cli_recording *recording, const struct cli_input *input,
                        const struct rs_analysis_options *options, struct rs_error *error);
 
-/* Takes a lone operand as the file. Exits with a message if there are more, or if a filter is malformed. */
+/*
+ * Every reading command starts here. Takes a lone operand as the file. Exits with a message if there are more, or if a
+ * filter is malformed.
+ */
 void cli_input_check(const struct cli_command *command, struct cli_input *input, char **operands);
 
 #endif
