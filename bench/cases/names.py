@@ -20,8 +20,8 @@ def seconds(command: Command, addresses: Path) -> float:
 
 
 def run(bench: Bench) -> None:
-    if not shutil.which("llvm-symbolizer") or not shutil.which("eu-addr2line"):
-        raise Skip("llvm and elfutils are needed as peers")
+    if not shutil.which("llvm-symbolizer"):
+        raise Skip("llvm-symbolizer is needed as the peer")
     program = bench.workload("containers.cc")
     sections = subprocess.run(["readelf", "-SW", program], capture_output=True, text=True, check=True).stdout
     start, size = (int(number, 16) for number in re.findall(r" \.text +\S+ +(\S+) \S+ (\S+)", sections)[0])
@@ -29,7 +29,5 @@ def run(bench: Bench) -> None:
     addresses.write_text("".join(f"{start + i * size // ADDRESSES:#x}\n" for i in range(ADDRESSES)))
 
     ours = seconds([BUILD / "tests/symbol/symbolize", program], addresses)
-    peers: list[Command] = [["llvm-symbolizer", "--obj", program], ["eu-addr2line", "-Cfi", "-e", program]]
-    for command in peers:
-        theirs = seconds(command, addresses)
-        bench.ratio(f"Inline frames of {ADDRESSES:,} addresses", ours * 1000, theirs * 1000, "ms", str(command[0]), 2)
+    theirs = seconds(["llvm-symbolizer", "--obj", program], addresses)
+    bench.ratio(f"Inline frames of {ADDRESSES:,} addresses", ours * 1000, theirs * 1000, "ms", "llvm-symbolizer", 2)
