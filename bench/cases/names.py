@@ -1,4 +1,4 @@
-"""Inline frames and lines of 20,000 addresses in a C++ program, beside LLVM's and elfutils' symbolizers."""
+"""Inline frames and lines of 20,000 addresses in a C++ program, beside llvm-symbolizer."""
 
 import re
 import shutil

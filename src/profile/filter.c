@@ -30,7 +30,7 @@ static char *next_item(char **rest, const char *separators)
     while (*item && (isspace((unsigned char)*item) || strchr(separators, *item)))
         item++;
     char *end = item;
-    for (int depth = 0; *end && *end != '\n' && (depth > 0 || !strchr(separators, *end)); end++) {
+    for (int depth = 0; *end && *end != '\n' && *end != '\r' && (depth > 0 || !strchr(separators, *end)); end++) {
         if (end - item >= 8 && strncmp(end - 8, "operator", 8) == 0 && strchr("<>", *end))
             end += end[1] == end[0];
         else
