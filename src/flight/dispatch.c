@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+#include <stdio.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -23,6 +25,27 @@ static int copy_rings(struct rs_flight *flight, struct rs_session_snapshot *ring
     return result;
 }
 
+/* A cleaner of old files may remove the directory long before the one snapshot that matters. */
+static void restore_folder(struct rs_flight *flight)
+{
+    struct rs_folder fresh;
+    struct rs_error error;
+    if (!rs_folder_is_gone(&flight->folder))
+        return;
+    const struct rs_retention *caps = &flight->folder.retention;
+    if (rs_folder_open(&fresh, flight->folder.path, caps->max_files, caps->max_bytes, &error) < 0) {
+        rs_flight_warn(&flight->around, "the directory was removed or renamed: %s", error.message);
+        rs_folder_close(&fresh);
+        return;
+    }
+    rs_flight_warn(&flight->around, "%s was removed or renamed, and is now in use again", fresh.path);
+    if (rs_server_move(flight->server, &fresh, &error) < 0)
+        rs_flight_warn(&flight->around, "%s", error.message);
+    fresh.last_named = flight->folder.last_named;
+    rs_folder_close(&flight->folder);
+    flight->folder = fresh;
+}
+
 static int prepare_job(struct rs_flight *flight, struct rs_snapshot_job *job, const struct rs_session_snapshot *rings,
                        struct rs_error *error)
 {
@@ -34,6 +57,7 @@ static int prepare_job(struct rs_flight *flight, struct rs_snapshot_job *job, co
     if ((flight->overwrites ? rs_overwrite_excerpt(&flight->around, rings, start, &job->excerpt)
                             : rs_history_excerpt(&flight->history, start, &job->excerpt)) < 0)
         return rs_fail_memory(error);
+    restore_folder(flight);
     return rs_folder_name_snapshot(&flight->folder, rs_trigger_kind_name(job->order.firing.kind),
                                    form->convert ? form->extension : ".data", &job->paths, error);
 }
@@ -129,6 +153,20 @@ void rs_flight_end_snapshot(struct rs_flight *flight)
         tell_success(flight, job);
     rs_snapshot_job_free(job);
     flight->job = NULL;
+}
+
+void rs_flight_tell_missed(struct rs_flight *flight, bool hurry)
+{
+    struct rs_missed_firings missed;
+    char longest[64] = "";
+    if (!rs_schedule_take_missed(&flight->schedule, rs_now(), hurry, &missed))
+        return;
+    if (missed.longest_call)
+        snprintf(longest, sizeof longest, " (the slowest call took %.1f ms)",
+                 (double)missed.longest_call / RS_MILLISECOND);
+    rs_flight_warn(&flight->around,
+                   "%" PRIu64 " later trigger%s of the same burst %s in no snapshot%s; raise --after, or lower --burst",
+                   missed.count, missed.count == 1 ? "" : "s", missed.count == 1 ? "is" : "are", longest);
 }
 
 static void on_request(void *context, const char *reason)

@@ -119,6 +119,14 @@ void rs_folder_close(struct rs_folder *folder)
     folder->path = NULL;
 }
 
+bool rs_folder_is_gone(const struct rs_folder *folder)
+{
+    struct stat locked, named;
+    if (stat(folder->path, &named) < 0)
+        return errno == ENOENT;
+    return !fstat(folder->fd, &locked) && (named.st_dev != locked.st_dev || named.st_ino != locked.st_ino);
+}
+
 int rs_folder_name_snapshot(struct rs_folder *folder, const char *kind, const char *extension,
                             struct rs_snapshot_paths *paths, struct rs_error *error)
 {

@@ -22,6 +22,8 @@ struct rs_folder {
 int rs_folder_open(struct rs_folder *folder, const char *path, uint64_t max_files, uint64_t max_bytes,
                    struct rs_error *error);
 void rs_folder_close(struct rs_folder *folder);
+/* True when its path no longer leads to the directory that was locked. */
+bool rs_folder_is_gone(const struct rs_folder *folder);
 
 struct rs_snapshot_paths {
     char final[PATH_MAX];

@@ -21,7 +21,7 @@ enum {
 
 static int sleep_time(const struct rs_flight *flight)
 {
-    uint64_t now = rs_now(), until = now + LONGEST_SLEEP;
+    uint64_t now = rs_now(), until = RS_MIN(now + LONGEST_SLEEP, rs_schedule_missed_at(&flight->schedule));
     if (flight->schedule.is_pending && !flight->job)
         until = RS_MIN(until, flight->schedule.pending.end);
     for (size_t i = 0; i < flight->watcher_count; i++)
@@ -143,6 +143,7 @@ static int turn(struct rs_flight *flight, bool *is_behind, struct rs_flight_endi
         (result = notice_target_end(flight, error)) < 0 || (result = rs_flight_tidy(flight, error)) < 0)
         return result;
     rs_flight_rehearse(flight);
+    rs_flight_tell_missed(flight, false);
     return rs_flight_begin_snapshot(flight, false, error);
 }
 
@@ -178,6 +179,7 @@ void *rs_flight_loop(void *argument)
     if (result == 0)
         result = rs_flight_begin_snapshot(flight, true, &error);
     rs_flight_end_snapshot(flight);
+    rs_flight_tell_missed(flight, true);
 
     if (result < 0) {
         flight->failure = error;

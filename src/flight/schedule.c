@@ -25,12 +25,24 @@ static bool continues_burst(struct rs_schedule *schedule, uint64_t time)
     return continues;
 }
 
+static void note_missed(struct rs_schedule *schedule, const struct rs_firing *firing)
+{
+    struct rs_missed_firings *missed = &schedule->missed;
+    if (firing->time <= (schedule->is_pending ? schedule->pending.end : schedule->taken_until))
+        return;
+    missed->first = missed->count++ ? RS_MIN(missed->first, firing->time) : firing->time;
+    missed->last = RS_MAX(missed->last, firing->time);
+    if (firing->start)
+        missed->longest_call = RS_MAX(missed->longest_call, firing->time - firing->start);
+}
+
 bool rs_schedule_fire(struct rs_schedule *schedule, const struct rs_firing *firing)
 {
     struct rs_snapshot_order *pending = &schedule->pending;
     if (comes_in_bursts(firing->kind) && continues_burst(schedule, firing->time)) {
         schedule->suppressed++;
         pending->joined += schedule->is_pending;
+        note_missed(schedule, firing);
         return false;
     }
     bool has_sequel = firing->kind != RS_TRIGGER_EXIT && firing->kind != RS_TRIGGER_EVERY;
@@ -59,7 +71,23 @@ bool rs_schedule_take(struct rs_schedule *schedule, uint64_t now, bool hurry, st
         return false;
     schedule->is_pending = false;
     *order = schedule->pending;
-    order->end = RS_MIN(order->end, now);
+    schedule->taken_until = order->end = RS_MIN(order->end, now);
+    if (order->start <= schedule->missed.first && schedule->missed.last <= order->end)
+        schedule->missed = (struct rs_missed_firings){0};
+    return true;
+}
+
+uint64_t rs_schedule_missed_at(const struct rs_schedule *schedule)
+{
+    return schedule->missed.count && !schedule->is_pending ? schedule->last_in_burst + schedule->burst : RS_NEVER;
+}
+
+bool rs_schedule_take_missed(struct rs_schedule *schedule, uint64_t now, bool hurry, struct rs_missed_firings *missed)
+{
+    if (!schedule->missed.count || (now < rs_schedule_missed_at(schedule) && !hurry))
+        return false;
+    *missed = schedule->missed;
+    schedule->missed = (struct rs_missed_firings){0};
     return true;
 }
 

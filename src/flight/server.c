@@ -39,7 +39,7 @@ static int listen_in_folder(struct rs_server *server, const struct rs_folder *fo
     /* We hold the folder's lock, so no recorder is behind a socket that is there. */
     if (!fstatat(folder->fd, RS_CONTROL_SOCKET_NAME, &left, AT_SYMLINK_NOFOLLOW) && S_ISSOCK(left.st_mode))
         unlinkat(folder->fd, RS_CONTROL_SOCKET_NAME, 0);
-    server->epoll = epoll_create1(EPOLL_CLOEXEC);
+    server->directory = folder->fd;
     server->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     /* The file takes the socket's mode, so it is never open to others, even for a moment. */
     server->bound = server->epoll >= 0 && server->listener >= 0 && !fchmod(server->listener, 0600) &&
@@ -61,11 +61,25 @@ struct rs_server *rs_server_open(const struct rs_folder *folder, const struct rs
         return NULL;
     }
     server->handlers = *handlers;
-    server->directory = folder->fd;
+    server->epoll = epoll_create1(EPOLL_CLOEXEC);
     if (listen_in_folder(server, folder, error) == 0)
         return server;
     rs_server_close(server);
     return NULL;
+}
+
+static void stop_listening(struct rs_server *server)
+{
+    if (server->bound)
+        unlinkat(server->directory, RS_CONTROL_SOCKET_NAME, 0);
+    rs_file_close(&server->listener);
+}
+
+int rs_server_move(struct rs_server *server, const struct rs_folder *folder, struct rs_error *error)
+{
+    epoll_ctl(server->epoll, EPOLL_CTL_DEL, server->listener, NULL);
+    stop_listening(server);
+    return listen_in_folder(server, folder, error);
 }
 
 static void dismiss(struct rs_server *server, struct client *client)
@@ -81,11 +95,9 @@ void rs_server_close(struct rs_server *server)
 {
     if (!server)
         return;
-    if (server->bound)
-        unlinkat(server->directory, RS_CONTROL_SOCKET_NAME, 0);
+    stop_listening(server);
     for (size_t i = 0; i < MAX_CLIENTS; i++)
         dismiss(server, &server->clients[i]);
-    rs_file_close(&server->listener);
     rs_file_close(&server->epoll);
     free(server);
 }

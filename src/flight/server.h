@@ -17,6 +17,8 @@ struct rs_server_handlers {
 /* Listens in the folder, in place of a socket that a dead recorder left. The folder outlives it. */
 struct rs_server *rs_server_open(const struct rs_folder *folder, const struct rs_server_handlers *handlers,
                                  struct rs_error *error);
+/* Listens in this folder instead, and keeps its clients. Whatever the result, the old folder may then be closed. */
+int rs_server_move(struct rs_server *server, const struct rs_folder *folder, struct rs_error *error);
 /* Removes the socket. NULL is fine. */
 void rs_server_close(struct rs_server *server);
 

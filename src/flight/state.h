@@ -66,6 +66,8 @@ int rs_flight_begin_snapshot(struct rs_flight *flight, bool hurry, struct rs_err
 void rs_flight_rehearse(struct rs_flight *flight);
 /* Waits for the one that is being written, if any, and tells of it. */
 void rs_flight_end_snapshot(struct rs_flight *flight);
+/* Warns of the triggers that a burst kept out of every snapshot, once it is over or with `hurry`. */
+void rs_flight_tell_missed(struct rs_flight *flight, bool hurry);
 struct rs_server_handlers rs_flight_server_handlers(struct rs_flight *flight);
 
 /* loop.c: the recorder's thread; the argument is the recorder. */

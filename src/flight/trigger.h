@@ -7,6 +7,7 @@
 
 #define RS_MAX_TRIGGERS 32
 #define RS_TRIGGER_TEXT_SIZE 256
+#define RS_NEVER UINT64_MAX
 
 enum rs_trigger_kind {
     RS_TRIGGER_CRASH,

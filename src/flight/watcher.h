@@ -5,8 +5,6 @@
 
 #include "flight/surroundings.h"
 
-#define RS_NEVER UINT64_MAX
-
 struct rs_watcher;
 
 /* Any of these may be NULL. Those that give an int give 0 or a negative errno. */

@@ -50,6 +50,39 @@ TEST(an_endless_burst_gives_one_snapshot_for_each_window)
     assert_true(fire_at(&schedule, RS_TRIGGER_CALL, T0 + 89 * SECOND + SECOND / 2));
 }
 
+TEST(firings_past_the_end_of_their_snapshot_are_told_of_once)
+{
+    struct rs_schedule schedule = {30 * SECOND, SECOND, 4 * SECOND};
+    struct rs_snapshot_order order;
+    struct rs_missed_firings missed;
+    struct rs_firing slow = rs_firing_of(RS_TRIGGER_SLOW, NULL, T0 + 3 * SECOND);
+    slow.start = T0 + SECOND;
+    fire_at(&schedule, RS_TRIGGER_CALL, T0);
+    fire_at(&schedule, RS_TRIGGER_CALL, T0 + SECOND);
+    assert_true(rs_schedule_take(&schedule, T0 + SECOND, false, &order));
+    assert_false(rs_schedule_take_missed(&schedule, T0 + SECOND, true, &missed));
+    fire_at(&schedule, RS_TRIGGER_CALL, T0 + 2 * SECOND);
+    rs_schedule_fire(&schedule, &slow);
+    assert_false(rs_schedule_take_missed(&schedule, T0 + 6 * SECOND, false, &missed));
+    assert_true(rs_schedule_take_missed(&schedule, T0 + 7 * SECOND, false, &missed));
+    assert_int_equal(missed.count, 2);
+    assert_int_equal(missed.longest_call, 2 * SECOND);
+    assert_false(rs_schedule_take_missed(&schedule, T0 + 8 * SECOND, true, &missed));
+}
+
+TEST(a_firing_that_a_later_snapshot_holds_is_not_missed)
+{
+    struct rs_schedule schedule = {30 * SECOND, 0, 4 * SECOND};
+    struct rs_snapshot_order order;
+    struct rs_missed_firings missed;
+    fire_at(&schedule, RS_TRIGGER_CALL, T0);
+    assert_true(rs_schedule_take(&schedule, T0, false, &order));
+    fire_at(&schedule, RS_TRIGGER_CALL, T0 + SECOND);
+    fire_at(&schedule, RS_TRIGGER_CRASH, T0 + 2 * SECOND);
+    assert_true(rs_schedule_take(&schedule, T0 + 2 * SECOND, false, &order));
+    assert_false(rs_schedule_take_missed(&schedule, T0 + 9 * SECOND, true, &missed));
+}
+
 TEST(requests_and_crashes_are_never_part_of_a_burst)
 {
     struct rs_schedule schedule = {30 * SECOND, 0, SECOND};
@@ -187,6 +220,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(triggers_parse_as_people_write_them),
         cmocka_unit_test(an_endless_burst_gives_one_snapshot_for_each_window),
+        cmocka_unit_test(firings_past_the_end_of_their_snapshot_are_told_of_once),
+        cmocka_unit_test(a_firing_that_a_later_snapshot_holds_is_not_missed),
         cmocka_unit_test(requests_and_crashes_are_never_part_of_a_burst),
         cmocka_unit_test(a_crash_takes_over_a_snapshot_that_waits),
         cmocka_unit_test(only_proof_makes_a_call_slow),

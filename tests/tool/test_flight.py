@@ -3,6 +3,7 @@
 import gzip
 import os
 import shutil
+import signal
 import socket
 import stat
 import subprocess
@@ -178,6 +179,28 @@ def test_a_snapshot_that_cannot_be_written_ends_nothing(ringside_as_user, user_c
         os.chmod("d", 0o700)
         assert take(ringside_as_user).exists()
         assert (status(ringside_as_user)["snapshots"], status(ringside_as_user)["failed_snapshots"]) == (1, 1)
+
+
+@pytest.mark.parametrize("remove", [shutil.rmtree, lambda path: os.rename(path, "old")], ids=["removed", "renamed"])
+def test_a_directory_that_is_gone_comes_back_with_the_next_snapshot(ringside, can_record, remove):
+    with flying(ringside, "--", "sleep", "60") as recorder:
+        remove("d")
+        recorder.send_signal(signal.SIGUSR2)
+        wait_until(snapshots, "the snapshot")
+        assert take(ringside).exists() and len(snapshots()) == 2
+        assert "another recorder" in ringside("flight", "--dir", "d", "--", "true", status=1).stderr
+    assert not list(Path().glob("*/.control"))
+
+
+def test_a_trigger_that_is_in_no_snapshot_is_told_of(ringside, can_record):
+    with flying(ringside, "--burst", "60s", "--window", "60s", "--", "sleep", "60") as recorder:
+        recorder.send_signal(signal.SIGUSR2)
+        wait_until(snapshots, "the burst's snapshot")
+        recorder.send_signal(signal.SIGUSR2)
+        wait_for(ringside, "suppressed_triggers", 1)
+        recorder.terminate()
+        assert "1 later trigger of the same burst is in no snapshot" in recorder.stderr.read()
+    assert len(snapshots()) == 1
 
 
 def test_exec_gets_the_path_as_one_argument(ringside, can_record):
