@@ -35,6 +35,8 @@ TEST(numbers_are_written_as_printf_writes_them)
     }
     assert_writes(rs_put_fixed(&out, 1205, 3, 7), "  1.205");
     assert_writes(rs_put_percent(&out, 2, 3, 8), "  66.67%");
+    assert_writes(rs_put_percent(&out, 9, 32, 0), "28.12%");
+    assert_writes(rs_put_percent(&out, 3, 32, 0), "9.38%");
     assert_writes(rs_put_percent(&out, 5, 0, 0), "0.00%");
 }
 

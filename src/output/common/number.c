@@ -102,10 +102,20 @@ static uint64_t rounded_share(uint64_t part, uint64_t whole, double scale)
     return (uint64_t)RS_MIN(share + 0.5, 1e18);
 }
 
+/* Rounds as printf's "%.2f" does, ties to even, so that the last digit is the one that perf shows. */
+static uint64_t percent_in_hundredths(uint64_t part, uint64_t whole)
+{
+    double percent = whole ? 100 * (double)part / (double)whole : 0;
+    long double exact = 100 * (long double)RS_MIN(percent, 1e16);
+    uint64_t below = (uint64_t)exact;
+    long double rest = exact - (long double)below;
+    return below + (below % 2 ? rest >= 0.5L : rest > 0.5L);
+}
+
 void rs_put_percent(struct rs_buffer *out, uint64_t part, uint64_t whole, int width)
 {
     size_t start = out->size;
-    rs_put_fixed(out, rounded_share(part, whole, 10000), 2, 0);
+    rs_put_fixed(out, percent_in_hundredths(part, whole), 2, 0);
     rs_buffer_char(out, '%');
     rs_put_padding(out, start, width);
 }
