@@ -209,6 +209,8 @@ static int finish_header(struct rs_reader *reader, struct rs_error *error)
     }
     if (has_new_fields)
         rs_reader_warn(reader, "has sample fields that are newer than this ringside; they are left out");
+    if (rs_header_has_feature(header, RS_FEATURE_STAT))
+        rs_reader_warn(reader, "holds the counts of perf stat record, and no samples; perf stat report shows them");
     if (rs_header_has_feature(header, RS_FEATURE_DIRECTORY) && !header->is_directory)
         rs_reader_warn(reader, "is one part of a directory recording; name the directory to read all of it");
     return 0;

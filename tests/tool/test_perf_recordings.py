@@ -107,6 +107,7 @@ def test_a_recording_of_counts_has_no_samples(ringside, can_record, each_perf):
     each_perf("stat", "record", "-o", "perf.data", "-e", "task-clock:u", "true")
     info = ringside.info()
     assert info["samples"] == 0 and info["records"]["STAT"] >= 1
+    assert "perf stat report shows them" in ringside("report").stderr
 
 
 def test_build_ids_injected_into_a_pipe_are_checked(ringside, can_record, perf, workload):
