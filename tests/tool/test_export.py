@@ -177,8 +177,10 @@ def test_pprof_has_a_column_for_each_event_and_for_wall_time(ringside, recording
 def test_pprof_names_stay_text(recordings, export, pprof):
     raw = pprof("-raw", export(recordings.names(), "pprof"))
     raw.encode("utf-8")
-    assert HOSTILE_SPELLED in raw
-    assert all(f"thread:[{name}]" in raw for name in THREAD_NAMES - {""})
+    assert "\x1b" not in raw
+    for name in (THREAD_NAMES - {""}) | {HOSTILE_SPELLED}:
+        spelled = name.replace("\n", r"\x0a").replace("\x1b", r"\x1b")
+        assert (spelled if name == HOSTILE_SPELLED else f"thread:[{spelled}]") in raw
 
 
 @contextlib.contextmanager

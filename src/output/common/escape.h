@@ -10,7 +10,7 @@
 #include "base/buffer.h"
 
 enum rs_escape {
-    RS_ESCAPE_UTF8,     /* only invalid UTF-8: for binary formats whose strings must be valid, such as pprof */
+    RS_ESCAPE_UTF8,     /* only invalid UTF-8: for our own text, whose line breaks must stay */
     RS_ESCAPE_TERMINAL, /* also control characters, line separators and marks that reorder text */
     RS_ESCAPE_FOLDED,   /* as TERMINAL, and ';' */
     RS_ESCAPE_XML,      /* as TERMINAL, with entities for & < > " ': for XML and HTML text and attributes */

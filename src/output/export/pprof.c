@@ -418,7 +418,8 @@ static void put_strings(struct pprof *pprof)
 {
     for (size_t i = 0; i < pprof->strings.strings.count; i++) {
         size_t mark = rs_proto_begin(&pprof->out, PROFILE_STRING);
-        rs_escape(&pprof->out, RS_ESCAPE_UTF8, pprof->strings.strings.items[i]);
+        /* go tool pprof prints these to the terminal as they are. */
+        rs_escape(&pprof->out, RS_ESCAPE_TERMINAL, pprof->strings.strings.items[i]);
         rs_proto_end(&pprof->out, mark);
     }
 }
