@@ -144,7 +144,9 @@ static enum rs_mapping_role describe_user_space(const struct rs_mapping_facts *f
                                                 struct rs_object_draft *draft, struct rs_placement *placement)
 {
     struct rs_object *object = &draft->object;
-    if (is_anonymous(facts->path)) {
+    /* simpleperf lists JIT code in mappings of its own, so Android's named memory keeps the name that perf shows. */
+    bool keeps_name = header->recorder == RS_RECORDED_BY_SIMPLEPERF && starts_with(facts->path, "[anon:");
+    if (is_anonymous(facts->path) && !keeps_name) {
         placement->offset = facts->start;
         object->identity = (struct rs_file_identity){0};
         if (facts->executable)

@@ -72,6 +72,15 @@ TEST(mappings_get_perfs_names)
     world_close(&world);
 }
 
+TEST(named_memory_on_android_keeps_its_name)
+{
+    struct world world = {.header.recorder = RS_RECORDED_BY_SIMPLEPERF};
+    world_open(&world, (struct rs_objects_options){0});
+    struct rs_mapping_facts facts = {.pid = 42, .executable = true, .path = "[anon:dalvik-jit-code-cache]"};
+    assert_string_equal(world_map(&world, facts).object->name, facts.path);
+    world_close(&world);
+}
+
 TEST(another_build_is_never_used)
 {
     struct rs_mapping_facts facts = mapping_of_copy("other", true);
@@ -319,6 +328,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mappings_get_perfs_names),
+        cmocka_unit_test(named_memory_on_android_keeps_its_name),
         cmocka_unit_test(another_build_is_never_used),
         cmocka_unit_test(a_build_id_listed_by_path_serves_only_the_file_that_is_there),
         cmocka_unit_test(special_files_are_not_opened),
