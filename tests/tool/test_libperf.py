@@ -8,6 +8,9 @@ import subprocess
 import pytest
 from harness import BUILD, PEERS, ROOT, Program
 
+# A sanitized library cannot be loaded into these programs; the unit tests cover it.
+pytestmark = pytest.mark.unsanitized
+
 OUR_INCLUDE = ROOT / "include/libperf"
 OUR_LIB = BUILD / "src/libperf"
 HERE = ROOT / "tests/libperf"
@@ -20,12 +23,6 @@ def output_of(*command):
 
 def exports(library):
     return set(re.findall(r" [TBD] (\S+)", output_of("nm", "-D", "--defined-only", library)))
-
-
-@pytest.fixture(scope="module", autouse=True)
-def plain_library():
-    if "__asan_" in output_of("nm", "-D", OUR_LIB / "libperf.so"):
-        pytest.skip("a sanitized library cannot be loaded into these programs; the unit tests cover it")
 
 
 @pytest.fixture(scope="module")

@@ -230,13 +230,15 @@ def test_root_trusts_the_map_of_another_users_process(ringside, root, jit):
 def test_node(ringside, flag):
     Path("hot.js").write_text(
         "function hotLoop(n) { let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) | 0; return s; }\n"
-        "while (process.cpuUsage().user < 4e5) hotLoop(1e6);\n"
+        "for (const end = process.cpuUsage().user + 3e5; process.cpuUsage().user < end;) hotLoop(1e6);\n"
         "console.log(process.pid);\n"
     )
     pid = record(ringside, tool("node").path, flag, "hot.js").stdout
     if flag == "--perf-basic-prof":
         forget_map(pid)
-    assert share(ringside.samples_by("sym"), lambda name: "hotLoop" in name or "hot.js" in name) > 0.4
+    # Start-up costs what it will, so the loop is judged by its own 300 ms.
+    rows = ringside.json("report", "--no-children", "--sort", "sym")["rows"]
+    assert sum(row["period"] for row in rows if "hotLoop" in row["sym"] or "hot.js" in row["sym"]) > 0.2e9
 
 
 def test_python(ringside):

@@ -56,9 +56,9 @@ def test_a_live_command(ringside, workload, terminal):
     terminal.shows(r"Callers of heavy\n.*heavy.*main", "Enter")
     terminal.shows(r"Callees of main\n.*heavy.*light", "Down", "Enter", "Tab")
     assert "heavy" not in terminal.shows("Filter: ligh ", "/", "ligh", "Enter")
-    paused = terminal.shows("PAUSED", "p")
+    paused = terminal.shows("PAUSED.*p resume", "p")  # the last line is drawn last
     terminal.shows("Keys\n", "?")
-    assert terminal.shows("Filter", "x") == paused
+    terminal.shows(re.escape(paused), "x")
     terminal.shows("p pause", "p")
     assert terminal.is_restored(0, "q")
     terminal.shows("greeting\n")
