@@ -97,6 +97,7 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
  * end. Each hit wakes the session at once. `attr`, unless NULL, replaces the planned type, config words and breakpoint
  * fields; a probe's config1 need last only for the call. `filter` may be NULL. `process`, unless 0, narrows the watch
  * to that process and its new threads and children. Breakpoints go at exec where the kernel can do that (Linux 5.13).
+ * With `watermark` set in `attr`, hits wake nobody until they fill a quarter of a ring, and wait for the next drain.
  */
 struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, const struct perf_event_attr *attr,
                                   const char *filter, pid_t process, struct rs_error *error);

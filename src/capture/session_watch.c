@@ -16,7 +16,7 @@ static union rs_attr attr_for_watch(const struct rs_planned_event *planned, cons
     }
     bool follows_tasks = !rs_capture_target_is_cpu_wide(target);
     attr->disabled = 0;
-    attr->watermark = 0;
+    attr->watermark = changes && changes->watermark;
     attr->wakeup_events = 1;
     attr->inherit = follows_tasks && !target->no_inherit;
     attr->remove_on_exec = follows_tasks && attr->type == PERF_TYPE_BREAKPOINT;
@@ -32,6 +32,8 @@ static int open_watch(struct rs_session *session, struct rs_channel *channel, ui
     if (attr.attr.sample_stack_user < RS_KIB)
         sizes.ring_size = RS_MIN(sizes.ring_size, 64 * RS_KIB);
     for (;;) {
+        if (attr.attr.watermark)
+            attr.attr.wakeup_watermark = (uint32_t)(sizes.ring_size / 4);
         int result = rs_channel_init(channel, RS_CHANNEL_TRIGGER, index, error);
         if (result < 0 || !rs_event_list_add(channel->list, &attr.attr, &options, error))
             return -ENOMEM;

@@ -78,10 +78,16 @@ bool rs_breakpoints_note(struct rs_breakpoints *breakpoints, const struct rs_mom
     }
 }
 
-static struct rs_watch *set_breakpoint(struct rs_breakpoints *breakpoints, pid_t pid, uint64_t address)
+static struct rs_watch *set_breakpoint(struct rs_breakpoints *breakpoints, const struct rs_arming *arming, pid_t pid,
+                                       uint64_t address)
 {
     const struct rs_surroundings *around = breakpoints->around;
     struct perf_event_attr attr = rs_breakpoint_attr(address);
+    /*
+     * To wake the recorder at each hit would slow the very calls that are timed. It is needed only where an entry
+     * tells of a new end to watch, and with overwrite rings, where no drain comes soon by itself.
+     */
+    attr.watermark = arming->exits.complete && !rs_session_plan(around->session)->settings.overwrite;
     struct rs_error error;
     struct rs_watch *watch = rs_session_watch(around->session, breakpoints->planned, &attr, NULL, pid, &error);
     if (watch || error.code == ESRCH || breakpoints->failure.code)
@@ -103,7 +109,7 @@ void rs_breakpoints_add_end(struct rs_breakpoints *breakpoints, pid_t pid, uint6
         if (arming->ends[i].address == address)
             return;
     arming->ends[arming->end_count].address = address;
-    arming->ends[arming->end_count++].watch = set_breakpoint(breakpoints, pid, address);
+    arming->ends[arming->end_count++].watch = set_breakpoint(breakpoints, arming, pid, address);
 }
 
 void rs_breakpoints_add_exits(struct rs_breakpoints *breakpoints, pid_t pid)
@@ -123,12 +129,12 @@ static void arm(struct rs_breakpoints *breakpoints, pid_t pid, const struct rs_f
     }
     breakpoints->arming_count++;
     arming->site = *site;
-    /* Without its entry, an arming still marks the process as tried. */
-    if (!(arming->entry = set_breakpoint(breakpoints, pid, site->address)))
-        return;
-    breakpoints->ever_armed = true;
     if (breakpoints->watches_ends)
         arming->exits = rs_find_exits(rs_arch_of(rs_unwind_arch_named(NULL)), site->object, site->offset, site->size);
+    /* Without its entry, an arming still marks the process as tried. */
+    if (!(arming->entry = set_breakpoint(breakpoints, arming, pid, site->address)))
+        return;
+    breakpoints->ever_armed = true;
     if (arming->exits.complete)
         rs_breakpoints_add_exits(breakpoints, pid);
     arming->time = rs_session_now(breakpoints->around->session);

@@ -71,6 +71,12 @@ def test_a_function_in_a_shared_library(ringside_as_user, user_can_record, workl
     assert only_snapshot()
 
 
+def test_timing_calls_does_not_preempt_each_one(ringside, can_record, workload):
+    calls = 4000
+    fly(ringside, "--on", "slow:brief:20s", "--on", "exit", "--", workload("brief_calls.c"), calls)
+    assert ringside.info(only_snapshot())["records"].get("SWITCH", 0) < calls
+
+
 def test_a_call_that_never_returns(ringside, root):
     with flying(ringside, "--window", "400ms", "--on", "slow:clock_nanosleep:100ms", "--", "sleep", "60"):
         wait_until(snapshots, "the hang's snapshot")
