@@ -92,6 +92,15 @@ def test_waits_from_before_the_window_fill_it(ringside, root, workload, way):
     assert all(len(stack) > 4 for stack in asleep)
 
 
+def test_wakers_are_not_counted_among_the_processes(ringside, root):
+    with flying(ringside, "--off-cpu", "--", "cat", stdin=subprocess.PIPE) as recorder:
+        for _ in range(5):
+            print("wake up", file=recorder.stdin, flush=True)
+            recorder.stdout.readline()
+        path = take(ringside)
+    assert "1 thread in 1 process" in ringside("info", "-i", path).stdout
+
+
 def test_reading_symbols_ahead_of_time_leaves_no_trace(ringside, can_record, workload):
     with flying(ringside, "-F", 25000, "--stack-size", "1K", "--", workload("threads.c"), 0, 60):
         wait_for(ringside, "samples", 22000)

@@ -49,6 +49,10 @@ bool rs_count_tasks(const struct rs_profile *profile, size_t *processes, size_t 
     struct rs_map pids = {0}, tids = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < profile->contexts.count; i++) {
+        /* A wake-up is sampled in whichever thread of the machine caused it. */
+        if (profile->events.items[profile->contexts.items[i].event].role == RS_ROLE_WAKE &&
+            profile->header->recorder == RS_RECORDED_BY_RINGSIDE)
+            continue;
         const struct rs_profile_thread *thread = &profile->threads.items[profile->contexts.items[i].thread];
         ok = rs_map_insert(&pids, (uint32_t)thread->pid) && rs_map_insert(&tids, (uint32_t)thread->tid);
     }
