@@ -78,8 +78,8 @@ static bool read_field(char *line, const char *wanted, struct rs_tracing_field *
     if (!end || !offset || !size)
         return false;
     *end = '\0';
-    const char *name = strrchr(line, ' ');
-    if (!name++ || strcspn(name, "[") != strlen(wanted) || strncmp(name, wanted, strlen(wanted)) != 0)
+    const char *space = strrchr(line, ' '), *name = space ? space + 1 : NULL;
+    if (!name || strcspn(name, "[") != strlen(wanted) || strncmp(name, wanted, strlen(wanted)) != 0)
         return false;
     field->offset = (uint32_t)strtoul(offset + strlen("offset:"), NULL, 10);
     field->size = (uint32_t)strtoul(size + strlen("\tsize:"), NULL, 10);
