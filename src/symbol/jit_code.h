@@ -63,8 +63,8 @@ struct rs_jitdump_reader {
     bool swap, has_times;
     uint64_t clock_shift;
     struct rs_map by_code_index;
-    uint64_t lines_for; /* the address of the function that the last lines await */
-    size_t first_line, line_count;
+    struct rs_map waiting_lines; /* by the address of a function that is still to come: first line << 32 | count */
+    bool is_from_v8, has_exact_lines;
 };
 
 /* Reads the whole records that a jitdump has gained. */

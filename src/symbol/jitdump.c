@@ -11,6 +11,8 @@
 #define FILE_HEADER_SIZE 40
 #define RECORD_HEADER_SIZE 16
 #define FLAG_ARCH_TIMESTAMP 1
+#define V8_PADDING 0xdeadbeef
+#define ELF_HEADER_SIZE 0x40
 #define WINDOW_SIZE (64 * RS_KIB)
 #define LINE_RECORD_LIMIT (16 * RS_MIB)
 
@@ -47,7 +49,9 @@ static int read_file_header(struct rs_jitdump_reader *reader, struct rs_cursor h
     uint32_t magic = rs_cursor_u32(&header);
     reader->swap = header.swap = magic == __builtin_bswap32(MAGIC);
     uint32_t version = rs_cursor_u32(&header), size = rs_cursor_u32(&header);
-    rs_cursor_bytes(&header, 12); /* machine, padding, pid */
+    rs_cursor_u32(&header); /* machine */
+    reader->is_from_v8 = rs_cursor_u32(&header) == V8_PADDING;
+    rs_cursor_u32(&header); /* pid */
     uint64_t created = rs_cursor_u64(&header), flags = rs_cursor_u64(&header);
     if ((magic != MAGIC && !reader->swap) || size < FILE_HEADER_SIZE)
         return rs_fail(error, EINVAL, "it is not a jitdump");
@@ -72,11 +76,12 @@ static int read_load(struct rs_jitdump_reader *reader, struct rs_cursor record, 
     const char *name = rs_cursor_string(&record);
     if (record.failed || !*name)
         return 0;
-    if (reader->lines_for == function.start) {
-        function.first_line = (uint32_t)reader->first_line;
-        function.line_count = (uint32_t)reader->line_count;
+    const struct rs_map_entry *lines = rs_map_find(&reader->waiting_lines, function.start);
+    if (lines) {
+        function.first_line = (uint32_t)(lines->value >> 32);
+        function.line_count = (uint32_t)lines->value;
+        rs_map_remove(&reader->waiting_lines, function.start);
     }
-    reader->line_count = 0;
     struct rs_map_entry *entry = rs_map_insert(&reader->by_code_index, code_index);
     if (!entry || !(function.name = rs_string_table_intern(&code->strings, name)))
         return -ENOMEM;
@@ -100,27 +105,53 @@ static int read_move(struct rs_jitdump_reader *reader, struct rs_cursor record, 
     return result < 0 ? result : rs_jit_code_add(code, moved);
 }
 
+/*
+ * V8 and LLVM add the size of an ELF header to each line's address, to suit the files that perf inject once made.
+ * The dump does not say so. V8 is known by its padding, and LLVM by a first line exactly that far in.
+ */
+static void undo_header_shift(struct rs_jitdump_reader *reader, struct rs_jit_line *lines, size_t count)
+{
+    uint32_t lowest = UINT32_MAX;
+    for (size_t i = 0; i < count; i++)
+        lowest = RS_MIN(lowest, lines[i].offset);
+    reader->has_exact_lines |= lowest < ELF_HEADER_SIZE;
+    if (reader->has_exact_lines || (!reader->is_from_v8 && lowest != ELF_HEADER_SIZE))
+        return;
+    for (size_t i = 0; i < count; i++)
+        lines[i].offset -= ELF_HEADER_SIZE;
+}
+
 static int read_lines(struct rs_jitdump_reader *reader, struct rs_cursor record, struct rs_jit_code *code)
 {
     const char *file = NULL;
-    reader->lines_for = rs_cursor_u64(&record);
-    reader->first_line = code->lines.count;
+    uint64_t start = rs_cursor_u64(&record), first = code->lines.count;
     for (uint64_t count = rs_cursor_u64(&record); count && code->lines.count < RS_NONE; count--) {
-        uint64_t offset = rs_cursor_u64(&record) - reader->lines_for;
+        uint64_t offset = rs_cursor_u64(&record) - start;
         uint32_t line = rs_cursor_u32(&record);
         rs_cursor_u32(&record);
         const char *name = rs_cursor_string(&record);
         if (record.failed)
             break;
+        /* node 20 may write stray memory for a file's name, which puts the next entry out of step. */
+        if (offset > UINT32_MAX) {
+            code->lines.count = (size_t)first;
+            break;
+        }
         /* "\xff" repeats the file before. */
         if (strcmp(name, "\xff") != 0 && (!file || strcmp(name, file) != 0) &&
             !(file = rs_string_table_intern(&code->strings, name)))
             return -ENOMEM;
-        if (offset <= UINT32_MAX && !rs_vector_push(&code->lines, (struct rs_jit_line){(uint32_t)offset, line, file}))
+        if (!rs_vector_push(&code->lines, (struct rs_jit_line){(uint32_t)offset, line, file}))
             return -ENOMEM;
     }
-    reader->line_count = code->lines.count - reader->first_line;
-    return 0;
+    size_t count = (size_t)(code->lines.count - first);
+    if (!count)
+        return 0;
+    undo_header_shift(reader, &code->lines.items[first], count);
+    struct rs_map_entry *waiting = rs_map_insert(&reader->waiting_lines, start);
+    if (waiting)
+        waiting->value = first << 32 | count;
+    return waiting ? 0 : -ENOMEM;
 }
 
 static int read_records(struct rs_jitdump_reader *reader, struct window *window, uint64_t file_size,
@@ -169,4 +200,5 @@ int rs_jitdump_read(struct rs_jitdump_reader *reader, int fd, uint64_t size, str
 void rs_jitdump_reader_free(struct rs_jitdump_reader *reader)
 {
     rs_map_free(&reader->by_code_index);
+    rs_map_free(&reader->waiting_lines);
 }

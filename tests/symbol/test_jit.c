@@ -265,6 +265,69 @@ TEST(a_jitdump_follows_moves_and_reuse)
     }
 }
 
+/* Lines 1, 2 and 3, at these distances from `start`. */
+static void put_lines(struct dump *dump, uint64_t start, const uint64_t offsets[3])
+{
+    put_record(dump, 2, 2000, (uint64_t[]){start, 3}, 2, 3 * (16 + sizeof "a.js"));
+    for (size_t i = 0; i < 3; i++) {
+        put64(dump, start + offsets[i]);
+        put32(dump, 1 + i);
+        put32(dump, 0);
+        rs_buffer_add(&dump->bytes, "a.js", sizeof "a.js");
+    }
+}
+
+/* Gives the line at `address`, in a dump that is then freed. */
+static uint32_t line_in(struct dump *dump, uint64_t address)
+{
+    struct world world = {0};
+    struct rs_symbol symbol;
+    write_file("jit-3.dump", dump->bytes.data, dump->bytes.size);
+    rs_buffer_free(&dump->bytes);
+    struct rs_placement code = open_code(&world, false);
+    map_code(&world, absolute("jit-3.dump"), 1000);
+    uint32_t epoch = rs_symbolizer_epoch(world.symbolizer, code.object, address, 3000);
+    assert_int_equal(rs_symbolize(world.symbolizer, code.object, epoch, address, RS_SYMBOLIZE_LINES, &symbol), 0);
+    assert_string_equal(symbol.function.name, "wanted");
+    world_close(&world);
+    return symbol.function.line;
+}
+
+TEST(lines_are_placed_as_each_compiler_means_them)
+{
+    const struct {
+        uint32_t padding, line;
+        uint64_t offsets[3];
+    } cases[] = {
+        {0, 2, {0, 0x10, 0x18}},                  /* as specified */
+        {0, 2, {0x40, 0x50, 0x58}},               /* LLVM */
+        {0xdeadbeef, 2, {0x44, 0x50, 0x58}},      /* V8 */
+        {0xdeadbeef, 2, {4, 0x10, 0x18}},         /* V8, should it keep to the specification */
+        {0xdeadbeef, 0, {0x40, 1ULL << 50, 0x58}} /* node 20, out of step after a garbled file name */
+    };
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        struct dump dump = start_dump(false);
+        memcpy(dump.bytes.data + 16, &cases[i].padding, sizeof cases[i].padding);
+        put_lines(&dump, CODE, cases[i].offsets);
+        put_load(&dump, 2000, CODE, 1, "wanted");
+        assert_int_equal(line_in(&dump, CODE + 0x14), cases[i].line);
+    }
+}
+
+TEST(lines_wait_for_their_own_function_and_serve_it_alone)
+{
+    for (int reloads = 0; reloads < 2; reloads++) {
+        struct dump dump = start_dump(false);
+        put_lines(&dump, CODE, (uint64_t[]){0, 0x10, 0x18});
+        put_lines(&dump, CODE + 0x100, (uint64_t[]){0, 1, 2});
+        put_load(&dump, 2000, CODE + 0x100, 1, "other");
+        put_load(&dump, 2000, CODE, 2, "wanted");
+        if (reloads)
+            put_load(&dump, 2500, CODE, 3, "wanted");
+        assert_int_equal(line_in(&dump, CODE + 0x14), reloads ? 0 : 2);
+    }
+}
+
 TEST(an_address_that_is_reused_without_end_keeps_its_last_names)
 {
     const uint64_t count = 20000;
@@ -295,6 +358,8 @@ int main(void)
         cmocka_unit_test_teardown(another_users_map_is_refused, remove_map),
         cmocka_unit_test(an_address_that_is_reused_without_end_keeps_its_last_names),
         cmocka_unit_test_teardown(a_jitdump_follows_moves_and_reuse, remove_map),
+        cmocka_unit_test(lines_are_placed_as_each_compiler_means_them),
+        cmocka_unit_test(lines_wait_for_their_own_function_and_serve_it_alone),
     };
     remove_map(NULL);
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
