@@ -2,6 +2,7 @@
 /* Copies an input's records, with the output's ids, times and addresses. */
 #include "merge/state.h"
 
+#include "perfdata/router.h"
 #include "record/encode.h"
 
 /* In a LOST_SAMPLES record: a BPF filter dropped them, on purpose. */
@@ -136,7 +137,10 @@ static int copy_loss(struct rs_merge *merge, const struct rs_walk_item *item, co
     uint32_t given = named == RS_NONE ? item->event : named, event = sampling_event(input, given);
     bool tells_totals = input->header->events.items[given].attr.read_format & PERF_FORMAT_LOST;
     if (record->type == PERF_RECORD_LOST_SAMPLES) {
-        if (record->misc & MISC_FILTERED)
+        /* Our own totals repeat LOST records that were copied already. */
+        bool is_repeat = rs_is_loss_total(&input->header->events.items[given], item->record) &&
+                         (!tells_totals || input->header->recorder == RS_RECORDED_BY_RINGSIDE);
+        if (is_repeat || record->misc & MISC_FILTERED)
             return 0;
         input->has_loss_totals |= tells_totals;
         if (input->events.items[given] == RS_NONE) {

@@ -24,4 +24,13 @@ static inline uint32_t rs_route_record(const struct rs_header *header, const str
     return event == RS_NONE && record->type != PERF_RECORD_SAMPLE ? 0 : event;
 }
 
+/*
+ * Whether a LOST_SAMPLES record is a recorder's total for its event, which repeats what the LOST records said. The
+ * kernel's own tell of further loss, and have a time.
+ */
+static inline bool rs_is_loss_total(const struct rs_header_event *event, const struct perf_event_header *record)
+{
+    return event->layout.time.from_end && !rs_record_time(&event->layout, record);
+}
+
 #endif

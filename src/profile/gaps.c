@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/gaps.h"
 
+#include "perfdata/router.h"
+
 static bool count_ring_loss(struct rs_gaps *gaps, const struct rs_walk_item *item, const struct rs_lost_record *lost)
 {
     uint32_t event = rs_header_event_of_id(gaps->header, lost->id);
@@ -18,8 +20,9 @@ static void count_lost_samples(struct rs_gaps *gaps, const struct rs_walk_item *
     const uint16_t misc_filtered = 1 << 15;
     if (item->record->misc & misc_filtered)
         return;
+    const struct rs_header_event *event = &gaps->header->events.items[item->event];
     gaps->totals->events.items[item->event].lost += count;
-    gaps->counted_by_event |= (gaps->header->events.items[item->event].attr.read_format & PERF_FORMAT_LOST) != 0;
+    gaps->counted_by_event |= (event->attr.read_format & PERF_FORMAT_LOST) || rs_is_loss_total(event, item->record);
 }
 
 static bool count_throttle(struct rs_gaps *gaps, const struct rs_record *record)
