@@ -17,6 +17,7 @@ struct rs_capture_file {
     struct rs_names_builder *names;
     uint64_t names_since;
     RS_VECTOR(struct rs_object *) used; /* by index; NULL for an object that no sample uses */
+    struct rs_map losses;               /* by event: the sum of its LOST records */
     bool past_preamble;
     uint64_t round_time, round_bytes;
     uint64_t seen[SEEN_STACKS]; /* hashes of a chain and its spaces, whose addresses were noted */
@@ -48,6 +49,7 @@ void rs_capture_file_close(struct rs_capture_file *file)
     rs_names_builder_free(file->names);
     rs_header_free(&file->header);
     rs_vector_free(&file->used);
+    rs_map_free(&file->losses);
     free(file);
 }
 
@@ -70,9 +72,24 @@ struct rs_writer *rs_capture_file_writer(struct rs_capture_file *file)
     return file->writer;
 }
 
+static bool count_loss(struct rs_capture_file *file, const struct perf_event_header *record)
+{
+    struct rs_record decoded;
+    const struct rs_layout *layout = &file->header.events.items[0].layout;
+    if (record->type != PERF_RECORD_LOST || rs_record_decode(layout, record, &decoded, NULL) < 0)
+        return true;
+    uint32_t event = rs_header_event_of_id(&file->header, decoded.lost.id);
+    struct rs_map_entry *sum = rs_map_insert(&file->losses, event == RS_NONE ? 0 : event);
+    if (sum)
+        sum->value += decoded.lost.count;
+    return sum != NULL;
+}
+
 int rs_capture_file_add(struct rs_capture_file *file, const struct perf_event_header *record, uint64_t time,
                         struct rs_error *error)
 {
+    if (!count_loss(file, record))
+        return rs_fail_memory(error);
     int result = 0;
     if (time && !file->past_preamble) {
         file->past_preamble = true;
@@ -189,10 +206,30 @@ static int add_names(struct rs_capture_file *file, struct rs_error *error)
     return result;
 }
 
+/* perf takes its figure of lost samples from these. With no time, they are not mistaken for further loss. */
+static int add_loss_totals(struct rs_capture_file *file, struct rs_error *error)
+{
+    struct rs_buffer records = {0};
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < file->header.events.count; i++) {
+        const struct rs_map_entry *sum = rs_map_find(&file->losses, i);
+        struct rs_description description = {&records, &file->header.events.items[i]};
+        struct rs_record total = {.type = PERF_RECORD_LOST_SAMPLES, .lost.count = sum ? sum->value : 0};
+        if (total.lost.count && rs_describe_record(&description, &total, 0, 0) < 0)
+            result = rs_fail_memory(error);
+    }
+    if (result == 0 && records.size)
+        result = rs_writer_add(file->writer, records.data, records.size, error);
+    rs_buffer_free(&records);
+    return result;
+}
+
 int rs_capture_file_finish(struct rs_capture_file *file, struct rs_error *error)
 {
+    int result = add_loss_totals(file, error);
     /* The records are safe before the slow part begins. */
-    int result = rs_writer_flush(file->writer, error);
+    if (result >= 0)
+        result = rs_writer_flush(file->writer, error);
     if (result >= 0 && file->names)
         result = add_names(file, error);
     if (result >= 0)

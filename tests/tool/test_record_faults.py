@@ -41,6 +41,22 @@ def test_kept_and_lost_add_up_after_a_stopped_recorder(tool, hits, flags, resume
     assert f"lost {info['lost']:,} more" in messages
 
 
+def test_perf_and_merge_count_the_same_loss(ringside, each_perf, hits):
+    require_lost_counts()
+    with recorder(ringside, "-e", hits.event, "-m", "64K", "--no-names", hits.path, "loop", 4000, **PIPES) as record:
+        record.process.stdout.readline()
+        pause(record.process)
+        poke(record.process)
+        record.process.send_signal(signal.SIGCONT)
+        record.finish()
+    info = ringside.info()
+    assert info["lost"] == 4000 - info["samples"] > 0
+    report = each_perf("report", "-f", "--stdio", "-g", "none", "--sort", "comm").stdout
+    assert f"Total Lost Samples: {info['lost']}\n" in report
+    ringside("merge", "-o", "merged.data", "perf.data")
+    assert ringside.info("merged.data")["lost"] == info["lost"]
+
+
 def test_lost_mappings_are_not_counted_as_samples_and_are_made_up_for(ringside, can_record, burn):
     require_lost_counts()
     storm = "import mmap, os, sys\nsys.stdin.read(1)\nfor _ in range(20000): mmap.mmap(-1, 4096, prot=5).close()\n"
