@@ -96,8 +96,8 @@ static void lay_out(struct rs_kernels *kernels, struct rs_kernel_place *place, c
                     const struct rs_object *object, uint64_t offset, bool is_first_boot)
 {
     char name[NAME_MAX];
-    snprintf(name, sizeof name, "[%.*s@%u]", (int)RS_MIN(strcspn(object->name + 1, ".]"), 200), object->name + 1,
-             place->kernel);
+    const char *bare = object->name + (object->name[0] == '[');
+    snprintf(name, sizeof name, "[%.*s@%u]", (int)RS_MIN(strcspn(bare, ".]"), 200), bare, place->kernel);
     bool renames = object->kind != RS_OBJECT_KSYMBOL && (place->kernel > 1 || name_is_taken(kernels, object));
     if (object->kind == RS_OBJECT_KERNEL && !renames) {
         span_kernel(place, space, object);

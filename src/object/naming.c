@@ -70,9 +70,14 @@ const char *rs_recorded_vmlinux(const struct rs_header *header)
 {
     for (size_t i = 0; i < header->build_ids.count; i++) {
         const struct rs_header_build_id *entry = &header->build_ids.items[i];
-        if (entry->cpumode == PERF_RECORD_MISC_KERNEL && !rs_is_module_path(entry->path) &&
-            (entry->path[0] == '[' || strstr(entry->path, "vmlinux")))
-            return entry->path[0] == '[' ? NULL : entry->path;
+        /* A module may be packed in a way that we do not know. */
+        if (entry->cpumode != PERF_RECORD_MISC_KERNEL || rs_is_module_path(entry->path) ||
+            strstr(last_part(entry->path), ".ko."))
+            continue;
+        if (entry->path[0] == '[')
+            return NULL;
+        if (entry->path[0] == '/' || strstr(entry->path, "vmlinux"))
+            return entry->path;
     }
     return NULL;
 }
@@ -87,7 +92,7 @@ static void describe_kernel(const struct rs_mapping_facts *facts, const struct r
     object->base = bracket && bracket[1] ? facts->page_offset : facts->start;
     const char *vmlinux = options->vmlinux ? options->vmlinux : rs_recorded_vmlinux(options->header);
     if (vmlinux && !is_guest) {
-        object->name = "[kernel.vmlinux]";
+        object->name = options->vmlinux || strstr(vmlinux, "vmlinux") ? "[kernel.vmlinux]" : last_part(vmlinux);
         object->path = vmlinux;
     }
 }
@@ -97,14 +102,18 @@ static enum rs_mapping_role describe_kernel_space(const struct rs_mapping_facts 
                                                   struct rs_object_draft *draft, struct rs_placement *placement)
 {
     placement->offset = facts->start;
+    bool is_kernel = starts_with(facts->path, is_guest ? "[guest.kernel.kallsyms" : "[kernel.kallsyms");
     /* A recorder from which addresses were hidden wrote zeroes. */
-    if (!facts->start && !facts->length)
+    if (!facts->start && !facts->length) {
+        if (!is_kernel)
+            return RS_MAPPING_IGNORED;
         placement->end = UINT64_MAX;
+    }
     if (!strcmp(facts->path, RS_ENTRY_TRAMPOLINE_NAME)) {
         placement->offset = facts->page_offset;
         return RS_MAPPING_TRAMPOLINE;
     }
-    if (starts_with(facts->path, is_guest ? "[guest.kernel.kallsyms" : "[kernel.kallsyms"))
+    if (is_kernel)
         describe_kernel(facts, options, is_guest, &draft->object);
     else if (facts->path[0] == '/' || facts->path[0] == '[')
         describe_module(facts, draft);
