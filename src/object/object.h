@@ -101,6 +101,9 @@ void rs_objects_end_process(struct rs_objects *objects, uint32_t pid);
  */
 void rs_objects_poll(struct rs_objects *objects, uint64_t now);
 
+/* The header that the registry was made with, or an empty one; borrowed. */
+const struct rs_header *rs_objects_header(const struct rs_objects *objects);
+
 /* One more than the highest index, and the object there: NULL when it was swept. */
 uint32_t rs_objects_count(const struct rs_objects *objects);
 struct rs_object *rs_objects_at(const struct rs_objects *objects, uint32_t index);

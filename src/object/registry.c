@@ -393,6 +393,11 @@ void rs_objects_poll(struct rs_objects *objects, uint64_t now)
     rs_live_drop_roots(objects, now);
 }
 
+const struct rs_header *rs_objects_header(const struct rs_objects *objects)
+{
+    return objects->options.header;
+}
+
 uint32_t rs_objects_count(const struct rs_objects *objects)
 {
     return (uint32_t)objects->all.count;

@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "base/string_table.h"
 #include "object/object.h"
+#include "perfdata/header.h"
 
 /* A thread runs on in the kernel after its EXIT record, and is sampled there. */
 #define EXIT_GRACE (2 * RS_SECOND)
@@ -38,6 +39,7 @@ struct rs_machine {
     const struct rs_space *kernel;
     RS_VECTOR(struct exit) exits; /* a queue, from `oldest_exit` on */
     size_t oldest_exit;
+    bool keeps_exited; /* up to MOST_EXITED, however long ago they exited */
     uint64_t last_serial;
     struct rs_string_table cgroup_paths;
 };
@@ -145,6 +147,11 @@ struct rs_machine *rs_machine_new(struct rs_objects *objects, struct rs_error *e
         return NULL;
     }
     machine->objects = objects;
+    /* perf record --off-cpu adds its samples, as this event, after every thread has exited. */
+    const struct rs_header *header = rs_objects_header(objects);
+    for (size_t i = 0; i < header->events.count; i++)
+        machine->keeps_exited |= header->events.items[i].attr.type == PERF_TYPE_SOFTWARE &&
+                                 header->events.items[i].attr.config == PERF_COUNT_SW_BPF_OUTPUT;
     return machine;
 }
 
@@ -227,7 +234,8 @@ static void forget_exited(struct rs_machine *machine, uint64_t now)
 {
     for (; machine->oldest_exit < machine->exits.count; machine->oldest_exit++) {
         struct exit exit = machine->exits.items[machine->oldest_exit];
-        if (now < exit.time + EXIT_GRACE && machine->exits.count - machine->oldest_exit < MOST_EXITED)
+        if ((machine->keeps_exited || now < exit.time + EXIT_GRACE) &&
+            machine->exits.count - machine->oldest_exit < MOST_EXITED)
             break;
         struct member *member = rs_map_pointer(&machine->members, exit.key);
         if (member && member->exit_serial == exit.serial) {
