@@ -63,6 +63,8 @@ int rs_header_add_event(struct rs_header *header, const struct perf_event_attr *
     event.attr.size = (uint32_t)RS_MAX(size, PERF_ATTR_SIZE_VER0);
     /* A field from a newer kernel leaves the layout right for those that we know. */
     rs_layout_init(&event.layout, &event.attr, NULL);
+    /* For a sample with no period perf takes this member, even where it holds a frequency. */
+    event.layout.period = RS_MAX(event.attr.sample_period, 1);
     if (!adopt(header, &event.name) || !rs_vector_push(&header->events, event))
         return rs_fail_memory(error);
     return (int)event.leader;
