@@ -302,7 +302,7 @@ int rs_session_flush(struct rs_session *session, struct rs_error *error RS_UNUSE
 static void count_untold_loss(struct rs_session *session, const struct rs_channel *channel)
 {
     uint64_t counted = rs_channel_kernel_loss(channel), untold = counted - RS_MIN(counted, channel->lost);
-    /* At high rates some kernels raise that count by a few although no ring came near to full. No -m would help. */
+    /* Linux 7.3 also counts there the ticks that a clock event's timer skips. Those were never samples. */
     if (!channel->overflows)
         session->unexplained_loss += untold;
     else if (channel->kind == RS_CHANNEL_SAMPLES)

@@ -91,8 +91,8 @@ static void find_withheld_samples(struct rs_findings *findings, const struct rs_
     uint64_t withheld = withheld_samples(profile), all = profile->account.samples + profile->account.lost + withheld;
     if (withheld)
         add(findings, (struct rs_finding){.kind = "withheld_samples", .part = withheld, .whole = all},
-            "The kernel withheld %s sample%s (%s) that fell in kernel code, although the rings had room",
-            COUNT(withheld), PLURAL(withheld), SHARE(withheld, all));
+            "The kernel's timer fell behind and skipped %s sample%s (%s), although the rings had room", COUNT(withheld),
+            PLURAL(withheld), SHARE(withheld, all));
 }
 
 static void find_closed_programs(struct rs_findings *findings, const struct rs_profile *profile)
