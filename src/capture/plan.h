@@ -96,6 +96,8 @@ enum rs_fallback {
     RS_FALLBACK_NO_WAKERS = 1 << 6,
     RS_FALLBACK_GROUP_SPLIT = 1 << 7,
     RS_FALLBACK_MORE_DESCRIPTORS = 1 << 8,
+    RS_FALLBACK_NO_CGROUPS = 1 << 9,
+    RS_FALLBACK_NO_INHERITED_READS = 1 << 10,
 };
 
 struct rs_plan {

@@ -21,7 +21,13 @@ static bool drop_newest_feature(struct rs_plan *plan)
     case 1: /* Linux 5.12 */
         plan->tracking.attr.build_id = 0;
         return true;
-    case 2: /* Linux 5.1 */
+    case 2: /* Linux 5.7 */
+        plan->fallbacks |= plan->tracking.attr.cgroup ? RS_FALLBACK_NO_CGROUPS : 0;
+        plan->tracking.attr.cgroup = 0;
+        for (size_t i = 0; i < plan->events.count; i++)
+            plan->events.items[i].attr.attr.sample_type &= ~(uint64_t)PERF_SAMPLE_CGROUP;
+        return true;
+    case 3: /* Linux 5.1 */
         plan->tracking.attr.ksymbol = 0;
         return true;
     default:
@@ -109,6 +115,18 @@ static bool split_group(struct rs_plan *plan, uint32_t index)
     return true;
 }
 
+/* Before Linux 6.12 an inherited event cannot put counts in its samples. A group inherits whole or not at all. */
+static bool stop_inheriting_reads(struct rs_plan *plan, const struct rs_planned_event *refused)
+{
+    if (!refused->attr.attr.inherit || !(refused->attr.attr.sample_type & PERF_SAMPLE_READ))
+        return false;
+    for (size_t i = 0; i < plan->events.count; i++)
+        if (plan->events.items[i].leader == refused->leader)
+            plan->events.items[i].attr.attr.inherit = 0;
+    plan->fallbacks |= RS_FALLBACK_NO_INHERITED_READS;
+    return true;
+}
+
 bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, int code)
 {
     bool refused = code == EACCES || code == EPERM;
@@ -124,6 +142,8 @@ bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, int code)
     }
     if (refused)
         return leave_kernel_out(plan, event);
+    if (code == EINVAL && stop_inheriting_reads(plan, event))
+        return true;
     if (unsupported && rs_planned_chose(event, RS_CHOSE_MOST_PRECISE) && event->attr.attr.precise_ip) {
         event->attr.attr.precise_ip--;
         return true;
@@ -162,6 +182,10 @@ char *rs_plan_describe_fallbacks(const struct rs_plan *plan, char *text, size_t 
         add_clause(&line, "wakers are not named (that needs the sched:sched_waking tracepoint)");
     if (taken & RS_FALLBACK_GROUP_SPLIT)
         add_clause(&line, "a weak group was opened as separate events");
+    if (taken & RS_FALLBACK_NO_CGROUPS)
+        add_clause(&line, "samples have no cgroup (that needs Linux 5.7)");
+    if (taken & RS_FALLBACK_NO_INHERITED_READS)
+        add_clause(&line, "events with :S do not follow new threads and children (that needs Linux 6.12)");
     if (taken & RS_FALLBACK_MORE_DESCRIPTORS)
         add_clause(&line, "raised the limit on open files");
     snprintf(text, size, "%s", rs_buffer_string(&line));

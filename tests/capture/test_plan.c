@@ -77,14 +77,32 @@ TEST(precision_and_weak_groups_give_way)
 TEST(an_old_kernel_loses_the_newest_features_first)
 {
     struct planned made;
-    make(&made, "cpu-clock", (struct rs_plan_settings){0});
+    make(&made, "cpu-clock", (struct rs_plan_settings){.sample_type = PERF_SAMPLE_CGROUP});
     const struct perf_event_attr *tracking = &made.plan.tracking.attr;
     assert_true(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
     assert_true(tracking->build_id && !(made.plan.events.items[0].attr.attr.read_format & PERF_FORMAT_LOST));
     assert_true(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
-    assert_true(!tracking->build_id && tracking->ksymbol);
+    assert_true(!tracking->build_id && tracking->cgroup);
+    assert_string_equal(fallbacks(&made), "");
+    assert_true(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
+    assert_false(tracking->cgroup || made.plan.events.items[0].attr.attr.sample_type & PERF_SAMPLE_CGROUP);
+    assert_contains(fallbacks(&made), "Linux 5.7");
+    assert_true(tracking->ksymbol);
     assert_true(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
     assert_false(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
+    unmake(&made);
+}
+
+TEST(a_group_that_its_leader_reads_gives_up_children_before_its_counter)
+{
+    struct planned made;
+    make(&made, "page-faults,{cycles,instructions}:S", (struct rs_plan_settings){0});
+    const struct rs_planned_event *events = made.plan.events.items;
+    assert_true(rs_plan_fall_back(&made.plan, 1, EINVAL));
+    assert_int_equal(events[1].attr.attr.type, PERF_TYPE_HARDWARE);
+    for (size_t i = 0; i < made.plan.events.count; i++)
+        assert_int_equal(events[i].attr.attr.inherit, !(events[i].attr.attr.sample_type & PERF_SAMPLE_READ));
+    assert_contains(fallbacks(&made), "Linux 6.12");
     unmake(&made);
 }
 
@@ -133,6 +151,7 @@ int main(void)
         cmocka_unit_test(no_fall_back_changes_what_was_asked_for_or_would_count_nothing),
         cmocka_unit_test(precision_and_weak_groups_give_way),
         cmocka_unit_test(an_old_kernel_loses_the_newest_features_first),
+        cmocka_unit_test(a_group_that_its_leader_reads_gives_up_children_before_its_counter),
         cmocka_unit_test(rings_and_stack_copies_fit_what_may_be_locked),
         cmocka_unit_test(shrinking_comes_to_an_end),
     };
