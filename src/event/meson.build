@@ -14,6 +14,7 @@ core_sources += files(
   'list_open.c',
   'list_poll.c',
   'refusal.c',
+  'release.c',
   'system.c',
   'threads.c',
   'user_read.c',

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "event/event.h"
+#include "event/release.h"
 #include "event/system.h"
 
 static bool belongs_to_another_user(pid_t tid)
@@ -73,6 +74,14 @@ static const char impossible_breakpoint[] = "the processor has no such breakpoin
                                             "bytes, x86 cannot watch reads alone (use rw), "
                                             "and one on a kernel address cannot exclude the kernel";
 
+static bool explain_old_kernel(const struct rs_event *event, int code, struct rs_error *error)
+{
+    struct rs_newer_setting newer = rs_setting_newer_than_kernel(&event->attr);
+    if (newer.name)
+        rs_fail(error, code, "%s needs Linux %u.%u, and this kernel is older", newer.name, newer.major, newer.minor);
+    return newer.name != NULL;
+}
+
 static void explain_invalid(const struct rs_event *event, const struct rs_event_cell *cell, struct rs_error *error)
 {
     const struct perf_event_attr *attr = &event->attr.attr;
@@ -96,7 +105,7 @@ static void explain_invalid(const struct rs_event *event, const struct rs_event_
                 "it does not fit the group of %.100s, which may need more counters than the PMU has, or mix PMUs or "
                 "clocks; try it outside the group",
                 event->leader->name);
-    else
+    else if (!explain_old_kernel(event, EINVAL, error))
         rs_fail(error, EINVAL,
                 "the kernel rejects its settings; one may be newer than this kernel, or not suit this PMU (some cannot "
                 "sample, exclude the kernel or follow a thread)");
@@ -170,7 +179,7 @@ int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event
         explain_invalid(event, cell, error);
     else if (code == EMFILE)
         explain_descriptor_limit(error);
-    else
+    else if (code != E2BIG || !explain_old_kernel(event, code, error))
         rs_fail(error, code, "%s", explanation ? explanation : strerror_r(code, description, sizeof description));
     if (code == ENOENT && in_cgroup)
         rs_fail(error, code,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Opening lists on the real kernel: targets, failures and their messages. */
 #include <fcntl.h>
+#include <sys/personality.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -139,6 +140,25 @@ TEST(a_target_that_makes_no_sense_is_refused)
     assert_contains(error.message, "size member");
     rs_cpus_unref(none);
     rs_cpus_unref(absent);
+    rs_event_list_free(list);
+}
+
+TEST(a_setting_that_is_newer_than_the_kernel_is_named)
+{
+    need_events();
+    /* Every kernel refuses this pair, and this personality makes it say that it is 2.6. */
+    struct perf_event_attr attr = fault_sampler();
+    attr.sample_type |= PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT;
+    attr.read_format = 0;
+    int before = personality(UNAME26);
+    if (before < 0)
+        skip_because("personality(UNAME26) is refused");
+    struct rs_error error;
+    struct rs_event_list *list = list_of(attr);
+    int result = rs_event_list_open(list, NULL, &error);
+    personality((unsigned)before);
+    assert_int_equal(result, -EINVAL);
+    assert_contains(error.message, "PERF_SAMPLE_WEIGHT_STRUCT needs Linux 5.12");
     rs_event_list_free(list);
 }
 
@@ -416,6 +436,7 @@ int main(void)
         cmocka_unit_test(the_descriptor_limit_is_named),
         cmocka_unit_test(an_ordinary_user_is_told_what_would_allow_more),
         cmocka_unit_test(a_target_that_makes_no_sense_is_refused),
+        cmocka_unit_test(a_setting_that_is_newer_than_the_kernel_is_named),
         cmocka_unit_test(threads_that_are_gone_can_be_skipped),
         cmocka_unit_test(a_thread_joins_a_running_list),
         cmocka_unit_test(an_event_opens_only_on_the_cpus_of_its_pmu),
