@@ -11,6 +11,6 @@ struct rs_newer_setting {
 };
 
 /* The newest setting in use that the running release lacks. Vendors port some back, so ask only after a refusal. */
-struct rs_newer_setting rs_setting_newer_than_kernel(const union rs_attr *attr);
+struct rs_newer_setting rs_setting_newer_than_kernel(const union rs_attr *whole);
 
 #endif
