@@ -168,10 +168,10 @@ static union rs_attr attr_for_header(const struct rs_session *session, size_t in
         attr->read_format = PERF_FORMAT_ID;
     /* The records come oldest first, whatever ring they were in. */
     attr->write_backward = 0;
+    /* Not `build_id`: perf 5.10 refuses a file with that bit, and each mapping says for itself whether it has one. */
     if (index == 0) {
         attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
         attr->mmap_data = tracking->mmap_data;
-        attr->build_id = tracking->build_id;
         attr->ksymbol = tracking->ksymbol;
         attr->cgroup = tracking->cgroup;
         attr->namespaces = tracking->namespaces;

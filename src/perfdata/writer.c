@@ -206,7 +206,8 @@ static int add_uncompressed(struct rs_writer *writer, const void *start, size_t 
 
 int rs_writer_end_preamble(struct rs_writer *writer, struct rs_error *error)
 {
-    struct perf_event_header end = {RS_FILE_RECORD_FINISHED_INIT, 0, sizeof end};
+    /* perf 5.10 stops at FINISHED_INIT, which says the same. */
+    struct perf_event_header end = {RS_FILE_RECORD_FINISHED_ROUND, 0, sizeof end};
     return outcome(writer, add_uncompressed(writer, &end, sizeof end), error);
 }
 

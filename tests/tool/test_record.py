@@ -68,6 +68,14 @@ def test_perf_reads_the_same_samples_and_names(ringside, each_perf, each_form):
     assert (theirs["heavy"], theirs["light"]) == (ours["heavy"], ours["light"])
 
 
+@pytest.mark.parametrize("each_form", ["plain"], indirect=True)
+@pytest.mark.unsanitized
+def test_the_file_has_nothing_that_perf_5_10_refuses(ringside, perf, each_form):
+    assert "FINISHED_INIT" not in ringside.info(each_form)["records"]
+    attributes = perf("evlist", "-v", "-i", each_form).stdout
+    assert "mmap2: 1" in attributes and "build_id" not in attributes and "LOST" not in attributes
+
+
 def samply_leaves(profile):
     """(file, address) for each sample that samply took from the recording; it names them only in a browser."""
     for thread in profile["threads"]:
