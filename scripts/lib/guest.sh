@@ -13,20 +13,30 @@ guest_apt() {
         -oAPT::Sandbox::User="$(id -un)" -oDebug::NoLocking=1 "$@")
 }
 
-# guest_fetch ARCH PACKAGE...: unpacks the distribution's kernel and the packages into packages/. Nothing is installed.
-guest_fetch() {
-    local arch=$1 home=.cache/vm/$1 kernel deb link target
-    shift
-    [[ $(cat "$home/fetched" 2>/dev/null) != "$*" ]] || return 0
-    echo "Fetching the $arch kernel and, with what they need: $*" >&2
-    rm -rf "$home"/{packages,apt,fetched,build,build-tool}
-    guest_apt "$arch" apt-get update -q
+guest_fetch_kernel() {
+    local arch=$1 kernel
+    if [[ -n ${VM_KERNEL:-} ]]; then
+        cp "$VM_KERNEL" ".cache/vm/$arch/apt/debs/linux-image-given.deb"
+        return
+    fi
     kernel=$(guest_apt "$arch" apt-cache depends "linux-image-$arch" | awk '/Depends: linux-image-/ { print $2; exit }')
     [[ -n $kernel ]] || {
         echo "apt has no linux-image-$arch; the guests are made from Debian's packages" >&2
         return 1
     }
     guest_apt "$arch" apt-get download -q "$kernel"
+}
+
+# guest_fetch ARCH PACKAGE...: unpacks the distribution's kernel and the packages into packages/. Nothing is installed.
+# VM_KERNEL names a linux-image package file to take instead.
+guest_fetch() {
+    local arch=$1 home=.cache/vm/$1 deb link target
+    shift
+    [[ $(cat "$home/fetched" 2>/dev/null) != "$*${VM_KERNEL:-}" ]] || return 0
+    echo "Fetching the $arch kernel and, with what they need: $*" >&2
+    rm -rf "$home"/{packages,apt,fetched,build,build-tool}
+    guest_apt "$arch" apt-get update -q
+    guest_fetch_kernel "$arch"
     guest_apt "$arch" apt-get install -q --download-only --yes --no-install-recommends "$@"
     mkdir -p "$home/packages"
     for deb in "$home"/apt/{debs,cache/archives}/*.deb; do
@@ -41,7 +51,7 @@ guest_fetch() {
         ln -sfn "$PWD/$home/packages$target" "$link"
     done
     rm -rf "$home/apt"
-    echo "$*" >"$home/fetched"
+    echo "$*${VM_KERNEL:-}" >"$home/fetched"
 }
 
 # guest_new_root ARCH: an initramfs tree with busybox, the module that the tests load, and init.

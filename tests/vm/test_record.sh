@@ -54,5 +54,32 @@ records_on_a_cpu_that_came_back() {
     has rows '"comm": *"system_calls", *"samples": *200,'
 }
 
+attaches_and_records_waits() {
+    sleep 60 &
+    trap 'kill $!' EXIT
+    ringside record --off-cpu -p $! -- sleep 1
+    ringside export --wall --format folded -o stacks
+    has stacks '^sleep;'
+}
+
+records_a_cgroup_of_its_own() {
+    ringside record --own-cgroup --all-cgroups --namespaces -F 500 -- system_calls 300000
+    ringside report --no-children --sort cgroup --json >rows
+    has rows '"cgroup": *"/ringside-'
+}
+
+records_overwrite_rings() {
+    ringside record --overwrite -z -F 500 -- system_calls 300000
+    fold
+    has stacks '^system_calls;_start;.*main'
+}
+
+reads_a_group_through_its_leader() {
+    ringside record -e '{cpu-clock,task-clock}:S' -F 500 -- system_calls 300000
+    ringside info --json >summary
+    has summary '"name": *"task-clock[^"]*", *"samples": *[1-9]'
+}
+
 run_tests records_each_hit_of_a_kprobe_with_its_whole_stack names_a_function_in_a_module names_a_module_that_is_gone \
-    names_every_kernel_sample_under_page_table_isolation records_for_an_ordinary_user records_on_a_cpu_that_came_back
+    names_every_kernel_sample_under_page_table_isolation records_for_an_ordinary_user records_on_a_cpu_that_came_back \
+    attaches_and_records_waits records_a_cgroup_of_its_own records_overwrite_rings reads_a_group_through_its_leader
