@@ -25,6 +25,7 @@ struct rs_drain {
     struct rs_drain_settings settings;
     pthread_t thread;
     bool running;
+    bool owes_load; /* the consumer has drained for itself, and not yet taken the result */
     int stop_event, ready_event;
     int all_rings, urgent_rings; /* epoll sets; the second lacks the tracking channel */
 
@@ -289,18 +290,25 @@ void rs_drain_now(struct rs_drain *drain)
     rs_drain_lock(drain);
     drain_all(drain, true);
     rs_drain_unlock(drain);
+    drain->owes_load = true;
 }
 
 struct rs_load rs_drain_take(struct rs_drain *drain, struct rs_chunk *spares)
 {
     eventfd_t count;
     eventfd_read(drain->ready_event, &count);
+    /* A round that began since then has that load in hand. */
+    if (drain->owes_load)
+        rs_drain_lock(drain);
     pthread_mutex_lock(&drain->handover_lock);
     struct rs_load load = drain->waiting;
     drain->waiting = (struct rs_load){.spares = load.spares};
     drain->came_too_early = drain->filling;
     rs_chunks_recycle(&drain->returned, spares);
     pthread_mutex_unlock(&drain->handover_lock);
+    if (drain->owes_load)
+        rs_drain_unlock(drain);
+    drain->owes_load = false;
     load.spares = NULL;
     return load;
 }

@@ -32,7 +32,7 @@ void rs_drain_stop(struct rs_drain *drain);
 void rs_drain_lock(struct rs_drain *drain);
 void rs_drain_unlock(struct rs_drain *drain);
 
-/* Drains on the calling thread, whatever the backlog, and marks all of it as ready. */
+/* Drains on the calling thread, whatever the backlog, and marks all of it as ready. The next take gives it. */
 void rs_drain_now(struct rs_drain *drain);
 
 /* Gives all that was drained since the last call, for the caller to free, and takes over `spares` to fill later. */

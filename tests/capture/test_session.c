@@ -106,6 +106,28 @@ TEST(records_come_by_themselves_or_at_once_after_a_flush)
     close_rig(&rig);
 }
 
+/* Each few samples wake the drain thread, so its rounds fall between a flush and the read that follows. */
+TEST(a_flush_holds_while_the_drain_thread_is_busy)
+{
+    struct rig rig = {.settings.plan = {.stack_size = 8192, .ring_size = 256 * RS_KIB}};
+    open_rig(&rig, "page-faults/period=1/u");
+    uint64_t made = 0, most_missing = 0;
+    for (unsigned round = 0; round < 1000; round++) {
+        assert_int_equal(rs_session_flush(rig.session, NULL), 0);
+        uint64_t flushed = made;
+        fault(&rig, round % 13);
+        made += round % 13;
+        assert_int_equal(take_ready(&rig, 0), -EAGAIN);
+        most_missing = RS_MAX(most_missing, flushed - RS_MIN(flushed, rig.faults));
+    }
+    assert_int_equal(rs_session_stop(rig.session, NULL), 0);
+    assert_int_equal(take_ready(&rig, 0), 0);
+    /* Only what the ring had no room for, and so never came, may have been missing. */
+    assert_in_range(rig.faults, made / 2, made);
+    assert_in_range(most_missing, 0, made - rig.faults);
+    close_rig(&rig);
+}
+
 TEST(a_consumer_that_never_comes_costs_counted_samples_and_no_memory)
 {
     struct rig rig = {
@@ -250,6 +272,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_come_by_themselves_or_at_once_after_a_flush),
+        cmocka_unit_test(a_flush_holds_while_the_drain_thread_is_busy),
         cmocka_unit_test(a_consumer_that_never_comes_costs_counted_samples_and_no_memory),
         cmocka_unit_test(a_trigger_is_heard_only_while_it_is_watched),
         cmocka_unit_test(a_snapshot_consumes_nothing_and_says_how_far_back_it_is_whole),
