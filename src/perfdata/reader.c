@@ -84,6 +84,9 @@ static int read_in_place(struct rs_reader *reader, uint8_t *buffer, size_t capac
     bool is_full = true;
     while ((size_t)got - at >= sizeof(struct perf_event_header)) {
         const struct perf_event_header *record = (const void *)(buffer + at);
+        /* Each size leads to the next header, so the CPU cannot fetch ahead by itself. */
+        __builtin_prefetch(buffer + RS_MIN(at + 1024, capacity - 64));
+        __builtin_prefetch(buffer + RS_MIN(at + 1088, capacity - 64));
         is_full = is_passed_on(reader, record->type) && record->size && record->size % 8 == 0;
         if (!is_full || record->size > (size_t)got - at)
             break;

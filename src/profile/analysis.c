@@ -5,13 +5,12 @@
 #include "profile/naming.h"
 #include "profile/preloader.h"
 #include "profile/roles.h"
+#include "profile/sifter.h"
 #include "profile/wall.h"
 #include "stream/source.h"
 #include "unwind/chain.h"
 
 enum {
-    CACHE_SETS = 1 << 15,
-    CACHE_WAYS = 4,
     PREFETCH_DISTANCE = 16,
     LOOK_AHEAD = 64,
     /* A live view starts its stacks afresh past this many nodes. */
@@ -20,27 +19,10 @@ enum {
 
 _Static_assert((int)RS_STACK_END_COUNT <= (int)RS_STACK_END_SLOTS, "the account needs a slot for each ending");
 
-/*
- * Workers reduce all that decides a sample's row to a 128-bit fingerprint, so that a repeat costs the serial stage one
- * cache line. The set and the check together compare 111 bits: a false match is far rarer than a memory error.
- */
-struct fingerprint {
-    uint64_t low, high;
-};
-
-struct cached_row {
-    uint64_t high;
-    uint32_t low_check, row_plus_one;
-};
-
-struct cache_set {
-    _Alignas(64) struct cached_row ways[CACHE_WAYS];
-};
-
 /* All that the serial stage needs of a sample that it has seen before: fetching the item from a worker's core is slow.
  */
 struct digest {
-    struct fingerprint fingerprint;
+    struct rs_fingerprint fingerprint;
     uint64_t time, period;
     uint32_t row; /* set by the serial stage */
     uint16_t event;
@@ -56,38 +38,22 @@ struct rs_analysis {
     struct rs_analysis_options options;
     struct rs_filter *filter;
     struct rs_walk *walk;
-    uint64_t takes;
+    struct rs_sifter sifter; /* its era counts the takes, so that rows which were handed over are not found again */
     /* Workers read what is above, so what the serial stage writes stays off those cache lines. */
     char gap[128];
     struct rs_totals totals;
     struct rs_gaps gaps;
     struct rs_wall wall;
-    void *cache_memory;
-    struct cache_set *cache;
+    struct rs_repeats repeats;
     uint64_t damaged_before;
 };
 
-static struct fingerprint absorb(struct fingerprint print, uint64_t a, uint64_t b)
+static struct rs_fingerprint fingerprint_of(const struct rs_analysis *analysis, const struct rs_walk_item *item)
 {
-    return (struct fingerprint){rs_hash_pair(print.low ^ a, b) + print.high,
-                                rs_hash_pair(a, print.high ^ b) + print.low};
-}
-
-static struct fingerprint fingerprint_of(const struct rs_analysis *analysis, const struct rs_walk_item *item)
-{
-    const struct rs_analysis_options *options = &analysis->options;
-    /* Counting the takes keeps rows that have been handed over from being found again. */
-    struct fingerprint print = {analysis->takes, item->chain_length};
-    print = absorb(print, item->task.thread->serial, (uint64_t)item->event << 16 | item->record->misc);
-    print = absorb(print, rs_space_serial(item->task.user), rs_space_serial(item->task.kernel));
-    if (options->by_cgroup || options->time_quantum)
-        print = absorb(print, options->by_cgroup ? item->cgroup : 0,
-                       options->time_quantum ? item->time / options->time_quantum : 0);
-    uint32_t at = 0;
-    for (; at + 1 < item->chain_length; at += 2)
-        print = absorb(print, item->chain[at], item->chain[at + 1]);
-    print = absorb(print, item->ip, at < item->chain_length ? item->chain[at] : 0);
-    return absorb(print, options->by_cpu ? item->cpu : 0, 0);
+    struct rs_fingerprint print = rs_fingerprint_of_task(&item->task, analysis->sifter.era);
+    print = rs_fingerprint_add_circumstances(print, &analysis->options, item->cpu, item->cgroup, item->time);
+    return rs_fingerprint_add_place(print, (uint16_t)item->event, item->record->misc, item->ip, item->chain,
+                                    item->chain_length);
 }
 
 static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_walk_batch *batch, struct rs_error *error)
@@ -116,24 +82,10 @@ static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_walk
     return 0;
 }
 
-static struct cache_set *cache_set_of(const struct rs_analysis *analysis, struct fingerprint print)
-{
-    return &analysis->cache[print.low % CACHE_SETS];
-}
-
-static uint32_t cached_row(const struct rs_analysis *analysis, struct fingerprint print)
-{
-    const struct cached_row *ways = cache_set_of(analysis, print)->ways;
-    for (int way = 0; way < CACHE_WAYS; way++)
-        if (ways[way].high == print.high && ways[way].low_check == print.low >> 32)
-            return ways[way].row_plus_one - 1;
-    return RS_NONE;
-}
-
-static uint32_t find_row(struct rs_analysis *analysis, const struct rs_walk_item *item, struct fingerprint print)
+static uint32_t find_row(struct rs_analysis *analysis, const struct rs_walk_item *item, struct rs_fingerprint print)
 {
     /* A sample just ahead of this one may have added it since the first look. */
-    uint32_t row = cached_row(analysis, print);
+    uint32_t row = rs_repeats_find(&analysis->repeats, print);
     if (row != RS_NONE)
         return row;
 
@@ -148,11 +100,8 @@ static uint32_t find_row(struct rs_analysis *analysis, const struct rs_walk_item
     row = rs_totals_row(&analysis->totals, &circumstances,
                         rs_stacks_of_sample(&analysis->totals.stacks, item, &timeless));
     rs_gaps_sampled(&analysis->gaps, item->task.thread);
-    if (timeless && row != RS_NONE) {
-        struct cached_row *ways = cache_set_of(analysis, print)->ways;
-        memmove(ways + 1, ways, (CACHE_WAYS - 1) * sizeof *ways);
-        ways[0] = (struct cached_row){print.high, (uint32_t)(print.low >> 32), row + 1};
-    }
+    if (timeless && row != RS_NONE)
+        rs_repeats_add(&analysis->repeats, print, row);
     return row;
 }
 
@@ -182,10 +131,8 @@ static bool add_sample(struct rs_analysis *analysis, const struct rs_walk_item *
             (stack = rs_stacks_of_sample(&totals->stacks, item, &timeless)) == RS_NONE)
             return false;
     }
-    if (digest->kept && digest->has_chain) {
-        event->has_stacks = true;
-        totals->account.stack_ends[digest->end] += event->role == RS_ROLE_MEASURE;
-    }
+    if (digest->kept && digest->has_chain)
+        rs_totals_see_stack(totals, event, digest->end);
     return !analysis->options.wall || rs_wall_sample(&analysis->wall, item, stack);
 }
 
@@ -200,8 +147,8 @@ static bool add_record(struct rs_analysis *analysis, const struct rs_walk_item *
 static void look_up_rows(const struct rs_analysis *analysis, struct digest *digests, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(cache_set_of(analysis, digests[i + PREFETCH_DISTANCE].fingerprint));
-        digests[i].row = cached_row(analysis, digests[i].fingerprint);
+        rs_repeats_prefetch(&analysis->repeats, digests[i + PREFETCH_DISTANCE].fingerprint);
+        digests[i].row = rs_repeats_find(&analysis->repeats, digests[i].fingerprint);
         if (digests[i].row != RS_NONE)
             __builtin_prefetch(&analysis->totals.table.rows.items[digests[i].row], 1);
     }
@@ -251,17 +198,14 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
         .threads = options->threads,
         .stacks = options->stacks,
         .stacks_of_dropped = options->wall && rules->time,
-        .filter = rules->comms || rules->pids || rules->tids || rules->cpus || rules->time ? analysis->filter : NULL,
+        .filter = rs_filter_picks_samples(rules) ? analysis->filter : NULL,
         .context = analysis,
         .work = digest_batch,
         .commit = commit_batch,
     };
     analysis->walk = rs_walk_new(analysis->source, analysis->objects, &walk, error);
-    /* calloc leaves pages untouched, which a small recording never needs. */
-    analysis->cache_memory = calloc(CACHE_SETS + 1, sizeof *analysis->cache);
-    if (!analysis->walk || !analysis->cache_memory || !list_events(analysis))
+    if (!analysis->walk || !rs_repeats_init(&analysis->repeats) || !list_events(analysis))
         return rs_fail_memory(error);
-    analysis->cache = (void *)(uintptr_t)rs_align_up((uintptr_t)analysis->cache_memory, sizeof *analysis->cache);
 
     struct rs_totals *totals = &analysis->totals;
     totals->options = options;
@@ -272,6 +216,8 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
         totals->stacks.preloader = rs_preloader_new(symbolizer, rs_naming_flags(options));
     analysis->gaps = (struct rs_gaps){header, totals};
     analysis->wall = (struct rs_wall){header, totals, analysis->filter, (uint32_t)header->events.count};
+    if (rs_sifter_init(&analysis->sifter, header, &analysis->repeats, totals))
+        analysis->source->sieve = &analysis->sifter.sieve;
     return 0;
 }
 
@@ -297,13 +243,14 @@ void rs_analysis_free(struct rs_analysis *analysis)
 {
     if (!analysis)
         return;
+    analysis->source->sieve = NULL;
     rs_walk_free(analysis->walk);
     rs_preloader_free(analysis->totals.stacks.preloader);
     rs_wall_free(&analysis->wall);
     rs_gaps_free(&analysis->gaps);
     rs_totals_free(&analysis->totals);
     rs_filter_free(analysis->filter);
-    free(analysis->cache_memory);
+    rs_repeats_free(&analysis->repeats);
     free(analysis);
 }
 
@@ -377,7 +324,7 @@ struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_erro
     rs_totals_restart(totals);
     if (forget_stacks)
         rs_stacks_clear(&totals->stacks);
-    analysis->takes++;
+    analysis->sifter.era++;
     if (result < 0) {
         rs_profile_free(profile);
         return NULL;

@@ -14,6 +14,12 @@ struct rs_filter_options {
     const char *time;
 };
 
+/* Whether any rule goes by a sample's task or time, and not by where it fell. */
+static inline bool rs_filter_picks_samples(const struct rs_filter_options *options)
+{
+    return options->comms || options->pids || options->tids || options->cpus || options->time;
+}
+
 struct rs_filter;
 
 /* Percentages of time count from `first_time` to `last_time`, and are refused when those are equal (unknown). */

@@ -7,6 +7,13 @@ uint32_t rs_stack_tree_child(struct rs_stack_tree *tree, uint32_t parent, uint32
 {
     if (frame == RS_NONE)
         return RS_NONE;
+    /* Most nodes come straight after their parent, where they are found with no entry in the index. */
+    uint32_t after = parent + 1;
+    if (after == tree->nodes.count)
+        return after != RS_NONE && rs_vector_push(&tree->nodes, (struct rs_profile_stack){parent, frame}) ? after : RS_NONE;
+    if (tree->nodes.items[after].parent == parent && tree->nodes.items[after].frame == frame)
+        return after;
+
     uint64_t hash = rs_hash_pair(parent, frame);
     struct rs_probe probe = rs_index_probe(&tree->index, hash);
     for (uint32_t id; (id = rs_index_next(&tree->index, &probe)) != RS_NONE;)

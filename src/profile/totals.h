@@ -51,6 +51,13 @@ static inline void rs_totals_see_time(struct rs_totals *totals, uint64_t time)
         account->first_time = time;
 }
 
+/* `end` is an enum rs_stack_end. */
+static inline void rs_totals_see_stack(struct rs_totals *totals, struct rs_profile_event *event, unsigned end)
+{
+    event->has_stacks = true;
+    totals->account.stack_ends[end] += event->role == RS_ROLE_MEASURE;
+}
+
 /* Sets every total back to nothing. The stacks and the list of events stay. */
 void rs_totals_restart(struct rs_totals *totals);
 void rs_totals_free(struct rs_totals *totals);
