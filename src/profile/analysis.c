@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/analysis.h"
 
+#include "object/object.h"
 #include "profile/gaps.h"
 #include "profile/naming.h"
 #include "profile/preloader.h"
@@ -46,6 +47,7 @@ struct rs_analysis {
     struct rs_wall wall;
     struct rs_repeats repeats;
     uint64_t damaged_before;
+    bool expects_kernel; /* and has yet to see where it is */
 };
 
 static struct rs_fingerprint fingerprint_of(const struct rs_analysis *analysis, const struct rs_walk_item *item)
@@ -174,6 +176,12 @@ static bool header_grows(const struct rs_header *header)
     return header->is_pipe && !header->modified;
 }
 
+/* A long recording that may hold kernel samples almost surely does. */
+static bool expects_kernel(const struct rs_source *source)
+{
+    return source->tally->bytes_total >= 8 * RS_MIB && !source->header->events.items[0].attr.exclude_kernel;
+}
+
 static bool list_events(struct rs_analysis *analysis)
 {
     const struct rs_header *header = analysis->source->header;
@@ -214,6 +222,7 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
     totals->stacks = (struct rs_stacks){.symbolizer = symbolizer, .max_stack = options->max_stack};
     if (options->threads > 1 && !header_grows(header))
         totals->stacks.preloader = rs_preloader_new(symbolizer, rs_naming_flags(options));
+    analysis->expects_kernel = expects_kernel(analysis->source);
     analysis->gaps = (struct rs_gaps){header, totals};
     analysis->wall = (struct rs_wall){header, totals, analysis->filter, (uint32_t)header->events.count};
     if (rs_sifter_init(&analysis->sifter, header, &analysis->repeats, totals))
@@ -254,9 +263,24 @@ void rs_analysis_free(struct rs_analysis *analysis)
     free(analysis);
 }
 
+/* The kernel takes so long to list its symbols that this does not wait for the first sample that needs them. */
+static void preload_kernel(struct rs_analysis *analysis)
+{
+    const struct rs_space *space = rs_machine_kernel(analysis->totals.machine);
+    for (const struct rs_mapping *at = rs_space_next(space, 0); at; at = rs_space_next(space, at->end)) {
+        if (at->object->kind == RS_OBJECT_KERNEL) {
+            rs_preloader_add(analysis->totals.stacks.preloader, at->object);
+            break;
+        }
+    }
+    analysis->expects_kernel = !space;
+}
+
 int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error)
 {
     int more = rs_walk_step(analysis->walk, error);
+    if (analysis->expects_kernel)
+        preload_kernel(analysis);
     return more == 0 && header_grows(analysis->source->header) ? rs_objects_reread_header(analysis->objects, error)
                                                                : more;
 }

@@ -14,6 +14,9 @@ struct rs_fingerprint {
     uint64_t low, high;
 };
 
+/* It finds no row. */
+#define RS_NO_FINGERPRINT ((struct rs_fingerprint){0, 0})
+
 static inline struct rs_fingerprint rs_fingerprint_add(struct rs_fingerprint print, uint64_t a, uint64_t b)
 {
     return (struct rs_fingerprint){rs_hash_pair(print.low ^ a, b) + print.high,
@@ -75,7 +78,8 @@ static inline uint32_t rs_repeats_find(const struct rs_repeats *repeats, struct 
     unsigned way = 0;
     for (unsigned i = 1; i < RS_REPEAT_WAYS; i++)
         way |= i * (ways[i].high == print.high);
-    return ways[way].high == print.high && ways[way].low_check == print.low >> 32 ? ways[way].row_plus_one - 1 : RS_NONE;
+    return ways[way].high == print.high && ways[way].low_check == print.low >> 32 ? ways[way].row_plus_one - 1
+                                                                                  : RS_NONE;
 }
 
 #endif

@@ -6,94 +6,167 @@
 /* The cache and the rows are too large to stay near the CPU, so both are fetched for this many samples at a time. */
 #define GROUP_SIZE 64
 #define RECORDS_AHEAD 16
+/* A chain this long is worth a worker's time, and may need an ending that only a worker gives it. */
+#define LONG_CHAIN 96
+
+/* Samples of one event and one task, side by side. */
+struct run {
+    const struct rs_chunk *chunk;
+    const struct rs_layout *layout;
+    struct rs_fingerprint task_print;
+    uint64_t ids; /* the word with the pid and the tid */
+    uint16_t event;
+};
 
 struct candidate {
     struct rs_fingerprint print;
     uint64_t period;
     uint32_t row;
-    uint8_t end; /* an enum rs_stack_end */
-    bool is_known, has_chain;
+    uint8_t end; /* an enum rs_stack_end, or RS_STACK_END_COUNT for no chain */
 };
 
-/* The task of the sample before. */
-struct last_task {
-    uint64_t ids;
-    struct rs_fingerprint print;
-    bool is_set, is_known;
-};
+/* Samples that have the first of these and no fields but the second are read in place. */
+#define NEEDED_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID)
+#define PLAIN_FIELDS                                                                                                   \
+    (NEEDED_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |                   \
+     PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN)
 
-static void look_up_task(const struct rs_sifter *sifter, const struct rs_sample *sample, struct last_task *last)
+static bool begin_run(const struct rs_sifter *sifter, const struct rs_chunk_entry *entry, struct run *run)
 {
+    const struct perf_event_header *record = rs_chunk_record(run->chunk, entry);
+    run->event = entry->event;
+    run->layout = &sifter->header->events.items[entry->event].layout;
+    const uint64_t *ids = rs_record_field(record, run->layout->tid);
     struct rs_task task;
-    last->is_set = true;
-    last->is_known = rs_machine_find(sifter->totals->machine, (int32_t)sample->tid, &task) &&
-                     task.thread->pid == (int32_t)sample->pid;
-    if (last->is_known)
-        last->print = rs_fingerprint_of_task(&task, sifter->era);
+    if (!ids || !rs_machine_find(sifter->totals->machine, (int32_t)rs_record_tid(run->layout, record), &task) ||
+        task.thread->pid != (int32_t)rs_record_pid(run->layout, record))
+        return false;
+    run->ids = *ids;
+    run->task_print = rs_fingerprint_of_task(&task, sifter->era);
+    return true;
 }
 
-static inline void examine(const struct rs_sifter *sifter, const struct rs_chunk *chunk,
-                           const struct rs_chunk_entry *entry, struct last_task *last, struct candidate *candidate)
+static inline void describe(const struct rs_sifter *sifter, struct rs_fingerprint print, const uint64_t *chain,
+                            size_t length, struct candidate *candidate)
 {
-    const struct rs_analysis_options *options = sifter->totals->options;
-    const struct rs_layout *layout = &sifter->header->events.items[entry->event].layout;
-    struct rs_sample sample;
-    candidate->is_known = false;
-    if (rs_sample_decode(layout, rs_chunk_record(chunk, entry), &sample, NULL) < 0)
-        return;
-    uint64_t ids = (uint64_t)sample.pid << 32 | sample.tid;
-    if (RS_UNLIKELY(ids != last->ids || !last->is_set))
-        look_up_task(sifter, &sample, last);
-    last->ids = ids;
-
-    size_t length = options->stacks ? sample.callchain_count : 0;
-    uint64_t cgroup = sample.fields & PERF_SAMPLE_CGROUP ? sample.cgroup : 0;
-    struct rs_fingerprint print = rs_fingerprint_add_circumstances(last->print, options, sample.cpu, cgroup, entry->time);
-    print = rs_fingerprint_add_place(print, entry->event, sample.misc, sample.ip, sample.callchain, (uint32_t)length);
     rs_repeats_prefetch(sifter->repeats, print);
     candidate->print = print;
-    candidate->period = sample.period;
-    candidate->is_known = last->is_known;
-    candidate->has_chain = length != 0;
-    candidate->end = rs_chain_take_end(sample.callchain, &length);
+    candidate->end = length ? rs_chain_take_end(chain, &length) : RS_STACK_END_COUNT;
+}
+
+/* Makes candidates of the entries that belong to the run, and gives their count. */
+static size_t examine_any(const struct rs_sifter *sifter, const struct run *run, const struct rs_chunk_entry *entries,
+                          size_t count, struct candidate *group)
+{
+    const struct rs_analysis_options *options = sifter->totals->options;
+    size_t i = 0;
+    for (; i < RS_MIN(count, GROUP_SIZE) && entries[i].event == run->event; i++) {
+        const uint64_t *words = &run->chunk->words[entries[i].word];
+        struct rs_sample sample;
+        if (rs_sample_decode(run->layout, (const void *)words, &sample, NULL) < 0 ||
+            words[run->layout->tid.in_sample] != run->ids)
+            break;
+        uint32_t length = options->stacks ? sample.callchain_count : 0;
+        uint64_t cgroup = sample.fields & PERF_SAMPLE_CGROUP ? sample.cgroup : 0;
+        struct rs_fingerprint print =
+            rs_fingerprint_add_circumstances(run->task_print, options, sample.cpu, cgroup, entries[i].time);
+        print = rs_fingerprint_add_place(print, run->event, sample.misc, sample.ip, sample.callchain, length);
+        describe(sifter, print, sample.callchain, length, &group[i]);
+        group[i].period = sample.period;
+    }
+    return i;
+}
+
+static bool is_plain(const struct rs_analysis_options *options, const struct rs_layout *layout)
+{
+    return (layout->sample_type & NEEDED_FIELDS) == NEEDED_FIELDS && !(layout->sample_type & ~(uint64_t)PLAIN_FIELDS) &&
+           !options->by_cpu && !options->by_cgroup && !options->time_quantum;
+}
+
+/* The same for the usual case, in half the time. */
+static size_t examine_plain(const struct rs_sifter *sifter, const struct run *run, const struct rs_chunk_entry *entries,
+                            size_t count, struct candidate *restrict group)
+{
+    const struct rs_layout layout = *run->layout;
+    const bool has_chain = layout.sample_type & PERF_SAMPLE_CALLCHAIN,
+               has_period = layout.sample_type & PERF_SAMPLE_PERIOD;
+    const uint32_t length_mask = sifter->totals->options->stacks ? UINT32_MAX : 0;
+    size_t i = 0;
+    for (; i < RS_MIN(count, GROUP_SIZE) && entries[i].event == run->event; i++) {
+        const char *ahead = (const char *)rs_chunk_record(run->chunk, &entries[RS_MIN(i + RECORDS_AHEAD, count - 1)]);
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + 64);
+
+        const struct perf_event_header *record = rs_chunk_record(run->chunk, &entries[i]);
+        const uint64_t *words = (const void *)record, *rest = words + layout.fixed_words;
+        size_t size = record->size / 8U, least = layout.fixed_words + has_chain;
+        if (size < least || words[layout.tid.in_sample] != run->ids || (has_chain && *rest > size - least))
+            break;
+        uint32_t length = has_chain ? (uint32_t)*rest & length_mask : 0;
+        if (length >= LONG_CHAIN) {
+            group[i] = (struct candidate){.print = RS_NO_FINGERPRINT};
+            continue;
+        }
+        uint64_t ip = words[layout.tid.in_sample - 1];
+        describe(sifter,
+                 rs_fingerprint_add_place(run->task_print, run->event, record->misc, ip, rest + has_chain, length),
+                 rest + has_chain, length, &group[i]);
+        group[i].period = has_period ? rest[-1] : layout.period;
+    }
+    return i;
+}
+
+/* Adds the repeats to their rows, and copies the other entries to `kept`. Gives the end of those. */
+static struct rs_chunk_entry *count_repeats(const struct rs_sifter *sifter, const struct rs_chunk_entry *entries,
+                                            struct candidate *group, size_t count, struct rs_chunk_entry *kept)
+{
+    struct rs_totals *totals = sifter->totals;
+    struct rs_profile_event *event = &totals->events.items[entries[0].event];
+    struct rs_profile_row *rows = totals->table.rows.items;
+    rs_totals_see_time(totals, entries[0].time);
+    rs_totals_see_time(totals, entries[count - 1].time);
+    for (size_t i = 0; i < count; i++) {
+        group[i].row = rs_repeats_find(sifter->repeats, group[i].print);
+        if (group[i].row != RS_NONE)
+            __builtin_prefetch(&rows[group[i].row], 1);
+    }
+    uint64_t samples = 0, period = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (group[i].row == RS_NONE) {
+            *kept++ = entries[i];
+            continue;
+        }
+        samples++;
+        period += group[i].period;
+        rows[group[i].row].samples++;
+        rows[group[i].row].period += group[i].period;
+        if (group[i].end != RS_STACK_END_COUNT)
+            rs_totals_see_stack(totals, event, group[i].end);
+    }
+    event->all_samples += samples;
+    event->all_period += period;
+    return kept;
 }
 
 static size_t sift(struct rs_sieve *sieve, const struct rs_chunk *chunk, struct rs_chunk_entry *entries, size_t count)
 {
     const struct rs_sifter *sifter = RS_CONTAINER_OF(sieve, struct rs_sifter, sieve);
-    struct rs_totals *totals = sifter->totals;
-    struct last_task last = {0};
-    size_t kept = 0;
-    for (size_t first = 0, size; first < count; first += size) {
+    struct rs_chunk_entry *kept = entries;
+    for (size_t at = 0, size; at < count; at += RS_MAX(size, 1)) {
         struct candidate group[GROUP_SIZE];
-        size = RS_MIN(GROUP_SIZE, count - first);
-        for (size_t i = 0; i < size; i++) {
-            const uint64_t *ahead = &chunk->words[entries[RS_MIN(first + i + RECORDS_AHEAD, count - 1)].word];
-            __builtin_prefetch(ahead);
-            __builtin_prefetch(ahead + 8);
-            examine(sifter, chunk, &entries[first + i], &last, &group[i]);
-        }
-        for (size_t i = 0; i < size; i++) {
-            group[i].row = group[i].is_known ? rs_repeats_find(sifter->repeats, group[i].print) : RS_NONE;
-            if (group[i].row != RS_NONE)
-                __builtin_prefetch(&totals->table.rows.items[group[i].row], 1);
-        }
-        for (size_t i = 0; i < size; i++) {
-            if (group[i].row == RS_NONE) {
-                entries[kept++] = entries[first + i];
-                continue;
-            }
-            struct rs_profile_event *event = &totals->events.items[entries[first + i].event];
-            rs_totals_see_time(totals, entries[first + i].time);
-            event->all_samples++;
-            event->all_period += group[i].period;
-            totals->table.rows.items[group[i].row].samples++;
-            totals->table.rows.items[group[i].row].period += group[i].period;
-            if (group[i].has_chain)
-                rs_totals_see_stack(totals, event, group[i].end);
-        }
+        struct run run = {chunk};
+        if (!begin_run(sifter, &entries[at], &run))
+            size = 0;
+        else if (is_plain(sifter->totals->options, run.layout))
+            size = examine_plain(sifter, &run, &entries[at], count - at, group);
+        else
+            size = examine_any(sifter, &run, &entries[at], count - at, group);
+        if (size)
+            kept = count_repeats(sifter, &entries[at], group, size, kept);
+        else
+            *kept++ = entries[at];
     }
-    return kept;
+    return (size_t)(kept - entries);
 }
 
 bool rs_sifter_init(struct rs_sifter *sifter, const struct rs_header *header, const struct rs_repeats *repeats,

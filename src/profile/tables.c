@@ -10,7 +10,8 @@ uint32_t rs_stack_tree_child(struct rs_stack_tree *tree, uint32_t parent, uint32
     /* Most nodes come straight after their parent, where they are found with no entry in the index. */
     uint32_t after = parent + 1;
     if (after == tree->nodes.count)
-        return after != RS_NONE && rs_vector_push(&tree->nodes, (struct rs_profile_stack){parent, frame}) ? after : RS_NONE;
+        return after != RS_NONE && rs_vector_push(&tree->nodes, (struct rs_profile_stack){parent, frame}) ? after
+                                                                                                          : RS_NONE;
     if (tree->nodes.items[after].parent == parent && tree->nodes.items[after].frame == frame)
         return after;
 

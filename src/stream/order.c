@@ -209,8 +209,8 @@ static size_t find_stretch_end(struct rs_order *order)
 }
 
 /*
- * Sifts the stretch that the earliest chunk has reached. Its first and last samples stay, so the heap and the times that
- * are given out are as they would have been. False if the consumer has yet to see a record that it needs for this.
+ * Sifts the stretch that the earliest chunk has reached. Its first and last samples stay, so the heap and the count of
+ * late records are as they would have been. False if the consumer has yet to see a record that it needs for this.
  */
 static bool sift(struct rs_order *order, const struct rs_item *taken, size_t taken_count)
 {
