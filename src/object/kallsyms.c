@@ -25,10 +25,16 @@ static int parse_line(void *context, char *line, uint64_t end RS_UNUSED)
     if (!rs_line_take_hex(&line, &entry.address) || !line[0] || (line[1] != ' ' && line[1] != '\t'))
         return 0;
     entry.type = *line++;
-    entry.name = line += strspn(line, " \t");
+    while (*line == ' ' || *line == '\t')
+        line++;
     if (!*line)
         return 0;
-    line += strcspn(line, " \t");
+    entry.name = line;
+    /* Two searches for one byte are several times as fast as one for either. */
+    line = strchrnul(line, '\t');
+    char *space = memchr(entry.name, ' ', (size_t)(line - entry.name));
+    line = space ? space : line;
+    entry.name_length = (size_t)(line - entry.name);
     if (*line) {
         *line++ = '\0';
         line += strspn(line, " \t");

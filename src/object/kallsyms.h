@@ -13,6 +13,7 @@ struct rs_kallsyms_entry {
     uint64_t address;
     char type; /* as in nm: T, t, W, D... */
     const char *name;
+    size_t name_length;
     const char *module; /* without its brackets; NULL for the kernel itself */
 };
 

@@ -85,6 +85,11 @@ int rs_lines_read(int fd, uint64_t *offset, uint64_t limit, bool finished, rs_li
     return RS_MIN(result, 0);
 }
 
+/* Each hexadecimal digit's value, plus 1. A table has no branch that the digits could mislead. */
+static const uint8_t digits[256] = {
+    ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = 11, 12, 13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+};
+
 bool rs_line_take_hex(char **line, uint64_t *value)
 {
     char *at = *line;
@@ -92,15 +97,12 @@ bool rs_line_take_hex(char **line, uint64_t *value)
         at += 2;
     const char *first = at;
     uint64_t number = 0;
-    for (;; at++) {
-        unsigned digit = (unsigned)*at - '0', letter = (unsigned)(*at | 0x20) - 'a';
-        if (digit > 9 && letter > 5)
-            break;
-        if (number >> 60)
-            return false;
-        number = number << 4 | (digit <= 9 ? digit : letter + 10);
-    }
-    if (at == first || !is_blank(*at))
+    while (*at == '0')
+        at++;
+    const char *significant = at;
+    for (unsigned digit; (digit = digits[(uint8_t)*at]); at++)
+        number = number << 4 | (digit - 1);
+    if (at == first || at - significant > 16 || !is_blank(*at))
         return false;
     while (is_blank(*at))
         at++;

@@ -45,9 +45,9 @@ static int enter_module(struct reader *reader, const char *name)
     return 0;
 }
 
-static bool is_end_marker(const char *name)
+static inline bool is_named(const struct rs_kallsyms_entry *entry, const char *name)
 {
-    return name[0] == '_' && name[1] == 'e' && (!strcmp(name, "_etext") || !strcmp(name, "_einittext"));
+    return entry->name_length == strlen(name) && !memcmp(entry->name, name, strlen(name));
 }
 
 static int add_entry(void *context, const struct rs_kallsyms_entry *entry)
@@ -58,15 +58,15 @@ static int add_entry(void *context, const struct rs_kallsyms_entry *entry)
     reader->any_address |= entry->address != 0;
     if (!entry->address || type == 'a' || entry->name[0] == '$' || (entry->module && !is_code) ||
         (reader->only_module && (!entry->module || strcmp(entry->module, reader->only_module) != 0)) ||
-        !strcmp(entry->name, RS_ENTRY_TRAMPOLINE_NAME))
+        is_named(entry, RS_ENTRY_TRAMPOLINE_NAME))
         return 0;
     int result = entry->module ? enter_module(reader, entry->module) : 0;
     if (result < 0)
         return result;
     struct rs_symbol_table *table = entry->module ? &reader->current->table : &reader->tables->kernel;
     struct rs_table_symbol symbol = {.start = entry->address, .size = SIZE_BOUND, .is_code = is_code};
-    if ((is_code || type == 'd' || type == 'b') && !is_end_marker(entry->name) &&
-        !(symbol.name = rs_arena_string(&table->names, entry->name, strlen(entry->name))))
+    if ((is_code || type == 'd' || type == 'b') && !is_named(entry, "_etext") && !is_named(entry, "_einittext") &&
+        !(symbol.name = rs_arena_string(&table->names, entry->name, entry->name_length)))
         return -ENOMEM;
     return rs_symbol_table_add(table, symbol) ? 0 : -ENOMEM;
 }
