@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/read/input.h"
 
-#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/read/heap.h"
 #include "cli/read/progress.h"
+#include "profile/walk.h"
 #include "stream/source.h"
 #include "symbol/symbolizer.h"
 
@@ -47,19 +48,9 @@ const struct cli_option cli_input_options[] = {
     CLI_END,
 };
 
-/* By default malloc maps and unmaps each read buffer, and every unmapping interrupts the other threads. */
-static void keep_freed_memory(void)
-{
-#ifdef M_MMAP_THRESHOLD
-    mallopt(M_MMAP_THRESHOLD, RS_MIB);
-    mallopt(M_TRIM_THRESHOLD, 4 * RS_MIB);
-    mallopt(M_TOP_PAD, RS_MIB);
-#endif
-}
-
 void cli_input_check(const struct cli_command *command, struct cli_input *input, char **operands)
 {
-    keep_freed_memory();
+    cli_heap_keep_freed_memory();
     if (operands[0] && (input->path || operands[1]))
         exit(cli_wrong_usage(command, "one recording at a time: '%s' is one too many", operands[input->path ? 0 : 1]));
     if (operands[0])
@@ -153,6 +144,7 @@ static int analyze(struct cli_recording *recording, const struct rs_analysis_opt
 int cli_recording_analyze(struct cli_recording *recording, const struct cli_input *input,
                           const struct rs_analysis_options *options, struct rs_error *error)
 {
+    cli_heap_expect(recording->source->tally->bytes_total, rs_walk_thread_count(options->threads));
     /* The recorder at the other end of a pipe, and its program, share our terminal. */
     bool shows_progress = !input->quiet && recording->source->tally->bytes_total;
     if (shows_progress)
