@@ -69,7 +69,7 @@ static int annotate(struct rs_recorder *recorder, const struct rs_session_accoun
     int result = rs_session_annotate(recorder->session, &recorder->since, until, header, error);
     uint64_t closed = recorder->stage->closed_programs - recorder->closed_before;
     if (result == 0 && closed)
-        result = rs_header_set_note_number(header, "closed_programs", closed, error);
+        result = rs_header_set_note_number(header, RS_NOTE_CLOSED_PROGRAMS, closed, error);
     return result == 0 && settings->annotate ? settings->annotate(settings->context, header, error) : result;
 }
 

@@ -82,15 +82,15 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
         uint64_t value;
         bool present;
     } numbers[] = {
-        {"start_time", since->end_time ? since->end_time : until->start_time, has_times},
-        {"end_time", until->end_time, plan->tracking.attr.use_clockid},
-        {"cpu_time.user", cpu_time - system_time, has_cpu_time},
-        {"cpu_time.system", system_time, has_cpu_time},
-        {"lost_records", until->lost_records - since->lost_records, until->lost_records > since->lost_records},
-        {"lost_outside_rings", session->unexplained_loss, session->unexplained_loss != 0},
-        {"kernel_hidden", 1, rs_plan_hides_kernel(plan)},
-        {"off_cpu", 1, plan->settings.off_cpu},
-        {"overwrite", 1, overwrites},
+        {RS_NOTE_START_TIME, since->end_time ? since->end_time : until->start_time, has_times},
+        {RS_NOTE_END_TIME, until->end_time, plan->tracking.attr.use_clockid},
+        {RS_NOTE_USER_TIME, cpu_time - system_time, has_cpu_time},
+        {RS_NOTE_SYSTEM_TIME, system_time, has_cpu_time},
+        {RS_NOTE_LOST_RECORDS, until->lost_records - since->lost_records, until->lost_records > since->lost_records},
+        {RS_NOTE_LOST_OUTSIDE_RINGS, session->unexplained_loss, session->unexplained_loss != 0},
+        {RS_NOTE_KERNEL_HIDDEN, 1, rs_plan_hides_kernel(plan)},
+        {RS_NOTE_OFF_CPU, 1, plan->settings.off_cpu},
+        {RS_NOTE_OVERWRITE, 1, overwrites},
     };
     int result = 0;
     for (size_t i = 0; result == 0 && i < RS_COUNT_OF(numbers); i++)
@@ -99,8 +99,8 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
 
     char fallbacks[512];
     if (result == 0 && *rs_plan_describe_fallbacks(plan, fallbacks, sizeof fallbacks))
-        result = rs_header_set_note(header, "fallback", fallbacks, error);
+        result = rs_header_set_note(header, RS_NOTE_FALLBACK, fallbacks, error);
     if (result == 0 && session->settings.subject)
-        result = rs_header_set_note(header, "command", session->settings.subject, error);
+        result = rs_header_set_note(header, RS_NOTE_COMMAND, session->settings.subject, error);
     return result;
 }

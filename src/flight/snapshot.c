@@ -29,7 +29,7 @@ static void remove_cpu_time(struct rs_header *header)
 {
     size_t kept = 0;
     for (size_t i = 0; i < header->notes.count; i++)
-        if (strncmp(header->notes.items[i].key, "cpu_time.", strlen("cpu_time.")) != 0)
+        if (strncmp(header->notes.items[i].key, RS_NOTE_CPU_TIME_PREFIX, strlen(RS_NOTE_CPU_TIME_PREFIX)) != 0)
             header->notes.items[kept++] = header->notes.items[i];
     header->notes.count = kept;
 }
@@ -43,19 +43,19 @@ static int note_trigger(struct rs_snapshot_job *job, bool overwrites, struct rs_
         uint64_t value;
         bool present;
     } numbers[] = {
-        {"trigger.time", firing->time, true},
-        {"trigger.start", firing->start, firing->start},
-        {"trigger.pid", firing->pid, firing->pid},
-        {"trigger.tid", firing->tid, firing->tid},
-        {"trigger.signal", (uint64_t)firing->signal, firing->signal},
-        {"trigger.joined", job->order.joined, job->order.joined},
-        {"start_time", start, true},
-        {"end_time", end, true},
-        {"window", end - start, true},
-        {"window.wanted", job->wanted_window, true},
-        {"gap", job->gap, overwrites},
+        {RS_NOTE_TRIGGER_TIME, firing->time, true},
+        {RS_NOTE_TRIGGER_START, firing->start, firing->start},
+        {RS_NOTE_TRIGGER_PID, firing->pid, firing->pid},
+        {RS_NOTE_TRIGGER_TID, firing->tid, firing->tid},
+        {RS_NOTE_TRIGGER_SIGNAL, (uint64_t)firing->signal, firing->signal},
+        {RS_NOTE_TRIGGER_JOINED, job->order.joined, job->order.joined},
+        {RS_NOTE_START_TIME, start, true},
+        {RS_NOTE_END_TIME, end, true},
+        {RS_NOTE_WINDOW, end - start, true},
+        {RS_NOTE_WINDOW_WANTED, job->wanted_window, true},
+        {RS_NOTE_GAP, job->gap, overwrites},
     };
-    int result = rs_header_set_note(&job->header, "trigger", firing->text, error);
+    int result = rs_header_set_note(&job->header, RS_NOTE_TRIGGER, firing->text, error);
     for (size_t i = 0; result == 0 && i < RS_COUNT_OF(numbers); i++)
         if (numbers[i].present)
             result = rs_header_set_note_number(&job->header, numbers[i].key, numbers[i].value, error);

@@ -87,7 +87,8 @@ static int begin_input(struct rs_merge *merge, struct rs_error *error)
 
     /* Records that come before its start get the nanosecond before, which belongs to no part. */
     input->start = ++merge->now + 1;
-    input->has_begun = rs_header_note_number(input->header, "start_time", &input->first_time) && input->first_time;
+    input->has_begun =
+        rs_header_note_number(input->header, RS_NOTE_START_TIME, &input->first_time) && input->first_time;
     return rs_merge_map_events(merge, error);
 }
 

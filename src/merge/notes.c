@@ -9,12 +9,13 @@
 
 static bool is_sum(const char *key)
 {
-    return !strcmp(key, "cpu_time.user") || !strcmp(key, "cpu_time.system");
+    return !strcmp(key, RS_NOTE_USER_TIME) || !strcmp(key, RS_NOTE_SYSTEM_TIME);
 }
 
 static bool is_shared(const char *key)
 {
-    return is_sum(key) || !strcmp(key, "command") || !strcmp(key, "kernel_hidden") || !strncmp(key, "label.", 6);
+    return is_sum(key) || !strcmp(key, RS_NOTE_COMMAND) || !strcmp(key, RS_NOTE_KERNEL_HIDDEN) ||
+           !strncmp(key, RS_NOTE_LABEL_PREFIX, strlen(RS_NOTE_LABEL_PREFIX));
 }
 
 static bool agree(struct rs_header *header, const char **ours, const char *theirs, bool is_first, const char *otherwise)
@@ -60,7 +61,7 @@ int rs_merge_offer_notes(struct rs_merge *merge, bool is_first, struct rs_error 
     header->cpus_online = RS_MAX(header->cpus_online, given->cpus_online);
 
     uint64_t lost_records;
-    if (rs_header_note_number(given, "lost_records", &lost_records))
+    if (rs_header_note_number(given, RS_NOTE_LOST_RECORDS, &lost_records))
         merge->lost_records += lost_records;
     int result = is_first ? 0 : narrow_notes(header, given, error);
     for (size_t i = 0; is_first && result >= 0 && i < given->notes.count; i++)
@@ -75,7 +76,7 @@ void rs_merge_note_part(struct rs_merge *merge)
     uint64_t noted_end;
     struct rs_part part = {input->start, RS_MAX(input->start, input->last_sample_time),
                            rs_records_switches(input->header)};
-    if (input->has_begun && rs_header_note_number(input->header, "end_time", &noted_end))
+    if (input->has_begun && rs_header_note_number(input->header, RS_NOTE_END_TIME, &noted_end))
         part.end = rs_merge_time(input, noted_end);
     merge->end_time = part.end;
     merge->now = RS_MAX(merge->now, part.end);
@@ -99,23 +100,23 @@ int rs_merge_settle_notes(struct rs_merge *merge, struct rs_error *error)
         const char *key;
         uint64_t value;
     } numbers[] = {
-        {"start_time", first.start},
-        {"end_time", merge->end_time},
-        {"lost_records", merge->lost_records},
-        {"off_cpu", merge->totals.has_switches},
+        {RS_NOTE_START_TIME, first.start},
+        {RS_NOTE_END_TIME, merge->end_time},
+        {RS_NOTE_LOST_RECORDS, merge->lost_records},
+        {RS_NOTE_OFF_CPU, merge->totals.has_switches},
     };
     int result = merge->parts.failed ? rs_fail_memory(error) : rs_header_set_note(header, RS_NOTE_PARTS, parts, error);
     for (size_t i = 0; result >= 0 && i < RS_COUNT_OF(numbers); i++)
         if (numbers[i].value)
             result = rs_header_set_note_number(header, numbers[i].key, numbers[i].value, error);
 
-    const char *command = rs_header_note(header, "command");
+    const char *command = rs_header_note(header, RS_NOTE_COMMAND);
     char subject[512];
     size_t count = merge->settings->input_count;
     snprintf(subject, sizeof subject, "%.400s%s%zu recording%s merged", command ? command : "", command ? ", " : "",
              count, count == 1 ? "" : "s");
     if (result >= 0)
-        result = rs_header_set_note(header, "command", subject, error);
+        result = rs_header_set_note(header, RS_NOTE_COMMAND, subject, error);
     for (size_t i = 0; result >= 0 && extra && i < extra->notes.count; i++)
         result = rs_header_set_note(header, extra->notes.items[i].key, extra->notes.items[i].value, error);
     return result;

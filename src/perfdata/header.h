@@ -14,6 +14,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 #include "perfdata/format.h"
+#include "perfdata/note_keys.h"
 
 #define RS_BUILD_ID_ROOM 20
 

@@ -304,10 +304,10 @@ static void fit_to_window(struct rs_profile *profile)
     struct rs_profile_account *account = &profile->account;
     bool has_waits = profile->wall_event != RS_NONE && account->has_switches;
     uint64_t start, end;
-    if (rs_header_note_number(profile->header, "start_time", &start) && start &&
+    if (rs_header_note_number(profile->header, RS_NOTE_START_TIME, &start) && start &&
         (has_waits || start > account->first_time))
         account->first_time = start;
-    if (has_waits && rs_header_note_number(profile->header, "end_time", &end))
+    if (has_waits && rs_header_note_number(profile->header, RS_NOTE_END_TIME, &end))
         account->last_time = RS_MAX(account->last_time, end);
     account->last_time = RS_MAX(account->last_time, account->first_time);
 }
@@ -316,7 +316,7 @@ static void complete_account(struct rs_analysis *analysis, struct rs_profile *pr
 {
     struct rs_profile_account *account = &profile->account;
     uint64_t noted_losses;
-    if (rs_header_note_number(profile->header, "lost_records", &noted_losses))
+    if (rs_header_note_number(profile->header, RS_NOTE_LOST_RECORDS, &noted_losses))
         account->lost_records += noted_losses;
     account->damaged_records += rs_walk_damaged_records(analysis->walk) - analysis->damaged_before;
     analysis->damaged_before = rs_walk_damaged_records(analysis->walk);

@@ -6,8 +6,6 @@
 
 #include "base/buffer.h"
 
-#define RS_NOTE_PARTS "parts"
-
 /* The nanosecond before `start` is for the records that describe what already ran. */
 struct rs_part {
     uint64_t start, end;

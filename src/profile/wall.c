@@ -148,7 +148,7 @@ static struct watch *watch_of(struct rs_wall *wall, const struct rs_walk_item *i
 
 static void begin(struct rs_wall *wall, uint64_t first_time)
 {
-    if (!rs_header_note_number(wall->header, "start_time", &wall->start) || !wall->start)
+    if (!rs_header_note_number(wall->header, RS_NOTE_START_TIME, &wall->start) || !wall->start)
         wall->start = first_time;
     wall->clock_event = wall->wake.event = RS_NONE;
     for (uint32_t i = wall->event; i--;) {
@@ -285,7 +285,7 @@ bool rs_wall_record(struct rs_wall *wall, const struct rs_walk_item *item)
     bool describes = type != PERF_RECORD_SWITCH && type != PERF_RECORD_SWITCH_CPU_WIDE &&
                      !(type == PERF_RECORD_COMM && (item->record->misc & PERF_RECORD_MISC_COMM_EXEC));
     uint64_t noted_start;
-    if (describes && !wall->start && !rs_header_note_number(wall->header, "start_time", &noted_start))
+    if (describes && !wall->start && !rs_header_note_number(wall->header, RS_NOTE_START_TIME, &noted_start))
         return true;
     if (!has_switches(wall) || !item->time || !concerns_a_thread(wall, item))
         return true;
@@ -386,7 +386,7 @@ bool rs_wall_sample(struct rs_wall *wall, const struct rs_walk_item *item, uint3
 bool rs_wall_settle(struct rs_wall *wall, bool forget_stacks)
 {
     uint64_t end = wall->part.end;
-    if (!wall->part.start && !rs_header_note_number(wall->header, "end_time", &end))
+    if (!wall->part.start && !rs_header_note_number(wall->header, RS_NOTE_END_TIME, &end))
         end = wall->totals->account.last_time;
     return settle(wall, end, forget_stacks);
 }

@@ -83,7 +83,7 @@ static void find_losses(struct rs_findings *findings, const struct rs_profile_ac
 static uint64_t withheld_samples(const struct rs_profile *profile)
 {
     uint64_t count;
-    return rs_header_note_number(profile->header, "lost_outside_rings", &count) ? count : 0;
+    return rs_header_note_number(profile->header, RS_NOTE_LOST_OUTSIDE_RINGS, &count) ? count : 0;
 }
 
 static void find_withheld_samples(struct rs_findings *findings, const struct rs_profile *profile)
@@ -98,7 +98,7 @@ static void find_withheld_samples(struct rs_findings *findings, const struct rs_
 static void find_closed_programs(struct rs_findings *findings, const struct rs_profile *profile)
 {
     uint64_t closed;
-    if (rs_header_note_number(profile->header, "closed_programs", &closed))
+    if (rs_header_note_number(profile->header, RS_NOTE_CLOSED_PROGRAMS, &closed))
         add(findings,
             (struct rs_finding){.kind = "closed_programs",
                                 .fix = "record as root with --own-cgroup or -a",
@@ -188,8 +188,8 @@ static void find_unsampled_time(struct rs_findings *findings, const struct rs_pr
         return;
     const struct perf_event_attr *attr = &header->events.items[profile->main_event].attr;
     uint64_t user = 0, system = 0;
-    bool known = rs_header_note_number(header, "cpu_time.user", &user) &&
-                 rs_header_note_number(header, "cpu_time.system", &system);
+    bool known = rs_header_note_number(header, RS_NOTE_USER_TIME, &user) &&
+                 rs_header_note_number(header, RS_NOTE_SYSTEM_TIME, &system);
     bool hides_kernel = attr->exclude_kernel && !attr->exclude_user && attr->type != PERF_TYPE_BREAKPOINT;
     uint64_t used = user + system, expected = (attr->exclude_user ? 0 : user) + (attr->exclude_kernel ? 0 : system);
 

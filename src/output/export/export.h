@@ -8,9 +8,6 @@
 
 struct rs_tally;
 
-/* A recording carries its labels as notes with this before the key. */
-#define RS_NOTE_LABEL_PREFIX "label."
-
 /* Everything is borrowed for the call. */
 struct rs_export_options {
     uint32_t event;            /* the one to write, or to open on where a format holds them all */

@@ -25,15 +25,15 @@ static void find_extent(struct rs_summary *summary, const struct rs_profile *pro
 static void find_trigger(struct rs_summary *summary, const struct rs_header *header)
 {
     uint64_t time, start, tid, signal;
-    const char *text = rs_header_note(header, "trigger");
-    if (!text || !rs_header_note_number(header, "trigger.time", &time))
+    const char *text = rs_header_note(header, RS_NOTE_TRIGGER);
+    if (!text || !rs_header_note_number(header, RS_NOTE_TRIGGER_TIME, &time))
         return;
-    bool lasted = rs_header_note_number(header, "trigger.start", &start) && start && start < time;
+    bool lasted = rs_header_note_number(header, RS_NOTE_TRIGGER_START, &start) && start && start < time;
     summary->trigger.text = text;
     summary->trigger.time = time;
     summary->trigger.start = lasted ? start : time;
-    summary->trigger.tid = rs_header_note_number(header, "trigger.tid", &tid) && tid ? (int32_t)tid : -1;
-    if (rs_header_note_number(header, "trigger.signal", &signal) && signal && signal < 32)
+    summary->trigger.tid = rs_header_note_number(header, RS_NOTE_TRIGGER_TID, &tid) && tid ? (int32_t)tid : -1;
+    if (rs_header_note_number(header, RS_NOTE_TRIGGER_SIGNAL, &signal) && signal && signal < 32)
         summary->trigger.signal = strsignal((int)signal);
     summary->start = summary->end ? RS_MIN(summary->start, time) : summary->trigger.start;
     summary->end = RS_MAX(summary->end, time);

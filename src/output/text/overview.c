@@ -50,7 +50,7 @@ static void put_title(struct page *page)
 {
     const struct rs_header *header = page->report->profile->header;
     rs_buffer_text(&page->line, strcmp(page->report->path, "-") ? page->report->path : "stdin");
-    if (header->command_line.count || rs_header_note(header, "command"))
+    if (header->command_line.count || rs_header_note(header, RS_NOTE_COMMAND))
         rs_buffer_text(&page->line, ": ");
     rs_put_subject(&page->line, header);
     rs_put_ink(page->out, page->style, RS_INK_STRONG);
@@ -59,7 +59,7 @@ static void put_title(struct page *page)
     rs_buffer_char(page->out, '\n');
     page->line.size = 0;
 
-    const char *trigger = rs_header_note(header, "trigger");
+    const char *trigger = rs_header_note(header, RS_NOTE_TRIGGER);
     if (trigger) {
         rs_buffer_printf(&page->line, "A snapshot, triggered by %s", trigger);
         put_line(page, RS_INK_PLAIN);
@@ -88,7 +88,7 @@ static void put_opening(struct page *page)
         rs_buffer_printf(&page->line, "; %s thread%s in %s process%s", rs_count_text(threads).text,
                          plural(threads, "s"), rs_count_text(processes).text, plural(processes, "es"));
     put_line(page, RS_INK_PLAIN);
-    if (profile->wall_event == RS_NONE && rs_header_note(profile->header, "off_cpu")) {
+    if (profile->wall_event == RS_NONE && rs_header_note(profile->header, RS_NOTE_OFF_CPU)) {
         rs_buffer_text(&page->line, "Time off the CPU was recorded too: see --wall");
         put_line(page, RS_INK_FAINT);
     }

@@ -8,7 +8,7 @@
 void rs_put_subject(struct rs_buffer *out, const struct rs_header *header)
 {
     const char *const *words = header->command_line.items;
-    const char *command = rs_header_note(header, "command");
+    const char *command = rs_header_note(header, RS_NOTE_COMMAND);
     size_t count = header->command_line.count, first = 0;
     if (command) {
         rs_buffer_text(out, command);
@@ -39,8 +39,8 @@ void rs_put_rate(struct rs_buffer *out, const struct rs_profile *profile, uint32
 uint64_t rs_recorded_duration(const struct rs_profile *profile)
 {
     uint64_t start, end, sampled = profile->account.last_time - profile->account.first_time;
-    bool known = rs_header_note_number(profile->header, "start_time", &start) &&
-                 rs_header_note_number(profile->header, "end_time", &end) && start < end;
+    bool known = rs_header_note_number(profile->header, RS_NOTE_START_TIME, &start) &&
+                 rs_header_note_number(profile->header, RS_NOTE_END_TIME, &end) && start < end;
     return known ? RS_MAX(end - start, sampled) : sampled;
 }
 

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* The keys of a recording's notes. They are part of the file format. Times are nanoseconds of the samples' clock. */
+#ifndef RS_PERFDATA_NOTE_KEYS_H
+#define RS_PERFDATA_NOTE_KEYS_H
+
+/* What was recorded, and how. */
+#define RS_NOTE_COMMAND "command"
+#define RS_NOTE_START_TIME "start_time"
+#define RS_NOTE_END_TIME "end_time"
+#define RS_NOTE_FALLBACK "fallback"
+#define RS_NOTE_LABEL_PREFIX "label."
+#define RS_NOTE_PARTS "parts" /* of a merged recording; see profile/parts.h */
+
+/* Each is 1 or absent. */
+#define RS_NOTE_KERNEL_HIDDEN "kernel_hidden"
+#define RS_NOTE_OFF_CPU "off_cpu"
+#define RS_NOTE_OVERWRITE "overwrite"
+
+/* What the samples are measured against, and what they lack. */
+#define RS_NOTE_CPU_TIME_PREFIX "cpu_time."
+#define RS_NOTE_USER_TIME RS_NOTE_CPU_TIME_PREFIX "user"
+#define RS_NOTE_SYSTEM_TIME RS_NOTE_CPU_TIME_PREFIX "system"
+#define RS_NOTE_LOST_RECORDS "lost_records"
+#define RS_NOTE_LOST_OUTSIDE_RINGS "lost_outside_rings"
+#define RS_NOTE_CLOSED_PROGRAMS "closed_programs"
+
+/* A flight recorder's snapshot. */
+#define RS_NOTE_TRIGGER "trigger"
+#define RS_NOTE_TRIGGER_TIME "trigger.time"
+#define RS_NOTE_TRIGGER_START "trigger.start"
+#define RS_NOTE_TRIGGER_PID "trigger.pid"
+#define RS_NOTE_TRIGGER_TID "trigger.tid"
+#define RS_NOTE_TRIGGER_SIGNAL "trigger.signal"
+#define RS_NOTE_TRIGGER_JOINED "trigger.joined"
+#define RS_NOTE_WINDOW "window"
+#define RS_NOTE_WINDOW_WANTED "window.wanted"
+#define RS_NOTE_GAP "gap"
+
+#endif
