@@ -10,13 +10,6 @@
 /* Reads one entry, whose path then points into the cursor's bytes. False if it is damaged. */
 bool rs_build_id_read(struct rs_cursor *cursor, struct rs_header_build_id *build_id);
 
-/* The same for an RS_FILE_RECORD_BUILD_ID record from a source. */
-static inline bool rs_build_id_parse(const struct perf_event_header *record, struct rs_header_build_id *build_id)
-{
-    struct rs_cursor cursor = rs_cursor_over(record, record->size, false);
-    return rs_build_id_read(&cursor, build_id);
-}
-
 void rs_build_id_write(struct rs_buffer *out, const struct rs_header_build_id *build_id);
 
 #endif

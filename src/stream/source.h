@@ -4,7 +4,7 @@
  *
  * One thread takes and releases batches, and may hold several; any thread may read a batch that is held. A batch holds
  * the kernel's records of known types (perf's imitations too), 8-aligned and in native byte order, and the
- * RS_FILE_RECORD_BUILD_ID records of a pipe (rs_build_id_parse). Deferred call chains are already joined to samples.
+ * RS_FILE_RECORD_BUILD_ID records of a pipe (rs_build_id_read). Deferred call chains are already joined to samples.
  */
 #ifndef RS_STREAM_SOURCE_H
 #define RS_STREAM_SOURCE_H

@@ -28,11 +28,6 @@ static inline void rs_register_set(struct rs_registers *registers, unsigned numb
     registers->known |= UINT32_C(1) << number;
 }
 
-static inline void rs_register_forget(struct rs_registers *registers, unsigned number)
-{
-    registers->known &= ~(UINT32_C(1) << number);
-}
-
 struct rs_stack_copy {
     const uint8_t *bytes;
     uint64_t start, size;
