@@ -12,8 +12,12 @@ static int settle(struct rs_watcher *watcher, uint64_t now)
         return 0;
     /* It fires as of its deadline, however late we are, so that one window starts just where the last one ended. */
     uint64_t due = now - (now - watcher->deadline) % interval;
-    struct rs_firing firing = rs_firing_of(RS_TRIGGER_EVERY, watcher->trigger->text, due);
+    struct rs_firing firing = rs_firing_of(RS_TRIGGER_EVERY, watcher->trigger->text, watcher->deadline);
     rs_flight_fire(watcher->around, &firing);
+    /* If we were held up for whole intervals, the last of them joins that snapshot, which then covers them all. */
+    firing.time = due;
+    if (due > watcher->deadline)
+        rs_flight_fire(watcher->around, &firing);
     watcher->deadline = due + interval;
     return 0;
 }
