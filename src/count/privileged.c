@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 
-static bool changes_credentials(const char *path)
+bool rs_program_changes_credentials(const char *path)
 {
     struct stat file;
     struct statvfs mount;
@@ -27,5 +27,5 @@ bool rs_program_sheds_events(const char *path)
     int64_t setting;
     if (rs_file_read_number(&setting, "/proc/sys/fs/suid_dumpable") == 0 && setting == 1)
         return false;
-    return changes_credentials(path) || (access(path, R_OK) < 0 && errno == EACCES);
+    return rs_program_changes_credentials(path) || (access(path, R_OK) < 0 && errno == EACCES);
 }

@@ -3,13 +3,12 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/thread.h"
+#include "count/privileged.h"
 #include "flight/overwrite.h"
 #include "flight/state.h"
 #include "flight/watch_crash.h"
@@ -157,14 +156,6 @@ struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struc
     return flight;
 }
 
-/* The kernel withholds the privileges of such a program from a process that an ordinary user traces. */
-static bool gains_privileges(const char *path)
-{
-    struct stat file;
-    return geteuid() && !stat(path, &file) &&
-           ((file.st_mode & (S_ISUID | S_ISGID)) || getxattr(path, "security.capability", NULL, 0) > 0);
-}
-
 /* Whatever goes wrong here costs a stack or the first few calls, and is no reason not to record. */
 static void start_tracer(struct rs_flight *flight)
 {
@@ -183,7 +174,7 @@ static void start_tracer(struct rs_flight *flight)
     struct rs_error error;
     if (!settings.process_count)
         rs_error_set(&error, EPERM, "this user may not use the signal:signal_deliver tracepoint");
-    else if (launches && gains_privileges(target->command_path))
+    else if (launches && geteuid() != 0 && rs_program_changes_credentials(target->command_path))
         rs_error_set(&error, EPERM, "%s would lose its privileges under ptrace", target->command_path);
     else if (rs_tracer_start(&flight->tracer, &settings, &error) == 0)
         return;
