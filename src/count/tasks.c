@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "count/tasks.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/file.h"
@@ -38,21 +37,34 @@ static int inspect(struct rs_task *task)
     return !is_zombie || (task->is_process && has_others);
 }
 
+static const char *kind(bool is_process)
+{
+    return is_process ? "process" : "thread";
+}
+
+pid_t rs_take_task_id(const char **list, bool is_process, struct rs_error *error)
+{
+    const char *word = *list + strspn(*list, SEPARATORS);
+    size_t length = strcspn(word, SEPARATORS);
+    *list = word + length + strspn(word + length, SEPARATORS);
+    if (!length)
+        return rs_fail(error, EINVAL, "the list of %s ids is empty", kind(is_process));
+    char text[64];
+    uint64_t id;
+    snprintf(text, sizeof text, "%.*s", (int)RS_MIN(length, sizeof text), word);
+    if (rs_parse_number(text, &id, NULL) < 0 || id == 0 || id > INT32_MAX)
+        return rs_fail(error, EINVAL, "'%s' is no %s id", text, kind(is_process));
+    return (pid_t)id;
+}
+
 int rs_tasks_add(struct rs_tasks *tasks, const char *list, bool are_processes, struct rs_error *error)
 {
-    const char *kind = are_processes ? "process" : "thread";
-    list += strspn(list, SEPARATORS);
     do {
-        char text[64];
-        size_t length = strcspn(list, SEPARATORS);
-        snprintf(text, sizeof text, "%.*s", (int)RS_MIN(length, sizeof text), list);
-        list += length + strspn(list + length, SEPARATORS);
-        uint64_t id;
-        if (rs_parse_number(text, &id, NULL) < 0 || id == 0 || id > INT32_MAX)
-            return rs_fail(error, EINVAL, "'%s' is no %s id", text, kind);
-        struct rs_task task = {(pid_t)id, are_processes};
+        struct rs_task task = {rs_take_task_id(&list, are_processes, error), are_processes};
+        if (task.id < 0)
+            return task.id;
         if (inspect(&task) == 0)
-            return rs_fail(error, ESRCH, "there is no %s %" PRIu64, kind, id);
+            return rs_fail(error, ESRCH, "there is no %s %d", kind(are_processes), task.id);
         if (!rs_vector_push(&tasks->all, task))
             return rs_fail_memory(error);
     } while (*list);

@@ -19,7 +19,10 @@ struct rs_tasks {
     RS_VECTOR(struct rs_task) all;
 };
 
-/* From a list such as "12,345". -EINVAL for bad text, -ESRCH when one does not exist. */
+/* The first id of a list such as "12,345", or -EINVAL. Moves *list on to the next id, or to the end. */
+pid_t rs_take_task_id(const char **list, bool is_process, struct rs_error *error);
+
+/* From such a list. -EINVAL for bad text, -ESRCH when one does not exist. */
 int rs_tasks_add(struct rs_tasks *tasks, const char *list, bool are_processes, struct rs_error *error);
 void rs_tasks_free(struct rs_tasks *tasks);
 

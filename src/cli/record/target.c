@@ -8,11 +8,11 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/parse.h"
 #include "capture/cgroup.h"
 #include "cli/message.h"
 #include "cli/record/signals.h"
 #include "count/resolver.h"
+#include "count/tasks.h"
 
 /* How long a command may take to end after Ctrl-C before it gets SIGTERM. */
 #define GRACE_TIME (2 * RS_SECOND)
@@ -34,24 +34,17 @@ static const char *find_conflict(const struct cli_target *target, bool has_comma
     return plan->user_only && plan->kernel_only ? "--all-user and --all-kernel leave nothing to sample" : NULL;
 }
 
-static int parse_ids(const struct cli_list *list, rs_pid_vector *ids, struct rs_error *error)
+static int parse_ids(const struct cli_list *lists, bool are_processes, rs_pid_vector *ids, struct rs_error *error)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        size_t before = ids->count;
-        /* White space separates too, as in the output of pidof and pgrep. */
-        for (const char *at = list->items[i]; *(at += strspn(at, ", \t\r\n"));) {
-            char word[32];
-            size_t length = strcspn(at, ", \t\r\n");
-            snprintf(word, sizeof word, "%.*s", (int)length, at);
-            at += length;
-            uint64_t id;
-            if (rs_parse_number(word, &id, NULL) < 0 || !id || id > INT_MAX)
-                return rs_fail(error, EINVAL, "'%s' is not a process or thread id", word);
-            if (!rs_vector_push(ids, (pid_t)id))
+    for (size_t i = 0; i < lists->count; i++) {
+        const char *list = lists->items[i];
+        do {
+            pid_t id = rs_take_task_id(&list, are_processes, error);
+            if (id < 0)
+                return id;
+            if (!rs_vector_push(ids, id))
                 return rs_fail_memory(error);
-        }
-        if (ids->count == before)
-            return rs_fail(error, EINVAL, "the list of process or thread ids is empty");
+        } while (*list);
     }
     return 0;
 }
@@ -59,7 +52,8 @@ static int parse_ids(const struct cli_list *list, rs_pid_vector *ids, struct rs_
 static int parse_places(struct cli_target *target, struct rs_error *error)
 {
     struct rs_capture_target *whom = &target->target;
-    if (parse_ids(&target->pids, &whom->processes, error) < 0 || parse_ids(&target->tids, &whom->threads, error) < 0 ||
+    if (parse_ids(&target->pids, true, &whom->processes, error) < 0 ||
+        parse_ids(&target->tids, false, &whom->threads, error) < 0 ||
         (target->cpus && !(whom->cpus = rs_cpus_parse(target->cpus, error))))
         return -EINVAL;
     if (target->cpus && !rs_cpus_count(whom->cpus))
