@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/read/progress.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "cli/message.h"
 #include "cli/read/terminal.h"
 #include "output/common/number.h"
@@ -61,7 +61,7 @@ void cli_progress_start(const char *stage)
         return;
     cli_progress_stage(stage);
     progress.running = true;
-    if (pthread_create(&progress.thread, NULL, keep_drawing, NULL) != 0)
+    if (rs_thread_start(&progress.thread, keep_drawing, NULL) < 0)
         progress.running = false;
 }
 
