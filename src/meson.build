@@ -38,7 +38,7 @@ profile_libraries = [
   cc.find_library('m'),
   cc.find_library('dl', required: false),
   cc.find_library('iberty', static: true),
-  dependency('libdw'),
+  dependency('libdw').partial_dependency(compile_args: true, includes: true), # for dwarf.h alone
   dependency('libelf'),
   dependency('liblzma'),
   dependency('libtraceevent', include_type: 'system'),

@@ -5,4 +5,4 @@ fuzzers += {
 
 # Run by tests/tool/test_unwind_steps.py.
 executable('step_check', 'step_check.c', 'libdw_oracle.c', 'tracee_arm64.c', 'tracee_native.c',
-  include_directories: test_includes, dependencies: default_library)
+  include_directories: test_includes, dependencies: [default_library, dependency('libdw')])
