@@ -36,6 +36,27 @@ static bool is(const char *word, const char *text)
     return word && strcmp(word, text) == 0;
 }
 
+/* What to tell someone who typed a command of perf, or NULL. */
+static const char *advice_on_perf_command(const char *name)
+{
+    static const char *const advice[][2] = {
+        {"archive", "a recording carries its own names"},
+        {"buildid-list", "'ringside info' names the files that are missing"},
+        {"evlist", "'ringside info' lists a recording's events"},
+        {"inject", "jitdumps are read directly"},
+        {"probe", "-e takes kprobe:FUNCTION and uprobe:FILE:FUNCTION"},
+        {"sched", "'ringside record --off-cpu' and 'report --wall' show waits"},
+    };
+    static const char *const others[] = {"c2c", "ftrace", "kmem", "kvm", "lock", "mem", "timechart", "trace"};
+    for (size_t i = 0; i < RS_COUNT_OF(advice); i++)
+        if (is(name, advice[i][0]))
+            return advice[i][1];
+    for (size_t i = 0; i < RS_COUNT_OF(others); i++)
+        if (is(name, others[i]))
+            return "see ringside-from-perf(7)";
+    return NULL;
+}
+
 /* Says so when there is none. */
 static const struct cli_command *find_command(const char *name)
 {
@@ -46,7 +67,10 @@ static const struct cli_command *find_command(const char *name)
             return command;
         rs_suggestion_offer(&suggestion, command->name);
     }
-    if (suggestion.nearest)
+    const char *advice = advice_on_perf_command(name);
+    if (advice)
+        cli_wrong_usage(NULL, "'%s' is a command of perf that ringside does not have; %s", name, advice);
+    else if (suggestion.nearest)
         cli_wrong_usage(NULL, "unknown command '%s'; did you mean '%s'?", name, suggestion.nearest);
     else
         cli_wrong_usage(NULL, "unknown command '%s'", name);

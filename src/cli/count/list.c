@@ -71,6 +71,6 @@ const struct cli_command cli_list_command = {
                 "# Everything about faults\n"
                 "ringside list fault",
     .options = options,
-    .perf_only_flags = "-v --long-desc --debug --deprecated",
+    .perf_only_flags = "-v --long-desc --debug --deprecated --cputype",
     .run = run,
 };

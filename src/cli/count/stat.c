@@ -303,7 +303,8 @@ const struct cli_command cli_stat_command = {
                        "--per-cluster --per-cache --per-core --per-thread --per-node -T --transaction -M --metrics "
                        "--metric-no-group --metric-no-merge --metric-no-threshold --quiet --no-affinity --no-merge "
                        "--hybrid-merge --topdown --td-level --smi-cost --percore-show-thread --summary "
-                       "--no-csv-summary --cputype --pmu-filter -S --sync -g --group --iostat",
+                       "--no-csv-summary --cputype --pmu-filter -S --sync -g --group --iostat "
+                       "--affinity --record-tpebs --tpebs-mode",
     .launches_program = true,
     .run = run,
 };

@@ -116,8 +116,11 @@ const struct cli_command cli_annotate_command = {
                 "# Only the source of one, from a checkout elsewhere\n"
                 "ringside annotate --no-asm --source-dir ~/src/server --trust-source parse_header",
     .options = options,
-    .perf_only_flags = "-l --print-line -P --full-paths --tui --gtk --stdio2 --asm-raw --source --no-source --objdump "
-                       "--prefix --prefix-strip --skip-missing --group --percent-type --percent-limit --data-type -n "
-                       "--show-nr-samples --show-total-period -m --modules",
+    .perf_only_flags =
+        "-l --print-line -P --full-paths --tui --gtk --stdio2 --asm-raw --source --no-source --objdump "
+        "--prefix --prefix-strip --skip-missing --group --percent-type --percent-limit --data-type -n "
+        "--show-nr-samples --show-total-period -m --modules -D --dump-raw-trace -v --verbose "
+        "--addr2line --code-with-type --demangle --demangle-kernel --ignore-vmlinux --insn-stat --itrace "
+        "--skip-empty --stdio-color --type-stat",
     .run = run,
 };

@@ -174,6 +174,6 @@ const struct cli_command cli_diff_command = {
     .options = options,
     .perf_only_flags =
         "-b --baseline-only -c --compute -p --period -F --formula -s --sort -t --field-separator --order "
-        "--percentage --stream --cycles-hist --before --after -m --modules -D --dump-raw-trace",
+        "--percentage --stream --cycles-hist --before --after -m --modules -D --dump-raw-trace -v --verbose",
     .run = run,
 };

@@ -282,7 +282,12 @@ const struct cli_command cli_top_command = {
     .options = options,
     .perf_only_flags = "-K --hide_kernel_symbols -U --hide_user_symbols -z --zero -s --sort --fields -n "
                        "--show-nr-samples -f --count-filter -r --realtime -u --uid -b --branch-any -j --branch-filter "
-                       "--comms --dsos --symbols --sym-annotate --hierarchy --percent-limit --overwrite --max-stack",
+                       "--comms --dsos --symbols --sym-annotate --hierarchy --percent-limit --overwrite --max-stack "
+                       "-D --dump-symtab -M --disassembler-style -v --verbose -w --column-widths --addr2line "
+                       "--all-cgroups --asm-raw --branch-history --demangle-kernel --force --group-sort-idx "
+                       "--ignore-callees --ignore-vmlinux --namespaces --no-bpf-event --num-thread-synthesize "
+                       "--objdump --percentage --prefix --prefix-strip --proc-map-timeout --raw-trace --source --tui "
+                       "--show-on-off-events --show-total-period --stitch-lbr --switch-off --switch-on --group",
     .launches_program = true,
     .run = run,
 };

@@ -228,6 +228,7 @@ const struct cli_command cli_report_command = {
         "--objdump --addr2line --prefix --prefix-strip --demangle --no-demangle --demangle-kernel "
         "--mem-mode --samples --itrace --no-itrace --show-ref-call-graph --stitch-lbr --socket-filter "
         "--raw-trace -H --hierarchy --tasks --mmaps --percent-type --total-cycles --skip-empty "
-        "--switch-on --switch-off --show-on-off-events --latency --parallelism",
+        "--switch-on --switch-off --show-on-off-events --latency --parallelism --addr2line-style "
+        "--unwind-style",
     .run = run,
 };

@@ -153,6 +153,6 @@ const struct cli_command cli_script_command = {
         "--demangle-kernel --addr2line --itrace --no-itrace --max-blocks --per-event-dump --insn-trace "
         "--xed --addr-range --call-trace --call-ret-trace --graph-function --switch-on --switch-off "
         "--show-on-off-events --stitch-lbr --merge-callchains --no-merge-callchains --guestmount "
-        "--guestvmlinux --guestkallsyms --guestmodules --guest-code",
+        "--guestvmlinux --guestkallsyms --guestmodules --guest-code --unwind-style",
     .run = run,
 };
