@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, NOBODY, PEERS, ROOT, WORKLOADS, Program, Ringside
+from harness import BUILD, PEERS, ROOT, TEST_USER, WORKLOADS, Program, Ringside
 
 
 def pytest_addoption(parser):
@@ -71,7 +71,7 @@ def ringside_as_user(ringside, public_dir):
     """The tool, run with no privileges."""
     if os.geteuid() != 0:
         return ringside
-    return Ringside(shutil.copy(ringside.path, public_dir), user=NOBODY)
+    return Ringside(shutil.copy(ringside.path, public_dir), user=TEST_USER)
 
 
 @pytest.fixture(scope="session")

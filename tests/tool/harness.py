@@ -11,7 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RINGSIDE_BUILD", ROOT / "build")).resolve()
 PEERS = Path(os.environ.get("RINGSIDE_PEERS", ROOT / ".cache/peers")).resolve()
 WORKLOADS = ROOT / "tests/workloads"
-NOBODY = 65534
+# A user's recorders share one allowance of locked memory, so each test process takes a user of its own.
+TEST_USER = 65000 + os.getpid() % 500
 TEXT = {"encoding": "utf-8", "errors": "surrogateescape"}
 
 
@@ -19,6 +20,9 @@ class Program:
     def __init__(self, path, user=None):
         self.path = Path(path)
         self.user = user
+
+    def _command(self, args, options):
+        return [self.path, *map(str, args)]
 
     def _options(self, options):
         identity = {} if self.user is None else {"user": self.user, "group": self.user, "extra_groups": []}
@@ -29,16 +33,23 @@ class Program:
         """Runs to the end and checks the exit status, unless that is None."""
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
-        done = subprocess.run([self.path, *map(str, args)], timeout=timeout, **self._options(options))
+        done = subprocess.run(self._command(args, options), timeout=timeout, **self._options(options))
         assert status in (None, done.returncode), f"{self.path.name} {args}: exit {done.returncode}\n{done.stderr}"
         return done
 
     def start(self, *args, **options):
         options.setdefault("stdin", subprocess.DEVNULL)
-        return subprocess.Popen([self.path, *map(str, args)], **self._options(options))
+        return subprocess.Popen(self._command(args, options), **self._options(options))
 
 
 class Ringside(Program):
+    def _command(self, args, options):
+        """Samples cpu-clock unless told otherwise: the default, cycles, differs between machines and starts fast."""
+        samples = args[:1] in [("record",), ("flight",), ("top",)]
+        if not options.pop("default_event", False) and samples and "-e" not in args:
+            args = (args[0], "-e", "cpu-clock", *args[1:])
+        return super()._command(args, options)
+
     def json(self, *args, **options):
         return json.loads(self(*args, "--json", **options).stdout)
 

@@ -100,3 +100,9 @@ def notes(ringside, path="perf.data"):
 
 def is_whole(stack):
     return stack[1] != "[truncated]"
+
+
+def assert_burn_is_whole(stacks):
+    """Judges burn.c's own functions alone, as the cost of starting and ending a process varies."""
+    working = [stack for stack in stacks if "heavy" in stack or "light" in stack]
+    assert working and all(stack[:2] == ("burn", "_start") and "main" in stack for stack in working), stacks

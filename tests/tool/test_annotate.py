@@ -44,7 +44,7 @@ def test_an_inlined_function_by_its_short_name(ringside, workload):
 def test_it_says_what_is_missing(ringside):
     source = (WORKLOADS / "split.c").read_bytes()
     Path("work.c").write_bytes(source.replace(b"heavy();", b"heavy(); // caf\xc3\xa9 \x1b\xff"))
-    subprocess.run(["gcc", "-O2", "-g", "work.c", "-o", "work"], check=True)
+    subprocess.run(["gcc", "-O2", "-g", f"-I{WORKLOADS}", "work.c", "-o", "work"], check=True)
     record(ringside, "./work")
     assert "// café \\x1b\\xff" in ringside("annotate", "main").stdout
     number = hottest_line(ringside.json("annotate", "main"))["line"]

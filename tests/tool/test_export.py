@@ -164,6 +164,13 @@ def test_pprof_has_mappings_build_ids_lines_and_labels(recordings, export, pprof
     assert f"inlined_work.c:{location[2]}" in place
 
 
+def test_pprof_puts_samples_on_their_instructions(ringside, can_record, workload, export, pprof):
+    ringside("record", "--", workload("split.c", "-no-pie"), 0.05)
+    listing = pprof("-disasm", "heavy", "-sample_index=samples", export("perf.data", "pprof"))
+    counts = re.findall(r"^ +(\d+) +\d+ +[0-9a-f]+: ", listing, re.M)
+    assert sum(map(int, counts)) == ringside.samples_by("sym")["heavy"] > 0
+
+
 def test_pprof_has_a_column_for_each_event_and_for_wall_time(ringside, recordings, export, pprof):
     faults = ringside.info(recordings.two_events())["events"][1]
     top = pprof("-top", f"-sample_index={faults['name']}", export(recordings.two_events(), "pprof"))
@@ -190,14 +197,18 @@ def firefox_profiler(path):
     environment = {**os.environ, "PROFILER_CLI_SESSION_DIR": os.path.abspath("s"), "PROFILER_CLI_NO_SYMBOLICATE": "1"}
 
     def query(*words):
-        done = tool(program, *words, "--session", "test", "--json", env=environment, status=None)
-        assert daemon.poll() is None
-        return done.returncode == 0 and json.loads(done.stdout)
+        return json.loads(tool(program, *words, "--session", "test", "--json", env=environment).stdout)
+
+    def has_loaded():
+        log = "".join(file.read_text() for file in Path("s").glob("*.log"))
+        assert daemon.poll() is None and "[ERROR]" not in log, log
+        return "Profile loaded" in log
 
     # Its own "load" gives the daemon half a second to start, which a busy machine exceeds.
     with tool.start(program, "--daemon", path, "--session", "test", env=environment) as daemon:
         try:
-            yield lambda *words: wait_until(lambda: query(*words), "the Firefox Profiler", timeout=40)
+            wait_until(has_loaded, "the Firefox Profiler", timeout=40)
+            yield query
         finally:
             daemon.kill()
 

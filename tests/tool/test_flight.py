@@ -14,6 +14,7 @@ import flight_fixtures
 import pytest
 from flight_fixtures import SECOND, flying, notes, running, samples, snapshots, status, take
 from harness import Program, share, wait_until
+from recording import state_of
 
 either_user = flight_fixtures.either_user
 
@@ -27,7 +28,9 @@ def wait_for(tool, key, least):
 
 @both_ways
 def test_a_snapshot_consumes_nothing(either_user, workload, way):
-    with flying(either_user, *way, "--", workload("threads.c", "-fno-omit-frame-pointer"), 2, 60):
+    # With small copies even an ordinary user's ring outlasts any wait for a CPU.
+    flags = way or ("--stack-size", "2K")
+    with flying(either_user, *flags, "--", workload("threads.c", "-fno-omit-frame-pointer"), 2, 60):
         wait_for(either_user, "samples", 100)
         first, second = take(either_user), take(either_user, "--reason", "a second look")
         assert status(either_user)["lost_samples"] == 0
@@ -68,7 +71,7 @@ def test_code_that_is_gone_keeps_its_names(ringside, can_record, workload, way, 
     flags = ("-fno-omit-frame-pointer", "-shared", "-fPIC")
     first, second = (shutil.copy(workload("plugin.c", *flags, f"-DNAME=plugin_{x}"), f"./{x}.so") for x in "ab")
     host = shutil.copy(workload("plugin.c"), "./host")
-    script = f"{host} {first} {second} & sleep 1.2; kill $!; wait; rm host a.so b.so; echo gone; read line"
+    script = f"{host} {first} {second}; rm host a.so b.so; echo gone; read line"
     with flying(ringside, *way, "--", "sh", "-c", script, stdin=subprocess.PIPE) as recorder:
         recorder.stdout.readline()
         path = take(ringside)
@@ -82,8 +85,11 @@ def test_code_that_is_gone_keeps_its_names(ringside, can_record, workload, way, 
 
 @both_ways
 def test_waits_from_before_the_window_fill_it(ringside, root, workload, way):
-    with flying(ringside, *way, "--off-cpu", "--window", "300ms", "--", workload("threads.c"), 3, 60):
-        wait_for(ringside, "uptime", SECOND // 2 if way else 3 * SECOND)
+    script = f"echo $$; exec {workload('threads.c')} 3 60"
+    with flying(ringside, *way, "--off-cpu", "--window", "300ms", "--", "sh", "-c", script) as recorder:
+        tasks = f"/proc/{int(recorder.stdout.readline())}/task"
+        wait_until(lambda: [state_of(tid) for tid in os.listdir(tasks)].count("S") == 3, "the threads to sleep")
+        wait_for(ringside, "uptime", status(ringside)["uptime"] + (SECOND // 3 if way else 3 * SECOND))
         path = take(ringside)
     stacks = ringside.folded("--wall", path=path)
     assert sum(stacks.values()) == pytest.approx(4 * 0.3 * SECOND, rel=0.02)

@@ -8,24 +8,26 @@ from pathlib import Path
 
 import flight_fixtures
 import pytest
-from flight_fixtures import SECOND, flying, notes, only_snapshot, running, samples, snapshots
+from flight_fixtures import SECOND, flying, notes, only_snapshot, running, samples, snapshots, take
 from harness import Program, wait_until
+from recording import state_of
 
 either_user = flight_fixtures.either_user
 
 
 def test_the_last_second_of_crash_c(either_user, workload, perf):
-    either_user("flight", "--dir", "d", "--window", "1s", "--", workload("crash.c"), "1", status=128 + signal.SIGSEGV)
+    done = either_user("flight", "--dir", "d", "--window", "1s", "--", workload("crash.c"), 1, status=139)
     path = only_snapshot()
     found, facts = samples(either_user, path), notes(either_user, path)
     assert found[-1]["names"][:2] == ["do_crash", "main"] and found[-1]["names"][-1] == "_start"
     assert (facts["trigger"], facts["trigger.signal"], facts["window"]) == ("crash", signal.SIGSEGV, SECOND)
     assert found[-1]["time"] == facts["trigger.time"] == facts["end_time"]
-    # The program goes by the clock on the wall, so that is how its phases are measured, whatever else runs.
+    # The program goes by the clock on the wall, and says for how long it could not be sampled.
+    doubt = 0.1 + float(done.stdout)
     steady, last_words = ([one["time"] for one in found if name in one["names"]] for name in ("steady", "last_words"))
     assert facts["start_time"] <= steady[0] and steady[-1] < last_words[0]
-    assert (steady[-1] - steady[0]) / SECOND == pytest.approx(0.8, abs=0.1)
-    assert (last_words[-1] - last_words[0]) / SECOND == pytest.approx(0.2, abs=0.1)
+    assert (steady[-1] - steady[0]) / SECOND == pytest.approx(0.8, abs=doubt)
+    assert (last_words[-1] - last_words[0]) / SECOND == pytest.approx(0.2, abs=doubt)
     lines = perf("script", "-f", "-i", path, "-G", "-F", "ip,sym").stdout.splitlines()
     assert len(lines) == len(found) and "do_crash" in lines[-1]
 
@@ -47,17 +49,23 @@ def test_each_death_gives_one_snapshot(either_user, workload, how, number, frame
     assert all(any(name and name.startswith(frame) for name in names) for frame in frames)
 
 
-@pytest.mark.parametrize("how, code", [("recovers", 5), ("exits", 0), ("child_terminates", 0), ("waits", 0)])
+@pytest.mark.parametrize("how, code", [("recovers", 5), ("exits", 0), ("waits", 0)])
 def test_what_is_no_crash_gives_none(either_user, workload, how, code):
     either_user("flight", "--dir", "d", "--", workload("dying.c"), how, status=code)
     assert not snapshots()
 
 
-def test_a_childs_crash(either_user, workload):
-    if either_user.user and tuple(map(int, os.uname().release.split(".")[:2])) < (6, 15):
+@pytest.mark.parametrize("how, numbers", [("child_aborts", [signal.SIGABRT]), ("child_terminates", [])])
+def test_a_childs_death_counts_only_if_it_dumps_core(either_user, workload, how, numbers):
+    if numbers and either_user.user and tuple(map(int, os.uname().release.split(".")[:2])) < (6, 15):
         pytest.skip("before Linux 6.15 an ordinary user cannot learn how another's child ended")
-    either_user("flight", "--dir", "d", "--", workload("dying.c"), "child_aborts")
-    assert notes(either_user, only_snapshot())["trigger.signal"] == signal.SIGABRT
+    with flying(either_user, "--", workload("dying.c"), how, stdin=subprocess.PIPE) as recorder:
+        print(file=recorder.stdin, flush=True)
+        assert [recorder.stdout.readline() for _ in range(2)] == ["ready\n", "forked\n"]
+        take(either_user).unlink()  # the recorder has now heard of the child
+        recorder.stdin.close()
+        assert recorder.wait(20) == 0
+    assert [notes(either_user, path)["trigger.signal"] for path in snapshots()] == numbers
 
 
 @pytest.mark.parametrize("how", ["thread", "killed"])
@@ -108,10 +116,6 @@ def children(pid):
     return [int(word) for path in Path(f"/proc/{pid}/task").glob("*/children") for word in path.read_text().split()]
 
 
-def state(pid):
-    return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0]
-
-
 @pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
 def test_the_program_runs_on_without_its_recorder(either_user, workload, fate):
     script = f"echo started; read line; {workload('dying.c')} waits; echo survived $?"
@@ -128,10 +132,10 @@ def test_job_control_works_under_the_tracer(ringside_as_user, user_can_record, w
         recorder.stdout.readline()
         (target,) = (pid for pid in children(recorder.pid) if Path(f"/proc/{pid}/comm").read_text() == "dying\n")
         os.kill(target, signal.SIGSTOP)
-        wait_until(lambda: state(target) in "tT", "the program to stop")
+        wait_until(lambda: state_of(target) in "tT", "the program to stop")
         recorder.stdin.close()
         assert ringside_as_user.json("snapshot", "--dir", "d", "--status")["snapshots"] == 0
-        assert state(target) in "tT"
+        assert state_of(target) in "tT"
         os.kill(target, signal.SIGCONT)
         assert recorder.wait(20) == 139
     assert samples(ringside_as_user, only_snapshot())[-1]["names"][0] == "segv"

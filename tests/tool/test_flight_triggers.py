@@ -4,11 +4,13 @@ import os
 import re
 import signal
 import subprocess
+import time
 
 import flight_fixtures
 import pytest
 from flight_fixtures import SECOND, flying, notes, only_snapshot, running, samples, snapshots, status
 from harness import Program, wait_until
+from recording import pause, state_of
 
 either_user = flight_fixtures.either_user
 
@@ -29,22 +31,22 @@ def function_of(way):
 
 @pytest.mark.parametrize("stall", ["cpu", "sleep", "lock"])
 def test_the_stall_of_spike_c(ringside, root, workload, stall):
-    done = fly(ringside, "--on", "slow:handle_request:40ms", "--", workload("spike.c"), stall, 40, 0)
+    done = fly(ringside, "--burst", "20s", "--on", "slow:handle_request:40ms", "--", workload("spike.c"), stall, 40, 0)
     path = only_snapshot()
     facts = notes(ringside, path)
     # The first request is the slow one, so whatever else a busy machine delays is part of its burst.
-    began, ended = (float(time) * SECOND for time in re.search(r"request 0: (\S+) to (\S+)", done.stderr).groups())
+    began, ended = (float(text) * SECOND for text in re.search(r"request 0: (\S+) to (\S+)", done.stderr).groups())
     assert facts["trigger"] == "slow:handle_request:40ms"
     assert began - MILLISECOND <= facts["trigger.start"] < facts["trigger.time"] <= ended + MILLISECOND
     stacks = ringside.folded("--wall", path=path)
-    stalled = sum(time for stack, time in stacks.items() if f"stall_{stall}" in stack and "handle_request" in stack)
+    stalled = sum(span for stack, span in stacks.items() if f"stall_{stall}" in stack and "handle_request" in stack)
     assert 40 * MILLISECOND <= stalled <= facts["trigger.time"] - facts["trigger.start"] + 2 * MILLISECOND
 
 
 def test_an_ordinary_user_times_calls_and_waits(ringside_as_user, user_can_record, workload):
     fly(ringside_as_user, "--on", "slow:handle_request:40ms", "--", workload("spike.c"), "sleep", 5, 0)
     stacks = ringside_as_user.folded("--wall", path=only_snapshot())
-    assert sum(time for stack, time in stacks.items() if stack[-1] == "[blocked]") >= 50 * MILLISECOND
+    assert sum(span for stack, span in stacks.items() if stack[-1] == "[blocked]") >= 50 * MILLISECOND
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -100,10 +102,10 @@ def test_a_burst_of_calls_gives_one_snapshot_with_what_follows(ringside, can_rec
 
 
 def test_a_library_that_is_loaded_later(ringside, can_record, workload):
-    plugin = workload("plugin.c", "-shared", "-fPIC", "-DNAME=plugin_a", "-fno-inline")
-    with flying(ringside, "--on", f"call:now@{plugin}", "--", workload("plugin.c"), plugin):
+    plugin = workload("plugin.c", "-shared", "-fPIC", "-DNAME=plugin_a", "-DSECONDS=60", "-fno-inline", "-fno-ipa-cp")
+    with flying(ringside, "--on", f"call:seconds_on@{plugin}", "--", workload("plugin.c"), plugin):
         wait_until(snapshots, "a call in the library")
-    assert samples(ringside, snapshots()[0])[-1]["names"][:2] == ["now", "plugin_a"]
+    assert samples(ringside, snapshots()[0])[-1]["names"][:2] == ["seconds_on", "plugin_a"]
 
 
 def test_calls_in_a_process_that_already_runs(either_user, workload):
@@ -123,21 +125,26 @@ def test_a_missing_function_is_named(ringside, can_record, workload):
 
 
 def test_cpu_fires_once_while_it_stays_high(ringside, can_record):
-    script = "read line; while :; do :; done"
-    flags = ("--burst", "0", "--on", "cpu:3%:300ms")
-    with flying(ringside, *flags, "--", "sh", "-c", script, stdin=subprocess.PIPE) as run:
-        wait_until(lambda: status(ringside)["uptime"] > SECOND // 2, "an idle stretch")
-        assert not snapshots()
-        run.stdin.close()
-        wait_until(snapshots, "the snapshot")
-        since = status(ringside)["uptime"]
-        wait_until(lambda: status(ringside)["uptime"] > since + SECOND // 3, "a busy stretch")
-    assert notes(ringside, only_snapshot())["trigger"] == "cpu:3%:300ms"
+    with running(Program("sh"), "-c", "read line; while :; do :; done", stdin=subprocess.PIPE) as target:
+        wait_until(lambda: state_of(target.pid) == "S", "the shell to wait")
+        with flying(ringside, "--burst", "0", "--on", "cpu:1%:500ms", "-p", target.pid):
+            wait_until(lambda: status(ringside)["uptime"] > 0.6 * SECOND, "an idle stretch")
+            assert not snapshots()
+            target.stdin.close()
+            wait_until(snapshots, "the snapshot")
+            since = status(ringside)["uptime"]
+            wait_until(lambda: status(ringside)["uptime"] > since + SECOND // 4, "a busy stretch")
+    assert notes(ringside, only_snapshot())["trigger"] == "cpu:1%:500ms"
 
 
-def test_periodic_snapshots_leave_no_gap(ringside, can_record):
-    with flying(ringside, "--on", "every:300ms", "--", "sleep", "60"):
-        wait_until(lambda: len(snapshots()) >= 3, "three snapshots")
+def test_periodic_snapshots_leave_no_gap_even_when_the_recorder_is_held_up(ringside, can_record):
+    with flying(ringside, "--on", "every:100ms", "--", "sleep", "60") as recorder:
+        wait_until(snapshots, "the first snapshot")
+        pause(recorder)
+        time.sleep(0.3)
+        enough = len(snapshots()) + 3
+        recorder.send_signal(signal.SIGCONT)
+        wait_until(lambda: len(snapshots()) >= enough, "more snapshots")
     facts = [notes(ringside, path) for path in snapshots()]
     assert all(later["start_time"] == earlier["end_time"] for earlier, later in zip(facts, facts[1:]))
 

@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import NOBODY, PEERS, Program, share, wait_until
+from harness import PEERS, TEST_USER, Program, share, wait_until
 
 pytestmark = pytest.mark.usefixtures("can_record")
 INLINED = ("work::spin", "work::round", "work::mix<unsigned long>")
@@ -81,9 +81,8 @@ def test_a_library_that_was_closed(ringside, workload):
     record(ringside, workload("plugin.c"), *plugins)
     samples = ringside.samples_by("sym")
     named = Counter({name: samples[name] for name in ("plugin_a", "plugin_b", "host_work")})
-    # Each runs for a time on the wall clock, so its share of the CPU depends on the machine's load.
     assert sum(named.values()) > 0.8 * sum(samples.values())
-    assert min(named.values()) > 0.05 * sum(named.values())
+    assert min(named.values()) > 0.15 * sum(named.values())
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
@@ -211,10 +210,10 @@ def test_perfs_recording_of_a_container_that_still_runs(ringside, perf, jit, con
 
 
 def test_a_map_that_the_process_does_not_own_is_not_trusted(ringside, root, jit):
-    as_nobody = f"setpriv --reuid {NOBODY} --regid {NOBODY} --clear-groups"
+    as_user = f"setpriv --reuid {TEST_USER} --regid {TEST_USER} --clear-groups"
     tool("setpriv")
     # The workload can write to the file, but it stays another user's.
-    script = f"m=/tmp/perf-$$.map; touch $m; chmod 666 $m; exec {as_nobody} {jit} map"
+    script = f"m=/tmp/perf-$$.map; touch $m; chmod 666 $m; exec {as_user} {jit} map"
     forget_map(record(ringside, "sh", "-c", script).stdout)
     assert not [name for name in ringside.samples_by("sym") if name.startswith("jit_")]
     assert "is not trusted" in findings(ringside)
@@ -222,7 +221,8 @@ def test_a_map_that_the_process_does_not_own_is_not_trusted(ringside, root, jit)
 
 def test_root_trusts_the_map_of_another_users_process(ringside, root, jit):
     tool("setpriv")
-    forget_map(record(ringside, "setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups", jit, "map").stdout)
+    as_user = ["setpriv", "--reuid", TEST_USER, "--regid", TEST_USER, "--clear-groups"]
+    forget_map(record(ringside, *as_user, jit, "map").stdout)
     assert_jit_shares(ringside)
 
 

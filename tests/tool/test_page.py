@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from export_samples import HOSTILE_SPELLED, THREAD_NAMES, Recordings
-from harness import PEERS, share, wait_until
+from harness import PEERS, WORKLOADS, share, wait_until
 
 webdriver = pytest.importorskip("selenium.webdriver", reason="python3-selenium is not installed")
 Keys = webdriver.Keys
@@ -237,7 +237,8 @@ def test_a_stretch_of_a_lane_is_described_chosen_and_zoomed(root, recordings, sh
     x, y = page.labels("lanes")["hold_lock"]
     page.click("lanes", "hold_lock")
     assert page.functions()["hold_lock"][1] > 90
-    assert page.rows("#details")[0][1:] == ["hold_lock", "spike.c:50"]
+    line = (WORKLOADS / "spike.c").read_text().rpartition("usleep")[0].count("\n") + 1
+    assert page.rows("#details")[0][1:] == ["hold_lock", f"spike.c:{line}"]
     ticks = page.labels("ruler")
     page.mouse("Wheel", "lanes", x, y, deltaX=0, deltaY=-100, modifiers=CONTROL)
     wait_until(lambda: page.labels("ruler") != ticks and "view=" in page.fragment, "the zoom")

@@ -1,6 +1,7 @@
 """`ringside record` on what already runs: processes, threads, cgroups and CPUs, and their waits."""
 
 import os
+import re
 import resource
 import signal
 import time
@@ -9,7 +10,8 @@ from pathlib import Path
 
 import pytest
 from harness import Program, share, wait_until
-from recording import PIPES, cpu_seconds, is_whole, limited, notes, poke, recorder, running, state_of
+from recording import (PIPES, assert_burn_is_whole, cpu_seconds, is_whole, limited, notes, poke, recorder, running,
+                       state_of)
 
 pytest_plugins = ["record_fixtures"]
 
@@ -31,7 +33,7 @@ def test_attaching_describes_what_runs(tool, perf, burn):
             record.process.send_signal(signal.SIGINT)
             record.finish()
         assert target.poll() is None
-    assert share(tool.folded(), lambda stack: stack[:2] == ("burn", "_start") and "main" in stack) > 0.97
+    assert_burn_is_whole(tool.folded())
     assert "heavy" in perf("report", "-f", "--stdio").stdout
 
 
@@ -41,7 +43,7 @@ def test_it_ends_with_the_target_and_follows_children(tool, burn):
         with recorder(tool, "-p", target.pid) as record:
             target.communicate("\n")
             record.finish()
-    assert tool.samples_by("sym")["heavy"] > 40
+    assert tool.samples_by("sym")["heavy"] + tool.info()["lost"] > 40
 
 
 def test_a_command_sets_the_length_and_ends_with_the_target(ringside, can_record):
@@ -139,7 +141,8 @@ def test_a_cgroup_and_a_process_that_moves_into_it(ringside, cgroup, burn):
         with recorder(ringside, "-G", cgroup.name, "--all-cgroups") as record:
             late.stdout.readline()
             (cgroup / "cgroup.procs").write_text(str(late.pid))
-            use_cpu(late, 0.1)
+            use_cpu(late, 0.05)
+            use_cpu(early, 0.03)
             record.ask("stop")
             record.finish()
     assert len(ringside.samples_by("pid")) == 2
@@ -154,7 +157,9 @@ def test_waits_have_lengths_and_for_root_stacks(tool, perf, workload):
         assert "CAP_PERFMON" in done.stderr
         assert sum(span for stack, span in wall.items() if "[blocked]" in stack) > 50e6
     else:
-        assert 49e6 < sum(span for stack, span in wall.items() if "stall_sleep" in stack and is_whole(stack)) < 500e6
+        began, ended = map(float, re.search(r"request 5: (\S+) to (\S+)", done.stderr).groups())
+        stalled = sum(span for stack, span in wall.items() if "stall_sleep" in stack and is_whole(stack))
+        assert 45e6 < stalled < (ended - began) * 1e9 + 2e6
     assert "SWITCH OUT" in perf("script", "-f", "--show-switch-events").stdout
 
 

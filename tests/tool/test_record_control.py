@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import Program, share, wait_until
-from recording import PIPES, notes, perf_symbols, poke, recorder, running
+from recording import PIPES, assert_burn_is_whole, notes, perf_symbols, poke, recorder, running
 
 pytest_plugins = ["record_fixtures"]
 
@@ -58,7 +58,13 @@ def test_a_signal_switches_files_and_loses_nothing(tool, each_perf, hits):
 
 def test_switching_by_time_keeps_the_newest_and_nobody_elses(ringside, can_record):
     Path("perf.data.2000010100000000").write_text("not ours")
-    messages = ringside("record", "--switch-output=50ms", "--switch-max-files=2", "sleep", 0.6).stderr
+    with recorder(ringside, "--switch-output=50ms", "--switch-max-files=2", "sleep", 60) as record:
+        messages = ""
+        while messages.count("wrote") < 3:
+            messages += next(record.process.stderr)
+        record.ask("stop")
+        messages += record.process.stderr.read()
+        assert record.process.wait() == 0
     written = [Path(line.split()[5]) for line in messages.splitlines() if "wrote" in line]
     assert len(written) > 2 and stamped() == [Path("perf.data.2000010100000000"), *written[-2:]]
 
@@ -107,9 +113,8 @@ def test_overwrite_keeps_the_end(tool, perf, burn, hits, flags):
 
 
 def test_overwrite_names_and_unwinds_processes_that_are_gone(tool, burn):
-    tool("record", "--overwrite", "sh", "-c", f"{burn} 0.03; exec sleep 0.05")
-    stacks = tool.folded("--comms", "burn")
-    assert share(stacks, lambda stack: stack[1] == "_start" and "main" in stack) > 0.7
+    tool("record", "--overwrite", "sh", "-c", f"{burn} 0.05; exec sleep 0.05")
+    assert_burn_is_whole(tool.folded())
 
 
 @pytest.mark.threaded

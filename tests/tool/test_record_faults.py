@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import NOBODY, Program, share, wait_until
-from recording import PIPES, is_whole, limited, notes, pause, perf_symbols, poke, recorder, running
+from harness import TEST_USER, Program, share, wait_until
+from recording import PIPES, assert_burn_is_whole, limited, notes, pause, perf_symbols, poke, recorder, running
 
 pytest_plugins = ["record_fixtures"]
 
@@ -204,7 +204,7 @@ def test_a_second_signal_ends_a_recorder_that_is_blocked(ringside, can_record):
 def test_no_locked_memory(ringside_as_user, user_can_record, burn, bytes_locked):
     done = ringside_as_user("record", burn, 0.1, preexec_fn=limited(resource.RLIMIT_MEMLOCK, bytes_locked))
     assert "smaller rings" in done.stderr
-    assert share(ringside_as_user.folded(), lambda stack: "main" in stack and is_whole(stack)) > 0.9
+    assert_burn_is_whole(ringside_as_user.folded())
 
 
 @pytest.mark.unsanitized
@@ -233,7 +233,7 @@ def set_user_id(root, burn):
     if os.statvfs(".").f_flag & os.ST_NOSUID:
         pytest.skip("this file system ignores set-user-ID")
     shutil.copy(burn, "other")
-    os.chown("other", NOBODY, NOBODY)
+    os.chown("other", TEST_USER, TEST_USER)
     os.chmod("other", 0o4755)
     return "./other"
 

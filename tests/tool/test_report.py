@@ -175,10 +175,19 @@ def test_a_cut_file_gives_the_rest_and_says_so(ringside, split, scratch):
 
 WAITER = """
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 static int ends[2];
-static void *wake(void *unused) { prctl(PR_SET_NAME, "waker"); usleep(200000); write(ends[1], "", 1); pause(); }
+static void *wake(void *unused) {
+    prctl(PR_SET_NAME, "waker");
+    for (char state = 0; state != 'S'; usleep(1000)) {
+        FILE *main_thread = fopen("/proc/self/stat", "r");
+        fscanf(main_thread, "%*d %*s %c", &state);
+        fclose(main_thread);
+    }
+    usleep(120000); write(ends[1], "", 1); pause();
+}
 __attribute__((noipa)) void await_byte(void) { char byte; read(ends[0], &byte, 1); }
 int main(void) { pthread_t thread; pipe(ends); pthread_create(&thread, 0, wake, 0); await_byte(); return 0; }
 """

@@ -13,7 +13,6 @@ from harness import PEERS, WORKLOADS, share
 either_user = flight_fixtures.either_user
 
 TRUNCATED = "[truncated]"
-WHOLE_ENOUGH = 0.995
 
 
 def record(tool, *args, frequency=2000, **options):
@@ -23,6 +22,11 @@ def record(tool, *args, frequency=2000, **options):
 
 def whole_share(stacks):
     return share(stacks, lambda stack: TRUNCATED not in stack)
+
+
+def assert_whole(stacks):
+    """A short run leaves room for a few samples on a stack page that is only just being faulted in."""
+    assert sum(count for stack, count in stacks.items() if TRUNCATED in stack) <= 3 + 0.005 * sum(stacks.values())
 
 
 def through(stacks, name):
@@ -43,7 +47,7 @@ def needs(program):
 
 def test_containers(either_user, workload):
     stacks = record(either_user, "--", workload("containers.cc"), "0.3")
-    assert whole_share(stacks) >= WHOLE_ENOUGH
+    assert_whole(stacks)
     assert all(stack[1] == "_start" for stack in through(stacks, "main") if TRUNCATED not in stack)
 
 
@@ -54,9 +58,7 @@ def test_containers(either_user, workload):
 ], ids=["g++", "python", "coreutils"])
 def test_programs_of_the_distribution(either_user, command):
     shutil.copy(WORKLOADS / "calls.cc", ".")
-    stacks = record(either_user, "--", "sh", "-c", command, frequency=999)
-    # A short run leaves room for a few samples on a stack page that is only just being faulted in.
-    assert sum(count for stack, count in stacks.items() if TRUNCATED in stack) <= 3 + 0.005 * sum(stacks.values())
+    assert_whole(record(either_user, "--", "sh", "-c", command, frequency=999))
 
 
 def test_more_than_127_frames_are_kept(either_user, workload, perf):

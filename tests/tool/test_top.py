@@ -51,11 +51,12 @@ def names(can_record, ringside, workload, public_dir):
 
 
 def test_a_live_command(ringside, workload, terminal):
-    terminal.run(f"{ringside.path} top -d 0.1 -- sh -c 'echo greeting; exec {workload('split.c')} 30'")
+    terminal.run(f"{ringside.path} top -e cpu-clock -d 0.1 -- sh -c 'echo greeting; exec {workload('split.c')} 30'")
     assert "greeting\n" not in terminal.shows(r"split +heavy\n.*split +light\n")
+    terminal.shows(r"Symbol\n[^\n]*split +heavy\n")
     terminal.shows(r"Callers of heavy\n.*heavy.*main", "Enter")
     terminal.shows(r"Callees of main\n.*heavy.*light", "Down", "Enter", "Tab")
-    assert "heavy" not in terminal.shows("Filter: ligh ", "/", "ligh", "Enter")
+    terminal.shows(r"\A(?!.*heavy).*Filter: ligh ", "/", "ligh", "Enter")
     paused = terminal.shows("PAUSED.*p resume", "p")  # the last line is drawn last
     terminal.shows("Keys\n", "?")
     terminal.shows(re.escape(paused), "x")
@@ -75,8 +76,7 @@ def test_a_signal_restores_the_terminal(ringside, terminal, number):
 def test_a_file_with_awkward_names_at_any_size(ringside, names, terminal):
     terminal.run(f"{ringside.path} report --tui {names}")
     terminal.shows("named_work")
-    threads = terminal.shows(r"\d:café", "g", "g", "g", "g")
-    assert "new\\x0aline" in threads and "bad\\xff\\xfe" in threads
+    terminal.shows(r"\A(?=.*\d:café)(?=.*new\\x0aline)(?=.*bad\\xff\\xfe)", "g", "g", "g", "g")
     terminal.shows("page-faults", "e")
     for columns, lines in (3, 2), (40, 8):
         terminal.tmux("resize-window", "-x", columns, "-y", lines)
@@ -85,8 +85,14 @@ def test_a_file_with_awkward_names_at_any_size(ringside, names, terminal):
 
 
 def test_without_a_terminal_it_prints_tables(ringside, workload, names):
-    tables = ringside("top", "-d", "0.1", "-E", 2, "--", workload("split.c"), 0.25).stdout
-    assert tables.count("Symbol") >= 2 and "ENDED" in tables and re.search(r"split +heavy\n", tables)
+    script = f"{workload('split.c')} 0.1; exec cat"
+    with ringside.start("top", "-d", "0.1", "-E", 2, "--", "sh", "-c", script, stdin=subprocess.PIPE) as top:
+        tables = ""
+        while not re.search(r"split +heavy\n", tables):
+            tables += next(top.stdout)
+        top.stdin.close()
+        tables += top.stdout.read()
+    assert top.returncode == 0 and tables.count("Symbol") >= 2 and "ENDED" in tables
     assert not re.search("[\0-\t\v-\x1f]", tables)
     ringside("top", "--", "sh", "-c", "exit 3", status=3)
     assert "needs a terminal" in ringside("report", "--tui", names, status=2).stderr

@@ -5,17 +5,19 @@
 #include <time.h>
 
 static volatile unsigned long sink;
+/* It changes each round, so that the rounds cannot fall into step with the samples. */
+static int length;
 
 __attribute__((noipa)) static void heavy(void)
 {
-    for (int i = 0; i < 300000; i++)
+    for (int i = 0; i < 3 * length; i++)
         __asm__ volatile("");
     sink++;
 }
 
 __attribute__((noipa)) static void light(void)
 {
-    for (int i = 0; i < 100000; i++)
+    for (int i = 0; i < length; i++)
         __asm__ volatile("");
     sink++;
 }
@@ -24,7 +26,8 @@ int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
     puts("started");
-    while (argc > 1 && (double)clock() < atof(argv[1]) * CLOCKS_PER_SEC) {
+    for (unsigned state = 1; argc > 1 && (double)clock() < atof(argv[1]) * CLOCKS_PER_SEC;) {
+        length = 50000 + rand_r(&state) % 100000;
         heavy();
         light();
     }

@@ -27,12 +27,13 @@ FN void plain(int ms)
     pause_for(ms);
     sink = sink + 1;
 }
-/* No inner call is slow, only the outermost. */
+/* The inner call is quick, and neither half of the outer one is slow by itself. */
 FN void recursive(int ms, int depth)
 {
     pause_for(ms / 2);
     if (depth)
-        recursive(ms, depth - 1);
+        recursive(0, depth - 1);
+    pause_for(ms / 2);
     sink = sink + 1;
 }
 FN void throwing(int ms)

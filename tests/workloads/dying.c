@@ -67,10 +67,11 @@ FN int waits_undisturbed(void)
         usleep(20000), _exit(0);
     return epoll_wait(epoll_create1(0), &event, 1, 200) < 0 ? errno : 0;
 }
+/* The child too waits for a line or the end of the input. */
 FN int has_child(void (*fate)(void))
 {
     if (!fork())
-        usleep(300000), fate();
+        dprintf(1, "forked\n"), getchar(), fate();
     return wait(NULL) < 0 || usleep(50000);
 }
 int main(int argc, char **argv)

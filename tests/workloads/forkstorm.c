@@ -2,20 +2,13 @@
  * Right answer: N * U microseconds in child_work, even when each child lives less than one sampling period. */
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-static volatile unsigned long sink;
-static double now(void)
+
+#include "spin.h"
+
+FN void child_work(double s)
 {
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return t.tv_sec + t.tv_nsec * 1e-9;
-}
-__attribute__((noipa)) void child_work(double s)
-{
-    for (double end = now() + s; now() < end;)
-        for (int i = 0; i < 2000; i++)
-            sink++;
+    SPIN(s);
 }
 int main(int argc, char **argv)
 {

@@ -2,19 +2,12 @@
  * empty). Right answer: seven equal threads, and every output format still parses with each name recoverable. */
 #include <pthread.h>
 #include <sys/prctl.h>
-#include <time.h>
-static volatile unsigned long sink;
-static double now(void)
+
+#include "spin.h"
+
+FN void named_work(void)
 {
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return t.tv_sec + t.tv_nsec * 1e-9;
-}
-__attribute__((noipa)) void named_work(void)
-{
-    for (double end = now() + 0.1; now() < end;)
-        for (int i = 0; i < 20000; i++)
-            sink++;
+    SPIN(0.1);
 }
 static void *run(void *name)
 {

@@ -1,24 +1,19 @@
 /* Build twice with -shared -fPIC -DNAME=plugin_a (and plugin_b), once without as the host: plugin a.so b.so.
- * Right answer: 0.5 s in plugin_a, then 0.5 s in plugin_b (usually at the same address), then 1 s in host_work. */
+ * Right answer: SECONDS in plugin_a, the same in plugin_b (usually at the same address), then twice that in host_work.
+ */
 #include <dlfcn.h>
 #include <stdio.h>
-#include <time.h>
-#define FN __attribute__((noipa))
-static volatile unsigned long sink;
-static double now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return t.tv_sec + t.tv_nsec * 1e-9;
-}
-#define SPIN(s)                                                                                                        \
-    for (double end = now() + (s); now() < end;)                                                                       \
-        for (int i = 0; i < 20000; i++)                                                                                \
-    sink++
+
+#include "spin.h"
+
+#ifndef SECONDS
+#define SECONDS 0.2
+#endif
+
 #ifdef NAME
 FN void NAME(void)
 {
-    SPIN(0.5);
+    SPIN(SECONDS);
 }
 void entry(void)
 {
@@ -28,7 +23,7 @@ void entry(void)
 #else
 FN void host_work(void)
 {
-    SPIN(1);
+    SPIN(2 * SECONDS);
 }
 int main(int argc, char **argv)
 {

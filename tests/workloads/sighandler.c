@@ -1,23 +1,15 @@
-/* A timer signal interrupts interrupted() and spins 0.5 s in handler_work; with any argument it runs on a sigaltstack.
+/* A timer signal interrupts interrupted() and spins 0.1 s in handler_work; with any argument it runs on a sigaltstack.
  * Right answer: handler_work < on_signal < signal frame < interrupted < outer < main. */
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
-#define FN __attribute__((noipa))
-static volatile unsigned long sink;
+#include <sys/time.h>
+
+#include "spin.h"
+
 static volatile sig_atomic_t done;
-static double now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return t.tv_sec + t.tv_nsec * 1e-9;
-}
 FN void handler_work(void)
 {
-    for (double end = now() + 0.5; now() < end;)
-        for (int i = 0; i < 100000; i++)
-            sink++;
+    SPIN(0.1);
 }
 FN void on_signal(int s)
 {
@@ -26,7 +18,6 @@ FN void on_signal(int s)
 }
 FN void interrupted(void)
 {
-    now();
     while (!done)
         sink++;
 }
@@ -43,8 +34,9 @@ int main(int argc, char **argv)
         sigaltstack(&s, NULL);
         sa.sa_flags = SA_ONSTACK;
     }
-    sigaction(SIGALRM, &sa, NULL);
-    ualarm(10000, 0);
+    sigaction(SIGVTALRM, &sa, NULL);
+    /* This timer runs only while the program does, so it cannot expire on the way to `interrupted`. */
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 20000}, NULL);
     outer();
     return 0;
 }

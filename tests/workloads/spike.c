@@ -6,22 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
-#define FN __attribute__((noipa))
-static volatile unsigned long sink;
+
+#include "spin.h"
+
 static pthread_mutex_t mu = PTHREAD_MUTEX_INITIALIZER;
 static sem_t go, held;
-static double now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return t.tv_sec + t.tv_nsec * 1e-9;
-}
-#define SPIN(s)                                                                                                        \
-    for (double end = now() + (s); now() < end;)                                                                       \
-        for (int i = 0; i < 5000; i++)                                                                                 \
-    sink++
 FN void normal_work(void)
 {
     SPIN(0.001);
@@ -84,9 +74,9 @@ int main(int argc, char **argv)
     sem_init(&held, 0, 0);
     pthread_create(&t, NULL, holder, NULL);
     for (int r = 0; r < n; r++) {
-        double t0 = now();
+        double t0 = seconds_on(CLOCK_MONOTONIC);
         handle_request(r == k ? argv[1] : NULL);
-        double t1 = now();
+        double t1 = seconds_on(CLOCK_MONOTONIC);
         if (t1 - t0 < 0.045)
             continue;
         fprintf(stderr, "slow request %d: %.6f to %.6f\n", r, t0, t1);
