@@ -180,9 +180,11 @@ def test_a_thread_that_is_asleep_throughout_is_seen(tool, workload):
         tasks = f"/proc/{target.pid}/task"
         wait_until(lambda: [state_of(tid) for tid in os.listdir(tasks)].count("S") == 3, "the threads to sleep")
         done = tool("record", "--off-cpu", "-p", target.pid, "sleep", 0.2)
-    wall = tool.folded("--wall")
+        sleepers = set(os.listdir(tasks)) - {str(target.pid)}
+    wall, facts = tool.folded("--wall", "--tid", ",".join(sleepers)), notes(tool)
     place = "[blocked]" if "no stacks" in done.stderr else "idle"
-    assert share(wall, lambda stack: place in stack and is_whole(stack)) == pytest.approx(0.75, abs=0.05)
+    assert share(wall, lambda stack: place in stack and is_whole(stack)) > 0.95
+    assert sum(wall.values()) == pytest.approx(3 * (int(facts["end_time"]) - int(facts["start_time"])), rel=0.01)
 
 
 def test_the_waker_is_named(ringside, root, perf):
