@@ -12,8 +12,6 @@
 #include "capture/procfs.h"
 #include "object/identity.h"
 
-#define LARGEST_MAPS_FILE (1024 * RS_MIB)
-
 struct reader {
     struct rs_description *description;
     struct rs_buffer maps;
@@ -66,52 +64,18 @@ static int add_build_id(struct reader *reader, struct rs_mmap_record *mapping, p
     return 0;
 }
 
-/* "55d0c8a00000-55d0c8a21000 r-xp 00002000 fe:00 1234    /usr/bin/cat". The path is changed in place. */
-static bool parse_mapping(char *line, struct rs_mmap_record *mapping)
-{
-    char *at;
-    mapping->start = strtoull(line, &at, 16);
-    if (*at != '-')
-        return false;
-    mapping->length = strtoull(at + 1, &at, 16) - mapping->start;
-    if (strnlen(at, 6) < 6)
-        return false;
-    mapping->prot = (at[1] == 'r' ? PROT_READ : 0) | (at[2] == 'w' ? PROT_WRITE : 0) | (at[3] == 'x' ? PROT_EXEC : 0);
-    mapping->flags = at[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
-    mapping->offset = strtoull(at + 5, &at, 16);
-    mapping->major = (uint32_t)strtoul(at, &at, 16);
-    if (*at != ':')
-        return false;
-    mapping->minor = (uint32_t)strtoul(at + 1, &at, 16);
-    mapping->inode = strtoull(at, &at, 10);
-    at += strspn(at, " ");
-    for (char *newline = at; (newline = strstr(newline, "\\012"));) {
-        *newline++ = '\n';
-        memmove(newline, newline + 3, strlen(newline + 3) + 1);
-    }
-    bool anonymous = !*at || strncmp(at, "[anon:", strlen("[anon:")) == 0;
-    mapping->path = anonymous ? "//anon" : at;
-    if (anonymous)
-        mapping->offset = mapping->start;
-    return true;
-}
-
 /* The number of lines that the thread's maps have, or -ENOMEM, or -EACCES. */
 static int describe_mappings(struct reader *reader, pid_t pid, pid_t tid)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/maps", pid, tid);
-    reader->maps.size = 0;
-    int result = rs_file_load(path, LARGEST_MAPS_FILE, &reader->maps, NULL);
-    rs_buffer_char(&reader->maps, '\0');
-    if (reader->maps.failed || result < 0)
-        return reader->maps.failed ? -ENOMEM : result == -EACCES || result == -EPERM ? -EACCES : 0;
+    int result = rs_maps_load(pid, tid, &reader->maps);
+    if (result < 0)
+        return result == -ENOMEM ? result : result == -EACCES || result == -EPERM ? -EACCES : 0;
 
     const struct perf_event_attr *attr = &reader->description->event->attr;
     int lines = 0;
     for (char *rest = reader->maps.data, *line; (line = strsep(&rest, "\n")) && *line; lines++) {
         struct rs_record record = {.type = PERF_RECORD_MMAP2, .mmap = {.pid = (uint32_t)pid, .tid = (uint32_t)pid}};
-        if (!parse_mapping(line, &record.mmap) || !((record.mmap.prot & PROT_EXEC) || attr->mmap_data))
+        if (!rs_maps_parse_line(line, &record.mmap) || !((record.mmap.prot & PROT_EXEC) || attr->mmap_data))
             continue;
         record.misc = PERF_RECORD_MISC_USER | (record.mmap.prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA);
         bool is_code_file = (record.mmap.prot & PROT_EXEC) && record.mmap.inode && record.mmap.path[0] == '/';

@@ -115,6 +115,8 @@ static int process_sample(struct rs_stage *stage, const struct rs_item *item, st
         return result;
 
     struct rs_chain chain = rs_unwind(stage->unwinder, staged->task.user, &live->attr, sample);
+    if (chain.copy_end && sample->stack_size < live->attr.sample_stack_user)
+        rs_stack_holes_meet(&stage->holes, sample, chain.copy_end, live->attr.sample_stack_user - sample->stack_size);
     sample->callchain = chain.entries;
     sample->callchain_count = (uint32_t)chain.count;
     if (mode == RS_CALL_GRAPH_DWARF)

@@ -7,6 +7,7 @@
 #define RS_CAPTURE_STAGE_H
 
 #include "capture/session.h"
+#include "capture/stack_holes.h"
 #include "process/machine.h"
 #include "symbol/symbolizer.h"
 #include "unwind/unwinder.h"
@@ -28,6 +29,7 @@ struct rs_stage {
     uint64_t closed_programs;          /* those at whose exec the kernel stopped sampling */
     void (*warn)(void *context, const char *message);
     void *warn_context;
+    struct rs_stack_holes holes;
     uint64_t last_poll;
     struct rs_item previous;
 };

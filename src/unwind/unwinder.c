@@ -116,6 +116,8 @@ static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space 
     entries[1] = walk.sampled.pc;
     chain->end = rs_stack_walk(&walk);
     chain->count += 2 + walk.count;
+    if (chain->end == RS_STACK_UNREADABLE)
+        chain->copy_end = walk.stack.start + walk.stack.size;
 }
 
 struct rs_chain rs_unwind(struct rs_unwinder *unwinder, const struct rs_space *space,

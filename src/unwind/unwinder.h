@@ -46,6 +46,7 @@ struct rs_chain {
     const uint64_t *entries; /* the unwinder's, until its next call */
     size_t count;            /* with the ending; few enough to fit a sample record beside the usual fields */
     enum rs_stack_end end;
+    uint64_t copy_end; /* the address that the kernel could not read, if that ended the stack; or 0 */
 };
 
 /*

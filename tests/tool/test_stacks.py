@@ -8,7 +8,7 @@ from pathlib import Path
 
 import flight_fixtures
 import pytest
-from harness import PEERS, WORKLOADS, share
+from harness import PEERS, WORKLOADS, share, wait_until
 
 either_user = flight_fixtures.either_user
 
@@ -65,6 +65,18 @@ def test_more_than_127_frames_are_kept(either_user, workload, perf):
     for stack in through(record(either_user, "--", workload("recurse.c"), 300, frequency=500), "leaf"):
         assert stack[1] == "_start" and stack.count("descend") == 300
     assert perf_stack(perf, "leaf").count("descend") == 300
+
+
+def test_a_hole_in_the_stack_is_mended(either_user, workload):
+    program = workload("roomy.c", "-pthread", "-fno-stack-clash-protection")
+
+    def newest_stacks_are_whole():
+        found = flight_fixtures.samples(either_user, flight_fixtures.take(either_user))
+        stacks = [sample["names"] for sample in found if sample["names"][:1] == ["leaf"]]
+        return len(stacks) > 20 and all(stack[1:3] == ["roomy", "start"] for stack in stacks[-10:])
+
+    with flight_fixtures.flying(either_user, "-F", 999, "--burst", 0, "--", program, stdin=subprocess.PIPE):
+        wait_until(newest_stacks_are_whole, "whole stacks")
 
 
 def test_a_stack_deeper_than_its_copy_is_marked(ringside, can_record, workload, each_perf):
