@@ -31,6 +31,7 @@ struct rs_chain_reader rs_chain_read(const struct rs_task *task, uint16_t misc, 
 {
     return (struct rs_chain_reader){
         .task = task,
+        .space = space_for(task, misc & PERF_RECORD_MISC_CPUMODE_MASK),
         .at = chain,
         .end = length ? chain + length : chain,
         .cpumode = misc & PERF_RECORD_MISC_CPUMODE_MASK,
@@ -56,30 +57,16 @@ static uint8_t cpumode_of(uint64_t marker)
     }
 }
 
-bool rs_chain_next(struct rs_chain_reader *reader, struct rs_chain_frame *frame)
+bool rs_chain_pass_markers(struct rs_chain_reader *reader)
 {
     for (; reader->at < reader->end && *reader->at >= PERF_CONTEXT_MAX; reader->at++) {
         /* What follows is a cookie, for a user stack that never arrived. */
         if (*reader->at == PERF_CONTEXT_USER_DEFERRED)
             return false;
         reader->cpumode = cpumode_of(*reader->at);
+        reader->space = space_for(reader->task, reader->cpumode);
         reader->last_mapping = NULL;
         reader->exact = true;
     }
-    if (reader->at == reader->end)
-        return false;
-
-    uint64_t address = *reader->at++, within = address - (!reader->exact && address);
-    const struct rs_mapping *mapping = reader->last_mapping;
-    if (!mapping || within < mapping->start || within >= mapping->end)
-        mapping = reader->last_mapping = rs_space_find(space_for(reader->task, reader->cpumode), within);
-    *frame = (struct rs_chain_frame){
-        .address = address,
-        .mapping = mapping,
-        .offset = mapping ? rs_mapping_offset(mapping, within) : address,
-        .cpumode = reader->cpumode,
-        .is_return_address = !reader->exact,
-    };
-    reader->exact = false;
-    return true;
+    return reader->at != reader->end;
 }

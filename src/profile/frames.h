@@ -17,6 +17,7 @@ struct rs_chain_frame {
 
 struct rs_chain_reader {
     const struct rs_task *task;
+    const struct rs_space *space;
     const uint64_t *at, *end;
     const struct rs_mapping *last_mapping;
     uint8_t cpumode;
@@ -27,7 +28,27 @@ struct rs_chain_reader {
 struct rs_chain_frame rs_locate(const struct rs_task *task, uint16_t misc, uint64_t address);
 
 struct rs_chain_reader rs_chain_read(const struct rs_task *task, uint16_t misc, const uint64_t *chain, size_t length);
+/* For rs_chain_next. False if no address follows them. */
+bool rs_chain_pass_markers(struct rs_chain_reader *reader);
+
 /* False past the outermost frame. */
-bool rs_chain_next(struct rs_chain_reader *reader, struct rs_chain_frame *frame);
+static inline bool rs_chain_next(struct rs_chain_reader *reader, struct rs_chain_frame *frame)
+{
+    if (reader->at == reader->end || (RS_UNLIKELY(*reader->at >= PERF_CONTEXT_MAX) && !rs_chain_pass_markers(reader)))
+        return false;
+    uint64_t address = *reader->at++, within = address - (!reader->exact && address);
+    const struct rs_mapping *mapping = reader->last_mapping;
+    if (!mapping || within < mapping->start || within >= mapping->end)
+        mapping = reader->last_mapping = rs_space_find(reader->space, within);
+    *frame = (struct rs_chain_frame){
+        .address = address,
+        .mapping = mapping,
+        .offset = mapping ? rs_mapping_offset(mapping, within) : address,
+        .cpumode = reader->cpumode,
+        .is_return_address = !reader->exact,
+    };
+    reader->exact = false;
+    return true;
+}
 
 #endif

@@ -36,70 +36,88 @@ static uint32_t intern_location(struct rs_stacks *stacks, struct rs_location loc
     return rs_index_append(&stacks->location_index, hash, &stacks->locations, location);
 }
 
-static void add_to_path(struct rs_stacks *stacks, const struct rs_chain_frame *frame, uint64_t time, bool *timeless)
+static uint32_t locate_anew(struct rs_stacks *stacks, const struct rs_mapping *mapping, uint64_t offset, uint64_t time,
+                            bool *timeless)
 {
-    struct rs_location location = {.offset = frame->offset};
-    if (frame->mapping) {
-        location.object = frame->mapping->object;
-        location.epoch = rs_symbolizer_epoch(stacks->symbolizer, location.object, frame->offset, time);
+    struct rs_location location = {.offset = offset};
+    if (mapping) {
+        location.object = mapping->object;
+        location.epoch = rs_symbolizer_epoch(stacks->symbolizer, location.object, offset, time);
         *timeless &= !location.object->changes;
     }
-    stacks->path.items[stacks->path.count++] = (struct rs_path_step){location, frame->mapping};
+    return intern_location(stacks, location, mapping);
 }
 
-static uint32_t intern_path(struct rs_stacks *stacks, int32_t tid)
+static inline uint32_t locate(struct rs_stacks *stacks, const struct rs_chain_frame *frame, uint64_t time,
+                              bool *timeless)
+{
+    if (!frame->mapping || frame->mapping->object->changes)
+        return locate_anew(stacks, frame->mapping, frame->offset, time, timeless);
+    uint32_t object_plus_one = frame->mapping->object->index + 1;
+    struct rs_recent_location *recent = &stacks->recent_locations[rs_hash_pair(frame->offset, 0) % RS_RECENT_LOCATIONS];
+    if (RS_LIKELY(recent->offset == frame->offset && recent->object_plus_one == object_plus_one))
+        return recent->location;
+    uint32_t location = locate_anew(stacks, frame->mapping, frame->offset, time, timeless);
+    *recent = (struct rs_recent_location){frame->offset, location == RS_NONE ? 0 : object_plus_one, location};
+    return location;
+}
+
+/* `path` has the locations, innermost first. */
+static uint32_t intern_path(struct rs_stacks *stacks, const uint32_t *path, size_t length, int32_t tid)
 {
     __typeof__(stacks->recent[0]) *recent = &stacks->recent[(uint32_t)tid % RS_RECENT_STACKS];
-    const struct rs_path_step *outermost = &stacks->path.items[stacks->path.count - 1];
     size_t shared = 0;
-    while (shared < RS_MIN(recent->count, stacks->path.count) &&
-           same_location(&stacks->locations.items[stacks->tree.nodes.items[recent->items[shared]].frame],
-                         &(outermost - shared)->location))
+    while (shared < RS_MIN(recent->count, length) &&
+           stacks->tree.nodes.items[recent->items[shared]].frame == path[length - 1 - shared])
         shared++;
 
     uint32_t stack = shared ? recent->items[shared - 1] : RS_NONE;
-    for (recent->count = shared; recent->count < stacks->path.count;) {
-        const struct rs_path_step *step = outermost - recent->count;
-        stack = rs_stack_tree_child(&stacks->tree, stack, intern_location(stacks, step->location, step->mapping));
+    for (recent->count = shared; recent->count < length;) {
+        stack = rs_stack_tree_child(&stacks->tree, stack, path[length - 1 - recent->count]);
         if (stack == RS_NONE || !rs_vector_push(recent, stack))
             return RS_NONE;
     }
     return stack;
 }
 
+static uint32_t locate_marker(struct rs_stacks *stacks, enum rs_marker marker)
+{
+    return intern_location(stacks, (struct rs_location){.marker = marker}, NULL);
+}
+
 uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker)
 {
-    uint32_t location = intern_location(stacks, (struct rs_location){.marker = marker}, NULL);
-    return rs_stack_tree_child(&stacks->tree, RS_NONE, location);
+    return rs_stack_tree_child(&stacks->tree, RS_NONE, locate_marker(stacks, marker));
 }
 
 uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_walk_item *sample, bool *timeless)
 {
     size_t length = sample->chain_length;
     bool truncated = rs_chain_take_end(sample->chain, &length) != RS_STACK_WHOLE;
-    stacks->path.count = 0;
     if (!rs_vector_reserve(&stacks->path, length + 2))
         return RS_NONE;
 
     *timeless = true;
     struct rs_chain_frame own = rs_locate(&sample->task, sample->record->misc, sample->ip), frame;
-    add_to_path(stacks, &own, sample->time, timeless);
+    uint32_t *path = stacks->path.items;
+    size_t count = 0;
+    path[count++] = locate(stacks, &own, sample->time, timeless);
 
     /* The chain's first address is the sample's own again, or a less precise one, unless it is from another mode. */
     struct rs_chain_reader reader = rs_chain_read(&sample->task, sample->record->misc, sample->chain, length);
     for (bool first = true; rs_chain_next(&reader, &frame); first = false) {
         if (first && (frame.address == own.address || frame.cpumode == own.cpumode))
             continue;
-        if (stacks->path.count == stacks->max_stack) {
+        if (count == stacks->max_stack) {
             truncated = true;
             break;
         }
-        add_to_path(stacks, &frame, sample->time, timeless);
+        path[count++] = locate(stacks, &frame, sample->time, timeless);
     }
 
     if (truncated)
-        stacks->path.items[stacks->path.count++] = (struct rs_path_step){{.marker = RS_MARKER_TRUNCATED}};
-    return intern_path(stacks, sample->task.thread->tid);
+        path[count++] = locate_marker(stacks, RS_MARKER_TRUNCATED);
+    return intern_path(stacks, path, count, sample->task.thread->tid);
 }
 
 void rs_stacks_clear(struct rs_stacks *stacks)
@@ -109,6 +127,7 @@ void rs_stacks_clear(struct rs_stacks *stacks)
     rs_index_free(&stacks->location_index);
     rs_vector_free(&stacks->first_mappings);
     rs_vector_free(&stacks->path);
+    memset(stacks->recent_locations, 0, sizeof stacks->recent_locations);
     for (size_t i = 0; i < RS_RECENT_STACKS; i++)
         rs_vector_free(&stacks->recent[i]);
 }

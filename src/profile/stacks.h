@@ -24,13 +24,9 @@ struct rs_location {
     enum rs_marker marker;
 };
 
-struct rs_path_step {
-    struct rs_location location;
-    const struct rs_mapping *mapping;
-};
-
 enum {
-    RS_RECENT_STACKS = 8
+    RS_RECENT_STACKS = 8,
+    RS_RECENT_LOCATIONS = 1024,
 };
 
 /* Set the first three members and zero the rest. One thread at a time. */
@@ -43,7 +39,12 @@ struct rs_stacks {
     RS_VECTOR(struct rs_location) locations;
     struct rs_index location_index;
     RS_VECTOR(struct rs_mapping) first_mappings; /* by object index */
-    RS_VECTOR(struct rs_path_step) path;         /* scratch, innermost first */
+    RS_VECTOR(uint32_t) path;                    /* scratch: locations, innermost first */
+    /* A few outer frames make up most of all stacks, so they are kept where one cache line finds them. */
+    struct rs_recent_location {
+        uint64_t offset;
+        uint32_t object_plus_one, location;
+    } recent_locations[RS_RECENT_LOCATIONS];
     /* By thread: the nodes of its last stack, outermost first. The next one mostly begins the same way. */
     RS_VECTOR(uint32_t) recent[RS_RECENT_STACKS];
 };
