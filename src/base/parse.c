@@ -78,11 +78,11 @@ int rs_parse_duration(const char *text, uint64_t *nanoseconds, struct rs_error *
 {
     static const struct unit units[] = {
         {"s sec secs second seconds", RS_SECOND},
-        {"ns nsec", 1},
-        {"us usec \xc2\xb5s \xce\xbcs", RS_MICROSECOND},
-        {"ms msec", RS_MILLISECOND},
+        {"ns nsec nanosecond nanoseconds", 1},
+        {"us usec microsecond microseconds \xc2\xb5s \xce\xbcs", RS_MICROSECOND},
+        {"ms msec millisecond milliseconds", RS_MILLISECOND},
         {"m min mins minute minutes", 60 * RS_SECOND},
-        {"h hour hours", 3600 * RS_SECOND},
+        {"h hr hrs hour hours", 3600 * RS_SECOND},
         {"d day days", 86400 * RS_SECOND},
         {NULL, 0},
     };

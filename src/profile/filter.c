@@ -2,10 +2,13 @@
 #include "profile/filter.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 
 #include "base/file.h"
 #include "base/parse.h"
 #include "base/string_table.h"
+
+#define LARGEST_NAME_FILE (64 * RS_MIB)
 
 /* Both ends are included. */
 struct range {
@@ -43,18 +46,32 @@ static char *next_item(char **rest, const char *separators)
     return *item ? item : NULL;
 }
 
+/* The user chose the path, so it may be a pipe. */
+static int load_names(const char *path, struct rs_buffer *text, struct rs_error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    int result =
+        fd < 0 ? rs_fail_errno(error, "cannot open %s", path) : rs_file_read_all(fd, LARGEST_NAME_FILE, text, error);
+    rs_file_close(&fd);
+    if (result == 0 && strlen(rs_buffer_string(text)) != text->size)
+        return text->failed ? rs_fail_memory(error)
+                            : rs_fail(error, EINVAL, "%s is UTF-16 or binary; save it as UTF-8", path);
+    return result;
+}
+
 static int add_names_from_file(struct rs_string_table *names, const char *path, struct rs_error *error)
 {
     struct rs_buffer text = {0};
-    int result = rs_file_load(path, 64 * RS_MIB, &text, error);
+    int result = load_names(path, &text, error);
+    size_t count = 0;
     if (result == 0 && text.size) {
-        rs_buffer_string(&text);
         char *rest = text.data + (strncmp(text.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-        for (char *name; result == 0 && (name = next_item(&rest, "\n"));)
+        for (char *name; result == 0 && (name = next_item(&rest, "\n")); count++)
             result = rs_string_table_intern(names, name) ? 0 : rs_fail_memory(error);
     }
     rs_buffer_free(&text);
-    return result;
+    /* An empty list would keep everything. */
+    return result == 0 && !count ? rs_fail(error, EINVAL, "%s holds no name", path) : result;
 }
 
 static int add_name(void *names, char *item, const struct time_span *span RS_UNUSED, struct rs_error *error)
@@ -98,6 +115,8 @@ static int add_seconds(void *ranges, char *item, const struct time_span *span RS
 /* "10%-30%", "10%/2" (the second tenth) or "10%" (the first). */
 static int add_percentages(void *ranges, char *item, const struct time_span *span, struct rs_error *error)
 {
+    if (!strchr(item, '%'))
+        return rs_fail(error, EINVAL, "'%s' lacks its %%; write 10%%,20%% for two slices and 10.5%% for one", item);
     char *second = item + strcspn(item, "-/"), separator = *second;
     if (separator)
         *second++ = '\0';
@@ -122,8 +141,22 @@ static int add_percentages(void *ranges, char *item, const struct time_span *spa
     return add_range(ranges, range, error);
 }
 
+/* Where spaces separate items, those beside a `joint` do not: "1.5, 2" is one range, and so is "0 - 3". */
+static void close_up(char *text, char joint)
+{
+    char *out = text;
+    for (const char *at = text; *at;) {
+        size_t blanks = strspn(at, " \t");
+        if (!blanks || (at[blanks] != joint && (out == text || out[-1] != joint)))
+            *out++ = *at;
+        at += blanks ? blanks : 1;
+    }
+    *out = '\0';
+}
+
 struct rule {
     const char *name, *text, *separators;
+    char joint;
     void *target;
     int (*add)(void *target, char *item, const struct time_span *span, struct rs_error *error);
 };
@@ -133,6 +166,8 @@ static int parse_rule(const struct rule *rule, const struct time_span *span, str
     char *copy = strdup(rule->text), *rest = copy;
     if (!copy)
         return rs_fail_memory(error);
+    if (rule->joint)
+        close_up(copy, rule->joint);
     int result = rs_fail(error, EINVAL, "the list is empty");
     for (char *item; (item = next_item(&rest, rule->separators));)
         if ((result = rule->add(rule->target, item, span, error)) < 0)
@@ -158,13 +193,13 @@ struct rs_filter *rs_filter_new(const struct rs_filter_options *options, uint64_
     }
     bool percentages = options->time && strchr(options->time, '%');
     const struct rule rules[] = {
-        {"the command", options->comms, ",", &filter->comms, add_name},
-        {"the file", options->dsos, ",", &filter->dsos, add_name},
-        {"the symbol", options->symbols, ",", &filter->symbols, add_name},
-        {"the process", options->pids, ",", &filter->pids, add_numbers},
-        {"the thread", options->tids, ",", &filter->tids, add_numbers},
-        {"the CPU", options->cpus, ",", &filter->cpus, add_numbers},
-        {"the time", options->time, percentages ? "," : " ", &filter->times,
+        {"the command", options->comms, ",", 0, &filter->comms, add_name},
+        {"the file", options->dsos, ",", 0, &filter->dsos, add_name},
+        {"the symbol", options->symbols, ",", 0, &filter->symbols, add_name},
+        {"the process", options->pids, ", \t", '-', &filter->pids, add_numbers},
+        {"the thread", options->tids, ", \t", '-', &filter->tids, add_numbers},
+        {"the CPU", options->cpus, ", \t", '-', &filter->cpus, add_numbers},
+        {"the time", options->time, percentages ? "," : " \t", ',', &filter->times,
          percentages ? add_percentages : add_seconds},
     };
     for (size_t i = 0; i < RS_COUNT_OF(rules); i++) {

@@ -17,6 +17,7 @@ TEST(values_parse_as_people_type_them)
     assert_int_equal(parsed(rs_parse_number, " 0x1F\r\n"), 31);
     assert_int_equal(parsed(rs_parse_number, "010"), 10);
     assert_int_equal(parsed(rs_parse_duration, "20ms"), 20000000);
+    assert_int_equal(parsed(rs_parse_duration, "20 milliseconds"), 20000000);
     assert_int_equal(parsed(rs_parse_duration, " 1.5 S "), 1500000000);
     assert_int_equal(parsed(rs_parse_duration, "2m"), 120000000000);
     assert_int_equal(parsed(rs_parse_duration, "8640000.123456789"), 8640000123456789);

@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include <unistd.h>
+
 #include "story.h"
 #include "unwind/chain.h"
 
@@ -60,8 +62,9 @@ TEST(filters_keep_what_they_name)
     story.header.last_sample_time = story.now = 3000000000;
     story_sample(&story, CLOCK_EVENT, 11, 11, 0x2800, 0x1800);
 
-    const struct rs_filter_options first[] = {
-        {.comms = "x, one"}, {.dsos = "a"}, {.tids = "9-10"}, {.time = ",2.5"}, {.time = "10%/1"}};
+    const struct rs_filter_options first[] = {{.comms = "x, one"},      {.dsos = "a"},    {.tids = "9-10"},
+                                              {.tids = "5 9 - 10\r\n"}, {.time = ",2.5"}, {.time = "1.5, 2.5"},
+                                              {.time = "1.5 ,2.5"},     {.time = "10%/1"}};
     const struct rs_filter_options second[] = {
         {.symbols = "f<a, b>,[b]"}, {.pids = "11"}, {.time = "0,1 2.5,"}, {.time = "50%-100%"}};
     for (size_t i = 0; i < RS_COUNT_OF(first); i++)
@@ -81,14 +84,42 @@ TEST(a_bad_filter_is_refused_by_name)
                                             {.time = "2,1"},
                                             {.time = "10%/11"},
                                             {.time = "10%/1"},
+                                            {.time = "10,5%"},
+                                            {.dsos = "file:///dev/null"},
                                             {.dsos = "file:///no/such/list"}};
-    const char *const causes[] = {"'12x'",   "ends before", "empty",        "ends before",
-                                  "between", "seconds",     "/no/such/list"};
+    const char *const causes[] = {"'12x'",   "ends before", "empty",         "ends before",  "between",
+                                  "seconds", "lacks its %", "holds no name", "/no/such/list"};
     for (size_t i = 0; i < RS_COUNT_OF(bad); i++) {
         struct rs_error error;
         assert_null(rs_filter_new(&bad[i], 0, 0, &error));
         assert_contains(error.message, causes[i]);
     }
+}
+
+static struct rs_filter *filter_from_pipe(const char *bytes, size_t size, struct rs_error *error)
+{
+    int ends[2];
+    char list[64];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], bytes, size), size);
+    close(ends[1]);
+    snprintf(list, sizeof list, "file:///proc/self/fd/%d", ends[0]);
+    struct rs_filter *filter = rs_filter_new(&(struct rs_filter_options){.symbols = list}, 0, 0, error);
+    close(ends[0]);
+    return filter;
+}
+
+TEST(a_file_of_names_is_read_as_it_was_saved_or_refused)
+{
+    static const char saved[] = "\xef\xbb\xbfone \r\n\r\nf<a, b>", wide[] = "\xff\xfeo\0n\0e\0";
+    struct rs_error error;
+    struct rs_filter *filter = filter_from_pipe(saved, sizeof saved - 1, &error);
+    assert_non_null(filter);
+    assert_true(rs_filter_keeps_code(filter, "", "one") && rs_filter_keeps_code(filter, "", "f<a, b>"));
+    assert_false(rs_filter_keeps_code(filter, "", "two"));
+    rs_filter_free(filter);
+    assert_null(filter_from_pipe(wide, sizeof wide - 1, &error));
+    assert_contains(error.message, "UTF-16");
 }
 
 static uint64_t lost_with_format(uint64_t read_format)
@@ -133,6 +164,7 @@ int main(void)
         cmocka_unit_test(stacks_that_stop_short_are_marked_and_counted),
         cmocka_unit_test(filters_keep_what_they_name),
         cmocka_unit_test(a_bad_filter_is_refused_by_name),
+        cmocka_unit_test(a_file_of_names_is_read_as_it_was_saved_or_refused),
         cmocka_unit_test(a_loss_that_is_recorded_twice_counts_once),
         cmocka_unit_test(throttling_and_unsampled_processes_are_accounted_for),
     };
