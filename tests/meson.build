@@ -21,6 +21,7 @@ if get_option('profile')
   subdir('count')
   subdir('capture')
   subdir('flight')
+  subdir('merge')
   subdir('output')
   subdir('export')
   subdir('explore')
@@ -42,7 +43,7 @@ endif
 
 if get_option('fuzz')
   foreach name, fuzzer : fuzzers
-    executable('fuzz_' + name, fuzzer['sources'], include_directories: test_includes,
+    executable('fuzz_' + name, fuzzer['sources'], 'support/fuzz_settings.c', include_directories: test_includes,
       dependencies: fuzzer.get('dependencies', default_library),
       link_args: ['-fsanitize=fuzzer', fuzzer.get('link_args', [])])
   endforeach

@@ -1,81 +1,130 @@
 /* SPDX-License-Identifier: MIT */
-/* Any bytes as a recording, through every text output. */
-#include <fcntl.h>
-#include <sys/mman.h>
+/*
+ * Any bytes as a recording, through every output. Setting a reading up costs more than a small input does, so each
+ * run makes only one, and the input's hash picks its options and its family of outputs.
+ */
 #include <unistd.h>
 
-#include "base/file.h"
-#include "profile/analysis.h"
+#include "base/hash.h"
+#include "output/annotate/annotation.h"
+#include "output/diff/diff.h"
+#include "output/export/export.h"
 #include "render.h"
-#include "stream/source.h"
-#include "symbol/symbolizer.h"
+#include "support/loaded.h"
 
-/* Its parser leaks on formats that it rejects. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
+struct run {
+    struct rs_file_source_settings file;
+    struct rs_sink sink;
+    uint64_t choices;
+};
+
+static const struct rs_text_style style = {100, 50, true, true};
+
+static unsigned choose(struct run *run, unsigned count)
 {
-    return "leak:libtraceevent.so\n";
+    unsigned choice = (unsigned)(run->choices % count);
+    run->choices /= count;
+    return choice;
 }
 
-static struct rs_source *open_again(int fd)
+static void run_script(struct run *run)
 {
     struct rs_error error;
-    lseek(fd, 0, SEEK_SET);
-    return rs_file_source_open(&(struct rs_file_source_settings){.fd = fd}, &error);
-}
-
-static void run_script(int fd, bool json, struct rs_sink *sink)
-{
-    struct rs_source *source = open_again(fd);
+    struct rs_source *source = rs_file_source_open(&run->file, &error);
     if (!source)
         return;
-    struct rs_script_options options = {.threads = 1, .json = json, .inline_frames = true, .records = ~0U};
+    struct rs_script_options options = {.threads = 1, .json = choose(run, 2), .inline_frames = true, .records = ~0U};
     uint64_t sample_type = source->header->events.count ? source->header->events.items[0].attr.sample_type : 0;
     for (size_t type = 0; type <= PERF_TYPE_MAX; type++)
         options.fields.by_type[type].added = rs_fields_in(sample_type) & ~RS_FIELD_TOD;
-    render_script(source, &options, sink);
+    render_script(source, &options, &run->sink);
     rs_source_close(source);
 }
 
-static void run_reports(struct rs_source *source, bool wall, struct rs_sink *sink)
+static bool load(struct run *run, struct loaded *loaded, struct rs_analysis_options options)
+{
+    struct rs_error error;
+    options.threads = 1;
+    options.stacks = true;
+    options.wall = choose(run, 2);
+    options.inline_frames = choose(run, 2);
+    return load_recording(loaded, &run->file, false, &options, &error) == 0;
+}
+
+static uint32_t shown_event(struct run *run, const struct rs_profile *profile)
+{
+    return profile->wall_event != RS_NONE && choose(run, 2) ? profile->wall_event : profile->main_event;
+}
+
+static void run_reports(struct run *run, struct loaded *loaded)
 {
     static rs_report_fn *const layouts[] = {rs_report_overview, rs_report_classic, rs_report_json,
                                             rs_report_stats,    rs_info_text,      rs_info_json};
+    if (!load(run, loaded, (struct rs_analysis_options){0}))
+        return;
+    rs_put_header(&run->sink.buffer, loaded->source->header, choose(run, 2));
+    for (size_t i = 0; i < RS_COUNT_OF(layouts); i++)
+        render_report(loaded->profile, loaded->source->tally, layouts[i], style, &run->sink);
+}
+
+static void run_export(struct run *run, struct loaded *loaded)
+{
+    static const char *const names[] = {"folded", "html", "svg", "pprof", "firefox", "speedscope", "trace"};
+    const struct rs_format *format = rs_format_find(names[choose(run, RS_COUNT_OF(names))], NULL);
+    struct rs_analysis_options analysis = {0};
+    rs_format_prepare(format, &analysis);
+    if (!load(run, loaded, analysis))
+        return;
     struct rs_error error;
-    struct rs_analysis_options options = {.threads = 1, .stacks = true, .wall = wall};
-    struct rs_objects *objects =
-        rs_objects_new(&(struct rs_objects_options){.header = source->header, .symfs = "/usr/include"}, &error);
-    struct rs_symbolizer *symbolizer = objects ? rs_symbolizer_new(objects, &error) : NULL;
-    struct rs_analysis *analysis = symbolizer ? rs_analysis_new(source, objects, symbolizer, &options, &error) : NULL;
-    int result = analysis ? 1 : -1;
-    while (result > 0)
-        result = rs_analysis_step(analysis, &error);
-    struct rs_profile *profile = result == 0 ? rs_analysis_take(analysis, &error) : NULL;
-    rs_put_header(&sink->buffer, source->header, wall);
-    for (size_t i = 0; profile && i < RS_COUNT_OF(layouts); i++)
-        render_report(profile, source->tally, layouts[i], (struct rs_text_style){100, 50, true, true}, sink);
-    rs_profile_free(profile);
-    rs_analysis_free(analysis);
-    rs_symbolizer_free(symbolizer);
-    rs_objects_free(objects);
+    struct rs_export_options options = {.event = shown_event(run, loaded->profile), .tally = loaded->source->tally};
+    rs_export(format, loaded->profile, &options, &run->sink, &error);
+}
+
+static void run_annotate_and_diff(struct run *run, struct loaded *loaded)
+{
+    if (!load(run, loaded, (struct rs_analysis_options){.detail = RS_DETAIL_LINES}))
+        return;
+    struct rs_profile *profile = loaded->profile;
+    uint32_t event = shown_event(run, profile);
+    struct rs_error error;
+    const char *const names[] = {NULL, "spin", "wor"};
+    struct rs_annotation annotation = {profile, {event, names[choose(run, RS_COUNT_OF(names))]}};
+    if (rs_annotate(&annotation, &error) == 0) {
+        rs_annotation_text(&annotation, &style, &run->sink.buffer);
+        rs_annotation_json(&annotation, &run->sink.buffer);
+    }
+    rs_annotation_free(&annotation);
+
+    struct rs_diff diff = {.sides = {{"a", profile, event}, {"b", profile, profile->main_event}},
+                           .children = choose(run, 2),
+                           .shares = choose(run, 2)};
+    if (rs_diff_compute(&diff, &error) == 0) {
+        rs_diff_write_table(&diff, true, &style, &run->sink);
+        rs_diff_write_json(&diff, &run->sink);
+        rs_diff_write_svg(&diff, RS_AFTER, &run->sink, &error);
+    }
+    rs_diff_free(&diff);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    int fd = memfd_create("recording", MFD_CLOEXEC);
-    struct rs_sink sink;
-    if (fd < 0 || rs_file_write_all(fd, data, size) < 0 || rs_sink_open(&sink, "/dev/null", NULL) < 0)
+    struct run run = {{.fd = memory_file_of(data, size).fd}, .choices = rs_hash_bytes(data, size, 0)};
+    if (lseek(run.file.fd, 0, SEEK_SET) < 0 || rs_sink_open(&run.sink, "/dev/null", NULL) < 0)
         abort();
-    for (int variant = 0; variant < 2; variant++) {
-        run_script(fd, variant, &sink);
-        struct rs_source *source = open_again(fd);
-        if (source)
-            run_reports(source, variant, &sink);
-        rs_source_close(source);
-    }
-    rs_sink_abandon(&sink);
-    close(fd);
+    struct loaded loaded = {0};
+    unsigned family = choose(&run, 5);
+    if (family == 0)
+        run_script(&run);
+    else if (family == 1)
+        run_reports(&run, &loaded);
+    else if (family == 2)
+        run_annotate_and_diff(&run, &loaded);
+    else
+        run_export(&run, &loaded);
+    unload_recording(&loaded);
+    rs_sink_abandon(&run.sink);
+    close(run.file.fd);
     return 0;
 }

@@ -10,5 +10,5 @@ unit_tests += {
 }
 fuzzers += {
   'output_words': {'sources': files('fuzz_words.c')},
-  'output_recording': {'sources': files('fuzz_recording.c', 'render.c')},
+  'output_recording': {'sources': files('fuzz_recording.c', 'render.c') + loaded_sources},
 }

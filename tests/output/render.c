@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 #include "render.h"
 
-#include "stream/source.h"
+#include "support/loaded.h"
 #include "symbol/symbolizer.h"
 
 int render_script(struct rs_source *source, const struct rs_script_options *options, struct rs_sink *sink)
 {
     struct rs_error error;
-    struct rs_objects *objects =
-        rs_objects_new(&(struct rs_objects_options){.header = source->header, .symfs = "/usr/include"}, &error);
+    struct rs_objects_options naming = naming_without_files(source->header);
+    struct rs_objects *objects = rs_objects_new(&naming, &error);
     struct rs_symbolizer *symbolizer = objects ? rs_symbolizer_new(objects, &error) : NULL;
     struct rs_script *script = symbolizer ? rs_script_new(source, objects, symbolizer, options, sink, &error) : NULL;
     int result = script ? 1 : -error.code;

@@ -6,3 +6,4 @@ unit_tests += {
   'sifting': {'sources': files('sifting.c'), 'threaded': true},
   'wall': {'sources': files('wall.c', 'story.c')},
 }
+fuzzers += {'filter': {'sources': files('fuzz_filter.c')}}

@@ -6,3 +6,6 @@ foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 
     'poll', 'epoll_create1', 'epoll_ctl', 'epoll_wait', 'syscall', 'pthread_create']
   fault_link_args += '-Wl,--wrap=' + name
 endforeach
+
+# See loaded.h.
+loaded_sources = files('loaded.c')

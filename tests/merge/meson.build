@@ -1,0 +1,1 @@
+fuzzers += {'merge': {'sources': files('fuzz_merge.c') + loaded_sources}}
