@@ -101,10 +101,18 @@ int rs_framer_peek(struct rs_framer *framer, struct rs_raw_record *record)
     return result;
 }
 
+/* A reader may keep some KiB for one of these, and a real one takes several bytes however well it is packed. */
+static bool makes_state(uint32_t type)
+{
+    return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
+           type == PERF_RECORD_FORK || type == PERF_RECORD_KSYMBOL;
+}
+
 int rs_framer_take(struct rs_framer *framer, const struct rs_raw_record *record)
 {
     if (record->was_packed) {
         framer->unpacker.plain_at += record->size;
+        framer->unpacker.plain_total += makes_state(record->type) ? RS_UNPACK_MAX_RATIO : 0;
         return 0;
     }
     rs_input_advance(&framer->input, record->size);

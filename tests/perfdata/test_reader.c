@@ -233,6 +233,16 @@ TEST(a_compression_bomb_is_refused)
     assert_contains(error.message, "4096 times");
 }
 
+TEST(endless_copies_of_a_record_that_takes_memory_are_refused)
+{
+    for (int i = 0; i < 100000; i++)
+        add_comm(&section, &header, 1, "name");
+    add_compressed(&section, RS_FILE_RECORD_COMPRESSED, 60000);
+    forge_recording("in.data", &header, &records, 0, NULL);
+    assert_true(start_reading(&reading, "in.data", false, 0, &error));
+    assert_int_equal(read_rest(&reading, &error), -EFBIG);
+}
+
 TEST(a_pipe_may_name_events_before_it_describes_them)
 {
     struct rs_buffer body = {0};
@@ -480,6 +490,7 @@ int main(void)
         CASE(an_unpadded_record_keeps_its_sample_id),
         CASE(records_may_span_compressed_records_of_both_types),
         CASE(a_compression_bomb_is_refused),
+        CASE(endless_copies_of_a_record_that_takes_memory_are_refused),
         CASE(a_pipe_may_name_events_before_it_describes_them),
         CASE(a_slow_pipe_gives_what_it_has),
         CASE(other_files_are_told_apart),
