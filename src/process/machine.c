@@ -15,6 +15,9 @@
 #define EXIT_GRACE (2 * RS_SECOND)
 /* For recordings without times. */
 #define MOST_EXITED 65536
+/* How often modules may be put back over the kernel: at first, and more for each mapping in kernel space. */
+#define RELAYS_AT_FIRST (1 << 20)
+#define RELAYS_PER_MAPPING 16
 
 struct process {
     int32_t pid;
@@ -41,6 +44,7 @@ struct rs_machine {
     size_t oldest_exit;
     bool keeps_exited; /* up to MOST_EXITED, however long ago they exited */
     uint64_t last_serial;
+    uint64_t kernel_mappings, relays;
     struct rs_string_table cgroup_paths;
 };
 
@@ -251,18 +255,21 @@ static void forget_exited(struct rs_machine *machine, uint64_t now)
     }
 }
 
-static bool map_in_kernel(struct rs_machine *machine, const struct rs_mapping *mapping)
+static int map_in_kernel(struct rs_machine *machine, const struct rs_mapping *mapping, struct rs_error *error)
 {
+    if (machine->relays > RELAYS_AT_FIRST + RELAYS_PER_MAPPING * machine->kernel_mappings++)
+        return rs_fail(error, E2BIG, "the recording maps the kernel over its modules far more often than a real one");
     const struct rs_space *before = rs_space_hold(machine->kernel);
     bool ok = rs_space_map(&machine->kernel, mapping, ++machine->last_serial);
     /* Recorders let the kernel's own mapping run over its modules, in either order, so it goes beneath them. */
     bool beneath = mapping->object && mapping->object->kind == RS_OBJECT_KERNEL;
     const struct rs_mapping *covered = beneath ? rs_space_next(before, mapping->start) : NULL;
-    for (; ok && covered && covered->start < mapping->end; covered = rs_space_next(before, covered->end))
+    for (; ok && covered && covered->start < mapping->end;
+         covered = rs_space_next(before, covered->end), machine->relays++)
         if (covered->object->kind != RS_OBJECT_KERNEL)
             ok = rs_space_map(&machine->kernel, covered, ++machine->last_serial);
     rs_space_release(before);
-    return ok;
+    return ok ? 0 : rs_fail_memory(error);
 }
 
 struct rs_mapping_facts rs_mapping_facts_of(const struct rs_record *record)
@@ -297,7 +304,7 @@ static int apply_mmap(struct rs_machine *machine, const struct rs_record *record
 
     struct rs_mapping mapping = {place.start, place.end, place.offset, place.object, facts.executable};
     if (cpumode == PERF_RECORD_MISC_KERNEL)
-        return map_in_kernel(machine, &mapping) ? 0 : rs_fail_memory(error);
+        return map_in_kernel(machine, &mapping, error);
     struct member *member = get_member(machine, (int32_t)facts.pid, (int32_t)facts.tid);
     /* The kernel reports an exec that gains privileges as an exit, and then goes on with the new mappings. */
     if (member && facts.time)
@@ -323,7 +330,7 @@ static int apply_ksymbol(struct rs_machine *machine, const struct rs_ksymbol_rec
             return result;
         mapping = (struct rs_mapping){place.start, place.end, place.offset, place.object, true};
     }
-    return map_in_kernel(machine, &mapping) ? 0 : rs_fail_memory(error);
+    return map_in_kernel(machine, &mapping, error);
 }
 
 static bool apply_cgroup(struct rs_machine *machine, const struct rs_cgroup_record *cgroup)
