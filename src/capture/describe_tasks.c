@@ -2,6 +2,7 @@
 /* Describing threads, mappings and cgroups from /proc and /sys. */
 #include "capture/describe.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -11,6 +12,7 @@
 #include "capture/cgroup.h"
 #include "capture/procfs.h"
 #include "object/identity.h"
+#include "object/safe_open.h"
 
 struct reader {
     struct rs_description *description;
@@ -29,14 +31,16 @@ static void free_reader(struct reader *reader)
 /* map_files takes privilege. The path may lead to another file by now, which its inode shows. */
 static int open_mapped_file(const struct rs_mmap_record *mapping, pid_t tid)
 {
-    char path[PATH_MAX + 64];
+    char path[96];
     snprintf(path, sizeof path, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, mapping->start,
              mapping->start + mapping->length);
-    int fd = rs_file_open_regular(path, NULL);
+    int fd = rs_safe_open(-1, path, 0, NULL);
     if (fd >= 0)
         return fd;
-    snprintf(path, sizeof path, "/proc/%d/root%s", tid, mapping->path);
-    fd = rs_file_open_regular(path, NULL);
+    snprintf(path, sizeof path, "/proc/%d/root", tid);
+    int root = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    fd = root < 0 ? -1 : rs_safe_open(root, mapping->path, 0, NULL);
+    rs_file_close(&root);
     struct stat status;
     if (fd >= 0 && (fstat(fd, &status) < 0 || status.st_ino != mapping->inode))
         rs_file_close(&fd);

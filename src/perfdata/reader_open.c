@@ -134,6 +134,10 @@ static int load_kallsyms(struct rs_reader *reader, const char *folder, struct rs
     char path[PATH_MAX];
     struct rs_buffer text = {0};
     snprintf(path, sizeof path, "%s/kcore_dir/kallsyms", folder);
+    /* It may be a link to one of the kernel's files, which state no size, and which a read may empty. */
+    struct stat status;
+    if (stat(path, &status) < 0 || !status.st_size)
+        return 0;
     int result = rs_file_load(path, MAX_KALLSYMS_SIZE, &text, NULL);
     if (!result)
         result = rs_header_blob(&reader->header, &reader->header.kallsyms, text.data, text.size, NULL);

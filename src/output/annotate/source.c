@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "object/safe_open.h"
 #include "perfdata/header.h"
 
 #define CONTEXT_LINES 3
@@ -39,11 +40,11 @@ static int open_source(const char *path, const char *folder)
     for (const char *ending = path; folder && ending; ending = strchr(ending + 1, '/')) {
         char moved[PATH_MAX];
         snprintf(moved, sizeof moved, "%s/%s", folder, ending);
-        int fd = rs_file_open_regular(moved, NULL);
+        int fd = rs_safe_open(-1, moved, 0, NULL);
         if (fd >= 0 || !*ending)
             return fd;
     }
-    return rs_file_open_regular(path, NULL);
+    return rs_safe_open(-1, path, 0, NULL);
 }
 
 static bool load(struct rs_annotation *annotation, const char *path, struct rs_buffer *text)

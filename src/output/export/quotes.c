@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "object/safe_open.h"
 #include "perfdata/header.h"
 
 enum {
@@ -65,7 +66,7 @@ static bool load_unchanged(const struct rs_export *job, const char *path, struct
 {
     struct stat status;
     int64_t recorded = job->summary.date ? (int64_t)(job->summary.date / RS_SECOND) : job->profile->header->modified;
-    int fd = *path == '/' && recorded ? rs_file_open_regular(path, NULL) : -1;
+    int fd = *path == '/' && recorded ? rs_safe_open(-1, path, 0, NULL) : -1;
     bool unchanged = fd >= 0 && fstat(fd, &status) == 0 && status.st_mtime <= recorded;
     if (fd >= 0 && !unchanged)
         rs_export_warn(job, "%s is newer than the recording, so the page does not quote it", path);
