@@ -24,30 +24,14 @@ static bool is_generic(const struct perf_event_attr *attr)
     return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_HW_CACHE;
 }
 
-/* Other events' numbers differ from machine to machine. */
-static bool count_the_same(const struct rs_header_event *a, const struct rs_header_event *b)
+/* Equal for events that count the same. Only generic events have the same numbers on every machine. */
+static uint64_t kind_of(const struct rs_header_event *event, enum rs_event_role role)
 {
-    if (a->attr.exclude_user != b->attr.exclude_user || a->attr.exclude_kernel != b->attr.exclude_kernel)
-        return false;
-    return is_generic(&a->attr) ? a->attr.type == b->attr.type && a->attr.config == b->attr.config
-                                : strcmp(a->name, b->name) == 0;
-}
-
-static bool is_taken(const struct rs_merge_input *input, uint32_t event)
-{
-    for (size_t i = 0; i < input->events.count; i++)
-        if (input->events.items[i] == event)
-            return true;
-    return false;
-}
-
-static uint32_t find_event(const struct rs_merge *merge, const struct rs_header_event *event, enum rs_event_role role)
-{
-    for (uint32_t i = 0; i < merge->header.events.count; i++)
-        if (merge->roles.items[i] == role && count_the_same(event, &merge->header.events.items[i]) &&
-            !is_taken(&merge->input, i))
-            return i;
-    return RS_NONE;
+    const struct perf_event_attr *attr = &event->attr;
+    const uint64_t numbers[] = {role, attr->exclude_user, attr->exclude_kernel, is_generic(attr) ? attr->type : RS_NONE,
+                                is_generic(attr) ? attr->config : 0};
+    return rs_hash_bytes(numbers, sizeof numbers,
+                         is_generic(attr) ? 0 : rs_hash_bytes(event->name, strlen(event->name), 0));
 }
 
 static int add_event(struct rs_merge *merge, const struct rs_header_event *event, enum rs_event_role role,
@@ -94,20 +78,38 @@ static void absorb_event(struct rs_merge *merge, struct rs_header_event *sum, co
         rs_merge_warn(merge, "the branches, registers or trace in samples of %s are left out", event->name);
 }
 
+/* The Nth event of a kind in one input is the Nth of that kind in every other. The output's event, or an errno. */
+static int find_event(struct rs_merge *merge, const struct rs_header_event *event, enum rs_event_role role,
+                      bool may_add, struct rs_error *error)
+{
+    uint64_t kind = kind_of(event, role);
+    struct rs_map_entry *seen = rs_map_insert(&merge->input.events_of_kind, kind);
+    struct rs_map_entry *known = seen ? rs_map_insert(&merge->event_by_kind, rs_hash_pair(kind, seen->value++)) : NULL;
+    if (!known)
+        return rs_fail_memory(error);
+    if (known->value)
+        return (int)known->value - 1;
+    int added = may_add ? add_event(merge, event, role, error) : rs_fail(error, ESTALE, "it has changed");
+    known->value = added < 0 ? 0 : (uint64_t)added + 1;
+    return added;
+}
+
 static int map_events(struct rs_merge *merge, bool may_add, struct rs_error *error)
 {
     struct rs_merge_input *input = &merge->input;
+    bool has_first = false;
     for (size_t i = 0; i < input->header->events.count; i++) {
-        const struct rs_header_event *event = &input->header->events.items[i];
         enum rs_event_role role = rs_describe_event(input->header, i).role;
-        uint32_t found = find_event(merge, event, role);
-        if (found == RS_NONE && role != RS_ROLE_SIDE_BAND) {
-            int added = may_add ? add_event(merge, event, role, error) : rs_fail(error, ESTALE, "it has changed");
-            if (added < 0)
-                return added;
-            found = (uint32_t)added;
+        uint32_t event = RS_NONE;
+        if (role != RS_ROLE_SIDE_BAND) {
+            int found = find_event(merge, &input->header->events.items[i], role, may_add, error);
+            if (found < 0)
+                return found;
+            event = (uint32_t)found;
+            input->first_event = has_first ? input->first_event : event;
+            has_first = true;
         }
-        if (!rs_vector_push(&input->events, found))
+        if (!rs_vector_push(&input->events, event))
             return rs_fail_memory(error);
     }
     return 0;

@@ -8,20 +8,16 @@
 /* Spare addresses go up from RS_KERNEL_NOWHERE, where no architecture has code, in slots of this size. */
 #define SLOT (UINT64_C(1) << 32)
 
-static bool is_free(const struct rs_kernels *kernels, uint64_t start, uint64_t end, bool beside_kernel)
+static bool is_free(const struct rs_kernels *kernels, uint64_t start, uint64_t end)
 {
-    for (size_t i = 0; i < kernels->places.count; i++) {
-        const struct rs_kernel_place *place = &kernels->places.items[i];
-        /* Recorders let the kernel's mapping run over its modules. */
-        if (start < place->end && place->start < end && !(beside_kernel && place->object.kind == RS_OBJECT_KERNEL))
-            return false;
-    }
-    return true;
+    const struct rs_mapping *next = rs_space_next(kernels->occupied, start);
+    return !next || next->start >= end;
 }
 
 uint64_t rs_kernels_unmapped(const struct rs_kernels *kernels, uint64_t address)
 {
-    return is_free(kernels, address, address + 1, false) ? address : RS_KERNEL_NOWHERE;
+    bool in_text = address >= kernels->text_start && address < kernels->text_end;
+    return in_text || rs_space_find(kernels->occupied, address) ? RS_KERNEL_NOWHERE : address;
 }
 
 static const char *host_of(const struct rs_header *header)
@@ -44,23 +40,31 @@ static bool is_same_code(const struct rs_kernel_place *place, uint32_t input, co
     return known->base == object->base && !strcmp(place->host, host_of(header));
 }
 
+/* Equal for what is_same_code takes as the same, within one kernel. */
+static uint64_t hash_code(uint32_t input, const struct rs_header *header, const struct rs_object *object,
+                          uint32_t kernel)
+{
+    const struct rs_binary_id *id = &object->identity.build_id;
+    uint64_t origin = !object->base ? input
+                      : id->size    ? rs_hash_bytes(id->bytes, sizeof id->bytes, 0)
+                                    : rs_hash_bytes(host_of(header), strlen(host_of(header)), object->base);
+    const uint64_t numbers[] = {origin, object->size, object->kind == RS_OBJECT_KERNEL ? 0 : kernel};
+    return rs_hash_bytes(object->recorded_path, strlen(object->recorded_path),
+                         rs_hash_bytes(numbers, sizeof numbers, 0));
+}
+
+/* For a kernel's own text, `kernel` may be 0 for any. */
 static const struct rs_kernel_place *find(const struct rs_kernels *kernels, const struct rs_header *header,
                                           const struct rs_object *object, uint32_t kernel)
 {
-    for (size_t i = 0; i < kernels->places.count; i++) {
-        const struct rs_kernel_place *place = &kernels->places.items[i];
+    uint32_t first = RS_NONE;
+    struct rs_probe probe = rs_index_probe(&kernels->index, hash_code(kernels->input, header, object, kernel));
+    for (uint32_t id; (id = rs_index_next(&kernels->index, &probe)) != RS_NONE;) {
+        const struct rs_kernel_place *place = &kernels->places.items[id];
         if ((!kernel || place->kernel == kernel) && is_same_code(place, kernels->input, header, object))
-            return place;
+            first = RS_MIN(first, id);
     }
-    return NULL;
-}
-
-static const struct rs_object *kernel_of(const struct rs_space *space)
-{
-    for (const struct rs_mapping *at = rs_space_next(space, 0); at; at = rs_space_next(space, at->end))
-        if (at->object->kind == RS_OBJECT_KERNEL)
-            return at->object;
-    return NULL;
+    return first == RS_NONE ? NULL : &kernels->places.items[first];
 }
 
 static void span_kernel(struct rs_kernel_place *place, const struct rs_space *space, const struct rs_object *kernel)
@@ -83,29 +87,30 @@ static void move_to_spare(struct rs_kernels *kernels, struct rs_kernel_place *pl
     place->shift = place->given.kind == RS_OBJECT_KSYMBOL ? 0 : place->start - anchor;
 }
 
-/* perf finds a module by its name alone. */
-static bool name_is_taken(const struct rs_kernels *kernels, const struct rs_object *module)
+/* perf knows of one kernel, and finds a module by its name alone. */
+static bool needs_new_name(const struct rs_kernels *kernels, const struct rs_kernel_place *place)
 {
-    for (size_t i = 0; i < kernels->places.count; i++)
-        if (!strcmp(kernels->places.items[i].object.recorded_path, module->recorded_path))
-            return true;
-    return false;
+    return place->given.kind != RS_OBJECT_KSYMBOL &&
+           (place->kernel > 1 || (place->given.kind == RS_OBJECT_KERNEL && kernels->has_text) ||
+            rs_map_find(&kernels->names, (uintptr_t)place->given.recorded_path));
 }
 
-static void lay_out(struct rs_kernels *kernels, struct rs_kernel_place *place, const struct rs_space *space,
-                    const struct rs_object *object, uint64_t offset, bool is_first_boot)
+static void lay_out(struct rs_kernels *kernels, struct rs_kernel_place *place, const struct rs_kernel_use *use,
+                    bool is_first_boot)
 {
+    const struct rs_object *object = use->object;
     char name[NAME_MAX];
     const char *bare = object->name + (object->name[0] == '[');
     snprintf(name, sizeof name, "[%.*s@%u]", (int)RS_MIN(strcspn(bare, ".]"), 200), bare, place->kernel);
-    bool renames = object->kind != RS_OBJECT_KSYMBOL && (place->kernel > 1 || name_is_taken(kernels, object));
+    bool renames = needs_new_name(kernels, place);
     if (object->kind == RS_OBJECT_KERNEL && !renames) {
-        span_kernel(place, space, object);
+        span_kernel(place, use->space, object);
     } else if (object->kind == RS_OBJECT_KERNEL) {
         /* Its recorded bounds may be far too wide, so the slot is centred on code that is known to be in it. */
         place->object.kind = RS_OBJECT_MODULE;
-        move_to_spare(kernels, place, offset - SLOT / 2, SLOT);
-    } else if (is_first_boot && !renames && is_free(kernels, object->base, object->base + object->size, true)) {
+        move_to_spare(kernels, place, use->offset - SLOT / 2, SLOT);
+    } else if (is_first_boot && !renames && is_free(kernels, object->base, object->base + object->size)) {
+        /* It may lie within the kernel's text, whose mapping recorders let run over the modules. */
         place->start = object->base;
         place->end = object->base + object->size;
     } else {
@@ -117,10 +122,25 @@ static void lay_out(struct rs_kernels *kernels, struct rs_kernel_place *place, c
     }
 }
 
-int rs_kernels_place(struct rs_kernels *kernels, const struct rs_header *given, const struct rs_space *space,
-                     const struct rs_mapping *mapping, uint64_t offset, struct rs_kernel_place *place)
+static bool keep(struct rs_kernels *kernels, const struct rs_kernel_place *place, uint64_t hash)
 {
-    const struct rs_object *object = mapping->object, *kernel = kernel_of(space);
+    static const struct rs_object any;
+    struct rs_mapping range = {place->start, place->end, .object = (struct rs_object *)&any};
+    if (place->object.kind == RS_OBJECT_KERNEL) {
+        kernels->has_text = true;
+        kernels->text_start = place->start;
+        kernels->text_end = place->end;
+    } else if (range.start < range.end && !rs_space_map(&kernels->occupied, &range, kernels->places.count + 1)) {
+        return false;
+    }
+    return place->object.recorded_path && rs_map_insert(&kernels->names, (uintptr_t)place->object.recorded_path) &&
+           rs_index_append(&kernels->index, hash, &kernels->places, *place) != RS_NONE;
+}
+
+int rs_kernels_place(struct rs_kernels *kernels, const struct rs_kernel_use *use, struct rs_kernel_place *place)
+{
+    const struct rs_header *given = use->header;
+    const struct rs_object *object = use->object, *kernel = use->kernel;
     const struct rs_kernel_place *owner = kernel ? find(kernels, given, kernel, 0) : NULL;
     uint32_t number = owner ? owner->kernel : kernels->kernel_count + 1;
     const struct rs_kernel_place *known = find(kernels, given, object, number);
@@ -141,9 +161,9 @@ int rs_kernels_place(struct rs_kernels *kernels, const struct rs_header *given, 
                                       kernels->input};
     if (!copy.recorded_path || !place->host)
         return -ENOMEM;
-    lay_out(kernels, place, space, object, offset, number == 1 && (!owner || owner->given.base == kernel->base));
+    lay_out(kernels, place, use, number == 1 && (!owner || owner->given.base == kernel->base));
     kernels->kernel_count += object->kind == RS_OBJECT_KERNEL;
-    return place->object.recorded_path && rs_vector_push(&kernels->places, *place) ? 1 : -ENOMEM;
+    return keep(kernels, place, hash_code(kernels->input, given, object, number)) ? 1 : -ENOMEM;
 }
 
 struct rs_record rs_kernel_place_record(const struct rs_kernel_place *place)
@@ -174,5 +194,8 @@ struct rs_record rs_kernel_place_record(const struct rs_kernel_place *place)
 void rs_kernels_free(struct rs_kernels *kernels)
 {
     rs_vector_free(&kernels->places);
+    rs_index_free(&kernels->index);
+    rs_map_free(&kernels->names);
+    rs_space_release(kernels->occupied);
     rs_string_table_free(&kernels->strings);
 }

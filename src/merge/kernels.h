@@ -7,6 +7,7 @@
 #ifndef RS_MERGE_KERNELS_H
 #define RS_MERGE_KERNELS_H
 
+#include "base/map.h"
 #include "base/string_table.h"
 #include "object/object.h"
 #include "perfdata/header.h"
@@ -24,18 +25,29 @@ struct rs_kernel_place {
 
 struct rs_kernels {
     RS_VECTOR(struct rs_kernel_place) places;
+    struct rs_index index;
+    struct rs_map names;             /* the places' paths in the output, by their address in `strings` */
+    const struct rs_space *occupied; /* by all but the first kernel's own text; the objects in it mean nothing */
+    uint64_t text_start, text_end;
+    bool has_text;
     struct rs_string_table strings;
     uint32_t kernel_count;
     uint32_t input; /* the caller counts them */
     uint64_t spare_used;
 };
 
-/*
- * Finds or adds the place of a mapping of `space`, in which `offset` was sampled; the copy's `shift` is for that
- * mapping's object. 1 when it is new, 0 when known, or -ENOMEM.
+/* An input's sample has `offset` of `object` in its stack. */
+struct rs_kernel_use {
+    const struct rs_header *header;
+    const struct rs_object *kernel; /* the input's; NULL if it has mapped none */
+    const struct rs_space *space;
+    const struct rs_object *object;
+    uint64_t offset;
+};
+
+/* Finds or adds the object's place; the copy's `shift` is for this object. 1 when it is new, 0 when known, or -ENOMEM.
  */
-int rs_kernels_place(struct rs_kernels *kernels, const struct rs_header *given, const struct rs_space *space,
-                     const struct rs_mapping *mapping, uint64_t offset, struct rs_kernel_place *place);
+int rs_kernels_place(struct rs_kernels *kernels, const struct rs_kernel_use *use, struct rs_kernel_place *place);
 /* The record that tells a reader of a place. It borrows the place's path. */
 struct rs_record rs_kernel_place_record(const struct rs_kernel_place *place);
 /* For an address that was in no mapping: the same, unless the output has something there. */

@@ -50,6 +50,7 @@ static void close_input(struct rs_merge *merge)
     rs_objects_free(input->objects);
     rs_source_close(input->source);
     rs_vector_free(&input->events);
+    rs_map_free(&input->events_of_kind);
     rs_map_free(&input->withheld_losses);
     rs_id_end_input(&merge->tasks);
     rs_id_end_input(&merge->cgroups);
@@ -174,6 +175,7 @@ int rs_merge(const struct rs_merge_settings *settings, struct rs_merge_totals *t
     rs_buffer_free(&merge.records);
     rs_vector_free(&merge.chain);
     rs_vector_free(&merge.roles);
+    rs_map_free(&merge.event_by_kind);
     rs_header_free(&merge.header);
     return RS_MIN(result, 0);
 }

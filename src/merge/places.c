@@ -43,22 +43,32 @@ static int claim(struct rs_places *places, const char *path, const struct rs_bin
     return 1;
 }
 
-/* "/bin/x", then "/./bin/x" and so on: the same file and the same short name. NULL when out of memory. */
+/* "/bin/x", "/./bin/x", "/.//bin/x", "/././bin/x" and so on: the same file and the same short name. */
+static void spell(struct rs_buffer *spelling, const char *path, uint64_t number)
+{
+    spelling->size = 0;
+    for (uint64_t left = number; left; left = (left - 1) / 2)
+        rs_buffer_text(spelling, left % 2 ? "/." : "/./");
+    rs_buffer_printf(spelling, "%s%s", number && path[0] != '/' ? "/" : "", path);
+}
+
+/* The spelling of the path that stands for this build. NULL when out of memory. */
 static const char *spell_path(struct rs_places *places, const char *path, const struct rs_binary_id *id)
 {
+    if (!(path = rs_string_table_intern(&places->strings, path)))
+        return NULL;
+    struct rs_map_entry *tried = rs_map_insert(&places->spellings_tried, (uintptr_t)path);
+    struct rs_map_entry *known =
+        rs_map_insert(&places->spellings, rs_hash_bytes(id->bytes, sizeof id->bytes, (uintptr_t)path));
     struct rs_buffer spelling = {0};
-    const char *found = NULL;
-    int claimed = 0;
-    for (size_t dots = 0; !claimed; dots++) {
-        spelling.size = 0;
-        for (size_t i = 0; i < dots; i++)
-            rs_buffer_text(&spelling, "/.");
-        rs_buffer_printf(&spelling, "%s%s", dots && path[0] != '/' ? "/" : "", path);
-        found = rs_string_table_intern(&places->strings, rs_buffer_string(&spelling));
+    for (int claimed = 0; tried && known && !known->pointer && claimed >= 0;) {
+        spell(&spelling, path, tried->value++);
+        const char *found = rs_string_table_intern(&places->strings, rs_buffer_string(&spelling));
         claimed = !found || spelling.failed ? -ENOMEM : spelling.size >= PATH_MAX - 3 ? 1 : claim(places, found, id);
+        known->pointer = claimed > 0 ? (void *)found : NULL;
     }
     rs_buffer_free(&spelling);
-    return claimed < 0 ? NULL : found;
+    return known ? known->pointer : NULL;
 }
 
 static bool place_file(struct rs_places *places, struct rs_placed *placed, struct rs_mapping_facts facts)
@@ -100,11 +110,24 @@ int rs_places_map(struct rs_places *places, struct rs_record *record, struct rs_
     return 0;
 }
 
+int rs_places_note_kernel(struct rs_places *places, const struct rs_record *record, struct rs_error *error)
+{
+    if (places->kernel)
+        return 0;
+    struct rs_mapping_facts facts = rs_mapping_facts_of(record);
+    struct rs_placement placement;
+    int result = rs_objects_for_mapping(places->objects, &facts, &placement, error);
+    if (result == 0 && placement.object && placement.object->kind == RS_OBJECT_KERNEL)
+        places->kernel = placement.object;
+    return result;
+}
+
 static bool place_kernel_code(struct rs_places *places, struct rs_placed *placed, const struct rs_task *task,
                               const struct rs_chain_frame *frame, struct rs_record *announcement)
 {
     struct rs_kernel_place place;
-    int is_new = rs_kernels_place(&places->kernels, places->given, task->kernel, frame->mapping, frame->offset, &place);
+    struct rs_kernel_use use = {places->given, places->kernel, task->kernel, frame->mapping->object, frame->offset};
+    int is_new = rs_kernels_place(&places->kernels, &use, &place);
     if (is_new < 0)
         return false;
     const struct rs_binary_id *id = &place.object.identity.build_id;
@@ -171,6 +194,7 @@ static void forget_input(struct rs_places *places)
         free(places->placed.items[i]);
     }
     rs_vector_free(&places->placed);
+    places->kernel = NULL;
 }
 
 bool rs_places_end_input(struct rs_places *places, struct rs_symbolizer *symbolizer, struct rs_id_space *tasks,
@@ -216,5 +240,7 @@ void rs_places_free(struct rs_places *places)
     rs_kernels_free(&places->kernels);
     rs_map_free(&places->named);
     rs_map_free(&places->builds);
+    rs_map_free(&places->spellings);
+    rs_map_free(&places->spellings_tried);
     rs_string_table_free(&places->strings);
 }

@@ -15,7 +15,9 @@
 
 struct rs_places {
     struct rs_string_table strings;
-    struct rs_map builds; /* by the address of a path in `strings`: the struct rs_binary_id that has it */
+    struct rs_map builds;          /* by the address of a path in `strings`: the struct rs_binary_id that has it */
+    struct rs_map spellings;       /* by a hash of a path and a build: the path that it got */
+    struct rs_map spellings_tried; /* by the address of a path: how many */
     struct rs_kernels kernels;
     struct rs_names_encoder *names;
     struct rs_map named; /* hashes of a build and an offset that an earlier input has stored */
@@ -24,11 +26,14 @@ struct rs_places {
     struct rs_header *header; /* the output's, which gets the build ids */
     const struct rs_header *given;
     struct rs_objects *objects;
+    const struct rs_object *kernel;       /* the first that it has mapped, or NULL */
     RS_VECTOR(struct rs_placed *) placed; /* by the object's index */
 };
 
 /* Rewrites the path in a user-space mapping. The caller translates its task ids afterwards. */
 int rs_places_map(struct rs_places *places, struct rs_record *record, struct rs_error *error);
+/* Takes in a mapping in kernel space. */
+int rs_places_note_kernel(struct rs_places *places, const struct rs_record *record, struct rs_error *error);
 
 /*
  * Notes that a sample uses the frame, and gives its address in the output. Where kernel code is used for the first

@@ -123,10 +123,7 @@ static int put_loss(struct rs_merge *merge, uint32_t event, uint64_t count, stru
 /* A dummy event's ring holds the samples of the others too. */
 static uint32_t sampling_event(const struct rs_merge_input *input, uint32_t given)
 {
-    uint32_t event = input->events.items[given];
-    for (size_t i = 0; event == RS_NONE && i < input->events.count; i++)
-        event = input->events.items[i];
-    return event == RS_NONE ? 0 : event;
+    return input->events.items[given] == RS_NONE ? input->first_event : input->events.items[given];
 }
 
 static int copy_loss(struct rs_merge *merge, const struct rs_walk_item *item, const struct rs_record *record,
@@ -172,7 +169,7 @@ static int copy_record(struct rs_merge *merge, const struct rs_walk_item *item, 
     bool is_mapping = record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2;
     /* Kernel code is announced as samples come to use it. */
     if (is_mapping && mode != PERF_RECORD_MISC_USER && mode != PERF_RECORD_MISC_CPUMODE_UNKNOWN)
-        return 0;
+        return mode == PERF_RECORD_MISC_KERNEL ? rs_places_note_kernel(&merge->places, &record, error) : 0;
     int result = is_mapping ? rs_places_map(&merge->places, &record, error) : 0;
     translate_pair(merge, &record.sample_id.pid, &record.sample_id.tid);
     record.sample_id.cpu = record.sample_id.cpu == UINT32_MAX ? 0 : record.sample_id.cpu;

@@ -19,7 +19,9 @@ struct rs_merge_input {
     struct rs_symbolizer *symbolizer;
     struct rs_raw_converter *raw;
     bool lacks_fields;
-    RS_VECTOR(uint32_t) events; /* the output's event for each of its own; RS_NONE for one that takes no samples */
+    RS_VECTOR(uint32_t) events;   /* the output's event for each of its own; RS_NONE for one that takes no samples */
+    uint32_t first_event;         /* the first of those that is one, or else 0 */
+    struct rs_map events_of_kind; /* how many it has of each */
 
     bool has_begun;
     uint64_t first_time; /* on its own clock, once it has begun */
@@ -37,6 +39,7 @@ struct rs_merge {
     struct rs_header header;
     struct rs_writer *writer;
     RS_VECTOR(enum rs_event_role) roles; /* of the header's events */
+    struct rs_map event_by_kind;         /* an index plus 1, by a hash of the kind and the rank within it */
 
     struct rs_id_space tasks, cgroups;
     struct rs_places places;
