@@ -206,6 +206,8 @@ int rs_annotation_choose(struct rs_annotation *annotation, struct rs_error *erro
     annotation->chosen = calloc(profile->functions.count + 1, sizeof *annotation->chosen);
     candidate_list list = {0};
     int result = weights && annotation->chosen ? find(annotation, weights, &list, error) : rs_fail_memory(error);
+    if (annotation->failed)
+        result = rs_fail_memory(error);
     for (size_t i = 0; result == 0 && i < list.count; i++) {
         if (!i || !list.items[i].function->inlined)
             annotation->function = list.items[i].function;
