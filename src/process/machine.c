@@ -16,7 +16,7 @@
 /* For recordings without times. */
 #define MOST_EXITED 65536
 /* How often modules may be put back over the kernel: at first, and more for each mapping in kernel space. */
-#define RELAYS_AT_FIRST (1 << 20)
+#define RELAYS_AT_FIRST 65536
 #define RELAYS_PER_MAPPING 16
 
 struct process {

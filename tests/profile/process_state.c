@@ -93,6 +93,19 @@ TEST(a_return_address_belongs_to_its_call)
     expect_rows(&story, "shell;[next];[a];[next] 1\n");
 }
 
+TEST(a_kernel_that_covers_its_modules_without_end_is_refused)
+{
+    struct story story;
+    struct rs_error error;
+    begin_with_shell(&story);
+    for (uint64_t i = 0; i < 300; i++)
+        story_map(&story, UINT32_MAX, 0xffffffffc0000000 + i * 0x1000, 0x1000, "/module.ko");
+    for (int i = 0; i < 300; i++)
+        story_map(&story, UINT32_MAX, 0xffffffff81000000, 0x70000000, "[kernel.kallsyms]_text");
+    assert_int_equal(story_try_analyze(&story, (struct rs_analysis_options){0}, &error), -E2BIG);
+    story_end(&story);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +114,7 @@ int main(void)
         cmocka_unit_test(a_reused_pid_keeps_nothing_of_its_last_owner),
         cmocka_unit_test(unnamed_threads_get_perfs_names),
         cmocka_unit_test(a_module_shows_through_the_kernel_in_either_order),
+        cmocka_unit_test(a_kernel_that_covers_its_modules_without_end_is_refused),
         cmocka_unit_test(a_return_address_belongs_to_its_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
