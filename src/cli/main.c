@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/parse.h"
 #include "cli/message.h"
@@ -99,6 +100,14 @@ static int help(char **words)
     return CLI_SUCCESS;
 }
 
+/* A recording may name thousands of files. A command that runs the user's program must leave that the limit it had. */
+static void allow_many_files(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
 static int dispatch(char **words)
 {
     if (!words[0]) {
@@ -112,6 +121,8 @@ static int dispatch(char **words)
         return CLI_SUCCESS;
     }
     const struct cli_command *command = find_command(words[0]);
+    if (command && !command->launches_program)
+        allow_many_files();
     return command ? command->run(command, words + 1) : CLI_WRONG_USAGE;
 }
 
