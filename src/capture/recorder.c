@@ -87,6 +87,9 @@ static int open_file(struct rs_recorder *recorder, struct rs_error *error)
     recorder->opened = recorder->flushed = rs_now();
     recorder->lost_samples = recorder->added = recorder->added_at_flush = 0;
     recorder->closed_before = recorder->stage->closed_programs;
+    /* choose_path has made the file that a conversion reads. */
+    if (!recorder->file && settings->convert)
+        unlink(recorder->path);
     if (!recorder->file)
         return error ? rs_negative(-error->code) : -EIO;
     if (settings->stamped && rs_writer_totals(rs_capture_file_writer(recorder->file)).is_pipe)

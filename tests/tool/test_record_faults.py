@@ -131,6 +131,13 @@ def test_a_full_disk(ringside, root, perf, burn):
     assert_survived_full_disk(ringside, perf, done, "disk is full")
 
 
+def test_a_disk_that_is_full_already_gets_no_scratch_file(ringside, root):
+    record = f"{ringside.path} record --format svg -o disk/out.svg true"
+    done = on_own_disk("size=4k", f"echo >disk/fill; {record}; status=$?; ls disk; exit $status")
+    assert "disk is full" in done.stderr
+    assert done.stdout.split() == ["fill"]
+
+
 def test_a_read_only_disk(ringside, root):
     done = on_own_disk("ro", f"{ringside.path} record -o disk/perf.data touch ran")
     assert "Read-only file system" in done.stderr and "disk/perf.data" in done.stderr
