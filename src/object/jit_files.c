@@ -15,9 +15,11 @@
 
 static void read_owners_and_pid(struct rs_jit_files *files, uint32_t pid)
 {
-    char status[4096], *at;
-    if (rs_file_read_text(status, sizeof status, "/proc/%" PRIu32 "/status", pid) < 0)
-        return;
+    /* A user in many groups has a long line before NSpid. */
+    struct rs_buffer text = {0};
+    char path[32], *at;
+    snprintf(path, sizeof path, "/proc/%" PRIu32 "/status", pid);
+    const char *status = rs_file_load(path, RS_MIB, &text, NULL) == 0 ? rs_buffer_string(&text) : "";
     if ((at = strstr(status, "\nUid:"))) {
         files->owners[0] = (uid_t)strtoul(at + strlen("\nUid:"), &at, 10);
         files->owners[1] = (uid_t)strtoul(at, NULL, 10);
@@ -26,6 +28,7 @@ static void read_owners_and_pid(struct rs_jit_files *files, uint32_t pid)
     if ((at = strstr(status, "\nNSpid:")))
         for (at += strlen("\nNSpid:"); *at == '\t';)
             files->own_pid = (uint32_t)strtoul(at + 1, &at, 10);
+    rs_buffer_free(&text);
 }
 
 /* An earlier process with this pid, whose files this one's have replaced. */
@@ -94,7 +97,7 @@ static void open_file(struct rs_object_state *state, struct rs_jit_file *file, c
     const struct rs_objects *objects = state->objects;
     struct rs_error error = {.code = ENOENT};
     int fd = objects->symfs >= 0 ? rs_safe_open(objects->symfs, path, RS_OPEN_NO_LINK, &error) : -1;
-    if (fd < 0)
+    if (fd < 0 && error.code == ENOENT)
         fd = rs_safe_open(rs_root_fd(state->root), path, RS_OPEN_NO_LINK, &error);
     /* Agents that attach from outside a container leave the map outside, under the pid that we see. */
     if (fd < 0 && error.code == ENOENT && file == &state->jit->map && state->root)
@@ -200,6 +203,12 @@ bool rs_jit_file_is_intact(const struct rs_jit_files *files, const struct rs_jit
     return !files->ended || (fstat(file->fd, &status) == 0 && rs_modified_at(&status) == rs_modified_at(&file->stamp));
 }
 
+void rs_jit_files_close(struct rs_jit_files *files)
+{
+    rs_file_close(&files->map.fd);
+    rs_file_close(&files->dump.fd);
+}
+
 void rs_jit_files_free(struct rs_object_state *state)
 {
     struct rs_jit_files *files = state->jit;
@@ -207,8 +216,7 @@ void rs_jit_files_free(struct rs_object_state *state)
         return;
     if (rs_map_pointer(&state->objects->jit_by_pid, state->public.pid) == state)
         rs_map_remove(&state->objects->jit_by_pid, state->public.pid);
-    rs_file_close(&files->map.fd);
-    rs_file_close(&files->dump.fd);
+    rs_jit_files_close(files);
     rs_vector_free(&files->map.growth);
     rs_vector_free(&files->dump.growth);
     free(files->dump_path);

@@ -43,6 +43,8 @@ void rs_jit_files_free(struct rs_object_state *state);
 
 /* Looks for the files, and at how far they have grown. Any thread. */
 void rs_jit_files_poll(struct rs_object_state *state);
+/* With the lock held. The next poll opens them again. */
+void rs_jit_files_close(struct rs_jit_files *files);
 /* With the lock held: false if the file has changed since its process ended, as when a new one takes the pid. */
 bool rs_jit_file_is_intact(const struct rs_jit_files *files, const struct rs_jit_file *file);
 

@@ -45,6 +45,9 @@ static void catch_up(struct rs_jit_names *jit, struct rs_object_state *state)
     pthread_mutex_lock(&state->lock);
     jit->version = state->jit->version;
     read_files(jit, state);
+    /* A recording may have more such processes than we may have descriptors. */
+    if (!state->objects->options.live)
+        rs_jit_files_close(state->jit);
     pthread_mutex_unlock(&state->lock);
 }
 

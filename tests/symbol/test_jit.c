@@ -65,6 +65,17 @@ static struct rs_placement reread(struct world *world, struct rs_names_builder *
     return open_code(world, false);
 }
 
+TEST(a_reader_keeps_no_map_open)
+{
+    struct world world = {0};
+    write_text(map_path, "7f0000000000 10 compiled\n");
+    struct rs_placement code = open_code(&world, false);
+    size_t descriptors = count_descriptors();
+    assert_string_equal(world_name(&world, code, CODE, 0), "compiled");
+    assert_int_equal(count_descriptors(), descriptors);
+    world_close(&world);
+}
+
 TEST(maps_may_be_untidy)
 {
     struct world world = {0};
@@ -349,6 +360,7 @@ TEST(an_address_that_is_reused_without_end_keeps_its_last_names)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(a_reader_keeps_no_map_open, remove_map),
         cmocka_unit_test_teardown(maps_may_be_untidy, remove_map),
         cmocka_unit_test_teardown(reuse_with_no_times_gives_the_last_name_and_says_so, remove_map),
         cmocka_unit_test_teardown(a_recorder_dates_each_line, remove_map),
