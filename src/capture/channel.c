@@ -154,9 +154,13 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
     if (record->size < 4 * sizeof(uint64_t) || !rs_is_kernel_record(record->type))
         return 0;
 
+    uint64_t lost = record->type == PERF_RECORD_LOST ? ((const uint64_t *)(const void *)record)[2] : 0;
     if (record->type == PERF_RECORD_LOST) {
-        channel->lost += ((const uint64_t *)(const void *)record)[2];
-        if (channel->kind != RS_CHANNEL_SAMPLES && channel->kind != RS_CHANNEL_TRIGGER)
+        uint64_t repeated = RS_MIN(lost, channel->told_early);
+        channel->told_early -= repeated;
+        lost -= repeated;
+        channel->lost += lost;
+        if (!lost || (channel->kind != RS_CHANNEL_SAMPLES && channel->kind != RS_CHANNEL_TRIGGER))
             return 0;
     } else if (channel->duplicates.last_early_id &&
                is_duplicate(&channel->duplicates,
@@ -171,6 +175,8 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
         size = copy_trimmed(layout, record, to);
     else
         memcpy(to, record, size);
+    if (lost)
+        ((uint64_t *)to)[2] = lost;
     set_id(to, rs_event_id_in_file(channel->first_event + (uint32_t)index));
     return size;
 }

@@ -32,10 +32,11 @@ struct rs_channel {
     struct rs_event_list *list;
     uint32_t first_event; /* the header's index of the list's first event; the others follow it */
     struct rs_duplicates duplicates;
-    uint64_t lost;      /* records that its forward rings dropped, as far as LOST records have told */
-    uint64_t overflows; /* times that a ring may have been full; the LOST record comes only with the next record */
-    uint64_t newest;    /* the latest time on a record that was drained */
-    bool ended;         /* its tasks have all exited */
+    uint64_t lost;       /* records that its forward rings dropped, as far as LOST records have told */
+    uint64_t told_early; /* of those, what was told ahead of the kernel, and comes off its next LOST records */
+    uint64_t overflows;  /* times that a ring may have been full; the LOST record comes only with the next record */
+    uint64_t newest;     /* the latest time on a record that was drained */
+    bool ended;          /* its tasks have all exited */
 };
 
 /* Makes an empty list; the caller adds events to it. */

@@ -22,6 +22,50 @@ void rs_session_warn(const struct rs_session *session, const char *format, ...)
         session->settings.warn(session->settings.context, message);
 }
 
+static int add_description(struct rs_session *session, struct rs_buffer *records, int result, struct rs_error *error)
+{
+    if (result < 0)
+        result = rs_fail_memory(error);
+    else if (records->size)
+        result = rs_queue_add(session->queue, records->data, records->size, error);
+    rs_buffer_free(records);
+    return result;
+}
+
+static int add_loss(struct rs_session *session, uint64_t samples, uint64_t time, struct rs_error *error)
+{
+    struct rs_buffer records = {0};
+    struct rs_description description = {&records, &session->header.events.items[0], time};
+    struct rs_record lost = {.type = PERF_RECORD_LOST, .lost = {rs_event_id_in_file(0), samples}};
+    return add_description(session, &records, samples ? rs_describe_record(&description, &lost, 0, 0) : 0, error);
+}
+
+/*
+ * The kernel tells of a loss with the ring's next record, which never comes if the target has ended or sleeps, and a
+ * snapshot cannot wait for the session to stop. Asking reads every descriptor, so it is not done at each overflow.
+ * 1 when it has added a record.
+ */
+static int tell_loss_early(struct rs_session *session, struct rs_error *error)
+{
+    struct rs_channel *samples = &session->channels[RS_CHANNEL_SAMPLES];
+    uint64_t now = rs_now(), untold = 0;
+    if (session->stopped || now - session->last_telling < RS_SECOND / 4)
+        return 0;
+    rs_drain_lock(session->drain);
+    uint64_t time = RS_MAX(samples->newest, session->mark);
+    if (samples->overflows != session->told_overflows) {
+        uint64_t counted = rs_channel_kernel_loss(samples);
+        untold = counted - RS_MIN(counted, samples->lost);
+        samples->lost += untold;
+        samples->told_early += untold;
+        session->told_overflows = samples->overflows;
+        session->last_telling = now;
+    }
+    rs_drain_unlock(session->drain);
+    int result = add_loss(session, untold, time, error);
+    return result < 0 ? result : untold != 0;
+}
+
 /* Moves the drain's load into the queue. 1 when that lets records out; otherwise 0. */
 static int feed(struct rs_session *session, bool obey_mark, struct rs_error *error)
 {
@@ -34,9 +78,13 @@ static int feed(struct rs_session *session, bool obey_mark, struct rs_error *err
     struct rs_aux_piece piece;
     for (size_t at = 0; result >= 0 && session->take_trace && rs_load_next_trace(&load, &at, &piece);)
         result = session->take_trace(session->trace_context, &piece, error);
-    bool advances = result >= 0 && obey_mark && load.mark;
-    if (advances)
-        result = rs_queue_advance(session->queue, load.mark, error);
+    int told = result >= 0 && obey_mark ? tell_loss_early(session, error) : 0;
+    result = told < 0 ? told : result;
+    bool advances = result >= 0 && obey_mark && (load.mark || told);
+    if (advances) {
+        session->mark = RS_MAX(session->mark, load.mark);
+        result = rs_queue_advance(session->queue, session->mark, error);
+    }
     rs_load_free(&load);
     return result < 0 ? result : advances;
 }
@@ -47,23 +95,9 @@ int rs_session_feed_all(struct rs_session *session, struct rs_error *error)
     return feed(session, false, error);
 }
 
-static int add_description(struct rs_session *session, struct rs_buffer *records, int result, struct rs_error *error)
-{
-    if (result < 0)
-        result = rs_fail_memory(error);
-    else if (records->size)
-        result = rs_queue_add(session->queue, records->data, records->size, error);
-    rs_buffer_free(records);
-    return result;
-}
-
 static int finish(struct rs_session *session, struct rs_error *error)
 {
-    struct rs_buffer records = {0};
-    struct rs_description description = {&records, &session->header.events.items[0], session->end_time};
-    struct rs_record lost = {.type = PERF_RECORD_LOST, .lost = {rs_event_id_in_file(0), session->untold_samples}};
-    int result = session->untold_samples ? rs_describe_record(&description, &lost, 0, 0) : 0;
-    result = add_description(session, &records, result, error);
+    int result = add_loss(session, session->untold_samples, session->end_time, error);
     session->finished = true;
     return result < 0 ? result : rs_queue_finish(session->queue, error);
 }
@@ -296,6 +330,7 @@ int rs_session_start(struct rs_session *session, struct rs_error *error)
 int rs_session_flush(struct rs_session *session, struct rs_error *error RS_UNUSED)
 {
     rs_drain_now(session->drain);
+    session->last_telling = 0;
     return 0;
 }
 

@@ -42,6 +42,8 @@ struct rs_session {
     uint64_t start_time, end_time;
     uint64_t clock_offset; /* of our time namespace */
     uint64_t untold_samples, untold_records, unexplained_loss;
+    uint64_t told_overflows, last_telling;   /* those of the sample rings whose loss was looked up, and when */
+    uint64_t mark;                           /* the time up to which records were let out */
     uint64_t healed_overflows, last_healing; /* those of the tracking rings that a description made up for, and when */
     struct rs_cpu_meter meter;
 };

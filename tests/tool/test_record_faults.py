@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
+from flight_fixtures import flying, take
 from harness import TEST_USER, Program, share, wait_until
 from recording import PIPES, assert_burn_is_whole, limited, notes, pause, perf_symbols, poke, recorder, running
 
@@ -55,6 +56,20 @@ def test_perf_and_merge_count_the_same_loss(ringside, each_perf, hits):
     assert f"Total Lost Samples: {info['lost']}\n" in report
     ringside("merge", "-o", "merged.data", "perf.data")
     assert ringside.info("merged.data")["lost"] == info["lost"]
+
+
+def test_a_snapshot_counts_what_a_stopped_recorder_lost(ringside, hits):
+    require_lost_counts()
+    with flying(ringside, "-e", hits.event, "-m", "64K", hits.path, "loop", 4000, **PIPES) as flight:
+        flight.stdout.readline()
+        pause(flight)
+        poke(flight)
+        flight.send_signal(signal.SIGCONT)
+        asleep = ringside.info(take(ringside))
+        poke(flight)
+        resumed = ringside.info(take(ringside))
+    assert asleep["lost"] > 0 and asleep["samples"] + asleep["lost"] == 4000
+    assert resumed["samples"] + resumed["lost"] == 8000
 
 
 def test_lost_mappings_are_not_counted_as_samples_and_are_made_up_for(ringside, can_record, burn):
