@@ -123,7 +123,9 @@ static void look_at(struct rs_object_state *state, struct rs_jit_file *file, con
         return;
     if (status.st_size < file->stamp.st_size) {
         file->rewrites++;
-        file->growth.count = 0;
+        if (file->growth.count > file->growth_read && !file->missed_after)
+            file->missed_after = file->growth.items[file->growth_read].after;
+        file->growth.count = file->growth_read = 0;
     }
     if (status.st_size != file->stamp.st_size) {
         uint64_t written = clock_to_date ? rs_modified_at(&status) - clock_to_date : 0;

@@ -19,6 +19,8 @@ struct rs_jit_file {
     uint64_t looked;   /* when that was; live only */
     uint32_t rewrites; /* how often it has shrunk, and so begun again */
     RS_VECTOR(struct rs_jit_growth) growth;
+    size_t growth_read;    /* how many of those steps the reader has had */
+    uint64_t missed_after; /* what was written after this time went unread before it shrank; 0 for nothing */
 };
 
 /* The object's lock guards all but `version`. */

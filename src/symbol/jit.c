@@ -11,6 +11,8 @@ static void forget_growth(struct rs_jit_file *file)
         file->growth.items[0] = file->growth.items[file->growth.count - 1];
         file->growth.count = 1;
     }
+    file->growth_read = file->growth.count;
+    file->missed_after = 0;
 }
 
 static void read_files(struct rs_jit_names *jit, const struct rs_object_state *state)

@@ -37,6 +37,11 @@ int rs_perf_map_read(struct rs_perf_map_reader *reader, const struct rs_jit_file
     struct parser parser = {reader, code, file->growth.items, &file->growth.items[file->growth.count - 1]};
     if (parser.last_growth->size > SIZE_LIMIT)
         return -EFBIG;
+    /* Lines that were cut off unread may have replaced any function. */
+    struct rs_jit_function unknown = {0, UINT64_MAX, file->missed_after, file->missed_after};
+    int result = file->missed_after && code->functions.count ? rs_jit_code_add(code, unknown) : 0;
+    if (result < 0)
+        return result;
     /* Some compilers write the whole file anew, and it may have passed its old size before we looked. */
     char before = '\n';
     if (reader->offset && reader->offset < parser.last_growth->size)

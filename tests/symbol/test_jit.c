@@ -122,6 +122,21 @@ TEST(a_recorder_dates_each_line)
     world_close(&world);
 }
 
+TEST(lines_that_are_cut_off_unread_end_the_names_before_them)
+{
+    struct world world = {0};
+    struct rs_placement code = open_code(&world, true);
+    uint64_t first = announce(&world, "7f0000000000 10 first\n");
+    assert_string_equal(world_name(&world, code, CODE, first), "first");
+    uint64_t second = announce(&world, "7f0000000000 10 second\n");
+    assert_int_equal(truncate(map_path, 0), 0);
+    uint64_t third = announce(&world, "7f0000000000 10 third\n");
+    assert_string_equal(world_name(&world, code, CODE, first), "first");
+    assert_string_equal(world_name(&world, code, CODE, second), "");
+    assert_string_equal(world_name(&world, code, CODE, third), "third");
+    world_close(&world);
+}
+
 TEST(lines_that_arrive_together_leave_earlier_times_unnamed)
 {
     struct world world = {0};
@@ -364,6 +379,7 @@ int main(void)
         cmocka_unit_test_teardown(maps_may_be_untidy, remove_map),
         cmocka_unit_test_teardown(reuse_with_no_times_gives_the_last_name_and_says_so, remove_map),
         cmocka_unit_test_teardown(a_recorder_dates_each_line, remove_map),
+        cmocka_unit_test_teardown(lines_that_are_cut_off_unread_end_the_names_before_them, remove_map),
         cmocka_unit_test_teardown(lines_that_arrive_together_leave_earlier_times_unnamed, remove_map),
         cmocka_unit_test_teardown(a_pid_that_is_used_again_gets_its_own_names, remove_map),
         cmocka_unit_test_teardown(absent_stale_and_special_maps_are_refused, remove_map),
