@@ -7,6 +7,7 @@
 #ifndef RS_PROFILE_PROFILE_H
 #define RS_PROFILE_PROFILE_H
 
+#include "base/error.h"
 #include "base/string_table.h"
 #include "base/vector.h"
 
@@ -182,6 +183,12 @@ static inline uint32_t rs_stack_outside_inlines(const struct rs_profile *profile
         stack = profile->stacks.items[stack].parent;
     return stack;
 }
+
+/*
+ * For an output that goes through the whole profile once for each event with samples: -E2BIG if that would take
+ * minutes. `remedy` ends the message.
+ */
+int rs_profile_check_breadth(const struct rs_profile *profile, const char *remedy, struct rs_error *error);
 
 void rs_profile_free(struct rs_profile *profile);
 

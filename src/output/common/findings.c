@@ -15,6 +15,11 @@
 #define DURATION(nanoseconds) rs_duration_text(nanoseconds).text
 #define PLURAL(number) ((number) == 1 ? "" : "s")
 
+static bool is_serious(uint64_t part, uint64_t whole)
+{
+    return whole && (double)part >= 0.01 * (double)whole;
+}
+
 RS_PRINTF(3, 4) static void add(struct rs_findings *findings, struct rs_finding finding, const char *format, ...)
 {
     char text[1024];
@@ -23,7 +28,7 @@ RS_PRINTF(3, 4) static void add(struct rs_findings *findings, struct rs_finding 
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     finding.text = rs_arena_string(&findings->arena, text, strlen(text));
-    finding.serious |= finding.whole && (double)finding.part >= 0.01 * (double)finding.whole;
+    finding.serious |= is_serious(finding.part, finding.whole);
     findings->failed |= !finding.text || !rs_vector_push(&findings->list, finding);
 }
 
@@ -150,11 +155,30 @@ static void find_stray_stacks(struct rs_findings *findings, const struct rs_prof
             SHARE(stray, all));
 }
 
+/* Gaps that are each too small to be shown first may add up to a large one. */
+static void find_scattered_gaps(struct rs_findings *findings, const struct rs_profile *profile, uint64_t all)
+{
+    uint64_t unnamed = 0, files = 0;
+    for (size_t i = 0; i < profile->modules.count; i++) {
+        uint64_t count = profile->modules.items[i].unnamed_samples;
+        if (count && !is_serious(count, all) && profile->modules.items[i].kind != RS_CODE_UNKNOWN) {
+            unnamed += count;
+            files++;
+        }
+    }
+    if (is_serious(unnamed, all))
+        add(findings,
+            (struct rs_finding){"scattered_symbols", NULL, NULL, "see 'ringside info' for each file's cause", unnamed,
+                                all, false},
+            "%s of samples have no name, spread over %s files", SHARE(unnamed, all), COUNT(files));
+}
+
 static void find_missing_names(struct rs_findings *findings, const struct rs_profile *profile)
 {
     uint64_t all = 0;
     for (size_t i = 0; i < profile->modules.count; i++)
         all += profile->modules.items[i].samples;
+    find_scattered_gaps(findings, profile, all);
     for (size_t i = 0; i < profile->modules.count; i++) {
         const struct rs_profile_module *module = &profile->modules.items[i];
         const char *problem = module->object ? rs_symbolizer_problem(profile->symbolizer, module->object) : NULL;

@@ -98,6 +98,9 @@ int rs_export(const struct rs_format *format, const struct rs_profile *profile, 
 {
     if (options->event >= profile->events.count)
         return rs_fail(error, ENODATA, "the recording has no event to export");
+    if (format->holds_every_event &&
+        rs_profile_check_breadth(profile, "choose a format that holds one, such as svg", error) < 0)
+        return -E2BIG;
     struct rs_export job = {.profile = profile, .options = options};
     int result = rs_summary_make(&job.summary, profile, options, error);
     if (result >= 0)

@@ -100,6 +100,8 @@ static int put_event(const struct rs_report *report, uint32_t index, struct rs_s
 
 int rs_report_classic(const struct rs_report *report, struct rs_sink *sink, struct rs_error *error)
 {
+    if (rs_report_check_breadth(report, error) < 0)
+        return -E2BIG;
     if (!report->options->quiet)
         put_findings(&sink->buffer, report);
     int result = 0;

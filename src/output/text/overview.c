@@ -301,6 +301,8 @@ static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_
 
 int rs_report_overview(const struct rs_report *report, struct rs_sink *sink, struct rs_error *error)
 {
+    if (rs_report_check_breadth(report, error) < 0)
+        return -E2BIG;
     struct page page = {report, report->options, &report->options->style, sink, &sink->buffer, {0}};
     size_t events = 0;
     for (uint32_t i = 0; i < report->profile->events.count; i++)

@@ -45,6 +45,12 @@ bool rs_report_shows_event(const struct rs_report *report, uint32_t index)
     return event->all_samples && !rs_event_serves_wall_time(profile, index);
 }
 
+int rs_report_check_breadth(const struct rs_report *report, struct rs_error *error)
+{
+    bool shows_one = report->options->event || report->profile->wall_event != RS_NONE;
+    return shows_one ? 0 : rs_profile_check_breadth(report->profile, "choose one with --event", error);
+}
+
 uint64_t rs_report_whole(const struct rs_report *report, uint32_t event)
 {
     const struct rs_profile_event *sums = &report->profile->events.items[event];

@@ -52,6 +52,8 @@ void rs_put_header(struct rs_buffer *out, const struct rs_header *header, bool e
 
 /* Fails, naming the events that there are, when options->event matches none. */
 int rs_report_check_event(const struct rs_report *report, struct rs_error *error);
+/* Fails when it would show too many events. */
+int rs_report_check_breadth(const struct rs_report *report, struct rs_error *error);
 bool rs_report_shows_event(const struct rs_report *report, uint32_t index);
 /* One that our recorder added for --off-cpu. In anyone else's file the same events were asked for by name. */
 bool rs_event_serves_wall_time(const struct rs_profile *profile, uint32_t event);

@@ -83,6 +83,8 @@ static int put_rows(const struct rs_report *report, uint32_t event, struct rs_js
 
 int rs_report_json(const struct rs_report *report, struct rs_sink *sink, struct rs_error *error)
 {
+    if (rs_report_check_breadth(report, error) < 0)
+        return -E2BIG;
     struct rs_json json = {.out = &sink->buffer, .line_depth = 2};
     rs_json_object(&json, NULL);
     rs_summary_json(report, &json);
