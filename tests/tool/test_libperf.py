@@ -95,8 +95,6 @@ def record_layouts(include):
 
 def test_records_have_linuxs_names_and_layouts(theirs):
     ours, real = record_layouts(OUR_INCLUDE), record_layouts(THEIRS / "include")
-    # The counters inside schedstat records are not declared.
-    real = {key: place for key, place in real.items() if "schedstat" not in key[0]}
     assert len(real) > 200
     assert {key: (ours.get(key, "absent"), place) for key, place in real.items() if ours.get(key, 0.5) != place} == {}
 

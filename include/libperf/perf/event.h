@@ -413,12 +413,58 @@ struct perf_record_bpf_metadata {
     struct perf_record_bpf_metadata_entry entries[];
 };
 
-/* These two are followed by the counters of that version of /proc/schedstat, which are not declared. */
+/* The columns of /proc/schedstat, for each of its versions. */
+#define LIBPERF_SCHEDSTAT_CPU                                                                                          \
+    __u32 yld_count, array_exp, sched_count, sched_goidle, ttwu_count, ttwu_local;                                     \
+    __u64 rq_cpu_time, run_delay, pcount
+#define LIBPERF_SCHEDSTAT_IMBALANCE(state) state##_lb_imbalance
+#define LIBPERF_SCHEDSTAT_IMBALANCES(state)                                                                            \
+    state##_lb_imbalance_load, state##_lb_imbalance_util, state##_lb_imbalance_task, state##_lb_imbalance_misfit
+#define LIBPERF_SCHEDSTAT_BALANCING(state, imbalance)                                                                  \
+    __u32 state##_lb_count, state##_lb_balanced, state##_lb_failed, imbalance(state), state##_lb_gained,               \
+        state##_lb_hot_gained, state##_lb_nobusyq, state##_lb_nobusyg
+#define LIBPERF_SCHEDSTAT_DOMAIN(first, second, imbalance)                                                             \
+    LIBPERF_SCHEDSTAT_BALANCING(first, imbalance);                                                                     \
+    LIBPERF_SCHEDSTAT_BALANCING(second, imbalance);                                                                    \
+    LIBPERF_SCHEDSTAT_BALANCING(newidle, imbalance);                                                                   \
+    __u32 alb_count, alb_failed, alb_pushed, sbe_count, sbe_balanced, sbe_pushed, sbf_count, sbf_balanced, sbf_pushed, \
+        ttwu_wake_remote, ttwu_move_affine, ttwu_move_balance
+
+struct perf_record_schedstat_cpu_v15 {
+    LIBPERF_SCHEDSTAT_CPU;
+};
+
+struct perf_record_schedstat_cpu_v16 {
+    LIBPERF_SCHEDSTAT_CPU;
+};
+
+struct perf_record_schedstat_cpu_v17 {
+    LIBPERF_SCHEDSTAT_CPU;
+};
+
 struct perf_record_schedstat_cpu {
     struct perf_event_header header;
     __u64 timestamp;
     __u32 cpu;
     __u16 version;
+    char __pad[2];
+    union {
+        struct perf_record_schedstat_cpu_v15 v15;
+        struct perf_record_schedstat_cpu_v16 v16;
+        struct perf_record_schedstat_cpu_v17 v17;
+    };
+};
+
+struct perf_record_schedstat_domain_v15 {
+    LIBPERF_SCHEDSTAT_DOMAIN(idle, busy, LIBPERF_SCHEDSTAT_IMBALANCE);
+};
+
+struct perf_record_schedstat_domain_v16 {
+    LIBPERF_SCHEDSTAT_DOMAIN(busy, idle, LIBPERF_SCHEDSTAT_IMBALANCE);
+};
+
+struct perf_record_schedstat_domain_v17 {
+    LIBPERF_SCHEDSTAT_DOMAIN(busy, idle, LIBPERF_SCHEDSTAT_IMBALANCES);
 };
 
 struct perf_record_schedstat_domain {
@@ -426,6 +472,11 @@ struct perf_record_schedstat_domain {
     __u64 timestamp;
     __u32 cpu;
     __u16 version, domain;
+    union {
+        struct perf_record_schedstat_domain_v15 v15;
+        struct perf_record_schedstat_domain_v16 v16;
+        struct perf_record_schedstat_domain_v17 v17;
+    };
 };
 
 union perf_event {
