@@ -19,14 +19,20 @@ struct grafting {
 
 uint32_t rs_key_tree_child(struct rs_key_tree *tree, uint32_t parent, uint32_t key)
 {
+    /* Most nodes come straight after their parent, where they are found with no entry in the index. */
+    uint32_t after = parent + 1;
+    bool is_first_child = after == tree->nodes.count;
+    if (!is_first_child && tree->nodes.items[after].parent == parent && tree->nodes.items[after].key == key)
+        return after;
     uint64_t hash = rs_hash_u64((uint64_t)parent << 32 | key);
     struct rs_probe probe = rs_index_probe(&tree->index, hash);
-    for (uint32_t id; (id = rs_index_next(&tree->index, &probe)) != RS_NONE;)
+    for (uint32_t id; !is_first_child && (id = rs_index_next(&tree->index, &probe)) != RS_NONE;)
         if (tree->nodes.items[id].parent == parent && tree->nodes.items[id].key == key)
             return id;
 
     struct rs_key_node node = {parent, key, parent == RS_NONE ? 0 : tree->nodes.items[parent].depth + 1, 0};
-    if (!rs_vector_reserve(&tree->nodes, 1) || !rs_index_add(&tree->index, hash, tree->nodes.count))
+    if (!rs_vector_reserve(&tree->nodes, 1) ||
+        (!is_first_child && !rs_index_add(&tree->index, hash, tree->nodes.count)))
         return RS_NONE;
     tree->depth = RS_MAX(tree->depth, node.depth + 1);
     tree->nodes.items[tree->nodes.count] = node;
