@@ -34,7 +34,7 @@ foreach name, unit : unit_tests
   threaded = unit.get('threaded', false)
   threaded_programs += threaded ? [program] : []
   # Meson goes by the exit status, since cmocka 1.1 writes a skip as "not ok". scripts/test counts the lines.
-  test(name, program, env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 120,
+  test(name, program, env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 240,
     suite: threaded ? ['unit', 'threaded'] : ['unit'])
 endforeach
 if threaded_programs.length() > 0

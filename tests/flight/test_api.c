@@ -165,6 +165,7 @@ static int record_once(void *context RS_UNUSED, struct rs_error *error)
 
 TEST(each_fault_gives_an_error_and_no_leak)
 {
+    skip_slow_sweep();
     rs_flight_stop(start((struct rs_flight_options){0}));
     assert_true(sweep_faults(record_once, NULL) > 20);
 }

@@ -95,6 +95,17 @@ size_t count_shared_mappings(void)
     return count;
 }
 
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
+void skip_slow_sweep(void)
+{
+#if __has_feature(thread_sanitizer)
+    skip_because("it is too slow under TSan, and runs in the other builds");
+#endif
+}
+
 size_t sweep_faults(fault_scenario *scenario, void *context)
 {
     struct rs_error error = {0};

@@ -25,6 +25,9 @@ typedef int fault_scenario(void *context, struct rs_error *error);
  */
 size_t sweep_faults(fault_scenario *scenario, void *context);
 
+/* Skips the test under TSan, where a sweep of a large scenario takes half a minute. Call it first. */
+void skip_slow_sweep(void);
+
 /* Whether this run's fault has happened yet. */
 bool fault_was_injected(void);
 

@@ -165,6 +165,7 @@ static int try_naming(void *context, struct rs_error *error)
 
 TEST(a_fault_gives_the_right_name_or_none)
 {
+    skip_slow_sweep();
     struct attempt attempt = {.facts = own_mapping(PROBE), .recording = true};
     assert_true(sweep_faults(try_naming, &attempt) > 10);
     attempt.recording = false;
