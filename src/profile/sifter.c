@@ -8,14 +8,19 @@
 #define RECORDS_AHEAD 16
 /* A chain this long is worth a worker's time, and may need an ending that only a worker gives it. */
 #define LONG_CHAIN 96
+#define KNOWN_TASKS 64
 
-/* Samples of one event and one task, side by side. */
-struct run {
-    const struct rs_chunk *chunk;
-    const struct rs_layout *layout;
-    struct rs_fingerprint task_print;
+struct known_task {
     uint64_t ids; /* the word with the pid and the tid */
-    uint16_t event;
+    struct rs_fingerprint print;
+};
+
+/* One call's work, during which no task changes. */
+struct stretch {
+    const struct rs_sifter *sifter;
+    const struct rs_chunk *chunk;
+    uint64_t filled; /* a bit for each of `tasks` */
+    struct known_task tasks[KNOWN_TASKS];
 };
 
 struct candidate {
@@ -31,19 +36,20 @@ struct candidate {
     (NEEDED_FIELDS | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |                   \
      PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN)
 
-static bool begin_run(const struct rs_sifter *sifter, const struct rs_chunk_entry *entry, struct run *run)
+/* How the fingerprints of a sample's task begin. NULL for a task that the machine has yet to meet. */
+static inline const struct rs_fingerprint *task_print(struct stretch *stretch, const uint64_t *ids)
 {
-    const struct perf_event_header *record = rs_chunk_record(run->chunk, entry);
-    run->event = entry->event;
-    run->layout = &sifter->header->events.items[entry->event].layout;
-    const uint64_t *ids = rs_record_field(record, run->layout->tid);
+    const int32_t *pair = (const void *)ids;
+    unsigned slot = (uint32_t)pair[1] % KNOWN_TASKS;
+    struct known_task *known = &stretch->tasks[slot];
+    if (RS_LIKELY(stretch->filled >> slot & 1 && known->ids == *ids))
+        return &known->print;
     struct rs_task task;
-    if (!ids || !rs_machine_find(sifter->totals->machine, (int32_t)rs_record_tid(run->layout, record), &task) ||
-        task.thread->pid != (int32_t)rs_record_pid(run->layout, record))
-        return false;
-    run->ids = *ids;
-    run->task_print = rs_fingerprint_of_task(&task, sifter->era);
-    return true;
+    if (!rs_machine_find(stretch->sifter->totals->machine, pair[1], &task) || task.thread->pid != pair[0])
+        return NULL;
+    *known = (struct known_task){*ids, rs_fingerprint_of_task(&task, stretch->sifter->era)};
+    stretch->filled |= UINT64_C(1) << slot;
+    return &known->print;
 }
 
 static inline void describe(const struct rs_sifter *sifter, struct rs_fingerprint print, const uint64_t *chain,
@@ -54,23 +60,27 @@ static inline void describe(const struct rs_sifter *sifter, struct rs_fingerprin
     candidate->end = length ? rs_chain_take_end(chain, &length) : RS_STACK_END_COUNT;
 }
 
-/* Makes candidates of the entries that belong to the run, and gives their count. */
-static size_t examine_any(const struct rs_sifter *sifter, const struct run *run, const struct rs_chunk_entry *entries,
-                          size_t count, struct candidate *group)
+/* Makes candidates of the leading entries that are of one event and can be read, and gives their count. */
+static size_t examine_any(struct stretch *stretch, const struct rs_chunk_entry *entries, size_t count,
+                          struct candidate *group)
 {
+    const struct rs_sifter *sifter = stretch->sifter;
     const struct rs_analysis_options *options = sifter->totals->options;
+    const uint16_t event = entries[0].event;
+    const struct rs_layout *layout = &sifter->header->events.items[event].layout;
     size_t i = 0;
-    for (; i < RS_MIN(count, GROUP_SIZE) && entries[i].event == run->event; i++) {
-        const uint64_t *words = &run->chunk->words[entries[i].word];
+    for (; i < RS_MIN(count, GROUP_SIZE) && entries[i].event == event; i++) {
+        const struct perf_event_header *record = rs_chunk_record(stretch->chunk, &entries[i]);
+        const uint64_t *ids = rs_record_field(record, layout->tid);
+        const struct rs_fingerprint *task = ids ? task_print(stretch, ids) : NULL;
         struct rs_sample sample;
-        if (rs_sample_decode(run->layout, (const void *)words, &sample, NULL) < 0 ||
-            words[run->layout->tid.in_sample] != run->ids)
+        if (!task || rs_sample_decode(layout, record, &sample, NULL) < 0)
             break;
         uint32_t length = options->stacks ? sample.callchain_count : 0;
         uint64_t cgroup = sample.fields & PERF_SAMPLE_CGROUP ? sample.cgroup : 0;
         struct rs_fingerprint print =
-            rs_fingerprint_add_circumstances(run->task_print, options, sample.cpu, cgroup, entries[i].time);
-        print = rs_fingerprint_add_place(print, run->event, sample.misc, sample.ip, sample.callchain, length);
+            rs_fingerprint_add_circumstances(*task, options, sample.cpu, cgroup, entries[i].time);
+        print = rs_fingerprint_add_place(print, event, sample.misc, sample.ip, sample.callchain, length);
         describe(sifter, print, sample.callchain, length, &group[i]);
         group[i].period = sample.period;
     }
@@ -84,34 +94,38 @@ static bool is_plain(const struct rs_analysis_options *options, const struct rs_
 }
 
 /* The same for the usual case, in half the time. */
-static size_t examine_plain(const struct rs_sifter *sifter, const struct run *run, const struct rs_chunk_entry *entries,
-                            size_t count, struct candidate *restrict group)
+static size_t examine_plain(struct stretch *stretch, const struct rs_chunk_entry *entries, size_t count,
+                            struct candidate *restrict group)
 {
-    const struct rs_layout layout = *run->layout;
-    const bool has_chain = layout.sample_type & PERF_SAMPLE_CALLCHAIN,
-               has_period = layout.sample_type & PERF_SAMPLE_PERIOD;
+    const struct rs_sifter *sifter = stretch->sifter;
+    const struct rs_chunk *chunk = stretch->chunk;
+    const uint16_t event = entries[0].event;
+    const struct rs_layout *layout = &sifter->header->events.items[event].layout;
+    const bool has_chain = layout->sample_type & PERF_SAMPLE_CALLCHAIN,
+               has_period = layout->sample_type & PERF_SAMPLE_PERIOD;
+    const size_t fixed_words = layout->fixed_words, ids_word = layout->tid.in_sample;
     const uint32_t length_mask = sifter->totals->options->stacks ? UINT32_MAX : 0;
     size_t i = 0;
-    for (; i < RS_MIN(count, GROUP_SIZE) && entries[i].event == run->event; i++) {
-        const char *ahead = (const char *)rs_chunk_record(run->chunk, &entries[RS_MIN(i + RECORDS_AHEAD, count - 1)]);
+    for (; i < RS_MIN(count, GROUP_SIZE) && entries[i].event == event; i++) {
+        const char *ahead = (const char *)rs_chunk_record(chunk, &entries[RS_MIN(i + RECORDS_AHEAD, count - 1)]);
         __builtin_prefetch(ahead);
         __builtin_prefetch(ahead + 64);
 
-        const struct perf_event_header *record = rs_chunk_record(run->chunk, &entries[i]);
-        const uint64_t *words = (const void *)record, *rest = words + layout.fixed_words;
-        size_t size = record->size / 8U, least = layout.fixed_words + has_chain;
-        if (size < least || words[layout.tid.in_sample] != run->ids || (has_chain && *rest > size - least))
+        const struct perf_event_header *record = rs_chunk_record(chunk, &entries[i]);
+        const uint64_t *words = (const void *)record, *rest = words + fixed_words;
+        size_t size = record->size / 8U, least = fixed_words + has_chain;
+        const struct rs_fingerprint *task = size >= least ? task_print(stretch, &words[ids_word]) : NULL;
+        if (!task || (has_chain && *rest > size - least))
             break;
         uint32_t length = has_chain ? (uint32_t)*rest & length_mask : 0;
         if (length >= LONG_CHAIN) {
             group[i] = (struct candidate){.print = RS_NO_FINGERPRINT};
             continue;
         }
-        uint64_t ip = words[layout.tid.in_sample - 1];
-        describe(sifter,
-                 rs_fingerprint_add_place(run->task_print, run->event, record->misc, ip, rest + has_chain, length),
-                 rest + has_chain, length, &group[i]);
-        group[i].period = has_period ? rest[-1] : layout.period;
+        const uint64_t *chain = rest + has_chain, ip = words[ids_word - 1];
+        describe(sifter, rs_fingerprint_add_place(*task, event, record->misc, ip, chain, length), chain, length,
+                 &group[i]);
+        group[i].period = has_period ? rest[-1] : layout->period;
     }
     return i;
 }
@@ -151,16 +165,14 @@ static struct rs_chunk_entry *count_repeats(const struct rs_sifter *sifter, cons
 static size_t sift(struct rs_sieve *sieve, const struct rs_chunk *chunk, struct rs_chunk_entry *entries, size_t count)
 {
     const struct rs_sifter *sifter = RS_CONTAINER_OF(sieve, struct rs_sifter, sieve);
+    struct stretch stretch = {sifter, chunk};
     struct rs_chunk_entry *kept = entries;
     for (size_t at = 0, size; at < count; at += RS_MAX(size, 1)) {
         struct candidate group[GROUP_SIZE];
-        struct run run = {chunk};
-        if (!begin_run(sifter, &entries[at], &run))
-            size = 0;
-        else if (is_plain(sifter->totals->options, run.layout))
-            size = examine_plain(sifter, &run, &entries[at], count - at, group);
+        if (is_plain(sifter->totals->options, &sifter->header->events.items[entries[at].event].layout))
+            size = examine_plain(&stretch, &entries[at], count - at, group);
         else
-            size = examine_any(sifter, &run, &entries[at], count - at, group);
+            size = examine_any(&stretch, &entries[at], count - at, group);
         if (size)
             kept = count_repeats(sifter, &entries[at], group, size, kept);
         else

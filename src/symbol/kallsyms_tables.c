@@ -6,6 +6,8 @@
 #include "object/kallsyms.h"
 
 #define MODULE_LIMIT 8192
+/* Growing to a kernel's size step by step would copy the table, and touch twice its memory. */
+#define USUAL_SYMBOLS 120000
 /* Sizes are not listed: a symbol ends at the next one, but not across a gap that no function could fill. */
 #define SIZE_BOUND (256 * RS_KIB)
 
@@ -99,6 +101,8 @@ int rs_kallsyms_tables_read_module(struct rs_kallsyms_tables *tables, int fd, co
 int rs_kallsyms_tables_read(struct rs_kallsyms_tables *tables, int fd, struct rs_error *error)
 {
     tables->kernel.last_alias_wins = true;
+    if (!rs_vector_reserve(&tables->kernel.symbols, USUAL_SYMBOLS))
+        return rs_fail_memory(error);
     int result = rs_kallsyms_tables_read_module(tables, fd, NULL, error);
     if (!result && !rs_symbol_table_finish(&tables->kernel))
         result = rs_fail_memory(error);

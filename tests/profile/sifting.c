@@ -56,7 +56,7 @@ static void add_sample(struct maker *maker, uint32_t cpu)
         chain[i] = 0x1800 + (i < 3 ? below(maker, 2) : 0) * 0x1000UL;
     if (length == 3 && !below(maker, 4))
         memcpy(chain + 1, (uint64_t[]){PERF_CONTEXT_HV, PERF_CONTEXT_USER}, 2 * sizeof *chain);
-    if (!below(maker, 100))
+    if (!below(maker, cpu ? 100 : 2))
         maker->running[cpu] = below(maker, PIDS + 1);
     struct rs_sample sample = {
         .ip = length ? chain[0] : 0x2400,
