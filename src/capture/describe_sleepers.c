@@ -2,7 +2,6 @@
 /* Describing the waits that are already under way, which the kernel reports only when they end. */
 #include "capture/describe.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -41,17 +40,6 @@ static bool read_registers(pid_t pid, pid_t tid, uint64_t registers[2])
     return registers[0] && registers[1];
 }
 
-static size_t read_stack(pid_t pid, pid_t tid, uint64_t address, char *stack, size_t size)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/mem", pid, tid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    /* One read, which stops where the stack does. */
-    ssize_t got = fd < 0 ? 0 : pread(fd, stack, size, (off_t)address);
-    rs_file_close(&fd);
-    return (size_t)RS_MAX(got, 0) & ~(size_t)7;
-}
-
 static int describe_wait(const struct sleepers *sleepers, pid_t pid, pid_t tid, int cpu)
 {
     const struct rs_header_event *event = sleepers->wait_event;
@@ -59,7 +47,7 @@ static int describe_wait(const struct sleepers *sleepers, pid_t pid, pid_t tid, 
     if (!read_registers(pid, tid, registers))
         return 0;
     size_t wanted = event->attr.sample_stack_user;
-    size_t size = wanted ? read_stack(pid, tid, registers[0], sleepers->stack, wanted) : 0;
+    size_t size = wanted ? rs_task_memory_read(pid, tid, registers[0], sleepers->stack, wanted) & ~(size_t)7 : 0;
     if (!read_registers(pid, tid, again) || memcmp(registers, again, sizeof again) != 0)
         return 0;
 

@@ -2,9 +2,11 @@
 #include "capture/procfs.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -288,4 +290,14 @@ bool rs_maps_parse_line(char *line, struct rs_mmap_record *mapping)
     if (anonymous)
         mapping->offset = mapping->start;
     return true;
+}
+
+size_t rs_task_memory_read(pid_t pid, pid_t tid, uint64_t address, void *data, size_t size)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/mem", pid, tid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got = fd < 0 ? 0 : pread(fd, data, size, (off_t)address);
+    rs_file_close(&fd);
+    return (size_t)RS_MAX(got, 0);
 }

@@ -33,6 +33,9 @@ int rs_maps_load(pid_t pid, pid_t tid, struct rs_buffer *maps);
 /* Sets the members that one of its lines gives. The path is changed in place, and borrowed. */
 bool rs_maps_parse_line(char *line, struct rs_mmap_record *mapping);
 
+/* One read, which stops where the thread's memory does. The number of bytes; 0 when it may not be read. */
+size_t rs_task_memory_read(pid_t pid, pid_t tid, uint64_t address, void *data, size_t size);
+
 /* Totals whose differences give the ratio of the target's user to its system time. False when they cannot be read. */
 bool rs_target_time_split(const struct rs_capture_target *target, uint64_t *user, uint64_t *system);
 

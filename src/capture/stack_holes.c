@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/stack_holes.h"
 
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/hash.h"
 #include "capture/procfs.h"
 
@@ -28,17 +25,6 @@ static uint64_t anonymous_extent(const struct rs_sample *sample, uint64_t addres
     return extent;
 }
 
-static void read_pages(const struct rs_sample *sample, uint64_t address, uint64_t size)
-{
-    char path[64], byte;
-    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-    snprintf(path, sizeof path, "/proc/%u/task/%u/mem", sample->pid, sample->tid);
-    int fd = size ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    for (uint64_t at = address; fd >= 0 && at - address < size && pread(fd, &byte, 1, (off_t)at) == 1;)
-        at += page - at % page;
-    rs_file_close(&fd);
-}
-
 void rs_stack_holes_meet(struct rs_stack_holes *holes, const struct rs_sample *sample, uint64_t address, size_t size)
 {
     /* Most holes are met once, while the program itself is faulting the page in. */
@@ -50,7 +36,10 @@ void rs_stack_holes_meet(struct rs_stack_holes *holes, const struct rs_sample *s
     if (!is_lasting || began < holes->rest_until)
         return;
     uint64_t extent = anonymous_extent(sample, address);
-    read_pages(sample, address, RS_MIN(extent, size));
+    void *unused = extent ? malloc(size) : NULL;
+    if (unused)
+        rs_task_memory_read((pid_t)sample->pid, (pid_t)sample->tid, address, unused, (size_t)RS_MIN(extent, size));
+    free(unused);
     uint64_t now = rs_now();
     holes->rest_until = now + RS_MIN(REST_FACTOR * (now - began), LONGEST_REST);
 }
