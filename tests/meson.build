@@ -24,7 +24,7 @@ if get_option('profile')
   subdir('merge')
   subdir('output')
   subdir('export')
-  subdir('explore')
+  subdir('annotate')
 endif
 
 threaded_programs = []

@@ -6,8 +6,8 @@
 
 #include <ringside/recording.h>
 
+#include "pipeline/chain_maker.h"
 #include "process/machine.h"
-#include "profile/chain_maker.h"
 #include "stream/source.h"
 #include "symbol/symbolizer.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The frames of a recording's current item. */
 #include "api/recording.h"
-#include "profile/frames.h"
+#include "pipeline/frames.h"
 
 #define NAMING_FLAGS (RS_RESOLVE_INLINE | RS_RESOLVE_LINES)
 

@@ -4,9 +4,9 @@
 
 #include <sys/mman.h>
 
+#include "codec/encode.h"
 #include "object/kallsyms.h"
 #include "object/object.h"
-#include "record/encode.h"
 
 int rs_describe_record(struct rs_description *description, struct rs_record *record, pid_t pid, pid_t tid)
 {

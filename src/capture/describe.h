@@ -29,7 +29,7 @@ int rs_describe_space(struct rs_description *description, pid_t pid, const struc
 /* The target's threads and mappings, from /proc; with `descendants`, those of its children too. */
 int rs_describe_target(struct rs_description *description, const struct rs_capture_target *target, bool descendants);
 /* One thread's name and its process's; with `mappings`, the whole process. */
-int rs_describe_stranger(struct rs_description *description, pid_t pid, pid_t tid, bool mappings);
+int rs_describe_unknown_thread(struct rs_description *description, pid_t pid, pid_t tid, bool mappings);
 /* The kernel's text, entry trampolines and modules, from files in the form of /proc/kallsyms and /proc/modules. */
 int rs_describe_kernel_from(struct rs_description *description, const char *kallsyms, const char *modules,
                             bool trampolines, uint64_t text_size);

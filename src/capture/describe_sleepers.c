@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "capture/procfs.h"
-#include "record/encode.h"
+#include "codec/encode.h"
 #include "unwind/chain.h"
 
 /* From asm/perf_regs.h. The stack pointer has the lower number. */

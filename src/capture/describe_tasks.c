@@ -122,7 +122,7 @@ int rs_describe_target(struct rs_description *description, const struct rs_captu
     return result;
 }
 
-int rs_describe_stranger(struct rs_description *description, pid_t pid, pid_t tid, bool mappings)
+int rs_describe_unknown_thread(struct rs_description *description, pid_t pid, pid_t tid, bool mappings)
 {
     struct reader reader = {.description = description};
     int result = mappings ? describe_process(&reader, pid) : describe_name(description, pid, pid);

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "capture/describe.h"
-#include "profile/frames.h"
+#include "pipeline/frames.h"
 #include "symbol/names_section.h"
 
 /* A round lets readers sort in little memory. It spans enough time to hold any record that comes late. */

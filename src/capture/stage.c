@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/cursor.h"
 #include "capture/describe.h"
+#include "codec/encode.h"
 #include "perfdata/tracing.h"
-#include "record/encode.h"
 
 #define PUMP_TIME (5 * RS_MILLISECOND)
 #define JIT_POLL_INTERVAL (10 * RS_MILLISECOND)
@@ -221,7 +221,7 @@ static int meet_stranger(struct rs_stage *stage, const struct rs_item *item, rs_
 
     struct rs_description description = {&stage->strangers, &events[0], item->time};
     stage->strangers.size = 0;
-    if (!rs_map_insert(&stage->sought, key) || rs_describe_stranger(&description, pid, tid, wants_code) < 0)
+    if (!rs_map_insert(&stage->sought, key) || rs_describe_unknown_thread(&description, pid, tid, wants_code) < 0)
         return rs_fail_memory(error);
 
     int result = 0;

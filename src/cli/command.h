@@ -26,11 +26,9 @@ struct cli_command {
     int (*run)(const struct cli_command *command, char **argv);
 };
 
-/* Each folder's commands, ending with NULL. */
-extern const struct cli_command *const cli_record_commands[],
-    *const cli_flight_commands[], *const cli_read_commands[], *const cli_export_commands[],
-                                                                  *const cli_explore_commands[],
-                                                                      *const cli_count_commands[];
+extern const struct cli_command cli_record_command, cli_flight_command, cli_snapshot_command, cli_report_command,
+    cli_script_command, cli_info_command, cli_view_command, cli_export_command, cli_top_command, cli_annotate_command,
+    cli_diff_command, cli_merge_command, cli_stat_command, cli_list_command, cli_doctor_command;
 
 /* Every command, in the order of the help; NULL past the last. */
 const struct cli_command *cli_command_at(size_t position);

@@ -9,15 +9,12 @@
 
 const struct cli_command *cli_command_at(size_t position)
 {
-    static const struct cli_command *const *const groups[] = {
-        cli_record_commands, cli_flight_commands,  cli_read_commands,
-        cli_export_commands, cli_explore_commands, cli_count_commands,
+    static const struct cli_command *const commands[] = {
+        &cli_record_command, &cli_flight_command, &cli_snapshot_command, &cli_report_command, &cli_script_command,
+        &cli_info_command,   &cli_view_command,   &cli_export_command,   &cli_top_command,    &cli_annotate_command,
+        &cli_diff_command,   &cli_merge_command,  &cli_stat_command,     &cli_list_command,   &cli_doctor_command,
     };
-    for (size_t i = 0; i < RS_COUNT_OF(groups); i++)
-        for (const struct cli_command *const *command = groups[i]; *command; command++)
-            if (position-- == 0)
-                return *command;
-    return NULL;
+    return position < RS_COUNT_OF(commands) ? commands[position] : NULL;
 }
 
 static void do_nothing(int number RS_UNUSED)

@@ -16,7 +16,7 @@ enum {
 };
 
 /* 1 while it can run, 0 once it has ended, or a negative errno when that cannot be told. */
-static int inspect(struct rs_task *task)
+static int inspect(struct rs_counted_task *task)
 {
     char text[1024];
     ssize_t length = rs_file_read_text(text, sizeof text, "/proc/%d/task/%d/stat", task->id, task->id);
@@ -60,7 +60,7 @@ pid_t rs_take_task_id(const char **list, bool is_process, struct rs_error *error
 int rs_tasks_add(struct rs_tasks *tasks, const char *list, bool are_processes, struct rs_error *error)
 {
     do {
-        struct rs_task task = {rs_take_task_id(&list, are_processes, error), are_processes};
+        struct rs_counted_task task = {rs_take_task_id(&list, are_processes, error), are_processes};
         if (task.id < 0)
             return task.id;
         if (inspect(&task) == 0)
@@ -80,7 +80,7 @@ int rs_tasks_threads(const struct rs_tasks *tasks, struct rs_threads *threads, s
 {
     int added = 0;
     for (size_t i = 0; i < tasks->all.count; i++) {
-        const struct rs_task *task = &tasks->all.items[i];
+        const struct rs_counted_task *task = &tasks->all.items[i];
         int result = (task->is_process ? rs_threads_add_process : rs_threads_add)(threads, task->id, error);
         if (result < 0 && (result != -ESRCH || (i + 1 == tasks->all.count && !rs_threads_count(threads))))
             return result;
@@ -92,7 +92,7 @@ int rs_tasks_threads(const struct rs_tasks *tasks, struct rs_threads *threads, s
 bool rs_tasks_ended(const struct rs_tasks *tasks)
 {
     for (size_t i = 0; i < tasks->all.count; i++) {
-        struct rs_task now = tasks->all.items[i];
+        struct rs_counted_task now = tasks->all.items[i];
         if (inspect(&now) != 0 && now.start_time == tasks->all.items[i].start_time)
             return false;
     }

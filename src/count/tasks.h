@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-struct rs_task {
+struct rs_counted_task {
     pid_t id;
     bool is_process;
     uint64_t start_time; /* tells it from a later task with the same number */
@@ -16,7 +16,7 @@ struct rs_task {
 
 /* All zeroes is empty. */
 struct rs_tasks {
-    RS_VECTOR(struct rs_task) all;
+    RS_VECTOR(struct rs_counted_task) all;
 };
 
 /* The first id of a list such as "12,345", or -EINVAL. Moves *list on to the next id, or to the end. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Reading counters, and scaling those that shared the PMU. */
+#include "codec/layout.h"
 #include "event/event.h"
 #include "event/user_read.h"
-#include "record/layout.h"
 #include "ring/ring.h"
 
 /* The kernel refuses a group whose values would take more. */

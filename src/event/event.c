@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 
 #include "base/sized.h"
-#include "record/layout.h"
+#include "codec/layout.h"
 
 #define KNOWN_FLAGS (RS_EVENT_SYSTEM_WIDE | RS_EVENT_COUNT_ONLY | RS_EVENT_USER_READ | RS_EVENT_AUX | RS_EVENT_CONFINED)
 

@@ -5,9 +5,9 @@
 
 #include "base/file.h"
 #include "base/sized.h"
+#include "codec/layout.h"
 #include "event/list.h"
 #include "event/system.h"
-#include "record/layout.h"
 #include "ring/ring.h"
 
 #define DEFAULT_RING_SIZE (256 * RS_KIB)

@@ -107,7 +107,7 @@ void rs_user_read_request(struct perf_event_attr *attr RS_UNUSED)
 bool rs_user_read(const struct perf_event_mmap_page *page RS_UNUSED, struct rs_reading *reading RS_UNUSED)
 {
 #if defined(__x86_64__) || defined(__aarch64__)
-    return rs_user_read_with(page, (struct rs_registers){read_counter, read_cycles}, reading);
+    return rs_user_read_with(page, (struct rs_counter_registers){read_counter, read_cycles}, reading);
 #else
     return false;
 #endif

@@ -18,7 +18,7 @@ void rs_user_read_request(struct perf_event_attr *attr);
 bool rs_user_read(const struct perf_event_mmap_page *page, struct rs_reading *reading);
 
 /* The protocol itself, over given registers, so that tests can play the hardware. */
-struct rs_registers {
+struct rs_counter_registers {
     uint64_t (*counter)(uint32_t number);
     uint64_t (*cycles)(void);
 };
@@ -34,8 +34,8 @@ static inline uint64_t rs_page_time_since(const volatile struct perf_event_mmap_
     return page->time_offset + (cycles >> shift) * multiplier + (low * multiplier >> shift);
 }
 
-static inline bool rs_user_read_with(const volatile struct perf_event_mmap_page *page, struct rs_registers registers,
-                                     struct rs_reading *reading)
+static inline bool rs_user_read_with(const volatile struct perf_event_mmap_page *page,
+                                     struct rs_counter_registers registers, struct rs_reading *reading)
 {
     /* The page changes only on this CPU, while this thread is interrupted: volatile order is enough. */
     for (;;) {

@@ -9,7 +9,7 @@
 #include "flight/state.h"
 
 /* By then the reading is a small part of what recording has cost. */
-#define SAMPLES_BEFORE_REHEARSAL 20000
+#define SAMPLES_BEFORE_WARM_UP 20000
 
 /* Nothing has been dropped since this time. `rings` is all zeroes if there are none. */
 static uint64_t whole_since(const struct rs_flight *flight, const struct rs_session_snapshot *rings)
@@ -104,11 +104,11 @@ int rs_flight_begin_snapshot(struct rs_flight *flight, bool hurry, struct rs_err
     return 0;
 }
 
-void rs_flight_rehearse(struct rs_flight *flight)
+void rs_flight_warm_up(struct rs_flight *flight)
 {
     /* For a whole machine, that would hold every busy program's symbols for a snapshot that may never be wanted. */
-    if (flight->has_looked_up_names || flight->samples_taken < SAMPLES_BEFORE_REHEARSAL ||
-        flight->schedule.is_pending || flight->around.target->scope == RS_SCOPE_MACHINE)
+    if (flight->has_looked_up_names || flight->samples_taken < SAMPLES_BEFORE_WARM_UP || flight->schedule.is_pending ||
+        flight->around.target->scope == RS_SCOPE_MACHINE)
         return;
     flight->has_looked_up_names = true;
     struct rs_snapshot_job *job = calloc(1, sizeof *job);
@@ -116,7 +116,7 @@ void rs_flight_rehearse(struct rs_flight *flight)
         return;
     job->form = &flight->settings.form;
     job->order.end = flight->history.newest;
-    job->is_rehearsal = true;
+    job->is_warm_up = true;
     job->shown_events = flight->around.stage->header.events.count - flight->hidden_events;
     if (rs_history_excerpt(&flight->history, 0, &job->excerpt) == 0 &&
         rs_snapshot_job_start(job, &flight->around, flight->job_done, NULL) == 0)
@@ -147,9 +147,9 @@ void rs_flight_end_snapshot(struct rs_flight *flight)
         return;
     rs_snapshot_job_wait(job);
     eventfd_read(flight->job_done, &count);
-    if (!job->is_rehearsal && job->error.code)
+    if (!job->is_warm_up && job->error.code)
         tell_failure(flight, &job->error);
-    else if (!job->is_rehearsal)
+    else if (!job->is_warm_up)
         tell_success(flight, job);
     rs_snapshot_job_free(job);
     flight->job = NULL;

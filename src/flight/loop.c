@@ -142,7 +142,7 @@ static int turn(struct rs_flight *flight, bool *is_behind, struct rs_flight_endi
     if (result < 0 || (result = rs_flight_settle_watchers(flight, error)) < 0 ||
         (result = notice_target_end(flight, error)) < 0 || (result = rs_flight_tidy(flight, error)) < 0)
         return result;
-    rs_flight_rehearse(flight);
+    rs_flight_warm_up(flight);
     rs_flight_tell_missed(flight, false);
     return rs_flight_begin_snapshot(flight, false, error);
 }

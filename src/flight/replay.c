@@ -2,8 +2,8 @@
 #include "flight/replay.h"
 
 #include "capture/describe.h"
-#include "profile/frames.h"
-#include "record/encode.h"
+#include "codec/encode.h"
+#include "pipeline/frames.h"
 
 #define KERNEL_PID UINT32_MAX
 

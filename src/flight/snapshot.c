@@ -86,7 +86,7 @@ static int write_recording(struct rs_snapshot_job *job, const char *path, int fd
         .writer = {.path = path,
                    .fd = fd,
                    .compression_level = job->form->compression_level,
-                   .appear_when_whole = !job->is_rehearsal},
+                   .appear_when_whole = !job->is_warm_up},
         .names_since = job->excerpt.start,
     };
     struct rs_capture_file *file = rs_capture_file_open(&settings, error);
@@ -97,7 +97,7 @@ static int write_recording(struct rs_snapshot_job *job, const char *path, int fd
     return result;
 }
 
-static int rehearse(struct rs_snapshot_job *job)
+static int warm_up(struct rs_snapshot_job *job)
 {
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     int result = nowhere < 0 ? -errno : write_recording(job, NULL, nowhere, &job->error);
@@ -120,7 +120,7 @@ static void *run(void *argument)
 {
     struct rs_snapshot_job *job = argument;
     pthread_setname_np(pthread_self(), "ringside-write");
-    int result = job->is_rehearsal ? rehearse(job) : write_snapshot(job);
+    int result = job->is_warm_up ? warm_up(job) : write_snapshot(job);
     job->error.code = result < 0 ? -result : 0;
     eventfd_write(job->done_event, 1);
     return NULL;

@@ -26,7 +26,7 @@ struct rs_snapshot_job {
     struct rs_snapshot_order order;
     uint64_t wanted_window;
     uint64_t gap;        /* the longest that a ring was paused for it */
-    bool is_rehearsal;   /* it writes no file, and only gets names looked up */
+    bool is_warm_up;     /* it writes no file, and only gets names looked up */
     size_t shown_events; /* the header's later ones only serve triggers */
     struct rs_excerpt excerpt;
     struct rs_snapshot_paths paths;

@@ -63,7 +63,7 @@ int rs_flight_tidy(struct rs_flight *flight, struct rs_error *error);
 /* Starts the pending snapshot if it is due and none is being written. Fails only if recording itself does. */
 int rs_flight_begin_snapshot(struct rs_flight *flight, bool hurry, struct rs_error *error);
 /* Once, and at a quiet moment, reads the symbols that would otherwise delay the first snapshot. */
-void rs_flight_rehearse(struct rs_flight *flight);
+void rs_flight_warm_up(struct rs_flight *flight);
 /* Waits for the one that is being written, if any, and tells of it. */
 void rs_flight_end_snapshot(struct rs_flight *flight);
 /* Warns of the triggers that a burst kept out of every snapshot, once it is over or with `hurry`. */

@@ -7,10 +7,10 @@
 #include "base/clock.h"
 #include "base/cursor.h"
 #include "base/file.h"
+#include "codec/encode.h"
 #include "flight/deaths.h"
 #include "flight/signals.h"
 #include "perfdata/tracing.h"
-#include "record/encode.h"
 #include "unwind/arch.h"
 
 /* Longer than the largest core dump takes; afterwards the pid is another process's. */

@@ -4,8 +4,8 @@
 
 #include <perf/threadmap.h>
 
+#include "codec/layout.h"
 #include "libperf/libperf.h"
-#include "record/layout.h"
 #include "ring/ring.h"
 
 void perf_evsel__init(struct perf_evsel *evsel, struct perf_event_attr *attr, int index)

@@ -51,7 +51,7 @@ static void close_input(struct rs_merge *merge)
     rs_source_close(input->source);
     rs_vector_free(&input->events);
     rs_map_free(&input->events_of_kind);
-    rs_map_free(&input->withheld_losses);
+    rs_map_free(&input->pending_losses);
     rs_id_end_input(&merge->tasks);
     rs_id_end_input(&merge->cgroups);
     *input = (struct rs_merge_input){0};
@@ -97,22 +97,22 @@ static int walk_input(struct rs_merge *merge, struct rs_error *error)
 {
     const struct rs_merge_settings *settings = merge->settings;
     const struct rs_tally *tally = merge->input.source->tally;
-    struct rs_walk_options options = {
+    struct rs_pipeline_options options = {
         .threads = settings->threads, .stacks = true, .context = merge, .commit = rs_merge_copy_batch};
-    struct rs_walk *walk = rs_walk_new(merge->input.source, merge->input.objects, &options, error);
-    int result = walk ? 1 : -ENOMEM;
+    struct rs_pipeline *pipeline = rs_pipeline_new(merge->input.source, merge->input.objects, &options, error);
+    int result = pipeline ? 1 : -ENOMEM;
     while (result > 0) {
-        result = rs_walk_step(walk, error);
+        result = rs_pipeline_step(pipeline, error);
         if (settings->progress)
             settings->progress(settings->context, merge->bytes_done + tally->bytes_done, merge->bytes_total);
     }
     merge->bytes_done += tally->bytes_total;
-    uint64_t damaged = walk ? rs_walk_damaged_records(walk) + tally->orphan_records : 0;
+    uint64_t damaged = pipeline ? rs_pipeline_damaged_records(pipeline) + tally->orphan_records : 0;
     if (damaged)
         rs_merge_warn(merge, "damaged records are left out: %llu", (unsigned long long)damaged);
     if (tally->aux_bytes)
         rs_merge_warn(merge, "its hardware trace is left out");
-    rs_walk_free(walk);
+    rs_pipeline_free(pipeline);
     return result;
 }
 

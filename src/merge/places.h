@@ -10,7 +10,7 @@
 #include "base/string_table.h"
 #include "merge/ids.h"
 #include "merge/kernels.h"
-#include "profile/frames.h"
+#include "pipeline/frames.h"
 #include "symbol/names_write.h"
 
 struct rs_places {

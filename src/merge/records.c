@@ -2,8 +2,8 @@
 /* Copies an input's records, with the output's ids, times and addresses. */
 #include "merge/state.h"
 
+#include "codec/encode.h"
 #include "perfdata/router.h"
-#include "record/encode.h"
 
 /* In a LOST_SAMPLES record: a BPF filter dropped them, on purpose. */
 #define MISC_FILTERED (1 << 15)
@@ -16,7 +16,7 @@ static bool marks_the_start(const struct perf_event_header *record)
            (record->type == PERF_RECORD_COMM && (record->misc & PERF_RECORD_MISC_COMM_EXEC));
 }
 
-static void advance_clock(struct rs_merge *merge, const struct rs_walk_item *item)
+static void advance_clock(struct rs_merge *merge, const struct rs_pipeline_item *item)
 {
     struct rs_merge_input *input = &merge->input;
     if (!input->has_begun && marks_the_start(item->record)) {
@@ -40,7 +40,7 @@ static int put_record(struct rs_merge *merge, uint32_t event, struct rs_record *
     return encoded(rs_encode_record(&merge->records, &merge->header.events.items[event].layout, record), error);
 }
 
-static int move_frame(struct rs_merge *merge, const struct rs_walk_item *item, const struct rs_chain_frame *frame,
+static int move_frame(struct rs_merge *merge, const struct rs_pipeline_item *item, const struct rs_chain_frame *frame,
                       uint64_t *address, struct rs_error *error)
 {
     struct rs_record announcement;
@@ -53,7 +53,7 @@ static int move_frame(struct rs_merge *merge, const struct rs_walk_item *item, c
     return put_record(merge, 0, &announcement, error);
 }
 
-static int move_stack(struct rs_merge *merge, const struct rs_walk_item *item, struct rs_sample *sample,
+static int move_stack(struct rs_merge *merge, const struct rs_pipeline_item *item, struct rs_sample *sample,
                       struct rs_error *error)
 {
     if (!rs_vector_reserve(&merge->chain, item->chain_length + 1))
@@ -87,7 +87,7 @@ static int convert_fields(struct rs_merge *merge, const struct rs_header_event *
     return 0;
 }
 
-static int copy_sample(struct rs_merge *merge, const struct rs_walk_item *item, struct rs_error *error)
+static int copy_sample(struct rs_merge *merge, const struct rs_pipeline_item *item, struct rs_error *error)
 {
     const struct rs_merge_input *input = &merge->input;
     const struct rs_header_event *from = &input->header->events.items[item->layout_event];
@@ -126,7 +126,7 @@ static uint32_t sampling_event(const struct rs_merge_input *input, uint32_t give
     return input->events.items[given] == RS_NONE ? input->first_event : input->events.items[given];
 }
 
-static int copy_loss(struct rs_merge *merge, const struct rs_walk_item *item, const struct rs_record *record,
+static int copy_loss(struct rs_merge *merge, const struct rs_pipeline_item *item, const struct rs_record *record,
                      struct rs_error *error)
 {
     struct rs_merge_input *input = &merge->input;
@@ -145,10 +145,10 @@ static int copy_loss(struct rs_merge *merge, const struct rs_walk_item *item, co
             return 0;
         }
     } else if (tells_totals && input->header->recorder != RS_RECORDED_BY_RINGSIDE) {
-        struct rs_map_entry *withheld = rs_map_insert(&input->withheld_losses, event);
-        if (withheld)
-            withheld->value += record->lost.count;
-        return withheld ? 0 : rs_fail_memory(error);
+        struct rs_map_entry *pending = rs_map_insert(&input->pending_losses, event);
+        if (pending)
+            pending->value += record->lost.count;
+        return pending ? 0 : rs_fail_memory(error);
     }
     return put_loss(merge, event, record->lost.count, record->sample_id, error);
 }
@@ -159,7 +159,7 @@ static void translate_pair(struct rs_merge *merge, uint32_t *pid, uint32_t *tid)
     *tid = rs_id_of_task(&merge->tasks, *tid);
 }
 
-static int copy_record(struct rs_merge *merge, const struct rs_walk_item *item, struct rs_error *error)
+static int copy_record(struct rs_merge *merge, const struct rs_pipeline_item *item, struct rs_error *error)
 {
     const struct rs_layout *layout = &merge->input.header->events.items[item->layout_event].layout;
     struct rs_record record;
@@ -222,11 +222,12 @@ static int flush(struct rs_merge *merge, struct rs_error *error)
     return result < 0 ? result : rs_writer_end_round(merge->writer, error);
 }
 
-int rs_merge_copy_batch(void *context, const struct rs_walk_batch *batch, struct rs_error *error)
+int rs_merge_copy_batch(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_merge *merge = context;
     int result = 0;
-    for (const struct rs_walk_item *item = batch->items; result == 0 && item < batch->items + batch->count; item++) {
+    for (const struct rs_pipeline_item *item = batch->items; result == 0 && item < batch->items + batch->count;
+         item++) {
         if (item->record->type >= RS_RECORD_TOOL_TYPES)
             continue;
         advance_clock(merge, item);
@@ -240,7 +241,7 @@ int rs_merge_copy_losses(struct rs_merge *merge, struct rs_error *error)
     const struct rs_merge_input *input = &merge->input;
     int result = 0;
     for (const struct rs_map_entry *entry = NULL;
-         result == 0 && !input->has_loss_totals && (entry = rs_map_next(&input->withheld_losses, entry));)
+         result == 0 && !input->has_loss_totals && (entry = rs_map_next(&input->pending_losses, entry));)
         result = put_loss(merge, (uint32_t)entry->key, entry->value, (struct rs_sample_id){0}, error);
     return result < 0 ? result : flush(merge, error);
 }

@@ -7,8 +7,8 @@
 #include "merge/merge.h"
 #include "merge/places.h"
 #include "merge/tracepoints.h"
+#include "pipeline/pipeline.h"
 #include "profile/profile.h"
-#include "profile/walk.h"
 
 /* The input that is being copied. */
 struct rs_merge_input {
@@ -30,7 +30,7 @@ struct rs_merge_input {
 
     /* perf may end with each event's whole loss, which then replaces what its LOST records said. */
     bool has_loss_totals;
-    struct rs_map withheld_losses; /* by event of the output */
+    struct rs_map pending_losses; /* by event of the output */
 };
 
 struct rs_merge {
@@ -72,7 +72,7 @@ void rs_merge_note_part(struct rs_merge *merge);
 int rs_merge_settle_notes(struct rs_merge *merge, struct rs_error *error);
 
 /* records.c */
-int rs_merge_copy_batch(void *context, const struct rs_walk_batch *batch, struct rs_error *error);
+int rs_merge_copy_batch(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error);
 int rs_merge_copy_losses(struct rs_merge *merge, struct rs_error *error);
 
 /* A time of the input's, on the output's clock. What came before its start is moved up to it. */

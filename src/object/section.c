@@ -18,7 +18,7 @@
 #define EXPANSION_LIMIT 256
 #define STRING_LIMIT RS_MIB
 
-struct rs_unpacker {
+struct rs_section_inflater {
     z_stream zlib;
     ZSTD_DStream *zstd;
     uint64_t taken; /* from the file */
@@ -84,7 +84,7 @@ void rs_section_close(struct rs_section *section)
 
 static bool start_unpacker(struct rs_section *section)
 {
-    struct rs_unpacker *unpacker = section->unpacker = calloc(1, sizeof *unpacker);
+    struct rs_section_inflater *unpacker = section->unpacker = calloc(1, sizeof *unpacker);
     if (!unpacker)
         return false;
     if (section->compression == ELFCOMPRESS_ZSTD)
@@ -96,7 +96,7 @@ static bool start_unpacker(struct rs_section *section)
 /* False when the data is damaged, or ends too soon. */
 static bool unpack_some(struct rs_section *section, size_t wanted)
 {
-    struct rs_unpacker *unpacker = section->unpacker;
+    struct rs_section_inflater *unpacker = section->unpacker;
     if (unpacker->used == unpacker->filled) {
         unpacker->used = 0;
         unpacker->filled = (size_t)RS_MIN(CHUNK_SIZE, section->file_size - unpacker->taken);

@@ -18,7 +18,7 @@ struct rs_section {
     uint8_t *data;
     uint64_t ready;        /* all before this offset is in `data` */
     uint8_t *chunk_loaded; /* and so is each chunk marked here */
-    struct rs_unpacker *unpacker;
+    struct rs_section_inflater *unpacker;
 };
 
 /* Finds ".debug_x" or its old compressed form ".zdebug_x". False, with the section empty, if there is none. */

@@ -38,7 +38,7 @@ struct rs_analysis {
     struct rs_objects *objects;
     struct rs_analysis_options options;
     struct rs_filter *filter;
-    struct rs_walk *walk;
+    struct rs_pipeline *pipeline;
     struct rs_sifter sifter; /* its era counts the takes, so that rows which were handed over are not found again */
     /* Workers read what is above, so what the serial stage writes stays off those cache lines. */
     char gap[128];
@@ -50,7 +50,7 @@ struct rs_analysis {
     bool expects_kernel; /* and has yet to see where it is */
 };
 
-static struct rs_fingerprint fingerprint_of(const struct rs_analysis *analysis, const struct rs_walk_item *item)
+static struct rs_fingerprint fingerprint_of(const struct rs_analysis *analysis, const struct rs_pipeline_item *item)
 {
     struct rs_fingerprint print = rs_fingerprint_of_task(&item->task, analysis->sifter.era);
     print = rs_fingerprint_add_circumstances(print, &analysis->options, item->cpu, item->cgroup, item->time);
@@ -58,7 +58,8 @@ static struct rs_fingerprint fingerprint_of(const struct rs_analysis *analysis, 
                                     item->chain_length);
 }
 
-static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_walk_batch *batch, struct rs_error *error)
+static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_pipeline_batch *batch,
+                        struct rs_error *error)
 {
     struct digest *digests =
         (void *)rs_buffer_room(&batch->output, (batch->count + PREFETCH_DISTANCE) * sizeof *digests);
@@ -66,7 +67,7 @@ static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_walk
         return rs_fail_memory(error);
     memset(digests, 0, (batch->count + PREFETCH_DISTANCE) * sizeof *digests);
     for (size_t i = 0; i < batch->count; i++) {
-        const struct rs_walk_item *item = &batch->items[i];
+        const struct rs_pipeline_item *item = &batch->items[i];
         size_t length = item->chain_length;
         if (item->record->type != PERF_RECORD_SAMPLE)
             continue;
@@ -84,7 +85,7 @@ static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_walk
     return 0;
 }
 
-static uint32_t find_row(struct rs_analysis *analysis, const struct rs_walk_item *item, struct rs_fingerprint print)
+static uint32_t find_row(struct rs_analysis *analysis, const struct rs_pipeline_item *item, struct rs_fingerprint print)
 {
     /* A sample just ahead of this one may have added it since the first look. */
     uint32_t row = rs_repeats_find(&analysis->repeats, print);
@@ -107,7 +108,7 @@ static uint32_t find_row(struct rs_analysis *analysis, const struct rs_walk_item
     return row;
 }
 
-static bool add_sample(struct rs_analysis *analysis, const struct rs_walk_item *item, const struct digest *digest)
+static bool add_sample(struct rs_analysis *analysis, const struct rs_pipeline_item *item, const struct digest *digest)
 {
     struct rs_totals *totals = &analysis->totals;
     struct rs_profile_event *event = &totals->events.items[digest->event];
@@ -138,7 +139,7 @@ static bool add_sample(struct rs_analysis *analysis, const struct rs_walk_item *
     return !analysis->options.wall || rs_wall_sample(&analysis->wall, item, stack);
 }
 
-static bool add_record(struct rs_analysis *analysis, const struct rs_walk_item *item)
+static bool add_record(struct rs_analysis *analysis, const struct rs_pipeline_item *item)
 {
     if (item->record->type == PERF_RECORD_SWITCH || item->record->type == PERF_RECORD_SWITCH_CPU_WIDE)
         rs_totals_see_time(&analysis->totals, item->time);
@@ -156,14 +157,14 @@ static void look_up_rows(const struct rs_analysis *analysis, struct digest *dige
     }
 }
 
-static int commit_batch(void *context, const struct rs_walk_batch *batch, struct rs_error *error)
+static int commit_batch(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_analysis *analysis = context;
     struct digest *digests = (void *)batch->output.data;
     for (size_t i = 0; i < batch->count; i++) {
         if (i % LOOK_AHEAD == 0)
             look_up_rows(analysis, digests + i, RS_MIN(LOOK_AHEAD, batch->count - i));
-        const struct rs_walk_item *item = &batch->items[i];
+        const struct rs_pipeline_item *item = &batch->items[i];
         if (digests[i].is_sample ? !add_sample(analysis, item, &digests[i]) : !add_record(analysis, item))
             return rs_fail_memory(error);
     }
@@ -196,13 +197,13 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
 {
     const struct rs_header *header = analysis->source->header;
     struct rs_analysis_options *options = &analysis->options;
-    options->threads = rs_walk_thread_count(options->threads);
+    options->threads = rs_pipeline_thread_count(options->threads);
     analysis->filter = rs_filter_new(&options->filter, header->first_sample_time, header->last_sample_time, error);
     if (!analysis->filter)
         return -EINVAL;
 
     const struct rs_filter_options *rules = &options->filter;
-    struct rs_walk_options walk = {
+    struct rs_pipeline_options pipeline = {
         .threads = options->threads,
         .stacks = options->stacks,
         .stacks_of_dropped = options->wall && rules->time,
@@ -211,13 +212,13 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
         .work = digest_batch,
         .commit = commit_batch,
     };
-    analysis->walk = rs_walk_new(analysis->source, analysis->objects, &walk, error);
-    if (!analysis->walk || !rs_repeats_init(&analysis->repeats) || !list_events(analysis))
+    analysis->pipeline = rs_pipeline_new(analysis->source, analysis->objects, &pipeline, error);
+    if (!analysis->pipeline || !rs_repeats_init(&analysis->repeats) || !list_events(analysis))
         return rs_fail_memory(error);
 
     struct rs_totals *totals = &analysis->totals;
     totals->options = options;
-    totals->machine = rs_walk_machine(analysis->walk);
+    totals->machine = rs_pipeline_machine(analysis->pipeline);
     totals->account.has_switches = rs_records_switches(header);
     totals->stacks = (struct rs_stacks){.symbolizer = symbolizer, .max_stack = options->max_stack};
     if (options->threads > 1 && !header_grows(header))
@@ -253,7 +254,7 @@ void rs_analysis_free(struct rs_analysis *analysis)
     if (!analysis)
         return;
     analysis->source->sieve = NULL;
-    rs_walk_free(analysis->walk);
+    rs_pipeline_free(analysis->pipeline);
     rs_preloader_free(analysis->totals.stacks.preloader);
     rs_wall_free(&analysis->wall);
     rs_gaps_free(&analysis->gaps);
@@ -278,7 +279,7 @@ static void preload_kernel(struct rs_analysis *analysis)
 
 int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error)
 {
-    int more = rs_walk_step(analysis->walk, error);
+    int more = rs_pipeline_step(analysis->pipeline, error);
     if (analysis->expects_kernel)
         preload_kernel(analysis);
     return more == 0 && header_grows(analysis->source->header) ? rs_objects_reread_header(analysis->objects, error)
@@ -318,8 +319,8 @@ static void complete_account(struct rs_analysis *analysis, struct rs_profile *pr
     uint64_t noted_losses;
     if (rs_header_note_number(profile->header, RS_NOTE_LOST_RECORDS, &noted_losses))
         account->lost_records += noted_losses;
-    account->damaged_records += rs_walk_damaged_records(analysis->walk) - analysis->damaged_before;
-    analysis->damaged_before = rs_walk_damaged_records(analysis->walk);
+    account->damaged_records += rs_pipeline_damaged_records(analysis->pipeline) - analysis->damaged_before;
+    analysis->damaged_before = rs_pipeline_damaged_records(analysis->pipeline);
     for (int end = 0; end < RS_STACK_END_COUNT; end++)
         account->stacks += account->stack_ends[end];
     account->truncated = account->stacks - account->stack_ends[RS_STACK_WHOLE];
@@ -338,7 +339,7 @@ static void complete_account(struct rs_analysis *analysis, struct rs_profile *pr
 struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_error *error)
 {
     struct rs_totals *totals = &analysis->totals;
-    if (rs_walk_flush(analysis->walk, error) < 0)
+    if (rs_pipeline_flush(analysis->pipeline, error) < 0)
         return NULL;
     bool forget_stacks = totals->stacks.tree.nodes.count > MOST_KEPT_NODES;
     rs_gaps_settle(&analysis->gaps);
@@ -370,7 +371,7 @@ int rs_analysis_sweep(struct rs_analysis *analysis, struct rs_error *error)
     bool preloads = stacks->preloader != NULL;
     rs_preloader_free(stacks->preloader);
     rs_stacks_clear(stacks);
-    rs_walk_sweep(analysis->walk, analysis->objects);
+    rs_pipeline_sweep(analysis->pipeline, analysis->objects);
     stacks->preloader = preloads ? rs_preloader_new(stacks->symbolizer, rs_naming_flags(&analysis->options)) : NULL;
     return 0;
 }

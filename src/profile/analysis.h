@@ -3,7 +3,7 @@
 #ifndef RS_PROFILE_ANALYSIS_H
 #define RS_PROFILE_ANALYSIS_H
 
-#include "profile/filter.h"
+#include "pipeline/filter.h"
 #include "profile/profile.h"
 
 struct rs_objects;

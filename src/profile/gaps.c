@@ -3,7 +3,8 @@
 
 #include "perfdata/router.h"
 
-static bool count_ring_loss(struct rs_gaps *gaps, const struct rs_walk_item *item, const struct rs_lost_record *lost)
+static bool count_ring_loss(struct rs_gaps *gaps, const struct rs_pipeline_item *item,
+                            const struct rs_lost_record *lost)
 {
     uint32_t event = rs_header_event_of_id(gaps->header, lost->id);
     struct rs_map_entry *entry = rs_map_insert(&gaps->ring_losses, event == RS_NONE ? item->event : event);
@@ -14,7 +15,7 @@ static bool count_ring_loss(struct rs_gaps *gaps, const struct rs_walk_item *ite
            rs_vector_push(&gaps->totals->losses, (struct rs_profile_loss){item->time, lost->count, item->cpu});
 }
 
-static void count_lost_samples(struct rs_gaps *gaps, const struct rs_walk_item *item, uint64_t count)
+static void count_lost_samples(struct rs_gaps *gaps, const struct rs_pipeline_item *item, uint64_t count)
 {
     /* These were dropped on purpose, by a BPF filter. */
     const uint16_t misc_filtered = 1 << 15;
@@ -54,7 +55,7 @@ static bool follow_process(struct rs_gaps *gaps, const struct rs_record *record)
     return true;
 }
 
-bool rs_gaps_record(struct rs_gaps *gaps, const struct rs_walk_item *item)
+bool rs_gaps_record(struct rs_gaps *gaps, const struct rs_pipeline_item *item)
 {
     uint32_t type = item->record->type;
     bool is_task = type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;

@@ -17,7 +17,7 @@ struct rs_gaps {
 };
 
 /* For any record but a sample. False when out of memory. */
-bool rs_gaps_record(struct rs_gaps *gaps, const struct rs_walk_item *item);
+bool rs_gaps_record(struct rs_gaps *gaps, const struct rs_pipeline_item *item);
 /* For a thread's first sample, at least. */
 void rs_gaps_sampled(struct rs_gaps *gaps, const struct rs_thread *thread);
 

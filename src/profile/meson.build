@@ -1,10 +1,6 @@
 profile_sources += files(
   'analysis.c',
-  'chain_maker.c',
   'code.c',
-  'conveyor.c',
-  'filter.c',
-  'frames.c',
   'gaps.c',
   'naming.c',
   'parts.c',
@@ -17,6 +13,5 @@ profile_sources += files(
   'symbols.c',
   'tables.c',
   'totals.c',
-  'walk.c',
   'wall.c',
 )

@@ -90,7 +90,7 @@ uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker)
     return rs_stack_tree_child(&stacks->tree, RS_NONE, locate_marker(stacks, marker));
 }
 
-uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_walk_item *sample, bool *timeless)
+uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_pipeline_item *sample, bool *timeless)
 {
     size_t length = sample->chain_length;
     bool truncated = rs_chain_take_end(sample->chain, &length) != RS_STACK_WHOLE;

@@ -3,9 +3,9 @@
 #ifndef RS_PROFILE_STACKS_H
 #define RS_PROFILE_STACKS_H
 
-#include "profile/frames.h"
+#include "pipeline/frames.h"
+#include "pipeline/pipeline.h"
 #include "profile/tables.h"
-#include "profile/walk.h"
 
 struct rs_preloader;
 
@@ -53,7 +53,7 @@ struct rs_stacks {
  * A sample's stack, which always ends where the sample fell. RS_NONE when out of memory. *timeless says that the same
  * addresses in the same spaces give this stack at any time.
  */
-uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_walk_item *sample, bool *timeless);
+uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_pipeline_item *sample, bool *timeless);
 uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker);
 
 /* Empties the tables, which can then be used again. */

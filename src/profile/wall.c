@@ -132,7 +132,7 @@ static struct watch *new_watch(struct rs_wall *wall, uint32_t tid, enum rs_threa
 }
 
 /* A thread that is seen for the first time has been in the state `before` since the recording began. */
-static struct watch *watch_of(struct rs_wall *wall, const struct rs_walk_item *item, enum rs_thread_state before)
+static struct watch *watch_of(struct rs_wall *wall, const struct rs_pipeline_item *item, enum rs_thread_state before)
 {
     const struct rs_thread *thread = item->task.thread;
     struct watch *watch = rs_map_pointer(&wall->threads, (uint32_t)thread->tid);
@@ -226,14 +226,14 @@ static bool follow_parts(struct rs_wall *wall, uint64_t time)
 }
 
 /* Idle and dying tasks have no life to add up. */
-static bool concerns_a_thread(struct rs_wall *wall, const struct rs_walk_item *item)
+static bool concerns_a_thread(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
     if (!wall->start)
         begin(wall, item->time);
     return item->task.thread && item->task.thread->tid > 0;
 }
 
-static bool on_switch(struct rs_wall *wall, const struct rs_walk_item *item)
+static bool on_switch(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
     uint16_t misc = item->record->misc;
     bool out = misc & PERF_RECORD_MISC_SWITCH_OUT;
@@ -248,7 +248,7 @@ static bool on_switch(struct rs_wall *wall, const struct rs_walk_item *item)
     return ok;
 }
 
-static bool on_exit_or_rename(struct rs_wall *wall, const struct rs_walk_item *item)
+static bool on_exit_or_rename(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
     bool exits = item->record->type == PERF_RECORD_EXIT,
          execs = !exits && item->record->misc & PERF_RECORD_MISC_COMM_EXEC;
@@ -265,7 +265,7 @@ static bool on_exit_or_rename(struct rs_wall *wall, const struct rs_walk_item *i
            place_unsampled(wall, watch, watch->unplaced, item->time);
 }
 
-static bool on_fork(struct rs_wall *wall, const struct rs_walk_item *item)
+static bool on_fork(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
     struct rs_record fork;
     if (rs_record_decode(&wall->header->events.items[item->layout_event].layout, item->record, &fork, NULL) < 0 ||
@@ -274,7 +274,7 @@ static bool on_fork(struct rs_wall *wall, const struct rs_walk_item *item)
     return new_watch(wall, fork.task.tid, RS_STATE_RUNNABLE, item->time) != NULL;
 }
 
-bool rs_wall_record(struct rs_wall *wall, const struct rs_walk_item *item)
+bool rs_wall_record(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
     if (!follow_parts(wall, item->time))
         return false;
@@ -303,7 +303,7 @@ bool rs_wall_record(struct rs_wall *wall, const struct rs_walk_item *item)
     }
 }
 
-static bool on_waking(struct rs_wall *wall, const struct rs_walk_item *item)
+static bool on_waking(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
     struct rs_sample sample;
     if (rs_sample_decode(&wall->header->events.items[item->layout_event].layout, item->record, &sample, NULL) < 0 ||
@@ -324,7 +324,8 @@ static bool on_waking(struct rs_wall *wall, const struct rs_walk_item *item)
     return enter(wall, watch, RS_STATE_RUNNABLE, by_thread ? item->task.thread : NULL, item->time);
 }
 
-static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struct rs_walk_item *item, uint32_t stack)
+static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struct rs_pipeline_item *item,
+                          uint32_t stack)
 {
     const struct perf_event_attr *attr = &wall->header->events.items[item->event].attr;
     uint64_t stands_for = rs_sampled_time(attr, 1, item->period);
@@ -362,7 +363,7 @@ static bool places_running_time(const struct rs_wall *wall, uint32_t event)
             (uint32_t)attr->config == (uint32_t)clock->config);
 }
 
-bool rs_wall_sample(struct rs_wall *wall, const struct rs_walk_item *item, uint32_t stack)
+bool rs_wall_sample(struct rs_wall *wall, const struct rs_pipeline_item *item, uint32_t stack)
 {
     if (!follow_parts(wall, item->time))
         return false;

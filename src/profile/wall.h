@@ -30,9 +30,9 @@ struct rs_wall {
     bool knows_parts;
 };
 
-bool rs_wall_record(struct rs_wall *wall, const struct rs_walk_item *item);
+bool rs_wall_record(struct rs_wall *wall, const struct rs_pipeline_item *item);
 /* `stack` is RS_NONE for a sample that the filter drops. */
-bool rs_wall_sample(struct rs_wall *wall, const struct rs_walk_item *item, uint32_t stack);
+bool rs_wall_sample(struct rs_wall *wall, const struct rs_pipeline_item *item, uint32_t stack);
 
 /* Counts what each thread is doing up to the end of what was read. With `forget_stacks`, waits go on without theirs. */
 bool rs_wall_settle(struct rs_wall *wall, bool forget_stacks);

@@ -6,5 +6,5 @@ profile_sources += files(
   'file_source.c',
   'order.c',
   'queue.c',
-  'shelf.c',
+  'spill.c',
 )

@@ -5,7 +5,7 @@
 
 #include "stream/heap.h"
 
-/* Enough that merging onto the shelf makes headway. */
+/* Enough that merging into the spill file makes headway. */
 #define MIN_RESIDENT_CHUNKS 4
 /* A batch keeps its used-up chunks in memory, however few of their records it has. */
 #define MAX_CHUNKS_IN_BATCH (RS_BATCH_BYTES / RS_CHUNK_SIZE)
@@ -29,7 +29,7 @@ void rs_order_free(struct rs_order *order)
     for (size_t i = 0; i < order->heap.count; i++)
         rs_chunks_free(order->heap.items[i].chunk);
     rs_vector_free(&order->heap);
-    rs_shelf_free(&order->shelf);
+    rs_spill_free(&order->spill);
     rs_chunks_free(order->spares);
     rs_chunks_free(order->used_up);
 }
@@ -97,7 +97,7 @@ void rs_order_reclaim(struct rs_order *order)
     }
 }
 
-static int shelve_as_one_run(struct rs_order *order, struct rs_chunk *run, struct rs_error *error)
+static int spill_as_one_run(struct rs_order *order, struct rs_chunk *run, struct rs_error *error)
 {
     order->is_crowded = true;
     while (order->heap.count) {
@@ -105,7 +105,7 @@ static int shelve_as_one_run(struct rs_order *order, struct rs_chunk *run, struc
         struct rs_chunk_entry entry = order->heap.items[0].first;
         const struct perf_event_header *record = rs_chunk_record(chunk, &entry);
         if (record->size > RS_CHUNK_SIZE - run->size) {
-            int result = rs_shelf_put(&order->shelf, run, error);
+            int result = rs_spill_put(&order->spill, run, error);
             if (result < 0)
                 return result;
             run->size = run->entries.count = 0;
@@ -118,7 +118,7 @@ static int shelve_as_one_run(struct rs_order *order, struct rs_chunk *run, struc
         step(order);
     }
     rs_order_reclaim(order);
-    return rs_shelf_put(&order->shelf, run, error);
+    return rs_spill_put(&order->spill, run, error);
 }
 
 /* The chunk that is needed last, of those that the merge has not begun; or SIZE_MAX. */
@@ -145,7 +145,7 @@ static int make_room(struct rs_order *order, struct rs_error *error)
         struct rs_chunk *chunk = last == SIZE_MAX ? rs_chunk_take(&order->spares) : dismiss(order, last);
         if (!chunk)
             return rs_fail_memory(error);
-        result = last == SIZE_MAX ? shelve_as_one_run(order, chunk, error) : rs_shelf_put(&order->shelf, chunk, error);
+        result = last == SIZE_MAX ? spill_as_one_run(order, chunk, error) : rs_spill_put(&order->spill, chunk, error);
         rs_chunks_recycle(&order->spares, chunk);
     }
     return result;
@@ -162,7 +162,7 @@ int rs_order_add(struct rs_order *order, struct rs_chunk *chunk, struct rs_error
     return result < 0 ? result : make_room(order, error);
 }
 
-static int fetch_from_shelf(struct rs_order *order, struct rs_error *error)
+static int fetch_from_spill(struct rs_order *order, struct rs_error *error)
 {
     int result = make_room(order, error);
     if (result < 0)
@@ -170,14 +170,14 @@ static int fetch_from_shelf(struct rs_order *order, struct rs_error *error)
     struct rs_chunk *chunk = rs_chunk_take(&order->spares);
     if (!chunk)
         return rs_fail_memory(error);
-    return admit(order, chunk, rs_shelf_get(&order->shelf, order->indexer.header, chunk, error), error);
+    return admit(order, chunk, rs_spill_get(&order->spill, order->indexer.header, chunk, error), error);
 }
 
 /* The earliest entry that waits and is no sample, or may be none. */
 static struct rs_chunk_entry find_barrier(struct rs_order *order)
 {
-    const struct rs_chunk_entry *shelved = rs_shelf_first(&order->shelf);
-    struct rs_chunk_entry barrier = shelved ? *shelved : (struct rs_chunk_entry){.time = UINT64_MAX};
+    const struct rs_chunk_entry *spilled = rs_spill_first(&order->spill);
+    struct rs_chunk_entry barrier = spilled ? *spilled : (struct rs_chunk_entry){.time = UINT64_MAX};
     for (size_t i = 0; i < order->heap.count; i++) {
         struct rs_chunk *chunk = order->heap.items[i].chunk;
         const struct rs_chunk_entry *entries = chunk->entries.items;
@@ -238,12 +238,12 @@ int rs_order_take(struct rs_order *order, struct rs_item items[RS_BATCH_ITEMS], 
     int count = 0;
     while (count < RS_BATCH_ITEMS && bytes < RS_BATCH_BYTES && used_up < MAX_CHUNKS_IN_BATCH) {
         const struct rs_resident_chunk *top = order->heap.count ? order->heap.items : NULL;
-        const struct rs_chunk_entry *shelved = rs_shelf_first(&order->shelf);
-        if (shelved && (!top || rs_entry_precedes(shelved, &top->first))) {
+        const struct rs_chunk_entry *spilled = rs_spill_first(&order->spill);
+        if (spilled && (!top || rs_entry_precedes(spilled, &top->first))) {
             /* Making room may reuse any chunk, so it waits until no item points into them. */
-            if (shelved->time > safe || (count && is_over_budget(order)))
+            if (spilled->time > safe || (count && is_over_budget(order)))
                 break;
-            int result = fetch_from_shelf(order, error);
+            int result = fetch_from_spill(order, error);
             if (result < 0)
                 return result;
             continue;

@@ -3,15 +3,15 @@
  * Puts records in time order within a memory budget, by merging sorted chunks.
  *
  * Records wait until a round says that nothing older can follow. Past the budget, the chunks that are needed last go to
- * the shelf until the merge reaches them. If more chunks overlap in time than fit, they are merged onto the shelf as
- * one run, of which only one chunk is needed at a time. Records of equal time keep the order that they came in, so the
- * result never depends on the budget. One thread at a time.
+ * the spill file until the merge reaches them. If more chunks overlap in time than fit, they are merged into the spill
+ * file as one run, of which only one chunk is needed at a time. Records of equal time keep the order that they came in,
+ * so the result never depends on the budget. One thread at a time.
  */
 #ifndef RS_STREAM_ORDER_H
 #define RS_STREAM_ORDER_H
 
-#include "stream/shelf.h"
 #include "stream/source.h"
+#include "stream/spill.h"
 
 #define RS_ORDER_DEFAULT_MEMORY (16 * RS_MIB)
 
@@ -25,11 +25,11 @@ struct rs_order {
     struct rs_tally *tally;
     size_t budget, resident_bytes;
     RS_VECTOR(struct rs_resident_chunk) heap;
-    struct rs_shelf shelf;
+    struct rs_spill spill;
     uint64_t time; /* of the newest record given out */
     /*
-     * Chunks have had to be merged onto the shelf. A batch may then touch a whole budget's chunks for a record each,
-     * so from here on the caller copies the records that it takes, and new chunks are not lent.
+     * Chunks have had to be merged into the spill file. A batch may then touch a whole budget's chunks for a record
+     * each, so from here on the caller copies the records that it takes, and new chunks are not lent.
      */
     bool is_crowded;
     struct rs_sieve *sieve; /* may be NULL */

@@ -34,7 +34,7 @@ static uint64_t aliased_time(const struct rs_names_encoder *encoder, uint64_t ti
     return encoder->alias.start + (time - RS_MIN(time, encoder->alias.first_time));
 }
 
-static void put_entry(struct rs_names_encoder *encoder, const struct rs_location *location, uint64_t from)
+static void put_entry(struct rs_names_encoder *encoder, const struct rs_cached_answer *location, uint64_t from)
 {
     struct rs_buffer *out = &encoder->entries;
     rs_buffer_uleb128(out, location->offset - encoder->last_offset);
@@ -66,7 +66,7 @@ static void put_offset(struct rs_names_encoder *encoder, struct rs_object *objec
         struct rs_code_version version = object->changes ? history->items[i] : always;
         if (i + 1 < count && history->items[i + 1].from <= encoder->since)
             continue;
-        const struct rs_location *location =
+        const struct rs_cached_answer *location =
             rs_symbolizer_locate(encoder->symbolizer, object, version.epoch, offset, true);
         if (!location)
             encoder->failed = true;

@@ -19,9 +19,8 @@ struct rs_symbolizer {
     size_t embedded_indexed;
 };
 
-/* A cached answer. */
-struct rs_location {
-    struct rs_location *next; /* with the same hash */
+struct rs_cached_answer {
+    struct rs_cached_answer *next; /* with the same hash */
     uint64_t offset, start, size;
     uint32_t epoch;
     uint16_t count;
@@ -64,7 +63,7 @@ void rs_sources_preload(struct rs_symbolizer *symbolizer, struct rs_object *obje
 void rs_sources_problem(struct rs_symbolizer *symbolizer, struct rs_object *object, struct rs_buffer *text);
 
 /* The cached answer, made now if need be; NULL when out of memory. */
-struct rs_location *rs_symbolizer_locate(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch,
-                                         uint64_t offset, bool with_source);
+struct rs_cached_answer *rs_symbolizer_locate(struct rs_symbolizer *symbolizer, struct rs_object *object,
+                                              uint32_t epoch, uint64_t offset, bool with_source);
 
 #endif

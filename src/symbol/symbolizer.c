@@ -159,14 +159,14 @@ uint32_t rs_symbolizer_find_epoch(struct rs_symbolizer *symbolizer, struct rs_ob
     return epoch;
 }
 
-struct rs_location *rs_symbolizer_locate(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch,
-                                         uint64_t offset, bool with_source)
+struct rs_cached_answer *rs_symbolizer_locate(struct rs_symbolizer *symbolizer, struct rs_object *object,
+                                              uint32_t epoch, uint64_t offset, bool with_source)
 {
     struct rs_object_names *names = rs_object_names(object);
     struct rs_map_entry *entry = rs_map_insert(&names->locations[with_source], offset ^ (uint64_t)epoch << 40);
     if (!entry)
         return NULL;
-    for (struct rs_location *location = entry->pointer; location; location = location->next)
+    for (struct rs_cached_answer *location = entry->pointer; location; location = location->next)
         if (location->offset == offset && location->epoch == epoch)
             return location;
 
@@ -175,11 +175,11 @@ struct rs_location *rs_symbolizer_locate(struct rs_symbolizer *symbolizer, struc
     if (!rs_sources_describe(symbolizer, object, epoch, offset, with_source, &answer))
         return NULL;
     size_t frames_size = answer.count * sizeof *answer.frames;
-    struct rs_location *location = rs_arena_alloc(&names->arena, sizeof *location + frames_size);
+    struct rs_cached_answer *location = rs_arena_alloc(&names->arena, sizeof *location + frames_size);
     if (!location)
         return NULL;
-    *location = (struct rs_location){entry->pointer,         offset,          answer.start, answer.size, epoch,
-                                     (uint16_t)answer.count, answer.synthetic};
+    *location = (struct rs_cached_answer){entry->pointer,         offset,          answer.start, answer.size, epoch,
+                                          (uint16_t)answer.count, answer.synthetic};
     memcpy(location->frames, answer.frames, frames_size);
     return entry->pointer = location;
 }
@@ -197,7 +197,7 @@ static const char *shown_name(struct rs_object_names *names, const char *raw_nam
     return entry ? entry->pointer : NULL;
 }
 
-static bool demangle_from(struct rs_object_names *names, struct rs_location *location, size_t first)
+static bool demangle_from(struct rs_object_names *names, struct rs_cached_answer *location, size_t first)
 {
     for (struct rs_source_frame *frame = location->frames + first; frame < location->frames + location->count; frame++)
         if (frame->raw_name && !frame->name && !(frame->name = shown_name(names, frame->raw_name)))
@@ -211,7 +211,7 @@ int rs_symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object, uin
     struct rs_object_names *names = rs_object_names(object);
     *symbol = (struct rs_symbol){0};
     pthread_mutex_lock(&names->lock);
-    struct rs_location *location = rs_symbolizer_locate(symbolizer, object, epoch, offset, flags != 0);
+    struct rs_cached_answer *location = rs_symbolizer_locate(symbolizer, object, epoch, offset, flags != 0);
     size_t outermost = location && location->count ? location->count - 1u : 0;
     bool good = location && demangle_from(names, location, flags & RS_SYMBOLIZE_INLINE ? 0 : outermost);
     if (good && location->count) {

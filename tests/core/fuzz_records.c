@@ -2,7 +2,7 @@
 /* The input is five words that make an attribute, and then a record. Whatever decodes must encode and decode again. */
 #include <stdlib.h>
 
-#include "record/encode.h"
+#include "codec/encode.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -206,7 +206,7 @@ static uint64_t fake_cycles(void)
 
 static bool read_page(struct rs_reading *reading)
 {
-    return rs_user_read_with(&page, (struct rs_registers){fake_counter, fake_cycles}, reading);
+    return rs_user_read_with(&page, (struct rs_counter_registers){fake_counter, fake_cycles}, reading);
 }
 
 static void reset_page(void)

@@ -2,8 +2,8 @@
 /* The decoder against bytes laid out by hand from the ABI, against the encoder, and against the real kernel. */
 #include <sys/prctl.h>
 
+#include "codec/encode.h"
 #include "core/kernel.h"
-#include "record/encode.h"
 
 #define ALL_FIELDS ((UINT64_C(1) << 24) - 1)
 #define ALL_FORMATS 31

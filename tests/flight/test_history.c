@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "support/unit.h"
 
+#include "codec/encode.h"
 #include "flight/history.h"
-#include "record/encode.h"
 
 #define SAMPLES 20000
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "record/encode.h"
+#include "codec/encode.h"
 
 #define HELD_BATCHES 4
 

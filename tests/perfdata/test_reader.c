@@ -6,9 +6,9 @@
 #include <zstd.h>
 
 #include "base/file.h"
+#include "codec/encode.h"
 #include "fixture.h"
 #include "perfdata/tracing.h"
-#include "record/encode.h"
 
 static struct rs_header header;
 static struct rs_buffer records, section;

@@ -6,8 +6,8 @@
 #include <ringside/recording.h>
 #include <ringside/recording_writer.h>
 
+#include "codec/encode.h"
 #include "fixture.h"
-#include "record/encode.h"
 #include "support/faults.h"
 #include "unwind/chain.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Samples that a source changes: those with counter values, and those with deferred call chains. */
+#include "codec/encode.h"
 #include "fixture.h"
-#include "record/encode.h"
 #include "stream/queue.h"
 
 #define KERNEL PERF_CONTEXT_KERNEL

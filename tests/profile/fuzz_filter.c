@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/parse.h"
-#include "profile/filter.h"
+#include "pipeline/filter.h"
 #include "profile/parts.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "codec/encode.h"
 #include "perfdata/writer.h"
 #include "profile/analysis.h"
-#include "record/encode.h"
 #include "stream/source.h"
 #include "support/unit.h"
 #include "symbol/symbolizer.h"

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "record/encode.h"
+#include "codec/encode.h"
 #include "symbol/symbolizer.h"
 
 void story_begin(struct story *story, struct perf_event_attr flags)

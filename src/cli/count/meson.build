@@ -1,1 +1,1 @@
-tool_sources += files('commands.c', 'doctor.c', 'list.c', 'stat.c', 'stat_run.c')
+tool_sources += files('doctor.c', 'list.c', 'stat.c', 'stat_run.c')

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <unistd.h>
 
-#include "cli/export/commands.h"
+#include "cli/command.h"
 #include "cli/export/job.h"
 #include "cli/message.h"
 #include "output/export/export.h"

@@ -1,1 +1,1 @@
-tool_sources += files('browser.c', 'commands.c', 'convert.c', 'export.c', 'job.c', 'view.c')
+tool_sources += files('browser.c', 'convert.c', 'export.c', 'job.c', 'view.c')

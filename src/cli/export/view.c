@@ -2,8 +2,8 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "cli/command.h"
 #include "cli/export/browser.h"
-#include "cli/export/commands.h"
 #include "cli/export/job.h"
 #include "cli/message.h"
 #include "output/export/export.h"

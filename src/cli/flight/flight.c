@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/parse.h"
+#include "cli/command.h"
 #include "cli/export/convert.h"
-#include "cli/flight/commands.h"
 #include "cli/flight/hook.h"
 #include "cli/message.h"
 #include "cli/record/target.h"

@@ -1,1 +1,1 @@
-tool_sources += files('commands.c', 'flight.c', 'hook.c', 'snapshot.c')
+tool_sources += files('flight.c', 'hook.c', 'snapshot.c')

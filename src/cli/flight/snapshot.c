@@ -7,7 +7,7 @@
 #include <ringside/flight.h>
 
 #include "base/file.h"
-#include "cli/flight/commands.h"
+#include "cli/command.h"
 #include "cli/message.h"
 #include "output/common/json.h"
 #include "output/common/number.h"

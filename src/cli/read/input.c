@@ -7,7 +7,7 @@
 #include "cli/message.h"
 #include "cli/read/heap.h"
 #include "cli/read/progress.h"
-#include "profile/walk.h"
+#include "pipeline/pipeline.h"
 #include "stream/source.h"
 #include "symbol/symbolizer.h"
 
@@ -144,7 +144,7 @@ static int analyze(struct cli_recording *recording, const struct rs_analysis_opt
 int cli_recording_analyze(struct cli_recording *recording, const struct cli_input *input,
                           const struct rs_analysis_options *options, struct rs_error *error)
 {
-    cli_heap_expect(recording->source->tally->bytes_total, rs_walk_thread_count(options->threads));
+    cli_heap_expect(recording->source->tally->bytes_total, rs_pipeline_thread_count(options->threads));
     /* The recorder at the other end of a pipe, and its program, share our terminal. */
     bool shows_progress = !input->quiet && recording->source->tally->bytes_total;
     if (shows_progress)

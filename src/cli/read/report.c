@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/clock.h"
-#include "cli/explore/browse.h"
 #include "cli/message.h"
 #include "cli/read/show.h"
 #include "cli/read/terminal.h"
+#include "cli/tui/browse.h"
 #include "output/common/labels.h"
 
 enum choice {

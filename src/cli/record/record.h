@@ -22,6 +22,5 @@ struct cli_record_settings {
 
 extern const struct cli_option cli_record_options[];
 extern const char cli_record_perf_only_flags[];
-extern const struct cli_command cli_record_command;
 
 #endif

@@ -193,7 +193,7 @@ static inline void put_frame(struct rs_printer *printer, const struct rs_chain_f
                 frame, time);
 }
 
-void rs_put_location(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields)
+void rs_put_location(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
 {
     struct rs_chain_frame frame = rs_locate(&item->task, item->record->misc, item->ip);
     put_frame(printer, &frame, item->time, fields & RS_FIELDS_OF_CODE);
@@ -207,7 +207,7 @@ static void put_truncation(struct rs_printer *printer, enum rs_stack_end end, ui
         rs_buffer_printf(printer->out, "\t%16x [truncated]%s\n", 0, fields & RS_FIELD_DSO ? " ([unknown])" : "");
 }
 
-void rs_put_stack(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields)
+void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
 {
     const struct rs_script_plan *plan = printer->plan;
     bool unwound = plan->header->events.items[item->layout_event].attr.sample_type & PERF_SAMPLE_STACK_USER;

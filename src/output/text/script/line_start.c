@@ -8,13 +8,13 @@
 #include "output/common/number.h"
 #include "output/text/script/printer.h"
 
-bool rs_shows_stack(const struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields)
+bool rs_shows_stack(const struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
 {
     return (fields & RS_FIELD_IP) && !printer->plan->options.hide_stacks &&
            (item->chain_length || rs_event_has_stacks(&printer->plan->header->events.items[item->layout_event].attr));
 }
 
-static uint64_t shown_time(struct rs_printer *printer, const struct rs_walk_item *item)
+static uint64_t shown_time(struct rs_printer *printer, const struct rs_pipeline_item *item)
 {
     const struct rs_script_plan *plan = printer->plan;
     uint64_t time = rs_record_time(&plan->header->events.items[item->layout_event].layout, item->record);
@@ -29,7 +29,7 @@ static uint64_t shown_time(struct rs_printer *printer, const struct rs_walk_item
     return elapsed;
 }
 
-static uint64_t time_of_day(const struct rs_printer *printer, const struct rs_walk_item *item)
+static uint64_t time_of_day(const struct rs_printer *printer, const struct rs_pipeline_item *item)
 {
     return printer->plan->header->clock.wall_time + (item->time - printer->plan->header->clock.time);
 }
@@ -78,7 +78,8 @@ static void put_ids(struct rs_buffer *out, const struct rs_thread *thread, uint3
     }
 }
 
-void rs_put_line_start(struct rs_printer *printer, const struct rs_walk_item *item, const char *comm, uint32_t fields)
+void rs_put_line_start(struct rs_printer *printer, const struct rs_pipeline_item *item, const char *comm,
+                       uint32_t fields)
 {
     const struct rs_script_options *options = &printer->plan->options;
     struct rs_buffer *out = printer->out;
@@ -107,7 +108,7 @@ void rs_put_line_start(struct rs_printer *printer, const struct rs_walk_item *it
     }
 }
 
-void rs_json_line_start(struct rs_printer *printer, struct rs_json *json, const struct rs_walk_item *item,
+void rs_json_line_start(struct rs_printer *printer, struct rs_json *json, const struct rs_pipeline_item *item,
                         const char *comm, uint32_t fields)
 {
     const struct rs_thread *thread = item->task.thread;

@@ -6,8 +6,8 @@
 #include "base/index.h"
 #include "output/common/json.h"
 #include "output/text/script/script.h"
-#include "profile/frames.h"
-#include "profile/walk.h"
+#include "pipeline/frames.h"
+#include "pipeline/pipeline.h"
 #include "symbol/symbolizer.h"
 
 /* Read-only while the walk runs. */
@@ -57,12 +57,12 @@ void rs_put_symbol(struct rs_buffer *out, const struct rs_place *place, const ch
 void rs_put_object(struct rs_buffer *out, const struct rs_place *place, uint32_t fields);
 
 /* The sample's own address, or each frame of its stack: lines of text, or JSON. */
-void rs_put_location(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields);
-void rs_put_stack(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields);
+void rs_put_location(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
+void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
 void rs_frame_cache_free(struct rs_frame_cache *cache);
 
 /* Decodes the sample if `fields` need more than the item has, and returns those of them that can be shown. */
-static inline uint32_t rs_decode_details(const struct rs_printer *printer, const struct rs_walk_item *item,
+static inline uint32_t rs_decode_details(const struct rs_printer *printer, const struct rs_pipeline_item *item,
                                          uint32_t fields, struct rs_sample *sample)
 {
     if (!(fields & RS_FIELDS_OF_DETAIL))
@@ -74,16 +74,17 @@ static inline uint32_t rs_decode_details(const struct rs_printer *printer, const
     return item->event == item->layout_event ? fields : fields & rs_fields_in(sample->fields);
 }
 
-bool rs_shows_stack(const struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields);
+bool rs_shows_stack(const struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
 
 /* From the name of the thread to the time. */
-void rs_put_line_start(struct rs_printer *printer, const struct rs_walk_item *item, const char *comm, uint32_t fields);
-void rs_json_line_start(struct rs_printer *printer, struct rs_json *json, const struct rs_walk_item *item,
+void rs_put_line_start(struct rs_printer *printer, const struct rs_pipeline_item *item, const char *comm,
+                       uint32_t fields);
+void rs_json_line_start(struct rs_printer *printer, struct rs_json *json, const struct rs_pipeline_item *item,
                         const char *comm, uint32_t fields);
 
-void rs_put_sample_text(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields);
-void rs_put_sample_json(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields);
+void rs_put_sample_text(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
+void rs_put_sample_json(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
 /* A record that is no sample, in either form. */
-void rs_put_side_record(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields);
+void rs_put_side_record(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
 
 #endif

@@ -38,7 +38,7 @@ static void put_registers(struct rs_json *json, const char *key, uint32_t machin
     rs_json_close(json);
 }
 
-static void put_branch_end(struct rs_printer *printer, struct rs_json *json, const struct rs_walk_item *item,
+static void put_branch_end(struct rs_printer *printer, struct rs_json *json, const struct rs_pipeline_item *item,
                            const char *key, uint64_t address, uint32_t fields)
 {
     struct rs_chain_frame frame = rs_locate_anywhere(&item->task, address);
@@ -53,7 +53,7 @@ static void put_branch_end(struct rs_printer *printer, struct rs_json *json, con
     rs_json_close(json);
 }
 
-static void put_branches(struct rs_printer *printer, struct rs_json *json, const struct rs_walk_item *item,
+static void put_branches(struct rs_printer *printer, struct rs_json *json, const struct rs_pipeline_item *item,
                          const struct rs_sample *sample, uint32_t fields)
 {
     rs_json_array(json, "brstack");
@@ -82,7 +82,8 @@ static void drop_last_comma(struct rs_buffer *out)
     out->size -= out->size && out->data[out->size - 1] == ',';
 }
 
-static void put_code(struct rs_printer *printer, struct rs_json *json, const struct rs_walk_item *item, uint32_t fields)
+static void put_code(struct rs_printer *printer, struct rs_json *json, const struct rs_pipeline_item *item,
+                     uint32_t fields)
 {
     rs_json_raw(json, NULL, "", 0);
     rs_put_location(printer, item, fields);
@@ -95,7 +96,7 @@ static void put_code(struct rs_printer *printer, struct rs_json *json, const str
     rs_json_close(json);
 }
 
-void rs_put_sample_json(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields)
+void rs_put_sample_json(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
 {
     const struct rs_header *header = printer->plan->header;
     struct rs_json json = {.out = printer->out};

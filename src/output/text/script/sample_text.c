@@ -11,7 +11,7 @@
 struct line {
     struct rs_printer *printer;
     struct rs_buffer *out;
-    const struct rs_walk_item *item;
+    const struct rs_pipeline_item *item;
     uint32_t fields;
     struct rs_sample sample;
 };
@@ -152,7 +152,7 @@ static void put_trailing_details(const struct line *line)
         put_page_size(line->out, line->sample.code_page_size);
 }
 
-void rs_put_sample_text(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields)
+void rs_put_sample_text(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
 {
     struct rs_buffer *out = printer->out;
     struct line line; /* not zeroed: the sample is large, and mostly not needed */

@@ -17,7 +17,7 @@ struct rs_script {
     struct rs_script_plan plan;
     struct rs_source *source;
     struct rs_sink *sink;
-    struct rs_walk *walk;
+    struct rs_pipeline *pipeline;
     struct rs_arena texts;
     struct worker *workers;
     unsigned worker_count;
@@ -25,7 +25,7 @@ struct rs_script {
     uint64_t lost;
 };
 
-static bool keeps_code(struct rs_printer *printer, const struct rs_walk_item *item)
+static bool keeps_code(struct rs_printer *printer, const struct rs_pipeline_item *item)
 {
     struct rs_chain_frame frame = rs_locate(&item->task, item->record->misc, item->ip);
     struct rs_place place = rs_find_place(printer, &frame, item->time, 0);
@@ -33,7 +33,7 @@ static bool keeps_code(struct rs_printer *printer, const struct rs_walk_item *it
                                 place.symbol.function.name);
 }
 
-static void print_item(struct rs_printer *printer, const struct rs_walk_item *item)
+static void print_item(struct rs_printer *printer, const struct rs_pipeline_item *item)
 {
     const struct rs_script_plan *plan = printer->plan;
     uint32_t type = item->record->type;
@@ -48,7 +48,7 @@ static void print_item(struct rs_printer *printer, const struct rs_walk_item *it
     }
 }
 
-static int work(void *context, unsigned worker, struct rs_walk_batch *batch, struct rs_error *error RS_UNUSED)
+static int work(void *context, unsigned worker, struct rs_pipeline_batch *batch, struct rs_error *error RS_UNUSED)
 {
     struct rs_script *script = context;
     struct rs_printer *printer = &script->workers[worker].printer;
@@ -62,11 +62,11 @@ static int work(void *context, unsigned worker, struct rs_walk_batch *batch, str
     return 0;
 }
 
-static int commit(void *context, const struct rs_walk_batch *batch, struct rs_error *error)
+static int commit(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_script *script = context;
     for (size_t i = 0; i < batch->count; i++) {
-        const struct rs_walk_item *item = &batch->items[i];
+        const struct rs_pipeline_item *item = &batch->items[i];
         struct rs_record record;
         if (item->record->type == PERF_RECORD_LOST &&
             rs_record_decode(&script->plan.header->events.items[item->layout_event].layout, item->record, &record,
@@ -127,7 +127,7 @@ static int open_tracepoints(struct rs_script *script, struct rs_error *error)
     return 0;
 }
 
-static int start_walk(struct rs_script *script, struct rs_objects *objects, struct rs_error *error)
+static int start_pipeline(struct rs_script *script, struct rs_objects *objects, struct rs_error *error)
 {
     const struct rs_script_plan *plan = &script->plan;
     uint32_t used = 0;
@@ -136,7 +136,7 @@ static int start_walk(struct rs_script *script, struct rs_objects *objects, stru
     if ((used & RS_FIELD_TRACE) && open_tracepoints(script, error) < 0)
         return -ENOMEM;
     script->in_order = plan->options.time_base || (used & (RS_FIELD_TRACE | RS_FIELD_CGROUP | RS_FIELD_DATA_SRC));
-    struct rs_walk_options options = {
+    struct rs_pipeline_options options = {
         .threads = script->worker_count,
         .stacks = !plan->options.hide_stacks && (used & RS_FIELD_IP),
         .filter = plan->filter,
@@ -146,12 +146,12 @@ static int start_walk(struct rs_script *script, struct rs_objects *objects, stru
     };
     for (unsigned i = 0; i < script->worker_count; i++)
         script->workers[i].printer.plan = plan;
-    script->walk = rs_walk_new(script->source, objects, &options, error);
-    if (!script->walk)
+    script->pipeline = rs_pipeline_new(script->source, objects, &options, error);
+    if (!script->pipeline)
         return -ENOMEM;
     if (script->in_order) {
         script->workers[0].printer.out = &script->sink->buffer;
-        script->workers[0].printer.machine = rs_walk_machine(script->walk);
+        script->workers[0].printer.machine = rs_pipeline_machine(script->pipeline);
     }
     return 0;
 }
@@ -169,7 +169,7 @@ static int prepare(struct rs_script *script, struct rs_objects *objects, struct 
     if (!plan->filter)
         return -EINVAL;
     int result = rs_fields_for_events(&plan->options.fields, header, plan->options.json, plan->fields, error);
-    return result < 0 ? result : start_walk(script, objects, error);
+    return result < 0 ? result : start_pipeline(script, objects, error);
 }
 
 struct rs_script *rs_script_new(struct rs_source *source, struct rs_objects *objects, struct rs_symbolizer *symbolizer,
@@ -183,7 +183,7 @@ struct rs_script *rs_script_new(struct rs_source *source, struct rs_objects *obj
     script->plan = (struct rs_script_plan){.options = *options, .header = source->header, .symbolizer = symbolizer};
     script->source = source;
     script->sink = sink;
-    script->worker_count = rs_walk_thread_count(options->threads);
+    script->worker_count = rs_pipeline_thread_count(options->threads);
     if (prepare(script, objects, error) == 0)
         return script;
     rs_script_free(script);
@@ -194,7 +194,7 @@ void rs_script_free(struct rs_script *script)
 {
     if (!script)
         return;
-    rs_walk_free(script->walk);
+    rs_pipeline_free(script->pipeline);
     for (unsigned i = 0; script->workers && i < script->worker_count; i++) {
         rs_frame_cache_free(&script->workers[i].printer.cache);
         rs_tracepoints_free(script->workers[i].printer.tracepoints);
@@ -209,14 +209,14 @@ void rs_script_free(struct rs_script *script)
 
 int rs_script_step(struct rs_script *script, struct rs_error *error)
 {
-    int result = rs_walk_step(script->walk, error);
+    int result = rs_pipeline_step(script->pipeline, error);
     if (result != 0)
         return result;
     rs_sink_flush(script->sink);
     if (script->lost)
         warn(script, "records lost while recording: %s; 'ringside info' has the account",
              rs_count_text(script->lost).text);
-    if (rs_walk_damaged_records(script->walk))
-        warn(script, "damaged records skipped: %s", rs_count_text(rs_walk_damaged_records(script->walk)).text);
+    if (rs_pipeline_damaged_records(script->pipeline))
+        warn(script, "damaged records skipped: %s", rs_count_text(rs_pipeline_damaged_records(script->pipeline)).text);
     return rs_sink_check(script->sink, error);
 }

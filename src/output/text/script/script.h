@@ -5,7 +5,7 @@
 
 #include "output/common/sink.h"
 #include "output/text/script/fields.h"
-#include "profile/filter.h"
+#include "pipeline/filter.h"
 
 struct rs_objects;
 struct rs_source;

@@ -88,7 +88,7 @@ static void describe(struct rs_buffer *out, const struct rs_record *record)
     }
 }
 
-void rs_put_side_record(struct rs_printer *printer, const struct rs_walk_item *item, uint32_t fields)
+void rs_put_side_record(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
 {
     struct rs_record record;
     if (rs_record_decode(&printer->plan->header->events.items[item->layout_event].layout, item->record, &record, NULL) <

@@ -5,7 +5,7 @@
 
 #include "output/text/script/print_format.h"
 #include "perfdata/tracing.h"
-#include "profile/frames.h"
+#include "pipeline/frames.h"
 #include "symbol/symbolizer.h"
 
 struct rs_tracepoints {

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/top/live.h"
+
+#include "base/clock.h"
+#include "merge/profiles.h"
+#include "symbol/symbolizer.h"
+
+#define READ_TIME (20 * RS_MILLISECOND)
+/* So many objects may gather between sweeps. Each file among them holds a descriptor. */
+#define SWEEP_SLACK 64
+
+int cli_live_open(struct cli_live *live, struct rs_session *session, struct rs_objects_options naming,
+                  const struct rs_analysis_options *options, uint64_t window, struct rs_error *error)
+{
+    *live = (struct cli_live){.session = session, .window = window, .last_cut = rs_now()};
+    naming.header = rs_session_header(session);
+    naming.live = true;
+    bool ok =
+        (live->objects = rs_objects_new(&naming, error)) &&
+        (live->symbolizer = rs_symbolizer_new(live->objects, error)) &&
+        (live->analysis = rs_analysis_new(rs_session_source(session), live->objects, live->symbolizer, options, error));
+    return ok ? 0 : rs_negative(-error->code);
+}
+
+static void drop_oldest(struct cli_live *live, size_t count)
+{
+    for (size_t i = 0; i < live->slices.count; i++) {
+        if (i < count) {
+            rs_profile_free(live->slices.items[i]);
+        } else {
+            live->slices.items[i - count] = live->slices.items[i];
+            live->starts.items[i - count] = live->starts.items[i];
+        }
+    }
+    live->starts.count = live->slices.count -= count;
+}
+
+void cli_live_forget(struct cli_live *live)
+{
+    drop_oldest(live, live->slices.count);
+}
+
+void cli_live_close(struct cli_live *live)
+{
+    cli_live_forget(live);
+    rs_vector_free(&live->slices);
+    rs_vector_free(&live->starts);
+    rs_analysis_free(live->analysis);
+    rs_symbolizer_free(live->symbolizer);
+    rs_objects_free(live->objects);
+}
+
+int cli_live_read(struct cli_live *live, struct rs_error *error)
+{
+    uint64_t deadline = rs_now() + READ_TIME;
+    int result;
+    while ((result = rs_analysis_step(live->analysis, error)) > 0 && rs_now() < deadline)
+        continue;
+    rs_objects_poll(live->objects, rs_session_now(live->session));
+    return result == -EAGAIN ? 0 : result;
+}
+
+static size_t count_objects(const struct rs_objects *objects)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < rs_objects_count(objects); i++)
+        count += rs_objects_at(objects, i) != NULL;
+    return count;
+}
+
+static void mark_modules(const struct rs_profile *profile)
+{
+    for (size_t i = 0; profile && i < profile->modules.count; i++)
+        if (profile->modules.items[i].object)
+            rs_object_mark(profile->modules.items[i].object);
+}
+
+static int sweep(struct cli_live *live, const struct rs_profile *shown, struct rs_error *error)
+{
+    if (count_objects(live->objects) < live->objects_kept + SWEEP_SLACK)
+        return 0;
+    mark_modules(shown);
+    for (size_t i = 0; i < live->slices.count; i++)
+        mark_modules(live->slices.items[i]);
+    int result = rs_analysis_sweep(live->analysis, error);
+    live->objects_kept = count_objects(live->objects);
+    return result;
+}
+
+int cli_live_cut(struct cli_live *live, const struct rs_profile *shown, struct rs_error *error)
+{
+    uint64_t now = rs_now();
+    if (!rs_vector_reserve(&live->slices, 1) || !rs_vector_reserve(&live->starts, 1))
+        return rs_fail_memory(error);
+    struct rs_profile *slice = rs_analysis_take(live->analysis, error);
+    if (!slice)
+        return rs_negative(-error->code);
+    uint64_t lost_records = rs_session_account(live->session).lost_records;
+    slice->account.lost_records += lost_records - live->lost_records;
+    live->lost_records = lost_records;
+    live->slices.items[live->slices.count++] = slice;
+    live->starts.items[live->starts.count++] = live->last_cut;
+    live->last_cut = now;
+
+    /* A slice goes when its middle has left the window. */
+    size_t old = 0;
+    while (old + 1 < live->slices.count &&
+           now - (live->starts.items[old] / 2 + live->starts.items[old + 1] / 2) > live->window)
+        old++;
+    drop_oldest(live, old);
+    return sweep(live, shown, error);
+}
+
+struct rs_profile *cli_live_sum(const struct cli_live *live, uint64_t *span, struct rs_error *error)
+{
+    *span = live->last_cut - live->starts.items[0];
+    return rs_profile_sum(live->slices.items, live->slices.count, error);
+}

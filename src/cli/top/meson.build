@@ -1,0 +1,1 @@
+tool_sources += files('command_output.c', 'live.c', 'top.c')

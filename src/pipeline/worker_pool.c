@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+#include "pipeline/worker_pool.h"
+
+#include <stdlib.h>
+
+#include "base/thread.h"
+
+struct rs_worker_pool {
+    void (*work)(void *context, unsigned worker, unsigned slot);
+    void *context;
+    unsigned slots, helper_count;
+    pthread_t helpers[RS_POOL_MOST_THREADS];
+
+    pthread_mutex_t lock;
+    pthread_cond_t job_waits, job_done;
+    uint64_t submitted, claimed, collected;
+    bool done[RS_POOL_MOST_SLOTS];
+    unsigned last_worker;
+    bool stopping;
+};
+
+/* Called with the lock, which is dropped for the work. */
+static void run_next_job(struct rs_worker_pool *pool, unsigned worker)
+{
+    unsigned slot = pool->claimed++ % pool->slots;
+    pthread_mutex_unlock(&pool->lock);
+    pool->work(pool->context, worker, slot);
+    pthread_mutex_lock(&pool->lock);
+    pool->done[slot] = true;
+    pthread_cond_signal(&pool->job_done);
+}
+
+static void *help(void *argument)
+{
+    struct rs_worker_pool *pool = argument;
+    pthread_mutex_lock(&pool->lock);
+    unsigned worker = ++pool->last_worker;
+    while (!pool->stopping) {
+        if (pool->claimed < pool->submitted)
+            run_next_job(pool, worker);
+        else
+            pthread_cond_wait(&pool->job_waits, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+struct rs_worker_pool *rs_worker_pool_new(unsigned threads, void (*work)(void *context, unsigned worker, unsigned slot),
+                                          void *context)
+{
+    struct rs_worker_pool *pool = malloc(sizeof *pool);
+    if (!pool)
+        return NULL;
+    *pool = (struct rs_worker_pool){
+        .work = work,
+        .context = context,
+        .slots = threads > 1 ? 2 * threads : 1,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .job_waits = PTHREAD_COND_INITIALIZER,
+        .job_done = PTHREAD_COND_INITIALIZER,
+    };
+    while (pool->helper_count + 1 < threads && rs_thread_start(&pool->helpers[pool->helper_count], help, pool) == 0)
+        pool->helper_count++;
+    return pool;
+}
+
+void rs_worker_pool_free(struct rs_worker_pool *pool)
+{
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->stopping = true;
+    pthread_cond_broadcast(&pool->job_waits);
+    pthread_mutex_unlock(&pool->lock);
+    for (unsigned i = 0; i < pool->helper_count; i++)
+        pthread_join(pool->helpers[i], NULL);
+    free(pool);
+}
+
+unsigned rs_worker_pool_free_slot(const struct rs_worker_pool *pool)
+{
+    return pool->submitted - pool->collected < pool->slots ? pool->submitted % pool->slots : RS_NONE;
+}
+
+void rs_worker_pool_submit(struct rs_worker_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->done[pool->submitted++ % pool->slots] = false;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_signal(&pool->job_waits);
+}
+
+unsigned rs_worker_pool_collect(struct rs_worker_pool *pool)
+{
+    if (pool->collected == pool->submitted)
+        return RS_NONE;
+    unsigned slot = pool->collected % pool->slots;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->done[slot]) {
+        if (pool->claimed < pool->submitted)
+            run_next_job(pool, 0);
+        else
+            pthread_cond_wait(&pool->job_done, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    pool->collected++;
+    return slot;
+}

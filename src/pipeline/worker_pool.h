@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Runs numbered jobs on worker threads and hands them back in order. One thread submits and collects, and works on jobs
+ * itself while it waits. Submitting a job makes the submitter's writes visible to its worker, and collecting the
+ * reverse.
+ */
+#ifndef RS_PIPELINE_WORKER_POOL_H
+#define RS_PIPELINE_WORKER_POOL_H
+
+#include "base/util.h"
+
+enum {
+    RS_POOL_MOST_THREADS = 16,
+    RS_POOL_MOST_SLOTS = 2 * RS_POOL_MOST_THREADS
+};
+
+struct rs_worker_pool;
+
+/* Worker 0 is the caller. If threads cannot be started, fewer do the work. NULL when out of memory. */
+struct rs_worker_pool *rs_worker_pool_new(unsigned threads, void (*work)(void *context, unsigned worker, unsigned slot),
+                                          void *context);
+/* Waits for the jobs that are running, and drops the others. */
+void rs_worker_pool_free(struct rs_worker_pool *pool);
+
+/* The slot for the next job, or RS_NONE when one must be collected first. */
+unsigned rs_worker_pool_free_slot(const struct rs_worker_pool *pool);
+void rs_worker_pool_submit(struct rs_worker_pool *pool);
+/* Waits for the oldest job and gives its slot. RS_NONE when there is none. */
+unsigned rs_worker_pool_collect(struct rs_worker_pool *pool);
+
+#endif
