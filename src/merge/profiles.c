@@ -67,11 +67,11 @@ static uint32_t add_thread(struct adder *adder, struct rs_profile_thread thread)
     if (!(thread.comm = rs_string_table_intern(&sum->strings, thread.comm)) ||
         !(thread.process = rs_string_table_intern(&sum->strings, thread.process)))
         return RS_NONE;
-    uint64_t hash = rs_hash_pair((uintptr_t)thread.comm, (uint32_t)thread.tid);
+    uint64_t hash = rs_hash_pair((uintptr_t)thread.comm, rs_thread_key(&thread));
     struct rs_probe probe = rs_index_probe(&adder->threads, hash);
     for (uint32_t id; (id = rs_index_next(&adder->threads, &probe)) != RS_NONE;) {
         const struct rs_profile_thread *known = &sum->threads.items[id];
-        if (known->pid == thread.pid && known->tid == thread.tid && known->comm == thread.comm)
+        if (known->pid == thread.pid && rs_thread_key(known) == rs_thread_key(&thread) && known->comm == thread.comm)
             return id;
     }
     return rs_index_append(&adder->threads, hash, &sum->threads, thread);

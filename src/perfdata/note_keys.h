@@ -15,6 +15,7 @@
 #define RS_NOTE_KERNEL_HIDDEN "kernel_hidden"
 #define RS_NOTE_OFF_CPU "off_cpu"
 #define RS_NOTE_OVERWRITE "overwrite"
+#define RS_NOTE_PID_NAMESPACE "pid_namespace" /* the recorder's is not the machine's first */
 
 /* What the samples are measured against, and what they lack. */
 #define RS_NOTE_CPU_TIME_PREFIX "cpu_time."
@@ -23,6 +24,13 @@
 #define RS_NOTE_LOST_RECORDS "lost_records"
 #define RS_NOTE_LOST_OUTSIDE_RINGS "lost_outside_rings"
 #define RS_NOTE_CLOSED_PROGRAMS "closed_programs"
+#define RS_NOTE_EXISTING_CHILDREN "existing_children"   /* of -p, which were not followed */
+#define RS_NOTE_OUTLIVING_CHILDREN "outliving_children" /* which still ran when their command ended */
+
+/* What the hypervisor took while the target was on a CPU. CPU time leaves it out. */
+#define RS_NOTE_STEAL "steal"
+#define RS_NOTE_STEAL_WHOLE RS_NOTE_STEAL ".whole"   /* the time on a CPU that it is part of */
+#define RS_NOTE_STEAL_SYSTEM RS_NOTE_STEAL ".system" /* the part of that time which the kernel used */
 
 /* A flight recorder's snapshot. */
 #define RS_NOTE_TRIGGER "trigger"

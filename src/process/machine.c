@@ -2,6 +2,7 @@
 #include "process/machine.h"
 
 #include <sys/mman.h>
+#include <sys/queue.h>
 
 #include <ringside/record.h>
 
@@ -21,15 +22,19 @@
 
 struct process {
     int32_t pid;
+    uint64_t birth;
     const struct rs_space *space;
     const struct rs_thread *main_thread; /* held; NULL until it has a name */
-    uint32_t threads, live_threads;
+    uint32_t threads;
+    LIST_HEAD(, member) living;
 };
 
 struct member {
     struct rs_thread *thread;
     struct process *process;
-    uint64_t exit_serial; /* 0 while it lives */
+    uint64_t birth;
+    uint64_t exit_serial;       /* 0 while it lives */
+    LIST_ENTRY(member) sibling; /* while it lives */
 };
 
 struct exit {
@@ -54,9 +59,17 @@ static uint64_t member_key(int32_t pid, int32_t tid)
     return tid == -1 ? UINT64_C(1) << 32 | (uint32_t)pid : (uint32_t)tid;
 }
 
-static void leave_process(struct rs_machine *machine, struct process *process, bool live)
+/* The ids 0 and -1 stand for many tasks at once, which cannot be told apart. */
+static uint64_t birth_of(struct rs_machine *machine, int32_t id)
 {
-    process->live_threads -= live;
+    return id > 0 ? ++machine->last_serial : 0;
+}
+
+static void leave_process(struct rs_machine *machine, struct member *member)
+{
+    struct process *process = member->process;
+    if (!member->exit_serial)
+        LIST_REMOVE(member, sibling);
     if (--process->threads)
         return;
     if (rs_map_pointer(&machine->processes, (uint32_t)process->pid) == process)
@@ -71,12 +84,12 @@ static void free_member(struct rs_machine *machine, struct member *member)
     if (!member)
         return;
     if (member->process)
-        leave_process(machine, member->process, !member->exit_serial);
+        leave_process(machine, member);
     rs_thread_release(member->thread);
     free(member);
 }
 
-static struct process *join_process(struct rs_machine *machine, int32_t pid, bool fresh)
+static bool join_process(struct rs_machine *machine, struct member *member, int32_t pid, bool fresh)
 {
     struct process *process = fresh ? NULL : rs_map_pointer(&machine->processes, (uint32_t)pid);
     if (!process) {
@@ -84,14 +97,16 @@ static struct process *join_process(struct rs_machine *machine, int32_t pid, boo
         struct rs_map_entry *entry = process ? rs_map_insert(&machine->processes, (uint32_t)pid) : NULL;
         if (!entry) {
             free(process);
-            return NULL;
+            return false;
         }
         process->pid = pid;
+        process->birth = birth_of(machine, pid);
         entry->pointer = process;
     }
     process->threads++;
-    process->live_threads++;
-    return process;
+    LIST_INSERT_HEAD(&process->living, member, sibling);
+    member->process = process;
+    return true;
 }
 
 static bool set_name(struct rs_machine *machine, struct member *member, int32_t tid, const char *comm)
@@ -102,6 +117,8 @@ static bool set_name(struct rs_machine *machine, struct member *member, int32_t 
     struct rs_thread *thread = rs_thread_new(++machine->last_serial, process->pid, tid, comm, process_name);
     if (!thread)
         return false;
+    thread->birth = member->birth;
+    thread->process_birth = process->birth;
     if (member->thread && !member->thread->named)
         member->thread->named_later = rs_thread_hold(thread);
     rs_thread_release(member->thread);
@@ -113,14 +130,20 @@ static bool set_name(struct rs_machine *machine, struct member *member, int32_t 
     return true;
 }
 
-/* Takes the place of any thread with this id. NULL when out of memory. */
+/* Takes the place of any thread with this id. `same`, unless NULL, is that thread and goes on. NULL when out of memory.
+ */
 static struct member *add_member(struct rs_machine *machine, int32_t pid, int32_t tid, const char *comm,
-                                 bool new_process)
+                                 bool new_process, const struct member *same)
 {
     struct member *member = calloc(1, sizeof *member);
     struct rs_map_entry *entry = NULL;
-    if (member && (member->process = join_process(machine, pid, new_process)) && set_name(machine, member, tid, comm))
-        entry = rs_map_insert(&machine->members, member_key(pid, tid));
+    if (member && join_process(machine, member, pid, new_process)) {
+        member->birth = same ? same->birth : birth_of(machine, tid);
+        if (same)
+            member->process->birth = same->process->birth;
+        if (set_name(machine, member, tid, comm))
+            entry = rs_map_insert(&machine->members, member_key(pid, tid));
+    }
     if (!entry) {
         free_member(machine, member);
         return NULL;
@@ -140,7 +163,7 @@ static struct member *find_member(const struct rs_machine *machine, int32_t pid,
 static struct member *get_member(struct rs_machine *machine, int32_t pid, int32_t tid)
 {
     struct member *member = find_member(machine, pid, tid);
-    return member ? member : add_member(machine, pid, tid, tid == 0 ? "swapper" : NULL, false);
+    return member ? member : add_member(machine, pid, tid, tid == 0 ? "swapper" : NULL, false, NULL);
 }
 
 struct rs_machine *rs_machine_new(struct rs_objects *objects, struct rs_error *error)
@@ -176,8 +199,34 @@ void rs_machine_free(struct rs_machine *machine)
 
 static void revive(struct member *member)
 {
-    member->process->live_threads += member->exit_serial != 0;
+    if (member->exit_serial)
+        LIST_INSERT_HEAD(&member->process->living, member, sibling);
     member->exit_serial = 0;
+}
+
+static bool end_life(struct rs_machine *machine, struct member *member, uint64_t time)
+{
+    struct exit exit = {member_key(member->thread->pid, member->thread->tid), ++machine->last_serial, time};
+    if (!rs_vector_push(&machine->exits, exit))
+        return false;
+    member->exit_serial = exit.serial;
+    LIST_REMOVE(member, sibling);
+    return true;
+}
+
+/* A thread that calls exec takes the id of the main thread, whose exit was just recorded. Its old id gets no EXIT. */
+static bool keep_one_thread(struct rs_machine *machine, struct member *survivor, uint64_t time)
+{
+    revive(survivor);
+    for (struct member *other = LIST_FIRST(&survivor->process->living), *next; other; other = next) {
+        next = LIST_NEXT(other, sibling);
+        if (other == survivor || other->thread->tid <= 0)
+            continue;
+        survivor->thread->former_tid = other->thread->tid;
+        if (!end_life(machine, other, time))
+            return false;
+    }
+    return true;
 }
 
 static bool apply_comm(struct rs_machine *machine, const struct rs_record *record)
@@ -187,8 +236,8 @@ static bool apply_comm(struct rs_machine *machine, const struct rs_record *recor
     if (!member || !set_name(machine, member, tid, record->comm.name))
         return false;
     if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
-        /* A thread that calls exec takes over the id of the main thread, whose exit was just recorded. */
-        revive(member);
+        if (!keep_one_thread(machine, member, record->sample_id.time))
+            return false;
         rs_space_release(member->process->space);
         member->process->space = NULL;
         rs_objects_end_process(machine->objects, record->comm.pid);
@@ -206,8 +255,12 @@ static bool apply_fork(struct rs_machine *machine, const struct rs_record *recor
     /* A recorder marks the FORK that it writes for a process that already ran, whose own mappings follow. */
     bool inherits = new_process && origin && !(record->misc & PERF_RECORD_MISC_FORK_EXEC);
 
+    const struct member *same = find_member(machine, (int32_t)task->pid, (int32_t)task->tid);
+    bool describes = !record->sample_id.time || (record->misc & PERF_RECORD_MISC_FORK_EXEC);
+    same = same && describes && !same->exit_serial ? same : NULL;
+
     const struct rs_space *space = inherits ? rs_space_hold(origin->space) : NULL;
-    struct member *child = add_member(machine, (int32_t)task->pid, (int32_t)task->tid, comm, new_process);
+    struct member *child = add_member(machine, (int32_t)task->pid, (int32_t)task->tid, comm, new_process, same);
     if (!child) {
         rs_space_release(space);
         return false;
@@ -225,11 +278,9 @@ static bool apply_exit(struct rs_machine *machine, const struct rs_record *recor
     struct member *member = find_member(machine, pid, tid);
     if (!member || member->exit_serial)
         return true;
-    struct exit exit = {member_key(pid, tid), ++machine->last_serial, record->sample_id.time};
-    if (!rs_vector_push(&machine->exits, exit))
+    if (!end_life(machine, member, record->sample_id.time))
         return false;
-    member->exit_serial = exit.serial;
-    if (--member->process->live_threads == 0)
+    if (LIST_EMPTY(&member->process->living))
         rs_objects_end_process(machine->objects, record->task.pid);
     return true;
 }

@@ -8,7 +8,10 @@
 /* A rename makes a new one, so any thread may read all but the last two members. */
 struct rs_thread {
     uint64_t serial; /* never reused */
+    /* These tell apart the threads, and the processes, that have had the same id. A rename keeps them. */
+    uint64_t birth, process_birth;
     int32_t pid, tid;
+    int32_t former_tid;  /* under a name from exec: the id that the thread gave up for the main thread's, or 0 */
     const char *comm;    /* ":TID" when no record has named it */
     const char *process; /* the name of its process's main thread at the time */
     bool named;

@@ -13,5 +13,6 @@ profile_sources += files(
   'symbols.c',
   'tables.c',
   'totals.c',
+  'wakings.c',
   'wall.c',
 )

@@ -82,8 +82,37 @@ static bool name_stacks(struct naming *naming)
     return ok;
 }
 
-static uint32_t intern_thread(struct rs_profile *profile, struct rs_index *index, const struct rs_thread *thread)
+/* Numbers the holders of each id from 0. */
+struct generations {
+    struct rs_map holders; /* by id: how many there were */
+    struct rs_map numbers; /* by birth: the number, plus one */
+};
+
+struct thread_table {
+    struct rs_index index;
+    struct generations tids, pids;
+};
+
+static uint32_t generation_of(struct generations *generations, int32_t id, uint64_t birth)
 {
+    if (!birth)
+        return 0;
+    struct rs_map_entry *holders = rs_map_insert(&generations->holders, (uint32_t)id);
+    struct rs_map_entry *number = holders ? rs_map_insert(&generations->numbers, birth) : NULL;
+    if (number && !number->value)
+        number->value = ++holders->value;
+    return number ? (uint32_t)number->value - 1 : RS_NONE;
+}
+
+static void free_generations(struct generations *generations)
+{
+    rs_map_free(&generations->holders);
+    rs_map_free(&generations->numbers);
+}
+
+static uint32_t intern_thread(struct rs_profile *profile, struct thread_table *table, const struct rs_thread *thread)
+{
+    struct rs_index *index = &table->index;
     /* As in perf, a thread's first name also covers what it did before the record that gave it. */
     if (thread->named_later)
         thread = thread->named_later;
@@ -92,14 +121,16 @@ static uint32_t intern_thread(struct rs_profile *profile, struct rs_index *index
         .tid = thread->tid,
         .comm = rs_string_table_intern(&profile->strings, thread->comm),
         .process = rs_string_table_intern(&profile->strings, thread->process),
+        .generation = generation_of(&table->tids, thread->tid, thread->birth),
+        .process_generation = generation_of(&table->pids, thread->pid, thread->process_birth),
     };
-    if (!wanted.comm || !wanted.process)
+    if (!wanted.comm || !wanted.process || wanted.generation == RS_NONE || wanted.process_generation == RS_NONE)
         return RS_NONE;
-    uint64_t hash = rs_hash_pair((uintptr_t)wanted.comm, (uint32_t)wanted.tid);
+    uint64_t hash = rs_hash_pair((uintptr_t)wanted.comm, rs_thread_key(&wanted));
     struct rs_probe probe = rs_index_probe(index, hash);
     for (uint32_t id; (id = rs_index_next(index, &probe)) != RS_NONE;) {
         const struct rs_profile_thread *known = &profile->threads.items[id];
-        if (known->pid == wanted.pid && known->tid == wanted.tid && known->comm == wanted.comm)
+        if (known->pid == wanted.pid && rs_thread_key(known) == rs_thread_key(&wanted) && known->comm == wanted.comm)
             return id;
     }
     return rs_index_append(index, hash, &profile->threads, wanted);
@@ -107,13 +138,15 @@ static uint32_t intern_thread(struct rs_profile *profile, struct rs_index *index
 
 static bool name_threads(struct naming *naming)
 {
-    struct rs_index index = {0};
+    struct thread_table table = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < naming->totals->threads.count; i++) {
-        naming->thread_of[i] = intern_thread(naming->profile, &index, naming->totals->threads.items[i]);
+        naming->thread_of[i] = intern_thread(naming->profile, &table, naming->totals->threads.items[i]);
         ok = naming->thread_of[i] != RS_NONE;
     }
-    rs_index_free(&index);
+    rs_index_free(&table.index);
+    free_generations(&table.tids);
+    free_generations(&table.pids);
     return ok;
 }
 

@@ -7,9 +7,13 @@
 #ifndef RS_PROFILE_PROFILE_H
 #define RS_PROFILE_PROFILE_H
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/string_table.h"
 #include "base/vector.h"
+
+#define RS_STEAL_FRAME "[steal]"
 
 struct rs_header;
 struct rs_object;
@@ -37,7 +41,20 @@ struct rs_profile_event {
 struct rs_profile_thread {
     int32_t pid, tid;
     const char *comm, *process;
+    /* The kernel uses ids again: how many other threads of the profile had this tid before, and processes this pid. */
+    uint32_t generation, process_generation;
 };
+
+/* Equal for one thread under all its names, and for no other. */
+static inline uint64_t rs_thread_key(const struct rs_profile_thread *thread)
+{
+    return (uint64_t)thread->generation << 32 | (uint32_t)thread->tid;
+}
+
+static inline uint64_t rs_process_key(const struct rs_profile_thread *thread)
+{
+    return (uint64_t)thread->process_generation << 32 | (uint32_t)thread->pid;
+}
 
 enum rs_code_kind {
     RS_CODE_PROGRAM,
@@ -45,7 +62,7 @@ enum rs_code_kind {
     RS_CODE_KERNEL,
     RS_CODE_JIT,
     RS_CODE_UNKNOWN, /* in no known mapping */
-    RS_CODE_MARKER,  /* no code at all: [truncated], [blocked], [runnable], [unsampled] */
+    RS_CODE_MARKER,  /* no code at all: [truncated], [blocked], [runnable], [unsampled], [steal] */
 };
 
 struct rs_profile_module {
@@ -91,7 +108,7 @@ struct rs_profile_stack {
 enum rs_thread_state {
     RS_STATE_RUNNING,
     RS_STATE_BLOCKED,
-    RS_STATE_RUNNABLE, /* preempted or woken, and waiting for a CPU */
+    RS_STATE_RUNNABLE, /* waiting for a CPU: preempted, woken, or robbed of it by the hypervisor */
 };
 
 /* What a row says besides its stack. */
@@ -146,8 +163,10 @@ struct rs_profile_account {
     uint64_t sampled_time;                   /* CPU time that the main event's samples stand for; 0 when unknown */
     uint64_t unsampled_processes;            /* that began and ended within the recording with no sample */
     uint64_t waits, waits_without_stack;     /* with `wall` only */
-    bool has_switches;                       /* without switch records, wall time is only time on the CPU */
-    uint64_t first_time, last_time;          /* of the samples and switches; equal when times were not recorded */
+    uint64_t outside_wakers;                 /* with `wall`: waits ended from outside the recorder's pid namespace */
+    uint64_t unmatched_waits;       /* with `wall`: waits in a pid namespace that no waking could be matched to */
+    bool has_switches;              /* without switch records, wall time is only time on the CPU */
+    uint64_t first_time, last_time; /* of the samples and switches; equal when times were not recorded */
 };
 
 struct rs_profile {
@@ -182,6 +201,13 @@ static inline uint32_t rs_stack_outside_inlines(const struct rs_profile *profile
     while (rs_stack_function(profile, stack)->inlined)
         stack = profile->stacks.items[stack].parent;
     return stack;
+}
+
+/* Steal is known by its length, and only roughly by its place in time. Other waits are exact. */
+static inline bool rs_row_is_steal(const struct rs_profile *profile, uint32_t row)
+{
+    const struct rs_profile_function *function = rs_stack_function(profile, profile->rows.items[row].stack);
+    return function->kind == RS_CODE_MARKER && strcmp(function->name, RS_STEAL_FRAME) == 0;
 }
 
 /*

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/wall.h"
 
-#include "base/cursor.h"
-#include "perfdata/tracing.h"
 #include "profile/roles.h"
 
 /* A wait is split among time quanta into this many rows at most. */
@@ -12,6 +10,7 @@ struct watch {
     const struct rs_thread *thread; /* held; NULL between its fork and its first record */
     enum rs_thread_state state;
     bool exited;
+    bool known_to_wakings;
     uint64_t since;
     uint64_t counted;  /* while it runs: the time up to which `unplaced` is current */
     uint64_t unplaced; /* time on a CPU that no sample has claimed yet */
@@ -45,19 +44,31 @@ static bool add_time(struct rs_wall *wall, const struct watch *watch, struct rs_
 }
 
 /* Gives `length` of the thread's unplaced time, ending at `now`, to a stack. */
-static bool place_running(struct rs_wall *wall, struct watch *watch, uint32_t stack, uint64_t length, uint64_t now)
+static bool place(struct rs_wall *wall, struct watch *watch, enum rs_thread_state state, uint32_t stack,
+                  uint64_t length, uint64_t now)
 {
     watch->unplaced -= length;
     length = RS_MIN(length, now);
     wall->totals->events.items[wall->event].all_samples += length != 0;
     wall->totals->events.items[wall->event].all_period += length;
-    return add_time(wall, watch, (struct rs_circumstances){.time = now - length}, stack, now);
+    return add_time(wall, watch, (struct rs_circumstances){.state = state, .time = now - length}, stack, now);
 }
 
 static bool place_unsampled(struct rs_wall *wall, struct watch *watch, uint64_t length, uint64_t now)
 {
-    return !length ||
-           place_running(wall, watch, rs_stacks_of_marker(&wall->totals->stacks, RS_MARKER_UNSAMPLED), length, now);
+    return !length || place(wall, watch, RS_STATE_RUNNING,
+                            rs_stacks_of_marker(&wall->totals->stacks, RS_MARKER_UNSAMPLED), length, now);
+}
+
+/* Nothing records when the hypervisor took a CPU, but the clock's timer could not fire meanwhile. */
+static bool place_gap(struct rs_wall *wall, struct watch *watch, uint64_t length, uint64_t now)
+{
+    uint64_t steal =
+        RS_MIN((uint64_t)RS_MIN((double)length * wall->steal_share, 1e19), RS_MIN(length, wall->unplaced_steal));
+    wall->unplaced_steal -= steal;
+    return place_unsampled(wall, watch, length - steal, now - RS_MIN(steal, now)) &&
+           (!steal || place(wall, watch, RS_STATE_RUNNABLE, rs_stacks_of_marker(&wall->totals->stacks, RS_MARKER_STEAL),
+                            steal, now));
 }
 
 static bool add_wait(struct rs_wall *wall, const struct watch *watch, const struct rs_thread *waker, uint64_t end)
@@ -138,6 +149,10 @@ static struct watch *watch_of(struct rs_wall *wall, const struct rs_pipeline_ite
     struct watch *watch = rs_map_pointer(&wall->threads, (uint32_t)thread->tid);
     if (!watch && !(watch = new_watch(wall, (uint32_t)thread->tid, before, wall->start)))
         return NULL;
+    /* The id has been used again, and the FORK record is missing. */
+    if (watch->thread && watch->thread->birth != thread->birth &&
+        !(watch = new_watch(wall, (uint32_t)thread->tid, before, item->time)))
+        return NULL;
     if (watch->thread != thread) {
         rs_thread_release(watch->thread);
         watch->thread = rs_thread_hold(thread);
@@ -146,23 +161,32 @@ static struct watch *watch_of(struct rs_wall *wall, const struct rs_pipeline_ite
     return watch;
 }
 
+static void expect_steal(struct rs_wall *wall)
+{
+    uint64_t system = 0;
+    if (wall->clock_event == RS_NONE || !rs_header_note_number(wall->header, RS_NOTE_STEAL, &wall->unplaced_steal) ||
+        !wall->unplaced_steal)
+        return;
+    /* Kernel time that is hidden leaves the same gaps, so each is shared between the two. */
+    if (wall->header->events.items[wall->clock_event].attr.exclude_kernel)
+        rs_header_note_number(wall->header, RS_NOTE_STEAL_SYSTEM, &system);
+    wall->steal_share = (double)wall->unplaced_steal / ((double)wall->unplaced_steal + (double)system);
+}
+
 static void begin(struct rs_wall *wall, uint64_t first_time)
 {
     if (!rs_header_note_number(wall->header, RS_NOTE_START_TIME, &wall->start) || !wall->start)
         wall->start = first_time;
-    wall->clock_event = wall->wake.event = RS_NONE;
+    wall->clock_event = RS_NONE;
     for (uint32_t i = wall->event; i--;) {
         const struct perf_event_attr *attr = &wall->header->events.items[i].attr;
         enum rs_event_role role = wall->totals->events.items[i].role;
-        uint32_t size;
         if (role == RS_ROLE_MEASURE && (rs_sampled_time(attr, 1, 1) || wall->clock_event == RS_NONE ||
                                         !rs_sampled_time(&wall->header->events.items[wall->clock_event].attr, 1, 1)))
             wall->clock_event = i;
-        if (role == RS_ROLE_WAKE &&
-            rs_tracing_data_field(wall->header, attr->config, "pid", &wall->wake.pid_offset, &size) &&
-            rs_tracing_data_field(wall->header, attr->config, "common_flags", &wall->wake.flags_offset, &size))
-            wall->wake.event = i;
     }
+    rs_wakings_init(&wall->wakings, wall->header, wall->totals->events.items);
+    expect_steal(wall);
 }
 
 static bool has_switches(const struct rs_wall *wall)
@@ -243,9 +267,28 @@ static bool on_switch(struct rs_wall *wall, const struct rs_pipeline_item *item)
     if (out)
         return enter(wall, watch, misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? RS_STATE_RUNNABLE : RS_STATE_BLOCKED,
                      NULL, item->time);
+    wall->totals->account.unmatched_waits += watch->state == RS_STATE_BLOCKED && wall->wakings.ids_differ &&
+                                             !watch->known_to_wakings && item->time > wall->start;
     bool ok = enter(wall, watch, RS_STATE_RUNNING, NULL, item->time);
     watch->wait_stack = RS_NONE;
     return ok;
+}
+
+static bool end_life(struct rs_wall *wall, struct watch *watch, uint64_t now)
+{
+    watch->exited = true;
+    return enter(wall, watch, RS_STATE_RUNNING, NULL, now) &&
+           (!watch->thread || place_unsampled(wall, watch, watch->unplaced, now));
+}
+
+/* The records after an exec tell which thread called it. Its life under that id ended there. */
+static bool end_former_life(struct rs_wall *wall, const struct rs_thread *thread, uint64_t now)
+{
+    struct watch *former = thread->former_tid ? rs_map_pointer(&wall->threads, (uint32_t)thread->former_tid) : NULL;
+    if (!former || former->exited || !former->thread || former->thread->birth > thread->serial)
+        return true;
+    const struct watch *present = rs_map_pointer(&wall->threads, (uint32_t)thread->tid);
+    return end_life(wall, former, present && !present->thread ? present->since : now);
 }
 
 static bool on_exit_or_rename(struct rs_wall *wall, const struct rs_pipeline_item *item)
@@ -258,11 +301,7 @@ static bool on_exit_or_rename(struct rs_wall *wall, const struct rs_pipeline_ite
         return new_watch(wall, (uint32_t)item->task.thread->tid, RS_STATE_RUNNING, item->time) != NULL;
     if (!exits || (watch && watch->exited))
         return true;
-    if (!(watch = watch_of(wall, item, RS_STATE_RUNNING)))
-        return false;
-    watch->exited = true;
-    return enter(wall, watch, RS_STATE_RUNNING, NULL, item->time) &&
-           place_unsampled(wall, watch, watch->unplaced, item->time);
+    return (watch = watch_of(wall, item, RS_STATE_RUNNING)) && end_life(wall, watch, item->time);
 }
 
 static bool on_fork(struct rs_wall *wall, const struct rs_pipeline_item *item)
@@ -289,6 +328,8 @@ bool rs_wall_record(struct rs_wall *wall, const struct rs_pipeline_item *item)
         return true;
     if (!has_switches(wall) || !item->time || !concerns_a_thread(wall, item))
         return true;
+    if (!end_former_life(wall, item->task.thread, item->time))
+        return false;
     switch (type) {
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
@@ -305,23 +346,13 @@ bool rs_wall_record(struct rs_wall *wall, const struct rs_pipeline_item *item)
 
 static bool on_waking(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
-    struct rs_sample sample;
-    if (rs_sample_decode(&wall->header->events.items[item->layout_event].layout, item->record, &sample, NULL) < 0 ||
-        !sample.raw_size)
+    struct rs_waking waking = rs_wakings_read(&wall->wakings, item);
+    struct watch *watch = rs_map_pointer(&wall->threads, waking.tid);
+    if (!watch || watch->exited || watch->state != RS_STATE_BLOCKED ||
+        (wall->wakings.ids_differ && !watch->known_to_wakings))
         return true;
-    bool swap = wall->header->is_big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-    struct rs_cursor raw = rs_cursor_over(sample.raw, sample.raw_size, swap);
-    rs_cursor_seek(&raw, wall->wake.flags_offset);
-    uint8_t flags = rs_cursor_u8(&raw);
-    rs_cursor_seek(&raw, wall->wake.pid_offset);
-    struct watch *watch = rs_map_pointer(&wall->threads, rs_cursor_u32(&raw));
-    if (raw.failed || !watch || watch->exited || watch->state != RS_STATE_BLOCKED)
-        return true;
-
-    /* In an interrupt, the thread that happened to be running woke nobody. */
-    const uint8_t in_hard_irq = 0x08, in_soft_irq = 0x10, in_nmi = 0x40;
-    bool by_thread = !(flags & (in_hard_irq | in_soft_irq | in_nmi)) && item->task.thread->tid > 0;
-    return enter(wall, watch, RS_STATE_RUNNABLE, by_thread ? item->task.thread : NULL, item->time);
+    wall->totals->account.outside_wakers += waking.from_outside;
+    return enter(wall, watch, RS_STATE_RUNNABLE, waking.waker, item->time);
 }
 
 static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struct rs_pipeline_item *item,
@@ -338,15 +369,17 @@ static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struc
 
     /*
      * A sample claims the time since the one before. The gap varies as a thread moves between CPUs, each with its own
-     * timer; a longer one is kernel time that was hidden, or lost samples, and belongs to no known stack.
+     * timer; a longer one is steal, kernel time that was hidden, or lost samples, and belongs to no known stack.
      */
-    uint64_t most = !stands_for ? UINT64_MAX : attr->exclude_kernel ? stands_for + stands_for / 16 : 4 * stands_for;
+    uint64_t most = !stands_for            ? UINT64_MAX
+                    : wall->unplaced_steal ? stands_for
+                    : attr->exclude_kernel ? stands_for + stands_for / 16
+                                           : 4 * stands_for;
     uint64_t claimed = RS_MIN(watch->unplaced, most), rest = watch->unplaced - claimed;
-    if (rest / 2 > stands_for &&
-        !place_unsampled(wall, watch, rest - stands_for, item->time - RS_MIN(claimed, item->time)))
+    if (rest / 2 > stands_for && !place_gap(wall, watch, rest - stands_for, item->time - RS_MIN(claimed, item->time)))
         return false;
     if (stack != RS_NONE)
-        return place_running(wall, watch, stack, claimed, item->time);
+        return place(wall, watch, RS_STATE_RUNNING, stack, claimed, item->time);
     watch->unplaced -= claimed;
     return true;
 }
@@ -368,7 +401,7 @@ bool rs_wall_sample(struct rs_wall *wall, const struct rs_pipeline_item *item, u
     if (!follow_parts(wall, item->time))
         return false;
     bool of_thread = concerns_a_thread(wall, item);
-    if (item->event == wall->wake.event)
+    if (item->event == wall->wakings.event)
         return on_waking(wall, item);
     bool begins_wait = wall->totals->events.items[item->event].role == RS_ROLE_WAIT;
     if (!of_thread || (!begins_wait && !places_running_time(wall, item->event)))
@@ -381,7 +414,9 @@ bool rs_wall_sample(struct rs_wall *wall, const struct rs_pipeline_item *item, u
     if (!begins_wait)
         return on_cpu_sample(wall, watch, item, stack);
     watch->wait_stack = stack;
-    return true;
+    int learned = watch->known_to_wakings ? 1 : rs_wakings_learn(&wall->wakings, item);
+    watch->known_to_wakings = learned > 0;
+    return learned >= 0;
 }
 
 bool rs_wall_settle(struct rs_wall *wall, bool forget_stacks)
@@ -397,4 +432,5 @@ void rs_wall_free(struct rs_wall *wall)
     for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&wall->threads, entry));)
         free_watch(entry->pointer);
     rs_map_free(&wall->threads);
+    rs_wakings_forget(&wall->wakings);
 }

@@ -9,6 +9,7 @@
 #include "perfdata/header.h"
 #include "profile/parts.h"
 #include "profile/totals.h"
+#include "profile/wakings.h"
 
 /* Set the first four members and zero the rest. One thread at a time. The calls give false when out of memory. */
 struct rs_wall {
@@ -20,9 +21,9 @@ struct rs_wall {
     struct rs_map threads; /* by tid */
     uint64_t start;        /* nothing before it counts; 0 until the first record */
     uint32_t clock_event;  /* whose samples place the time on a CPU */
-    struct rs_wake_fields {
-        uint32_t event, pid_offset, flags_offset;
-    } wake;
+    struct rs_wakings wakings;
+    uint64_t unplaced_steal;
+    double steal_share; /* of the time that a clock's samples leave out */
 
     /* In a merged recording, threads live only within their own part. A `start` of 0 is no part. */
     struct rs_part part, next_part;

@@ -97,12 +97,70 @@ TEST(without_switches_wall_time_is_cpu_time)
     story_end(&story);
 }
 
+static uint64_t wall_time(struct story *story)
+{
+    const struct rs_profile *profile = story_analyze(story, (struct rs_analysis_options){.wall = true});
+    return profile->events.items[profile->wall_event].period;
+}
+
+TEST(a_thread_that_calls_exec_gives_up_its_old_id)
+{
+    struct story story;
+    begin(&story, (struct perf_event_attr){.context_switch = 1}, 50000);
+    story.now = START + 1000;
+    story_fork(&story, 10, 11, 10);
+    story_record(&story, 10, 11, (struct rs_record){PERF_RECORD_SWITCH, IN});
+    story.now = START + 3000;
+    story_exit(&story, 10, 10);
+    story.now = START + 4000;
+    story_comm(&story, 10, 10, "next", PERF_RECORD_MISC_COMM_EXEC);
+    story_map(&story, 10, 0x1000, 0x1000, "/next");
+    sample_at(&story, 5000);
+    assert_int_equal(wall_time(&story), 3000 + (50000 - 1000));
+    story_end(&story);
+}
+
+TEST(an_id_that_is_used_again_without_a_fork_record_starts_a_new_life)
+{
+    struct story story;
+    begin(&story, (struct perf_event_attr){.context_switch = 1}, 50000);
+    story.now = START + 3000;
+    story_exit(&story, 10, 10);
+    story.now = START + 40000;
+    story_record(&story, 20, 10, (struct rs_record){PERF_RECORD_SWITCH, IN});
+    assert_int_equal(wall_time(&story), 3000 + 10000);
+    story_end(&story);
+}
+
+static void assert_steal_rows(bool hides_kernel, uint64_t steal, uint64_t system, const char *rows)
+{
+    struct story story;
+    begin(&story, (struct perf_event_attr){.context_switch = 1, .exclude_kernel = hides_kernel}, 12000);
+    assert_int_equal(rs_header_set_note_number(&story.header, RS_NOTE_STEAL, steal, NULL), 0);
+    assert_int_equal(rs_header_set_note_number(&story.header, RS_NOTE_STEAL_SYSTEM, system, NULL), 0);
+    sample_at(&story, 1000);
+    sample_at(&story, 11000);
+    sample_at(&story, 12000);
+    assert_string_equal(story_rows(&story, (struct rs_analysis_options){.wall = true}), rows);
+    story_end(&story);
+}
+
+TEST(a_gap_in_the_samples_is_steal_as_far_as_steal_was_measured)
+{
+    assert_steal_rows(false, 9000, 500, "app;[work] 3000\napp;[steal] runnable 8000\napp;[unsampled] 1000\n");
+    assert_steal_rows(false, 2000, 500, "app;[work] 4000\napp;[unsampled] 6000\napp;[steal] runnable 2000\n");
+    assert_steal_rows(true, 6750, 2250, "app;[work] 3000\napp;[unsampled] 3000\napp;[steal] runnable 6000\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waits_at_both_ends_of_the_window_count),
         cmocka_unit_test(hidden_kernel_time_is_not_blamed_on_the_next_sample),
         cmocka_unit_test(a_thread_counts_from_its_fork_to_its_exit),
+        cmocka_unit_test(a_thread_that_calls_exec_gives_up_its_old_id),
+        cmocka_unit_test(an_id_that_is_used_again_without_a_fork_record_starts_a_new_life),
+        cmocka_unit_test(a_gap_in_the_samples_is_steal_as_far_as_steal_was_measured),
         cmocka_unit_test(without_switches_wall_time_is_cpu_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

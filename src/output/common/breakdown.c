@@ -15,7 +15,7 @@ static bool find_final_threads(struct rs_breakdown *breakdown)
     struct rs_map latest = {0};
     bool ok = (breakdown->final_thread = new_ids(profile->threads.count)) != NULL;
     for (size_t i = profile->threads.count; ok && i-- > 0;) {
-        struct rs_map_entry *entry = rs_map_insert(&latest, (uint32_t)profile->threads.items[i].tid);
+        struct rs_map_entry *entry = rs_map_insert(&latest, rs_thread_key(&profile->threads.items[i]));
         ok = entry != NULL;
         if (entry && !entry->value)
             entry->value = i + 1;

@@ -47,9 +47,9 @@ static uint32_t context_value(struct classifier *classifier, size_t index, enum 
         return text_number(classifier, threads[context->thread].comm);
     case RS_KEY_PID:
     case RS_KEY_TID:
-        return (uint32_t)threads[context->thread].tid;
+        return number(classifier, rs_thread_key(&threads[context->thread]));
     case RS_KEY_TGID:
-        return (uint32_t)threads[context->thread].pid;
+        return number(classifier, rs_process_key(&threads[context->thread]));
     case RS_KEY_CPU:
         return context->cpu;
     case RS_KEY_CGROUP:

@@ -49,7 +49,7 @@ struct firefox {
     struct rs_sites sites;
     struct rs_key_tree tree; /* with a root for each thread, whose key is the thread's index */
     struct rs_tracks samples, waits;
-    struct rs_map uses_of_tid;
+    struct rs_map uses_of_tid, names_of_thread;
     uint32_t marked_thread; /* the one that carries the trigger and the losses */
     /* Of the thread being written. */
     struct subset frames, functions, modules;
@@ -272,21 +272,22 @@ static void write_markers(struct firefox *fox)
     rs_json_close(&fox->json);
 }
 
-/* The viewer needs each tid once, so a thread under a later name is "TID.1". */
+/* The viewer needs each tid once, so a thread under a later name is "TID.1", as is a later holder of an id. */
 static bool write_identity(struct firefox *fox, const struct rs_profile_thread *thread)
 {
     struct rs_json *json = &fox->json;
     struct rs_map_entry *uses = rs_map_insert(&fox->uses_of_tid, (uint32_t)thread->tid);
-    if (!uses)
+    struct rs_map_entry *names = rs_map_insert(&fox->names_of_thread, rs_thread_key(thread));
+    if (!uses || !names)
         return false;
     char id[32];
-    snprintf(id, sizeof id, "%d", thread->pid);
+    snprintf(id, sizeof id, thread->process_generation ? "%d.%u" : "%d", thread->pid, thread->process_generation);
     rs_json_string(json, "pid", id);
     snprintf(id, sizeof id, uses->value ? "%d.%u" : "%d", thread->tid, (unsigned)uses->value);
     rs_json_string(json, "tid", id);
     rs_json_string(json, "name", thread->comm);
     rs_json_string(json, "processName", thread->process);
-    rs_json_bool(json, "isMainThread", thread->pid == thread->tid && !uses->value);
+    rs_json_bool(json, "isMainThread", thread->pid == thread->tid && !names->value++);
     uses->value++;
     return true;
 }
@@ -410,6 +411,7 @@ int rs_write_firefox(const struct rs_export *job, struct rs_sink *sink, struct r
     rs_tracks_free(&fox.samples);
     rs_tracks_free(&fox.waits);
     rs_map_free(&fox.uses_of_tid);
+    rs_map_free(&fox.names_of_thread);
     free_subset(&fox.frames);
     free_subset(&fox.functions);
     free_subset(&fox.modules);

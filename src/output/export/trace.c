@@ -123,9 +123,17 @@ static void begin_event(struct rs_json *json, const char *phase, const char *cat
     rs_json_signed(json, "tid", tid);
 }
 
+/* Viewers know a track by its number alone, so an id that was used again is moved past all of the kernel's. */
+static int64_t track_number(int32_t id, uint32_t generation)
+{
+    const int64_t most_kernel_ids = 1 << 22;
+    return id + generation * most_kernel_ids;
+}
+
 static void write_name(struct rs_json *json, const char *kind, const struct rs_profile_thread *thread, const char *name)
 {
-    begin_event(json, "M", "__metadata", kind, thread->pid, thread->tid);
+    begin_event(json, "M", "__metadata", kind, track_number(thread->pid, thread->process_generation),
+                track_number(thread->tid, thread->generation));
     rs_json_unsigned(json, "ts", 0);
     rs_json_object(json, "args");
     rs_json_string(json, "name", name);
@@ -188,12 +196,13 @@ static bool write_slices(const struct trace *trace, struct rs_json *json, struct
     bool ok = render_openings(&trace->tree, &openings);
     for (size_t i = 0; ok && openings.ends.count && i < trace->slices.count && rs_sink_spill(sink); i++) {
         const struct slice *slice = &trace->slices.items[i];
+        const struct rs_profile_thread *thread = &trace->profile->threads.items[slice->thread];
         rs_json_raw(json, NULL, "", 0);
         rs_pieces_copy(&openings, trace->tree.calls.nodes.items[slice->node].key, out);
         rs_buffer_text(out, ",\"pid\":");
-        rs_put_signed(out, trace->profile->threads.items[slice->thread].pid, 0);
+        rs_put_signed(out, track_number(thread->pid, thread->process_generation), 0);
         rs_buffer_text(out, ",\"tid\":");
-        rs_put_signed(out, trace->profile->threads.items[slice->thread].tid, 0);
+        rs_put_signed(out, track_number(thread->tid, thread->generation), 0);
         rs_buffer_text(out, ",\"ts\":");
         rs_put_unsigned(out, slice->start, 0);
         rs_buffer_text(out, ",\"dur\":");

@@ -30,7 +30,8 @@ static const struct rs_profile_moment *previous(const struct rs_profile *profile
 {
     while (*position) {
         const struct rs_profile_moment *moment = rs_track_at(tracks, track, --*position);
-        if ((rs_row_context(profile, moment->row)->state != RS_STATE_RUNNING) == wait)
+        enum rs_thread_state state = rs_row_context(profile, moment->row)->state;
+        if ((state != RS_STATE_RUNNING && !rs_row_is_steal(profile, moment->row)) == wait)
             return moment;
     }
     return NULL;
@@ -85,12 +86,13 @@ static bool separate_wall_time(struct rs_tracks *tracks, const struct rs_profile
     return ok;
 }
 
+/* A dying thread of any process has the tid -1. */
 static uint64_t ids_of(const struct rs_profile_thread *thread)
 {
-    return (uint64_t)(uint32_t)thread->pid << 32 | (uint32_t)thread->tid;
+    return thread->tid > 0 ? rs_thread_key(thread) : ~rs_process_key(thread);
 }
 
-/* Maps each pid and tid to the index of its busiest name, plus one; of equals, the latest. */
+/* Maps each thread to the index of its busiest name, plus one; of equals, the latest. */
 static bool choose_names(const struct rs_profile *profile, struct rs_map *chosen)
 {
     uint64_t *samples = rs_export_array(profile->threads.count, sizeof *samples);

@@ -40,6 +40,12 @@ static void put_keys(struct rs_json *json, const struct rs_breakdown *breakdown,
     }
     if (rs_sort_keys_have(keys, RS_KEY_PID) && !rs_sort_keys_have(keys, RS_KEY_TID))
         rs_json_signed(json, "tid", thread->tid);
+    uint32_t generation = rs_sort_keys_have(keys, RS_KEY_PID) || rs_sort_keys_have(keys, RS_KEY_TID)
+                              ? thread->generation
+                          : rs_sort_keys_have(keys, RS_KEY_TGID) ? thread->process_generation
+                                                                 : 0;
+    if (generation)
+        rs_json_unsigned(json, "generation", generation);
     if (rs_sort_keys_have(keys, RS_KEY_SYM) && rs_entry_function(breakdown, entry)->inlined)
         rs_json_bool(json, "inlined", true);
 }

@@ -54,7 +54,7 @@ bool rs_count_tasks(const struct rs_profile *profile, size_t *processes, size_t 
             profile->header->recorder == RS_RECORDED_BY_RINGSIDE)
             continue;
         const struct rs_profile_thread *thread = &profile->threads.items[profile->contexts.items[i].thread];
-        ok = rs_map_insert(&pids, (uint32_t)thread->pid) && rs_map_insert(&tids, (uint32_t)thread->tid);
+        ok = rs_map_insert(&pids, rs_process_key(thread)) && rs_map_insert(&tids, rs_thread_key(thread));
     }
     *processes = pids.count;
     *threads = tids.count;
