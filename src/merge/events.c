@@ -2,6 +2,7 @@
 /* Decides which events of the inputs are one event, and what its samples hold. */
 #include "merge/state.h"
 
+#include "profile/core_kinds.h"
 #include "profile/roles.h"
 #include "unwind/chain.h"
 
@@ -28,10 +29,13 @@ static bool is_generic(const struct perf_event_attr *attr)
 static uint64_t kind_of(const struct rs_header_event *event, enum rs_event_role role)
 {
     const struct perf_event_attr *attr = &event->attr;
+    /* Machines number their kinds of core differently. */
+    size_t core = rs_core_kind_length(event->name);
+    uint64_t config = core ? (uint32_t)attr->config : attr->config;
     const uint64_t numbers[] = {role, attr->exclude_user, attr->exclude_kernel, is_generic(attr) ? attr->type : RS_NONE,
-                                is_generic(attr) ? attr->config : 0};
+                                is_generic(attr) ? config : 0};
     return rs_hash_bytes(numbers, sizeof numbers,
-                         is_generic(attr) ? 0 : rs_hash_bytes(event->name, strlen(event->name), 0));
+                         rs_hash_bytes(event->name, is_generic(attr) ? core : strlen(event->name), 0));
 }
 
 static int add_event(struct rs_merge *merge, const struct rs_header_event *event, enum rs_event_role role,
@@ -135,18 +139,22 @@ int rs_merge_offer_events(struct rs_merge *merge, struct rs_error *error)
     struct rs_merge_input *input = &merge->input;
     size_t known = merge->header.events.count;
     int result = map_events(merge, true, error);
+    uint32_t *wholes = rs_find_wholes(&merge->header, true);
+    if (!wholes)
+        return rs_fail_memory(error);
     bool has_told = !known;
     for (size_t i = 0; result == 0 && i < input->events.count; i++) {
         uint32_t event = input->events.items[i];
         if (event == RS_NONE)
             continue;
         absorb_event(merge, &merge->header.events.items[event], &input->header->events.items[i]);
-        if (!has_told && event >= known && merge->roles.items[event] == RS_ROLE_MEASURE) {
+        if (!has_told && wholes[event] >= known && merge->roles.items[event] == RS_ROLE_MEASURE) {
             rs_merge_warn(merge, "no earlier input has %s, which stays an event of its own",
                           merge->header.events.items[event].name);
             has_told = true;
         }
     }
+    free(wholes);
     merge->totals.has_switches |= rs_records_switches(input->header);
     return result < 0 ? result : offer_tracing_data(merge, error);
 }

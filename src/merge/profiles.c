@@ -121,13 +121,7 @@ static bool add_events(struct rs_profile *sum, const struct rs_profile *part)
                 return false;
             continue;
         }
-        struct rs_profile_event *total = &sum->events.items[i];
-        total->has_stacks |= event->has_stacks;
-        total->samples += event->samples;
-        total->period += event->period;
-        total->all_samples += event->all_samples;
-        total->all_period += event->all_period;
-        total->lost += event->lost;
+        rs_event_add(&sum->events.items[i], event);
     }
     if (!sum->events.items[sum->main_event].all_samples)
         sum->main_event = part->main_event;

@@ -2,6 +2,7 @@
 #include "profile/analysis.h"
 
 #include "object/object.h"
+#include "profile/core_kinds.h"
 #include "profile/gaps.h"
 #include "profile/naming.h"
 #include "profile/preloader.h"
@@ -114,6 +115,7 @@ static bool add_sample(struct rs_analysis *analysis, const struct rs_pipeline_it
     struct rs_profile_event *event = &totals->events.items[digest->event];
     event->all_samples++;
     event->all_period += digest->period;
+    event->all_period_squares += (double)digest->period * (double)digest->period;
     rs_totals_see_time(totals, digest->time);
 
     uint32_t stack = RS_NONE;
@@ -186,11 +188,17 @@ static bool expects_kernel(const struct rs_source *source)
 static bool list_events(struct rs_analysis *analysis)
 {
     const struct rs_header *header = analysis->source->header;
-    for (size_t i = 0; i < header->events.count; i++)
-        if (!rs_vector_push(&analysis->totals.events, rs_describe_event(header, i)))
-            return false;
-    struct rs_profile_event wall = {.name = "wall-time", .role = RS_ROLE_WALL, .period_is_time = true};
-    return !analysis->options.wall || rs_vector_push(&analysis->totals.events, wall);
+    uint32_t *wholes = rs_find_wholes(header, rs_header_note(header, RS_NOTE_PARTS) != NULL);
+    uint32_t count = (uint32_t)header->events.count;
+    bool ok = wholes != NULL;
+    for (uint32_t i = 0; ok && i < count; i++) {
+        struct rs_profile_event event = rs_describe_event(header, i);
+        event.whole = wholes[i];
+        ok = rs_vector_push(&analysis->totals.events, event);
+    }
+    free(wholes);
+    struct rs_profile_event wall = {"wall-time", RS_ROLE_WALL, count, .period_is_time = true};
+    return ok && (!analysis->options.wall || rs_vector_push(&analysis->totals.events, wall));
 }
 
 static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer, struct rs_error *error)
@@ -328,8 +336,8 @@ static void complete_account(struct rs_analysis *analysis, struct rs_profile *pr
     for (uint32_t i = 0; i < profile->header->events.count; i++) {
         const struct rs_profile_event *event = &profile->events.items[i];
         account->samples += event->all_samples;
-        if (i == profile->main_event)
-            account->sampled_time =
+        if (event->whole == profile->events.items[profile->main_event].whole)
+            account->sampled_time +=
                 rs_sampled_time(&profile->header->events.items[i].attr, event->all_samples, event->all_period);
         if (profile->wall_event != RS_NONE)
             profile->events.items[profile->wall_event].has_stacks |= event->has_stacks;

@@ -26,6 +26,7 @@ struct rs_analysis_options {
     bool wall;          /* adds the wall-time event */
     bool timeline;      /* keeps each sample's time, at 24 bytes a sample */
     bool by_cpu, by_cgroup;
+    bool cores_apart;      /* keeps an event for each kind of core, as recorded */
     uint64_t time_quantum; /* splits rows by time; 0 for no split */
     struct rs_filter_options filter;
 };

@@ -1,6 +1,7 @@
 profile_sources += files(
   'analysis.c',
   'code.c',
+  'core_kinds.c',
   'gaps.c',
   'naming.c',
   'parts.c',

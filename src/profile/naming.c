@@ -2,6 +2,7 @@
 #include "profile/naming.h"
 
 #include "profile/code.h"
+#include "profile/core_kinds.h"
 #include "profile/symbols.h"
 
 /* The `*_of` arrays lead from an index in the totals to the one in the profile. */
@@ -164,6 +165,8 @@ static bool name_row(struct naming *naming, struct rs_row_table *named, size_t i
         !rs_filter_keeps_code(naming->filter, module->name, rs_stack_function(profile, stack)->name))
         return true;
 
+    if (profile->events.items[context.event].role == RS_ROLE_PART)
+        context.event = profile->events.items[context.event].whole;
     context.thread = naming->thread_of[context.thread];
     if (context.waker != RS_NONE)
         context.waker = naming->thread_of[context.waker];
@@ -183,11 +186,36 @@ static bool name_row(struct naming *naming, struct rs_row_table *named, size_t i
     return true;
 }
 
+static bool join_event(struct rs_totals *totals, struct rs_profile_event *whole, struct rs_profile_event *part)
+{
+    rs_event_add(whole, part);
+    *part = (struct rs_profile_event){part->name, RS_ROLE_PART, part->whole};
+    struct rs_buffer name = {0};
+    rs_put_whole_name(&name, whole->name);
+    whole->name = rs_string_table_intern(&totals->event_names, rs_buffer_string(&name));
+    bool ok = whole->name && !name.failed;
+    rs_buffer_free(&name);
+    return ok;
+}
+
+static bool name_events(struct naming *naming)
+{
+    struct rs_totals *totals = naming->totals;
+    if (!rs_vector_reserve(&naming->profile->events, totals->events.count))
+        return false;
+    struct rs_profile_event *events = naming->profile->events.items;
+    bool ok = true;
+    for (size_t i = 0; ok && i < totals->events.count; i++) {
+        events[naming->profile->events.count++] = totals->events.items[i];
+        if (events[i].whole != i && !totals->options->cores_apart)
+            ok = join_event(totals, &events[events[i].whole], &events[i]);
+    }
+    return ok;
+}
+
 static bool name_rows(struct naming *naming)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < naming->totals->events.count; i++)
-        ok = rs_vector_push(&naming->profile->events, naming->totals->events.items[i]);
+    bool ok = name_events(naming);
     struct rs_row_table named = {0};
     for (size_t i = 0; ok && i < naming->totals->table.rows.count; i++)
         ok = name_row(naming, &named, i);

@@ -1,8 +1,35 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/profile.h"
 
+#include "profile/core_kinds.h"
+
 #define FEW_EVENTS 64
 #define MOST_STEPS (UINT64_C(1) << 30)
+
+void rs_event_add(struct rs_profile_event *sum, const struct rs_profile_event *part)
+{
+    sum->has_stacks |= part->has_stacks;
+    sum->period_varies |= part->period_varies;
+    sum->samples += part->samples;
+    sum->period += part->period;
+    sum->all_samples += part->all_samples;
+    sum->all_period += part->all_period;
+    sum->all_period_squares += part->all_period_squares;
+    sum->lost += part->lost;
+}
+
+static bool begins_with_name(const char *text, const char *name)
+{
+    size_t length = strlen(name);
+    return length && strncmp(text, name, length) == 0 && (strchr(":/", text[length]) || name[length - 1] == '/');
+}
+
+bool rs_event_is_named(const struct rs_profile_event *event, const char *name)
+{
+    size_t kind = rs_core_kind_length(event->name);
+    return event->role != RS_ROLE_PART &&
+           (begins_with_name(event->name, name) || (kind && begins_with_name(event->name + kind, name)));
+}
 
 int rs_profile_check_breadth(const struct rs_profile *profile, const char *remedy, struct rs_error *error)
 {

@@ -24,18 +24,43 @@ enum rs_event_role {
     RS_ROLE_SIDE_BAND, /* a dummy event, which only carries other records */
     RS_ROLE_WAIT,      /* gives each wait its stack; shown through wall time */
     RS_ROLE_WAKE,      /* names the waker of each wait; shown through wall time */
+    RS_ROLE_PART,      /* for one kind of core; its samples are those of its `whole` */
     RS_ROLE_WALL,      /* made by the analysis: its period is nanoseconds on and off the CPU */
 };
 
 struct rs_profile_event {
     const char *name;
     enum rs_event_role role;
-    bool period_is_time;              /* the period is nanoseconds */
-    bool has_stacks;                  /* some sample had a call chain */
-    uint64_t samples, period;         /* what the filter kept */
+    uint32_t whole;           /* the first event that counts the same on any kind of core; mostly its own index */
+    bool period_is_time;      /* the period is nanoseconds */
+    bool period_varies;       /* so a count of its samples says little: a thread's first ones have tiny periods */
+    bool has_stacks;          /* some sample had a call chain */
+    uint64_t samples, period; /* what the filter kept */
     uint64_t all_samples, all_period; /* before the filter */
+    double all_period_squares;
     uint64_t lost;
 };
+
+/*
+ * The period of the sample that a typical unit of the cost is in. Unlike the mean, it is not dragged down by many tiny
+ * periods.
+ */
+static inline double rs_event_typical_period(const struct rs_profile_event *event)
+{
+    return event->all_period ? event->all_period_squares / (double)event->all_period : 0;
+}
+
+/* A period as a number of samples, on the scale at which all of the event's add up to their true number. */
+static inline double rs_event_weigh(const struct rs_profile_event *event, uint64_t period)
+{
+    return event->period ? (double)period / (double)event->period * (double)event->samples : 0;
+}
+
+/* Adds the totals of `part` to those of `sum`. */
+void rs_event_add(struct rs_profile_event *sum, const struct rs_profile_event *part);
+
+/* Whether a user means this event by `name`, which may leave out its modifiers and its kind of core. */
+bool rs_event_is_named(const struct rs_profile_event *event, const char *name);
 
 /* One thread under one name: a thread that is renamed, or calls exec, appears once for each name. */
 struct rs_profile_thread {

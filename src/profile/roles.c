@@ -54,8 +54,20 @@ struct rs_profile_event rs_describe_event(const struct rs_header *header, size_t
     return (struct rs_profile_event){
         .name = event->name ? event->name : "",
         .role = role,
+        .whole = (uint32_t)index,
         .period_is_time = is_clock(&event->attr),
+        .period_varies = event->attr.freq,
     };
+}
+
+bool rs_counts_cycles(const struct perf_event_attr *attr)
+{
+    /* Where Arm's kinds of core take no generic events, this is asked of each one's own PMU. */
+    const uint64_t arm_cpu_cycles = 0x11;
+    uint32_t generic = (uint32_t)attr->config;
+    if (attr->type == PERF_TYPE_HARDWARE)
+        return generic == PERF_COUNT_HW_CPU_CYCLES || generic == PERF_COUNT_HW_REF_CPU_CYCLES;
+    return attr->type >= PERF_TYPE_MAX && attr->config == arm_cpu_cycles;
 }
 
 uint64_t rs_sampled_time(const struct perf_event_attr *attr, uint64_t samples, uint64_t period)
@@ -63,6 +75,6 @@ uint64_t rs_sampled_time(const struct perf_event_attr *attr, uint64_t samples, u
     if (is_clock(attr) && (!attr->freq || (attr->sample_type & PERF_SAMPLE_PERIOD)))
         return period;
     /* At a set frequency, an event that never pauses while a thread runs is a clock too. */
-    bool steady = is_clock(attr) || attr->type == PERF_TYPE_HARDWARE;
+    bool steady = is_clock(attr) || attr->type == PERF_TYPE_HARDWARE || rs_counts_cycles(attr);
     return steady && attr->freq && attr->sample_freq ? samples * (RS_SECOND / attr->sample_freq) : 0;
 }

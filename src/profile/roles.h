@@ -11,6 +11,8 @@ struct rs_profile_event rs_describe_event(const struct rs_header *header, size_t
 
 bool rs_records_switches(const struct rs_header *header);
 
+bool rs_counts_cycles(const struct perf_event_attr *attr);
+
 /* The nanoseconds on a CPU that samples stand for; 0 for an event that does not tell. */
 uint64_t rs_sampled_time(const struct perf_event_attr *attr, uint64_t samples, uint64_t period);
 

@@ -152,6 +152,7 @@ static struct rs_chunk_entry *count_repeats(const struct rs_sifter *sifter, cons
         }
         samples++;
         period += group[i].period;
+        event->all_period_squares += (double)group[i].period * (double)group[i].period;
         rows[group[i].row].samples++;
         rows[group[i].row].period += group[i].period;
         if (group[i].end != RS_STACK_END_COUNT)

@@ -43,6 +43,7 @@ void rs_totals_restart(struct rs_totals *totals)
     for (size_t i = 0; i < totals->events.count; i++) {
         struct rs_profile_event *event = &totals->events.items[i];
         event->all_samples = event->all_period = event->lost = 0;
+        event->all_period_squares = 0;
     }
     totals->account = (struct rs_profile_account){.has_switches = totals->account.has_switches};
 }
@@ -52,4 +53,5 @@ void rs_totals_free(struct rs_totals *totals)
     rs_totals_restart(totals);
     rs_stacks_clear(&totals->stacks);
     rs_vector_free(&totals->events);
+    rs_string_table_free(&totals->event_names);
 }

@@ -17,6 +17,7 @@ struct rs_totals {
     RS_VECTOR(const struct rs_thread *) threads; /* held; contexts point here */
     struct rs_map thread_by_serial;
     RS_VECTOR(struct rs_profile_event) events;
+    struct rs_string_table event_names; /* those that the header lacks */
     RS_VECTOR(struct rs_profile_moment) moments;
     RS_VECTOR(struct rs_profile_span) spans;
     RS_VECTOR(struct rs_profile_loss) losses;

@@ -387,13 +387,8 @@ static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struc
 /* Hybrid CPUs have one clock event for each kind of core. */
 static bool places_running_time(const struct rs_wall *wall, uint32_t event)
 {
-    if (wall->clock_event == RS_NONE)
-        return false;
-    const struct perf_event_attr *clock = &wall->header->events.items[wall->clock_event].attr;
-    const struct perf_event_attr *attr = &wall->header->events.items[event].attr;
-    return event == wall->clock_event ||
-           (attr->type == PERF_TYPE_HARDWARE && clock->type == PERF_TYPE_HARDWARE && attr->config != clock->config &&
-            (uint32_t)attr->config == (uint32_t)clock->config);
+    const struct rs_profile_event *events = wall->totals->events.items;
+    return wall->clock_event != RS_NONE && events[event].whole == events[wall->clock_event].whole;
 }
 
 bool rs_wall_sample(struct rs_wall *wall, const struct rs_pipeline_item *item, uint32_t stack)

@@ -173,7 +173,7 @@ def test_pprof_puts_samples_on_their_instructions(ringside, can_record, workload
 
 def test_pprof_has_a_column_for_each_event_and_for_wall_time(ringside, recordings, export, pprof):
     faults = ringside.info(recordings.two_events())["events"][1]
-    top = pprof("-top", f"-sample_index={faults['name']}", export(recordings.two_events(), "pprof"))
+    top = pprof("-top", "-sample_index=page-faults_period=1", export(recordings.two_events(), "pprof"))
     assert f"of {faults['period']} total" in top
 
     top = pprof("-top", "-unit=ns", "-tagfocus=state=blocked", export(recordings.waits(), "pprof", "--wall"))

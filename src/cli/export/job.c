@@ -40,7 +40,7 @@ static bool has_switches(const struct rs_header *header)
 
 static int load(const struct cli_export_job *job, struct cli_recording *recording, struct rs_error *error)
 {
-    struct rs_analysis_options options = cli_analysis_settings(&job->input);
+    struct rs_analysis_options options = cli_analysis_settings(&job->input, job->event);
     rs_format_prepare(job->format.format, &options);
     options.wall |= job->format.format->shows_waits && has_switches(recording->source->header);
     return cli_recording_analyze(recording, &job->input, &options, error);

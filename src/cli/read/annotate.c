@@ -93,7 +93,7 @@ static int run(const struct cli_command *command, char **argv)
     if (settings.annotate.name && !*settings.annotate.name)
         return cli_wrong_usage(command, "the function's name is empty");
 
-    struct rs_analysis_options analysis = cli_analysis_settings(&settings.input);
+    struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, settings.event);
     analysis.detail = RS_DETAIL_LINES;
     struct cli_recording recording;
     struct rs_error error;

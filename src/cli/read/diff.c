@@ -62,7 +62,7 @@ static int load_side(const struct settings *settings, struct cli_recording *reco
 {
     struct cli_input input = settings->input;
     input.path = side->title;
-    struct rs_analysis_options analysis = cli_analysis_settings(&input);
+    struct rs_analysis_options analysis = cli_analysis_settings(&input, settings->event);
     analysis.stacks = settings->children || settings->format == FORMAT_SVG || input.wall;
     analysis.group_unnamed = true;
     int result = cli_recording_load(recording, &input, &analysis, error);

@@ -24,8 +24,8 @@ static int run(const struct cli_command *command, char **argv)
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv);
 
-    struct rs_analysis_options analysis = cli_analysis_settings(&settings.input);
-    analysis.group_unnamed = true;
+    struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, NULL);
+    analysis.group_unnamed = analysis.cores_apart = true;
     struct rs_report_options report = {.style = cli_stdout_style(settings.color)};
     struct cli_recording recording;
     struct rs_error error;

@@ -8,6 +8,7 @@
 #include "cli/read/heap.h"
 #include "cli/read/progress.h"
 #include "pipeline/pipeline.h"
+#include "profile/core_kinds.h"
 #include "stream/source.h"
 #include "symbol/symbolizer.h"
 
@@ -114,7 +115,7 @@ void cli_recording_close(struct cli_recording *recording)
     *recording = (struct cli_recording){0};
 }
 
-struct rs_analysis_options cli_analysis_settings(const struct cli_input *input)
+struct rs_analysis_options cli_analysis_settings(const struct cli_input *input, const char *event)
 {
     return (struct rs_analysis_options){
         .threads = input->threads,
@@ -122,6 +123,7 @@ struct rs_analysis_options cli_analysis_settings(const struct cli_input *input)
         .inline_frames = input->inline_frames,
         .max_stack = input->max_stack,
         .wall = input->wall,
+        .cores_apart = rs_core_kind_length(event) != 0,
         .filter = input->filter,
     };
 }

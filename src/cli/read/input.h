@@ -38,7 +38,7 @@ int cli_recording_open(struct cli_recording *recording, const struct cli_input *
 void cli_recording_close(struct cli_recording *recording);
 
 /* What the flags ask for, with stacks. A command then sets the detail, timeline and so on that it needs. */
-struct rs_analysis_options cli_analysis_settings(const struct cli_input *input);
+struct rs_analysis_options cli_analysis_settings(const struct cli_input *input, const char *event);
 
 /* Reads an open recording into `recording->profile`, with progress on a terminal. */
 int cli_recording_analyze(struct cli_recording *recording, const struct cli_input *input,

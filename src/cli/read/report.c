@@ -163,7 +163,8 @@ static int settle(struct settings *settings, struct rs_error *error)
 static struct rs_analysis_options plan_analysis(const struct settings *settings)
 {
     const struct rs_report_options *report = &settings->report;
-    struct rs_analysis_options analysis = cli_analysis_settings(&settings->input);
+    struct rs_analysis_options analysis = cli_analysis_settings(&settings->input, report->event);
+    analysis.cores_apart |= settings->stats;
     bool has_graphs = report->graph.type != RS_GRAPH_NONE;
     analysis.stacks = !settings->stats && (report->children || has_graphs || analysis.wall);
     analysis.inline_frames &= has_graphs || (analysis.stacks && rs_sort_keys_have(&report->keys, RS_KEY_SYM));

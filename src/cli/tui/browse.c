@@ -41,7 +41,7 @@ int cli_browse_recording(const struct cli_command *command, const struct cli_inp
 {
     if (!cli_is_capable_terminal(STDOUT_FILENO))
         return cli_wrong_usage(command, "--tui needs a terminal; leave it out to get text");
-    struct rs_analysis_options analysis = cli_analysis_settings(input);
+    struct rs_analysis_options analysis = cli_analysis_settings(input, event);
     analysis.group_unnamed = true;
     struct cli_recording recording;
     struct rs_error error;

@@ -17,9 +17,12 @@ double rs_diff_margin(size_t comparisons)
     return high;
 }
 
-static double mean_period(struct rs_diff_cost cost)
+/* What one sample more or less changes a cost by. Where periods vary, the large ones make the noise. */
+static double step_of(const struct rs_diff *diff, const struct rs_diff_cost *costs, unsigned side)
 {
-    return cost.samples ? (double)cost.period / (double)cost.samples : 0;
+    const struct rs_profile_event *event = &diff->sides[side].profile->events.items[diff->sides[side].event];
+    struct rs_diff_cost cost = costs[side].period && costs[side].samples ? costs[side] : diff->totals[side];
+    return fmax((double)cost.period / (double)cost.samples, event->period_varies ? rs_event_typical_period(event) : 0);
 }
 
 /*
@@ -29,10 +32,7 @@ static double mean_period(struct rs_diff_cost cost)
 static struct rs_change judge(const struct rs_diff *diff, const struct rs_diff_cost *costs, bool shares, double margin)
 {
     double scale = shares ? (double)diff->totals[RS_BEFORE].period / (double)diff->totals[RS_AFTER].period : 1;
-    double before_step =
-        mean_period(costs[RS_BEFORE].period && costs[RS_BEFORE].samples ? costs[RS_BEFORE] : diff->totals[RS_BEFORE]);
-    double after_step = scale * mean_period(costs[RS_AFTER].period && costs[RS_AFTER].samples ? costs[RS_AFTER]
-                                                                                              : diff->totals[RS_AFTER]);
+    double before_step = step_of(diff, costs, RS_BEFORE), after_step = scale * step_of(diff, costs, RS_AFTER);
     struct rs_change change = {(double)costs[RS_BEFORE].period, scale * (double)costs[RS_AFTER].period};
     double true_cost = (change.before / before_step + change.after / after_step) / (1 / before_step + 1 / after_step);
     change.noise = margin * sqrt(true_cost * (before_step + after_step));

@@ -75,15 +75,13 @@ bool rs_export_shows_event(const struct rs_profile *profile, uint32_t event)
 
 int rs_export_find_event(const struct rs_profile *profile, const char *name, struct rs_error *error)
 {
-    size_t length = strlen(name);
     int similar = -1;
     struct rs_buffer known = {0};
     for (size_t i = 0; i < profile->events.count; i++) {
         const struct rs_profile_event *event = &profile->events.items[i];
-        if (event->role == RS_ROLE_SIDE_BAND || event->role == RS_ROLE_WALL)
+        if (event->role == RS_ROLE_SIDE_BAND || event->role == RS_ROLE_PART || event->role == RS_ROLE_WALL)
             continue;
-        if (!strncmp(event->name, name, length) && strchr(":/", event->name[length]) &&
-            (similar < 0 || !event->name[length]))
+        if (rs_event_is_named(event, name) && (similar < 0 || !strcmp(event->name, name)))
             similar = (int)i;
         rs_buffer_printf(&known, "%s%s", known.size ? ", " : "", event->name);
     }
@@ -132,6 +130,13 @@ uint64_t rs_export_interval(const struct rs_profile *profile, uint32_t event)
         return 0;
     const struct perf_event_attr *attr = &profile->header->events.items[event].attr;
     return attr->freq && attr->sample_freq ? RS_SECOND / attr->sample_freq : 0;
+}
+
+double rs_export_intervals(const struct rs_profile_event *event, uint64_t samples, uint64_t period)
+{
+    /* A slow core counts this much less in a whole interval than a typical one. */
+    double least = rs_event_typical_period(event) / 4;
+    return event->period_varies && least > 0 ? RS_MIN((double)samples, (double)period / least) : (double)samples;
 }
 
 const char *rs_export_state_name(enum rs_thread_state state)

@@ -206,7 +206,10 @@ static void write_samples(struct firefox *fox, uint32_t thread, uint32_t root)
 {
     const struct rs_tracks *track = &fox->samples;
     size_t count = rs_track_length(track, thread);
-    bool is_wall = fox->job->options->event == fox->profile->wall_event;
+    const struct rs_profile_event *event = &fox->profile->events.items[fox->job->options->event];
+    bool is_wall = event->role == RS_ROLE_WALL, is_even = true;
+    for (size_t i = 0; event->period_varies && is_even && i < count; i++)
+        is_even = rs_track_at(track, thread, i)->period * event->samples == event->period;
     begin_table(fox, "samples", count);
     COLUMN(fox, "stack", count,
            put_number(fox, fox->tree.row_nodes.items[rs_track_at(track, thread, i)->row] - root - 1));
@@ -215,9 +218,13 @@ static void write_samples(struct firefox *fox, uint32_t thread, uint32_t root)
     if (is_wall)
         COLUMN(fox, "weight", count,
                rs_json_fixed(&fox->json, NULL, rs_track_at(track, thread, i)->period, RS_FIREFOX_TIME_DECIMALS));
-    else
+    else if (is_even)
         put_raw(fox, "weight", "null");
-    if (!is_wall && fox->profile->events.items[fox->job->options->event].period_is_time)
+    else
+        COLUMN(fox, "weight", count,
+               rs_json_fixed(&fox->json, NULL,
+                             (uint64_t)(1e4 * rs_event_weigh(event, rs_track_at(track, thread, i)->period) + 0.5), 4));
+    if (!is_wall && event->period_is_time)
         COLUMN(fox, "threadCPUDelta", count, put_number(fox, rs_track_at(track, thread, i)->period));
     rs_json_close(&fox->json);
 }
@@ -354,9 +361,11 @@ static uint32_t choose_marked_thread(const struct firefox *fox)
     uint32_t chosen = 0;
     uint64_t best = 0;
     for (uint32_t thread = 0; thread < fox->profile->threads.count; thread++) {
-        uint64_t score = rs_track_length(&fox->samples, thread);
+        uint64_t score = 0;
+        for (size_t i = 0; i < rs_track_length(&fox->samples, thread); i++)
+            score += rs_track_at(&fox->samples, thread, i)->period;
         if (score && summary->trigger.text && summary->trigger.tid == fox->profile->threads.items[thread].tid)
-            score += UINT32_MAX;
+            return thread;
         if (score > best) {
             best = score;
             chosen = thread;

@@ -6,6 +6,18 @@
 #include "output/export/pieces.h"
 #include "output/export/writer.h"
 
+/* Turns periods into counts of samples. What rounding takes from one stack goes to the next, so callers stay right. */
+static void scale_to_samples(struct rs_name_tree *tree, const struct rs_profile_event *event)
+{
+    uint64_t period = 0, given = 0;
+    for (size_t i = 0; i < tree->calls.nodes.count; i++) {
+        uint64_t *self = &tree->weights[i].self[0];
+        period += *self;
+        *self = (uint64_t)RS_MIN(rs_event_weigh(event, period) + 0.5, (double)event->samples) - given;
+        given += *self;
+    }
+}
+
 static bool write_lines(const struct rs_name_tree *tree, const struct rs_pieces *names, struct rs_sink *sink)
 {
     struct rs_buffer line = {0};
@@ -33,11 +45,15 @@ static bool write_lines(const struct rs_name_tree *tree, const struct rs_pieces 
 int rs_write_folded(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error)
 {
     uint32_t event = job->options->event;
-    struct rs_name_tree_input input = {job->profile, event,
-                                       job->options->by_period || event == job->profile->wall_event};
+    const struct rs_profile_event *totals = &job->profile->events.items[event];
+    bool shows_periods = job->options->by_period || event == job->profile->wall_event;
+    bool weighs = !shows_periods && totals->period_varies && totals->period;
+    struct rs_name_tree_input input = {job->profile, event, shows_periods || weighs};
     struct rs_name_tree tree;
     struct rs_pieces names = {0};
     bool ok = rs_name_tree_make(&tree, &input, 1, error) >= 0;
+    if (ok && weighs)
+        scale_to_samples(&tree, totals);
     for (size_t i = 0; ok && i < tree.names.strings.count; i++) {
         rs_escape(&names.text, RS_ESCAPE_FOLDED, tree.names.strings.items[i]);
         ok = rs_pieces_end(&names);

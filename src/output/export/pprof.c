@@ -9,6 +9,7 @@
 #include "output/export/pieces.h"
 #include "output/export/protobuf.h"
 #include "output/export/writer.h"
+#include "profile/roles.h"
 
 /* Field numbers, by message. */
 enum {
@@ -92,6 +93,7 @@ struct pprof {
     uint32_t *columns; /* by event; 0, which is the count of samples, when it is not shown */
     uint32_t column_count;
     uint32_t counted_event;
+    double time_per_cycle;   /* nanoseconds; 0 unless a last column gives the counted event as CPU time */
     struct rs_pieces labels; /* by context */
 };
 
@@ -109,21 +111,27 @@ static void put_string(struct pprof *pprof, unsigned field, const char *text)
     rs_proto_number(&pprof->out, field, string_id(pprof, text));
 }
 
-static void put_value_type(struct pprof *pprof, unsigned field, const char *type, const char *unit)
+static void put_value_type(struct pprof *pprof, unsigned field, uint32_t type, const char *unit)
 {
     size_t mark = rs_proto_begin(&pprof->out, field);
-    put_string(pprof, VALUE_TYPE, type);
+    rs_proto_number(&pprof->out, VALUE_TYPE, type);
     put_string(pprof, VALUE_UNIT, unit);
     rs_proto_end(&pprof->out, mark);
 }
 
-/* Profile stores know CPU time by the name "cpu". */
-static const char *type_of(const struct pprof *pprof, uint32_t event)
+/* Profile stores know CPU time by the name "cpu", and cannot query a name with ':' or '/'. Gives a string's id. */
+static uint32_t type_of(struct pprof *pprof, uint32_t event)
 {
     const struct rs_profile_event *described = &pprof->profile->events.items[event];
     if (described->role == RS_ROLE_WALL)
-        return "wall";
-    return described->period_is_time && event == pprof->counted_event ? "cpu" : described->name;
+        return string_id(pprof, "wall");
+    if (described->period_is_time && event == pprof->counted_event)
+        return string_id(pprof, "cpu");
+    char name[256];
+    snprintf(name, sizeof name, "%s", described->name);
+    for (char *at = name; (at = strpbrk(at, ":/"));)
+        *at = at[1] ? '_' : '\0';
+    return string_id(pprof, name);
 }
 
 static const char *unit_of(const struct pprof *pprof, uint32_t event)
@@ -137,22 +145,57 @@ static void put_column(struct pprof *pprof, uint32_t event)
     put_value_type(pprof, PROFILE_SAMPLE_TYPE, type_of(pprof, event), unit_of(pprof, event));
 }
 
+/* By the rate of sampling, or else by the CPU time that the recorder noted. 0 for other events, and when unknown. */
+static double find_time_per_cycle(const struct pprof *pprof, uint32_t event)
+{
+    const struct rs_profile *profile = pprof->profile;
+    const struct rs_profile_event *totals = &profile->events.items[event];
+    const struct perf_event_attr *attr = &profile->header->events.items[event].attr;
+    if (!rs_counts_cycles(attr))
+        return 0;
+    if (!totals->period)
+        return 1;
+    double intervals = 0, interval = (double)rs_export_interval(profile, event);
+    for (size_t i = 0; i < profile->rows.count; i++)
+        if (rs_row_context(profile, i)->event == event)
+            intervals += rs_export_intervals(totals, profile->rows.items[i].samples, profile->rows.items[i].period);
+    if (interval > 0)
+        return intervals * interval / (double)totals->period;
+    uint64_t user, system;
+    if (rs_header_note_number(profile->header, RS_NOTE_USER_TIME, &user) &&
+        rs_header_note_number(profile->header, RS_NOTE_SYSTEM_TIME, &system) && user + system)
+        return (double)((attr->exclude_user ? 0 : user) + (attr->exclude_kernel ? 0 : system)) /
+               (double)totals->all_period;
+    rs_export_warn(pprof->job,
+                   "the recording does not say how long a cycle took, so there is no 'cpu' column; record with -F");
+    return 0;
+}
+
 static void put_columns(struct pprof *pprof)
 {
     const struct rs_profile *profile = pprof->profile;
     uint32_t chosen = pprof->job->options->event;
     uint32_t counted = pprof->counted_event = chosen == profile->wall_event ? profile->main_event : chosen;
-    put_value_type(pprof, PROFILE_SAMPLE_TYPE, "samples", "count");
+    put_value_type(pprof, PROFILE_SAMPLE_TYPE, string_id(pprof, "samples"), "count");
     pprof->column_count = 1;
     put_column(pprof, counted);
     for (uint32_t event = 0; event < profile->events.count; event++)
         if (event != counted && (event == chosen || rs_export_shows_event(profile, event)))
             put_column(pprof, event);
-    put_string(pprof, PROFILE_DEFAULT_SAMPLE_TYPE, type_of(pprof, chosen));
 
     const struct rs_profile_event *totals = &profile->events.items[counted];
-    put_value_type(pprof, PROFILE_PERIOD_TYPE, type_of(pprof, counted), unit_of(pprof, counted));
-    rs_proto_number(&pprof->out, PROFILE_PERIOD, totals->samples ? totals->period / totals->samples : 0);
+    uint64_t period = totals->samples ? totals->period / totals->samples : 0;
+    uint32_t type = type_of(pprof, counted);
+    const char *unit = unit_of(pprof, counted);
+    if ((pprof->time_per_cycle = find_time_per_cycle(pprof, counted)) > 0) {
+        period = (uint64_t)((double)period * pprof->time_per_cycle + 0.5);
+        type = string_id(pprof, "cpu");
+        unit = "nanoseconds";
+        put_value_type(pprof, PROFILE_SAMPLE_TYPE, type, unit);
+    }
+    rs_proto_number(&pprof->out, PROFILE_DEFAULT_SAMPLE_TYPE, chosen == counted ? type : type_of(pprof, chosen));
+    put_value_type(pprof, PROFILE_PERIOD_TYPE, type, unit);
+    rs_proto_number(&pprof->out, PROFILE_PERIOD, period);
 }
 
 /* A module may have been mapped in many places; pprof gets one, which holds every offset that is used. */
@@ -364,6 +407,10 @@ static void put_sample(struct pprof *pprof, const struct rs_profile_row *row, co
     rs_buffer_uleb128(out, event == pprof->counted_event ? row->samples : 0);
     for (uint32_t column = 1; column < pprof->column_count; column++)
         rs_buffer_uleb128(out, column == pprof->columns[event] ? row->period : 0);
+    if (pprof->time_per_cycle > 0)
+        rs_buffer_uleb128(out, event == pprof->counted_event
+                                   ? (uint64_t)RS_MIN((double)row->period * pprof->time_per_cycle + 0.5, 0x1p62)
+                                   : 0);
     rs_proto_end(out, list);
     rs_pieces_copy(&pprof->labels, row->context, out);
     rs_proto_end(out, sample);

@@ -18,7 +18,7 @@ enum {
 
 struct line {
     uint32_t file, number;
-    uint64_t samples; /* of the stacks that pass through it */
+    double samples; /* of the stacks that pass through it */
 };
 
 static int compare_samples(const void *a, const void *b)
@@ -36,12 +36,12 @@ static int compare_places(const void *left, const void *right)
 static ssize_t choose_lines(const struct rs_profile *profile, const struct rs_sites *sites,
                             const struct rs_key_tree *tree, struct line *lines)
 {
-    uint64_t *totals = rs_export_array(tree->nodes.count, sizeof *totals);
+    double *totals = rs_export_array(tree->nodes.count, sizeof *totals);
     if (!totals)
         return -1;
     for (size_t row = 0; row < profile->rows.count; row++)
         if (tree->row_nodes.items[row] != RS_NONE)
-            totals[tree->row_nodes.items[row]] += profile->rows.items[row].samples;
+            totals[tree->row_nodes.items[row]] += rs_row_weight(profile, row);
     for (size_t node = tree->nodes.count; node-- > 0;) {
         if (tree->nodes.items[node].parent != RS_NONE)
             totals[tree->nodes.items[node].parent] += totals[node];

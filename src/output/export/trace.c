@@ -91,11 +91,13 @@ static void leave(struct trace *trace, uint64_t time)
 static bool slice_thread(struct trace *trace, uint32_t thread)
 {
     const struct rs_profile *profile = trace->profile;
-    bool lasts = trace->event == profile->wall_event, timed = profile->events.items[trace->event].period_is_time;
+    const struct rs_profile_event *event = &profile->events.items[trace->event];
+    bool lasts = trace->event == profile->wall_event, timed = event->period_is_time;
     uint64_t interval = RS_MAX(rs_export_interval(profile, trace->event), RS_MICROSECOND), now = 0;
     for (size_t i = 0; i < rs_track_length(&trace->tracks, thread); i++) {
         const struct rs_profile_moment *moment = rs_track_at(&trace->tracks, thread, i);
-        uint64_t length = timed ? moment->period : interval;
+        uint64_t length =
+            timed ? moment->period : (uint64_t)(rs_export_intervals(event, 1, moment->period) * (double)interval);
         uint64_t start = (lasts ? moment->time : moment->time - RS_MIN(moment->time, length)) / RS_MICROSECOND;
         uint64_t end = (lasts ? moment->time + length : moment->time) / RS_MICROSECOND;
         if (!i || start > now + (lasts ? 0 : length / RS_MICROSECOND / 2)) {

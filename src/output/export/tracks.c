@@ -95,10 +95,10 @@ static uint64_t ids_of(const struct rs_profile_thread *thread)
 /* Maps each thread to the index of its busiest name, plus one; of equals, the latest. */
 static bool choose_names(const struct rs_profile *profile, struct rs_map *chosen)
 {
-    uint64_t *samples = rs_export_array(profile->threads.count, sizeof *samples);
+    double *samples = rs_export_array(profile->threads.count, sizeof *samples);
     bool ok = samples != NULL;
     for (size_t row = 0; ok && row < profile->rows.count; row++)
-        samples[rs_row_context(profile, row)->thread] += profile->rows.items[row].samples;
+        samples[rs_row_context(profile, row)->thread] += rs_row_weight(profile, row);
     for (size_t thread = 0; ok && thread < profile->threads.count; thread++) {
         struct rs_map_entry *entry = rs_map_insert(chosen, ids_of(&profile->threads.items[thread]));
         ok = entry != NULL;

@@ -17,6 +17,9 @@ void rs_export_warn(const struct rs_export *job, const char *format, ...) RS_PRI
 /* The nanoseconds that one of the event's samples typically stands for; 0 when its samples do not follow a clock. */
 uint64_t rs_export_interval(const struct rs_profile *profile, uint32_t event);
 
+/* How many of those intervals some samples span. The tiny periods with which a thread starts take almost no time. */
+double rs_export_intervals(const struct rs_profile_event *event, uint64_t samples, uint64_t period);
+
 /* "running", "blocked", "runnable"; and as the name of a frame, "[blocked]". */
 const char *rs_export_state_name(enum rs_thread_state state);
 const char *rs_export_state_frame(enum rs_thread_state state);
@@ -26,6 +29,14 @@ const char *rs_export_kind_name(enum rs_code_kind kind);
 static inline const struct rs_profile_context *rs_row_context(const struct rs_profile *profile, size_t row)
 {
     return &profile->contexts.items[profile->rows.items[row].context];
+}
+
+/* A row's cost in samples, by which the rows of any events can be ranked. */
+static inline double rs_row_weight(const struct rs_profile *profile, size_t row)
+{
+    const struct rs_profile_event *event = &profile->events.items[rs_row_context(profile, row)->event];
+    const struct rs_profile_row *sums = &profile->rows.items[row];
+    return event->period_varies && event->period ? rs_event_weigh(event, sums->period) : (double)sums->samples;
 }
 
 static inline bool rs_export_has_waits(const struct rs_profile *profile)

@@ -4,24 +4,18 @@
 
 #include "perfdata/header.h"
 
-/* "cycles" also finds "cycles:ppp". */
-static bool is_named(const struct rs_profile_event *event, const char *name)
-{
-    size_t length = strlen(name);
-    return strncmp(event->name, name, length) == 0 && (!event->name[length] || event->name[length] == ':');
-}
-
 int rs_report_check_event(const struct rs_report *report, struct rs_error *error)
 {
     const struct rs_profile *profile = report->profile;
     if (!report->options->event)
         return 0;
     for (size_t i = 0; i < profile->events.count; i++)
-        if (is_named(&profile->events.items[i], report->options->event))
+        if (rs_event_is_named(&profile->events.items[i], report->options->event))
             return 0;
     struct rs_buffer names = {0};
     for (size_t i = 0; i < profile->events.count; i++)
-        rs_buffer_printf(&names, "%s%s", i ? ", " : "", profile->events.items[i].name);
+        if (profile->events.items[i].role != RS_ROLE_PART)
+            rs_buffer_printf(&names, "%s%s", i ? ", " : "", profile->events.items[i].name);
     int result = rs_fail(error, ENOENT, "the recording has no event '%s'; it has %s", report->options->event,
                          rs_buffer_string(&names));
     rs_buffer_free(&names);
@@ -39,7 +33,7 @@ bool rs_report_shows_event(const struct rs_report *report, uint32_t index)
     const struct rs_profile *profile = report->profile;
     const struct rs_profile_event *event = &profile->events.items[index];
     if (report->options->event)
-        return is_named(event, report->options->event);
+        return rs_event_is_named(event, report->options->event);
     if (profile->wall_event != RS_NONE)
         return index == profile->wall_event;
     return event->all_samples && !rs_event_serves_wall_time(profile, index);

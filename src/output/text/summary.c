@@ -3,7 +3,7 @@
 
 #include "output/common/labels.h"
 #include "output/common/number.h"
-#include "perfdata/header.h"
+#include "profile/core_kinds.h"
 
 void rs_put_subject(struct rs_buffer *out, const struct rs_header *header)
 {
@@ -76,6 +76,26 @@ void rs_put_finding(struct rs_buffer *out, const struct rs_text_style *style, co
     rs_buffer_free(&text);
 }
 
+/* An event for one kind of core names its whole, and a whole its parts. */
+static void put_core_kinds_json(const struct rs_profile *profile, uint32_t index, struct rs_json *json)
+{
+    const struct rs_profile_event *event = &profile->events.items[index];
+    if (rs_core_kind_length(event->name)) {
+        struct rs_buffer name = {0};
+        rs_put_whole_name(&name, profile->header->events.items[event->whole].name);
+        rs_json_string(json, "part_of", rs_buffer_string(&name));
+        json->out->failed |= name.failed;
+        rs_buffer_free(&name);
+    } else if (index < profile->header->events.count &&
+               strcmp(event->name, profile->header->events.items[index].name) != 0) {
+        rs_json_array(json, "parts");
+        for (size_t i = index; i < profile->header->events.count; i++)
+            if (profile->events.items[i].whole == index)
+                rs_json_string(json, NULL, profile->header->events.items[i].name);
+        rs_json_close(json);
+    }
+}
+
 static void put_event_json(const struct rs_profile *profile, uint32_t index, struct rs_json *json)
 {
     const struct rs_profile_event *event = &profile->events.items[index];
@@ -90,6 +110,7 @@ static void put_event_json(const struct rs_profile *profile, uint32_t index, str
         const struct perf_event_attr *attr = &profile->header->events.items[index].attr;
         rs_json_unsigned(json, attr->freq ? "sample_frequency" : "sample_period", attr->sample_period);
     }
+    put_core_kinds_json(profile, index, json);
     rs_json_close(json);
 }
 
@@ -101,7 +122,8 @@ void rs_summary_json(const struct rs_report *report, struct rs_json *json)
     rs_json_unsigned(json, "duration", rs_recorded_duration(profile));
     rs_json_array(json, "events");
     for (uint32_t i = 0; i < profile->events.count; i++)
-        put_event_json(profile, i, json);
+        if (profile->events.items[i].role != RS_ROLE_PART)
+            put_event_json(profile, i, json);
     rs_json_close(json);
     rs_findings_json(report->findings, json, "findings");
 }
