@@ -53,10 +53,10 @@ static bool start(struct rs_recording *recording, const char *path, int fd, stru
         .warn = options->warn,
         .warn_context = options->context,
     };
-    recording->chain_maker.header = recording->source->header;
+    struct rs_pipeline_options order = {.threads = 1, .record_task = RS_TASK_WRITER_AFTER};
     if (!(recording->objects = rs_objects_new(&naming, error)) ||
         !(recording->symbolizer = rs_symbolizer_new(recording->objects, error)) ||
-        !(recording->machine = rs_machine_new(recording->objects, error)))
+        !(recording->pipeline = rs_pipeline_new(recording->source, recording->objects, &order, error)))
         return false;
     if (!list_events(recording))
         rs_error_set(error, ENOMEM, "out of memory");
@@ -92,9 +92,7 @@ void rs_recording_close(struct rs_recording *recording)
     if (!recording)
         return;
     rs_vector_free(&recording->frames);
-    rs_arena_free(&recording->chain_memory);
-    rs_chain_maker_free(&recording->chain_maker);
-    rs_machine_free(recording->machine);
+    rs_pipeline_free(recording->pipeline);
     rs_symbolizer_free(recording->symbolizer);
     rs_objects_free(recording->objects);
     rs_source_close(recording->source);
@@ -126,7 +124,8 @@ const struct rs_recording_info *rs_recording_info(struct rs_recording *recording
         .is_cut_short = tally->cut_short,
         .bytes_read = tally->bytes_done,
         .bytes_total = tally->bytes_total,
-        .skipped_records = tally->unknown_records + tally->orphan_records + recording->damaged_records,
+        .skipped_records = tally->unknown_records + tally->orphan_records + recording->damaged_records +
+                           rs_pipeline_damaged_records(recording->pipeline),
     };
     return &recording->info;
 }
@@ -144,64 +143,43 @@ const char *rs_recording_note(const struct rs_recording *recording, const char *
 /* Makes sure that the batch has another item. 1, 0 at the end, or a negative errno. */
 static int fetch(struct rs_recording *recording)
 {
-    if (recording->batch && recording->next_item < recording->batch->count)
-        return 1;
-    if (recording->batch)
-        rs_source_release(recording->source, recording->batch);
-    recording->batch = NULL;
-    recording->next_item = 0;
-    return rs_source_next(recording->source, &recording->batch, &recording->failure);
-}
-
-/* 1, 0 for a damaged record, or a negative errno. */
-static int decode(struct rs_recording *recording, const struct rs_item *given, const struct rs_layout *layout)
-{
-    struct rs_recorded_item *item = &recording->item;
-    if (given->record->type == PERF_RECORD_SAMPLE) {
-        if (rs_sample_decode(layout, given->record, &recording->sample, NULL) < 0)
-            return 0;
-        if (given->period)
-            recording->sample.period = given->period;
-        item->sample = &recording->sample;
-        return 1;
+    int result = 1;
+    while (result > 0 && !(recording->batch && recording->next_item < recording->batch->count)) {
+        recording->batch = NULL;
+        recording->next_item = 0;
+        result = rs_pipeline_next(recording->pipeline, &recording->batch, &recording->failure);
     }
-    if (rs_record_decode(layout, given->record, &recording->decoded, NULL) < 0)
-        return 0;
-    item->decoded = &recording->decoded;
-    int result = rs_machine_apply(recording->machine, item->decoded, &recording->failure);
-    return result < 0 ? result : 1;
+    return result;
 }
 
-/* Makes the batch's next record the item. 1, 0 if it is to be skipped, or a negative errno. */
-static int enter_item(struct rs_recording *recording)
+/* Makes the batch's next record the item. False if it is to be skipped. */
+static bool enter_item(struct rs_recording *recording)
 {
-    size_t index = recording->next_item++;
-    const struct rs_item *given = &recording->batch->items[index];
+    const struct rs_pipeline_item *given = recording->given = &recording->batch->items[recording->next_item++];
     const struct perf_event_header *record = given->record;
-    const struct rs_layout *layout = recording->events[given->carrier].layout;
     if (!rs_is_kernel_record(record->type))
-        return 0;
-    recording->carrier = given->carrier;
+        return false;
+    const struct rs_layout *layout = recording->events[given->layout_event].layout;
+    bool is_sample = record->type == PERF_RECORD_SAMPLE;
+    if ((is_sample ? rs_sample_decode(layout, record, &recording->sample, NULL)
+                   : rs_record_decode(layout, record, &recording->decoded, NULL)) < 0) {
+        recording->damaged_records++;
+        return false;
+    }
+    recording->sample.period = given->period;
     recording->item = (struct rs_recorded_item){
         .record = record,
         .event = &recording->events[given->event],
         .time = given->time,
-        .is_repeat = index && given[-1].record == record,
+        .sample = is_sample ? &recording->sample : NULL,
+        .decoded = is_sample ? NULL : &recording->decoded,
+        .comm = given->task.thread ? given->task.thread->comm : NULL,
+        .is_repeat = given->is_repeat,
     };
-    int result = decode(recording, given, layout);
-    recording->damaged_records += !result;
-    if (result <= 0)
-        return result;
-
-    recording->task = (struct rs_task){.kernel = rs_machine_kernel(recording->machine)};
-    if (record->type != PERF_RECORD_SAMPLE && !rs_record_field(record, layout->tid))
-        return 1;
-    result = rs_machine_task(recording->machine, (int32_t)rs_record_pid(layout, record),
-                             (int32_t)rs_record_tid(layout, record), &recording->task, &recording->failure);
-    if (result < 0)
-        return result;
-    recording->item.comm = recording->task.thread->comm;
-    return 1;
+    recording->task = given->task;
+    if (!given->task.thread)
+        recording->task.kernel = rs_machine_kernel(rs_pipeline_machine(recording->pipeline));
+    return true;
 }
 
 int rs_recording_next(struct rs_recording *recording, const struct rs_recorded_item **item, struct rs_error *error)
@@ -223,7 +201,7 @@ const void *rs_recording_field(struct rs_recording *recording, const char *name,
 {
     const struct rs_header *header = recording->source->header;
     const struct rs_sample *sample = recording->item.sample;
-    const struct perf_event_attr *attr = recording->events[recording->carrier].attr;
+    const struct perf_event_attr *attr = sample ? recording->events[recording->given->layout_event].attr : NULL;
     struct rs_tracing_field field;
     *size = 0;
     if (!sample || !sample->raw_size || attr->type != PERF_TYPE_TRACEPOINT ||

@@ -66,22 +66,22 @@ int rs_recording_resolve_stack(struct rs_recording *recording, unsigned flags, s
     if (result < 0 || !sample)
         return result < 0 ? result : rs_fail(error, EINVAL, "the current item is no sample");
 
-    struct rs_chain chain;
-    rs_arena_reset(&recording->chain_memory);
-    if (!rs_chain_make(&recording->chain_maker, recording->events[recording->carrier].attr, recording->task.user,
-                       sample, &recording->chain_memory, &chain))
-        return rs_fail_memory(error);
-    recording->stack_end = rs_chain_take_end(chain.entries, &chain.count);
+    if ((result = rs_pipeline_want_stacks(recording->pipeline, error)) < 0)
+        return result;
+    const uint64_t *chain = recording->given->chain;
+    size_t length = recording->given->chain_length;
+    recording->stack_end = rs_chain_take_end(chain, &length);
 
-    struct rs_chain_reader reader = rs_chain_read(&recording->task, sample->misc, chain.entries, chain.count);
-    struct rs_chain_frame place;
+    /* Without an address of its own, a sample has only its chain. */
+    struct rs_chain_reader reader = rs_chain_read(&recording->task, sample->misc, chain, length);
+    struct rs_chain_frame place = rs_locate(&recording->task, sample->misc, sample->ip);
     bool good = true;
+    if ((sample->fields & PERF_SAMPLE_IP) || !rs_chain_pass_markers(&reader)) {
+        good = add_frames(recording, &place, flags);
+        reader = rs_chain_read_callers(&recording->task, sample->misc, sample->ip, chain, length);
+    }
     while (good && rs_chain_next(&reader, &place))
         good = add_frames(recording, &place, flags);
-    if (good && !recording->frames.count) {
-        place = rs_locate(&recording->task, sample->misc, sample->ip);
-        good = add_frames(recording, &place, flags);
-    }
     return end(recording, good, error);
 }
 

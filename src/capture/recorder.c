@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/file.h"
+#include "capture/repairs.h"
 #include "capture/retention.h"
 
 /* With the time that a record takes to get here, a killed recorder has written all but the last second. */
@@ -30,7 +31,7 @@ struct rs_recorder {
     uint64_t added, added_at_flush; /* bytes of records */
     uint64_t reached;               /* the time of the latest record */
     uint64_t lost_samples;
-    uint64_t closed_before; /* the stage's closed_programs when the file was opened */
+    uint64_t closed_before; /* closed_programs when the file was opened */
 };
 
 static int flush(struct rs_recorder *recorder, struct rs_error *error)
@@ -62,12 +63,17 @@ static int take_trace(void *context, const struct rs_aux_piece *piece, struct rs
     return rs_writer_add_aux(rs_capture_file_writer(recorder->file), piece, error);
 }
 
+static uint64_t closed_programs(const struct rs_recorder *recorder)
+{
+    return rs_repairs_closed_programs(rs_session_source(recorder->session)->repairs);
+}
+
 static int annotate(struct rs_recorder *recorder, const struct rs_session_account *until, struct rs_error *error)
 {
     const struct rs_recorder_settings *settings = &recorder->settings;
     struct rs_header *header = rs_capture_file_header(recorder->file);
     int result = rs_session_annotate(recorder->session, &recorder->since, until, header, error);
-    uint64_t closed = recorder->stage->closed_programs - recorder->closed_before;
+    uint64_t closed = closed_programs(recorder) - recorder->closed_before;
     if (result == 0 && closed)
         result = rs_header_set_note_number(header, RS_NOTE_CLOSED_PROGRAMS, closed, error);
     return result == 0 && settings->annotate ? settings->annotate(settings->context, header, error) : result;
@@ -86,7 +92,7 @@ static int open_file(struct rs_recorder *recorder, struct rs_error *error)
     recorder->file = rs_capture_file_open(&file, error);
     recorder->opened = recorder->flushed = rs_now();
     recorder->lost_samples = recorder->added = recorder->added_at_flush = 0;
-    recorder->closed_before = recorder->stage->closed_programs;
+    recorder->closed_before = closed_programs(recorder);
     /* choose_path has made the file that a conversion reads. */
     if (!recorder->file && settings->convert)
         unlink(recorder->path);

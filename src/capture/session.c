@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "capture/describe.h"
+#include "capture/repairs.h"
 
 #define DEFAULT_BACKLOG (256 * RS_MIB)
 /* With `dumps`, this much waiting data causes one. */
@@ -185,6 +186,11 @@ struct rs_session *rs_session_open(const struct rs_session_settings *settings, s
         overwrites |= session->plan.events.items[i].attr.attr.write_backward;
     session->settings.dumps &= overwrites;
     session->source = (struct rs_source){&ops, &session->header, rs_queue_source(session->queue)->tally};
+    if (!(session->source.repairs = rs_repairs_new(session))) {
+        rs_fail_memory(error);
+        rs_session_close(session);
+        return NULL;
+    }
     return session;
 }
 
@@ -200,6 +206,7 @@ void rs_session_close(struct rs_session *session)
     for (size_t i = 0; i < RS_COUNT_OF(session->channels); i++)
         rs_channel_free(&session->channels[i]);
     rs_queue_free(session->queue);
+    rs_repairs_free(session->source.repairs);
 
     rs_header_free(&session->header);
     rs_plan_free(&session->plan);

@@ -7,7 +7,7 @@
 #ifndef RS_CAPTURE_STACK_HOLES_H
 #define RS_CAPTURE_STACK_HOLES_H
 
-#include <ringside/record.h>
+#include "pipeline/repairs.h"
 
 #define RS_RECENT_HOLES 64
 
@@ -19,7 +19,7 @@ struct rs_stack_holes {
     uint64_t rest_until;
 };
 
-/* For a sample whose copy stopped at `address`, short of `size` more bytes. Does what it may, and cannot fail. */
-void rs_stack_holes_meet(struct rs_stack_holes *holes, const struct rs_sample *sample, uint64_t address, size_t size);
+/* Does what it may, and cannot fail. */
+void rs_stack_holes_fill(struct rs_stack_holes *holes, const struct rs_stack_hole *hole);
 
 #endif

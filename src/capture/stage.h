@@ -1,50 +1,42 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The stage between a session and a file: it keeps process state, pins the files that are mapped, and turns stack
- * copies into plain call chains. One thread at a time.
+ * The pipeline's consumer for recording: it pins the files that are mapped, and gives a session's records as a file has
+ * them, with plain call chains in place of stack copies. One thread at a time.
  */
 #ifndef RS_CAPTURE_STAGE_H
 #define RS_CAPTURE_STAGE_H
 
 #include "capture/session.h"
-#include "capture/stack_holes.h"
-#include "process/machine.h"
+#include "pipeline/pipeline.h"
 #include "symbol/symbolizer.h"
 #include "unwind/unwinder.h"
-
-/* The members are for reading, and live as long as the stage. */
-struct rs_stage {
-    /* The session's, with the events as a file has them: no registers or stack where those become a chain. */
-    struct rs_header header;
-    struct rs_objects *objects;
-    struct rs_machine *machine;
-    struct rs_symbolizer *symbolizer;
-    struct rs_unwinder *unwinder;
-    struct rs_session *session;
-    struct rs_buffer rewritten, strangers;
-    struct rs_map sought;              /* threads that were looked for in /proc */
-    struct rs_map switching;           /* threads that switch records have shown, which are the target's */
-    uint32_t wake_event, woken_offset; /* RS_NONE when wakings need no filter; where their raw data has the thread */
-    struct rs_map executing;           /* threads between an exec and its first mapping */
-    uint64_t closed_programs;          /* those at whose exec the kernel stopped sampling */
-    void (*warn)(void *context, const char *message);
-    void *warn_context;
-    struct rs_stack_holes holes;
-    uint64_t last_poll;
-    struct rs_item previous;
-};
 
 /* One record as it leaves the stage. Borrowed until the next call on the stage. */
 struct rs_staged {
     const struct perf_event_header *record; /* laid out as header.events[event] says */
     uint64_t time;
     uint32_t event;
-    /* The rest is for a sample only. */
-    struct rs_task task;
+    struct rs_task task; /* as RS_TASK_SUBJECT says */
+    /* For a sample only. */
     struct rs_sample sample; /* its callchain is the whole plain chain, even where the record keeps a stack copy */
 };
 
 typedef int rs_staged_fn(void *context, const struct rs_staged *staged, struct rs_error *error);
+
+/* The members are for reading, and live as long as the stage. */
+struct rs_stage {
+    /* The session's, with the events as a file has them: no registers or stack where those become a chain. */
+    struct rs_header header;
+    struct rs_objects *objects;
+    struct rs_symbolizer *symbolizer;
+    struct rs_pipeline *pipeline;
+    struct rs_machine *machine;   /* the pipeline's, so within rs_stage_pump it runs ahead of the record */
+    struct rs_unwinder *unwinder; /* the same */
+    struct rs_session *session;
+    struct rs_buffer rewritten;
+    rs_staged_fn *take;
+    void *take_context;
+};
 
 /* The session must outlive the stage. `warn` may be NULL, and may be called from a thread that looks up names. */
 struct rs_stage *rs_stage_new(struct rs_session *session, void (*warn)(void *context, const char *message),
@@ -57,10 +49,6 @@ void rs_stage_free(struct rs_stage *stage);
  * the session's end, or another negative errno, which may be `take`'s.
  */
 int rs_stage_pump(struct rs_stage *stage, rs_staged_fn *take, void *context, struct rs_error *error);
-
-/* One item of the session's, for a caller that replays a snapshot. 1; 0 when the item is to be left out. */
-int rs_stage_process(struct rs_stage *stage, const struct rs_item *item, struct rs_staged *staged,
-                     struct rs_error *error);
 
 /* Forgets objects that no address space holds and that the caller has not marked. No capture file may be open. */
 void rs_stage_sweep(struct rs_stage *stage);

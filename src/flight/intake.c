@@ -6,25 +6,6 @@
 /* A trigger reaches the schedule within this long of its time, and its window must still be there. */
 #define LATENESS (2 * RS_SECOND)
 
-/* The thread that a record is about, which is not always the one that wrote it. */
-static int find_task(const struct rs_flight *flight, struct rs_moment *moment, struct rs_error *error)
-{
-    const struct rs_stage *stage = flight->around.stage;
-    struct rs_record record;
-    if (rs_record_decode(&stage->header.events.items[moment->event].layout, moment->record, &record, NULL) < 0)
-        return 0;
-    uint32_t pid = record.sample_id.pid, tid = record.sample_id.tid;
-    if (record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_EXIT)
-        pid = record.task.pid, tid = record.task.tid;
-    else if (record.type == PERF_RECORD_COMM)
-        pid = record.comm.pid, tid = record.comm.tid;
-    else if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2)
-        pid = record.mmap.pid, tid = record.mmap.tid;
-    else if (!rs_is_switch(moment->record))
-        return 0;
-    return (int32_t)pid <= 0 ? 0 : rs_machine_task(stage->machine, (int32_t)pid, (int32_t)tid, &moment->task, error);
-}
-
 static bool belongs_in_history(const struct rs_flight *flight, const struct rs_moment *moment)
 {
     /* A mapping lives on in the address spaces that samples hold, unless those wait in an overwrite ring. */
@@ -38,10 +19,9 @@ static int take(void *context, const struct rs_staged *staged, struct rs_error *
     struct rs_moment moment = {staged->record, staged->time, staged->event};
     bool is_sample = staged->record->type == PERF_RECORD_SAMPLE;
     int result = 0;
-    if (is_sample)
+    if (is_sample || rs_machine_follows(moment.record->type) ||
+        (rs_is_switch(moment.record) && staged->task.thread && staged->task.thread->pid > 0))
         moment.task = staged->task;
-    else if ((result = find_task(flight, &moment, error)) < 0)
-        return result;
     flight->last_taken = moment.time;
     flight->samples_taken += is_sample && !moment.event;
     if (rs_changes_mappings(moment.record) || moment.record->type == PERF_RECORD_EXIT)

@@ -1,10 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 #include "pipeline/chain_maker.h"
 
+struct rs_unwinder *rs_chain_maker_unwinder(struct rs_chain_maker *maker)
+{
+    if (!maker->unwinder)
+        maker->unwinder = rs_unwinder_new(rs_unwind_arch_named(maker->header->arch));
+    return maker->unwinder;
+}
+
 static bool unwind(struct rs_chain_maker *maker, const struct perf_event_attr *attr, const struct rs_space *space,
                    const struct rs_sample *sample, struct rs_arena *arena, struct rs_chain *chain)
 {
-    if (!maker->unwinder && !(maker->unwinder = rs_unwinder_new(rs_unwind_arch_named(maker->header->arch))))
+    if (!rs_chain_maker_unwinder(maker))
         return false;
     *chain = rs_unwind(maker->unwinder, space, attr, sample);
     chain->entries = rs_arena_copy(arena, chain->entries, chain->count * sizeof *chain->entries);

@@ -12,6 +12,9 @@ struct rs_chain_maker {
     struct rs_unwinder *unwinder;
 };
 
+/* Borrowed from the maker. NULL when out of memory. */
+struct rs_unwinder *rs_chain_maker_unwinder(struct rs_chain_maker *maker);
+
 /* The entries are the sample's own, or else in `arena`. False when out of memory. */
 bool rs_chain_make(struct rs_chain_maker *maker, const struct perf_event_attr *attr, const struct rs_space *space,
                    const struct rs_sample *sample, struct rs_arena *arena, struct rs_chain *chain);

@@ -51,4 +51,20 @@ static inline bool rs_chain_next(struct rs_chain_reader *reader, struct rs_chain
     return true;
 }
 
+/*
+ * A sample's own address is its innermost frame. The first address of its chain is the same again, or a less precise
+ * one, unless it is from another mode. This gives the callers that remain.
+ */
+static inline struct rs_chain_reader rs_chain_read_callers(const struct rs_task *task, uint16_t misc, uint64_t ip,
+                                                           const uint64_t *chain, size_t length)
+{
+    struct rs_chain_reader reader = rs_chain_read(task, misc, chain, length);
+    if (rs_chain_pass_markers(&reader) &&
+        (*reader.at == ip || reader.cpumode == (misc & PERF_RECORD_MISC_CPUMODE_MASK))) {
+        reader.at++;
+        reader.exact = false;
+    }
+    return reader;
+}
+
 #endif

@@ -1,1 +1,1 @@
-profile_sources += files('chain_maker.c', 'filter.c', 'frames.c', 'pipeline.c', 'worker_pool.c')
+profile_sources += files('bind.c', 'chain_maker.c', 'decode.c', 'filter.c', 'frames.c', 'pipeline.c', 'worker_pool.c')

@@ -3,43 +3,29 @@
 
 #include <sched.h>
 
-#include "base/map.h"
+#include "base/clock.h"
 #include "object/object.h"
-#include "pipeline/chain_maker.h"
+#include "pipeline/slot.h"
 #include "pipeline/worker_pool.h"
-#include "stream/source.h"
 
-enum {
-    RECENT_TASKS = 64
-};
-
-/* A batch under way. */
-struct slot {
-    struct rs_item_batch *borrowed;
-    RS_VECTOR(struct rs_pipeline_item) items;
-    RS_VECTOR(struct rs_task) held;
-    struct rs_arena chains;
-    struct rs_pipeline_batch batch;
-    uint64_t damaged;
-    int result;
-    struct rs_error error;
-};
-
-/* A task that the newest batch holds already; valid while `generation` is the pipeline's. */
-struct recent_task {
-    uint64_t ids, generation;
-    struct rs_task task;
-};
+#define LIVE_STEP_TIME (5 * RS_MILLISECOND)
+#define JIT_POLL_INTERVAL (10 * RS_MILLISECOND)
+#define LOAD_WINDOW (100 * RS_MILLISECOND)
 
 struct rs_pipeline {
     struct rs_source *source;
+    struct rs_objects *objects;
     struct rs_pipeline_options options;
-    struct rs_machine *machine;
     struct rs_worker_pool *pool;
     struct rs_chain_maker chain_makers[RS_POOL_MOST_THREADS];
-    struct slot slots[RS_POOL_MOST_SLOTS];
-    struct recent_task recent[RECENT_TASKS];
-    uint64_t generation, damaged;
+    struct rs_slot slots[RS_POOL_MOST_SLOTS];
+    struct rs_task_binder binder;
+    struct rs_slot *lent;
+    bool has_ended; /* the source, though batches may be under way */
+    uint64_t damaged;
+    /* For a live source. */
+    unsigned threads_in_use;
+    uint64_t last_poll, window_start, busy_time;
 };
 
 unsigned rs_pipeline_thread_count(unsigned wanted)
@@ -50,185 +36,143 @@ unsigned rs_pipeline_thread_count(unsigned wanted)
     return RS_MAX(1, RS_MIN(wanted, RS_POOL_MOST_THREADS));
 }
 
-/* 1 to keep the item, 0 when it is damaged, or a negative errno. */
-static int decode_sample(struct rs_pipeline *pipeline, unsigned worker, struct slot *slot,
-                         struct rs_pipeline_item *item)
-{
-    const struct rs_header_event *event = &pipeline->source->header->events.items[item->layout_event];
-    struct rs_sample sample;
-    if (rs_sample_decode(&event->layout, item->record, &sample, NULL) < 0)
-        return 0;
-    item->ip = sample.ip;
-    item->period = item->period ? item->period : sample.period;
-    item->cgroup = sample.fields & PERF_SAMPLE_CGROUP ? sample.cgroup : 0;
-    if (!pipeline->options.stacks || !(item->kept || pipeline->options.stacks_of_dropped))
-        return 1;
-
-    struct rs_chain chain;
-    if (!rs_chain_make(&pipeline->chain_makers[worker], &event->attr, item->task.user, &sample, &slot->chains, &chain))
-        return rs_fail_memory(&slot->error);
-    item->chain = chain.entries;
-    item->chain_length = (uint32_t)chain.count;
-    return 1;
-}
-
-static bool passes(const struct rs_filter *filter, const struct rs_pipeline_item *item)
-{
-    const struct rs_thread *thread = item->task.thread;
-    return !filter || (rs_filter_keeps_time(filter, item->time) &&
-                       (!thread || rs_filter_keeps_task(filter, thread->comm, thread->pid, thread->tid, item->cpu)));
-}
-
 static void work(void *context, unsigned worker, unsigned slot_index)
 {
     struct rs_pipeline *pipeline = context;
-    struct slot *slot = &pipeline->slots[slot_index];
-    struct rs_pipeline_item *items = slot->items.items;
-    size_t count = 0;
-    for (size_t i = 0; i < slot->items.count; i++) {
-        items[i].kept = passes(pipeline->options.filter, &items[i]);
-        int keep = items[i].record->type == PERF_RECORD_SAMPLE ? decode_sample(pipeline, worker, slot, &items[i]) : 1;
-        if (keep < 0) {
-            slot->result = keep;
-            return;
-        }
-        if (count != i)
-            items[count] = items[i];
-        count += (size_t)keep;
-    }
-    slot->damaged += slot->items.count - count;
-    slot->batch.items = items;
-    slot->batch.count = count;
-    slot->result = pipeline->options.work
-                       ? pipeline->options.work(pipeline->options.context, worker, &slot->batch, &slot->error)
-                       : 0;
+    const struct rs_pipeline_options *options = &pipeline->options;
+    struct rs_slot *slot = &pipeline->slots[slot_index];
+    rs_slot_decode(slot, pipeline->source, options, &pipeline->chain_makers[worker]);
+    if (slot->result == 0 && options->work)
+        slot->result = options->work(options->context, worker, &slot->batch, &slot->error);
 }
 
-static int hold_task(struct rs_pipeline *pipeline, struct slot *slot, uint32_t pid, uint32_t tid, struct rs_task *task,
-                     struct rs_error *error)
+static int result_of(const struct rs_slot *slot, struct rs_error *error)
 {
-    uint64_t ids = (uint64_t)pid << 32 | tid;
-    struct recent_task *recent = &pipeline->recent[tid % RECENT_TASKS];
-    if (RS_UNLIKELY(recent->ids != ids || recent->generation != pipeline->generation)) {
-        struct rs_task found;
-        int result = rs_machine_task(pipeline->machine, (int32_t)pid, (int32_t)tid, &found, error);
-        if (result < 0)
-            return result;
-        if (!rs_vector_push(&slot->held, found))
-            return rs_fail_memory(error);
-        rs_thread_hold(found.thread);
-        rs_space_hold(found.user);
-        rs_space_hold(found.kernel);
-        *recent = (struct recent_task){ids, pipeline->generation, found};
-    }
-    *task = recent->task;
-    return 0;
-}
-
-static int prepare_item(struct rs_pipeline *pipeline, struct slot *slot, const struct rs_item *given,
-                        struct rs_error *error)
-{
-    const struct rs_header *header = pipeline->source->header;
-    const struct perf_event_header *record = given->record;
-    struct rs_pipeline_item *item = &slot->items.items[slot->items.count++];
-    /* Member by member: compilers clear a struct of this size with a string instruction that is slow to start. */
-    item->record = record;
-    item->task = (struct rs_task){0};
-    item->time = given->time;
-    item->event = given->event;
-    item->layout_event = given->carrier;
-    item->cpu = RS_NONE;
-    item->chain_length = 0;
-    item->chain = NULL;
-    item->period = given->period;
-    item->ip = item->cgroup = 0;
-    if (record->type >= RS_RECORD_TOOL_TYPES)
-        return 0;
-
-    const struct rs_layout *layout = &header->events.items[given->carrier].layout;
-    item->cpu = rs_record_cpu(layout, record);
-    if (record->type == PERF_RECORD_SAMPLE || rs_record_field(record, layout->tid)) {
-        int result =
-            hold_task(pipeline, slot, rs_record_pid(layout, record), rs_record_tid(layout, record), &item->task, error);
-        if (result < 0 || record->type == PERF_RECORD_SAMPLE)
-            return result;
-    }
-    if (!rs_machine_follows(record->type))
-        return 0;
-
-    struct rs_record decoded;
-    if (rs_record_decode(layout, record, &decoded, NULL) < 0) {
-        slot->items.count--;
-        slot->damaged++;
-        return 0;
-    }
-    pipeline->generation++;
-    return rs_machine_apply(pipeline->machine, &decoded, error);
-}
-
-static int prepare(struct rs_pipeline *pipeline, struct slot *slot, struct rs_error *error)
-{
-    if (!rs_vector_reserve(&slot->items, slot->borrowed->count))
-        return rs_fail_memory(error);
-    pipeline->generation++;
-    int result = 0;
-    for (size_t i = 0; result == 0 && i < slot->borrowed->count; i++)
-        result = prepare_item(pipeline, slot, &slot->borrowed->items[i], error);
-    return result;
-}
-
-static void release_tasks(struct slot *slot)
-{
-    while (slot->held.count) {
-        const struct rs_task *task = &slot->held.items[--slot->held.count];
-        rs_thread_release(task->thread);
-        rs_space_release(task->user);
-        rs_space_release(task->kernel);
-    }
-}
-
-static int commit(struct rs_pipeline *pipeline, struct slot *slot, struct rs_error *error)
-{
-    int result = slot->result;
-    if (result < 0 && error)
+    if (slot->result < 0 && error)
         *error = slot->error;
-    else if (result >= 0)
-        result = slot->batch.output.failed ? rs_fail_memory(error)
-                                           : pipeline->options.commit(pipeline->options.context, &slot->batch, error);
-    pipeline->damaged += slot->damaged;
-    release_tasks(slot);
+    return slot->result < 0 ? slot->result : slot->batch.output.failed ? rs_fail_memory(error) : 0;
+}
+
+static void end_loan(struct rs_pipeline *pipeline)
+{
+    struct rs_slot *slot = pipeline->lent;
+    if (!slot)
+        return;
+    pipeline->lent = NULL;
+    rs_slot_release_tasks(slot);
     rs_source_release(pipeline->source, slot->borrowed);
-    rs_arena_reset(&slot->chains);
-    slot->items.count = slot->batch.output.size = 0;
-    slot->damaged = 0;
-    return result;
+    rs_arena_reset(&slot->memory);
+    slot->items.count = slot->holes.count = slot->batch.output.size = slot->damaged = 0;
+}
+
+/* Waits for the oldest batch that is under way, and lends it. 1; 0 when there is none; or a negative errno. */
+static int lend_oldest(struct rs_pipeline *pipeline, const struct rs_pipeline_batch **batch, struct rs_error *error)
+{
+    unsigned index = rs_worker_pool_collect(pipeline->pool);
+    if (index == RS_NONE)
+        return 0;
+    struct rs_slot *slot = pipeline->lent = &pipeline->slots[index];
+    pipeline->damaged += slot->damaged;
+    for (size_t i = 0; i < slot->holes.count; i++)
+        pipeline->source->repairs->fill_hole(pipeline->source->repairs, &slot->holes.items[i]);
+    *batch = &slot->batch;
+    int result = result_of(slot, error);
+    return result < 0 ? result : 1;
+}
+
+/* Sends batches out until every slot is taken, so that workers are never idle while the oldest is committed. */
+static int fill_slots(struct rs_pipeline *pipeline, struct rs_error *error)
+{
+    for (unsigned index; (index = rs_worker_pool_free_slot(pipeline->pool)) != RS_NONE;) {
+        struct rs_slot *slot = &pipeline->slots[index];
+        int result = rs_source_next(pipeline->source, &slot->borrowed, error);
+        if (result <= 0 || (result = rs_slot_bind_tasks(slot, &pipeline->binder, error)) < 0)
+            return result;
+        rs_worker_pool_submit(pipeline->pool);
+    }
+    return 1;
+}
+
+int rs_pipeline_next(struct rs_pipeline *pipeline, const struct rs_pipeline_batch **batch, struct rs_error *error)
+{
+    end_loan(pipeline);
+    int more = pipeline->has_ended ? 0 : fill_slots(pipeline, error);
+    if (more < 0 && more != -EAGAIN)
+        return more;
+    pipeline->has_ended = more == 0;
+    int lent = lend_oldest(pipeline, batch, error);
+    return lent ? lent : more;
+}
+
+int rs_pipeline_want_stacks(struct rs_pipeline *pipeline, struct rs_error *error)
+{
+    if (!pipeline->options.stacks) {
+        pipeline->options.stacks = true;
+        rs_slot_decode(pipeline->lent, pipeline->source, &pipeline->options, &pipeline->chain_makers[0]);
+        pipeline->options.stacks = pipeline->lent->result == 0;
+    }
+    return result_of(pipeline->lent, error);
+}
+
+static int commit(struct rs_pipeline *pipeline, const struct rs_pipeline_batch *batch, struct rs_error *error)
+{
+    int result = pipeline->options.commit(pipeline->options.context, batch, error);
+    end_loan(pipeline);
+    return result < 0 ? result : 1;
 }
 
 int rs_pipeline_flush(struct rs_pipeline *pipeline, struct rs_error *error)
 {
-    int result = 0;
-    for (unsigned slot; result >= 0 && (slot = rs_worker_pool_collect(pipeline->pool)) != RS_NONE;)
-        result = commit(pipeline, &pipeline->slots[slot], error);
-    return RS_MIN(result, 0);
+    const struct rs_pipeline_batch *batch;
+    int result;
+    while ((result = lend_oldest(pipeline, &batch, error)) > 0 && (result = commit(pipeline, batch, error)) > 0)
+        continue;
+    return result;
+}
+
+static int commit_next(struct rs_pipeline *pipeline, struct rs_error *error)
+{
+    const struct rs_pipeline_batch *batch;
+    int result = rs_pipeline_next(pipeline, &batch, error);
+    return result > 0 ? commit(pipeline, batch, error) : result;
+}
+
+/* Handing a batch to another thread costs CPU time that the program could have had, so threads follow the load. */
+static void follow_load(struct rs_pipeline *pipeline, uint64_t began, uint64_t now)
+{
+    pipeline->busy_time += now - began;
+    uint64_t window = now - pipeline->window_start;
+    if (window < LOAD_WINDOW)
+        return;
+    if (pipeline->busy_time > window / 4 * 3)
+        pipeline->threads_in_use = RS_MIN(2 * pipeline->threads_in_use, pipeline->options.threads);
+    else if (pipeline->busy_time < window / 4)
+        pipeline->threads_in_use = (pipeline->threads_in_use + 1) / 2;
+    rs_worker_pool_use(pipeline->pool, pipeline->threads_in_use);
+    pipeline->window_start = now;
+    pipeline->busy_time = 0;
+}
+
+static int step_live(struct rs_pipeline *pipeline, struct rs_error *error)
+{
+    uint64_t began = rs_now();
+    int more;
+    while ((more = commit_next(pipeline, error)) > 0 && rs_now() - began < LIVE_STEP_TIME)
+        continue;
+    int flushed = more > 0 ? rs_pipeline_flush(pipeline, error) : 0;
+    if (flushed < 0 || (more < 0 && more != -EAGAIN))
+        return flushed < 0 ? flushed : more;
+    follow_load(pipeline, began, rs_now());
+    if (more == 0 || began - pipeline->last_poll >= JIT_POLL_INTERVAL) {
+        pipeline->last_poll = began;
+        rs_objects_poll(pipeline->objects, pipeline->source->repairs->now(pipeline->source->repairs));
+    }
+    return more;
 }
 
 int rs_pipeline_step(struct rs_pipeline *pipeline, struct rs_error *error)
 {
-    /* The next batch goes out before a finished one is committed, so that workers are never idle meanwhile. */
-    struct slot *slot = &pipeline->slots[rs_worker_pool_free_slot(pipeline->pool)];
-    int more = rs_source_next(pipeline->source, &slot->borrowed, error);
-    if (more == 0 || more == -EAGAIN) {
-        int flushed = rs_pipeline_flush(pipeline, error);
-        return flushed < 0 ? flushed : more;
-    }
-    int result = more < 0 ? more : prepare(pipeline, slot, error);
-    if (result < 0)
-        return result;
-    rs_worker_pool_submit(pipeline->pool);
-
-    if (rs_worker_pool_free_slot(pipeline->pool) == RS_NONE)
-        result = commit(pipeline, &pipeline->slots[rs_worker_pool_collect(pipeline->pool)], error);
-    return result < 0 ? result : 1;
+    return pipeline->source->repairs ? step_live(pipeline, error) : commit_next(pipeline, error);
 }
 
 struct rs_pipeline *rs_pipeline_new(struct rs_source *source, struct rs_objects *objects,
@@ -237,13 +181,19 @@ struct rs_pipeline *rs_pipeline_new(struct rs_source *source, struct rs_objects 
     struct rs_pipeline *pipeline = calloc(1, sizeof *pipeline);
     if (pipeline) {
         pipeline->source = source;
+        pipeline->objects = objects;
         pipeline->options = *options;
+        pipeline->options.threads = rs_pipeline_thread_count(options->threads);
+        pipeline->threads_in_use = source->repairs ? 1 : pipeline->options.threads;
+        pipeline->window_start = rs_now();
         for (size_t i = 0; i < RS_COUNT_OF(pipeline->chain_makers); i++)
             pipeline->chain_makers[i].header = source->header;
-        pipeline->machine = rs_machine_new(objects, error);
-        pipeline->pool = rs_worker_pool_new(rs_pipeline_thread_count(options->threads), work, pipeline);
-        if (pipeline->machine && pipeline->pool)
+        pipeline->binder = (struct rs_task_binder){source, rs_machine_new(objects, error), options->record_task};
+        pipeline->pool = rs_worker_pool_new(work, pipeline);
+        if (pipeline->binder.machine && pipeline->pool) {
+            rs_worker_pool_use(pipeline->pool, pipeline->threads_in_use);
             return pipeline;
+        }
     }
     rs_pipeline_free(pipeline);
     (void)rs_fail_memory(error);
@@ -255,31 +205,39 @@ void rs_pipeline_free(struct rs_pipeline *pipeline)
     if (!pipeline)
         return;
     rs_worker_pool_free(pipeline->pool);
-    for (struct slot *slot = pipeline->slots; slot < pipeline->slots + RS_COUNT_OF(pipeline->slots); slot++) {
-        release_tasks(slot);
+    for (struct rs_slot *slot = pipeline->slots; slot < pipeline->slots + RS_COUNT_OF(pipeline->slots); slot++) {
+        rs_slot_release_tasks(slot);
         rs_vector_free(&slot->held);
         rs_vector_free(&slot->items);
-        rs_arena_free(&slot->chains);
+        rs_vector_free(&slot->holes);
+        rs_arena_free(&slot->memory);
         rs_buffer_free(&slot->batch.output);
     }
     for (size_t i = 0; i < RS_COUNT_OF(pipeline->chain_makers); i++)
         rs_chain_maker_free(&pipeline->chain_makers[i]);
-    rs_machine_free(pipeline->machine);
+    rs_buffer_free(&pipeline->binder.added);
+    rs_machine_free(pipeline->binder.machine);
     free(pipeline);
 }
 
 void rs_pipeline_sweep(struct rs_pipeline *pipeline, struct rs_objects *objects)
 {
-    rs_machine_mark(pipeline->machine);
+    rs_machine_mark(pipeline->binder.machine);
     if (!rs_objects_sweep(objects))
         return;
     for (size_t i = 0; i < RS_COUNT_OF(pipeline->chain_makers); i++)
-        rs_chain_maker_free(&pipeline->chain_makers[i]);
+        if (pipeline->chain_makers[i].unwinder)
+            rs_unwinder_forget(pipeline->chain_makers[i].unwinder);
 }
 
-const struct rs_machine *rs_pipeline_machine(const struct rs_pipeline *pipeline)
+struct rs_machine *rs_pipeline_machine(const struct rs_pipeline *pipeline)
 {
-    return pipeline->machine;
+    return pipeline->binder.machine;
+}
+
+struct rs_unwinder *rs_pipeline_unwinder(struct rs_pipeline *pipeline)
+{
+    return rs_chain_maker_unwinder(&pipeline->chain_makers[0]);
 }
 
 uint64_t rs_pipeline_damaged_records(const struct rs_pipeline *pipeline)

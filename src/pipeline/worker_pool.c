@@ -8,11 +8,12 @@
 struct rs_worker_pool {
     void (*work)(void *context, unsigned worker, unsigned slot);
     void *context;
-    unsigned slots, helper_count;
+    unsigned helper_count;
     pthread_t helpers[RS_POOL_MOST_THREADS];
 
     pthread_mutex_t lock;
-    pthread_cond_t job_waits, job_done;
+    pthread_cond_t job_waits, job_done, resized;
+    unsigned threads, slots;
     uint64_t submitted, claimed, collected;
     bool done[RS_POOL_MOST_SLOTS];
     unsigned last_worker;
@@ -36,7 +37,9 @@ static void *help(void *argument)
     pthread_mutex_lock(&pool->lock);
     unsigned worker = ++pool->last_worker;
     while (!pool->stopping) {
-        if (pool->claimed < pool->submitted)
+        if (worker >= pool->threads)
+            pthread_cond_wait(&pool->resized, &pool->lock);
+        else if (pool->claimed < pool->submitted)
             run_next_job(pool, worker);
         else
             pthread_cond_wait(&pool->job_waits, &pool->lock);
@@ -45,8 +48,7 @@ static void *help(void *argument)
     return NULL;
 }
 
-struct rs_worker_pool *rs_worker_pool_new(unsigned threads, void (*work)(void *context, unsigned worker, unsigned slot),
-                                          void *context)
+struct rs_worker_pool *rs_worker_pool_new(void (*work)(void *context, unsigned worker, unsigned slot), void *context)
 {
     struct rs_worker_pool *pool = malloc(sizeof *pool);
     if (!pool)
@@ -54,14 +56,28 @@ struct rs_worker_pool *rs_worker_pool_new(unsigned threads, void (*work)(void *c
     *pool = (struct rs_worker_pool){
         .work = work,
         .context = context,
-        .slots = threads > 1 ? 2 * threads : 1,
+        .threads = 1,
+        .slots = 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .job_waits = PTHREAD_COND_INITIALIZER,
         .job_done = PTHREAD_COND_INITIALIZER,
+        .resized = PTHREAD_COND_INITIALIZER,
     };
+    return pool;
+}
+
+void rs_worker_pool_use(struct rs_worker_pool *pool, unsigned threads)
+{
+    if (threads == pool->threads)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->threads = threads;
+    pool->slots = threads > 1 ? 2 * threads : 1;
+    pthread_cond_broadcast(&pool->job_waits);
+    pthread_cond_broadcast(&pool->resized);
+    pthread_mutex_unlock(&pool->lock);
     while (pool->helper_count + 1 < threads && rs_thread_start(&pool->helpers[pool->helper_count], help, pool) == 0)
         pool->helper_count++;
-    return pool;
 }
 
 void rs_worker_pool_free(struct rs_worker_pool *pool)
@@ -70,6 +86,7 @@ void rs_worker_pool_free(struct rs_worker_pool *pool)
         return;
     pthread_mutex_lock(&pool->lock);
     pool->stopping = true;
+    pthread_cond_broadcast(&pool->resized);
     pthread_cond_broadcast(&pool->job_waits);
     pthread_mutex_unlock(&pool->lock);
     for (unsigned i = 0; i < pool->helper_count; i++)

@@ -16,11 +16,13 @@ enum {
 
 struct rs_worker_pool;
 
-/* Worker 0 is the caller. If threads cannot be started, fewer do the work. NULL when out of memory. */
-struct rs_worker_pool *rs_worker_pool_new(unsigned threads, void (*work)(void *context, unsigned worker, unsigned slot),
-                                          void *context);
+/* Worker 0 is the caller, and at first the only one. NULL when out of memory. */
+struct rs_worker_pool *rs_worker_pool_new(void (*work)(void *context, unsigned worker, unsigned slot), void *context);
 /* Waits for the jobs that are running, and drops the others. */
 void rs_worker_pool_free(struct rs_worker_pool *pool);
+
+/* Sets the number of workers, while no job is under way. If threads cannot be started, fewer do the work. */
+void rs_worker_pool_use(struct rs_worker_pool *pool, unsigned threads);
 
 /* The slot for the next job, or RS_NONE when one must be collected first. */
 unsigned rs_worker_pool_free_slot(const struct rs_worker_pool *pool);

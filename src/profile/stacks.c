@@ -103,11 +103,9 @@ uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_pipeline_
     size_t count = 0;
     path[count++] = locate(stacks, &own, sample->time, timeless);
 
-    /* The chain's first address is the sample's own again, or a less precise one, unless it is from another mode. */
-    struct rs_chain_reader reader = rs_chain_read(&sample->task, sample->record->misc, sample->chain, length);
-    for (bool first = true; rs_chain_next(&reader, &frame); first = false) {
-        if (first && (frame.address == own.address || frame.cpumode == own.cpumode))
-            continue;
+    struct rs_chain_reader reader =
+        rs_chain_read_callers(&sample->task, sample->record->misc, sample->ip, sample->chain, length);
+    while (rs_chain_next(&reader, &frame)) {
         if (count == stacks->max_stack) {
             truncated = true;
             break;

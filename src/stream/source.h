@@ -32,6 +32,7 @@ struct rs_item_batch {
     size_t count;
 };
 
+struct rs_repairs;
 struct rs_sieve;
 struct rs_source;
 
@@ -51,6 +52,7 @@ struct rs_source {
     const struct rs_header *header;
     const struct rs_tally *tally; /* so far; for the thread that takes batches */
     struct rs_sieve *sieve;       /* the consumer may lend one between calls, and the source may use it */
+    struct rs_repairs *repairs;   /* only a live source has them: see pipeline/repairs.h */
 };
 
 /* 1 and a batch, 0 at the end, or a negative errno. A live source gives -EAGAIN when nothing is ready yet. */

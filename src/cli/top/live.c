@@ -5,7 +5,6 @@
 #include "merge/profiles.h"
 #include "symbol/symbolizer.h"
 
-#define READ_TIME (20 * RS_MILLISECOND)
 /* So many objects may gather between sweeps. Each file among them holds a descriptor. */
 #define SWEEP_SLACK 64
 
@@ -52,11 +51,7 @@ void cli_live_close(struct cli_live *live)
 
 int cli_live_read(struct cli_live *live, struct rs_error *error)
 {
-    uint64_t deadline = rs_now() + READ_TIME;
-    int result;
-    while ((result = rs_analysis_step(live->analysis, error)) > 0 && rs_now() < deadline)
-        continue;
-    rs_objects_poll(live->objects, rs_session_now(live->session));
+    int result = rs_analysis_step(live->analysis, error);
     return result == -EAGAIN ? 0 : result;
 }
 

@@ -99,7 +99,7 @@ static int refresh(struct top *top, bool is_last, struct rs_error *error)
 {
     int result = (is_last ? rs_session_stop : rs_session_flush)(top->session, error);
     /* A view that cannot keep up must still refresh. */
-    for (int more = 1, turns = 0; result >= 0 && more > 0 && (is_last || turns < 10); turns++)
+    for (int more = 1, turns = 0; result >= 0 && more > 0 && (is_last || turns < 40); turns++)
         result = more = cli_live_read(&top->live, error);
     if (result >= 0)
         result = cli_live_cut(&top->live, top->shown, error);
@@ -186,7 +186,6 @@ static int open_and_watch(struct top *top, struct rs_error *error)
                                         .warn = warn,
                                         .warn_context = top};
     struct rs_analysis_options analysis = {
-        .threads = 1,
         .stacks = true,
         .inline_frames = settings->inline_frames,
         .group_unnamed = true,

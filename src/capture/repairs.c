@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/repairs.h"
+
+#include <stdio.h>
+
+#include "base/cursor.h"
+#include "capture/describe.h"
+#include "capture/session_private.h"
+#include "capture/stack_holes.h"
+#include "perfdata/tracing.h"
+#include "unwind/chain.h"
+
+#define MAX_SOUGHT_THREADS 65536
+
+struct session_repairs {
+    struct rs_repairs repairs;
+    struct rs_session *session;
+    const struct rs_header *header;
+    const struct rs_plan *plan;
+    struct rs_map sought;              /* threads that were looked for in /proc */
+    struct rs_map switching;           /* threads that switch records have shown, which are the target's */
+    uint32_t wake_event, woken_offset; /* RS_NONE when wakings need no filter; where their raw data has the thread */
+    struct rs_map executing;           /* threads between an exec and its first mapping */
+    uint64_t closed_programs;
+    struct rs_stack_holes holes;
+};
+
+static struct session_repairs *self_of(const struct rs_repairs *repairs)
+{
+    return RS_CONTAINER_OF(repairs, struct session_repairs, repairs);
+}
+
+static void note_closed_program(struct session_repairs *self, const struct rs_machine *machine, pid_t tid)
+{
+    struct rs_task task;
+    if (self->closed_programs++ || !rs_machine_find(machine, tid, &task))
+        return;
+    char name[16];
+    snprintf(name, sizeof name, "%s", task.thread->comm);
+    for (char *at = name; *at; at++)
+        *at = *at >= ' ' && *at <= '~' ? *at : '?';
+    rs_session_warn(self->session,
+                    "the kernel stopped sampling %s and its children, as it does for a program that is set-user-ID, "
+                    "set-group-ID, unreadable or has capabilities; as root, use --own-cgroup or -a",
+                    name);
+}
+
+/*
+ * An exec that gains privileges drops the task's own events, and the kernel then writes an EXIT before the program's
+ * first mapping. Events of CPUs and cgroups go on, so for them the EXIT is false.
+ */
+static int follow_exec(struct session_repairs *self, const struct rs_machine *machine, const struct rs_item *item)
+{
+    struct rs_record record;
+    if (!rs_machine_follows(item->record->type) ||
+        rs_record_decode(&self->header->events.items[item->carrier].layout, item->record, &record, NULL) < 0)
+        return 1;
+    if (record.type == PERF_RECORD_COMM && record.misc & PERF_RECORD_MISC_COMM_EXEC)
+        return rs_map_insert(&self->executing, record.comm.tid) ? 1 : -ENOMEM;
+    if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2)
+        rs_map_remove(&self->executing, record.mmap.tid);
+    if (record.type != PERF_RECORD_EXIT || !rs_map_find(&self->executing, record.task.tid))
+        return 1;
+    rs_map_remove(&self->executing, record.task.tid);
+    enum rs_scope scope = rs_session_target(self->session)->scope;
+    if (scope == RS_SCOPE_MACHINE || scope == RS_SCOPE_CGROUP)
+        return 0;
+    /* The mappings may only have been lost. */
+    if (!rs_session_lost_mappings(self->session))
+        note_closed_program(self, machine, (pid_t)record.task.tid);
+    return 1;
+}
+
+/* Wakings are recorded over the whole machine. 0 for one that woke somebody else's thread. */
+static int concerns_target(struct session_repairs *self, const struct rs_item *item)
+{
+    const struct rs_layout *layout = &self->header->events.items[item->carrier].layout;
+    uint32_t type = item->record->type;
+    if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE)
+        return rs_map_insert(&self->switching, rs_record_tid(layout, item->record)) ? 1 : -ENOMEM;
+    if (type == PERF_RECORD_EXIT)
+        rs_map_remove(&self->switching, rs_record_tid(layout, item->record));
+
+    struct rs_sample sample;
+    if (item->carrier != self->wake_event || rs_sample_decode(layout, item->record, &sample, NULL) < 0)
+        return 1;
+    struct rs_cursor raw = rs_cursor_over(sample.raw, sample.raw_size, false);
+    rs_cursor_seek(&raw, self->woken_offset);
+    return rs_map_find(&self->switching, rs_cursor_u32(&raw)) != NULL;
+}
+
+/* A counter that overflows in user code may interrupt only once the thread has entered the kernel. */
+static void undo_skid_into_kernel(const struct rs_header_event *event, const struct rs_item *item)
+{
+    struct rs_sample sample;
+    if (!event->attr.exclude_kernel ||
+        (item->record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL ||
+        !(event->layout.sample_type & PERF_SAMPLE_IP) ||
+        rs_sample_decode(&event->layout, item->record, &sample, NULL) < 0 || sample.callchain_count < 2 ||
+        sample.callchain[0] != (uint64_t)PERF_CONTEXT_USER || rs_chain_is_marker(sample.callchain[1]))
+        return;
+    /* The record is in the session's own copy of the ring, and no worker has it yet. */
+    struct perf_event_header *record = (struct perf_event_header *)item->record;
+    uint64_t *words = (void *)record;
+    words[event->layout.sample_type & PERF_SAMPLE_IDENTIFIER ? 2 : 1] = sample.callchain[1];
+    record->misc = PERF_RECORD_MISC_USER;
+}
+
+/* No record has named a thread that was moved into the cgroup, that woke the target, or whose records were lost. */
+static int describe_if_unknown(struct session_repairs *self, const struct rs_machine *machine,
+                               const struct rs_item *item, struct rs_buffer *before)
+{
+    const struct rs_header_event *events = self->header->events.items;
+    pid_t pid = (pid_t)rs_record_pid(&events[item->carrier].layout, item->record);
+    pid_t tid = (pid_t)rs_record_tid(&events[item->carrier].layout, item->record);
+    bool wants_code = self->plan->events.items[item->carrier].role != RS_PLAN_WAKE;
+    /* A thread of the kernel's, or one within exec, rightly has no mappings. */
+    bool in_user_code = (item->record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+    struct rs_task task;
+    if (pid <= 0 || tid <= 0 ||
+        (rs_machine_find(machine, tid, &task) && task.thread->named && (task.user || !in_user_code)))
+        return 1;
+    uint64_t key = (uint64_t)wants_code << 63 | (uint64_t)pid << 32 | (uint32_t)tid;
+    if (rs_map_find(&self->sought, key))
+        return 1;
+    if (self->sought.count == MAX_SOUGHT_THREADS)
+        rs_map_free(&self->sought);
+    struct rs_description description = {before, &events[0], item->time};
+    return rs_map_insert(&self->sought, key) && rs_describe_unknown_thread(&description, pid, tid, wants_code) >= 0
+               ? 1
+               : -ENOMEM;
+}
+
+static int admit(struct rs_repairs *repairs, const struct rs_machine *machine, const struct rs_item *item,
+                 struct rs_buffer *before)
+{
+    struct session_repairs *self = self_of(repairs);
+    int wanted = self->wake_event == RS_NONE ? 1 : concerns_target(self, item);
+    if (wanted <= 0)
+        return wanted;
+    if (item->record->type != PERF_RECORD_SAMPLE)
+        return follow_exec(self, machine, item);
+    undo_skid_into_kernel(&self->header->events.items[item->carrier], item);
+    return describe_if_unknown(self, machine, item, before);
+}
+
+static void fill_hole(struct rs_repairs *repairs, const struct rs_stack_hole *hole)
+{
+    rs_stack_holes_fill(&self_of(repairs)->holes, hole);
+}
+
+static uint64_t now(struct rs_repairs *repairs)
+{
+    return rs_session_now(self_of(repairs)->session);
+}
+
+struct rs_repairs *rs_repairs_new(struct rs_session *session)
+{
+    struct session_repairs *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (struct session_repairs){
+        .repairs = {admit, fill_hole, now},
+        .session = session,
+        .header = rs_session_header(session),
+        .plan = rs_session_plan(session),
+        .wake_event = RS_NONE,
+    };
+    for (uint32_t i = 0, size; i < self->plan->events.count; i++) {
+        const struct rs_planned_event *event = &self->plan->events.items[i];
+        if (event->role == RS_PLAN_WAKE && event->machine_wide &&
+            rs_tracing_data_field(self->header, event->attr.attr.config, "pid", &self->woken_offset, &size))
+            self->wake_event = i;
+    }
+    return &self->repairs;
+}
+
+void rs_repairs_free(struct rs_repairs *repairs)
+{
+    if (!repairs)
+        return;
+    struct session_repairs *self = self_of(repairs);
+    rs_map_free(&self->sought);
+    rs_map_free(&self->switching);
+    rs_map_free(&self->executing);
+    free(self);
+}
+
+uint64_t rs_repairs_closed_programs(const struct rs_repairs *repairs)
+{
+    return self_of(repairs)->closed_programs;
+}

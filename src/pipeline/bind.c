@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+/* The serial stage: process state, and the task of each record. */
+#include "pipeline/slot.h"
+
+static int hold_task(struct rs_task_binder *binder, struct rs_slot *slot, uint32_t pid, uint32_t tid,
+                     struct rs_task *task, struct rs_error *error)
+{
+    uint64_t ids = (uint64_t)pid << 32 | tid;
+    struct rs_recent_task *recent = &binder->recent[tid % RS_RECENT_TASKS];
+    if (RS_UNLIKELY(recent->ids != ids || recent->generation != binder->generation)) {
+        struct rs_task found;
+        int result = rs_machine_task(binder->machine, (int32_t)pid, (int32_t)tid, &found, error);
+        if (result < 0)
+            return result;
+        if (!rs_vector_push(&slot->held, found))
+            return rs_fail_memory(error);
+        rs_thread_hold(found.thread);
+        rs_space_hold(found.user);
+        rs_space_hold(found.kernel);
+        *recent = (struct rs_recent_task){ids, binder->generation, found};
+    }
+    *task = recent->task;
+    return 0;
+}
+
+static int hold_subject(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_record *record,
+                        struct rs_task *task, struct rs_error *error)
+{
+    uint32_t pid = 0, tid = 0;
+    if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT)
+        pid = record->task.pid, tid = record->task.tid;
+    else if (record->type == PERF_RECORD_COMM)
+        pid = record->comm.pid, tid = record->comm.tid;
+    else if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
+        pid = record->mmap.pid, tid = record->mmap.tid;
+    return (int32_t)pid <= 0 ? 0 : hold_task(binder, slot, pid, tid, task, error);
+}
+
+static int hold_writer(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_layout *layout,
+                       struct rs_pipeline_item *item, struct rs_error *error)
+{
+    const struct perf_event_header *record = item->record;
+    if (record->type != PERF_RECORD_SAMPLE && !rs_record_field(record, layout->tid))
+        return 0;
+    return hold_task(binder, slot, rs_record_pid(layout, record), rs_record_tid(layout, record), &item->task, error);
+}
+
+static int apply(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_layout *layout,
+                 struct rs_pipeline_item *item, struct rs_error *error)
+{
+    struct rs_record decoded;
+    if (rs_record_decode(layout, item->record, &decoded, NULL) < 0) {
+        slot->items.count--;
+        slot->damaged++;
+        return 0;
+    }
+    int result = binder->record_task == RS_TASK_WRITER_BEFORE ? hold_writer(binder, slot, layout, item, error) : 0;
+    binder->generation++;
+    if (result == 0)
+        result = rs_machine_apply(binder->machine, &decoded, error);
+    if (result < 0 || binder->record_task == RS_TASK_WRITER_BEFORE)
+        return result;
+    return binder->record_task == RS_TASK_SUBJECT ? hold_subject(binder, slot, &decoded, &item->task, error)
+                                                  : hold_writer(binder, slot, layout, item, error);
+}
+
+/* There is room for the item. */
+static inline int add_item(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_item *given,
+                           struct rs_error *error)
+{
+    const struct perf_event_header *record = given->record;
+    struct rs_pipeline_item *item = &slot->items.items[slot->items.count++];
+    /* Member by member: compilers clear a struct of this size with a string instruction that is slow to start. */
+    item->record = record;
+    item->task = (struct rs_task){0};
+    item->time = given->time;
+    item->event = given->event;
+    item->layout_event = given->carrier;
+    item->cpu = RS_NONE;
+    item->is_repeat = slot->items.count > 1 && item[-1].record == record;
+    item->chain_length = 0;
+    item->chain = NULL;
+    item->period = given->period;
+    item->ip = item->cgroup = 0;
+    if (record->type >= RS_RECORD_TOOL_TYPES)
+        return 0;
+
+    const struct rs_layout *layout = &binder->source->header->events.items[given->carrier].layout;
+    item->cpu = rs_record_cpu(layout, record);
+    return record->type != PERF_RECORD_SAMPLE && rs_machine_follows(record->type)
+               ? apply(binder, slot, layout, item, error)
+               : hold_writer(binder, slot, layout, item, error);
+}
+
+static int add_with_repairs(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_item *given,
+                            struct rs_error *error)
+{
+    struct rs_repairs *repairs = binder->source->repairs;
+    struct rs_buffer *added = &binder->added;
+    added->size = 0;
+    int kept = repairs->admit(repairs, binder->machine, given, added);
+    const char *records = added->size ? rs_arena_copy(&slot->memory, added->data, added->size) : "";
+    if (kept < 0 || !records || !rs_vector_reserve(&slot->items, added->size / sizeof(struct perf_event_header) + 1))
+        return rs_fail_memory(error);
+
+    int result = 0;
+    for (size_t at = 0; result == 0 && at < added->size;) {
+        struct rs_item item = {(const void *)(records + at), given->time};
+        at += item.record->size;
+        result = add_item(binder, slot, &item, error);
+    }
+    return result == 0 && kept ? add_item(binder, slot, given, error) : result;
+}
+
+int rs_slot_bind_tasks(struct rs_slot *slot, struct rs_task_binder *binder, struct rs_error *error)
+{
+    const struct rs_item_batch *batch = slot->borrowed;
+    if (!rs_vector_reserve(&slot->items, batch->count))
+        return rs_fail_memory(error);
+    binder->generation++;
+    bool is_live = binder->source->repairs;
+    int result = 0;
+    for (const struct rs_item *item = batch->items; result == 0 && item < batch->items + batch->count; item++)
+        result = is_live ? add_with_repairs(binder, slot, item, error) : add_item(binder, slot, item, error);
+    return result;
+}
+
+void rs_slot_release_tasks(struct rs_slot *slot)
+{
+    while (slot->held.count) {
+        const struct rs_task *task = &slot->held.items[--slot->held.count];
+        rs_thread_release(task->thread);
+        rs_space_release(task->user);
+        rs_space_release(task->kernel);
+    }
+}
