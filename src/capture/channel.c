@@ -147,7 +147,9 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
     const struct rs_event *event = rs_event_list_at(channel->list, 0);
     const struct rs_layout *layout = rs_event_layout(event);
     uint64_t id = rs_record_id(layout, record), index = 0;
-    if (rs_event_list_count(channel->list) > 1 && (event = rs_event_list_find(channel->list, id))) {
+    /* A trigger's events all pass as one. */
+    if (channel->kind != RS_CHANNEL_TRIGGER && rs_event_list_count(channel->list) > 1 &&
+        (event = rs_event_list_find(channel->list, id))) {
         layout = rs_event_layout(event);
         index = rs_event_index(event);
     }
@@ -170,6 +172,7 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
 
     uint64_t time = rs_record_time(layout, record);
     channel->newest = RS_MAX(channel->newest, time);
+    channel->limit.hits += record->type == PERF_RECORD_SAMPLE ? 1 : lost;
     size_t size = record->size;
     if (record->type == PERF_RECORD_SAMPLE && (layout->sample_type & PERF_SAMPLE_STACK_USER))
         size = copy_trimmed(layout, record, to);
@@ -183,7 +186,8 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
 
 void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load)
 {
-    size_t drained = 0;
+    size_t drained = 0, last_size = 0;
+    uint64_t last_time = 0;
     struct rs_batch batch = rs_batch_begin(ring);
     for (void *to; (to = rs_load_room(load, RS_RECORD_MAX_SIZE));) {
         const struct perf_event_header *record = rs_batch_next(&batch);
@@ -193,12 +197,16 @@ void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, siz
         __builtin_prefetch((const void *)((uintptr_t)record + record->size));
         __builtin_prefetch((const void *)((uintptr_t)record + 2 * (size_t)record->size - 8));
         load->last->size += rs_channel_copy(channel, index, record, to);
-        drained += record->size;
+        drained += last_size = record->size;
+        if (channel->limit.limiter)
+            last_time = rs_record_time(rs_event_layout(rs_event_list_at(channel->list, 0)), record);
     }
     rs_batch_end(&batch);
     /* The kernel got none of the space back before now. */
     size_t largest = channel->kind == RS_CHANNEL_TRACKING ? LARGEST_MAPPING_RECORD : RS_RECORD_MAX_SIZE + RS_KIB;
     channel->overflows += drained + rs_ring_pending(ring) + largest > rs_ring_size(ring);
+    if (!channel->limit.full_at && drained + rs_ring_pending(ring) + last_size >= rs_ring_size(ring))
+        channel->limit.full_at = last_time;
 }
 
 uint64_t rs_channel_kernel_loss(const struct rs_channel *channel)

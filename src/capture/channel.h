@@ -9,6 +9,7 @@
 #include <ringside/event.h>
 
 #include "base/map.h"
+#include "capture/limiter.h"
 #include "capture/load.h"
 #include "capture/plan.h"
 
@@ -27,6 +28,14 @@ struct rs_duplicates {
     struct rs_map recent, former; /* by ring, event and thread: the id that is heard */
 };
 
+struct rs_channel_limit {
+    struct rs_limiter *limiter; /* NULL when its cost has no bound */
+    uint64_t hit_cost;
+    uint64_t hits;    /* that have yet to be charged */
+    uint64_t full_at; /* the time of the last record before a ring first had no room; or 0 */
+    bool stopped;
+};
+
 struct rs_channel {
     enum rs_channel_kind kind;
     struct rs_event_list *list;
@@ -37,6 +46,8 @@ struct rs_channel {
     uint64_t overflows;  /* times that a ring may have been full; the LOST record comes only with the next record */
     uint64_t newest;     /* the latest time on a record that was drained */
     bool ended;          /* its tasks have all exited */
+    bool is_silent;      /* nothing waits on its rings */
+    struct rs_channel_limit limit;
 };
 
 /* Makes an empty list; the caller adds events to it. */

@@ -63,7 +63,7 @@ static void unwatch(struct rs_drain *drain, const struct rs_channel *channel)
 
 static void drain_channel(struct rs_drain *drain, struct rs_channel *channel, size_t backlog, struct rs_load *out)
 {
-    if (!channel->ended && rs_event_list_poll(channel->list, 0, NULL) == 0) {
+    if (!channel->ended && !channel->is_silent && rs_event_list_poll(channel->list, 0, NULL) == 0) {
         channel->ended = true;
         unwatch(drain, channel);
     }
@@ -111,7 +111,7 @@ static struct rs_drain_status drain_channels(struct rs_drain *drain, size_t back
             status.target_ended = channel->ended;
             status.tracking_overflows = channel->overflows;
         }
-        if (channel->kind == RS_CHANNEL_TRACKING || channel->kind == RS_CHANNEL_TRIGGER)
+        if (channel->kind == RS_CHANNEL_TRACKING || (channel->kind == RS_CHANNEL_TRIGGER && !channel->is_silent))
             drain->urgent = RS_MAX(drain->urgent, channel->newest);
     }
     return status;
@@ -132,6 +132,7 @@ static void drain_all(struct rs_drain *drain, bool everything)
     uint64_t now = rs_now();
     bool had_urgent = drain->urgent > drain->marked;
     struct rs_drain_status status = drain_channels(drain, everything ? SIZE_MAX : drain->settings.backlog, &load);
+    bool has_limited = rs_limit_channels(drain->channels.items, drain->channels.count, now);
     /* A mark needs no knowledge of the records' clock: what is older than a record seen a while ago is written by now.
      */
     uint64_t mark = everything ? status.newest : 0;
@@ -144,7 +145,7 @@ static void drain_all(struct rs_drain *drain, bool everything)
         load.mark = drain->marked = mark;
     keep_up(drain, &load, now);
 
-    bool is_news = status.target_ended != drain->status.target_ended || load.size >= WORTHWHILE_LOAD ||
+    bool is_news = has_limited || status.target_ended != drain->status.target_ended || load.size >= WORTHWHILE_LOAD ||
                    (load.mark && (everything || had_urgent || now - drain->last_notice >= LONGEST_SILENCE));
     pthread_mutex_lock(&drain->handover_lock);
     drain->waiting = load;
@@ -243,8 +244,9 @@ int rs_drain_add(struct rs_drain *drain, struct rs_channel *channel, struct rs_e
     int fd = rs_event_list_poll_fd(channel->list), result = 0;
     struct epoll_event readable = {.events = EPOLLIN};
     rs_drain_lock(drain);
-    if (epoll_ctl(drain->all_rings, EPOLL_CTL_ADD, fd, &readable) < 0 ||
-        (channel->kind != RS_CHANNEL_TRACKING && epoll_ctl(drain->urgent_rings, EPOLL_CTL_ADD, fd, &readable) < 0))
+    if (!channel->is_silent &&
+        (epoll_ctl(drain->all_rings, EPOLL_CTL_ADD, fd, &readable) < 0 ||
+         (channel->kind != RS_CHANNEL_TRACKING && epoll_ctl(drain->urgent_rings, EPOLL_CTL_ADD, fd, &readable) < 0)))
         result = rs_fail_errno(error, "cannot wait on the rings");
     else if (!rs_vector_push(&drain->channels, channel))
         result = rs_fail_memory(error);
@@ -257,8 +259,10 @@ int rs_drain_add(struct rs_drain *drain, struct rs_channel *channel, struct rs_e
 void rs_drain_remove(struct rs_drain *drain, struct rs_channel *channel)
 {
     rs_drain_lock(drain);
-    drain_all(drain, false);
-    unwatch(drain, channel);
+    if (!channel->is_silent || rs_ring_pending(rs_event_list_ring(channel->list, 0)))
+        drain_all(drain, false);
+    if (!channel->is_silent)
+        unwatch(drain, channel);
     drain->lost_by_removed += channel->lost;
     size_t kept = 0;
     for (size_t i = 0; i < drain->channels.count; i++)

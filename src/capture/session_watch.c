@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Opening and closing a session's triggers while it runs. */
+#include <sys/ioctl.h>
+
 #include "capture/session_private.h"
+#include "capture/watch.h"
 
 static union rs_attr attr_for_watch(const struct rs_planned_event *planned, const struct perf_event_attr *changes,
                                     const struct rs_capture_target *target)
@@ -52,6 +55,24 @@ static int open_watch(struct rs_session *session, struct rs_channel *channel, ui
     }
 }
 
+static uint32_t event_of(const struct rs_session *session, size_t trigger)
+{
+    return (uint32_t)(session->plan.events.count - session->plan.settings.trigger_count + trigger);
+}
+
+/* `opened` is the result of opening its channel. */
+static struct rs_watch *keep_watch(struct rs_session *session, struct rs_watch *watch, int opened,
+                                   struct rs_error *error)
+{
+    if (opened < 0 || rs_drain_add(session->drain, &watch->channel, error) < 0) {
+        rs_channel_free(&watch->channel);
+        free(watch);
+        return NULL;
+    }
+    watch->next = session->watches;
+    return session->watches = watch;
+}
+
 struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, const struct perf_event_attr *attr,
                                   const char *filter, pid_t process, struct rs_error *error)
 {
@@ -62,21 +83,15 @@ struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, co
         target = (struct rs_capture_target){
             .scope = RS_SCOPE_TASKS, .processes = {&process, 1, 1}, .no_inherit = target.no_inherit};
 
-    uint32_t index = (uint32_t)(session->plan.events.count - session->plan.settings.trigger_count + trigger);
+    uint32_t index = event_of(session, trigger);
     struct rs_watch *watch = calloc(1, sizeof *watch);
     if (!watch) {
         rs_fail_memory(error);
         return NULL;
     }
     union rs_attr watched = attr_for_watch(&session->plan.events.items[index], attr, &target);
-    if (open_watch(session, &watch->channel, index, watched, filter, &target, error) < 0 ||
-        rs_drain_add(session->drain, &watch->channel, error) < 0) {
-        rs_channel_free(&watch->channel);
-        free(watch);
-        return NULL;
-    }
-    watch->next = session->watches;
-    return session->watches = watch;
+    return keep_watch(session, watch, open_watch(session, &watch->channel, index, watched, filter, &target, error),
+                      error);
 }
 
 void rs_session_unwatch(struct rs_session *session, struct rs_watch *watch)
@@ -90,4 +105,83 @@ void rs_session_unwatch(struct rs_session *session, struct rs_watch *watch)
     *link = watch->next;
     rs_channel_free(&watch->channel);
     free(watch);
+}
+
+void rs_session_limit_watch(struct rs_session *session, struct rs_watch *watch, struct rs_limiter *limiter)
+{
+    bool wakes = !rs_event_attr(rs_event_list_at(watch->channel.list, 0))->watermark;
+    rs_drain_lock(session->drain);
+    watch->channel.limit.limiter = limiter;
+    watch->channel.limit.hit_cost = wakes ? 2 * RS_HIT_COST : RS_HIT_COST;
+    rs_drain_unlock(session->drain);
+}
+
+void rs_session_resume_watches(struct rs_session *session, struct rs_limiter *limiter)
+{
+    rs_drain_lock(session->drain);
+    limiter->stopped_at = 0;
+    for (struct rs_watch *watch = session->watches; watch; watch = watch->next) {
+        struct rs_channel_limit *limit = &watch->channel.limit;
+        if (limit->limiter == limiter && limit->stopped) {
+            *limit = (struct rs_channel_limit){limiter, limit->hit_cost};
+            rs_event_list_enable(watch->channel.list, NULL);
+        }
+    }
+    rs_drain_unlock(session->drain);
+}
+
+void rs_session_end_watches(struct rs_session *session, const struct rs_limiter *limiter)
+{
+    for (struct rs_watch *watch = session->watches, *next; watch; watch = next) {
+        next = watch->next;
+        if (watch->channel.limit.limiter == limiter)
+            rs_session_unwatch(session, watch);
+    }
+}
+
+static int add_breakpoints(struct rs_event_list *list, const struct rs_planned_event *planned,
+                           const uint64_t *addresses, size_t count, struct rs_error *error)
+{
+    union rs_attr attr = planned->attr;
+    attr.attr.inherit = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct rs_event_options options = {
+            .size = sizeof options, .name = planned->name, .leader = rs_event_list_at(list, 0)};
+        attr.attr.bp_addr = addresses[i];
+        attr.attr.disabled = i == 0;
+        if (!rs_event_list_add(list, &attr.attr, &options, error))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+/* Each use takes new events: on some kernels one that has used up a refresh traps again, but never samples. */
+static int open_once(struct rs_event_list *list, pid_t tid, struct rs_error *error)
+{
+    struct rs_threads *threads = rs_threads_new(error);
+    int result = threads ? rs_threads_add(threads, tid, error) : -ENOMEM;
+    if (result >= 0)
+        result = rs_event_list_open(list, &(struct rs_target){sizeof(struct rs_target), .threads = threads}, error);
+    rs_threads_free(threads);
+    if (result >= 0)
+        result = rs_event_list_map(list, &(struct rs_map_options){sizeof(struct rs_map_options), 4 * RS_KIB}, error);
+    if (result >= 0 && ioctl(rs_event_cell(rs_event_list_at(list, 0), 0).fd, PERF_EVENT_IOC_REFRESH, 1) < 0)
+        return rs_fail_errno(error, "cannot enable a breakpoint");
+    return result;
+}
+
+struct rs_watch *rs_session_watch_once(struct rs_session *session, size_t trigger, const uint64_t *addresses,
+                                       size_t count, pid_t tid, struct rs_error *error)
+{
+    uint32_t index = event_of(session, trigger);
+    struct rs_watch *watch = calloc(1, sizeof *watch);
+    if (!watch) {
+        rs_fail_memory(error);
+        return NULL;
+    }
+    int result = rs_channel_init(&watch->channel, RS_CHANNEL_TRIGGER, index, error);
+    watch->channel.is_silent = true;
+    if (result == 0)
+        result = add_breakpoints(watch->channel.list, &session->plan.events.items[index], addresses, count, error);
+    return keep_watch(session, watch, result < 0 ? result : open_once(watch->channel.list, tid, error), error);
 }

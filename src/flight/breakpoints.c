@@ -78,6 +78,18 @@ bool rs_breakpoints_note(struct rs_breakpoints *breakpoints, const struct rs_mom
     }
 }
 
+void rs_breakpoints_fail(struct rs_breakpoints *breakpoints, const struct rs_error *error)
+{
+    if (error->code == ESRCH || breakpoints->failure.code)
+        return;
+    breakpoints->failure = *error;
+    if (error->code == ENOSPC)
+        rs_error_set(&breakpoints->failure, ENOSPC,
+                     "the CPU has no hardware breakpoint left; call: takes one, and slow: up to four");
+    rs_flight_warn(breakpoints->around, "%s may miss calls: %s", breakpoints->finder.trigger->text,
+                   breakpoints->failure.message);
+}
+
 static struct rs_watch *set_breakpoint(struct rs_breakpoints *breakpoints, const struct rs_arming *arming, pid_t pid,
                                        uint64_t address)
 {
@@ -90,20 +102,17 @@ static struct rs_watch *set_breakpoint(struct rs_breakpoints *breakpoints, const
     attr.watermark = arming->exits.complete && !rs_session_plan(around->session)->settings.overwrite;
     struct rs_error error;
     struct rs_watch *watch = rs_session_watch(around->session, breakpoints->planned, &attr, NULL, pid, &error);
-    if (watch || error.code == ESRCH || breakpoints->failure.code)
-        return watch;
-    breakpoints->failure = error;
-    if (error.code == ENOSPC)
-        rs_error_set(&breakpoints->failure, ENOSPC,
-                     "the CPU has no hardware breakpoint left; call: takes one, and slow: up to four");
-    rs_flight_warn(around, "%s may miss calls: %s", breakpoints->finder.trigger->text, breakpoints->failure.message);
-    return NULL;
+    if (watch)
+        rs_session_limit_watch(around->session, watch, breakpoints->limiter);
+    else
+        rs_breakpoints_fail(breakpoints, &error);
+    return watch;
 }
 
 void rs_breakpoints_add_end(struct rs_breakpoints *breakpoints, pid_t pid, uint64_t address)
 {
     struct rs_arming *arming = rs_map_pointer(&breakpoints->processes, (uint32_t)pid);
-    if (!arming || arming->end_count == RS_MAX_EXITS || address == arming->site.address)
+    if (!arming || !arming->entry || arming->end_count == RS_MAX_EXITS || address == arming->site.address)
         return;
     for (size_t i = 0; i < arming->end_count; i++)
         if (arming->ends[i].address == address)
@@ -132,7 +141,7 @@ static void arm(struct rs_breakpoints *breakpoints, pid_t pid, const struct rs_f
     if (breakpoints->watches_ends)
         arming->exits = rs_find_exits(rs_arch_of(rs_unwind_arch_named(NULL)), site->object, site->offset, site->size);
     /* Without its entry, an arming still marks the process as tried. */
-    if (!(arming->entry = set_breakpoint(breakpoints, arming, pid, site->address)))
+    if (breakpoints->is_suspended || !(arming->entry = set_breakpoint(breakpoints, arming, pid, site->address)))
         return;
     breakpoints->ever_armed = true;
     if (arming->exits.complete)
@@ -140,13 +149,19 @@ static void arm(struct rs_breakpoints *breakpoints, pid_t pid, const struct rs_f
     arming->time = rs_session_now(breakpoints->around->session);
 }
 
+static void disarm(const struct rs_breakpoints *breakpoints, struct rs_arming *arming)
+{
+    rs_session_unwatch(breakpoints->around->session, arming->entry);
+    arming->entry = NULL;
+    while (arming->end_count)
+        rs_session_unwatch(breakpoints->around->session, arming->ends[--arming->end_count].watch);
+}
+
 static void remove_unused(struct rs_breakpoints *breakpoints)
 {
     while (breakpoints->unused.count) {
         struct rs_arming *arming = breakpoints->unused.items[--breakpoints->unused.count];
-        rs_session_unwatch(breakpoints->around->session, arming->entry);
-        for (size_t i = 0; i < arming->end_count; i++)
-            rs_session_unwatch(breakpoints->around->session, arming->ends[i].watch);
+        disarm(breakpoints, arming);
         free(arming);
         breakpoints->arming_count--;
     }
@@ -165,10 +180,10 @@ static void examine(struct rs_breakpoints *breakpoints, pid_t pid)
     remove_unused(breakpoints);
     if (breakpoints->arming_count < MAX_ARMINGS) {
         arm(breakpoints, pid, &site);
-    } else if (!breakpoints->failure.code) {
-        rs_error_set(&breakpoints->failure, E2BIG, "it watches at most %d unrelated processes", MAX_ARMINGS);
-        rs_flight_warn(breakpoints->around, "%s may miss calls: %s", breakpoints->finder.trigger->text,
-                       breakpoints->failure.message);
+    } else {
+        struct rs_error error;
+        rs_error_set(&error, E2BIG, "it watches at most %d unrelated processes", MAX_ARMINGS);
+        rs_breakpoints_fail(breakpoints, &error);
     }
 }
 
@@ -178,6 +193,29 @@ void rs_breakpoints_settle(struct rs_breakpoints *breakpoints)
         examine(breakpoints, (pid_t)entry->key);
     rs_map_free(&breakpoints->changed);
     remove_unused(breakpoints);
+}
+
+void rs_breakpoints_suspend(struct rs_breakpoints *breakpoints)
+{
+    breakpoints->is_suspended = true;
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&breakpoints->processes, entry));)
+        disarm(breakpoints, entry->pointer);
+}
+
+/* Children that had inherited their breakpoints now each need their own. */
+bool rs_breakpoints_resume(struct rs_breakpoints *breakpoints)
+{
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&breakpoints->processes, entry));)
+        if (!rs_map_insert(&breakpoints->changed, entry->key))
+            return false;
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&breakpoints->changed, entry));)
+        leave_arming(breakpoints, (uint32_t)entry->key);
+    breakpoints->is_suspended = false;
+    rs_breakpoints_settle(breakpoints);
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&breakpoints->processes, entry));)
+        if (!((const struct rs_arming *)entry->pointer)->entry)
+            return false;
+    return true;
 }
 
 void rs_breakpoints_mark_objects(struct rs_breakpoints *breakpoints)

@@ -3,6 +3,7 @@
 #ifndef RS_FLIGHT_BREAKPOINTS_H
 #define RS_FLIGHT_BREAKPOINTS_H
 
+#include "capture/watch.h"
 #include "flight/site.h"
 #include "flight/surroundings.h"
 
@@ -24,6 +25,7 @@ struct rs_arming {
 struct rs_breakpoints {
     const struct rs_surroundings *around;
     size_t planned; /* the plan's trigger */
+    struct rs_limiter *limiter;
     bool watches_ends;
     struct rs_site_finder finder;
     struct rs_map processes; /* by pid: its arming */
@@ -32,6 +34,7 @@ struct rs_breakpoints {
     size_t arming_count;
     struct rs_error failure; /* the first breakpoint that the kernel refused */
     bool ever_armed;
+    bool is_suspended; /* armings are kept up to date, but have no breakpoints */
 };
 
 /* The event for a plan; a watch fills in the address. */
@@ -45,6 +48,14 @@ void rs_breakpoints_settle(struct rs_breakpoints *breakpoints);
 /* Adds a breakpoint where calls in `pid` end, if there is one to spare. Not within a pump. */
 void rs_breakpoints_add_end(struct rs_breakpoints *breakpoints, pid_t pid, uint64_t address);
 void rs_breakpoints_add_exits(struct rs_breakpoints *breakpoints, pid_t pid);
+
+/* Removes all breakpoints, which frees their registers, and sets them again. True when every process has its entry's.
+ */
+void rs_breakpoints_suspend(struct rs_breakpoints *breakpoints);
+bool rs_breakpoints_resume(struct rs_breakpoints *breakpoints);
+
+/* Tells of a breakpoint that the kernel refused, if it is the first. */
+void rs_breakpoints_fail(struct rs_breakpoints *breakpoints, const struct rs_error *error);
 
 /* Before a sweep of objects. */
 void rs_breakpoints_mark_objects(struct rs_breakpoints *breakpoints);

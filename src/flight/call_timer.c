@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/vector.h"
+#include "unwind/chain.h"
 
 /* Calls whose end went unseen pile up at new stack addresses; past this many, the table starts afresh. */
 #define MAX_CALLS 65536
@@ -23,6 +24,12 @@ struct call {
 static uint64_t key_of(const struct rs_call_point *point)
 {
     return rs_hash_pair(rs_hash_u64(point->frame), point->pid);
+}
+
+/* No stack is at so low an address. */
+static bool is_assumed(const struct call *call)
+{
+    return call->entry.frame == call->entry.tid;
 }
 
 static bool is_slow(const struct rs_call_timer *timer, const struct call *call)
@@ -96,12 +103,13 @@ static struct call *last_call_of(const struct rs_call_timer *timer, uint32_t tid
 }
 
 /* After a tail call the function has no frame, but the place that called it still waits for it. */
-static bool shows_call(const struct rs_stack_sighting *sighting, const struct call *call)
+bool rs_stack_shows_call(const struct rs_stack_sighting *sighting, uint64_t caller)
 {
     for (size_t i = 0; i < sighting->count; i++) {
         uint64_t address = sighting->chain[i];
+        bool is_return_address = i && !rs_chain_is_marker(sighting->chain[i - 1]);
         if ((address > sighting->start && address < sighting->end) ||
-            (call->only_caller && address == call->entry.return_address))
+            (caller && address == caller && is_return_address))
             return true;
     }
     return false;
@@ -111,10 +119,24 @@ static bool shows_call(const struct rs_stack_sighting *sighting, const struct ca
 void rs_call_timer_sight(struct rs_call_timer *timer, const struct rs_stack_sighting *sighting)
 {
     struct call *call = last_call_of(timer, sighting->tid);
-    if (call && shows_call(sighting, call))
+    if (!call || is_assumed(call))
+        return;
+    if (rs_stack_shows_call(sighting, call->only_caller ? call->entry.return_address : 0))
         note_alive(timer, call, sighting->time, sighting->begins_wait);
-    else if (call)
+    else
         note_alive(timer, call, call->alive_at, false);
+}
+
+bool rs_call_timer_assume(struct rs_call_timer *timer, uint32_t pid, uint32_t tid, uint64_t since)
+{
+    return rs_call_timer_enter(timer, &(struct rs_call_point){since, pid, tid, .frame = tid}, false);
+}
+
+void rs_call_timer_prove(struct rs_call_timer *timer, uint32_t tid, uint64_t time, bool begins_wait)
+{
+    struct call *call = last_call_of(timer, tid);
+    if (call)
+        note_alive(timer, call, time, begins_wait);
 }
 
 void rs_call_timer_wake(struct rs_call_timer *timer, uint32_t tid, uint64_t time)

@@ -45,9 +45,18 @@ struct rs_stack_sighting {
     bool begins_wait;
 };
 
+/* `caller` is a return address that leads to no other function, or 0. */
+bool rs_stack_shows_call(const struct rs_stack_sighting *sighting, uint64_t caller);
 void rs_call_timer_sight(struct rs_call_timer *timer, const struct rs_stack_sighting *sighting);
 void rs_call_timer_wake(struct rs_call_timer *timer, uint32_t tid, uint64_t time);
 void rs_call_timer_end_thread(struct rs_call_timer *timer, uint32_t tid);
+
+/*
+ * For a call whose entry was not seen: if the thread is in one, that began no later than `since`. Sightings leave such
+ * a call alone; `prove` says that it still went on, and rs_call_timer_end_thread ends it.
+ */
+RS_MUST_CHECK bool rs_call_timer_assume(struct rs_call_timer *timer, uint32_t pid, uint32_t tid, uint64_t since);
+void rs_call_timer_prove(struct rs_call_timer *timer, uint32_t tid, uint64_t time, bool begins_wait);
 
 /* Fires for the calls that hang. All that happened up to `time` has been fed. */
 void rs_call_timer_tick(struct rs_call_timer *timer, uint64_t time);

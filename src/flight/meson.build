@@ -1,4 +1,4 @@
-profile_sources += files('api.c', 'breakpoints.c', 'call_timer.c', 'client.c', 'deaths.c', 'dispatch.c', 'exits.c',
+profile_sources += files('api.c', 'breakpoints.c', 'call_sampler.c', 'call_timer.c', 'client.c', 'deaths.c', 'dispatch.c', 'exits.c',
   'folder.c', 'history.c', 'intake.c', 'loop.c', 'overwrite.c', 'protocol.c', 'recorder.c', 'replay.c', 'schedule.c',
   'segment.c', 'server.c', 'site.c', 'sleepers.c', 'snapshot.c', 'surroundings.c', 'task_table.c', 'tracee.c',
   'tracer.c', 'tracer_helper.c', 'trigger.c', 'watch_cpu.c', 'watch_crash.c', 'watch_event.c', 'watch_function.c',

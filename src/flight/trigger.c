@@ -69,7 +69,14 @@ static int take_duration(struct rs_trigger *trigger, uint64_t shortest, struct r
     if (!colon || colon == trigger->subject || colon[-1] == ':')
         return wrong_form(trigger, error);
     *colon = 0;
-    return parse_duration(trigger, colon + 1, shortest, error);
+    char *time = colon + 1;
+    trim(time);
+    int result = parse_duration(trigger, time, shortest, error);
+    /* Elsewhere a bare number is seconds, which is seldom meant of a call, and the trigger would never fire. */
+    if (trigger->kind == RS_TRIGGER_SLOW && trigger->duration && !time[strspn(time, "0123456789.")])
+        return rs_fail(error, EINVAL, "the time needs a unit; write slow:%s:%sms, or slow:%s:%ss", trigger->subject,
+                       time, trigger->subject, time);
+    return result;
 }
 
 static int parse_function(struct rs_trigger *trigger, struct rs_error *error)

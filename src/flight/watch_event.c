@@ -14,8 +14,12 @@ struct event_watcher {
 static int attach(struct rs_watcher *watcher, struct rs_error *error)
 {
     const struct event_watcher *self = RS_CONTAINER_OF(watcher, struct event_watcher, watcher);
-    if (rs_session_watch(watcher->around->session, watcher->position, NULL, self->spec->filter, 0, error))
+    struct rs_session *session = watcher->around->session;
+    struct rs_watch *watch = rs_session_watch(session, watcher->position, NULL, self->spec->filter, 0, error);
+    if (watch) {
+        rs_session_limit_watch(session, watch, &watcher->limiter);
         return 0;
+    }
     rs_error_prefix(error, "trigger '%s'", watcher->trigger->text);
     return error ? -error->code : -EINVAL;
 }
@@ -23,6 +27,12 @@ static int attach(struct rs_watcher *watcher, struct rs_error *error)
 static int take(struct rs_watcher *watcher, const struct rs_moment *moment, const struct rs_sample *sample)
 {
     return sample && rs_watcher_owns(watcher, moment) ? rs_watcher_fire_for_hit(watcher, moment) : 0;
+}
+
+static int settle(struct rs_watcher *watcher, uint64_t now)
+{
+    rs_watcher_pace(watcher, now);
+    return 0;
 }
 
 static const struct rs_event_spec *parse_one(struct rs_event_parser *parser, const char *text, struct rs_error *error)
@@ -45,7 +55,7 @@ static bool may_see_kernel(void)
 struct rs_watcher *rs_event_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
                                         struct rs_event_parser *parser, struct rs_error *error)
 {
-    static const struct rs_watcher_ops ops = {.attach = attach, .take = take};
+    static const struct rs_watcher_ops ops = {.attach = attach, .take = take, .settle = settle};
     const struct rs_event_spec *spec = parse_one(parser, trigger->subject, error);
     if (!spec) {
         rs_error_prefix(error, "trigger '%s'", trigger->text);

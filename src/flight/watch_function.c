@@ -4,10 +4,15 @@
  *
  * A call's end is seen at the function's own return instructions when there are breakpoints for all of them. Otherwise,
  * and when it makes tail calls, it is seen where the call returns to, which each entry tells.
+ *
+ * When that costs too much, the limiter stops the breakpoints. call: then pauses, and slow: turns to the call sampler.
  */
+#include <sys/timerfd.h>
+#include <unistd.h>
+
 #include "base/clock.h"
-#include "flight/breakpoints.h"
-#include "flight/call_timer.h"
+#include "base/file.h"
+#include "flight/call_sampler.h"
 #include "flight/schedule.h"
 #include "flight/watcher.h"
 
@@ -15,6 +20,11 @@
 /* Records reach a watcher within this long. */
 #define STREAM_DELAY (RS_SECOND / 2)
 #define MAX_CALLERS 4096
+/* How long a function must look calm before every call is timed again. It grows each time that this was wrong. */
+#define SHORTEST_CALM (2 * RS_SECOND)
+#define LONGEST_CALM (64 * RS_SECOND)
+/* Past this many processes, new breakpoints for each would take too much locked memory. */
+#define MOST_RESUMED 32
 
 struct new_caller {
     pid_t pid;
@@ -28,6 +38,9 @@ struct function_watcher {
     struct perf_event_attr attr;
     struct rs_breakpoints breakpoints;
     struct rs_call_timer timer;
+    struct rs_call_sampler sampler;
+    uint64_t calm;
+    bool has_rounds;
     struct rs_map callers; /* by arming and return address: whether it calls this function alone */
     RS_VECTOR(struct new_caller) new_callers;
 };
@@ -37,13 +50,30 @@ static struct function_watcher *self_of(struct rs_watcher *watcher)
     return RS_CONTAINER_OF(watcher, struct function_watcher, watcher);
 }
 
-static int attach(struct rs_watcher *watcher, struct rs_error *error RS_UNUSED)
+static bool times_calls(const struct function_watcher *self)
+{
+    return self->watcher.trigger->kind == RS_TRIGGER_SLOW;
+}
+
+static bool samples_calls(const struct function_watcher *self)
+{
+    return self->watcher.limited_until == RS_NEVER;
+}
+
+static int attach(struct rs_watcher *watcher, struct rs_error *error)
 {
     struct function_watcher *self = self_of(watcher);
     self->breakpoints.planned = watcher->position;
     self->breakpoints.finder.symbolizer = watcher->around->stage->symbolizer;
     self->timer.fire = watcher->around->fire;
     self->timer.context = watcher->around->fire_context;
+    const struct rs_plan *plan = rs_session_plan(watcher->around->session);
+    self->sampler = (struct rs_call_sampler){&self->breakpoints, &self->timer, (size_t)sysconf(_SC_NPROCESSORS_ONLN)};
+    for (const struct rs_planned_event *event = plan->events.items; event < plan->events.items + plan->events.count;
+         event++)
+        self->sampler.waits_have_stacks |= event->role == RS_PLAN_WAIT && event->call_graph == RS_CALL_GRAPH_WHOLE;
+    if (times_calls(self) && (watcher->descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) < 0)
+        return rs_fail_errno(error, "trigger '%s' cannot have a timer", watcher->trigger->text);
     return 0;
 }
 
@@ -104,7 +134,9 @@ static int enter(struct function_watcher *self, const struct rs_arming *arming, 
                             (struct new_caller){(pid_t)point->pid, point->return_address, caller->value}))
             return -ENOMEM;
     }
-    return rs_call_timer_enter(&self->timer, point, caller->value) ? 0 : -ENOMEM;
+    if (!rs_call_sampler_hit(&self->sampler, point, true, caller->value))
+        return -ENOMEM;
+    return samples_calls(self) || rs_call_timer_enter(&self->timer, point, caller->value) ? 0 : -ENOMEM;
 }
 
 static bool is_exit(const struct rs_arming *arming, uint64_t address)
@@ -115,60 +147,125 @@ static bool is_exit(const struct rs_arming *arming, uint64_t address)
     return false;
 }
 
+static void forget_calls(struct function_watcher *self, uint64_t time)
+{
+    rs_call_sampler_reset(&self->sampler, time);
+    rs_call_timer_clear(&self->timer);
+}
+
 static int take_hit(struct function_watcher *self, const struct rs_arming *arming, const struct rs_moment *moment,
                     const struct rs_sample *sample)
 {
     struct rs_call_point point;
     bool is_entry = sample->ip == arming->site.address;
-    if (self->watcher.trigger->kind == RS_TRIGGER_CALL)
+    if (!times_calls(self))
         return is_entry ? rs_watcher_fire_for_hit(&self->watcher, moment) : 0;
-    if (!read_point(self, sample, !is_entry && !is_exit(arming, sample->ip), &point)) {
-        rs_call_timer_clear(&self->timer);
+    bool has_returned = !is_entry && !is_exit(arming, sample->ip);
+    if (!read_point(self, sample, has_returned, &point)) {
+        forget_calls(self, moment->time);
         return 0;
     }
     if (is_entry)
         return enter(self, arming, moment, &point);
     rs_call_timer_leave(&self->timer, &point);
-    return 0;
+    return has_returned || rs_call_sampler_hit(&self->sampler, &point, false, false) ? 0 : -ENOMEM;
 }
 
-static void take_sample(struct function_watcher *self, const struct rs_arming *arming, const struct rs_moment *moment,
-                        const struct rs_sample *sample)
+static int take_sample(struct function_watcher *self, const struct rs_arming *arming, const struct rs_moment *moment,
+                       const struct rs_sample *sample)
 {
     const struct rs_planned_event *event = &rs_session_plan(self->watcher.around->session)->events.items[moment->event];
     /* A chain from frame pointers alone may hold stale addresses, which would be false proof. */
-    if (event->call_graph != RS_CALL_GRAPH_WHOLE)
-        return;
-    rs_call_timer_sight(&self->timer, &(struct rs_stack_sighting){moment->time, sample->tid, sample->callchain,
-                                                                  sample->callchain_count, arming->site.address,
-                                                                  arming->site.address + arming->site.size,
-                                                                  event->role == RS_PLAN_WAIT});
+    if (!times_calls(self) || event->call_graph != RS_CALL_GRAPH_WHOLE)
+        return 0;
+    struct rs_stack_sighting sighting = {
+        .time = moment->time,
+        .tid = sample->tid,
+        .chain = sample->callchain,
+        .count = sample->callchain_count,
+        .start = arming->site.address,
+        .end = arming->site.address + arming->site.size,
+        .begins_wait = event->role == RS_PLAN_WAIT,
+    };
+    rs_call_timer_sight(&self->timer, &sighting);
+    return rs_call_sampler_sight(&self->sampler, sample->pid, &sighting) ? 0 : -ENOMEM;
 }
 
-static void take_record(struct function_watcher *self, const struct rs_moment *moment)
+static bool take_record(struct function_watcher *self, const struct rs_moment *moment)
 {
     const struct perf_event_header *record = moment->record;
+    if (moment->task.thread && !rs_call_sampler_note(&self->sampler, moment))
+        return false;
     if (record->type == PERF_RECORD_LOST && rs_watcher_owns(&self->watcher, moment))
-        rs_call_timer_clear(&self->timer);
+        forget_calls(self, moment->time);
     else if (moment->task.thread && rs_is_switch(record) && !(record->misc & PERF_RECORD_MISC_SWITCH_OUT))
         rs_call_timer_wake(&self->timer, (uint32_t)moment->task.thread->tid, moment->time);
     else if (moment->task.thread && record->type == PERF_RECORD_EXIT)
         rs_call_timer_end_thread(&self->timer, (uint32_t)moment->task.thread->tid);
+    return true;
+}
+
+static void begin_sampling(struct function_watcher *self)
+{
+    struct rs_watcher *watcher = &self->watcher;
+    uint64_t time = watcher->limiter.stopped_at, interval = rs_call_sampler_interval(watcher->trigger);
+    rs_call_timer_finish(&self->timer, time);
+    forget_calls(self, time);
+    if (!watcher->limited_until)
+        rs_flight_warn(watcher->around,
+                       "%s: timing every call would slow the program, so while they come this fast only some are "
+                       "timed; a call of less than %.3g ms may be missed",
+                       watcher->trigger->text, (double)(watcher->trigger->duration + interval) / RS_MILLISECOND);
+    bool is_relapse = watcher->limited_until && time < watcher->limited_until + self->calm;
+    self->calm = is_relapse ? RS_MIN(2 * self->calm, LONGEST_CALM) : SHORTEST_CALM;
+    watcher->limited_until = RS_NEVER;
 }
 
 static int take(struct rs_watcher *watcher, const struct rs_moment *moment, const struct rs_sample *sample)
 {
     struct function_watcher *self = self_of(watcher);
-    if (!sample) {
-        take_record(self, moment);
-        return rs_breakpoints_note(&self->breakpoints, moment) ? 0 : -ENOMEM;
-    }
+    uint64_t stopped_at = watcher->limiter.stopped_at;
+    if (times_calls(self) && stopped_at && moment->time > stopped_at && !samples_calls(self))
+        begin_sampling(self);
+    if (!sample)
+        return (!times_calls(self) || take_record(self, moment)) && rs_breakpoints_note(&self->breakpoints, moment)
+                   ? 0
+                   : -ENOMEM;
     const struct rs_arming *arming = rs_map_pointer(&self->breakpoints.processes, sample->pid);
     if (arming && rs_watcher_owns(watcher, moment))
         return take_hit(self, arming, moment, sample);
-    if (arming)
-        take_sample(self, arming, moment, sample);
-    return 0;
+    return arming ? take_sample(self, arming, moment, sample) : 0;
+}
+
+/* The descriptor brings a `settle` in which all records have been taken: at once, and then at each interval. */
+static void set_rounds(struct function_watcher *self, uint64_t interval)
+{
+    struct itimerspec times = {{(time_t)(interval / RS_SECOND), (long)(interval % RS_SECOND)}, {0, interval != 0}};
+    timerfd_settime(self->watcher.descriptor, 0, &times, NULL);
+    self->has_rounds = interval != 0;
+}
+
+static bool sample_calls(struct function_watcher *self, uint64_t now)
+{
+    struct rs_watcher *watcher = &self->watcher;
+    uint64_t expirations;
+    if (watcher->limiter.stopped_at && !self->has_rounds)
+        set_rounds(self, rs_call_sampler_interval(watcher->trigger));
+    else if (watcher->is_ready && read(watcher->descriptor, &expirations, sizeof expirations) > 0) {
+        if (!samples_calls(self))
+            begin_sampling(self);
+        if (!self->breakpoints.is_suspended)
+            rs_breakpoints_suspend(&self->breakpoints);
+        if (!rs_call_sampler_round(&self->sampler))
+            return false;
+        if (self->breakpoints.processes.count <= MOST_RESUMED && rs_call_sampler_is_calm(&self->sampler, self->calm)) {
+            set_rounds(self, 0);
+            rs_session_resume_watches(watcher->around->session, &watcher->limiter);
+            rs_call_sampler_hand_over(&self->sampler);
+            watcher->limited_until = now;
+        }
+    }
+    return true;
 }
 
 static int settle(struct rs_watcher *watcher, uint64_t now)
@@ -184,6 +281,12 @@ static int settle(struct rs_watcher *watcher, uint64_t now)
             rs_breakpoints_add_exits(&self->breakpoints, caller->pid);
     }
     watcher->awaits_code = !self->breakpoints.processes.count;
+    if (!times_calls(self)) {
+        rs_watcher_pace(watcher, now);
+        return 0;
+    }
+    if (!sample_calls(self, now))
+        return -ENOMEM;
     if (now >= watcher->deadline) {
         rs_call_timer_tick(&self->timer, rs_time_before(now, STREAM_DELAY));
         watcher->deadline = RS_NEVER;
@@ -214,6 +317,8 @@ static void release(struct rs_watcher *watcher)
     struct function_watcher *self = self_of(watcher);
     rs_breakpoints_free(&self->breakpoints);
     rs_call_timer_clear(&self->timer);
+    rs_call_sampler_free(&self->sampler);
+    rs_file_close(&watcher->descriptor);
     rs_map_free(&self->callers);
     rs_vector_free(&self->new_callers);
 }
@@ -223,7 +328,6 @@ struct rs_watcher *rs_function_watcher_new(const struct rs_trigger *trigger, con
 {
     static const struct rs_watcher_ops ops = {attach, verify, take, settle, finish, before_sweep, after_sweep, release};
     const struct rs_arch *arch = rs_arch_of(rs_unwind_arch_named(NULL));
-    bool times_calls = trigger->kind == RS_TRIGGER_SLOW;
     if (!arch) {
         rs_error_set(error, EOPNOTSUPP, "trigger '%s' needs x86-64 or arm64", trigger->text);
         return NULL;
@@ -233,17 +337,18 @@ struct rs_watcher *rs_function_watcher_new(const struct rs_trigger *trigger, con
         return NULL;
     self->arch = arch;
     self->attr = rs_breakpoint_attr(0);
-    if (times_calls) {
+    if (times_calls(self)) {
         self->attr.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         self->attr.sample_regs_user = arch->perf_frame_mask;
         self->attr.sample_stack_user = sizeof(uint64_t);
     }
-    self->breakpoints = (struct rs_breakpoints){around, .watches_ends = times_calls, .finder = {trigger}};
+    self->breakpoints = (struct rs_breakpoints){around, .limiter = &self->watcher.limiter,
+                                                .watches_ends = times_calls(self), .finder = {trigger}};
     /* Half the window, so that a snapshot of a hang also has what led up to it. */
     self->timer = (struct rs_call_timer){trigger, window / 2};
-    self->watcher.planned =
-        (struct rs_plan_trigger){trigger->text, &self->attr, times_calls ? RS_CALL_GRAPH_NONE : RS_CALL_GRAPH_WHOLE};
-    self->watcher.in_snapshots = !times_calls;
+    self->watcher.planned = (struct rs_plan_trigger){trigger->text, &self->attr,
+                                                     times_calls(self) ? RS_CALL_GRAPH_NONE : RS_CALL_GRAPH_WHOLE};
+    self->watcher.in_snapshots = !times_calls(self);
     self->watcher.awaits_code = true;
     return &self->watcher;
 }

@@ -3,6 +3,7 @@
 #ifndef RS_FLIGHT_WATCHER_H
 #define RS_FLIGHT_WATCHER_H
 
+#include "capture/watch.h"
 #include "flight/surroundings.h"
 
 struct rs_watcher;
@@ -40,6 +41,9 @@ struct rs_watcher {
     bool is_ready;     /* in `settle`: it was readable, and all records up to then have been taken */
     uint64_t deadline; /* or RS_NEVER */
     bool awaits_code;  /* it should see each library that a command loads before the command goes on */
+
+    struct rs_limiter limiter; /* for its watches */
+    uint64_t limited_until;    /* the last time that it saw only some hits: 0 for never, RS_NEVER for now */
 };
 
 /* Zeroed but for the common members. NULL when out of memory. */
@@ -49,6 +53,9 @@ void rs_watcher_free(struct rs_watcher *watcher);
 
 /* Fires for a sample of the watcher's own event, and keeps the sample if that starts a snapshot. */
 int rs_watcher_fire_for_hit(const struct rs_watcher *watcher, const struct rs_moment *moment);
+
+/* In `settle`: lets the watches that the limiter has stopped go on when it allows, and warns the first time. */
+void rs_watcher_pace(struct rs_watcher *watcher, uint64_t now);
 
 static inline bool rs_watcher_owns(const struct rs_watcher *watcher, const struct rs_moment *moment)
 {
