@@ -23,13 +23,19 @@ enum {
     AMPLE_MILLISECONDS = 125,
     LARGE_COPY_MILLISECONDS = 32,
     USUAL_COPY_MILLISECONDS = 7,
+    /*
+     * With a frequency, a counter starts at a period of 1 and takes up to a dozen samples within microseconds to find
+     * the right one. No drain comes in between, and a quarter of the ring may be in use already.
+     */
+    BURST_SAMPLES = 16,
 };
 
 #define SMALLEST_STACK_COPY (8 * RS_KIB)
 #define USUAL_STACK_COPY (32 * RS_KIB)
 #define SMALLEST_DEFAULT_RING (512 * RS_KIB)
 #define LARGEST_DEFAULT_RING (64 * RS_MIB)
-#define ALL_DEFAULT_RINGS (1024 * RS_MIB)
+#define ALL_DEFAULT_RINGS (256 * RS_MIB)
+#define SMALLEST_SIDE_RING (16 * RS_KIB)
 
 static size_t page_size(void)
 {
@@ -100,16 +106,31 @@ static uint32_t stack_size_of(const struct rs_plan *plan, const struct rs_planne
     return plentiful ? RS_MIN(fitted, USUAL_STACK_COPY) : fitted;
 }
 
+static uint64_t sample_size_of(const struct rs_plan *plan, const struct rs_planned_event *event, uint32_t fitted)
+{
+    return PLAIN_SAMPLE_SIZE + (event->call_graph == RS_CALL_GRAPH_NONE ? 0 : CHAIN_SIZE) +
+           stack_size_of(plan, event, fitted);
+}
+
 /* What one busy CPU writes in `milliseconds`, with stack copies fitted to `stack_size`. */
 static uint64_t bytes_in(const struct rs_plan *plan, uint32_t stack_size, unsigned milliseconds)
 {
     uint64_t bytes = 0;
+    for (size_t i = 0; i < plan->events.count; i++)
+        bytes += event_rate(&plan->events.items[i]) * sample_size_of(plan, &plan->events.items[i], stack_size);
+    return bytes * milliseconds / 1000;
+}
+
+/* What a thread's start writes at once. */
+static uint64_t bytes_in_burst(const struct rs_plan *plan, uint32_t stack_size)
+{
+    uint64_t bytes = 0;
     for (size_t i = 0; i < plan->events.count; i++) {
         const struct rs_planned_event *event = &plan->events.items[i];
-        uint64_t size = PLAIN_SAMPLE_SIZE + (event->call_graph == RS_CALL_GRAPH_NONE ? 0 : CHAIN_SIZE);
-        bytes += event_rate(event) * (size + stack_size_of(plan, event, stack_size));
+        if (event_rate(event) && event->attr.attr.freq && !is_clock(&event->attr.attr))
+            bytes += BURST_SAMPLES * sample_size_of(plan, event, stack_size);
     }
-    return bytes * milliseconds / 1000;
+    return bytes;
 }
 
 static uint32_t fit_stack(const struct rs_plan *plan)
@@ -117,7 +138,8 @@ static uint32_t fit_stack(const struct rs_plan *plan)
     uint32_t size = RS_LARGEST_STACK_COPY;
     for (; size > SMALLEST_STACK_COPY; size -= 2 * RS_KIB) {
         unsigned milliseconds = size > USUAL_STACK_COPY ? LARGE_COPY_MILLISECONDS : USUAL_COPY_MILLISECONDS;
-        if (bytes_in(plan, size, milliseconds) <= plan->ring_size && 4 * (size_t)size <= plan->ring_size)
+        if (RS_MAX(bytes_in(plan, size, milliseconds), bytes_in_burst(plan, size)) <= plan->ring_size &&
+            4 * (size_t)size <= plan->ring_size)
             break;
     }
     return size;
@@ -148,15 +170,12 @@ static size_t locked_bytes(const struct rs_plan *plan)
            plan->settings.trigger_count * (plan->trigger_ring_size + page);
 }
 
-static size_t wanted_ring_size(const struct rs_plan *plan, size_t cpu_count)
+static size_t wanted_ring_size(const struct rs_plan *plan, size_t share)
 {
-    if (plan->settings.ring_size)
-        return power_of_two_at_least(plan->settings.ring_size);
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * page_size();
-    uint64_t share = RS_MIN(memory / 32, ALL_DEFAULT_RINGS) / RS_MAX(cpu_count, 1);
     uint64_t wanted = bytes_in(plan, RS_LARGEST_STACK_COPY, ring_kinds(plan).backward ? 500 : AMPLE_MILLISECONDS);
+    wanted = RS_MAX(wanted, bytes_in_burst(plan, RS_LARGEST_STACK_COPY));
     size_t size = SMALLEST_DEFAULT_RING;
-    while (size < wanted && size < LARGEST_DEFAULT_RING && 2 * size <= share)
+    while (size < wanted && size < LARGEST_DEFAULT_RING && 2 * size < share)
         size *= 2;
     return size;
 }
@@ -167,8 +186,8 @@ static bool halve_a_ring(struct rs_plan *plan)
     const struct {
         size_t *size, weight, least;
     } rings[] = {
-        {&plan->tracking_ring_size, 4, 16 * RS_KIB},
-        {&plan->switch_ring_size, 4, 16 * RS_KIB},
+        {&plan->tracking_ring_size, 4, SMALLEST_SIDE_RING},
+        {&plan->switch_ring_size, 4, SMALLEST_SIDE_RING},
         {&plan->trigger_ring_size, 2, 64 * RS_KIB},
         {&plan->aux_size, 2, plan->settings.aux_size ? SIZE_MAX : 64 * RS_KIB},
         {&plan->ring_size, 1, plan->settings.ring_size ? SIZE_MAX : 16 * RS_KIB},
@@ -185,26 +204,49 @@ static bool halve_a_ring(struct rs_plan *plan)
     return chosen != NULL;
 }
 
-static void fit_rings(struct rs_plan *plan, size_t cpu_count)
+static void fit_within(struct rs_plan *plan, size_t limit)
 {
-    size_t wanted = plan->ring_size = wanted_ring_size(plan, cpu_count);
+    size_t wanted = plan->ring_size;
+    while (locked_bytes(plan) > limit && halve_a_ring(plan)) {
+    }
+    if (plan->ring_size == wanted)
+        return;
+    /*
+     * Sizes are powers of two, so the others often had no need to stay as large as they did. The kernel's usual
+     * allowance is one ring of 512 KiB and a page, which leaves the mappings little on a machine with many CPUs.
+     */
+    struct rs_plan tighter = *plan;
+    tighter.ring_size *= 2;
+    tighter.switch_ring_size = RS_MIN(tighter.switch_ring_size, 256 * RS_KIB);
+    size_t least = tighter.ring_size <= SMALLEST_DEFAULT_RING ? SMALLEST_SIDE_RING : 64 * RS_KIB;
+    while (locked_bytes(&tighter) > limit && tighter.tracking_ring_size > RS_MAX(least, page_size()))
+        tighter.tracking_ring_size /= 2;
+    if (locked_bytes(&tighter) <= limit)
+        *plan = tighter;
+}
+
+/* Sizes that the user gave come on top of the default's share. */
+static void choose_rings(struct rs_plan *plan, size_t cpu_count)
+{
+    const struct rs_plan_settings *settings = &plan->settings;
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * page_size();
+    size_t share = (size_t)RS_MIN(memory / 32, ALL_DEFAULT_RINGS) / RS_MAX(cpu_count, 1);
+    struct ring_kinds kinds = ring_kinds(plan);
+    plan->ring_size = settings->ring_size ? power_of_two_at_least(settings->ring_size) : wanted_ring_size(plan, share);
     plan->tracking_ring_size = plan->lockable == SIZE_MAX ? 512 * RS_KIB : 256 * RS_KIB;
     plan->switch_ring_size = rs_plan_wants_switches(plan) ? RS_MIB : 0;
-    plan->trigger_ring_size = plan->settings.trigger_count ? 512 * RS_KIB : 0;
-    plan->aux_size = !ring_kinds(plan).trace
-                         ? 0
-                         : power_of_two_at_least(plan->settings.aux_size ? plan->settings.aux_size : 4 * RS_MIB);
-    while (locked_bytes(plan) > plan->lockable && halve_a_ring(plan)) {
-    }
-    /* Sizes are powers of two, so the others often had no need to stay as large as they did. */
-    if (plan->ring_size < wanted) {
-        struct rs_plan tighter = *plan;
-        tighter.ring_size *= 2;
-        tighter.tracking_ring_size = RS_MIN(tighter.tracking_ring_size, 64 * RS_KIB);
-        tighter.switch_ring_size = RS_MIN(tighter.switch_ring_size, 256 * RS_KIB);
-        if (locked_bytes(&tighter) <= plan->lockable)
-            *plan = tighter;
-    }
+    plan->trigger_ring_size = settings->trigger_count ? 512 * RS_KIB : 0;
+    plan->aux_size = kinds.trace ? power_of_two_at_least(settings->aux_size ? settings->aux_size : 4 * RS_MIB) : 0;
+    size_t given = (settings->aux_size ? plan->aux_size : 0) +
+                   (settings->ring_size ? (kinds.forward + kinds.backward) * plan->ring_size : 0);
+    fit_within(plan, share + RS_MIN(given, SIZE_MAX - share));
+}
+
+static void fit_rings(struct rs_plan *plan, size_t cpu_count)
+{
+    choose_rings(plan, cpu_count);
+    size_t wanted = plan->ring_size;
+    fit_within(plan, plan->lockable);
     plan->fallbacks &= ~(unsigned)(RS_FALLBACK_SMALLER_RING | RS_FALLBACK_SMALLER_STACK);
     plan->fallbacks |= plan->ring_size < wanted ? RS_FALLBACK_SMALLER_RING : 0;
 }
@@ -218,7 +260,7 @@ int rs_plan_fit(struct rs_plan *plan, size_t cpu_count, struct rs_error *error)
         uint32_t stack_size = event->attr.attr.sample_stack_user = stack_size_of(plan, event, plan->stack_size);
         if (event->role == RS_PLAN_TRIGGER)
             continue;
-        if (stack_size < stack_size_of(plan, event, USUAL_STACK_COPY))
+        if (stack_size < stack_size_of(plan, event, USUAL_STACK_COPY - 2 * RS_KIB))
             plan->fallbacks |= RS_FALLBACK_SMALLER_STACK;
         size_t sample_size = RS_MIN(stack_size + LARGEST_CHAIN_SIZE, RS_RECORD_MAX_SIZE);
         if (sample_size >= plan->ring_size)
@@ -233,8 +275,9 @@ int rs_plan_fit(struct rs_plan *plan, size_t cpu_count, struct rs_error *error)
 size_t rs_plan_watermark(const struct rs_plan *plan)
 {
     bool is_steady = plan->events.count == 1 + plan->settings.trigger_count && plan->events.items[0].attr.attr.freq;
-    return plan->ring_size /
-           (is_steady && plan->ring_size >= bytes_in(plan, plan->stack_size, AMPLE_MILLISECONDS) ? 2 : 4);
+    uint64_t ample =
+        RS_MAX(bytes_in(plan, plan->stack_size, AMPLE_MILLISECONDS), 2 * bytes_in_burst(plan, plan->stack_size));
+    return plan->ring_size / (is_steady && plan->ring_size >= ample ? 2 : 4);
 }
 
 bool rs_plan_shrink(struct rs_plan *plan)

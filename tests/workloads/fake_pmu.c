@@ -231,8 +231,8 @@ static long open_event(const struct perf_event_attr *asked, long pid, int cpu, i
     /* The kernel judges the caller's rights before a PMU has its say. */
     long fd = REAL(syscall)(SYS_perf_event_open, attr, pid, real_cpu, group, flags);
     int code = fd < 0 ? errno : is_counter(asked) ? refusal(asked, core, leader) : 0;
-    log_line("open type=%u config=%llu precise_ip=%d exclude_guest=%d cpu=%d errno=%d\n", asked->type, asked->config,
-             (int)asked->precise_ip, (int)asked->exclude_guest, cpu, code);
+    log_line("open type=%u config=%llu precise_ip=%d stack=%u cpu=%d errno=%d\n", asked->type, asked->config,
+             (int)asked->precise_ip, attr->sample_stack_user, cpu, code);
     if (code && fd >= 0)
         close((int)fd);
     if (!code && fd < MOST_DESCRIPTORS)
