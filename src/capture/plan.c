@@ -7,13 +7,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "count/resolver.h"
 #include "unwind/unwinder.h"
-
-static const struct perf_event_attr context_switches = {
-    .type = PERF_TYPE_SOFTWARE,
-    .size = sizeof context_switches,
-    .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
-};
 
 static struct rs_planned_event *add_event(struct rs_plan *plan, const struct perf_event_attr *attr, const char *name,
                                           enum rs_plan_role role)
@@ -30,6 +25,22 @@ static struct rs_planned_event *add_event(struct rs_plan *plan, const struct per
     event->attr.attr.size = RS_MAX(attr->size, sizeof *attr);
     snprintf(event->name, sizeof event->name, "%s", name);
     return event;
+}
+
+static struct rs_planned_event *add_spec(struct rs_plan *plan, const struct rs_event_spec *spec, enum rs_plan_role role)
+{
+    struct rs_planned_event *event = add_event(plan, spec->attr, spec->name, role);
+    if (event) {
+        event->spec = spec;
+        event->cpus = spec->cpus;
+    }
+    return event;
+}
+
+const struct rs_event_spec *rs_plan_find_event(struct rs_plan *plan, const char *name, struct rs_error *error)
+{
+    size_t position = rs_event_parser_count(plan->parser);
+    return rs_event_parser_parse(plan->parser, name, error) > 0 ? rs_event_parser_at(plan->parser, position) : NULL;
 }
 
 static bool pmu_is(const struct rs_event_spec *spec, const char *const *prefixes)
@@ -65,10 +76,9 @@ static int add_parsed(struct rs_plan *plan, const struct rs_event_parser *parser
 {
     for (size_t i = 0; i < rs_event_parser_count(parser); i++) {
         const struct rs_event_spec *spec = rs_event_parser_at(parser, i);
-        struct rs_planned_event *event = add_event(plan, spec->attr, spec->name, RS_PLAN_MEASURE);
+        struct rs_planned_event *event = add_spec(plan, spec, RS_PLAN_MEASURE);
         if (!event)
             return rs_fail_memory(error);
-        event->spec = spec;
         event->leader = (uint32_t)spec->leader;
         event->stack_size = spec->stack_size;
         event->writes_trace = writes_trace(spec);
@@ -83,7 +93,7 @@ static int add_parsed(struct rs_plan *plan, const struct rs_event_parser *parser
 
 static int add_measured(struct rs_plan *plan, struct rs_error *error)
 {
-    if (plan->settings.parser && rs_event_parser_count(plan->settings.parser))
+    if (!rs_plan_has_default_event(plan))
         return add_parsed(plan, plan->settings.parser, error);
     int result = rs_event_parser_parse(plan->parser, "cycles", error);
     return result < 0 ? result : add_parsed(plan, plan->parser, error);
@@ -91,19 +101,18 @@ static int add_measured(struct rs_plan *plan, struct rs_error *error)
 
 static int add_off_cpu(struct rs_plan *plan, struct rs_error *error)
 {
-    struct rs_planned_event *wait = add_event(plan, &context_switches, "context-switches", RS_PLAN_WAIT);
+    const struct rs_event_spec *spec = rs_plan_find_event(plan, "context-switches", NULL);
+    struct rs_planned_event *wait = spec ? add_spec(plan, spec, RS_PLAN_WAIT) : NULL;
     if (!wait)
         return rs_fail_memory(error);
     if (wait->call_graph == RS_CALL_GRAPH_LBR)
         wait->call_graph = RS_CALL_GRAPH_FP;
 
-    size_t position = rs_event_parser_count(plan->parser);
-    if (rs_event_parser_parse(plan->parser, "sched:sched_waking", NULL) <= 0) {
+    if (!(spec = rs_plan_find_event(plan, "sched:sched_waking", NULL))) {
         plan->fallbacks |= RS_FALLBACK_NO_WAKERS;
         return 0;
     }
-    const struct rs_event_spec *spec = rs_event_parser_at(plan->parser, position);
-    struct rs_planned_event *wake = add_event(plan, spec->attr, spec->name, RS_PLAN_WAKE);
+    struct rs_planned_event *wake = add_spec(plan, spec, RS_PLAN_WAKE);
     if (!wake)
         return rs_fail_memory(error);
     wake->call_graph = RS_CALL_GRAPH_NONE;
@@ -295,7 +304,7 @@ static int set_attributes(struct rs_plan *plan, const struct rs_capture_target *
 int rs_plan_init(struct rs_plan *plan, const struct rs_plan_settings *settings, const struct rs_capture_target *target,
                  struct rs_error *error)
 {
-    *plan = (struct rs_plan){.settings = *settings, .parser = rs_event_parser_new(NULL, error)};
+    *plan = (struct rs_plan){.settings = *settings, .parser = rs_resolver_parser_new(error)};
     int result = plan->parser ? add_measured(plan, error) : -ENOMEM;
     if (result == 0 && settings->off_cpu)
         result = add_off_cpu(plan, error);

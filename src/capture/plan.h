@@ -10,6 +10,7 @@
 #include <ringside/record.h>
 
 #include "capture/target.h"
+#include "event/trial.h"
 
 #define RS_DEFAULT_FREQUENCY 999
 /* Leaves room in a 64 KiB record for the kernel's chain and the other fields. */
@@ -72,7 +73,8 @@ struct rs_planned_event {
     char name[256];
     enum rs_plan_role role;
     enum rs_call_graph call_graph;
-    const struct rs_event_spec *spec; /* NULL for an event that came from no parser */
+    const struct rs_event_spec *spec; /* NULL for a trigger */
+    const char *cpus;                 /* the only ones that it can be opened on, or NULL */
     uint32_t leader;                  /* its own index when it is in no group */
     uint32_t stack_size;              /* as the user chose it, or 0 */
     bool writes_trace;                /* into an AUX area */
@@ -111,6 +113,7 @@ struct rs_plan {
     uint32_t stack_size;
     uint64_t frequency;
     unsigned fallbacks;             /* enum rs_fallback */
+    struct rs_refusal no_cycles;    /* with RS_FALLBACK_CPU_CLOCK: why */
     unsigned dropped_features;      /* how many of the newest kernel features turned out to be missing */
     struct rs_event_parser *parser; /* for the events that the plan adds itself */
 };
@@ -125,6 +128,14 @@ static inline bool rs_plan_wants_switches(const struct rs_plan *plan)
     return plan->settings.switch_events || plan->settings.off_cpu;
 }
 
+static inline bool rs_plan_has_default_event(const struct rs_plan *plan)
+{
+    return !plan->settings.parser || !rs_event_parser_count(plan->settings.parser);
+}
+
+/* The one event that a name stands for, which lives as long as the plan; or NULL. */
+const struct rs_event_spec *rs_plan_find_event(struct rs_plan *plan, const char *name, struct rs_error *error);
+
 /* True when no measured event samples the kernel. */
 bool rs_plan_hides_kernel(const struct rs_plan *plan);
 
@@ -137,8 +148,8 @@ size_t rs_lockable_for_each_cpu(size_t cpu_count);
 /* After a map gave EPERM or ENOMEM: lowers `lockable`. False when there is nothing left to give up. */
 bool rs_plan_shrink(struct rs_plan *plan);
 
-/* Changes the plan after an open gave the errno `code`; `event` is RS_NONE for a dummy. False when nothing helps. */
-bool rs_plan_fall_back(struct rs_plan *plan, uint32_t event, int code);
+/* Changes the plan after an open was refused; `event` is RS_NONE for a dummy. False when nothing helps. */
+bool rs_plan_fall_back(struct rs_plan *plan, uint32_t event, struct rs_refusal refusal);
 /* One line on all the fall-backs, or "" for none. Returns `text`. */
 char *rs_plan_describe_fallbacks(const struct rs_plan *plan, char *text, size_t size);
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "count/fallback.h"
 
 /* An older kernel answers EINVAL to what it does not know. The dummy event shows that, as nothing else can upset it. */
 static bool drop_newest_feature(struct rs_plan *plan)
@@ -59,53 +60,51 @@ static void name_by_attr(struct rs_planned_event *event, const char *base)
                                       : "");
 }
 
-static bool use_cpu_clock(struct rs_plan *plan, uint32_t index)
+static bool is_same_on_other_cores(const struct rs_planned_event *event, const struct rs_planned_event *other)
+{
+    const struct perf_event_attr *ours = event->spec->attr, *theirs = other->spec->attr;
+    return is_cycles(other) && other->spec->group_size == 1 && ours->config != theirs->config &&
+           ours->exclude_user == theirs->exclude_user && ours->exclude_kernel == theirs->exclude_kernel;
+}
+
+static bool use_cpu_clock(struct rs_plan *plan, uint32_t index, struct rs_refusal refusal)
 {
     struct rs_planned_event *event = &plan->events.items[index];
-    if (!is_cycles(event) || (event->attr.attr.sample_type & PERF_SAMPLE_BRANCH_STACK))
+    if (!event->spec || !is_cycles(event) || (event->attr.attr.sample_type & PERF_SAMPLE_BRANCH_STACK))
         return false;
-    bool one_of_several = event->attr.attr.config >> 32 != 0;
-    event->attr.attr.type = PERF_TYPE_SOFTWARE;
-    event->attr.attr.config = PERF_COUNT_SW_CPU_CLOCK;
+    const struct rs_event_spec *clock = rs_plan_find_event(plan, "cpu-clock", NULL);
+    if (!clock)
+        return false;
+    event->attr.attr.type = clock->attr->type;
+    event->attr.attr.config = clock->attr->config;
     event->attr.attr.precise_ip = 0;
-    name_by_attr(event, "cpu-clock");
+    name_by_attr(event, clock->name);
     /* One clock covers every kind of core. */
-    for (size_t i = plan->events.count; one_of_several && i-- > 0;)
-        if (is_cycles(&plan->events.items[i]) && plan->events.items[i].spec->group_size == 1)
+    for (size_t i = plan->events.count; i-- > 0;) {
+        if (plan->events.items[i].spec && is_same_on_other_cores(event, &plan->events.items[i])) {
+            event->cpus = rs_planned_chose(event, RS_CHOSE_CPUS) ? event->cpus : NULL;
             remove_event(plan, (uint32_t)i);
+            event -= event > &plan->events.items[i];
+        }
+    }
     plan->fallbacks |= RS_FALLBACK_CPU_CLOCK;
+    plan->no_cycles = refusal;
     return true;
 }
 
-/* Such an event would open for user code, and then never fire. */
-static bool fires_only_in_kernel(const struct perf_event_attr *attr)
+static void mark_user_only(struct rs_plan *plan, struct rs_planned_event *event)
 {
-    return attr->type == PERF_TYPE_TRACEPOINT ||
-           (attr->type == PERF_TYPE_SOFTWARE &&
-            (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES || attr->config == PERF_COUNT_SW_CPU_MIGRATIONS));
-}
-
-static bool leave_kernel_out(struct rs_plan *plan, struct rs_planned_event *event)
-{
-    struct perf_event_attr *attr = &event->attr.attr;
-    if (attr->exclude_kernel || attr->exclude_user || rs_planned_chose(event, RS_CHOSE_LEVELS) ||
-        fires_only_in_kernel(attr))
-        return false;
-    attr->exclude_kernel = attr->exclude_hv = 1;
-    attr->exclude_callchain_kernel = (attr->sample_type & PERF_SAMPLE_CALLCHAIN) != 0;
     size_t length = strlen(event->name);
-    if (!rs_planned_chose(event, RS_CHOSE_NAME) && length)
+    bool is_renamed = !event->spec || strcmp(event->name, event->spec->name) != 0;
+    if (!rs_planned_chose(event, RS_CHOSE_NAME))
         snprintf(event->name + length, sizeof event->name - length, "%s",
-                 strpbrk(event->name, ":/") && attr->type != PERF_TYPE_BREAKPOINT ? "u" : ":u");
+                 is_renamed ? ":u" : rs_user_suffix(event->spec));
     plan->fallbacks |= RS_FALLBACK_USER_ONLY;
-    return true;
 }
 
-static bool split_group(struct rs_plan *plan, uint32_t index)
+static bool split_group(struct rs_plan *plan, uint32_t leader)
 {
-    uint32_t leader = plan->events.items[index].leader;
-    if (leader == index || !rs_planned_chose(&plan->events.items[index], RS_CHOSE_WEAK_GROUP) ||
-        rs_planned_chose(&plan->events.items[leader], RS_CHOSE_SAMPLE_READ))
+    if (rs_planned_chose(&plan->events.items[leader], RS_CHOSE_SAMPLE_READ))
         return false;
     for (uint32_t i = leader; i < plan->events.count && plan->events.items[i].leader == leader; i++) {
         plan->events.items[i].leader = i;
@@ -115,40 +114,47 @@ static bool split_group(struct rs_plan *plan, uint32_t index)
     return true;
 }
 
-/* Before Linux 6.12 an inherited event cannot put counts in its samples. A group inherits whole or not at all. */
-static bool stop_inheriting_reads(struct rs_plan *plan, const struct rs_planned_event *refused)
+/* A group inherits whole or not at all. */
+static void stop_inheriting(struct rs_plan *plan, uint32_t leader)
 {
-    if (!refused->attr.attr.inherit || !(refused->attr.attr.sample_type & PERF_SAMPLE_READ))
-        return false;
     for (size_t i = 0; i < plan->events.count; i++)
-        if (plan->events.items[i].leader == refused->leader)
+        if (plan->events.items[i].leader == leader)
             plan->events.items[i].attr.attr.inherit = 0;
     plan->fallbacks |= RS_FALLBACK_NO_INHERITED_READS;
-    return true;
 }
 
-bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, int code)
+bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, struct rs_refusal refusal)
 {
-    bool refused = code == EACCES || code == EPERM;
-    bool unsupported = code == ENOENT || code == EOPNOTSUPP || code == ENODEV || code == ENXIO || code == EINVAL;
     if (index == RS_NONE)
-        return code == EINVAL && drop_newest_feature(plan);
+        return refusal.code == EINVAL && drop_newest_feature(plan);
 
     struct rs_planned_event *event = &plan->events.items[index];
-    if ((refused || unsupported) && (event->role == RS_PLAN_WAIT || event->role == RS_PLAN_WAKE)) {
+    if ((rs_code_is_denial(refusal.code) || rs_code_is_unsupported(refusal.code)) &&
+        (event->role == RS_PLAN_WAIT || event->role == RS_PLAN_WAKE)) {
         plan->fallbacks |= event->role == RS_PLAN_WAIT ? RS_FALLBACK_NO_WAIT_STACKS : RS_FALLBACK_NO_WAKERS;
         remove_event(plan, index);
         return true;
     }
-    if (refused)
-        return leave_kernel_out(plan, event);
-    if (code == EINVAL && stop_inheriting_reads(plan, event))
+    switch (rs_fall_back(&event->attr.attr, event->spec ? event->spec->choices : 0, refusal)) {
+    case RS_REMEDY_ADJUSTED:
+    case RS_REMEDY_BY_CPU:
         return true;
-    if (unsupported && rs_planned_chose(event, RS_CHOSE_MOST_PRECISE) && event->attr.attr.precise_ip) {
-        event->attr.attr.precise_ip--;
+    case RS_REMEDY_USER_ONLY:
+        mark_user_only(plan, event);
         return true;
+    case RS_REMEDY_SPLIT_GROUP:
+        return split_group(plan, event->leader);
+    case RS_REMEDY_NO_INHERIT:
+        stop_inheriting(plan, event->leader);
+        return true;
+    case RS_REMEDY_DO_WITHOUT:
+        return use_cpu_clock(plan, index, refusal);
+    case RS_REMEDY_NONE:
+        break;
     }
-    return unsupported && (split_group(plan, index) || use_cpu_clock(plan, index));
+    /* The user could have cycles by giving something else up, which matters only if the user asked for them. */
+    return rs_plan_has_default_event(plan) && (refusal.obstacle == RS_OBSTACLE_CLOCK || refusal.code == EBUSY) &&
+           use_cpu_clock(plan, index, refusal);
 }
 
 static void add_clause(struct rs_buffer *line, const char *format, ...) RS_PRINTF(2, 3);
@@ -166,7 +172,7 @@ char *rs_plan_describe_fallbacks(const struct rs_plan *plan, char *text, size_t 
     struct rs_buffer line = {0};
     unsigned taken = plan->fallbacks;
     if (taken & RS_FALLBACK_CPU_CLOCK)
-        add_clause(&line, "no hardware counters, so sampling cpu-clock%s",
+        add_clause(&line, "%s, so sampling cpu-clock%s", rs_why_no_cycles(plan->no_cycles),
                    plan->settings.period ? " with the period in nanoseconds" : "");
     if (taken & RS_FALLBACK_USER_ONLY)
         add_clause(&line, "user code only (the kernel needs CAP_PERFMON or kernel.perf_event_paranoid=1)");

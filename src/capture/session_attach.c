@@ -6,6 +6,8 @@
 #include <sys/resource.h>
 
 #include "capture/procfs.h"
+#include "event/event.h"
+#include "eventname/add.h"
 #include "perfdata/tracing.h"
 
 /* For the output, the files that get pinned, and whatever the caller has open. */
@@ -62,24 +64,16 @@ static int add_planned(struct rs_session *session, const struct rs_planned_event
                        struct rs_error *error)
 {
     struct rs_event_list *list = session->channels[RS_CHANNEL_SAMPLES].list;
-    const struct rs_event_spec *spec = planned->spec;
     bool leads = planned->leader == rs_event_list_count(list);
-    struct rs_cpus *cpus = spec && spec->cpus ? rs_cpus_parse(spec->cpus, error) : NULL;
-    if (spec && spec->cpus && !cpus)
-        return -EINVAL;
-    struct rs_event_options options = {
-        .size = sizeof options,
-        .name = planned->name,
-        .filter = spec ? spec->filter : NULL,
-        .cpus = cpus,
-        .leader = leads ? NULL : rs_event_list_at(list, planned->leader),
-        .flags = (planned->writes_trace ? RS_EVENT_AUX : 0) | (planned->machine_wide ? RS_EVENT_SYSTEM_WIDE : 0),
-    };
     union rs_attr attr = planned->attr;
     attr.attr.enable_on_exec = at_exec && leads && !planned->machine_wide;
-    struct rs_event *event = rs_event_list_add(list, &attr.attr, &options, error);
-    rs_cpus_unref(cpus);
-    return event ? 0 : -ENOMEM;
+    struct rs_event_spec spec = *planned->spec;
+    spec.name = planned->name;
+    spec.attr = &attr.attr;
+    spec.cpus = planned->cpus;
+    struct rs_event *leader = leads ? NULL : rs_event_list_at(list, planned->leader);
+    uint32_t flags = (planned->writes_trace ? RS_EVENT_AUX : 0) | (planned->machine_wide ? RS_EVENT_SYSTEM_WIDE : 0);
+    return rs_event_list_add_spec(list, &spec, leader, flags, error) ? 0 : -ENOMEM;
 }
 
 static int add_dummy(struct rs_channel *channel, union rs_attr attr, bool at_exec, struct rs_error *error)
@@ -137,7 +131,7 @@ static bool fall_back(struct rs_session *session, const struct rs_channel *chann
     if (failure.step != RS_STEP_OPEN)
         return false;
     uint32_t event = channel->kind == RS_CHANNEL_SAMPLES ? (uint32_t)rs_event_index(failure.event) : RS_NONE;
-    return rs_plan_fall_back(&session->plan, event, failure.code);
+    return rs_plan_fall_back(&session->plan, event, failure.event->refusal);
 }
 
 static int open_channels(struct rs_session *session, size_t thread_count, struct rs_error *error)
@@ -166,6 +160,10 @@ static union rs_attr attr_for_header(const struct rs_session *session, size_t in
     const struct perf_event_attr *tracking = &session->plan.tracking.attr;
     if (!(attr->sample_type & PERF_SAMPLE_READ))
         attr->read_format = PERF_FORMAT_ID;
+    /* A kernel that takes no PMU type there has left the kinds of core looking alike. */
+    const struct rs_event_spec *spec = session->plan.events.items[index].spec;
+    if (spec && (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE))
+        attr->config = spec->attr->config;
     /* The records come oldest first, whatever ring they were in. */
     attr->write_backward = 0;
     /* Not `build_id`: perf 5.10 refuses a file with that bit, and each mapping says for itself whether it has one. */

@@ -16,6 +16,8 @@
 #endif
 
 #include "base/file.h"
+#include "count/fallback.h"
+#include "count/resolver.h"
 #include "count/vendor.h"
 #include "eventname/pmu.h"
 
@@ -24,21 +26,11 @@ enum {
     LARGEST_TRIED_RING = 512 * 1024
 };
 
-static int open_stopped(const struct perf_event_attr *attr, pid_t pid, int cpu)
+static int try_event(const struct perf_event_attr *attr, pid_t pid, int cpu)
 {
-    struct perf_event_attr stopped = *attr;
-    stopped.size = sizeof stopped;
-    stopped.disabled = 1;
-    return (int)syscall(SYS_perf_event_open, &stopped, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-}
-
-int rs_access_try(const struct perf_event_attr *attr, pid_t pid, int cpu)
-{
-    int fd = open_stopped(attr, pid, cpu);
-    if (fd < 0)
-        return errno;
-    close(fd);
-    return 0;
+    union rs_attr whole = {.words = {0}};
+    whole.attr = *attr;
+    return rs_event_try(&whole, pid, cpu);
 }
 
 static int64_t setting(const char *name)
@@ -155,8 +147,8 @@ static int try_probe(const struct rs_pmus *pmus, const char *name)
     const struct rs_pmu *pmu = rs_pmus_named(pmus, name);
     if (!pmu)
         return ENOENT;
-    int code = rs_access_try(&(struct perf_event_attr){.type = pmu->type}, 0, -1);
-    return code == EACCES || code == EPERM ? code : 0;
+    int code = try_event(&(struct perf_event_attr){.type = pmu->type}, 0, -1);
+    return rs_code_is_denial(code) ? code : 0;
 }
 
 static int take_first(void *context, const struct rs_event_entry *entry)
@@ -176,7 +168,7 @@ static int try_tracepoint(struct rs_access *access, struct rs_event_parser *pars
         rs_event_parser_parse(parser, name, &error) < 0)
         return error.code;
     access->tracefs_readable = true;
-    return rs_access_try(rs_event_parser_at(parser, 0)->attr, 0, -1);
+    return try_event(rs_event_parser_at(parser, 0)->attr, 0, -1);
 }
 
 static uint64_t ring_allowance(const struct rs_access *access)
@@ -193,7 +185,10 @@ static uint64_t ring_allowance(const struct rs_access *access)
 /* The allowance is shared by all of a user's processes, so another recorder may be holding it. */
 static int try_ring(const struct perf_event_attr *attr, uint64_t allowance)
 {
-    int fd = open_stopped(attr, 0, -1);
+    struct perf_event_attr stopped = *attr;
+    stopped.size = sizeof stopped;
+    stopped.disabled = 1;
+    int fd = (int)syscall(SYS_perf_event_open, &stopped, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0)
         return errno;
     size_t length = RS_MIN(allowance, (uint64_t)LARGEST_TRIED_RING) + (size_t)sysconf(_SC_PAGESIZE);
@@ -205,21 +200,31 @@ static int try_ring(const struct perf_event_attr *attr, uint64_t allowance)
     return code;
 }
 
+/* On every kind of core, as `stat` and `record` would. */
+static void try_counters(struct rs_access_trials *trials, struct rs_event_parser *parser)
+{
+    struct rs_error error;
+    size_t position = rs_event_parser_count(parser);
+    if (rs_event_parser_parse(parser, "cycles", &error) < 0)
+        trials->counters.code = error.code;
+    for (const struct rs_event_spec *spec; (spec = rs_event_parser_at(parser, position)); position++) {
+        if (!trials->counters.code)
+            trials->counters = rs_try_with_fallbacks(spec, 0);
+        if (!trials->counter_sampling.code)
+            trials->counter_sampling = rs_try_with_fallbacks(spec, 1000000);
+    }
+}
+
 static void run_trials(struct rs_access *access, const struct rs_pmus *pmus, struct rs_event_parser *parser)
 {
     static long watched;
     struct rs_access_trials *trials = &access->trials;
     struct perf_event_attr clock = {.type = PERF_TYPE_SOFTWARE, .sample_period = 1000000};
-    trials->kernel = rs_access_try(&clock, 0, -1);
-    trials->whole_cpu = rs_access_try(&clock, -1, RS_MAX(sched_getcpu(), 0));
+    trials->kernel = try_event(&clock, 0, -1);
+    trials->whole_cpu = try_event(&clock, -1, RS_MAX(sched_getcpu(), 0));
     clock.exclude_kernel = clock.exclude_hv = 1;
-    trials->user = rs_access_try(&clock, 0, -1);
+    trials->user = try_event(&clock, 0, -1);
     trials->ring = try_ring(&clock, access->ring_size);
-
-    struct perf_event_attr cycles = {.type = PERF_TYPE_HARDWARE, .exclude_kernel = 1, .exclude_guest = 1};
-    trials->counters = rs_access_try(&cycles, 0, -1);
-    cycles.sample_period = 1000000;
-    trials->counter_sampling = rs_access_try(&cycles, 0, -1);
 
     struct perf_event_attr breakpoint = {.type = PERF_TYPE_BREAKPOINT,
                                          .bp_type = HW_BREAKPOINT_W,
@@ -227,8 +232,9 @@ static void run_trials(struct rs_access *access, const struct rs_pmus *pmus, str
                                          .bp_len = HW_BREAKPOINT_LEN_4,
                                          .exclude_kernel = 1,
                                          .exclude_hv = 1};
-    trials->breakpoints = rs_access_try(&breakpoint, 0, -1);
+    trials->breakpoints = try_event(&breakpoint, 0, -1);
     trials->tracepoints = try_tracepoint(access, parser);
+    try_counters(trials, parser);
     trials->kprobes = try_probe(pmus, "kprobe");
     trials->uprobes = try_probe(pmus, "uprobe");
 }
@@ -247,7 +253,7 @@ int rs_access_survey(struct rs_access *access, struct rs_error *error)
 {
     *access = (struct rs_access){0};
     struct rs_pmus pmus = {.sysfs = "/sys"};
-    struct rs_event_parser *parser = rs_event_parser_new(NULL, error);
+    struct rs_event_parser *parser = rs_resolver_parser_new(error);
     int result = parser ? survey_process(access, error) : -ENOMEM;
     if (result == 0)
         result = rs_pmus_load(&pmus, error);

@@ -3,19 +3,19 @@
 #ifndef RS_COUNT_ACCESS_H
 #define RS_COUNT_ACCESS_H
 
-#include <linux/perf_event.h>
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "event/trial.h"
 
 /* A setting that this kernel lacks, or hides. */
 #define RS_SETTING_UNKNOWN INT64_MIN
 
-/* Each is 0, or the errno that the kernel gave. */
+/* Each number is 0, or the errno that the kernel gave. */
 struct rs_access_trials {
     int system_call; /* whether a call reaches the kernel at all */
     int user, kernel, whole_cpu;
-    int counters, counter_sampling;
+    struct rs_refusal counters, counter_sampling; /* of cycles, after the fall-backs */
     int tracepoints, kprobes, uprobes, breakpoints;
     int ring; /* of the size that the settings allow each CPU */
 };
@@ -43,8 +43,5 @@ struct rs_access {
 
 /* Opens only stopped events, and changes nothing. It forks once if there is a seccomp filter, which may kill. */
 int rs_access_survey(struct rs_access *access, struct rs_error *error);
-
-/* Opens the event stopped and closes it: 0 or an errno. */
-int rs_access_try(const struct perf_event_attr *attr, pid_t pid, int cpu);
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "count/access.h"
+#include "count/fallback.h"
 #include "count/resolver.h"
 
 static const struct {
@@ -66,10 +66,7 @@ static bool kernel_has(struct listing *listing, const char *name)
     if (rs_event_parser_parse(listing->trials, name, NULL) < 0)
         return true;
     for (const struct rs_event_spec *spec; (spec = rs_event_parser_at(listing->trials, position)); position++) {
-        struct perf_event_attr attr = *spec->attr;
-        attr.exclude_kernel = attr.exclude_hv = attr.exclude_guest = 1;
-        int code = rs_access_try(&attr, 0, -1);
-        if (code != ENOENT && code != EINVAL && code != EOPNOTSUPP)
+        if (!rs_code_is_unsupported(rs_try_with_fallbacks(spec, 0).code))
             return true;
     }
     return false;
@@ -121,7 +118,7 @@ static int list_with(struct rs_event_parser *parser, struct listing *listing, st
 int rs_catalog_list(const struct rs_catalog_query *query, struct rs_error *error)
 {
     struct rs_event_parser *parser = rs_resolver_stat_parser_new(error);
-    struct listing listing = {query, parser ? rs_event_parser_new(NULL, error) : NULL};
+    struct listing listing = {query, parser ? rs_resolver_parser_new(error) : NULL};
     int result = listing.trials ? list_with(parser, &listing, error) : -ENOMEM;
     rs_event_parser_free(listing.trials);
     rs_event_parser_free(parser);

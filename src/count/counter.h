@@ -13,6 +13,7 @@ struct rs_counter {
     struct rs_cpus *cpus;   /* that its group was to open on; NULL for any */
     bool refused;           /* by the kernel */
     bool fell_back;         /* to user space only */
+    bool by_cpu;            /* nothing but the CPU tells the kernel which PMU is meant */
     bool follows_threads;
     RS_VECTOR(struct rs_count) earlier; /* the last reading of each CPU, by its number, or of each cell */
 };

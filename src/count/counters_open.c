@@ -3,7 +3,10 @@
 
 #include "base/buffer.h"
 #include "count/counter.h"
+#include "count/fallback.h"
 #include "count/resolver.h"
+#include "event/event.h"
+#include "eventname/add.h"
 
 static RS_PRINTF(2, 3) void warn(const struct rs_counters *counters, const char *format, ...)
 {
@@ -79,7 +82,7 @@ static int choose_target(struct opening *opening, struct rs_error *error)
         if (!(spec->choices & RS_CHOSE_INHERIT))
             counter->attr.attr.inherit = threads && request->inherit;
         /* The kernel itself keeps a thread's event to the CPUs of its PMU. */
-        if (spec->cpus && (!threads || spec->choices & RS_CHOSE_CPUS) &&
+        if (spec->cpus && (!threads || counter->by_cpu || spec->choices & RS_CHOSE_CPUS) &&
             narrow_cpus(&opening->cpus, spec->cpus, error) < 0)
             return rs_negative(-error->code);
     }
@@ -104,50 +107,34 @@ static int fill_list(struct opening *opening, struct rs_event_list *list, struct
     for (struct rs_counter *counter = opening->counters; counter < opening->counters + opening->count; counter++) {
         if (!is_wanted(counter))
             continue;
-        struct rs_event_options options = {sizeof options,       counter->spec->name, counter->spec->filter,
-                                           counter->spec->probe, .leader = leader,    .flags = RS_EVENT_COUNT_ONLY};
+        struct rs_event_spec spec = *counter->spec;
+        spec.attr = &counter->attr.attr;
         counter->attr.attr.disabled = !leader;
         counter->attr.attr.enable_on_exec = !leader && starts_at_exec(opening);
-        if (!(counter->event = rs_event_list_add(list, &counter->attr.attr, &options, error)))
+        if (!(counter->event = rs_event_list_add_spec(list, &spec, leader, RS_EVENT_COUNT_ONLY, error)))
             return rs_negative(-error->code);
         leader = leader ? leader : counter->event;
     }
     return 0;
 }
 
-enum remedy {
+enum next_step {
     GIVE_UP,
     TRY_AGAIN,
+    CHOOSE_CPUS_AGAIN,
     OPEN_APART
 };
 
-static bool means_unsupported(int code)
+/* No fall-back is left. `stat` goes on without an event that the machine lacks, and stops at any other refusal. */
+static enum next_step do_without(struct opening *opening, struct rs_counter *counter, struct rs_error *error)
 {
-    return code == ENOENT || code == EOPNOTSUPP || code == EINVAL || code == ENXIO || code == ENODEV;
-}
-
-static enum remedy find_remedy(struct opening *opening, struct rs_counter *counter, struct rs_error *error)
-{
-    struct perf_event_attr *attr = &counter->attr.attr;
-    int code = error->code;
-    if ((code == EACCES || code == EPERM) && opening->target.threads && !attr->exclude_kernel && !attr->exclude_user &&
-        !(counter->spec->choices & RS_CHOSE_LEVELS)) {
-        attr->exclude_kernel = attr->exclude_hv = counter->fell_back = true;
-        opening->denial = *error;
-        return TRY_AGAIN;
-    }
-    if (!means_unsupported(code))
+    const struct perf_event_attr *attr = &counter->attr.attr;
+    struct rs_refusal refusal = counter->event->refusal;
+    int code = refusal.code;
+    if (!rs_code_is_unsupported(code))
         return GIVE_UP;
-    /* Apple's cores cannot count in guests, and want to be told not to. */
-    if (code == EOPNOTSUPP && !attr->exclude_guest && !attr->exclude_host) {
-        attr->exclude_guest = 1;
-        return TRY_AGAIN;
-    }
-    bool is_member = rs_event_leader(counter->event) != counter->event;
-    if (code == EINVAL && is_member && counter->spec->choices & RS_CHOSE_WEAK_GROUP)
-        return OPEN_APART;
     /* A PMU that cannot leave the kernel out, such as msr: what is lacking is the privilege. */
-    if (code == EINVAL && counter->fell_back && !is_member && attr->type >= PERF_TYPE_MAX) {
+    if (refusal.obstacle == RS_OBSTACLE_LEVELS && counter->fell_back && attr->type >= PERF_TYPE_MAX) {
         *error = opening->denial;
         return GIVE_UP;
     }
@@ -167,7 +154,26 @@ static enum remedy find_remedy(struct opening *opening, struct rs_counter *count
     return TRY_AGAIN;
 }
 
-/* 0 when the group is open or has no event left; else a remedy to apply, or a negative errno. */
+static enum next_step fall_back(struct opening *opening, struct rs_counter *counter, struct rs_error *error)
+{
+    switch (rs_fall_back(&counter->attr.attr, counter->spec->choices, counter->event->refusal)) {
+    case RS_REMEDY_USER_ONLY:
+        counter->fell_back = true;
+        opening->denial = *error;
+        return TRY_AGAIN;
+    case RS_REMEDY_ADJUSTED:
+        return TRY_AGAIN;
+    case RS_REMEDY_BY_CPU:
+        counter->by_cpu = true;
+        return CHOOSE_CPUS_AGAIN;
+    case RS_REMEDY_SPLIT_GROUP:
+        return OPEN_APART;
+    default:
+        return do_without(opening, counter, error);
+    }
+}
+
+/* 0 when the group is open or has no event left; else the next step, or a negative errno. */
 static int try_open(struct opening *opening, struct rs_error *error)
 {
     struct rs_counter_group group = {rs_event_list_new(error), starts_at_exec(opening)};
@@ -184,8 +190,8 @@ static int try_open(struct opening *opening, struct rs_error *error)
     struct rs_failure failure = rs_event_list_failure(group.list);
     for (struct rs_counter *counter = opening->counters; counter < opening->counters + opening->count; counter++) {
         if (result < 0 && failure.step == RS_STEP_OPEN && failure.event == counter->event) {
-            enum remedy remedy = find_remedy(opening, counter, error);
-            result = remedy == GIVE_UP ? rs_negative(-error->code) : (int)remedy;
+            enum next_step step = fall_back(opening, counter, error);
+            result = step == GIVE_UP ? rs_negative(-error->code) : (int)step;
         }
         counter->event = NULL;
     }
@@ -210,6 +216,8 @@ static int open_group(struct rs_counters *owner, struct rs_counter *counters, si
             continue;
     }
     rs_cpus_unref(opening.cpus);
+    if (result == CHOOSE_CPUS_AGAIN)
+        return open_group(owner, counters, count, error);
     if (result != OPEN_APART)
         return result;
 
@@ -222,11 +230,7 @@ static int open_group(struct rs_counters *owner, struct rs_counter *counters, si
 
 bool rs_counter_is_blind(const struct rs_counter *counter)
 {
-    const struct perf_event_attr *attr = &counter->attr.attr;
-    bool is_schedulers = attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                                                              attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-                                                              attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
-    return counter->fell_back && (is_schedulers || attr->type == PERF_TYPE_TRACEPOINT);
+    return counter->fell_back && rs_fires_only_in_kernel(&counter->attr.attr);
 }
 
 static void tell_of_fall_back(const struct rs_counters *counters)

@@ -2,15 +2,8 @@
 #include <string.h>
 
 #include "count/counter.h"
+#include "count/fallback.h"
 #include "count/resolver.h"
-
-/* What perf adds to the name of an event that fell back. */
-static const char *user_suffix(const struct rs_event_spec *spec)
-{
-    const char *last_slash = strrchr(spec->name, '/'), *colon = strrchr(spec->name, ':');
-    const char *modifiers = last_slash && (!colon || colon < last_slash) ? last_slash + 1 : colon ? colon + 1 : NULL;
-    return modifiers && !modifiers[strspn(modifiers, "GHIpPSDWe")] && !(spec->choices & RS_CHOSE_NAME) ? "u" : ":u";
-}
 
 /* The counter's row for a CPU, among those from `first` on, which its PMU's earlier instances may have begun. */
 static struct rs_stat_row *row_for(struct rs_stat_rows *rows, size_t first, const struct rs_counter *counter, int cpu)
@@ -24,7 +17,7 @@ static struct rs_stat_row *row_for(struct rs_stat_rows *rows, size_t first, cons
         .spec = counter->spec,
         .cgroup = counter->cgroup,
         .cpu = cpu,
-        .name_suffix = counter->fell_back ? user_suffix(counter->spec) : "",
+        .name_suffix = counter->fell_back ? rs_user_suffix(counter->spec) : "",
         .excluded_levels = attr->exclude_user | attr->exclude_kernel << 1 | attr->exclude_hv << 2 |
                            attr->exclude_idle << 3 | attr->exclude_host << 4 | attr->exclude_guest << 5,
         .unit = attr->type == RS_TYPE_STOPWATCH ? "ns" : counter->spec->unit,

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "count/fallback.h"
+
 enum {
     /* Debian and Ubuntu close perf events altogether above this. */
     PARANOID_OWN_PROGRAMS = 2,
@@ -71,16 +73,11 @@ static void explain_denial(const struct examination *exam, int64_t enough)
     }
 }
 
-static bool is_denial(int code)
-{
-    return code == EACCES || code == EPERM;
-}
-
 /* True when the trial succeeded. `absent` says what any failure but a denial means. */
 static bool judge_trial(const struct examination *exam, int code, int64_t enough, const char *absent)
 {
     exam->finding->verdict = code ? RS_VERDICT_NO : RS_VERDICT_YES;
-    if (is_denial(code))
+    if (rs_code_is_denial(code))
         explain_denial(exam, enough);
     else if (code == ENOENT || code == EOPNOTSUPP || code == ENODEV)
         say_cause(exam, "%s", absent);
@@ -162,16 +159,20 @@ static void judge_other_users(const struct examination *exam)
 static void judge_counters(const struct examination *exam)
 {
     const struct rs_access *access = exam->access;
-    int code = access->trials.counters;
+    int code = access->trials.counters.code;
     const char *absent = access->is_virtual ? "this virtual machine has no PMU; sampling uses cpu-clock instead"
                                             : "the kernel drives no PMU here; sampling uses cpu-clock instead";
-    if (!judge_trial(exam, code, PARANOID_OWN_PROGRAMS, absent)) {
-        if (!is_denial(code))
+    if (access->trials.counters.obstacle == RS_OBSTACLE_LEVELS) {
+        exam->finding->verdict = RS_VERDICT_NO;
+        explain_denial(exam, PARANOID_KERNEL);
+        say_cause(exam, "%s; sampling uses cpu-clock instead", rs_why_no_cycles(access->trials.counters));
+    } else if (!judge_trial(exam, code, PARANOID_OWN_PROGRAMS, absent)) {
+        if (!rs_code_is_denial(code))
             say_fix(exam, access->is_virtual ? "have the host pass its PMU on (QEMU: -cpu host), or use bare metal"
                                              : "see 'dmesg | grep -i -e pmu -e perf'; a guest needs a virtual PMU");
-    } else if (access->trials.counter_sampling) {
+    } else if (access->trials.counter_sampling.code) {
         exam->finding->verdict = RS_VERDICT_PARTLY;
-        say_cause(exam, "the PMU counts but has no interrupt; sampling uses cpu-clock instead");
+        say_cause(exam, "%s; sampling uses cpu-clock instead", rs_why_no_cycles(access->trials.counter_sampling));
     } else if (access->nmi_watchdog == 1) {
         say_cause(exam, "the NMI watchdog holds one counter");
         say_fix(exam, "if a group does not fit: sudo sysctl kernel.nmi_watchdog=0");
@@ -181,7 +182,7 @@ static void judge_counters(const struct examination *exam)
 static void judge_tracepoints(const struct examination *exam)
 {
     const struct rs_access *access = exam->access;
-    if (!access->tracefs_readable && is_denial(access->trials.tracepoints)) {
+    if (!access->tracefs_readable && rs_code_is_denial(access->trials.tracepoints)) {
         exam->finding->verdict = RS_VERDICT_NO;
         say_cause(exam, "tracefs, which names them, is closed to this user or not mounted");
         say_fix(exam, "run as root, or mount tracefs with -o gid=GROUP,mode=750%s",
@@ -207,7 +208,7 @@ static void judge_uprobes(const struct examination *exam)
 {
     const struct rs_access *access = exam->access;
     /* Newer kernels no longer take cap_perfmon for them. */
-    if (is_denial(access->trials.uprobes) && !(access->has_sys_admin && !access->in_user_namespace)) {
+    if (rs_code_is_denial(access->trials.uprobes) && !(access->has_sys_admin && !access->in_user_namespace)) {
         exam->finding->verdict = RS_VERDICT_NO;
         say_cause(exam, "they need cap_sys_admin, or on older kernels cap_perfmon; a breakpoint needs neither");
         prescribe_capability(exam, "sys_admin");

@@ -4,6 +4,7 @@ profile_sources += files(
   'counters_open.c',
   'counters_read.c',
   'doctor.c',
+  'fallback.c',
   'metrics.c',
   'plan.c',
   'privileged.c',

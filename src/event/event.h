@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/vector.h"
+#include "event/trial.h"
 
 /* One counter as the kernel gives it. */
 struct rs_reading {
@@ -48,6 +49,7 @@ struct rs_event {
     struct rs_event *next_member; /* a group is a chain that starts at its leader */
     uint32_t flags, channel;
     size_t index;
+    struct rs_refusal refusal; /* why it last failed to open */
 
     /* While it is open: */
     struct rs_cpus *rows;
@@ -109,7 +111,7 @@ struct rs_cell_text {
 };
 struct rs_cell_text rs_event_describe(const struct rs_event *event, const struct rs_event_cell *cell);
 
-/* Says why perf_event_open gave the positive errno `code`, and what would help. Returns -code. */
+/* Puts its `refusal` into words, with what would help. `code` is perf_event_open's positive errno. Returns -code. */
 int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event_cell *cell, bool in_cgroup, int code,
                              struct rs_error *error);
 

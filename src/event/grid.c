@@ -44,7 +44,7 @@ static bool in_cgroup(const struct rs_event *event, const struct rs_opening *ope
 }
 
 /* The descriptor, or -errno. */
-static int call_kernel(const struct rs_event *event, const struct rs_event_cell *cell, int group_fd,
+static int call_kernel(struct rs_event *event, const struct rs_event_cell *cell, int group_fd,
                        const struct rs_opening *opening)
 {
     /* A copy, which also keeps the address of a probe's name out of recordings. */
@@ -60,7 +60,11 @@ static int call_kernel(const struct rs_event *event, const struct rs_event_cell 
     unsigned long flags = PERF_FLAG_FD_CLOEXEC | (by_cgroup ? PERF_FLAG_PID_CGROUP : 0);
     long fd =
         syscall(SYS_perf_event_open, &attr, by_cgroup ? opening->cgroup_fd : cell->tid, cell->cpu, group_fd, flags);
-    return fd < 0 ? rs_negative(-errno) : (int)fd;
+    if (fd >= 0)
+        return (int)fd;
+    int code = errno;
+    event->refusal = rs_refusal_find(&attr, cell->tid, cell->cpu, group_fd >= 0, code);
+    return rs_negative(-code);
 }
 
 static int configure_cell(struct rs_event *event, struct rs_event_cell *cell, enum rs_step *step,

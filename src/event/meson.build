@@ -17,5 +17,6 @@ core_sources += files(
   'release.c',
   'system.c',
   'threads.c',
+  'trial.c',
   'user_read.c',
 )

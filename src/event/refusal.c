@@ -82,6 +82,64 @@ static bool explain_old_kernel(const struct rs_event *event, int code, struct rs
     return newer.name != NULL;
 }
 
+static const char *explain_obstacle(struct rs_refusal refusal)
+{
+    static const char *const too_precise[] = {
+        "its PMU cannot make it precise; leave out :p, or write :P for the most that there is",
+        "its PMU is not that precise; write :p, or :P for the most that there is",
+        "its PMU is not that precise; write :pp, or :P for the most that there is",
+    };
+    switch (refusal.obstacle) {
+    case RS_OBSTACLE_INHERITED_READ:
+        return "before Linux 6.12 an inherited event cannot put counts in its samples (PERF_SAMPLE_READ)";
+    case RS_OBSTACLE_PRECISION:
+        return too_precise[refusal.precision];
+    case RS_OBSTACLE_BRANCHES:
+        return "its PMU records no such branch stacks";
+    case RS_OBSTACLE_CLOCK:
+        return "its samples cannot be stamped with this clock; a hardware counter takes only monotonic and "
+               "monotonic_raw, and cpu-clock takes realtime, boottime and tai too";
+    case RS_OBSTACLE_PMU_TYPE:
+        return "this kernel takes no PMU type in the high half of config (on Arm that needs Linux 6.6); clear it, and "
+               "open the event on the CPUs of its PMU";
+    case RS_OBSTACLE_SAMPLING:
+        return "its PMU can count it but not sample it like this; count it, or sample cpu-clock";
+    case RS_OBSTACLE_GUESTS:
+        return "its PMU cannot count in guests; set exclude_guest, or :H";
+    case RS_OBSTACLE_LEVELS:
+        return "its PMU cannot tell user code, the kernel and guests apart; exclude none (no :u, :k or :H), which "
+               "takes CAP_PERFMON or kernel.perf_event_paranoid=1";
+    case RS_OBSTACLE_NONE:
+    case RS_OBSTACLE_GROUP:
+    case RS_OBSTACLE_FIELDS:
+        break;
+    }
+    return NULL;
+}
+
+static const char *why_unsupported(const struct rs_event *event)
+{
+    const struct perf_event_attr *attr = &event->attr.attr;
+    struct rs_refusal refusal = event->refusal;
+    bool hardware = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE || attr->type == PERF_TYPE_RAW;
+    if (attr->type == PERF_TYPE_BREAKPOINT && (refusal.code == EINVAL || refusal.code == EOPNOTSUPP) &&
+        (refusal.obstacle == RS_OBSTACLE_NONE || refusal.obstacle == RS_OBSTACLE_LEVELS))
+        return impossible_breakpoint;
+    if (explain_obstacle(refusal))
+        return explain_obstacle(refusal);
+    if (refusal.obstacle == RS_OBSTACLE_GROUP)
+        return "it opens alone, but not in its group";
+    if (refusal.obstacle == RS_OBSTACLE_FIELDS)
+        return "the kernel rejects a field or a register that its samples or counts are to hold";
+    if (refusal.code == EINVAL)
+        return "the kernel rejects its settings; its PMU may lack such an event or be unable to follow a thread, or "
+               "a setting may be newer than this kernel";
+    if (hardware)
+        return "this machine has no such hardware counter (virtual machines often have none); software events such as "
+               "cpu-clock work everywhere";
+    return "this kernel has no such event";
+}
+
 static void explain_invalid(const struct rs_event *event, const struct rs_event_cell *cell, struct rs_error *error)
 {
     const struct perf_event_attr *attr = &event->attr.attr;
@@ -98,17 +156,13 @@ static void explain_invalid(const struct rs_event *event, const struct rs_event_
     else if (attr->sample_type & PERF_SAMPLE_STACK_USER &&
              (attr->sample_stack_user % 8 || attr->sample_stack_user > RS_RECORD_MAX_SIZE))
         rs_fail(error, EINVAL, "the stack size must be a multiple of 8, up to %d", RS_RECORD_MAX_SIZE);
-    else if (attr->type == PERF_TYPE_BREAKPOINT)
-        rs_fail(error, EINVAL, "%s", impossible_breakpoint);
-    else if (event->leader != event)
+    else if (event->refusal.obstacle == RS_OBSTACLE_GROUP)
         rs_fail(error, EINVAL,
                 "it does not fit the group of %.100s, which may need more counters than the PMU has, or mix PMUs or "
                 "clocks; try it outside the group",
                 event->leader->name);
-    else if (!explain_old_kernel(event, EINVAL, error))
-        rs_fail(error, EINVAL,
-                "the kernel rejects its settings; one may be newer than this kernel, or not suit this PMU (some cannot "
-                "sample, exclude the kernel or follow a thread)");
+    else if (explain_obstacle(event->refusal) || !explain_old_kernel(event, EINVAL, error))
+        rs_fail(error, EINVAL, "%s", why_unsupported(event));
 }
 
 static void explain_descriptor_limit(struct rs_error *error)
@@ -121,23 +175,6 @@ static void explain_descriptor_limit(struct rs_error *error)
             (unsigned long long)limit.rlim_cur);
 }
 
-static const char *why_unsupported(const struct perf_event_attr *attr, int code)
-{
-    bool hardware = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE || attr->type == PERF_TYPE_RAW;
-    if (code == EOPNOTSUPP && attr->precise_ip)
-        return "its PMU lacks this precision; use fewer :p";
-    if (code == EOPNOTSUPP && attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
-        return "its PMU records no such branch stacks";
-    if (code == EOPNOTSUPP && attr->type == PERF_TYPE_BREAKPOINT)
-        return impossible_breakpoint;
-    if (code == EOPNOTSUPP && attr->sample_period)
-        return "its PMU cannot sample like this; count it, or sample cpu-clock";
-    if (hardware)
-        return "this machine has no such hardware counter (virtual machines often have none); software events such as "
-               "cpu-clock work everywhere";
-    return "this kernel has no such event";
-}
-
 static const char *fixed_explanation(const struct rs_event *event, const struct rs_event_cell *cell, int code)
 {
     if (code == ENODEV && cell->cpu >= 0 && !rs_cpu_generation(cell->cpu))
@@ -148,7 +185,7 @@ static const char *fixed_explanation(const struct rs_event *event, const struct 
     case ENOENT:
     case ENODEV:
     case EOPNOTSUPP:
-        return why_unsupported(&event->attr.attr, code);
+        return why_unsupported(event);
     case ESRCH:
         return "there is no such thread, or it has exited";
     case ENOSPC:
@@ -173,7 +210,7 @@ int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event
         return -code;
     char description[128];
     const char *explanation = fixed_explanation(event, cell, code);
-    if (code == EACCES || code == EPERM)
+    if (rs_code_is_denial(code))
         explain_denial(event, cell, code, error);
     else if (code == EINVAL)
         explain_invalid(event, cell, error);

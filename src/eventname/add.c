@@ -1,29 +1,26 @@
 /* SPDX-License-Identifier: MIT */
-/* From parsed names to the events of a list. */
-#include <ringside/event.h>
-#include <ringside/event_name.h>
+#include "eventname/add.h"
 
 #include "base/error.h"
 
-static int add_spec(struct rs_event_list *list, const struct rs_event_spec *spec, size_t position, size_t base,
-                    struct rs_error *error)
+struct rs_event *rs_event_list_add_spec(struct rs_event_list *list, const struct rs_event_spec *spec,
+                                        struct rs_event *leader, uint32_t flags, struct rs_error *error)
 {
     struct rs_cpus *cpus = spec->cpus ? rs_cpus_parse(spec->cpus, error) : NULL;
     if (spec->cpus && !cpus)
-        return -error->code;
+        return NULL;
     struct rs_event_options options = {
         .size = sizeof options,
         .name = spec->name,
         .filter = spec->filter,
         .probe = spec->probe,
         .cpus = cpus,
-        .leader = spec->leader == position ? NULL : rs_event_list_at(list, base + spec->leader),
-        .flags = (spec->machine_wide ? RS_EVENT_SYSTEM_WIDE | RS_EVENT_COUNT_ONLY : 0) |
-                 (spec->choices & RS_CHOSE_CPUS ? RS_EVENT_CONFINED : 0),
+        .leader = leader,
+        .flags = flags,
     };
-    const struct rs_event *event = rs_event_list_add(list, spec->attr, &options, error);
+    struct rs_event *event = rs_event_list_add(list, spec->attr, &options, error);
     rs_cpus_unref(cpus);
-    return event ? 0 : -error->code;
+    return event;
 }
 
 int rs_event_list_add_parsed(struct rs_event_list *list, const struct rs_event_parser *parser, struct rs_error *error)
@@ -31,7 +28,11 @@ int rs_event_list_add_parsed(struct rs_event_list *list, const struct rs_event_p
     struct rs_error failure;
     size_t base = rs_event_list_count(list), count = rs_event_parser_count(parser);
     for (size_t i = 0; i < count; i++) {
-        if (add_spec(list, rs_event_parser_at(parser, i), i, base, &failure) == 0)
+        const struct rs_event_spec *spec = rs_event_parser_at(parser, i);
+        struct rs_event *leader = spec->leader == i ? NULL : rs_event_list_at(list, base + spec->leader);
+        uint32_t flags = (spec->machine_wide ? RS_EVENT_SYSTEM_WIDE | RS_EVENT_COUNT_ONLY : 0) |
+                         (spec->choices & RS_CHOSE_CPUS ? RS_EVENT_CONFINED : 0);
+        if (rs_event_list_add_spec(list, spec, leader, flags, &failure))
             continue;
         while (i > 0)
             rs_event_list_remove(list, rs_event_list_at(list, base + --i), NULL);

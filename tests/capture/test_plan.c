@@ -31,21 +31,26 @@ static const char *fallbacks(struct planned *made)
     return rs_plan_describe_fallbacks(&made->plan, made->line, sizeof made->line);
 }
 
+static bool refuse(struct planned *made, uint32_t event, int code, enum rs_obstacle obstacle)
+{
+    return rs_plan_fall_back(&made->plan, event, (struct rs_refusal){code, obstacle});
+}
+
 TEST(cycles_become_the_clock_in_user_code_and_then_there_is_nothing_left)
 {
     struct planned made;
     make(&made, "cycles", (struct rs_plan_settings){0});
     assert_string_equal(fallbacks(&made), "");
-    assert_true(rs_plan_fall_back(&made.plan, 0, EACCES));
-    assert_true(rs_plan_fall_back(&made.plan, 0, ENOENT));
+    assert_true(refuse(&made, 0, EACCES, RS_OBSTACLE_NONE));
+    assert_true(refuse(&made, 0, ENOENT, RS_OBSTACLE_NONE));
     const struct rs_planned_event *event = &made.plan.events.items[0];
     assert_int_equal(made.plan.events.count, 1);
     assert_string_equal(event->name, "cpu-clock:u");
     assert_true(event->attr.attr.exclude_kernel && event->attr.attr.exclude_callchain_kernel);
     assert_true(rs_plan_hides_kernel(&made.plan));
     assert_contains(fallbacks(&made), "cpu-clock; user code only");
-    assert_false(rs_plan_fall_back(&made.plan, 0, EACCES));
-    assert_false(rs_plan_fall_back(&made.plan, 0, ENOENT));
+    assert_false(refuse(&made, 0, EACCES, RS_OBSTACLE_NONE));
+    assert_false(refuse(&made, 0, ENOENT, RS_OBSTACLE_NONE));
     unmake(&made);
 }
 
@@ -53,9 +58,9 @@ TEST(no_fall_back_changes_what_was_asked_for_or_would_count_nothing)
 {
     struct planned made;
     make(&made, "cpu-clock:k,context-switches,instructions", (struct rs_plan_settings){0});
-    assert_false(rs_plan_fall_back(&made.plan, 0, EACCES));
-    assert_false(rs_plan_fall_back(&made.plan, 1, EACCES));
-    assert_false(rs_plan_fall_back(&made.plan, 2, ENOENT));
+    assert_false(refuse(&made, 0, EACCES, RS_OBSTACLE_NONE));
+    assert_false(refuse(&made, 1, EACCES, RS_OBSTACLE_NONE));
+    assert_false(refuse(&made, 2, ENOENT, RS_OBSTACLE_NONE));
     unmake(&made);
 }
 
@@ -63,14 +68,12 @@ TEST(precision_and_weak_groups_give_way)
 {
     struct planned made;
     make(&made, "{cpu-clock,task-clock}:W,page-faults:P", (struct rs_plan_settings){0});
-    assert_true(rs_plan_fall_back(&made.plan, 1, EINVAL));
+    assert_true(refuse(&made, 1, EINVAL, RS_OBSTACLE_GROUP));
     assert_int_equal(made.plan.events.items[1].leader, 1);
     assert_true(made.plan.events.items[1].attr.attr.disabled);
-    for (int precision = 3; precision-- > 0;) {
-        assert_true(rs_plan_fall_back(&made.plan, 2, EOPNOTSUPP));
-        assert_int_equal(made.plan.events.items[2].attr.attr.precise_ip, precision);
-    }
-    assert_false(rs_plan_fall_back(&made.plan, 2, EOPNOTSUPP));
+    assert_true(rs_plan_fall_back(&made.plan, 2, (struct rs_refusal){EOPNOTSUPP, RS_OBSTACLE_PRECISION, 1}));
+    assert_int_equal(made.plan.events.items[2].attr.attr.precise_ip, 1);
+    assert_false(refuse(&made, 2, EOPNOTSUPP, RS_OBSTACLE_NONE));
     unmake(&made);
 }
 
@@ -79,17 +82,17 @@ TEST(an_old_kernel_loses_the_newest_features_first)
     struct planned made;
     make(&made, "cpu-clock", (struct rs_plan_settings){.sample_type = PERF_SAMPLE_CGROUP});
     const struct perf_event_attr *tracking = &made.plan.tracking.attr;
-    assert_true(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
+    assert_true(refuse(&made, RS_NONE, EINVAL, RS_OBSTACLE_NONE));
     assert_true(tracking->build_id && !(made.plan.events.items[0].attr.attr.read_format & PERF_FORMAT_LOST));
-    assert_true(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
+    assert_true(refuse(&made, RS_NONE, EINVAL, RS_OBSTACLE_NONE));
     assert_true(!tracking->build_id && tracking->cgroup);
     assert_string_equal(fallbacks(&made), "");
-    assert_true(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
+    assert_true(refuse(&made, RS_NONE, EINVAL, RS_OBSTACLE_NONE));
     assert_false(tracking->cgroup || made.plan.events.items[0].attr.attr.sample_type & PERF_SAMPLE_CGROUP);
     assert_contains(fallbacks(&made), "Linux 5.7");
     assert_true(tracking->ksymbol);
-    assert_true(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
-    assert_false(rs_plan_fall_back(&made.plan, RS_NONE, EINVAL));
+    assert_true(refuse(&made, RS_NONE, EINVAL, RS_OBSTACLE_NONE));
+    assert_false(refuse(&made, RS_NONE, EINVAL, RS_OBSTACLE_NONE));
     unmake(&made);
 }
 
@@ -98,7 +101,7 @@ TEST(a_group_that_its_leader_reads_gives_up_children_before_its_counter)
     struct planned made;
     make(&made, "page-faults,{cycles,instructions}:S", (struct rs_plan_settings){0});
     const struct rs_planned_event *events = made.plan.events.items;
-    assert_true(rs_plan_fall_back(&made.plan, 1, EINVAL));
+    assert_true(refuse(&made, 1, EINVAL, RS_OBSTACLE_INHERITED_READ));
     assert_int_equal(events[1].attr.attr.type, PERF_TYPE_HARDWARE);
     for (size_t i = 0; i < made.plan.events.count; i++)
         assert_int_equal(events[i].attr.attr.inherit, !(events[i].attr.attr.sample_type & PERF_SAMPLE_READ));

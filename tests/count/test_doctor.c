@@ -87,9 +87,9 @@ TEST(explains_hidden_kernel_names)
 TEST(judges_the_pmu_the_rings_and_the_rate)
 {
     struct rs_access access = ordinary_user();
-    access.trials.counter_sampling = EOPNOTSUPP;
+    access.trials.counter_sampling = (struct rs_refusal){EOPNOTSUPP, RS_OBSTACLE_SAMPLING};
     expect(&access, RS_ABILITY_COUNTERS, RS_VERDICT_PARTLY, "no interrupt", "");
-    access.trials.counters = ENOENT;
+    access.trials.counters.code = ENOENT;
     access.is_virtual = true;
     expect(&access, RS_ABILITY_COUNTERS, RS_VERDICT_NO, "virtual machine", "-cpu host");
     expect(&access, RS_ABILITY_RINGS, RS_VERDICT_PARTLY, "512 KiB", "mlock_kb=2564");

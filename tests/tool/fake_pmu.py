@@ -87,6 +87,12 @@ class RingsideOnPmu(Ringside):
         lines = [line.split() for line in (self.root / "log").read_text().splitlines()]
         return [{k: int(v) for k, v in (word.split("=") for word in line[1:])} for line in lines if line[0] == kind]
 
+    def counts(self, *args):
+        """stat's value for each event, and what else it said."""
+        said = self("stat", "-x,", "-o", "counts", *args).stderr
+        rows = [line.split(",") for line in Path("counts").read_text().splitlines() if "," in line]
+        return {row[2].removesuffix(":u"): row[0] for row in rows}, said
+
 
 @pytest.fixture
 def on_pmu(ringside, can_record, workload, public_dir):

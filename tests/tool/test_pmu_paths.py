@@ -11,13 +11,6 @@ from recording import assert_burn_is_whole
 pytest_plugins = ["fake_pmu", "record_fixtures"]
 
 
-def counts(tool, *args):
-    """stat's value for each event, and what else it said."""
-    said = tool("stat", "-x,", "-o", "counts", *args).stderr
-    rows = [line.split(",") for line in Path("counts").read_text().splitlines() if "," in line]
-    return {row[2].removesuffix(":u"): row[0] for row in rows}, said
-
-
 def test_a_recording_of_cycles_goes_through_every_reader(on_pmu, tool, burn):
     tool = on_pmu(tool=tool)
     assert "cpu-clock" not in tool("record", burn, 0.3).stderr
@@ -64,7 +57,7 @@ def test_top_shows_cycles(on_pmu, burn):
 
 def test_stat_list_and_doctor_find_the_counters(on_pmu, tool, burn):
     tool = on_pmu(tool=tool)
-    values, _ = counts(tool, burn, 0.1)
+    values, _ = tool.counts(burn, 0.1)
     assert int(values["cycles"]) == pytest.approx(float(values["task-clock"]) * 1e6, rel=0.2)
     assert int(values["instructions"]) > 0
     assert "cpu/instructions/" in tool("list").stdout

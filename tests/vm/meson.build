@@ -5,7 +5,7 @@ unit_tests += {
   # This part of the tool needs only libc, so the guest with a PMU can run it.
   'vm_stat_counters': {
     'sources': files('test_stat_counters.c', '../../src/count/counters_open.c', '../../src/count/counters_read.c',
-      '../../src/count/metrics.c', '../../src/count/rows.c'),
+      '../../src/count/fallback.c', '../../src/count/metrics.c', '../../src/count/rows.c'),
     'dependencies': [core_internal, cc.find_library('m')],
   },
 }
