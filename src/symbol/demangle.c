@@ -25,13 +25,55 @@ static void collect(const char *piece, size_t length, void *context)
         longjmp(output->too_long, 1);
 }
 
+/* Appends one character of Rust's older mangling, such as $LT$ or $uf6$, and returns its length there. 0: none. */
+static size_t add_rust_escape(struct rs_buffer *text, const char *at)
+{
+    static const char *const named[] = {"@$SP$", "*$BP$", "&$RF$", "<$LT$", ">$GT$", "($LP$", ")$RP$", ",$C$"};
+    for (size_t i = 0; i < RS_COUNT_OF(named); i++) {
+        if (!strncmp(at, named[i] + 1, strlen(named[i] + 1))) {
+            rs_buffer_char(text, named[i][0]);
+            return strlen(named[i] + 1);
+        }
+    }
+    size_t digits = strncmp(at, "$u", 2) ? 0 : strspn(at + 2, "0123456789abcdef");
+    unsigned long point = digits && digits <= 6 && at[2 + digits] == '$' ? strtoul(at + 2, NULL, 16) : 0;
+    if (point < ' ' || (point >= 0x7f && point < 0xa0) || (point >= 0xd800 && point < 0xe000) || point > 0x10ffff)
+        return 0;
+    int following = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+    rs_buffer_char(text, (char)((following ? 0xff80u >> following : 0) | point >> 6 * following));
+    while (following--)
+        rs_buffer_char(text, (char)(0x80 | (point >> 6 * following & 0x3f)));
+    return digits + 3;
+}
+
+/* At the first character outside ASCII, libiberty leaves the rest of that part of the name as it is. */
+static void finish_rust_name(struct rs_buffer *text)
+{
+    struct rs_buffer finished = {0};
+    if (!strchr(rs_buffer_string(text), '$'))
+        return;
+    for (const char *at = rs_buffer_string(text); *at;) {
+        size_t length = add_rust_escape(&finished, at);
+        if (!length) {
+            length = strncmp(at, "..", 2) ? 1 : 2;
+            rs_buffer_add(&finished, length == 2 ? "::" : at, length);
+        }
+        at += length;
+    }
+    rs_buffer_free(text);
+    *text = finished;
+}
+
 static bool run_demanglers(const char *mangled, struct output *output)
 {
     if (setjmp(output->too_long))
         return false;
     /* Rust's older names are valid C++ ones too, so Rust comes first. */
-    if (rust_demangle_callback(mangled, DMGL_NO_OPTS, collect, output))
+    if (rust_demangle_callback(mangled, DMGL_NO_OPTS, collect, output)) {
+        if (mangled[1] == 'Z')
+            finish_rust_name(&output->text);
         return true;
+    }
     output->text.size = 0;
     /* Its own limit refuses names of a kilobyte, which templates reach with ease. */
     return cplus_demangle_v3_callback(mangled, DMGL_NO_RECURSE_LIMIT, collect, output);

@@ -99,6 +99,9 @@ TEST(names_are_demangled_without_parameters)
         {"_ZN3app4main28_$u7b$$u7b$closure$u7d$$u7d$17h0123456789abcdefE.llvm.42", "app::main::{{closure}}"},
         {"_RNvNtCs1234_7mycrate6module3run", "mycrate::module::run"},
         {"_RINvCs1234_7mycrate3sumlEB2_.llvm.7", "mycrate::sum::<i32>"},
+        {"_ZN1a13gr$uf6$$udf$e17h0123456789abcdefE", "a::gr\u00f6\u00dfe"},
+        {"_ZN37_$LT$a..$u65e5$..$u20000$$u0$$u7$$GT$1f17h0123456789abcdefE", "<a::\u65e5::\U00020000$u0$$u7$>::f"},
+        {"_RNvC1au9gre_6ka8i", "a::gr\u00f6\u00dfe"},
     };
     for (size_t i = 0; i < RS_COUNT_OF(pairs); i++) {
         char *name = rs_demangle(pairs[i][0]);
