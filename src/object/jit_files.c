@@ -7,29 +7,13 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "object/jit_trust.h"
 #include "object/live.h"
 #include "object/safe_open.h"
 
-/* The kernel rounds file dates and start times to ticks. */
-#define DATE_SLACK (100 * RS_MILLISECOND)
-
-static void read_owners_and_pid(struct rs_jit_files *files, uint32_t pid)
-{
-    /* A user in many groups has a long line before NSpid. */
-    struct rs_buffer text = {0};
-    char path[32], *at;
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/status", pid);
-    const char *status = rs_file_load(path, RS_MIB, &text, NULL) == 0 ? rs_buffer_string(&text) : "";
-    if ((at = strstr(status, "\nUid:"))) {
-        files->owners[0] = (uid_t)strtoul(at + strlen("\nUid:"), &at, 10);
-        files->owners[1] = (uid_t)strtoul(at, NULL, 10);
-    }
-    /* One pid for each namespace, the innermost last. */
-    if ((at = strstr(status, "\nNSpid:")))
-        for (at += strlen("\nNSpid:"); *at == '\t';)
-            files->own_pid = (uint32_t)strtoul(at + 1, &at, 10);
-    rs_buffer_free(&text);
-}
+#define TAIL_SIZE (4 * RS_KIB)
+/* Code is inherited over so many forks, each of which keeps an object alive. */
+#define MOST_ANCESTORS 16
 
 /* An earlier process with this pid, whose files this one's have replaced. */
 static void supersede_earlier(struct rs_object_state *state, struct rs_object_state *earlier)
@@ -62,53 +46,68 @@ bool rs_jit_files_start(struct rs_object_state *state)
         files->started = started ? started : objects->created;
         files->owner_known = true;
         state->root = rs_live_root(objects, pid);
-        read_owners_and_pid(files, pid);
+        files->was_asked = rs_jit_ask_process(files, pid);
         rs_jit_files_poll(state);
     }
     return true;
 }
 
-static bool is_owner(const struct rs_jit_files *files, uid_t user)
-{
-    return user == files->owners[0] || user == files->owners[1] || (!files->owner_known && user == 0);
-}
-
-static bool is_trusted(struct rs_object_state *state, const char *path, const struct stat *status)
+void rs_jit_files_inherit(struct rs_object_state *state, struct rs_object_state *parent)
 {
     struct rs_jit_files *files = state->jit;
-    /* The process may have changed its user since we first saw it. */
-    if (files->owner_known && !files->ended && !is_owner(files, status->st_uid))
-        read_owners_and_pid(files, state->public.pid);
-    if (!is_owner(files, status->st_uid)) {
-        rs_problem_set(&state->problem, "%s is not trusted, since user %u owns it and %s", path, status->st_uid,
-                       files->owner_known ? "the process is another user's"
-                                          : "that is neither you nor root; chown it if it is right");
-        return false;
-    }
-    if (rs_modified_at(status) + DATE_SLACK < files->started) {
-        rs_problem_set(&state->problem, "%s is older than the process, so an earlier one with this pid left it", path);
-        return false;
-    }
-    return true;
+    unsigned ancestors = 0;
+    for (const struct rs_object_state *at = parent; at; at = at->jit->parent)
+        ancestors++;
+    files->parent = ancestors <= MOST_ANCESTORS ? parent : NULL;
+    files->forked = state->first_mapped;
+    if (!state->objects->options.live || files->was_asked)
+        return;
+    /* It is gone already, and was of its parent's user. */
+    pthread_mutex_lock(&parent->lock);
+    memcpy(files->owners, parent->jit->owners, sizeof files->owners);
+    pthread_mutex_unlock(&parent->lock);
 }
 
-static void open_file(struct rs_object_state *state, struct rs_jit_file *file, const char *path)
+/* A descriptor, or -1. */
+static int open_file(struct rs_object_state *state, const struct rs_jit_file *file, const char *path)
 {
     const struct rs_objects *objects = state->objects;
     struct rs_error error = {.code = ENOENT};
     int fd = objects->symfs >= 0 ? rs_safe_open(objects->symfs, path, RS_OPEN_NO_LINK, &error) : -1;
+    bool is_given = fd >= 0;
     if (fd < 0 && error.code == ENOENT)
         fd = rs_safe_open(rs_root_fd(state->root), path, RS_OPEN_NO_LINK, &error);
     /* Agents that attach from outside a container leave the map outside, under the pid that we see. */
     if (fd < 0 && error.code == ENOENT && file == &state->jit->map && state->root)
         fd = rs_safe_open(-1, state->public.path, RS_OPEN_NO_LINK, &error);
     struct stat status;
-    if (fd >= 0 && fstat(fd, &status) == 0 && is_trusted(state, path, &status))
-        file->fd = fd;
-    else if (fd >= 0)
+    if (fd >= 0 && fstat(fd, &status) == 0 && rs_jit_trusts(state, path, &status, is_given))
+        return fd;
+    if (fd >= 0)
         close(fd);
     else if (error.code != ENOENT)
         rs_problem_set(&state->problem, "%s", error.message);
+    return -1;
+}
+
+static uint64_t hash_tail(int fd, off_t size)
+{
+    char tail[TAIL_SIZE];
+    size_t wanted = RS_MIN((size_t)size, sizeof tail);
+    ssize_t got = rs_file_read_at(fd, tail, wanted, (uint64_t)size - wanted);
+    return got > 0 ? rs_hash_bytes(tail, (size_t)got, 0) : 0;
+}
+
+/* False when there is no file. One that was deleted serves until another takes its name. */
+static bool stat_file(struct rs_object_state *state, struct rs_jit_file *file, const char *path, struct stat *status)
+{
+    bool is_open = file->fd >= 0 && fstat(file->fd, status) == 0;
+    int fd = is_open && status->st_nlink ? -1 : open_file(state, file, path);
+    if (fd < 0)
+        return is_open;
+    rs_file_close(&file->fd);
+    file->fd = fd;
+    return fstat(fd, status) == 0;
 }
 
 static void look_at(struct rs_object_state *state, struct rs_jit_file *file, const char *path)
@@ -117,17 +116,19 @@ static void look_at(struct rs_object_state *state, struct rs_jit_file *file, con
     uint64_t after = file->looked, now = clock_to_date ? rs_clock_read(CLOCK_REALTIME) - clock_to_date : 0;
     struct stat status;
     file->looked = now;
-    if (file->fd < 0)
-        open_file(state, file, path);
-    if (file->fd < 0 || fstat(file->fd, &status) < 0)
+    if (!stat_file(state, file, path, &status) ||
+        (status.st_size == file->stamp.st_size && status.st_ino == file->stamp.st_ino &&
+         rs_modified_at(&status) == rs_modified_at(&file->stamp)))
         return;
-    if (status.st_size < file->stamp.st_size) {
+    /* A file that is written anew may have passed its old size before we look. */
+    bool is_anew = status.st_size < file->stamp.st_size || hash_tail(file->fd, file->stamp.st_size) != file->tail;
+    if (is_anew) {
         file->rewrites++;
         if (file->growth.count > file->growth_read && !file->missed_after)
             file->missed_after = file->growth.items[file->growth_read].after;
         file->growth.count = file->growth_read = 0;
     }
-    if (status.st_size != file->stamp.st_size) {
+    if (is_anew || status.st_size != file->stamp.st_size) {
         uint64_t written = clock_to_date ? rs_modified_at(&status) - clock_to_date : 0;
         struct rs_jit_growth growth = {(uint64_t)status.st_size, after, written > now ? now : RS_MAX(written, after)};
         if (!rs_vector_push(&file->growth, growth))
@@ -135,6 +136,7 @@ static void look_at(struct rs_object_state *state, struct rs_jit_file *file, con
         state->jit->version++;
     }
     file->stamp = status;
+    file->tail = hash_tail(file->fd, status.st_size);
 }
 
 static void look_at_both(struct rs_object_state *state)
@@ -151,24 +153,26 @@ static void look_at_both(struct rs_object_state *state)
         look_at(state, &files->dump, files->dump_path);
 }
 
-/* When reading a recording, a process that still runs can tell its owner and its namespaces. */
-static void ask_survivor(struct rs_object_state *state)
-{
-    struct rs_jit_files *files = state->jit;
-    if (files->owner_known || !rs_process_outlived_recording(state->objects, state->public.pid))
-        return;
-    files->owner_known = true;
-    state->root = rs_private_root(state->objects, state->public.pid);
-    read_owners_and_pid(files, state->public.pid);
-}
-
 void rs_jit_files_poll(struct rs_object_state *state)
 {
     pthread_mutex_lock(&state->lock);
-    ask_survivor(state);
+    rs_jit_ask_survivor(state);
     if (!state->jit->ended)
         look_at_both(state);
     pthread_mutex_unlock(&state->lock);
+}
+
+static void tell_observer(struct rs_object_state *state)
+{
+    const struct rs_object_observer *observer = &state->objects->observer;
+    if (observer->polled)
+        observer->polled(observer->context, &state->public);
+}
+
+void rs_jit_files_follow(struct rs_object_state *state)
+{
+    rs_jit_files_poll(state);
+    tell_observer(state);
 }
 
 bool rs_jit_files_set_dump(struct rs_object_state *state, const struct rs_mapping_facts *facts)
@@ -177,7 +181,7 @@ bool rs_jit_files_set_dump(struct rs_object_state *state, const struct rs_mappin
     pthread_mutex_lock(&state->lock);
     if (!files->dump_path) {
         files->dump_path = strdup(facts->path);
-        files->dump_mapped = facts->time;
+        files->clock.announced = facts->time;
         files->version++;
     }
     bool good = files->dump_path != NULL;
@@ -187,15 +191,18 @@ bool rs_jit_files_set_dump(struct rs_object_state *state, const struct rs_mappin
     return good;
 }
 
-void rs_jit_files_end(struct rs_object_state *state)
+void rs_jit_files_end(struct rs_object_state *state, uint64_t time, bool by_exec)
 {
     if (!state->objects->options.live)
         return;
     pthread_mutex_lock(&state->lock);
     state->jit->ended = true;
+    state->jit->ended_at = time;
+    state->jit->valid_until = by_exec && time > RS_LONGEST_TICK ? time - RS_LONGEST_TICK : 0;
     look_at_both(state);
     state->jit->version++;
     pthread_mutex_unlock(&state->lock);
+    tell_observer(state);
     rs_map_remove(&state->objects->jit_by_pid, state->public.pid);
 }
 

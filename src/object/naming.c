@@ -141,6 +141,16 @@ bool rs_is_simpleperf_jit_file(const char *path)
            !fnmatch("perf-[0-9]*.map", name, 0);
 }
 
+bool rs_is_injected_file(const char *path)
+{
+    return !fnmatch("jitted-[0-9]*-[0-9]*.so", last_part(path), 0);
+}
+
+static bool is_jitdump(const char *path)
+{
+    return !fnmatch("jit-[0-9]*.dump", last_part(path), 0);
+}
+
 /* .NET maps its JIT code twice, through a memfd, and describes it in a perf map like any other. */
 static bool is_anonymous(const char *path)
 {
@@ -149,13 +159,29 @@ static bool is_anonymous(const char *path)
            starts_with(path, "/SYSV") || !strcmp(path, "[heap]");
 }
 
+static bool has_listed_build_id(const struct rs_header *header, const char *path)
+{
+    for (size_t i = 0; i < header->build_ids.count; i++)
+        if (header->build_ids.items[i].size && !strcmp(header->build_ids.items[i].path, path))
+            return true;
+    return false;
+}
+
+/* Loaders map programs privately. Code is shared so that a compiler can write it through a second mapping. */
+static bool is_shared_jit_memory(const struct rs_mapping_facts *facts, const struct rs_header *header)
+{
+    return facts->shared && facts->executable && !facts->identity.build_id.size && facts->path[0] == '/' &&
+           header->recorder != RS_RECORDED_BY_SIMPLEPERF && !is_jitdump(facts->path) &&
+           !rs_is_injected_file(facts->path) && !has_listed_build_id(header, facts->path);
+}
+
 static enum rs_mapping_role describe_user_space(const struct rs_mapping_facts *facts, const struct rs_header *header,
                                                 struct rs_object_draft *draft, struct rs_placement *placement)
 {
     struct rs_object *object = &draft->object;
     /* simpleperf lists JIT code in mappings of its own, so Android's named memory keeps the name that perf shows. */
     bool keeps_name = header->recorder == RS_RECORDED_BY_SIMPLEPERF && starts_with(facts->path, "[anon:");
-    if (is_anonymous(facts->path) && !keeps_name) {
+    if ((is_anonymous(facts->path) && !keeps_name) || is_shared_jit_memory(facts, header)) {
         placement->offset = facts->start;
         object->identity = (struct rs_file_identity){0};
         if (facts->executable)
@@ -165,12 +191,14 @@ static enum rs_mapping_role describe_user_space(const struct rs_mapping_facts *f
         object->kind = RS_OBJECT_VDSO;
         bool is_narrow_machine = header->elf_machine == EM_386 || header->elf_machine == EM_ARM || sizeof(long) == 4;
         object->base = !is_narrow_machine && facts->start <= UINT32_MAX;
-    } else if (!fnmatch("jit-[0-9]*.dump", object->name, 0)) {
+    } else if (is_jitdump(facts->path)) {
         return RS_MAPPING_JITDUMP;
     } else if (header->recorder == RS_RECORDED_BY_SIMPLEPERF && rs_is_simpleperf_jit_file(facts->path)) {
         placement->offset = facts->start;
     } else if (facts->path[0] && facts->path[0] != '[') {
         object->kind = RS_OBJECT_FILE;
+        if (rs_is_injected_file(facts->path))
+            object->identity.generation = 0; /* it is made up */
     }
     return RS_MAPPING_PLAIN;
 }

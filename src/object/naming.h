@@ -34,6 +34,8 @@ bool rs_is_module_path(const char *path);
 const char *rs_module_name(const struct rs_object *module, char *name, size_t size);
 /* Whether simpleperf made up this file to hold the symbols of JIT code. Offsets in it are the process's addresses. */
 bool rs_is_simpleperf_jit_file(const char *path);
+/* Whether `perf inject --jit` made this file, and its mapping record, after the recording. */
+bool rs_is_injected_file(const char *path);
 /* The length of a path less the " (deleted)" that the kernel adds. */
 size_t rs_path_length_undeleted(const char *path);
 

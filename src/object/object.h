@@ -67,6 +67,7 @@ struct rs_mapping_facts {
     uint32_t pid, tid;
     uint16_t misc;   /* of the record's header: kernel, user or guest */
     bool executable; /* MMAP2: prot has PROT_EXEC; MMAP: misc lacks PERF_RECORD_MISC_MMAP_DATA */
+    bool shared;     /* MMAP2: flags has MAP_SHARED */
     uint64_t time;   /* 0 when unknown */
     uint64_t start, length, page_offset;
     const char *path;
@@ -93,7 +94,10 @@ int rs_objects_for_ksymbol(struct rs_objects *objects, const char *name, uint64_
 int rs_objects_reread_header(struct rs_objects *objects, struct rs_error *error);
 
 /* A process exited or called exec: anonymous code that this pid maps from now on is another object. */
-void rs_objects_end_process(struct rs_objects *objects, uint32_t pid);
+void rs_objects_end_process(struct rs_objects *objects, uint32_t pid, uint64_t time, bool by_exec);
+/* Gives a new process an object of its own for the JIT code that it inherits. NULL when its parent has none. */
+int rs_objects_for_fork(struct rs_objects *objects, uint32_t parent_pid, uint32_t pid, uint64_t time,
+                        struct rs_object **jit, struct rs_error *error);
 
 /*
  * Live only; call it each time the rings are drained, with the time on the recording's clock. It pins JIT maps that

@@ -95,6 +95,8 @@ struct rs_objects *rs_objects_new(const struct rs_objects_options *options, stru
     pthread_mutex_init(&objects->lock, NULL);
     read_clock(objects);
     rs_live_start(objects);
+    if (options->live)
+        objects->first_pid_position = rs_pid_position_now();
     int result = check_readable(options->kallsyms, error);
     if (!result)
         result = check_readable(options->vmlinux, error);
@@ -249,7 +251,7 @@ static struct rs_object_state *new_object(struct rs_objects *objects, const stru
         return NULL;
     state->public = *draft;
     state->objects = objects;
-    state->first_mapped = facts->time;
+    state->first_mapped = rs_is_injected_file(draft->path) ? 0 : facts->time;
     state->first_pid = facts->pid;
 
     state->first_offset = facts->page_offset;
@@ -370,13 +372,31 @@ int rs_objects_reread_header(struct rs_objects *objects, struct rs_error *error)
     return 0;
 }
 
-void rs_objects_end_process(struct rs_objects *objects, uint32_t pid)
+void rs_objects_end_process(struct rs_objects *objects, uint32_t pid, uint64_t time, bool by_exec)
 {
     struct rs_object_state *state = rs_map_pointer(&objects->jit_by_pid, pid);
     if (!state)
         return;
-    rs_jit_files_end(state);
+    rs_jit_files_end(state, time, by_exec);
     state->retired = true;
+}
+
+int rs_objects_for_fork(struct rs_objects *objects, uint32_t parent_pid, uint32_t pid, uint64_t time,
+                        struct rs_object **jit, struct rs_error *error)
+{
+    struct rs_object_state *parent = rs_map_pointer(&objects->jit_by_pid, parent_pid), *child;
+    struct rs_object_draft draft;
+    *jit = NULL;
+    if (!parent || parent->retired)
+        return 0;
+    rs_jit_describe(pid, &draft);
+    int result =
+        find_or_add(objects, &draft.object, &(struct rs_mapping_facts){.pid = pid, .time = time}, &child, error);
+    if (result < 0)
+        return result;
+    rs_jit_files_inherit(child, parent);
+    *jit = &child->public;
+    return 0;
 }
 
 void rs_objects_poll(struct rs_objects *objects, uint64_t now)
@@ -389,7 +409,7 @@ void rs_objects_poll(struct rs_objects *objects, uint64_t now)
         return;
     objects->last_poll = now;
     for (struct rs_map_entry *entry = NULL; (entry = rs_map_next(&objects->jit_by_pid, entry));)
-        rs_jit_files_poll(entry->pointer);
+        rs_jit_files_follow(entry->pointer);
     rs_live_drop_roots(objects, now);
 }
 
@@ -413,20 +433,30 @@ void rs_object_mark(struct rs_object *object)
     rs_object_state(object)->marked = true;
 }
 
+/* A running process's JIT object holds its dump, which is announced only once. A child needs its ancestors' names. */
+static void mark_jit_objects(struct rs_objects *objects)
+{
+    for (size_t i = 0; i < objects->all.count; i++) {
+        struct rs_object_state *state = objects->all.items[i];
+        if (state && state->jit && (state->marked || !state->retired))
+            for (; state; state = state->jit->parent)
+                state->marked = true;
+    }
+}
+
 size_t rs_objects_sweep(struct rs_objects *objects)
 {
     size_t freed = 0;
 
+    mark_jit_objects(objects);
     rs_map_free(&objects->by_path);
     objects->first_gap = 0;
     for (size_t i = 0; i < objects->all.count; i++) {
         struct rs_object_state *state = objects->all.items[i];
         if (!state)
             continue;
-        /* A running process's JIT object holds its dump, which is announced only once. */
-        if (state->marked || (state->jit && !state->retired)) {
+        if (state->marked) {
             state->marked = false;
-
         } else {
             free_object(objects, state);
             objects->all.items[i] = NULL;

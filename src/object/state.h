@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "object/object.h"
+#include "object/pid_reuse.h"
 #include "object/section.h"
 
 /* The root folder of processes that see other files than we do. Reference-counted by the registry's thread. */
@@ -57,6 +58,7 @@ struct rs_object_observer {
     int (*reread)(void *context); /* the header has grown; `adopt` follows for every object */
     int (*adopt)(void *context, struct rs_object *object);
     void (*release)(void *context, struct rs_object *object);
+    void (*polled)(void *context, struct rs_object *object); /* its JIT files may have grown; live only */
     void *context;
 };
 
@@ -80,6 +82,7 @@ struct rs_objects {
     _Atomic uint64_t clock_to_date;
     uint64_t created; /* the date */
     uint64_t last_poll;
+    struct rs_pid_position first_pid_position; /* live only */
 
     pthread_mutex_t lock; /* guards the rest, and warnings */
     struct rs_debuginfod *debuginfod;

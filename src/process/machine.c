@@ -19,6 +19,9 @@
 /* How often modules may be put back over the kernel: at first, and more for each mapping in kernel space. */
 #define RELAYS_AT_FIRST 65536
 #define RELAYS_PER_MAPPING 16
+/* How many mappings may be gone through for the children of JIT compilers: at first, and more for each child. */
+#define COPIES_AT_FIRST (1u << 20)
+#define COPIES_PER_FORK 1024
 
 struct process {
     int32_t pid;
@@ -50,6 +53,7 @@ struct rs_machine {
     bool keeps_exited; /* up to MOST_EXITED, however long ago they exited */
     uint64_t last_serial;
     uint64_t kernel_mappings, relays;
+    uint64_t jit_forks, copies;
     struct rs_string_table cgroup_paths;
 };
 
@@ -240,12 +244,35 @@ static bool apply_comm(struct rs_machine *machine, const struct rs_record *recor
             return false;
         rs_space_release(member->process->space);
         member->process->space = NULL;
-        rs_objects_end_process(machine->objects, record->comm.pid);
+        rs_objects_end_process(machine->objects, record->comm.pid, record->sample_id.time, true);
     }
     return true;
 }
 
-static bool apply_fork(struct rs_machine *machine, const struct rs_record *record)
+/* From the fork on, parent and child each fill their JIT memory in their own way. */
+static int own_jit_code(struct rs_machine *machine, struct process *child, const struct rs_record *fork,
+                        struct rs_error *error)
+{
+    struct rs_object *jit;
+    int result =
+        rs_objects_for_fork(machine->objects, fork->task.parent_pid, fork->task.pid, fork->sample_id.time, &jit, error);
+    if (result < 0 || !jit)
+        return result;
+    /* Past the limit the child gets no mappings, which costs nothing if it is about to call exec. */
+    const struct rs_space *inherited = child->space;
+    bool affordable = machine->copies <= COPIES_AT_FIRST + COPIES_PER_FORK * machine->jit_forks++, ok = true;
+    child->space = affordable ? rs_space_hold(inherited) : NULL;
+    for (const struct rs_mapping *at = rs_space_next(child->space, 0); ok && at;
+         at = rs_space_next(inherited, at->end), machine->copies++) {
+        struct rs_mapping own = *at;
+        own.object = jit;
+        ok = at->object->kind != RS_OBJECT_JIT || rs_space_map(&child->space, &own, ++machine->last_serial);
+    }
+    rs_space_release(inherited);
+    return ok ? 0 : rs_fail_memory(error);
+}
+
+static int apply_fork(struct rs_machine *machine, const struct rs_record *record, struct rs_error *error)
 {
     const struct rs_task_record *task = &record->task;
     const struct member *parent = find_member(machine, (int32_t)task->parent_pid, (int32_t)task->parent_tid);
@@ -263,13 +290,13 @@ static bool apply_fork(struct rs_machine *machine, const struct rs_record *recor
     struct member *child = add_member(machine, (int32_t)task->pid, (int32_t)task->tid, comm, new_process, same);
     if (!child) {
         rs_space_release(space);
-        return false;
+        return rs_fail_memory(error);
     }
-    if (new_process) {
-        child->process->space = space;
-        rs_objects_end_process(machine->objects, task->pid);
-    }
-    return true;
+    if (!new_process)
+        return 0;
+    child->process->space = space;
+    rs_objects_end_process(machine->objects, task->pid, record->sample_id.time, false);
+    return space ? own_jit_code(machine, child->process, record, error) : 0;
 }
 
 static bool apply_exit(struct rs_machine *machine, const struct rs_record *record)
@@ -281,7 +308,7 @@ static bool apply_exit(struct rs_machine *machine, const struct rs_record *recor
     if (!end_life(machine, member, record->sample_id.time))
         return false;
     if (LIST_EMPTY(&member->process->living))
-        rs_objects_end_process(machine->objects, record->task.pid);
+        rs_objects_end_process(machine->objects, record->task.pid, record->sample_id.time, false);
     return true;
 }
 
@@ -332,6 +359,7 @@ struct rs_mapping_facts rs_mapping_facts_of(const struct rs_record *record)
         .misc = record->misc,
         /* The first kernels with MMAP2 left `prot` out. */
         .executable = mmap->prot ? mmap->prot & PROT_EXEC : !(record->misc & PERF_RECORD_MISC_MMAP_DATA),
+        .shared = mmap->flags & MAP_SHARED,
         .time = record->sample_id.time,
         .start = mmap->start,
         .length = mmap->length,
@@ -414,8 +442,7 @@ int rs_machine_apply(struct rs_machine *machine, const struct rs_record *record,
         ok = apply_comm(machine, record);
         break;
     case PERF_RECORD_FORK:
-        ok = apply_fork(machine, record);
-        break;
+        return apply_fork(machine, record, error);
     case PERF_RECORD_EXIT:
         ok = apply_exit(machine, record);
         break;

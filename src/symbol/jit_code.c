@@ -6,6 +6,12 @@ struct kept_history {
     struct rs_code_version versions[];
 };
 
+void rs_jit_code_forget_histories(struct rs_jit_code *code)
+{
+    rs_map_free(&code->histories);
+    rs_arena_free(&code->history_memory);
+}
+
 int rs_jit_code_add(struct rs_jit_code *code, struct rs_jit_function function)
 {
     if (code->functions.count >= RS_JIT_FUNCTION_LIMIT)
@@ -14,10 +20,8 @@ int rs_jit_code_add(struct rs_jit_code *code, struct rs_jit_function function)
         !rs_ranges_add(&code->ranges, function.start, function.size, code->functions.count))
         return -ENOMEM;
     code->functions.items[code->functions.count++] = function;
-    if (code->histories.count) {
-        rs_map_free(&code->histories);
-        rs_arena_free(&code->history_memory);
-    }
+    if (code->histories.count)
+        rs_jit_code_forget_histories(code);
     return 0;
 }
 
@@ -34,12 +38,15 @@ static void append(rs_code_history *history, uint64_t from, uint32_t epoch)
     history->items[history->count++] = (struct rs_code_version){from, epoch};
 }
 
-/* Turns the functions that covered an address, in order, into its history. There is room for two entries each. */
-static void replay(struct rs_jit_code *code, const struct rs_code_version *covering, size_t count,
+/*
+ * Turns the functions that covered an address, in order, into its history. There is room for two entries each.
+ * True if it had to guess, for lack of times.
+ */
+static bool replay(struct rs_jit_code *code, const struct rs_code_version *covering, size_t count,
                    rs_code_history *history)
 {
     const struct rs_jit_function *previous = NULL;
-    bool in_first_batch = true;
+    bool in_first_batch = true, guessed = false;
     for (size_t i = 0; i < count; i++) {
         const struct rs_jit_function *function = &code->functions.items[covering[i].epoch - 1];
         in_first_batch &= !previous || previous->by == function->by;
@@ -48,12 +55,34 @@ static void replay(struct rs_jit_code *code, const struct rs_code_version *cover
             uint64_t doubt_from = in_first_batch ? 0 : function->after;
             if (doubt_from < function->by)
                 append(history, doubt_from, 0);
-            code->untimed_reuse |= !function->by;
+            guessed |= !function->by;
         }
         /* The first serves for earlier times too, since some compilers write their map only when they exit. */
         append(history, previous ? function->by : 0, covering[i].epoch);
         previous = function;
     }
+    return guessed;
+}
+
+/* Keeps only what was current at `known_from` or came later, each from its own time on. There is room for one more. */
+static void cut_unknown_past(const struct rs_jit_code *code, rs_code_history *history)
+{
+    size_t first = 0;
+    while (first + 1 < history->count && history->items[first + 1].from <= code->known_from)
+        first++;
+    struct rs_code_version *kept = &history->items[first];
+    if (!first && kept->epoch)
+        kept->from = code->functions.items[kept->epoch - 1].by;
+    if (!kept->from)
+        return;
+    history->count -= first;
+    memmove(history->items + 1, kept, history->count++ * sizeof *kept);
+    history->items[0] = (struct rs_code_version){0};
+}
+
+static bool is_valid(const struct rs_jit_code *code, const struct rs_jit_function *function)
+{
+    return !code->valid_until || function->by <= code->valid_until;
 }
 
 static bool work_out_history(struct rs_jit_code *code, uint64_t address, rs_code_history *history)
@@ -61,17 +90,23 @@ static bool work_out_history(struct rs_jit_code *code, uint64_t address, rs_code
     history->count = 0;
     struct rs_range_search search = rs_ranges_search(&code->ranges, address);
     for (const struct rs_range *range; (range = rs_ranges_next(&code->ranges, &search));)
-        if (!rs_vector_push(history, (struct rs_code_version){0, range->id + 1}))
+        if (is_valid(code, &code->functions.items[range->id]) &&
+            !rs_vector_push(history, (struct rs_code_version){0, range->id + 1}))
             return false;
     size_t count = history->count;
-    if (count < 2)
+    if (!count || (count == 1 && !code->known_from))
         return true;
     rs_vector_sort(history, by_epoch);
     if (!rs_vector_reserve(history, 2 * count))
         return false;
     struct rs_code_version *covering = memcpy(history->items + 2 * count, history->items, count * sizeof *covering);
     history->count = 0;
-    replay(code, covering, count, history);
+    bool guessed = replay(code, covering, count, history);
+    code->untimed_reuse |= guessed && !code->never_guesses;
+    if (guessed && code->never_guesses)
+        history->count = 0;
+    else if (code->known_from)
+        cut_unknown_past(code, history);
     if (history->count > RS_HISTORY_LIMIT) {
         memmove(history->items, history->items + history->count - RS_HISTORY_LIMIT,
                 RS_HISTORY_LIMIT * sizeof *covering);
@@ -105,6 +140,26 @@ bool rs_jit_code_history(struct rs_jit_code *code, uint64_t address, rs_code_his
     return true;
 }
 
+uint32_t rs_jit_code_at(const struct rs_jit_code *code, uint64_t address, uint64_t time)
+{
+    uint32_t last = 0, before = 0;
+    bool has_later = false;
+    struct rs_range_search search = rs_ranges_search(&code->ranges, address);
+    for (const struct rs_range *range; (range = rs_ranges_next(&code->ranges, &search));) {
+        const struct rs_jit_function *function = &code->functions.items[range->id];
+        has_later |= function->by > time;
+        if (function->after <= time && is_valid(code, function)) {
+            before = RS_MAX(before, RS_MIN(last, range->id + 1));
+            last = RS_MAX(last, range->id + 1);
+        }
+    }
+    if (!last || (has_later && time < code->replaced_by))
+        return 0;
+    const struct rs_jit_function *function = &code->functions.items[last - 1];
+    bool may_be_later = !function->by || function->by > time;
+    return may_be_later && before && code->functions.items[before - 1].name != function->name ? 0 : last;
+}
+
 void rs_jit_code_describe(const struct rs_jit_code *code, uint32_t epoch, uint64_t address, struct rs_answer *answer)
 {
     const struct rs_jit_function *function =
@@ -129,7 +184,6 @@ void rs_jit_code_free(struct rs_jit_code *code)
     rs_vector_free(&code->functions);
     rs_vector_free(&code->lines);
     rs_ranges_free(&code->ranges);
-    rs_map_free(&code->histories);
-    rs_arena_free(&code->history_memory);
+    rs_jit_code_forget_histories(code);
     rs_string_table_free(&code->strings);
 }

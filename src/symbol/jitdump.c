@@ -15,6 +15,8 @@
 #define ELF_HEADER_SIZE 0x40
 #define WINDOW_SIZE (64 * RS_KIB)
 #define LINE_RECORD_LIMIT (16 * RS_MIB)
+#define MOST_DELAY ((int64_t)RS_SECOND / 2)
+#define MOST_DRIFT (3600 * (int64_t)RS_SECOND)
 
 enum {
     CODE_LOAD,
@@ -44,6 +46,25 @@ static struct rs_cursor view(struct window *window, uint64_t offset, size_t size
     return rs_cursor_slice(&all, size);
 }
 
+/*
+ * Finds what to add to the dump's times, or returns false. Its writer may be in a time namespace, and the recording
+ * on another clock; the header's time and that of its mapping then mark nearly the same moment.
+ */
+static bool align_clocks(struct rs_jitdump_reader *reader, uint64_t created)
+{
+    const struct rs_jit_clock *clock = &reader->clock;
+    int64_t gap = (int64_t)(clock->announced - (created - clock->offset));
+    bool can_compare = created && clock->announced;
+    reader->clock_shift = clock->announced - created;
+    if (!reader->clock_is_monotonic)
+        return can_compare && gap > -MOST_DRIFT && gap < MOST_DRIFT;
+    /* The mapping of a process that already ran is dated by when it was found. */
+    if (can_compare && (gap < -MOST_DELAY || (gap > MOST_DELAY && !clock->offset_known)))
+        return true;
+    reader->clock_shift = -clock->offset;
+    return !reader->last_written || created - clock->offset < reader->last_written + MOST_DELAY;
+}
+
 static int read_file_header(struct rs_jitdump_reader *reader, struct rs_cursor header, struct rs_error *error)
 {
     uint32_t magic = rs_cursor_u32(&header);
@@ -58,11 +79,7 @@ static int read_file_header(struct rs_jitdump_reader *reader, struct rs_cursor h
     if (version > 2)
         return rs_fail(error, ENOTSUP, "it is a jitdump of version %" PRIu32 ", which is unknown", version);
     reader->offset = size;
-    /* Under another clock, the header's time and that of its mapping mark nearly the same moment. */
-    bool can_align = created && reader->announced &&
-                     RS_MAX(created, reader->announced) - RS_MIN(created, reader->announced) < 3600 * RS_SECOND;
-    reader->has_times = !(flags & FLAG_ARCH_TIMESTAMP) && (reader->clock_is_monotonic || can_align);
-    reader->clock_shift = reader->clock_is_monotonic ? 0 : reader->announced - created;
+    reader->has_times = !(flags & FLAG_ARCH_TIMESTAMP) && align_clocks(reader, created);
     return 0;
 }
 
@@ -72,7 +89,7 @@ static int read_load(struct rs_jitdump_reader *reader, struct rs_cursor record, 
     struct rs_jit_function function = {.after = time, .by = time};
     function.start = rs_cursor_u64(&record);
     function.size = rs_cursor_u64(&record);
-    uint64_t code_index = rs_cursor_u64(&record);
+    function.code_index = rs_cursor_u64(&record);
     const char *name = rs_cursor_string(&record);
     if (record.failed || !*name)
         return 0;
@@ -82,7 +99,7 @@ static int read_load(struct rs_jitdump_reader *reader, struct rs_cursor record, 
         function.line_count = (uint32_t)lines->value;
         rs_map_remove(&reader->waiting_lines, function.start);
     }
-    struct rs_map_entry *entry = rs_map_insert(&reader->by_code_index, code_index);
+    struct rs_map_entry *entry = rs_map_insert(&reader->by_code_index, function.code_index);
     if (!entry || !(function.name = rs_string_table_intern(&code->strings, name)))
         return -ENOMEM;
     int result = rs_jit_code_add(code, function);
@@ -157,7 +174,9 @@ static int read_lines(struct rs_jitdump_reader *reader, struct rs_cursor record,
 static int read_records(struct rs_jitdump_reader *reader, struct window *window, uint64_t file_size,
                         struct rs_jit_code *code, struct rs_error *error)
 {
-    while (reader->offset + RECORD_HEADER_SIZE <= file_size) {
+    for (uint64_t start = reader->offset; reader->offset + RECORD_HEADER_SIZE <= file_size;) {
+        if (reader->offset - start >= RS_JIT_READ_SIZE)
+            return 1;
         struct rs_cursor header = view(window, reader->offset, RECORD_HEADER_SIZE, reader->swap);
         uint32_t type = rs_cursor_u32(&header), size = rs_cursor_u32(&header);
         uint64_t time = rs_cursor_u64(&header) + reader->clock_shift;
@@ -195,6 +214,20 @@ int rs_jitdump_read(struct rs_jitdump_reader *reader, int fd, uint64_t size, str
         result = rs_fail_memory(error);
     rs_buffer_free(&window.bytes);
     return result;
+}
+
+bool rs_jitdump_reindex(struct rs_jitdump_reader *reader, const struct rs_jit_code *code)
+{
+    rs_jitdump_reader_free(reader);
+    for (size_t i = 0; i < code->functions.count; i++) {
+        if (!code->functions.items[i].name)
+            continue;
+        struct rs_map_entry *entry = rs_map_insert(&reader->by_code_index, code->functions.items[i].code_index);
+        if (!entry)
+            return false;
+        entry->value = i + 1;
+    }
+    return true;
 }
 
 void rs_jitdump_reader_free(struct rs_jitdump_reader *reader)

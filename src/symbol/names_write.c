@@ -4,6 +4,7 @@
 
 #include <zstd.h>
 
+#include "object/jit_trust.h"
 #include "symbol/sources.h"
 
 #define COMPRESSION_LEVEL 3
@@ -17,6 +18,7 @@ struct rs_names_encoder {
     struct rs_buffer objects, entries;
     size_t object_count, entry_count;
     uint64_t last_offset;
+    struct rs_pid_position pids; /* read for the first JIT process */
     bool failed;
 };
 
@@ -75,11 +77,21 @@ static void put_offset(struct rs_names_encoder *encoder, struct rs_object *objec
     }
 }
 
+static uint64_t pid_claim(struct rs_names_encoder *encoder, struct rs_object_state *state)
+{
+    if (!encoder->pids.last_pid)
+        encoder->pids = rs_pid_position_now();
+    pthread_mutex_lock(&state->lock);
+    uint64_t claim = rs_jit_pid_claim(state, encoder->pids);
+    pthread_mutex_unlock(&state->lock);
+    return claim;
+}
+
 static void put_object(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,
                        const struct rs_used_offsets *used)
 {
     struct rs_object *object = used->object;
-    const struct rs_object_state *state = rs_object_state(object);
+    struct rs_object_state *state = rs_object_state(object);
     struct rs_buffer *out = &encoder->objects;
     encoder->entries.size = encoder->entry_count = 0;
     encoder->last_offset = -encoder->alias.shift;
@@ -97,7 +109,8 @@ static void put_object(struct rs_names_encoder *encoder, struct rs_symbolizer *s
     rs_buffer_char(out, (char)(alias ? encoder->alias.id_from_mapping : state->id_from_mapping));
     rs_buffer_char(out, (char)id.size);
     rs_buffer_add(out, id.bytes, id.size);
-    const uint64_t numbers[] = {stored->identity.inode, stored->identity.generation, stored->base, stored->pid,
+    uint64_t generation = state->jit && !alias ? pid_claim(encoder, state) : stored->identity.generation;
+    const uint64_t numbers[] = {stored->identity.inode, generation, stored->base, stored->pid,
                                 aliased_time(encoder, state->first_mapped)};
     for (size_t i = 0; i < RS_COUNT_OF(numbers); i++)
         rs_buffer_uleb128(out, numbers[i]);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* perf-PID.map: lines of "START SIZE NAME", with no times but those at which the file was seen to grow. */
-#include "base/file.h"
 #include "object/lines.h"
 #include "symbol/jit_code.h"
 
@@ -35,19 +34,21 @@ int rs_perf_map_read(struct rs_perf_map_reader *reader, const struct rs_jit_file
     if (!file->growth.count)
         return 0;
     struct parser parser = {reader, code, file->growth.items, &file->growth.items[file->growth.count - 1]};
-    if (parser.last_growth->size > SIZE_LIMIT)
-        return -EFBIG;
-    /* Lines that were cut off unread may have replaced any function. */
-    struct rs_jit_function unknown = {0, UINT64_MAX, file->missed_after, file->missed_after};
-    int result = file->missed_after && code->functions.count ? rs_jit_code_add(code, unknown) : 0;
-    if (result < 0)
-        return result;
-    /* Some compilers write the whole file anew, and it may have passed its old size before we looked. */
-    char before = '\n';
-    if (reader->offset && reader->offset < parser.last_growth->size)
-        rs_file_read_at(file->fd, &before, 1, reader->offset - 1);
-    if (reader->rewrites != file->rewrites || (before != '\n' && before != '\r'))
+    if (reader->rewrites != file->rewrites)
         reader->offset = 0;
     reader->rewrites = file->rewrites;
-    return rs_lines_read(file->fd, &reader->offset, parser.last_growth->size, finished, parse_line, &parser);
+    uint64_t size = parser.last_growth->size, left = size - RS_MIN(size, reader->offset);
+    /* Lines that are never read may have replaced any function. */
+    uint64_t missed_after = left > SIZE_LIMIT ? RS_MAX(parser.growth->after, 1) : file->missed_after;
+    struct rs_jit_function unknown = {0, UINT64_MAX, missed_after, missed_after};
+    int result = missed_after && code->functions.count ? rs_jit_code_add(code, unknown) : 0;
+    if (result < 0)
+        return result;
+    if (left > SIZE_LIMIT) {
+        reader->offset = size;
+        return -EFBIG;
+    }
+    uint64_t start = reader->offset, limit = left > RS_JIT_READ_SIZE ? start + RS_JIT_READ_SIZE : size;
+    result = rs_lines_read(file->fd, &reader->offset, limit, finished && limit == size, parse_line, &parser);
+    return result < 0 ? result : limit < size && reader->offset > start;
 }

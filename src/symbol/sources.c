@@ -7,20 +7,20 @@
 #include "object/frame_table.h"
 #include "symbol/elf_symbols.h"
 
-/* Set in the epochs of the recording's own names. A pipe brings those after its samples got their epochs. */
-#define STORED_EPOCH (UINT32_C(1) << 31)
-
-bool rs_sources_history(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset)
+bool rs_sources_stored_history(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset)
 {
     struct rs_object_names *names = rs_object_names(object);
-    names->history.count = 0;
-    if (!names->stored.count)
-        return !names->jit || rs_jit_history(names->jit, object, offset, &names->history);
     if (!rs_stored_names_history(&symbolizer->stored, &names->stored, offset, &names->history))
         return false;
     for (size_t i = 0; i < names->history.count; i++)
-        names->history.items[i].epoch |= STORED_EPOCH;
+        names->history.items[i].epoch |= RS_STORED_EPOCH;
     return true;
+}
+
+bool rs_sources_history(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset)
+{
+    return rs_object_names(object)->jit ? rs_jit_history(symbolizer, object, offset)
+                                        : rs_sources_stored_history(symbolizer, object, offset);
 }
 
 static bool has_name(const struct rs_answer *answer)
@@ -78,7 +78,7 @@ static bool describe_from_outside(struct rs_symbolizer *symbolizer, struct rs_ob
     struct rs_object_names *names = rs_object_names(object);
     switch (object->kind) {
     case RS_OBJECT_JIT:
-        if (!(epoch & STORED_EPOCH))
+        if (!(epoch & RS_STORED_EPOCH))
             rs_jit_describe_code(names->jit, epoch, offset, answer);
         return true;
     case RS_OBJECT_KSYMBOL:
@@ -101,15 +101,15 @@ static bool describe_from_recording(struct rs_symbolizer *symbolizer, struct rs_
     struct rs_object_names *names = rs_object_names(object);
     if (!names->stored.count)
         return rs_embedded_describe(&names->embedded, object, offset, answer);
-    if (!(epoch & STORED_EPOCH)) {
+    if (!(epoch & RS_STORED_EPOCH)) {
         if (!rs_sources_history(symbolizer, object, offset))
             return false;
         /* With no time to go by, only an offset that never changed can be named. */
         if (names->history.count == 1 || !object->changes)
             epoch = rs_code_history_at(&names->history, 0);
     }
-    if (epoch & STORED_EPOCH)
-        rs_stored_names_describe(&symbolizer->stored, epoch & ~STORED_EPOCH, answer);
+    if (epoch & RS_STORED_EPOCH)
+        rs_stored_names_describe(&symbolizer->stored, epoch & ~RS_STORED_EPOCH, answer);
     return true;
 }
 
@@ -209,7 +209,9 @@ void rs_sources_problem(struct rs_symbolizer *symbolizer, struct rs_object *obje
 {
     const struct rs_object_names *names = rs_object_names(object);
     const char *problem;
-    if (names->jit && !names->stored.count)
+    /* What the recorder noted stands until a file is found that was not there, or not usable. */
+    const struct rs_stored_object *stored = names->stored.count ? names->stored.items[names->stored.count - 1] : NULL;
+    if (names->jit && (!stored || ((names->improved || !stored->entry_count) && rs_jit_has_files(names->jit, object))))
         rs_jit_problem(names->jit, object, text);
     else if ((problem = problem_of(symbolizer, object)))
         rs_buffer_text(text, problem);

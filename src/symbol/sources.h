@@ -8,7 +8,11 @@
 #include "symbol/kernel.h"
 #include "symbol/names_read.h"
 
+/* Set in the epochs of the recording's own names. A pipe brings those after its samples got their epochs. */
+#define RS_STORED_EPOCH (UINT32_C(1) << 31)
+
 struct rs_symbolizer {
+    _Atomic uint64_t needed_since; /* see rs_symbolizer_forget(); 0 keeps all */
     struct rs_objects *objects;
     struct rs_binaries binaries;
     struct rs_kernel_names kernel;
@@ -56,6 +60,8 @@ static inline struct rs_object_names *rs_object_names(struct rs_object *object)
 
 /* Fills the object's `history` with what an offset has held. It is empty if nothing is known, or nothing changes. */
 bool rs_sources_history(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset);
+/* The same by the recording's own names alone. */
+bool rs_sources_stored_history(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset);
 /* Fills a cleared answer from the best source. */
 bool rs_sources_describe(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch, uint64_t offset,
                          bool with_source, struct rs_answer *answer);

@@ -4,6 +4,9 @@
 #include "symbol/names_section.h"
 #include "symbol/sources.h"
 
+/* Bytes of them, for one process that runs for weeks: its code may take ever new addresses. */
+#define MOST_JIT_ANSWERS RS_MIB
+
 static int read_header(void *context)
 {
     struct rs_symbolizer *symbolizer = context;
@@ -61,6 +64,16 @@ static bool is_clock_monotonic(const struct rs_objects_options *options)
     return header->events.items[0].attr.use_clockid && header->events.items[0].attr.clockid == CLOCK_MONOTONIC;
 }
 
+static void drop_answers(struct rs_object_names *names)
+{
+    rs_map_free(&names->locations[0]);
+    rs_map_free(&names->locations[1]);
+    rs_map_free(&names->demangled);
+    rs_map_free(&names->synthetic);
+    rs_arena_free(&names->arena);
+    names->problem = NULL;
+}
+
 static void release(void *context, struct rs_object *object)
 {
     struct rs_symbolizer *symbolizer = context;
@@ -74,11 +87,7 @@ static void release(void *context, struct rs_object *object)
     rs_symbol_table_free(&names->embedded.table);
     rs_vector_free(&names->stored);
     rs_vector_free(&names->history);
-    rs_map_free(&names->locations[0]);
-    rs_map_free(&names->locations[1]);
-    rs_map_free(&names->demangled);
-    rs_map_free(&names->synthetic);
-    rs_arena_free(&names->arena);
+    drop_answers(names);
     pthread_mutex_destroy(&names->lock);
     free(names);
     rs_object_state(object)->names = NULL;
@@ -95,8 +104,10 @@ static int adopt(void *context, struct rs_object *object)
             return -ENOMEM;
         }
         pthread_mutex_init(&names->lock, NULL);
-        if (names->jit)
+        if (names->jit) {
+            names->jit->needed_since = &symbolizer->needed_since;
             names->jit->dump_reader.clock_is_monotonic = is_clock_monotonic(&symbolizer->objects->options);
+        }
         state->names = names;
     }
     /* What a pipe's late sections say overrides what was found without them. */
@@ -108,6 +119,16 @@ static int adopt(void *context, struct rs_object *object)
     if (object->kind == RS_OBJECT_KERNEL)
         rs_kernel_names_adopt(&symbolizer->kernel, object);
     return 0;
+}
+
+/* Whoever holds the lock is reading the files, or will be. */
+static void read_ahead(void *context RS_UNUSED, struct rs_object *object)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    if (pthread_mutex_trylock(&names->lock) == 0) {
+        rs_jit_read_ahead(names->jit, object);
+        pthread_mutex_unlock(&names->lock);
+    }
 }
 
 struct rs_symbolizer *rs_symbolizer_new(struct rs_objects *objects, struct rs_error *error)
@@ -125,7 +146,7 @@ struct rs_symbolizer *rs_symbolizer_new(struct rs_objects *objects, struct rs_er
     symbolizer->kernel.binaries = &symbolizer->binaries;
     pthread_mutex_init(&symbolizer->binaries.lock, NULL);
     pthread_mutex_init(&symbolizer->kernel.lock, NULL);
-    objects->observer = (struct rs_object_observer){read_header, adopt, release, symbolizer};
+    objects->observer = (struct rs_object_observer){read_header, adopt, release, read_ahead, symbolizer};
     if (rs_objects_reread_header(objects, error) < 0) {
         rs_symbolizer_free(symbolizer);
         return NULL;
@@ -147,6 +168,23 @@ void rs_symbolizer_free(struct rs_symbolizer *symbolizer)
     rs_map_free(&symbolizer->binaries.by_contents);
     pthread_mutex_destroy(&symbolizer->binaries.lock);
     free(symbolizer);
+}
+
+bool rs_symbolizer_forget(struct rs_symbolizer *symbolizer, uint64_t since)
+{
+    bool forgot = false;
+    symbolizer->needed_since = RS_MAX(since, 1);
+    for (uint32_t i = 0; i < rs_objects_count(symbolizer->objects); i++) {
+        struct rs_object *object = rs_objects_at(symbolizer->objects, i);
+        struct rs_object_names *names = object ? rs_object_names(object) : NULL;
+        if (!names || !names->jit || (!rs_jit_tidy(names->jit, object) && names->arena.total < MOST_JIT_ANSWERS))
+            continue;
+        drop_answers(names);
+        rs_jit_code_forget_histories(&names->jit->map);
+        rs_jit_code_forget_histories(&names->jit->dump);
+        forgot = true;
+    }
+    return forgot;
 }
 
 uint32_t rs_symbolizer_find_epoch(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset,

@@ -57,6 +57,13 @@ static inline uint32_t rs_symbolizer_epoch(struct rs_symbolizer *symbolizer, str
 int rs_symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch, uint64_t offset,
                  unsigned flags, struct rs_symbol *symbol);
 
+/*
+ * For a live registry that runs for weeks: says that no sample before the time `since` will be named any more, which
+ * keeps the names of JIT code within a limit from now on. No other thread may use the symbolizer meanwhile. When it
+ * returns true, the epochs and strings that were given for JIT code are void.
+ */
+bool rs_symbolizer_forget(struct rs_symbolizer *symbolizer, uint64_t since);
+
 /* Does now the slow reading that the first rs_symbolize() with these flags would do. For a spare thread. */
 void rs_symbolizer_preload(struct rs_symbolizer *symbolizer, struct rs_object *object, unsigned flags);
 

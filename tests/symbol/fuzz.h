@@ -36,6 +36,8 @@ static inline void use_and_free_jit_code(struct rs_jit_code *code)
         uint64_t address = code->functions.items[i].start + code->functions.items[i].size / 2;
         if (!rs_jit_code_history(code, address, &history))
             abort();
+        if (rs_jit_code_at(code, address, 25) > code->functions.count)
+            abort();
         for (size_t version = 0; version < history.count; version++) {
             struct rs_answer answer;
             rs_answer_clear(&answer);

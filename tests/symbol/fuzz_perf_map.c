@@ -11,6 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct rs_jit_code code = {0};
     while (file.growth.count++ < RS_COUNT_OF(growth))
         rs_perf_map_read(&reader, &file, file.growth.count == RS_COUNT_OF(growth), &code);
+    if (size % 2 && !rs_jit_code_compact(&code, size % 50, size * (size % 16)))
+        abort();
     use_and_free_jit_code(&code);
     close(file.fd);
     return 0;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "symbol/jit_code.h"
 #include "symbol/world.h"
 
 #define CODE UINT64_C(0x7f0000000000)
@@ -128,13 +129,98 @@ TEST(lines_that_are_cut_off_unread_end_the_names_before_them)
     struct rs_placement code = open_code(&world, true);
     uint64_t first = announce(&world, "7f0000000000 10 first\n");
     assert_string_equal(world_name(&world, code, CODE, first), "first");
+    /* A little is read at once. */
     uint64_t second = announce(&world, "7f0000000000 10 second\n");
+    struct rs_buffer much = {0};
+    rs_buffer_fill(&much, '\n', 2 * RS_MIB);
+    rs_buffer_text(&much, "7f0000000000 10 unread\n");
+    uint64_t unread = announce(&world, rs_buffer_string(&much));
+    rs_buffer_free(&much);
     assert_int_equal(truncate(map_path, 0), 0);
     uint64_t third = announce(&world, "7f0000000000 10 third\n");
     assert_string_equal(world_name(&world, code, CODE, first), "first");
-    assert_string_equal(world_name(&world, code, CODE, second), "");
+    assert_string_equal(world_name(&world, code, CODE, second), "second");
+    assert_string_equal(world_name(&world, code, CODE, unread), "");
     assert_string_equal(world_name(&world, code, CODE, third), "third");
     world_close(&world);
+}
+
+TEST(a_map_may_be_written_anew_at_any_size_or_replaced)
+{
+    struct world world = {0};
+    struct rs_placement code = open_code(&world, true);
+    const char *const names[] = {"one", "two", "a_longer_one", "replaced"};
+    uint64_t times[RS_COUNT_OF(names)];
+    for (size_t i = 0; i < RS_COUNT_OF(names); i++) {
+        char line[64];
+        snprintf(line, sizeof line, "7f0000000000 10 %s\n", names[i]);
+        assert_int_equal(i == 3 ? unlink(map_path) : i ? truncate(map_path, 0) : 0, 0);
+        times[i] = announce(&world, line);
+    }
+    for (size_t i = 0; i < RS_COUNT_OF(names); i++)
+        assert_string_equal(world_name(&world, code, CODE, times[i]), names[i]);
+    world_close(&world);
+}
+
+static const char *name_in(struct rs_jit_code *code, uint64_t address, uint64_t time)
+{
+    rs_code_history history = {0};
+    assert_true(rs_jit_code_history(code, address, &history));
+    uint32_t epoch = rs_code_history_at(&history, time);
+    rs_vector_free(&history);
+    return epoch ? code->functions.items[epoch - 1].name : "";
+}
+
+static void add_numbered(struct rs_jit_code *code, uint64_t number, uint64_t start, uint64_t size)
+{
+    char name[32];
+    snprintf(name, sizeof name, "f%d", (int)number);
+    struct rs_jit_function function = {start, size, number, number, rs_string_table_intern(&code->strings, name)};
+    assert_int_equal(rs_jit_code_add(code, function), 0);
+}
+
+TEST(compaction_keeps_what_is_needed_and_past_its_limit_gives_no_wrong_name)
+{
+    enum {
+        COUNT = 3000,
+        SPAN = 4000,
+        WINDOW = 200
+    };
+    const size_t limits[] = {RS_JIT_MEMORY_LIMIT, 60 * RS_KIB, 8 * RS_KIB};
+    for (size_t i = 0; i < RS_COUNT_OF(limits); i++) {
+        struct rs_jit_code whole = {0}, compacted = {0};
+        for (uint64_t time = 1; time <= COUNT; time++) {
+            uint64_t start = rs_hash_u64(time) % SPAN, size = 1 + rs_hash_u64(~time) % 40;
+            add_numbered(&whole, time, start, size);
+            add_numbered(&compacted, time, start, size);
+            if (time % 500 == 0)
+                assert_true(rs_jit_code_compact(&compacted, time - WINDOW, limits[i]));
+        }
+        assert_in_range(compacted.functions.count, 1, RS_MIN(COUNT / 3, limits[i] / 100));
+        size_t named = 0;
+        for (uint64_t address = 0; address < SPAN; address++) {
+            for (uint64_t time = COUNT - WINDOW; time <= COUNT; time += 20) {
+                const char *name = name_in(&compacted, address, time);
+                if (*name || i == 0)
+                    assert_string_equal(name, name_in(&whole, address, time));
+                named += *name != '\0';
+            }
+        }
+        assert_true(named > SPAN / 8);
+        rs_jit_code_free(&whole);
+        rs_jit_code_free(&compacted);
+    }
+}
+
+TEST(pids_come_round_in_order)
+{
+    struct rs_pid_position then = {1000, 5000};
+    assert_int_equal(rs_pid_uses_between(then, (struct rs_pid_position){1100, 5100}, 5000), 0);
+    assert_int_equal(rs_pid_uses_between(then, (struct rs_pid_position){1100, 5100}, 5100), 1);
+    assert_int_equal(rs_pid_uses_between(then, (struct rs_pid_position){1100, 400}, 350), 1);
+    assert_int_equal(rs_pid_uses_between(then, (struct rs_pid_position){1100, 400}, 4000), 0);
+    assert_int_equal(rs_pid_uses_between(then, (struct rs_pid_position){1u << 23, 5100}, 4000), 2);
+    assert_int_equal(rs_pid_uses_between(then, (struct rs_pid_position){900, 5100}, 4000), 2);
 }
 
 TEST(lines_that_arrive_together_leave_earlier_times_unnamed)
@@ -153,7 +239,7 @@ TEST(a_pid_that_is_used_again_gets_its_own_names)
     struct rs_placement old = open_code(&world, true);
     uint64_t early = announce(&world, "7f0000000000 10 old\n7f0000000010 10 old_only\n");
     assert_string_equal(world_name(&world, old, CODE, early), "old");
-    rs_objects_end_process(world.objects, (uint32_t)getpid());
+    rs_objects_end_process(world.objects, (uint32_t)getpid(), rs_now(), false);
     write_text(map_path, "");
     struct rs_placement new = map_code(&world, "//anon", rs_now());
     uint64_t late = announce(&world, "7f0000000000 10 new\n");
@@ -384,6 +470,9 @@ int main(void)
         cmocka_unit_test_teardown(a_pid_that_is_used_again_gets_its_own_names, remove_map),
         cmocka_unit_test_teardown(absent_stale_and_special_maps_are_refused, remove_map),
         cmocka_unit_test_teardown(another_users_map_is_refused, remove_map),
+        cmocka_unit_test_teardown(a_map_may_be_written_anew_at_any_size_or_replaced, remove_map),
+        cmocka_unit_test(compaction_keeps_what_is_needed_and_past_its_limit_gives_no_wrong_name),
+        cmocka_unit_test(pids_come_round_in_order),
         cmocka_unit_test(an_address_that_is_reused_without_end_keeps_its_last_names),
         cmocka_unit_test_teardown(a_jitdump_follows_moves_and_reuse, remove_map),
         cmocka_unit_test(lines_are_placed_as_each_compiler_means_them),

@@ -209,10 +209,9 @@ def test_perfs_recording_of_a_container_that_still_runs(ringside, perf, jit, con
         container.stdin.close()
 
 
-def test_a_map_that_the_process_does_not_own_is_not_trusted(ringside, root, jit):
+def test_a_map_of_roots_that_anyone_may_write_is_not_trusted(ringside, root, jit):
     as_user = f"setpriv --reuid {TEST_USER} --regid {TEST_USER} --clear-groups"
     tool("setpriv")
-    # The workload can write to the file, but it stays another user's.
     script = f"m=/tmp/perf-$$.map; touch $m; chmod 666 $m; exec {as_user} {jit} map"
     forget_map(record(ringside, "sh", "-c", script).stdout)
     assert not [name for name in ringside.samples_by("sym") if name.startswith("jit_")]
