@@ -55,12 +55,12 @@ subdir('unwind')
 subdir('symbol')
 subdir('pipeline')
 subdir('profile')
-subdir('api')
 subdir('count')
 subdir('capture')
 subdir('flight')
 subdir('merge')
 subdir('output')
+subdir('api')
 
 profile_archive = static_library('profile', profile_sources, include_directories: internal_includes,
   dependencies: profile_libraries)

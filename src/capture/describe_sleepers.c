@@ -98,7 +98,8 @@ int rs_describe_sleepers(struct rs_description *description, const struct rs_cap
         tids.count = 0;
         result = rs_list_threads(pids.items[i], &tids);
         for (size_t j = 0; result == 0 && j < tids.count; j++)
-            result = describe_sleeper(&sleepers, pids.items[i], tids.items[j]);
+            if (!rs_capture_target_spares(target, pids.items[i], tids.items[j]))
+                result = describe_sleeper(&sleepers, pids.items[i], tids.items[j]);
     }
     rs_vector_free(&pids);
     rs_vector_free(&tids);

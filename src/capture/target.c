@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "capture/procfs.h"
+
 void rs_capture_target_free(struct rs_capture_target *target)
 {
     rs_vector_free(&target->processes);
@@ -11,6 +13,30 @@ void rs_capture_target_free(struct rs_capture_target *target)
     free(target->cgroup);
     rs_cpus_unref(target->cpus);
     *target = (struct rs_capture_target){0};
+}
+
+/* A new thread has its creator's name until it takes its own, so each of ours has this start at all times. */
+bool rs_capture_target_spares(const struct rs_capture_target *target, pid_t pid, pid_t tid)
+{
+    struct rs_task_status status;
+    return target->spares_recorder && pid == getpid() && tid != pid && rs_task_status_read(pid, tid, &status) &&
+           strncmp(status.name, "ringside-", strlen("ringside-")) == 0;
+}
+
+static int add_process(const struct rs_capture_target *target, struct rs_threads *threads, pid_t pid,
+                       struct rs_error *error)
+{
+    if (!target->spares_recorder)
+        return rs_threads_add_process(threads, pid, error);
+    rs_pid_vector tids = {0};
+    int total = rs_list_threads(pid, &tids) < 0 ? rs_fail_memory(error) : 0;
+    for (size_t i = 0; total >= 0 && i < tids.count; i++) {
+        int added =
+            rs_capture_target_spares(target, pid, tids.items[i]) ? 0 : rs_threads_add(threads, tids.items[i], error);
+        total = added < 0 ? added : total + added;
+    }
+    rs_vector_free(&tids);
+    return total;
 }
 
 int rs_capture_target_threads(const struct rs_capture_target *target, struct rs_threads *threads,
@@ -21,7 +47,7 @@ int rs_capture_target_threads(const struct rs_capture_target *target, struct rs_
 
     int total = 0;
     for (size_t i = 0; i < target->processes.count; i++) {
-        int added = rs_threads_add_process(threads, target->processes.items[i], error);
+        int added = add_process(target, threads, target->processes.items[i], error);
         if (added < 0 && added != -ESRCH)
             return added;
         total += RS_MAX(added, 0);

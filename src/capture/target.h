@@ -25,6 +25,7 @@ struct rs_capture_target {
     char *cgroup;             /* the cgroup's directory */
     struct rs_cpus *cpus;     /* NULL: every online CPU */
     bool no_inherit;          /* do not follow new threads and children */
+    bool spares_recorder;     /* in our own process, leave out the threads that record */
 };
 
 void rs_capture_target_free(struct rs_capture_target *target);
@@ -33,6 +34,9 @@ static inline bool rs_capture_target_is_cpu_wide(const struct rs_capture_target 
 {
     return target->scope == RS_SCOPE_CGROUP || target->scope == RS_SCOPE_MACHINE;
 }
+
+/* Whether `spares_recorder` leaves this thread out. */
+bool rs_capture_target_spares(const struct rs_capture_target *target, pid_t pid, pid_t tid);
 
 /* Adds the tasks' present threads to `threads`, and returns how many were new. A task that is gone adds none. */
 int rs_capture_target_threads(const struct rs_capture_target *target, struct rs_threads *threads,

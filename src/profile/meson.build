@@ -3,6 +3,7 @@ profile_sources += files(
   'code.c',
   'core_kinds.c',
   'gaps.c',
+  'loaded.c',
   'naming.c',
   'parts.c',
   'preloader.c',

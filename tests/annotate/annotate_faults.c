@@ -7,7 +7,7 @@
 #include "symbol/world.h"
 
 struct trial {
-    struct loaded loaded;
+    struct rs_loaded loaded;
     const char *name;
     int expected_result;
     size_t notes;
@@ -19,7 +19,7 @@ static int sampled_function(void)
     return 1;
 }
 
-static void load_own_profile(struct loaded *loaded)
+static void load_own_profile(struct rs_loaded *loaded)
 {
     uintptr_t address = (uintptr_t)sampled_function;
     struct rs_mapping_facts facts = own_mapping(address);
@@ -75,7 +75,7 @@ static void sweep_name(const char *name, int expected_result)
     assert_true(sweep_faults(annotate, &trial) > 3);
     assert_contains(rs_buffer_string(&trial.faultless), "sampled_function");
     rs_buffer_free(&trial.faultless);
-    unload_recording(&trial.loaded);
+    rs_loaded_close(&trial.loaded);
 }
 
 TEST(the_hottest_function)

@@ -25,7 +25,7 @@ static _Noreturn void give_up(void *context RS_UNUSED, const char *message)
 
 static void read_back(const char *path, const struct rs_merge_totals *totals)
 {
-    struct loaded loaded;
+    struct rs_loaded loaded;
     struct rs_error error;
     /* Wall time follows the note of the parts. */
     struct rs_analysis_options options = {.threads = 1, .stacks = true, .wall = true};
@@ -36,7 +36,7 @@ static void read_back(const char *path, const struct rs_merge_totals *totals)
         give_up(NULL, "it has damaged records");
     if (loaded.source->tally->records[PERF_RECORD_SAMPLE] != totals->samples)
         give_up(NULL, "it has another count of samples");
-    unload_recording(&loaded);
+    rs_loaded_close(&loaded);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

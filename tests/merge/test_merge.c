@@ -64,9 +64,9 @@ static size_t count_functions(const struct rs_profile *profile, const char *name
     return count;
 }
 
-static struct loaded load_output(void)
+static struct rs_loaded load_output(void)
 {
-    struct loaded loaded;
+    struct rs_loaded loaded;
     struct rs_error error;
     struct rs_analysis_options options = {.threads = 1, .stacks = true};
     assert_ok(load_recording(&loaded, &(struct rs_file_source_settings){"out.data"}, false, &options, &error), error);
@@ -85,11 +85,11 @@ static int merge_two_hosts(void *context RS_UNUSED, struct rs_error *error)
     if (result < 0 || !fault_was_injected())
         return result;
     /* A fault may cost a name, as a file that cannot be read does. None costs a sample. */
-    struct loaded loaded = load_output();
+    struct rs_loaded loaded = load_output();
     assert_int_equal(loaded.profile->account.samples, 2);
     assert_int_equal(loaded.profile->account.lost, 10);
     assert_false(loaded.source->tally->cut_short);
-    unload_recording(&loaded);
+    rs_loaded_close(&loaded);
     return 0;
 }
 
@@ -107,10 +107,10 @@ TEST(a_merge_is_whole_or_leaves_no_file)
     save_text("tmp/perf-10.map", "5000 40 compiled\n");
     assert_true(sweep_faults(merge_two_hosts, NULL) > 100);
 
-    struct loaded loaded = load_output();
+    struct rs_loaded loaded = load_output();
     assert_int_equal(count_functions(loaded.profile, "work"), 2);
     assert_int_equal(count_functions(loaded.profile, "compiled"), 2);
-    unload_recording(&loaded);
+    rs_loaded_close(&loaded);
 }
 
 static int sum_twice(void *context, struct rs_error *error)
@@ -127,12 +127,12 @@ static int sum_twice(void *context, struct rs_error *error)
 TEST(a_sum_of_profiles_is_whole_or_fails)
 {
     save_host("out.data", 1, FILE_FORM);
-    struct loaded loaded = load_output();
+    struct rs_loaded loaded = load_output();
     assert_true(sweep_faults(sum_twice, loaded.profile) > 10);
-    unload_recording(&loaded);
+    rs_loaded_close(&loaded);
 }
 
-static struct loaded merge_with_itself(struct story *story)
+static struct rs_loaded merge_with_itself(struct story *story)
 {
     save_story(story, "a.data", FILE_FORM);
     struct rs_merge_settings settings = {
@@ -150,7 +150,7 @@ TEST(each_of_many_builds_at_one_path_has_its_own_spelling)
     story_begin(&story, (struct perf_event_attr){0});
     for (uint32_t build = 1; build <= builds; build++)
         map_build(&story, 10, 0x1000, "/app", build);
-    struct loaded loaded = merge_with_itself(&story);
+    struct rs_loaded loaded = merge_with_itself(&story);
     struct rs_string_table paths = {0};
     const struct rs_header *header = loaded.source->header;
     for (size_t i = 0; i < header->build_ids.count; i++)
@@ -158,7 +158,7 @@ TEST(each_of_many_builds_at_one_path_has_its_own_spelling)
     assert_int_equal(header->build_ids.count, builds);
     assert_int_equal(paths.strings.count, builds);
     rs_string_table_free(&paths);
-    unload_recording(&loaded);
+    rs_loaded_close(&loaded);
 }
 
 TEST(events_that_count_the_same_pair_up_in_order)
@@ -172,10 +172,10 @@ TEST(events_that_count_the_same_pair_up_in_order)
         assert_int_equal(rs_header_add_id(&story.header, i, i + 1, NULL), 0);
     }
     story_sample(&story, events - 2, 10, 10, 0x1000);
-    struct loaded loaded = merge_with_itself(&story);
+    struct rs_loaded loaded = merge_with_itself(&story);
     assert_int_equal(loaded.source->header->events.count, events);
     assert_int_equal(loaded.profile->events.items[events - 2].samples, 2);
-    unload_recording(&loaded);
+    rs_loaded_close(&loaded);
 }
 
 TEST(generated_kernel_code_is_found_again_and_lends_no_name)
@@ -187,7 +187,7 @@ TEST(generated_kernel_code_is_found_again_and_lends_no_name)
     story_sample(&story, CLOCK_EVENT, 10, 10, KERNEL + 1);
     add_generated_code(&story, MODULES, "generated");
     story_sample(&story, CLOCK_EVENT, 10, 10, MODULES + 1);
-    struct loaded loaded = merge_with_itself(&story);
+    struct rs_loaded loaded = merge_with_itself(&story);
     uint64_t samples = 0;
     for (size_t i = 0; i < loaded.profile->rows.count; i++) {
         const struct rs_profile_row *row = &loaded.profile->rows.items[i];
@@ -195,7 +195,7 @@ TEST(generated_kernel_code_is_found_again_and_lends_no_name)
     }
     assert_int_equal(samples, 2);
     assert_int_equal(loaded.source->tally->records[PERF_RECORD_KSYMBOL], 1);
-    unload_recording(&loaded);
+    rs_loaded_close(&loaded);
 }
 
 int main(void)

@@ -41,7 +41,7 @@ static void run_script(struct run *run)
     rs_source_close(source);
 }
 
-static bool load(struct run *run, struct loaded *loaded, struct rs_analysis_options options)
+static bool load(struct run *run, struct rs_loaded *loaded, struct rs_analysis_options options)
 {
     struct rs_error error;
     options.threads = 1;
@@ -56,7 +56,7 @@ static uint32_t shown_event(struct run *run, const struct rs_profile *profile)
     return profile->wall_event != RS_NONE && choose(run, 2) ? profile->wall_event : profile->main_event;
 }
 
-static void run_reports(struct run *run, struct loaded *loaded)
+static void run_reports(struct run *run, struct rs_loaded *loaded)
 {
     static rs_report_fn *const layouts[] = {rs_report_overview, rs_report_classic, rs_report_json,
                                             rs_report_stats,    rs_info_text,      rs_info_json};
@@ -67,7 +67,7 @@ static void run_reports(struct run *run, struct loaded *loaded)
         render_report(loaded->profile, loaded->source->tally, layouts[i], style, &run->sink);
 }
 
-static void run_export(struct run *run, struct loaded *loaded)
+static void run_export(struct run *run, struct rs_loaded *loaded)
 {
     static const char *const names[] = {"folded", "html", "svg", "pprof", "firefox", "speedscope", "trace"};
     const struct rs_format *format = rs_format_find(names[choose(run, RS_COUNT_OF(names))], NULL);
@@ -80,7 +80,7 @@ static void run_export(struct run *run, struct loaded *loaded)
     rs_export(format, loaded->profile, &options, &run->sink, &error);
 }
 
-static void run_annotate_and_diff(struct run *run, struct loaded *loaded)
+static void run_annotate_and_diff(struct run *run, struct rs_loaded *loaded)
 {
     if (!load(run, loaded, (struct rs_analysis_options){.detail = RS_DETAIL_LINES}))
         return;
@@ -113,7 +113,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct run run = {{.fd = memory_file_of(data, size).fd}, .choices = rs_hash_bytes(data, size, 0)};
     if (lseek(run.file.fd, 0, SEEK_SET) < 0 || rs_sink_open(&run.sink, "/dev/null", NULL) < 0)
         abort();
-    struct loaded loaded = {0};
+    struct rs_loaded loaded = {0};
     unsigned family = choose(&run, 5);
     if (family == 0)
         run_script(&run);
@@ -123,7 +123,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         run_annotate_and_diff(&run, &loaded);
     else
         run_export(&run, &loaded);
-    unload_recording(&loaded);
+    rs_loaded_close(&loaded);
     rs_sink_abandon(&run.sink);
     close(run.file.fd);
     return 0;

@@ -3,9 +3,7 @@
 #ifndef RS_TESTS_LOADED_H
 #define RS_TESTS_LOADED_H
 
-#include "object/object.h"
-#include "profile/analysis.h"
-#include "stream/source.h"
+#include "profile/loaded.h"
 
 /* Neither this machine's files nor its kernel give names: the folder has no program, and the file no symbol. */
 static inline struct rs_objects_options naming_without_files(const struct rs_header *header)
@@ -14,18 +12,9 @@ static inline struct rs_objects_options naming_without_files(const struct rs_hea
                                        header && header->kallsyms.size ? NULL : "/proc/version"};
 }
 
-struct loaded {
-    struct rs_source *source;
-    struct rs_objects *objects;
-    struct rs_symbolizer *symbolizer;
-    struct rs_analysis *analysis;
-    struct rs_profile *profile;
-};
-
-/* Unload it after a failure too. */
-int load_recording(struct loaded *loaded, const struct rs_file_source_settings *file, bool uses_files,
+/* Close it after a failure too. */
+int load_recording(struct rs_loaded *loaded, const struct rs_file_source_settings *file, bool uses_files,
                    const struct rs_analysis_options *options, struct rs_error *error);
-void unload_recording(struct loaded *loaded);
 
 /* A file that holds these bytes, and has a path until `fd` is closed. Aborts on failure. */
 struct memory_file {

@@ -3,10 +3,9 @@
 
 #include <sys/stat.h>
 
+#include "api/profile.h"
 #include "cli/message.h"
 #include "output/export/export.h"
-#include "perfdata/header.h"
-#include "stream/source.h"
 
 const struct cli_option cli_export_job_options[] = {
     CLI_OPTION('e', "event", "NAME", struct cli_export_job, event, cli_store_string,
@@ -23,27 +22,6 @@ void cli_export_job_check(const struct cli_command *command, struct cli_export_j
     cli_input_check(command, &job->input, operands);
     if (job->event && job->input.wall)
         exit(cli_wrong_usage(command, "--wall and --event each choose what is counted; give one of them"));
-}
-
-static void warn(void *context RS_UNUSED, const char *message)
-{
-    cli_note("%s", message);
-}
-
-static bool has_switches(const struct rs_header *header)
-{
-    for (size_t i = 0; i < header->events.count; i++)
-        if (header->events.items[i].attr.context_switch)
-            return true;
-    return false;
-}
-
-static int load(const struct cli_export_job *job, struct cli_recording *recording, struct rs_error *error)
-{
-    struct rs_analysis_options options = cli_analysis_settings(&job->input, job->event);
-    rs_format_prepare(job->format.format, &options);
-    options.wall |= job->format.format->shows_waits && has_switches(recording->source->header);
-    return cli_recording_analyze(recording, &job->input, &options, error);
 }
 
 static bool is_same_file(const char *path, const char *other)
@@ -71,47 +49,35 @@ static void note_omissions(const struct cli_export_job *job, const struct rs_pro
     }
 }
 
-static int write_profile(const struct cli_export_job *job, const struct cli_recording *recording, struct rs_sink *sink,
+static int write_profile(const struct cli_export_job *job, struct rs_profile *profile, struct rs_sink *sink,
                          struct rs_error *error)
 {
-    const struct rs_profile *profile = recording->profile;
-    int event = job->event ? rs_export_find_event(profile, job->event, error)
-                           : (int)(job->input.wall ? profile->wall_event : profile->main_event);
-    if (event < 0)
-        return event;
-    struct rs_export_options options = {
-        .event = (uint32_t)event,
-        .by_period = job->by_period,
-        .with_source = job->with_source,
+    const char *labels[CLI_MAX_REPEATS + 1] = {0};
+    memcpy(labels, job->format.labels.items, job->format.labels.count * sizeof *labels);
+    struct rs_profile_export_options options = {
+        .size = sizeof options,
+        .flags = (job->by_period ? RS_EXPORT_PERIODS : 0) | (job->with_source ? RS_EXPORT_SOURCE : 0),
         .title = job->title,
-        .labels = job->format.labels.items,
-        .label_count = job->format.labels.count,
-        .tally = recording->source->tally,
-        .warn = job->input.quiet ? NULL : warn,
+        .labels = labels,
     };
-    int result = rs_export(job->format.format, profile, &options, sink, error);
+    int result = rs_profile_export_to_sink(profile, sink, &options, error);
     if (result >= 0 && !job->input.quiet)
-        note_omissions(job, profile, options.event);
-    return result;
+        note_omissions(job, profile, rs_public_profile_of(profile)->event);
+    return result < 0 ? result : rs_sink_close(sink, error);
 }
 
 int cli_export_job_run(const struct cli_export_job *job, struct rs_error *error)
 {
-    struct cli_recording recording;
-    struct rs_sink sink = {0};
-    int result = cli_recording_open(&recording, &job->input, error);
-    if (result >= 0 && job->output && is_same_file(job->output, recording.path))
-        result = rs_fail(error, EINVAL, "%s is the recording itself; name another output", job->output);
+    if (job->output && is_same_file(job->output, cli_input_path(&job->input)))
+        return rs_fail(error, EINVAL, "%s is the recording itself; name another output", job->output);
     /* Before the long part, so that a bad path costs no wait. */
+    struct rs_sink sink = {0};
+    int result = rs_sink_open(&sink, job->output, error);
+    struct rs_profile *profile =
+        result < 0 ? NULL : cli_profile_load(&job->input, job->event, job->format.format->name, error);
     if (result >= 0)
-        result = rs_sink_open(&sink, job->output, error);
-    if (result >= 0)
-        result = load(job, &recording, error);
-    if (result >= 0)
-        result = write_profile(job, &recording, &sink, error);
-    if (result >= 0)
-        result = rs_sink_close(&sink, error);
+        result = profile ? write_profile(job, profile, &sink, error) : rs_negative(-error->code);
     rs_sink_abandon(&sink);
-    cli_recording_close(&recording);
+    rs_profile_close(profile);
     return result;
 }

@@ -95,12 +95,12 @@ static int run(const struct cli_command *command, char **argv)
 
     struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, settings.event);
     analysis.detail = RS_DETAIL_LINES;
-    struct cli_recording recording;
+    struct rs_loaded recording;
     struct rs_error error;
     int status = cli_recording_load(&recording, &settings.input, &analysis, &error) < 0
                      ? cli_fail(&error)
                      : annotate(&settings, recording.profile);
-    cli_recording_close(&recording);
+    rs_loaded_close(&recording);
     return status;
 }
 

@@ -57,7 +57,7 @@ static const struct cli_option options[] = {
     CLI_END,
 };
 
-static int load_side(const struct settings *settings, struct cli_recording *recording, struct rs_diff_side *side,
+static int load_side(const struct settings *settings, struct rs_loaded *recording, struct rs_diff_side *side,
                      struct rs_error *error)
 {
     struct cli_input input = settings->input;
@@ -116,7 +116,7 @@ static int write_diff(const struct settings *settings, const struct rs_diff *dif
     return result;
 }
 
-static int compare(const struct settings *settings, struct cli_recording *recordings, struct rs_diff *diff)
+static int compare(const struct settings *settings, struct rs_loaded *recordings, struct rs_diff *diff)
 {
     struct rs_error error;
     for (unsigned side = 0; side < RS_SIDES; side++)
@@ -150,11 +150,11 @@ static int run(const struct cli_command *command, char **argv)
         .children = settings.children,
         .shares = settings.shares,
     };
-    struct cli_recording recordings[RS_SIDES] = {0};
+    struct rs_loaded recordings[RS_SIDES] = {0};
     int status = compare(&settings, recordings, &diff);
     rs_diff_free(&diff);
     for (unsigned side = 0; side < RS_SIDES; side++)
-        cli_recording_close(&recordings[side]);
+        rs_loaded_close(&recordings[side]);
     return status;
 }
 

@@ -27,12 +27,12 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, NULL);
     analysis.group_unnamed = analysis.cores_apart = true;
     struct rs_report_options report = {.style = cli_stdout_style(settings.color)};
-    struct cli_recording recording;
+    struct rs_loaded recording;
     struct rs_error error;
     int result = cli_recording_load(&recording, &settings.input, &analysis, &error);
     if (result == 0)
         result = cli_show(&recording, CLI_HEADER_NONE, settings.json ? rs_info_json : rs_info_text, &report, &error);
-    cli_recording_close(&recording);
+    rs_loaded_close(&recording);
     return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
 }
 

@@ -72,47 +72,34 @@ static void warn(void *context RS_UNUSED, const char *message)
     cli_progress_note(message);
 }
 
-static const char *default_path(void)
+const char *cli_input_path(const struct cli_input *input)
 {
     struct stat status;
-    bool piped = fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
-    return piped ? "-" : "perf.data";
+    if (input->path)
+        return input->path;
+    return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
 }
 
-int cli_recording_open(struct cli_recording *recording, const struct cli_input *input, struct rs_error *error)
+static int check_path(const struct cli_input *input, struct rs_error *error)
 {
-    *recording = (struct cli_recording){.path = input->path ? input->path : default_path()};
-    if (strcmp(recording->path, "-") == 0 && isatty(STDIN_FILENO))
-        return rs_fail(error, EINVAL, "stdin is a terminal; pipe a recording in, or name one with -i FILE");
-    struct rs_file_source_settings file = {.path = recording->path, .warn = input->quiet ? NULL : warn};
-    recording->source = rs_file_source_open(&file, error);
-    if (!recording->source && !input->path && error->code == ENOENT)
+    const char *path = cli_input_path(input);
+    if (strcmp(path, "-") == 0)
+        return isatty(STDIN_FILENO)
+                   ? rs_fail(error, EINVAL, "stdin is a terminal; pipe a recording in, or name one with -i FILE")
+                   : 0;
+    if (!input->path && access(path, F_OK) < 0 && errno == ENOENT)
         return rs_fail(error, ENOENT, "there is no perf.data here; make one with 'ringside record', or pass -i FILE");
-    if (!recording->source)
-        return rs_negative(-error->code);
-
-    struct rs_objects_options objects = {
-        .header = recording->source->header,
-        .symfs = input->symfs,
-        .kallsyms = input->kallsyms,
-        .vmlinux = input->vmlinux,
-        .debuginfod = input->debuginfod,
-        .warn = file.warn,
-    };
-    recording->objects = rs_objects_new(&objects, error);
-    if (recording->objects)
-        recording->symbolizer = rs_symbolizer_new(recording->objects, error);
-    return recording->symbolizer ? 0 : rs_negative(-error->code);
+    return 0;
 }
 
-void cli_recording_close(struct cli_recording *recording)
+int cli_recording_open(struct rs_loaded *recording, const struct cli_input *input, struct rs_error *error)
 {
-    rs_profile_free(recording->profile);
-    rs_analysis_free(recording->analysis);
-    rs_symbolizer_free(recording->symbolizer);
-    rs_objects_free(recording->objects);
-    rs_source_close(recording->source);
-    *recording = (struct cli_recording){0};
+    *recording = (struct rs_loaded){0};
+    struct rs_file_source_settings file = {.path = cli_input_path(input), .warn = input->quiet ? NULL : warn};
+    struct rs_objects_options naming = {
+        .symfs = input->symfs, .kallsyms = input->kallsyms, .vmlinux = input->vmlinux, .debuginfod = input->debuginfod};
+    int result = check_path(input, error);
+    return result < 0 ? result : rs_loaded_open(recording, &file, naming, error);
 }
 
 struct rs_analysis_options cli_analysis_settings(const struct cli_input *input, const char *event)
@@ -128,36 +115,73 @@ struct rs_analysis_options cli_analysis_settings(const struct cli_input *input, 
     };
 }
 
-static int analyze(struct cli_recording *recording, const struct rs_analysis_options *options, struct rs_error *error)
+static void show_progress(void *context RS_UNUSED, uint64_t read, uint64_t total)
 {
-    recording->analysis = rs_analysis_new(recording->source, recording->objects, recording->symbolizer, options, error);
-    if (!recording->analysis)
-        return rs_negative(-error->code);
-    int result;
-    while ((result = rs_analysis_step(recording->analysis, error)) > 0)
-        cli_progress_update(recording->source->tally->bytes_done, recording->source->tally->bytes_total);
-    if (result < 0)
-        return result;
-    cli_progress_stage("finding names");
-    recording->profile = rs_analysis_take(recording->analysis, error);
-    return recording->profile ? 0 : rs_negative(-error->code);
+    if (read == total)
+        cli_progress_stage("finding names");
+    else
+        cli_progress_update(read, total);
 }
 
-int cli_recording_analyze(struct cli_recording *recording, const struct cli_input *input,
+/* True if it has started to show progress. */
+static bool begin_reading(const struct cli_input *input)
+{
+    const char *path = cli_input_path(input);
+    struct stat status;
+    /* The recorder at the other end of a pipe, and its program, share our terminal. */
+    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) < 0 ||
+        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return false;
+    cli_heap_expect((uint64_t)status.st_size, rs_pipeline_thread_count(input->threads));
+    if (!input->quiet)
+        cli_progress_start("reading");
+    return !input->quiet;
+}
+
+int cli_recording_analyze(struct rs_loaded *recording, const struct cli_input *input,
                           const struct rs_analysis_options *options, struct rs_error *error)
 {
-    cli_heap_expect(recording->source->tally->bytes_total, rs_pipeline_thread_count(options->threads));
-    /* The recorder at the other end of a pipe, and its program, share our terminal. */
-    bool shows_progress = !input->quiet && recording->source->tally->bytes_total;
-    if (shows_progress)
-        cli_progress_start("reading");
-    int result = analyze(recording, options, error);
+    bool shows_progress = begin_reading(input);
+    int result = rs_loaded_analyze(recording, options, shows_progress ? show_progress : NULL, NULL, error);
     if (shows_progress)
         cli_progress_stop();
     return result;
 }
 
-int cli_recording_load(struct cli_recording *recording, const struct cli_input *input,
+struct rs_profile *cli_profile_load(const struct cli_input *input, const char *event, const char *format,
+                                    struct rs_error *error)
+{
+    if (check_path(input, error) < 0)
+        return NULL;
+    bool shows_progress = begin_reading(input);
+    struct rs_profile_options options = {
+        .size = sizeof options,
+        .flags = (input->wall ? RS_PROFILE_WALL : 0) | (input->inline_frames ? 0 : RS_PROFILE_NO_INLINE) |
+                 (input->debuginfod ? RS_PROFILE_DEBUGINFOD : 0),
+        .event = event,
+        .format = format,
+        .comms = input->filter.comms,
+        .pids = input->filter.pids,
+        .tids = input->filter.tids,
+        .dsos = input->filter.dsos,
+        .symbols = input->filter.symbols,
+        .cpus = input->filter.cpus,
+        .time = input->filter.time,
+        .symfs = input->symfs,
+        .kallsyms = input->kallsyms,
+        .vmlinux = input->vmlinux,
+        .threads = input->threads,
+        .max_stack = input->max_stack,
+        .warn = input->quiet ? NULL : warn,
+        .progress = shows_progress ? show_progress : NULL,
+    };
+    struct rs_profile *profile = rs_profile_load(cli_input_path(input), &options, error);
+    if (shows_progress)
+        cli_progress_stop();
+    return profile;
+}
+
+int cli_recording_load(struct rs_loaded *recording, const struct cli_input *input,
                        const struct rs_analysis_options *options, struct rs_error *error)
 {
     int result = cli_recording_open(recording, input, error);

@@ -3,8 +3,10 @@
 #ifndef RS_CLI_READ_INPUT_H
 #define RS_CLI_READ_INPUT_H
 
+#include <ringside/profile.h>
+
 #include "cli/options.h"
-#include "profile/analysis.h"
+#include "profile/loaded.h"
 
 /* Start from CLI_INPUT_DEFAULTS, and add CLI_GROUP(struct settings, input, cli_input_options) to the command. */
 struct cli_input {
@@ -22,30 +24,25 @@ struct cli_input {
 /* -i and the rest; the rest alone, for a command whose files are operands; and only those that find names. */
 extern const struct cli_option cli_input_options[], cli_analysis_options[], cli_naming_options[];
 
-/* All zeroes is closed. */
-struct cli_recording {
-    const char *path;
-    struct rs_source *source;
-    struct rs_objects *objects;
-    struct rs_symbolizer *symbolizer;
-    struct rs_analysis *analysis;
-    struct rs_profile *profile;
-};
-
 /* Opens the source, objects and symbolizer, which print their warnings. Close it after a failure too. */
-int cli_recording_open(struct cli_recording *recording, const struct cli_input *input, struct rs_error *error);
-/* Frees everything, the profile included. */
-void cli_recording_close(struct cli_recording *recording);
+int cli_recording_open(struct rs_loaded *recording, const struct cli_input *input, struct rs_error *error);
 
 /* What the flags ask for, with stacks. A command then sets the detail, timeline and so on that it needs. */
 struct rs_analysis_options cli_analysis_settings(const struct cli_input *input, const char *event);
 
 /* Reads an open recording into `recording->profile`, with progress on a terminal. */
-int cli_recording_analyze(struct cli_recording *recording, const struct cli_input *input,
+int cli_recording_analyze(struct rs_loaded *recording, const struct cli_input *input,
                           const struct rs_analysis_options *options, struct rs_error *error);
 /* Opens and analyzes. */
-int cli_recording_load(struct cli_recording *recording, const struct cli_input *input,
+int cli_recording_load(struct rs_loaded *recording, const struct cli_input *input,
                        const struct rs_analysis_options *options, struct rs_error *error);
+
+/* The same through the public interface, for rs_profile_close. `format` is the one to be written. */
+struct rs_profile *cli_profile_load(const struct cli_input *input, const char *event, const char *format,
+                                    struct rs_error *error);
+
+/* The file that the flags name, or the default. */
+const char *cli_input_path(const struct cli_input *input);
 
 /*
  * Every reading command starts here. Takes a lone operand as the file. Exits with a message if there are more, or if a

@@ -194,12 +194,12 @@ static int run(const struct cli_command *command, char **argv)
     enum cli_header_detail header = settings.show_info                        ? CLI_HEADER_EXTENDED
                                     : settings.header || settings.header_only ? CLI_HEADER_BRIEF
                                                                               : CLI_HEADER_NONE;
-    struct cli_recording recording;
+    struct rs_loaded recording;
     int result = layout ? cli_recording_load(&recording, &settings.input, &analysis, &error)
                         : cli_recording_open(&recording, &settings.input, &error);
     if (result == 0)
         result = cli_show(&recording, header, layout, &settings.report, &error);
-    cli_recording_close(&recording);
+    rs_loaded_close(&recording);
     return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
 }
 

@@ -73,7 +73,7 @@ static void settle(struct settings *settings)
                       (settings->cgroups ? BIT(CGROUP) : 0) | (settings->bpf ? BIT(KSYMBOL) | BIT(BPF_EVENT) : 0);
 }
 
-static int print_samples(const struct settings *settings, const struct cli_recording *recording, struct rs_sink *sink,
+static int print_samples(const struct settings *settings, const struct rs_loaded *recording, struct rs_sink *sink,
                          struct rs_error *error)
 {
     const struct rs_tally *tally = recording->source->tally;
@@ -112,7 +112,7 @@ static int run(const struct cli_command *command, char **argv)
         return cli_wrong_usage(command, "the header is not JSON; 'ringside info --json' has its facts");
     settle(&settings);
 
-    struct cli_recording recording;
+    struct rs_loaded recording;
     struct rs_error error;
     struct rs_sink sink;
     rs_sink_over(&sink, STDOUT_FILENO);
@@ -124,7 +124,7 @@ static int run(const struct cli_command *command, char **argv)
     if (result == 0)
         result = rs_sink_close(&sink, &error);
     rs_sink_abandon(&sink);
-    cli_recording_close(&recording);
+    rs_loaded_close(&recording);
     return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
 }
 

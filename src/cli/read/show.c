@@ -5,7 +5,7 @@
 
 #include "stream/source.h"
 
-int cli_show(const struct cli_recording *recording, enum cli_header_detail header, rs_report_fn *write,
+int cli_show(const struct rs_loaded *recording, enum cli_header_detail header, rs_report_fn *write,
              const struct rs_report_options *options, struct rs_error *error)
 {
     struct rs_sink sink;

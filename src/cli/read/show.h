@@ -13,7 +13,7 @@ enum cli_header_detail {
 };
 
 /* Writes a loaded recording to stdout. With a NULL `write` it needs only to be open, and gives just the header. */
-int cli_show(const struct cli_recording *recording, enum cli_header_detail header, rs_report_fn *write,
+int cli_show(const struct rs_loaded *recording, enum cli_header_detail header, rs_report_fn *write,
              const struct rs_report_options *options, struct rs_error *error);
 
 #endif

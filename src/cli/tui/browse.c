@@ -11,7 +11,7 @@
 #include "output/text/summary.h"
 #include "stream/source.h"
 
-static int browse(const struct cli_recording *recording, uint32_t event, bool by_total, struct rs_error *error)
+static int browse(const struct rs_loaded *recording, uint32_t event, bool by_total, struct rs_error *error)
 {
     struct rs_buffer title = {0};
     rs_buffer_printf(&title, "%s: ", recording->path);
@@ -43,13 +43,13 @@ int cli_browse_recording(const struct cli_command *command, const struct cli_inp
         return cli_wrong_usage(command, "--tui needs a terminal; leave it out to get text");
     struct rs_analysis_options analysis = cli_analysis_settings(input, event);
     analysis.group_unnamed = true;
-    struct cli_recording recording;
+    struct rs_loaded recording;
     struct rs_error error;
     int result = cli_recording_load(&recording, input, &analysis, &error);
     if (result >= 0 && event)
         result = rs_export_find_event(recording.profile, event, &error);
     if (result >= 0)
         result = browse(&recording, event ? (uint32_t)result : RS_NONE, by_total, &error);
-    cli_recording_close(&recording);
+    rs_loaded_close(&recording);
     return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
 }
