@@ -33,8 +33,10 @@ enum rs_flight_flag {
     RS_FLIGHT_FRAME_POINTERS = 1 << 1,
     /* Record every CPU, not a process. */
     RS_FLIGHT_WHOLE_MACHINE = 1 << 2,
-    /* Never attach to the target with ptrace. An ordinary user's crash snapshots then lack the faulting stack. */
+    /* Never attach to the target with ptrace. This is the default, and overrides the next flag. */
     RS_FLIGHT_NO_PTRACE = 1 << 3,
+    /* Without privilege, trace the target to get the stack at any fatal signal. That can cut its system calls short. */
+    RS_FLIGHT_PTRACE = 1 << 4,
 };
 
 /* Set `size` and `directory`; zero is the default for the rest. Times are nanoseconds. The strings are copied. */

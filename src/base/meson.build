@@ -10,5 +10,6 @@ base_sources = files(
   'parse.c',
   'sized.c',
   'string_table.c',
+  'thread.c',
   'vector.c',
 )

@@ -18,11 +18,18 @@
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
     FIELD_PARENT = 4,
+    FIELD_FLAGS = 9,
     FIELD_USER_TICKS = 14,
     FIELD_SYSTEM_TICKS,
     FIELD_CHILDREN_USER_TICKS,
     FIELD_CHILDREN_SYSTEM_TICKS,
     FIELD_CPU = 39,
+};
+
+/* The kernel's PF_ flags. */
+enum {
+    FLAG_EXITING = 0x4,
+    FLAG_SIGNALED = 0x400,
 };
 
 bool rs_task_status_read(pid_t pid, pid_t tid, struct rs_task_status *status)
@@ -44,6 +51,7 @@ bool rs_task_status_read(pid_t pid, pid_t tid, struct rs_task_status *status)
     for (size_t i = FIELD_PARENT; i <= FIELD_CPU; i++)
         fields[i] = strtoull(at, &at, 10);
     status->parent = (pid_t)fields[FIELD_PARENT];
+    status->is_dying = fields[FIELD_FLAGS] & (FLAG_EXITING | FLAG_SIGNALED);
     status->cpu = (int)fields[FIELD_CPU];
     status->user_ticks = fields[FIELD_USER_TICKS] + fields[FIELD_CHILDREN_USER_TICKS];
     status->system_ticks = fields[FIELD_SYSTEM_TICKS] + fields[FIELD_CHILDREN_SYSTEM_TICKS];

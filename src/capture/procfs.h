@@ -12,7 +12,8 @@
 
 struct rs_task_status {
     char name[16];
-    char state; /* R, S, D, Z... */
+    char state;    /* R, S, D, Z... */
+    bool is_dying; /* it exits, or has taken a fatal signal and may be dumping core */
     pid_t parent;
     int cpu;
     uint64_t user_ticks, system_ticks; /* with those of the children that it waited for */

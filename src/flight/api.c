@@ -7,7 +7,8 @@
 #include "capture/cgroup.h"
 #include "flight/state.h"
 
-#define KNOWN_FLAGS (RS_FLIGHT_OFF_CPU | RS_FLIGHT_FRAME_POINTERS | RS_FLIGHT_WHOLE_MACHINE | RS_FLIGHT_NO_PTRACE)
+#define KNOWN_FLAGS                                                                                                    \
+    (RS_FLIGHT_OFF_CPU | RS_FLIGHT_FRAME_POINTERS | RS_FLIGHT_WHOLE_MACHINE | RS_FLIGHT_NO_PTRACE | RS_FLIGHT_PTRACE)
 
 struct rs_flight_owner {
     struct rs_flight_options options; /* only its callbacks last */
@@ -103,7 +104,8 @@ static struct rs_flight *start(struct rs_flight_owner *owner, struct rs_error *e
         .max_bytes = options->max_bytes,
         .triggers = owner->triggers,
         .trigger_count = owner->trigger_count,
-        .no_ptrace = options->flags & RS_FLIGHT_NO_PTRACE,
+        .ptrace = (options->flags & (RS_FLIGHT_PTRACE | RS_FLIGHT_NO_PTRACE)) == RS_FLIGHT_PTRACE ? RS_PTRACE_ALWAYS
+                                                                                                  : RS_PTRACE_NEVER,
         .parser = owner->parser,
         .on_snapshot = on_snapshot,
         .warn = warn,

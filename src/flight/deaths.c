@@ -23,7 +23,7 @@ struct process_info {
 #define GET_PROCESS_INFO _IOWR(0xff, 11, struct process_info)
 #define INFO_HAS_EXIT_CODE (1U << 3)
 
-void rs_deaths_watch(struct rs_deaths *deaths, pid_t pid)
+static void watch(struct rs_deaths *deaths, pid_t pid)
 {
     if (deaths->processes.count >= MAX_WATCHED || rs_map_find(&deaths->processes, (uint32_t)pid))
         return;
@@ -35,6 +35,24 @@ void rs_deaths_watch(struct rs_deaths *deaths, pid_t pid)
     }
     rs_map_remove(&deaths->processes, (uint32_t)pid);
     rs_file_close(&fd);
+}
+
+void rs_deaths_watch(struct rs_deaths *deaths, pid_t pid)
+{
+    pthread_mutex_lock(&deaths->lock);
+    watch(deaths, pid);
+    pthread_mutex_unlock(&deaths->lock);
+}
+
+static int descriptor_of(struct rs_deaths *deaths, pid_t pid, bool forgets)
+{
+    pthread_mutex_lock(&deaths->lock);
+    const struct rs_map_entry *entry = rs_map_find(&deaths->processes, (uint32_t)pid);
+    int fd = entry ? (int)entry->value : -1;
+    if (forgets)
+        rs_map_remove(&deaths->processes, (uint32_t)pid);
+    pthread_mutex_unlock(&deaths->lock);
+    return fd;
 }
 
 static bool read_zombie_status(pid_t pid, int *status)
@@ -62,22 +80,21 @@ static int fatal_signal(int fd, pid_t pid)
 bool rs_deaths_next(struct rs_deaths *deaths, pid_t *pid, int *signal_number)
 {
     struct epoll_event event;
-    if (!deaths->processes.count || epoll_wait(deaths->epoll, &event, 1, 0) <= 0)
+    if (epoll_wait(deaths->epoll, &event, 1, 0) <= 0)
         return false;
     *pid = (pid_t)event.data.u32;
-    int fd = (int)rs_map_find(&deaths->processes, event.data.u32)->value;
+    int fd = descriptor_of(deaths, *pid, true);
     *signal_number = fatal_signal(fd, *pid);
     epoll_ctl(deaths->epoll, EPOLL_CTL_DEL, fd, NULL);
     close(fd);
-    rs_map_remove(&deaths->processes, event.data.u32);
     return true;
 }
 
-void rs_deaths_await(const struct rs_deaths *deaths, pid_t pid)
+void rs_deaths_await(struct rs_deaths *deaths, pid_t pid)
 {
-    const struct rs_map_entry *entry = rs_map_find(&deaths->processes, (uint32_t)pid);
-    if (entry)
-        poll(&(struct pollfd){(int)entry->value, POLLIN}, 1, LONGEST_EXIT_MS);
+    int fd = descriptor_of(deaths, pid, false);
+    if (fd >= 0)
+        poll(&(struct pollfd){fd, POLLIN}, 1, LONGEST_EXIT_MS);
 }
 
 void rs_deaths_free(struct rs_deaths *deaths)

@@ -52,11 +52,8 @@ static int hear_tracer(struct rs_flight *flight, struct rs_error *error)
         else if (report->kind == RS_TRACER_SIGNAL && rs_crash_watcher_take_report(flight->crash, report) < 0)
             result = rs_fail_memory(error);
         else if (report->kind == RS_TRACER_LEFT)
-            rs_flight_warn(
-                &flight->around,
-                "process %d uses LeakSanitizer, which fails under ptrace, so a crash's snapshot will lack the "
-                "faulting stack",
-                report->pid);
+            rs_flight_warn(&flight->around,
+                           "process %d uses LeakSanitizer, which fails under ptrace, so it is not traced", report->pid);
     }
     return result;
 }
@@ -89,6 +86,8 @@ static void fire_exit(struct rs_flight *flight)
 /* Brings every source of triggers up to date. */
 static int look_around(struct rs_flight *flight, struct rs_error *error)
 {
+    if (flight->crash && rs_crash_watcher_collect_deaths(flight->crash) < 0)
+        return rs_fail_memory(error);
     int result = hear_tracer(flight, error);
     if (result == 0)
         result = rs_flight_catch_up(flight, error);

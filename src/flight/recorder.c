@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/thread.h"
 #include "count/privileged.h"
+#include "flight/exits.h"
 #include "flight/overwrite.h"
 #include "flight/state.h"
 #include "flight/watch_crash.h"
@@ -45,12 +46,23 @@ static int choose_limits(struct rs_flight_settings *settings, struct rs_error *e
     return 0;
 }
 
+/* x86-64 has four, and arm64 seldom has fewer. The triggers that were asked for come first. */
+static bool leaves_a_breakpoint(const struct rs_flight_settings *settings)
+{
+    size_t needed = 0;
+    for (size_t i = 0; i < settings->trigger_count; i++)
+        needed += settings->triggers[i].kind == RS_TRIGGER_SLOW ? 1 + RS_MAX_EXITS
+                                                                : settings->triggers[i].kind == RS_TRIGGER_CALL;
+    return needed <= RS_MAX_EXITS;
+}
+
 static struct rs_watcher *make_watcher(struct rs_flight *flight, const struct rs_trigger *trigger,
                                        struct rs_error *error)
 {
     switch (trigger->kind) {
     case RS_TRIGGER_CRASH:
-        return flight->crash = rs_crash_watcher_new(trigger, &flight->around, flight->settings.parser, error);
+        return flight->crash = rs_crash_watcher_new(trigger, &flight->around, flight->settings.parser,
+                                                    leaves_a_breakpoint(&flight->settings), error);
     case RS_TRIGGER_EVENT:
         return rs_event_watcher_new(trigger, &flight->around, flight->settings.parser, error);
     case RS_TRIGGER_CPU:
@@ -164,24 +176,29 @@ static void start_tracer(struct rs_flight *flight)
     struct rs_tracer_settings settings = {
         .processes = launches ? &target->command : target->processes.items,
         .process_count = launches ? 1 : target->processes.count,
-        .reports_signals = flight->crash && !rs_crash_watcher_sees_signals(flight->crash),
+        .reports_signals = flight->settings.ptrace == RS_PTRACE_ALWAYS && flight->crash &&
+                           !rs_crash_watcher_sees_signals(flight->crash),
         .before_exec = launches,
     };
-    for (size_t i = 0; i < flight->watcher_count; i++)
+    bool watches_calls = false;
+    for (size_t i = 0; i < flight->watcher_count; i++) {
         settings.holds_start |= launches && flight->watchers[i]->awaits_code;
-    if (flight->settings.no_ptrace || !(settings.reports_signals || settings.holds_start))
+        watches_calls |= flight->watchers[i]->awaits_code && flight->watchers[i] != flight->crash;
+    }
+    if (flight->settings.ptrace == RS_PTRACE_NEVER || !(settings.reports_signals || settings.holds_start))
         return;
     struct rs_error error;
     if (!settings.process_count)
-        rs_error_set(&error, EPERM, "this user may not use the signal:signal_deliver tracepoint");
+        rs_error_set(&error, EPERM, "it needs a command or -p");
     else if (launches && geteuid() != 0 && rs_program_changes_credentials(target->command_path))
         rs_error_set(&error, EPERM, "%s would lose its privileges under ptrace", target->command_path);
     else if (rs_tracer_start(&flight->tracer, &settings, &error) == 0)
         return;
-    rs_flight_warn(&flight->around, "%s: %s",
-                   settings.reports_signals ? "a crash's snapshot will lack the faulting stack"
-                                            : "calls in the command's first moments may be missed",
-                   error.message);
+    if (settings.reports_signals || watches_calls)
+        rs_flight_warn(&flight->around, "%s: %s",
+                       settings.reports_signals ? "going on without ptrace"
+                                                : "calls in the command's first moments may be missed",
+                       error.message);
 }
 
 static uint32_t find_wait_event(const struct rs_plan *plan)

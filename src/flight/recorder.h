@@ -27,13 +27,19 @@ struct rs_snapshot_summary {
     bool shortened; /* by the cap on memory, or by the size of the rings */
 };
 
+enum rs_ptrace_use {
+    RS_PTRACE_AT_START, /* a command is held while it loads, and let go before its own code runs */
+    RS_PTRACE_NEVER,
+    RS_PTRACE_ALWAYS, /* also to see fatal signals, where the tracepoint is closed */
+};
+
 /* Zero is the default, as in struct rs_flight_options. The strings need last only for rs_flight_new. */
 struct rs_flight_settings {
     const char *directory;
     uint64_t window, after, burst, max_memory, max_files, max_bytes;
     const struct rs_trigger *triggers;
     size_t trigger_count;
-    bool no_ptrace;
+    enum rs_ptrace_use ptrace;
     struct rs_event_parser *parser; /* for the triggers' events; outlives the session */
     struct rs_snapshot_form form;
     /* On any of the recorder's threads. They may be NULL. */

@@ -100,6 +100,19 @@ void rs_tracee_undo_interruption(pid_t tid RS_UNUSED)
 #endif
 }
 
+bool rs_tracee_has_linker(pid_t pid)
+{
+    unsigned long pairs[64][2];
+    int fd = open_in_proc(pid, "auxv");
+    ssize_t size = fd < 0 ? 0 : read(fd, pairs, sizeof pairs);
+    rs_file_close(&fd);
+    /* A 32-bit program's pairs are smaller, and its system calls have other numbers, so it too is let go. */
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof *pairs; i++)
+        if (pairs[i][0] == AT_BASE)
+            return pairs[i][1] != 0;
+    return false;
+}
+
 bool rs_tracee_checks_leaks(pid_t pid, void *scratch, size_t size)
 {
     /* The dynamic symbols' names are near the start of a program, even a large one. */

@@ -21,6 +21,9 @@ void rs_tracee_capture(pid_t tid, struct rs_tracer_report *report);
  */
 void rs_tracee_undo_interruption(pid_t tid);
 
+/* Straight after an exec. */
+bool rs_tracee_has_linker(pid_t pid);
+
 /* LeakSanitizer attaches to its own threads at exit, and fails the program if it cannot. `scratch` is overwritten. */
 bool rs_tracee_checks_leaks(pid_t pid, void *scratch, size_t size);
 

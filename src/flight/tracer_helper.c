@@ -25,10 +25,12 @@
 #endif
 
 #define SYSCALL_STOP (SIGTRAP | 0x80)
-/* A dynamic linker needs some ten for each library. Other run-times never give the sign that it is done. */
+/* A dynamic linker needs some ten for each library. One that we do not know may never give the sign that it is done. */
 #define MAX_HELD_SYSCALLS 4000
 /* A recorder that is stopped must not hold the command for ever. */
 #define LONGEST_HOLD_MS 20000
+/* Attaching waits for an exec, which may itself wait for us to collect the threads that it has ended. */
+#define LONGEST_ATTACH_SECONDS 5
 
 struct helper {
     const struct rs_tracer_settings *settings;
@@ -160,11 +162,16 @@ static void on_syscall(struct helper *helper, pid_t pid)
 
 static void on_exec(struct helper *helper, pid_t pid)
 {
-    if ((helper->must_leave = checks_leaks(helper, pid)))
+    if (checks_leaks(helper, pid)) {
+        helper->must_leave = true;
         send_report(helper, RS_TRACER_LEFT, pid, 0);
+    }
     if (helper->start == BEFORE_EXEC) {
         helper->start = STEPPING;
         hold(helper, pid);
+        /* Without a dynamic linker, the next instruction is the program's own. */
+        if (helper->start == STEPPING && !rs_tracee_has_linker(pid))
+            stop_holding(helper, pid);
     }
 }
 
@@ -202,21 +209,33 @@ static void on_stop(struct helper *helper, pid_t tid, int code)
     ptrace(leaves ? PTRACE_DETACH : helper->start == STEPPING ? PTRACE_SYSCALL : PTRACE_CONT, tid, NULL, (long)passed);
 }
 
-/* False when no thread is left to trace. */
-static bool serve_stops(struct helper *helper)
+/* 1 when it has served a thread, 0 when none waits, and -1 when none is left to trace. */
+static int serve_one(struct helper *helper)
 {
-    for (;;) {
-        siginfo_t info = {0};
-        /* Collecting a stop would clear its signal, which would then be lost if this process were killed. */
-        if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) < 0)
-            return false;
-        if (!info.si_pid)
-            return true;
-        if (info.si_code == CLD_TRAPPED)
-            on_stop(helper, info.si_pid, info.si_status);
-        else
-            waitpid(info.si_pid, NULL, __WALL | WNOHANG);
-    }
+    siginfo_t info = {0};
+    /* Collecting a stop would clear its signal, which would then be lost if this process were killed. */
+    if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) < 0)
+        return -1;
+    if (!info.si_pid)
+        return 0;
+    /* A thread that has taken its leader's id in an exec obeys no request until that stop is collected. */
+    if (info.si_code != CLD_TRAPPED || info.si_status >> 8 == PTRACE_EVENT_EXEC)
+        waitpid(info.si_pid, NULL, __WALL | WNOHANG);
+    if (info.si_code == CLD_TRAPPED)
+        on_stop(helper, info.si_pid, info.si_status);
+    return 1;
+}
+
+static void attach_in_time(const struct helper *helper)
+{
+    sigset_t timeout;
+    sigemptyset(&timeout);
+    sigaddset(&timeout, SIGALRM);
+    signal(SIGALRM, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &timeout, NULL);
+    alarm(LONGEST_ATTACH_SECONDS);
+    attach(helper);
+    alarm(0);
 }
 
 void rs_tracer_run(int socket, const struct rs_tracer_settings *settings, struct rs_tracer_report *report)
@@ -230,13 +249,17 @@ void rs_tracer_run(int socket, const struct rs_tracer_settings *settings, struct
     sigset_t child;
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
-    struct pollfd waits[] = {{signalfd(-1, &child, SFD_NONBLOCK), POLLIN}, {socket, POLLRDHUP}};
+    /* The socket may outlive the recorder, in a child that its process has forked. */
+    struct pollfd waits[] = {{signalfd(-1, &child, SFD_NONBLOCK), POLLIN},
+                             {socket, POLLRDHUP},
+                             {(int)syscall(SYS_pidfd_open, getppid(), 0), POLLIN}};
     if (waits[0].fd < 0)
         _exit(1);
-    attach(&helper);
-    while (serve_stops(&helper) && poll(waits, RS_COUNT_OF(waits), -1) >= 0 && !waits[1].revents) {
+    attach_in_time(&helper);
+    for (int served; (served = serve_one(&helper)) >= 0 && poll(waits, RS_COUNT_OF(waits), served ? 0 : -1) >= 0 &&
+                     !waits[1].revents && !waits[2].revents;) {
         struct signalfd_siginfo taken;
-        if (read(waits[0].fd, &taken, sizeof taken) < 0 && errno != EAGAIN)
+        if (waits[0].revents && read(waits[0].fd, &taken, sizeof taken) < 0 && errno != EAGAIN)
             break;
     }
     _exit(0);

@@ -45,6 +45,7 @@ struct rs_firing {
     uint64_t start;    /* of a slow call; otherwise 0 */
     uint32_t pid, tid; /* 0 when it concerns no thread */
     int signal;        /* of a crash */
+    const char *stack; /* of a crash: constant text on where its last sample came from, or NULL when it has none */
 };
 
 struct rs_firing rs_firing_of(enum rs_trigger_kind kind, const char *text, uint64_t time);

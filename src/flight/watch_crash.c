@@ -8,6 +8,7 @@
 #include "base/cursor.h"
 #include "base/file.h"
 #include "codec/encode.h"
+#include "flight/crash_stack.h"
 #include "flight/deaths.h"
 #include "flight/signals.h"
 #include "perfdata/tracing.h"
@@ -20,12 +21,15 @@
 
 /* A signal that reached a thread with no handler for it. */
 struct fatal_signal {
-    uint64_t time;
-    pid_t pid, tid;
+    pid_t pid;
     int number;
-    uint32_t cpu;
-    RS_VECTOR(uint64_t) chain;    /* from PERF_CONTEXT_USER on; empty when unknown */
+    struct rs_crash_stack stack;  /* its time is always set */
     struct rs_tracer_report *raw; /* a copy, until the records before it are taken and it can be unwound */
+};
+
+struct death {
+    pid_t pid;
+    int signal_number;
 };
 
 struct crash_watcher {
@@ -34,6 +38,10 @@ struct crash_watcher {
     bool sees_signals, saw_target_crash;
     uint32_t number_offset; /* in the tracepoint's data */
     struct rs_deaths deaths;
+    RS_VECTOR(struct death) dead; /* until the records before their deaths are taken */
+    struct perf_event_attr faults;
+    struct rs_raise_sites sites; /* its log is NULL unless that stands in for the tracepoint */
+    bool may_set_breakpoint, told_of_pause, told_of_breakpoint;
     RS_VECTOR(struct fatal_signal) reported; /* by the tracer, oldest first */
     /*
      * Signals that dump no core. The kernel also ends threads with those at a normal exit or an exec, so the
@@ -51,7 +59,7 @@ static struct crash_watcher *self_of(const struct rs_watcher *watcher)
 
 static void free_signal(struct fatal_signal *fatal)
 {
-    rs_vector_free(&fatal->chain);
+    rs_vector_free(&fatal->stack.chain);
     free(fatal->raw);
 }
 
@@ -69,26 +77,41 @@ static int add_last_sample(struct crash_watcher *self, const struct fatal_signal
     const struct rs_surroundings *around = self->watcher.around;
     const struct rs_header_event *event = &around->stage->header.events.items[0];
     struct rs_moment moment = {.time = time};
-    if (fatal->chain.count < 2 || rs_chain_is_marker(fatal->chain.items[1]))
-        return 0;
     struct rs_sample sample = {
         .misc = PERF_RECORD_MISC_USER,
-        .ip = fatal->chain.items[1],
+        .ip = fatal->stack.chain.items[1],
         .pid = (uint32_t)fatal->pid,
-        .tid = (uint32_t)fatal->tid,
+        .tid = (uint32_t)fatal->stack.tid,
         .time = time,
         .id = event->ids.items[0],
-        .cpu = fatal->cpu,
+        .cpu = fatal->stack.cpu,
         .period = 1,
-        .callchain = fatal->chain.items,
-        .callchain_count = (uint32_t)fatal->chain.count,
+        .callchain = fatal->stack.chain.items,
+        .callchain_count = (uint32_t)fatal->stack.chain.count,
     };
     self->record.size = 0;
-    if (rs_machine_task(around->stage->machine, fatal->pid, fatal->tid, &moment.task, NULL) < 0 ||
+    if (rs_machine_task(around->stage->machine, fatal->pid, fatal->stack.tid, &moment.task, NULL) < 0 ||
         rs_encode_sample(&self->record, &event->layout, &sample) < 0)
         return -ENOMEM;
     moment.record = (const void *)self->record.data;
     return rs_history_add(around->history, &moment);
+}
+
+static void explain_absence(const struct crash_watcher *self, const struct fatal_signal *fatal)
+{
+    const char *why = "only page faults and calls of raise() or abort() are seen without privilege";
+    if (!self->sites.log)
+        return;
+    if ((fatal->number == SIGSEGV || fatal->number == SIGBUS) &&
+        rs_fault_log_status(self->sites.log).paused_until + RS_SECOND > fatal->stack.time)
+        why = "page faults came too fast to watch them all";
+    else if (fatal->number == SIGABRT && !self->may_set_breakpoint)
+        why = "the other triggers leave no hardware breakpoint for abort()";
+    rs_flight_warn(self->watcher.around, "the stack at which process %d got its signal is not known: %s; %s",
+                   fatal->pid, why,
+                   was_named(self->watcher.around->target, fatal->pid) && fatal->number != SIGKILL
+                       ? "--ptrace sees this signal, and so does root"
+                       : "root sees every signal");
 }
 
 static int fire(struct crash_watcher *self, const struct fatal_signal *fatal)
@@ -96,17 +119,21 @@ static int fire(struct crash_watcher *self, const struct fatal_signal *fatal)
     if (self->dying.count >= MAX_DYING)
         rs_map_free(&self->dying);
     struct rs_map_entry *dying = rs_map_insert(&self->dying, (uint32_t)fatal->pid);
-    if (!dying || (dying->value && fatal->time < dying->value + DYING_TIME))
+    if (!dying || (dying->value && fatal->stack.time < dying->value + DYING_TIME))
         return dying ? 0 : -ENOMEM;
-    uint64_t time = dying->value = RS_MAX(fatal->time, self->watcher.around->history->newest);
+    uint64_t time = dying->value = RS_MAX(fatal->stack.time, self->watcher.around->history->newest);
 
     struct rs_firing firing = rs_firing_of(RS_TRIGGER_CRASH, NULL, time);
     firing.pid = (uint32_t)fatal->pid;
-    firing.tid = (uint32_t)fatal->tid;
+    firing.tid = (uint32_t)fatal->stack.tid;
     firing.signal = fatal->number;
+    bool has_stack = fatal->stack.chain.count >= 2 && !rs_chain_is_marker(fatal->stack.chain.items[1]);
+    firing.stack = has_stack ? fatal->stack.source : NULL;
     self->saw_target_crash |= was_named(self->watcher.around->target, fatal->pid);
     rs_flight_fire(self->watcher.around, &firing);
-    return add_last_sample(self, fatal, time);
+    if (!has_stack)
+        explain_absence(self, fatal);
+    return has_stack ? add_last_sample(self, fatal, time) : 0;
 }
 
 static struct fatal_signal *find_unconfirmed(const struct crash_watcher *self, pid_t pid)
@@ -124,7 +151,7 @@ static int take_signal(struct crash_watcher *self, struct fatal_signal *fatal)
     struct fatal_signal *earlier = find_unconfirmed(self, fatal->pid);
     if (rs_signal_dumps_core(fatal->number)) {
         result = fire(self, fatal);
-    } else if (earlier && (earlier->tid != earlier->pid || fatal->tid == fatal->pid)) {
+    } else if (earlier && (earlier->stack.tid != earlier->pid || fatal->stack.tid == fatal->pid)) {
         free_signal(earlier);
         *earlier = *fatal;
         return 0;
@@ -140,30 +167,35 @@ static int take_signal(struct crash_watcher *self, struct fatal_signal *fatal)
 int rs_crash_watcher_take_death(struct rs_watcher *watcher, pid_t pid, int signal_number)
 {
     struct crash_watcher *self = self_of(watcher);
-    if (!signal_number || (!rs_signal_dumps_core(signal_number) && !was_named(watcher->around->target, pid)))
-        return 0;
+    if (!rs_signal_dumps_core(signal_number) && !was_named(watcher->around->target, pid))
+        signal_number = 0;
+    struct fatal_signal found = {pid, signal_number};
+    if (self->sites.log)
+        found.stack = rs_crash_stack_find(&self->sites, pid, signal_number);
+    found.stack.time = found.stack.source ? found.stack.time : rs_now();
     const struct fatal_signal *seen = find_unconfirmed(self, pid);
-    struct fatal_signal fatal = seen ? *seen : (struct fatal_signal){rs_now(), pid};
-    fatal.number = signal_number;
-    return fire(self, &fatal);
+    struct fatal_signal fatal = {pid, signal_number, seen ? seen->stack : found.stack};
+    int result = signal_number ? fire(self, &fatal) : 0;
+    free_signal(&found);
+    return result;
 }
 
-/* Leaves out the kernel's frames, which only show the signal being delivered. */
-static bool copy_user_chain(struct fatal_signal *fatal, const uint64_t *chain, size_t count)
+int rs_crash_watcher_collect_deaths(struct rs_watcher *watcher)
 {
-    for (size_t i = 0; i < count; i++)
-        if ((fatal->chain.count || chain[i] == (uint64_t)PERF_CONTEXT_USER) && !rs_vector_push(&fatal->chain, chain[i]))
-            return false;
-    return true;
+    struct crash_watcher *self = self_of(watcher);
+    for (struct death death; rs_deaths_next(&self->deaths, &death.pid, &death.signal_number);)
+        if (!rs_vector_push(&self->dead, death))
+            return -ENOMEM;
+    return 0;
 }
 
 static int take_tracepoint(struct crash_watcher *self, const struct rs_sample *sample)
 {
     struct rs_cursor data = rs_cursor_over(sample->raw, sample->raw_size, false);
     rs_cursor_seek(&data, self->number_offset);
-    struct fatal_signal fatal = {sample->time, (pid_t)sample->pid, (pid_t)sample->tid, (int)rs_cursor_u32(&data),
-                                 sample->cpu};
-    if (copy_user_chain(&fatal, sample->callchain, sample->callchain_count))
+    struct fatal_signal fatal = {
+        (pid_t)sample->pid, (int)rs_cursor_u32(&data), {"signal", sample->time, (pid_t)sample->tid, sample->cpu}};
+    if (rs_crash_stack_set_chain(&fatal.stack, sample->callchain, sample->callchain_count))
         return take_signal(self, &fatal);
     free_signal(&fatal);
     return -ENOMEM;
@@ -173,7 +205,7 @@ static bool unwind_report(const struct rs_stage *stage, struct fatal_signal *fat
 {
     static const struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER};
     struct rs_task task;
-    if (!fatal->raw->has_registers || rs_machine_task(stage->machine, fatal->pid, fatal->tid, &task, NULL) < 0)
+    if (!fatal->raw->has_registers || rs_machine_task(stage->machine, fatal->pid, fatal->stack.tid, &task, NULL) < 0)
         return true;
     struct rs_sample sample = {
         .fields = attr.sample_type,
@@ -185,19 +217,19 @@ static bool unwind_report(const struct rs_stage *stage, struct fatal_signal *fat
                       fatal->raw->registers},
     };
     struct rs_chain chain = rs_unwind(stage->unwinder, task.user, &attr, &sample);
-    return copy_user_chain(fatal, chain.entries, chain.count);
+    return rs_crash_stack_set_chain(&fatal->stack, chain.entries, chain.count);
 }
 
 static int take_reports_until(struct crash_watcher *self, uint64_t time)
 {
     int result = 0;
-    while (!result && self->reported.count && self->reported.items[0].time <= time) {
+    while (!result && self->reported.count && self->reported.items[0].stack.time <= time) {
         struct fatal_signal fatal = self->reported.items[0];
         memmove(self->reported.items, self->reported.items + 1, --self->reported.count * sizeof fatal);
         bool unwound = unwind_report(self->watcher.around->stage, &fatal);
         free(fatal.raw);
         fatal.raw = NULL;
-        fatal.chain.count = unwound ? fatal.chain.count : 0;
+        fatal.stack.chain.count = unwound ? fatal.stack.chain.count : 0;
         result = take_signal(self, &fatal);
     }
     return result;
@@ -208,7 +240,8 @@ int rs_crash_watcher_take_report(struct rs_watcher *watcher, const struct rs_tra
     struct crash_watcher *self = self_of(watcher);
     if (self->reported.count == MAX_AWAITED)
         return 0;
-    struct fatal_signal fatal = {report->time, report->pid, report->tid, report->number, .raw = malloc(sizeof *report)};
+    struct fatal_signal fatal = {
+        report->pid, report->number, {"signal", report->time, report->tid}, malloc(sizeof *report)};
     if (!fatal.raw || !rs_vector_push(&self->reported, fatal)) {
         free(fatal.raw);
         return -ENOMEM;
@@ -226,20 +259,46 @@ static int take(struct rs_watcher *watcher, const struct rs_moment *moment, cons
     if (moment->record->type == PERF_RECORD_FORK && thread && thread->pid == thread->tid &&
         !(moment->record->misc & PERF_RECORD_MISC_FORK_EXEC) && moment->time) {
         rs_map_remove(&self->dying, (uint32_t)thread->pid);
-        if (!self->sees_signals)
+        if (!self->sees_signals && !self->sites.log)
             rs_deaths_watch(&self->deaths, thread->pid);
     }
+    if (!sample && self->sites.log && self->may_set_breakpoint && !rs_raise_sites_note(&self->sites, moment))
+        return -ENOMEM;
     return take_reports_until(self, moment->time);
+}
+
+/* A burst is no news. */
+static void tell_of_limits(struct crash_watcher *self)
+{
+    const struct rs_surroundings *around = self->watcher.around;
+    struct rs_fault_log_status status = rs_fault_log_status(self->sites.log);
+    if (status.paused_time > RS_SECOND / 2 && !self->told_of_pause) {
+        self->told_of_pause = true;
+        rs_flight_warn(around, "page faults come too fast to watch them all cheaply, so a crash among them may lack "
+                               "its stack; root sees every signal");
+    }
+    if (status.dropped_breakpoint && !self->told_of_breakpoint) {
+        self->told_of_breakpoint = true;
+        rs_flight_warn(around, "a process calls raise() too often to watch it cheaply, so an abort there may lack its "
+                               "stack; root sees every signal");
+    }
 }
 
 static int settle(struct rs_watcher *watcher, uint64_t now RS_UNUSED)
 {
     struct crash_watcher *self = self_of(watcher);
     /* Both need the records that came before them. */
-    uint64_t taken_until = watcher->around->caught_up_at;
-    int result = take_reports_until(self, taken_until), signal_number;
-    for (pid_t pid; !result && watcher->is_ready && rs_deaths_next(&self->deaths, &pid, &signal_number);)
-        result = rs_crash_watcher_take_death(watcher, pid, signal_number);
+    int result = take_reports_until(self, watcher->around->caught_up_at);
+    if (watcher->is_ready) {
+        for (size_t i = 0; !result && i < self->dead.count; i++)
+            result = rs_crash_watcher_take_death(watcher, self->dead.items[i].pid, self->dead.items[i].signal_number);
+        self->dead.count = 0;
+    }
+    if (self->sites.log) {
+        rs_raise_sites_settle(&self->sites);
+        watcher->awaits_code &= !self->sites.processes.count;
+        tell_of_limits(self);
+    }
     return result;
 }
 
@@ -255,6 +314,31 @@ static void write_filter(const struct rs_capture_target *target, struct rs_buffe
         }
     }
     rs_buffer_text(filter, ")");
+}
+
+static void watch_child(void *deaths, pid_t pid)
+{
+    rs_deaths_watch(deaths, pid);
+}
+
+/* What goes wrong here costs a stack, and is no reason not to record. */
+static void open_fault_log(struct crash_watcher *self)
+{
+    const struct rs_surroundings *around = self->watcher.around;
+    const struct rs_plan *plan = rs_session_plan(around->session);
+    struct rs_fault_log_settings settings = {around->target, plan->trigger_ring_size,
+                                             plan->settings.overwrite ? 2 * RS_SECOND : RS_SECOND / 20, watch_child,
+                                             &self->deaths};
+    struct rs_error error;
+    if (rs_capture_target_is_cpu_wide(around->target))
+        rs_error_set(&error, EPERM, "this user may not use the signal:signal_deliver tracepoint");
+    else if (!rs_arch_of(rs_unwind_arch_named(NULL)))
+        rs_error_set(&error, EOPNOTSUPP, "that needs x86-64 or arm64");
+    else
+        self->sites.log = rs_fault_log_open(&settings, &error);
+    if (!self->sites.log)
+        rs_flight_warn(around, "a crash's snapshot may lack the faulting stack: %s", error.message);
+    self->watcher.awaits_code = self->sites.log && self->may_set_breakpoint;
 }
 
 static int attach(struct rs_watcher *watcher, struct rs_error *error)
@@ -275,7 +359,14 @@ static int attach(struct rs_watcher *watcher, struct rs_error *error)
                                                &self->number_offset, &size) &&
                          rs_session_watch(around->session, watcher->position, NULL, rs_buffer_string(&filter), 0, NULL);
     rs_buffer_free(&filter);
+    if (!self->sees_signals)
+        open_fault_log(self);
     return 0;
+}
+
+static void after_sweep(struct rs_watcher *watcher)
+{
+    rs_site_finder_forget_swept(&self_of(watcher)->sites.finder, watcher->around->stage->objects);
 }
 
 static void release(struct rs_watcher *watcher)
@@ -287,6 +378,9 @@ static void release(struct rs_watcher *watcher)
         free_signal(&self->unconfirmed.items[i]);
     rs_vector_free(&self->reported);
     rs_vector_free(&self->unconfirmed);
+    rs_vector_free(&self->dead);
+    rs_raise_sites_free(&self->sites);
+    rs_fault_log_close(self->sites.log);
     rs_deaths_free(&self->deaths);
     rs_file_close(&watcher->descriptor);
     rs_map_free(&self->dying);
@@ -311,17 +405,25 @@ bool rs_crash_watcher_sees_signals(const struct rs_watcher *watcher)
 }
 
 struct rs_watcher *rs_crash_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
-                                        struct rs_event_parser *parser, struct rs_error *error)
+                                        struct rs_event_parser *parser, bool may_set_breakpoint, struct rs_error *error)
 {
-    static const struct rs_watcher_ops ops = {.attach = attach, .take = take, .settle = settle, .release = release};
+    static const struct rs_watcher_ops ops = {
+        .attach = attach, .take = take, .settle = settle, .after_sweep = after_sweep, .release = release};
     struct crash_watcher *self = rs_watcher_new(sizeof *self, &ops, trigger, around, error);
     if (!self)
         return NULL;
+    self->deaths = (struct rs_deaths){PTHREAD_MUTEX_INITIALIZER, -1};
+    self->sites.around = around;
+    self->may_set_breakpoint = may_set_breakpoint;
     size_t position = rs_event_parser_count(parser);
     if (rs_event_parser_parse(parser, "signal:signal_deliver", NULL) == 1) {
         self->tracepoint = rs_event_parser_at(parser, position);
         self->watcher.planned =
             (struct rs_plan_trigger){self->tracepoint->name, self->tracepoint->attr, RS_CALL_GRAPH_WHOLE};
+    } else {
+        /* The session never opens this, but leaves locked memory for the fault log's rings. */
+        self->faults = (struct perf_event_attr){PERF_TYPE_SOFTWARE, sizeof self->faults, PERF_COUNT_SW_PAGE_FAULTS};
+        self->watcher.planned = (struct rs_plan_trigger){"page-faults", &self->faults, RS_CALL_GRAPH_NONE};
     }
     return &self->watcher;
 }

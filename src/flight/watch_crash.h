@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The crash trigger. The faulting stack comes from the signal_deliver tracepoint, which touches nothing, or failing
- * that from the tracer. A death that neither saw still fires, by its exit status.
+ * that from the tracer or the fault log. A death that none of them saw still fires, by its exit status.
  *
  * For the processes that were named, any fatal signal is a crash. For their children, a cgroup or the machine, where
  * SIGTERM and SIGPIPE are routine, only those that dump core are.
@@ -12,8 +12,10 @@
 #include "flight/tracer.h"
 #include "flight/watcher.h"
 
+/* `may_set_breakpoint`: the other triggers leave one of the CPU's to spare. */
 struct rs_watcher *rs_crash_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
-                                        struct rs_event_parser *parser, struct rs_error *error);
+                                        struct rs_event_parser *parser, bool may_set_breakpoint,
+                                        struct rs_error *error);
 
 /* After `attach`: the kernel itself reports fatal signals, and no tracer is needed. */
 bool rs_crash_watcher_sees_signals(const struct rs_watcher *watcher);
@@ -23,6 +25,9 @@ int rs_crash_watcher_take_report(struct rs_watcher *watcher, const struct rs_tra
 
 /* For a launched command, whose status only its parent learns. */
 int rs_crash_watcher_take_death(struct rs_watcher *watcher, pid_t pid, int signal_number);
+
+/* Notes who has died, for the `settle` that follows the next catching up. */
+int rs_crash_watcher_collect_deaths(struct rs_watcher *watcher);
 
 /* The named processes' events have ended: waits briefly for their statuses, which come a little later. */
 void rs_crash_watcher_await_deaths(struct rs_watcher *watcher);

@@ -39,6 +39,7 @@
 #define RS_NOTE_TRIGGER_PID "trigger.pid"
 #define RS_NOTE_TRIGGER_TID "trigger.tid"
 #define RS_NOTE_TRIGGER_SIGNAL "trigger.signal"
+#define RS_NOTE_TRIGGER_STACK "trigger.stack"
 #define RS_NOTE_TRIGGER_JOINED "trigger.joined"
 #define RS_NOTE_WINDOW "window"
 #define RS_NOTE_WINDOW_WANTED "window.wanted"

@@ -55,6 +55,14 @@ static inline void rs_store_tail(__u64 *tail, uint64_t position)
     __atomic_store_n(tail, position, __ATOMIC_RELEASE);
 }
 
+/* Keeps a copy's loads before the next load of the head, as the reader of a sequence lock must. */
+static inline void rs_finish_reading(void)
+{
+#ifndef __SANITIZE_THREAD__
+    atomic_thread_fence(memory_order_acquire);
+#endif
+}
+
 static inline bool rs_record_size_fits(size_t size, uint64_t available)
 {
     return size - 1 < available && size % 8 == 0;

@@ -41,14 +41,6 @@ static uint64_t current_head(const struct rs_ring *ring)
     return rs_load_head(&ring->page->data_head);
 }
 
-/* Keeps the copy's loads before the next load of the head, as the reader of a sequence lock must. */
-static void finish_reading(void)
-{
-#ifndef __SANITIZE_THREAD__
-    atomic_thread_fence(memory_order_acquire);
-#endif
-}
-
 static int copy_ring(struct copy *copy)
 {
     struct rs_snapshot *snapshot = copy->snapshot;
@@ -60,7 +52,7 @@ static int copy_ring(struct copy *copy)
         return -ENOMEM;
     snapshot->size = size;
     rs_area_copy(snapshot->data, &copy->ring->records, copy->head, size);
-    finish_reading();
+    rs_finish_reading();
     return 0;
 }
 

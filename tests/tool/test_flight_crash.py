@@ -76,11 +76,10 @@ def test_a_process_that_already_runs(either_user, workload, how):
         with flying(either_user, "-p", target.pid) as recorder:
             target.kill() if how == "killed" else target.stdin.close()
             assert recorder.wait(20) == 0
-            messages = recorder.stderr.read()
         number = -target.wait()
     assert number == (signal.SIGKILL if how == "killed" else signal.SIGSEGV)
     assert notes(either_user, only_snapshot())["trigger.signal"] == number
-    if how == "thread" and "ptrace_scope" not in messages:
+    if how == "thread":
         assert samples(either_user, only_snapshot())[-1]["names"][0] == "segv"
 
 
@@ -108,7 +107,7 @@ def test_the_core_dump_is_written(either_user, workload):
 
 
 def test_a_program_with_leak_sanitizer_is_left_alone(ringside_as_user, user_can_record, workload):
-    done = ringside_as_user("flight", "--dir", "d", "--", workload("dying.c", "-fsanitize=address"), "exits")
+    done = ringside_as_user("flight", "--dir", "d", "--ptrace", "--", workload("dying.c", "-fsanitize=address"), "exits")
     assert "LeakSanitizer, which fails under ptrace" in done.stderr
 
 
@@ -128,7 +127,7 @@ def test_the_program_runs_on_without_its_recorder(either_user, workload, fate):
 
 
 def test_job_control_works_under_the_tracer(ringside_as_user, user_can_record, workload):
-    with flying(ringside_as_user, "--", workload("dying.c"), "segv", stdin=subprocess.PIPE) as recorder:
+    with flying(ringside_as_user, "--ptrace", "--", workload("dying.c"), "segv", stdin=subprocess.PIPE) as recorder:
         recorder.stdout.readline()
         (target,) = (pid for pid in children(recorder.pid) if Path(f"/proc/{pid}/comm").read_text() == "dying\n")
         os.kill(target, signal.SIGSTOP)

@@ -26,7 +26,7 @@ struct settings {
     struct rs_flight_settings flight;
     struct trigger_list triggers;
     const char *exec;
-    bool crash, ptrace, compress;
+    bool crash, compress;
     struct cli_hook hook;
 };
 
@@ -77,6 +77,14 @@ static int store_byte_cap(void *field, const char *text, struct rs_error *error)
     return replace_zero(rs_parse_size(text, field, error), field, UINT64_MAX);
 }
 
+static int store_ptrace(void *field, const char *text, struct rs_error *error)
+{
+    bool wanted;
+    int result = cli_store_bool(&wanted, text, error);
+    *(enum rs_ptrace_use *)field = wanted ? RS_PTRACE_ALWAYS : RS_PTRACE_NEVER;
+    return result;
+}
+
 #define OPTION(name, argument, member, store, help) CLI_OPTION(0, name, argument, struct settings, member, store, help)
 
 static const struct cli_option options[] = {
@@ -90,7 +98,8 @@ static const struct cli_option options[] = {
     OPTION("max-bytes", "SIZE", flight.max_bytes, store_byte_cap, "and at most this much of them (1G; 0 for any)"),
     OPTION("exec", "COMMAND", exec, cli_store_string, "run this with each snapshot's path; no shell is used"),
     CLI_SWITCH(0, "crash", struct settings, crash, "take a snapshot at a fatal signal (on; --no-crash)"),
-    CLI_SWITCH(0, "ptrace", struct settings, ptrace, "use ptrace where perf events do not suffice (on; --no-ptrace)"),
+    OPTION("ptrace", NULL, flight.ptrace, store_ptrace,
+           "trace the program to see any fatal signal; may cut its calls short"),
     CLI_SWITCH('z', "compress", struct settings, compress, "compress snapshots with zstd"),
     CLI_GROUP(struct settings, format, cli_format_options),
     CLI_GROUP(struct settings, target, cli_target_options),
@@ -119,7 +128,8 @@ static void announce(void *context, const struct rs_snapshot_summary *summary)
     const struct rs_firing *firing = summary->firing;
     char detail[96] = "";
     if (firing->signal)
-        snprintf(detail, sizeof detail, " (%s in process %u)", strsignal(firing->signal), firing->pid);
+        snprintf(detail, sizeof detail, " (%s in process %u%s)", strsignal(firing->signal), firing->pid,
+                 firing->stack ? "" : ", stack unknown");
     else if (firing->start)
         snprintf(detail, sizeof detail, " (a call took %s)", rs_duration_text(firing->time - firing->start).text);
     if (!settings->target.quiet)
@@ -167,7 +177,6 @@ static void complete_settings(struct settings *settings, bool may_add_waits)
     settings->format.wall = settings->target.session.plan.off_cpu;
     flight->triggers = settings->triggers.items;
     flight->trigger_count = settings->triggers.count;
-    flight->no_ptrace = !settings->ptrace;
     flight->form =
         (struct rs_snapshot_form){settings->compress ? COMPRESSION_LEVEL : 0, cli_format_extension(&settings->format),
                                   add_labels, settings->format.format ? convert : NULL, &settings->format};
@@ -224,7 +233,7 @@ static int record(struct settings *settings, const struct cli_command *command)
 
 static int run(const struct cli_command *command, char **argv)
 {
-    static struct settings settings = {.crash = true, .ptrace = true};
+    static struct settings settings = {.crash = true};
     struct rs_error error;
     bool may_add_waits = !turns_off_cpu_off(command, argv);
     cli_parse(command, argv, &settings);
@@ -250,7 +259,7 @@ const struct cli_command cli_flight_command = {
     .description = "Samples whole call stacks for as long as the target runs, and writes the last --window of them to\n"
                    "DIR, as perf.data with its names, at `ringside snapshot`, at SIGUSR2, and at each trigger:\n"
                    "\n"
-                   "  crash               a fatal signal; the faulting stack is the last sample (on by default)\n"
+                   "  crash               a fatal signal; its stack, if known, is the last sample (on by default)\n"
                    "  exit                the command or the process ends\n"
                    "  call:FUNCTION       it is called; FUNCTION@FILE names the program or library\n"
                    "  slow:FUNCTION:20ms  one call takes longer; this turns --off-cpu on\n"
