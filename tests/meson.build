@@ -17,6 +17,7 @@ if get_option('profile')
   subdir('perfdata')
   subdir('symbol')
   subdir('unwind')
+  subdir('pipeline')
   subdir('profile')
   subdir('count')
   subdir('capture')
@@ -25,6 +26,7 @@ if get_option('profile')
   subdir('output')
   subdir('export')
   subdir('annotate')
+  subdir('api')
 endif
 
 threaded_programs = []

@@ -50,6 +50,8 @@ static void add_own_sample(struct rs_buffer *records, uint64_t time, enum rs_sta
                                               (uintptr_t)calling_function + 2};
     struct rs_sample sample = {.ip = chain[1], .time = time, .id = FIRST_ID, .pid = 7, .tid = 7, .callchain = chain};
     sample.misc = PERF_RECORD_MISC_USER;
+    /* As with a precise event, the chain starts where the interrupt came, which is not the leaf. */
+    chain[1] = (uintptr_t)add_record;
     sample.callchain_count = (uint32_t)rs_chain_put_end(chain, 3, end);
     assert_int_equal(rs_encode_sample(records, &layout, &sample), 0);
 }

@@ -107,3 +107,13 @@ def test_files_of_dead_processes_are_released(ringside):
               "for i in $(seq 200); do [ $(ls /proc/$PPID/fd | wc -l) -lt $((200 + 4 * $(nproc))) ] && exit; "
               "sleep 0.05; done; exit 9")
     ringside("top", "-d", "0.05", "--window", "0.1", "--", "sh", "-c", script, status=0)
+
+
+def test_a_hole_in_the_stack_is_mended_as_when_recording(ringside, workload):
+    program = workload("roomy.c", "-pthread", "-fno-stack-clash-protection")
+    flags = ["-d", "0.2", "--window", "0.2", "--children", "-E", 40, "--refreshes", 100]
+    with ringside.start("top", *flags, "--", program, stdin=subprocess.PIPE) as top:
+        totals = (re.findall(r"([\d.]+)%", line) for line in top.stdout if re.search(r" roomy +start\n", line))
+        assert any(max(map(float, shares)) > 90 for shares in totals)
+        top.stdin.close()
+        top.stdout.read()

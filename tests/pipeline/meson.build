@@ -1,0 +1,1 @@
+unit_tests += {'pipeline': {'sources': files('test_pipeline.c', '../profile/story.c'), 'threaded': true}}
