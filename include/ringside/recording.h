@@ -152,6 +152,7 @@ struct rs_recorded_frame {
     uint32_t line;            /* or 0 */
     bool is_inlined;          /* into the next frame, which has the same address */
     bool is_kernel;
+    bool is_inferred; /* the sample does not prove this caller, and frames may be missing before it; since 0.2 */
 };
 
 /*

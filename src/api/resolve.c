@@ -18,9 +18,11 @@ static bool add_frame(struct rs_recording *recording, struct rs_recorded_frame f
 
 static bool add_frames(struct rs_recording *recording, const struct rs_chain_frame *place, unsigned flags)
 {
+    size_t count = recording->frames.count;
     struct rs_recorded_frame frame = {
         .address = place->address,
         .module = "[unknown]",
+        .is_inferred = place->begins_inferred || (count && recording->frames.items[count - 1].is_inferred),
         .is_kernel = place->cpumode == PERF_RECORD_MISC_KERNEL || place->cpumode == PERF_RECORD_MISC_GUEST_KERNEL,
     };
     struct rs_symbol symbol = {0};

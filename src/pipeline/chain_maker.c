@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "pipeline/chain_maker.h"
 
+#include <stdio.h>
+
 struct rs_unwinder *rs_chain_maker_unwinder(struct rs_chain_maker *maker)
 {
     if (!maker->unwinder)
@@ -16,6 +18,24 @@ static bool unwind(struct rs_chain_maker *maker, const struct perf_event_attr *a
     *chain = rs_unwind(maker->unwinder, space, attr, sample);
     chain->entries = rs_arena_copy(arena, chain->entries, chain->count * sizeof *chain->entries);
     return chain->entries != NULL;
+}
+
+/* perf notes the depth. Without that, Haswell and Broadwell keep 16 calls, and later CPUs keep 32. */
+static unsigned lbr_depth(const struct rs_header *header)
+{
+    static const unsigned shallow_models[] = {60, 61, 63, 69, 70, 71, 79, 86};
+    unsigned number;
+    for (size_t i = 0; i < header->details.count; i++) {
+        const struct rs_header_detail *detail = &header->details.items[i];
+        const char *found = strstr(detail->key, "pmu capabilities") ? strstr(detail->value, "branches=") : NULL;
+        if (found && sscanf(found, "branches=%u", &number) == 1 && number)
+            return number;
+    }
+    if (header->cpuid && sscanf(header->cpuid, "GenuineIntel%*c6%*c%u", &number) == 1)
+        for (size_t i = 0; i < RS_COUNT_OF(shallow_models); i++)
+            if (number == shallow_models[i])
+                return 16;
+    return 32;
 }
 
 /* The branches are the calls that have not returned. Each address is that of a call itself, so is marked exact. */
@@ -41,8 +61,10 @@ static bool follow_branches(const struct rs_sample *sample, struct rs_arena *are
 
 static enum rs_stack_end ending_of_kernel_chain(const struct perf_event_attr *attr, const struct rs_chain *chain)
 {
-    if (chain->count && chain->entries[chain->count - 1] == PERF_CONTEXT_USER_DEFERRED)
-        return RS_STACK_UNREADABLE;
+    /* The user part never came. The cookie that stood for it may still follow its marker. */
+    for (size_t i = chain->count - RS_MIN(chain->count, 2); i < chain->count; i++)
+        if (chain->entries[i] == PERF_CONTEXT_USER_DEFERRED)
+            return RS_STACK_UNREADABLE;
     /* The kernel does not say when it stops at its limit, but a chain of exactly that length has almost surely met it.
      */
     size_t limit = attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH, addresses = 0;
@@ -72,9 +94,16 @@ bool rs_chain_make(struct rs_chain_maker *maker, const struct perf_event_attr *a
     bool simpleperf = maker->header->recorder == RS_RECORDED_BY_SIMPLEPERF;
     if (rs_unwind_applies(attr) && !(simpleperf && !sample->stack_size))
         return unwind(maker, attr, space, sample, arena, chain);
-    if (sample->branch_count && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
-        return follow_branches(sample, arena, chain);
+    bool has_lbr = attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK;
+    if (has_lbr && sample->branch_count) {
+        if (!maker->lbr_depth)
+            maker->lbr_depth = lbr_depth(maker->header);
+        return follow_branches(sample, arena, chain) &&
+               add_ending(sample->branch_count >= maker->lbr_depth ? RS_STACK_LBR_FULL : RS_STACK_WHOLE, arena, chain);
+    }
     *chain = (struct rs_chain){sample->callchain, sample->callchain_count, RS_STACK_WHOLE};
+    if (has_lbr && (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER && chain->count <= 2)
+        return add_ending(RS_STACK_NOT_SAMPLED, arena, chain);
     return simpleperf || add_ending(ending_of_kernel_chain(attr, chain), arena, chain);
 }
 

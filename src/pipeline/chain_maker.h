@@ -10,6 +10,7 @@
 struct rs_chain_maker {
     const struct rs_header *header;
     struct rs_unwinder *unwinder;
+    unsigned lbr_depth; /* 0 until it is needed */
 };
 
 /* Borrowed from the maker. NULL when out of memory. */

@@ -16,6 +16,15 @@ static bool passes(const struct rs_filter *filter, const struct rs_pipeline_item
                        (!thread || rs_filter_keeps_task(filter, thread->comm, thread->pid, thread->tid, item->cpu)));
 }
 
+static bool note_deep_stack(struct rs_slot *slot, const struct rs_sample *sample, const struct rs_pipeline_item *item,
+                            struct rs_chain chain)
+{
+    chain.deep.stack_pointers =
+        rs_arena_copy(&slot->memory, chain.deep.stack_pointers, chain.deep.count * sizeof *chain.deep.stack_pointers);
+    struct rs_deep_stack deep = {(size_t)(item - slot->items.items), sample->pid, sample->tid, chain};
+    return chain.deep.stack_pointers && rs_vector_push(&slot->deep_stacks, deep);
+}
+
 static bool make_chain(const struct decoder *decoder, const struct perf_event_attr *attr,
                        const struct rs_sample *sample, struct rs_pipeline_item *item)
 {
@@ -25,6 +34,8 @@ static bool make_chain(const struct decoder *decoder, const struct perf_event_at
         return false;
     item->chain = chain.entries;
     item->chain_length = (uint32_t)chain.count;
+    if (chain.deep.count && !note_deep_stack(slot, sample, item, chain))
+        return false;
     if (RS_LIKELY(!chain.copy_end) || !decoder->source->repairs || sample->stack_size >= attr->sample_stack_user)
         return true;
     struct rs_stack_hole hole = {sample->pid, sample->tid, chain.copy_end,
@@ -59,6 +70,7 @@ void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const 
     struct rs_pipeline_item *items = slot->items.items;
     size_t count = 0;
     slot->result = 0;
+    slot->deep_stacks.count = 0;
     for (size_t i = 0; i < slot->items.count; i++) {
         if (count != i)
             items[count] = items[i];
@@ -74,4 +86,24 @@ void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const 
     slot->damaged += slot->items.count - count;
     slot->batch.items = items;
     slot->batch.count = slot->items.count = count;
+}
+
+void rs_slot_join_stacks(struct rs_slot *slot, struct rs_joiner *joiner)
+{
+    for (size_t i = 0; i < slot->deep_stacks.count && slot->result == 0; i++) {
+        struct rs_deep_stack *deep = &slot->deep_stacks.items[i];
+        struct rs_pipeline_item *item = &slot->items.items[deep->item], *end = slot->items.items + slot->items.count;
+        rs_joiner_join(joiner, deep->pid, deep->tid, &deep->chain);
+        if (deep->chain.entries == item->chain)
+            continue;
+        const uint64_t *chain = rs_arena_copy(&slot->memory, deep->chain.entries, deep->chain.count * sizeof *chain);
+        if (!chain) {
+            slot->result = rs_fail_memory(&slot->error);
+            return;
+        }
+        do {
+            item->chain = chain;
+            item->chain_length = (uint32_t)deep->chain.count;
+        } while (++item < end && item->is_repeat);
+    }
 }

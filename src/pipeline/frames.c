@@ -3,6 +3,8 @@
 
 #include <ringside/record.h>
 
+#include "unwind/chain.h"
+
 static const struct rs_space *space_for(const struct rs_task *task, uint8_t cpumode)
 {
     switch (cpumode) {
@@ -63,10 +65,13 @@ bool rs_chain_pass_markers(struct rs_chain_reader *reader)
         /* What follows is a cookie, for a user stack that never arrived. */
         if (*reader->at == PERF_CONTEXT_USER_DEFERRED)
             return false;
+        bool is_mark = rs_chain_at_inferred(reader->at, (size_t)(reader->end - reader->at));
+        reader->at += is_mark;
+        reader->begins_inferred |= is_mark;
         reader->cpumode = cpumode_of(*reader->at);
         reader->space = space_for(reader->task, reader->cpumode);
         reader->last_mapping = NULL;
-        reader->exact = true;
+        reader->exact = !is_mark;
     }
     return reader->at != reader->end;
 }

@@ -13,6 +13,7 @@ struct rs_chain_frame {
     uint64_t offset; /* where to look names up in the mapping's object: within the call, for a return address */
     uint8_t cpumode; /* PERF_RECORD_MISC_KERNEL, _USER and so on */
     bool is_return_address;
+    bool begins_inferred; /* the sample does not prove this caller, or those after it */
 };
 
 struct rs_chain_reader {
@@ -21,7 +22,7 @@ struct rs_chain_reader {
     const uint64_t *at, *end;
     const struct rs_mapping *last_mapping;
     uint8_t cpumode;
-    bool exact;
+    bool exact, begins_inferred;
 };
 
 /* Locates one exact address, such as a sample's own. `misc` is the record's. */
@@ -46,8 +47,9 @@ static inline bool rs_chain_next(struct rs_chain_reader *reader, struct rs_chain
         .offset = mapping ? rs_mapping_offset(mapping, within) : address,
         .cpumode = reader->cpumode,
         .is_return_address = !reader->exact,
+        .begins_inferred = reader->begins_inferred,
     };
-    reader->exact = false;
+    reader->exact = reader->begins_inferred = false;
     return true;
 }
 

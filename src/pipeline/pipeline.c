@@ -20,6 +20,7 @@ struct rs_pipeline {
     struct rs_chain_maker chain_makers[RS_POOL_MOST_THREADS];
     struct rs_slot slots[RS_POOL_MOST_SLOTS];
     struct rs_task_binder binder;
+    struct rs_joiner joiner; /* for the worker whose turn it is */
     struct rs_slot *lent;
     bool has_ended; /* the source, though batches may be under way */
     uint64_t damaged;
@@ -42,6 +43,11 @@ static void work(void *context, unsigned worker, unsigned slot_index)
     const struct rs_pipeline_options *options = &pipeline->options;
     struct rs_slot *slot = &pipeline->slots[slot_index];
     rs_slot_decode(slot, pipeline->source, options, &pipeline->chain_makers[worker]);
+    if (slot->deep_stacks.count) {
+        rs_worker_pool_wait_turn(pipeline->pool, slot_index);
+        rs_slot_join_stacks(slot, &pipeline->joiner);
+    }
+    rs_worker_pool_pass_turn(pipeline->pool, slot_index);
     if (slot->result == 0 && options->work)
         slot->result = options->work(options->context, worker, &slot->batch, &slot->error);
 }
@@ -109,6 +115,7 @@ int rs_pipeline_want_stacks(struct rs_pipeline *pipeline, struct rs_error *error
     if (!pipeline->options.stacks) {
         pipeline->options.stacks = true;
         rs_slot_decode(pipeline->lent, pipeline->source, &pipeline->options, &pipeline->chain_makers[0]);
+        rs_slot_join_stacks(pipeline->lent, &pipeline->joiner);
         pipeline->options.stacks = pipeline->lent->result == 0;
     }
     return result_of(pipeline->lent, error);
@@ -210,11 +217,13 @@ void rs_pipeline_free(struct rs_pipeline *pipeline)
         rs_vector_free(&slot->held);
         rs_vector_free(&slot->items);
         rs_vector_free(&slot->holes);
+        rs_vector_free(&slot->deep_stacks);
         rs_arena_free(&slot->memory);
         rs_buffer_free(&slot->batch.output);
     }
     for (size_t i = 0; i < RS_COUNT_OF(pipeline->chain_makers); i++)
         rs_chain_maker_free(&pipeline->chain_makers[i]);
+    rs_joiner_free(&pipeline->joiner);
     rs_buffer_free(&pipeline->binder.added);
     rs_machine_free(pipeline->binder.machine);
     free(pipeline);

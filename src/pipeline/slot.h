@@ -1,11 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* A batch on its way through the pipeline, and the two stages that it passes. Private to pipeline/. */
+/* A batch on its way through the pipeline, and the stages that it passes. Private to pipeline/. */
 #ifndef RS_PIPELINE_SLOT_H
 #define RS_PIPELINE_SLOT_H
 
 #include "pipeline/chain_maker.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/repairs.h"
+#include "unwind/joiner.h"
+
+struct rs_deep_stack {
+    size_t item;
+    uint32_t pid, tid;
+    struct rs_chain chain;
+};
 
 /* All zeroes is empty. */
 struct rs_slot {
@@ -13,6 +20,7 @@ struct rs_slot {
     RS_VECTOR(struct rs_pipeline_item) items;
     RS_VECTOR(struct rs_task) held;
     RS_VECTOR(struct rs_stack_hole) holes;
+    RS_VECTOR(struct rs_deep_stack) deep_stacks;
     struct rs_arena memory; /* for chains, and for records that repairs add */
     struct rs_pipeline_batch batch;
     uint64_t damaged;
@@ -46,5 +54,7 @@ void rs_slot_release_tasks(struct rs_slot *slot);
 /* The parallel stage: filters, decodes and unwinds the items into the slot's batch. Sets `result` and `error`. */
 void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const struct rs_pipeline_options *options,
                     struct rs_chain_maker *chain_maker);
+/* Completes the slot's deep stacks from earlier ones: one slot at a time, in order. Sets `result` and `error`. */
+void rs_slot_join_stacks(struct rs_slot *slot, struct rs_joiner *joiner);
 
 #endif

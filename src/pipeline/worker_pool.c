@@ -12,10 +12,10 @@ struct rs_worker_pool {
     pthread_t helpers[RS_POOL_MOST_THREADS];
 
     pthread_mutex_t lock;
-    pthread_cond_t job_waits, job_done, resized;
+    pthread_cond_t job_waits, job_done, turn_passed, resized;
     unsigned threads, slots;
     uint64_t submitted, claimed, collected;
-    bool done[RS_POOL_MOST_SLOTS];
+    bool done[RS_POOL_MOST_SLOTS], passed[RS_POOL_MOST_SLOTS];
     unsigned last_worker;
     bool stopping;
 };
@@ -61,6 +61,7 @@ struct rs_worker_pool *rs_worker_pool_new(void (*work)(void *context, unsigned w
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .job_waits = PTHREAD_COND_INITIALIZER,
         .job_done = PTHREAD_COND_INITIALIZER,
+        .turn_passed = PTHREAD_COND_INITIALIZER,
         .resized = PTHREAD_COND_INITIALIZER,
     };
     return pool;
@@ -102,9 +103,35 @@ unsigned rs_worker_pool_free_slot(const struct rs_worker_pool *pool)
 void rs_worker_pool_submit(struct rs_worker_pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    pool->done[pool->submitted++ % pool->slots] = false;
+    unsigned slot = pool->submitted++ % pool->slots;
+    pool->done[slot] = pool->passed[slot] = false;
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_signal(&pool->job_waits);
+}
+
+static bool has_turn(const struct rs_worker_pool *pool, unsigned slot)
+{
+    for (uint64_t job = pool->collected; job % pool->slots != slot; job++)
+        if (!pool->passed[job % pool->slots])
+            return false;
+    return true;
+}
+
+/* Jobs are claimed in order, so the earlier ones are all running or done. */
+void rs_worker_pool_wait_turn(struct rs_worker_pool *pool, unsigned slot)
+{
+    pthread_mutex_lock(&pool->lock);
+    while (!has_turn(pool, slot))
+        pthread_cond_wait(&pool->turn_passed, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void rs_worker_pool_pass_turn(struct rs_worker_pool *pool, unsigned slot)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->passed[slot] = true;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->turn_passed);
 }
 
 unsigned rs_worker_pool_collect(struct rs_worker_pool *pool)
@@ -119,7 +146,7 @@ unsigned rs_worker_pool_collect(struct rs_worker_pool *pool)
         else
             pthread_cond_wait(&pool->job_done, &pool->lock);
     }
-    pthread_mutex_unlock(&pool->lock);
     pool->collected++;
+    pthread_mutex_unlock(&pool->lock);
     return slot;
 }

@@ -27,6 +27,12 @@ void rs_worker_pool_use(struct rs_worker_pool *pool, unsigned threads);
 /* The slot for the next job, or RS_NONE when one must be collected first. */
 unsigned rs_worker_pool_free_slot(const struct rs_worker_pool *pool);
 void rs_worker_pool_submit(struct rs_worker_pool *pool);
+/*
+ * For a job with a part that must run in order: waits until every earlier job has passed its turn. If any job waits,
+ * then each job passes its turn, whether it has waited or not.
+ */
+void rs_worker_pool_wait_turn(struct rs_worker_pool *pool, unsigned slot);
+void rs_worker_pool_pass_turn(struct rs_worker_pool *pool, unsigned slot);
 /* Waits for the oldest job and gives its slot. RS_NONE when there is none. */
 unsigned rs_worker_pool_collect(struct rs_worker_pool *pool);
 

@@ -106,10 +106,12 @@ uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_pipeline_
     struct rs_chain_reader reader =
         rs_chain_read_callers(&sample->task, sample->record->misc, sample->ip, sample->chain, length);
     while (rs_chain_next(&reader, &frame)) {
-        if (count == stacks->max_stack) {
+        if (stacks->max_stack && count + frame.begins_inferred >= stacks->max_stack) {
             truncated = true;
             break;
         }
+        if (RS_UNLIKELY(frame.begins_inferred))
+            path[count++] = locate_marker(stacks, RS_MARKER_INFERRED);
         path[count++] = locate(stacks, &frame, sample->time, timeless);
     }
 

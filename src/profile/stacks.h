@@ -12,6 +12,7 @@ struct rs_preloader;
 enum rs_marker {
     RS_MARKER_NONE,
     RS_MARKER_TRUNCATED,
+    RS_MARKER_INFERRED,
     RS_MARKER_BLOCKED,
     RS_MARKER_RUNNABLE,
     RS_MARKER_STEAL,

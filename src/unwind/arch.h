@@ -22,6 +22,10 @@ struct rs_arch {
     uint8_t sp, fp, return_register; /* DWARF numbers */
     bool has_link_register;          /* a call leaves its return address in a register, and pushes nothing */
     bool signs_return_addresses;
+    bool is_32_bit;               /* only unwind data is followed, a whole row at a time */
+    const struct rs_arch *compat; /* for the 32-bit programs of the same machine, or NULL */
+    uint32_t exception_registers; /* saved only by the functions that hand an exception to its handler */
+    uint32_t lost_in_kernel;      /* a sample in the kernel gives these as -1 */
 
     uint64_t perf_mask;       /* the registers to sample, as asm/perf_regs.h numbers them */
     uint64_t perf_frame_mask; /* just those that place a call: its code, its stack and its link register */
@@ -45,7 +49,8 @@ struct rs_arch {
 
     /* These two take the registers of a sample. */
     bool (*is_clone_child)(const struct rs_registers *registers);
-    bool (*may_drop_memory)(const struct rs_registers *registers); /* it may be in exec or exit */
+    /* It may be in exec or exit. `code` has its address at `offset`; NULL when nothing is mapped there any more. */
+    bool (*may_drop_memory)(const struct rs_registers *registers, struct rs_code *code, uint64_t offset);
 };
 
 extern const struct rs_arch rs_arch_x86_64, rs_arch_arm64;

@@ -181,8 +181,10 @@ static bool is_clone_child(const struct rs_registers *registers)
            registers->values[1] == registers->values[SP];
 }
 
-static bool may_drop_memory(const struct rs_registers *registers)
+static bool may_drop_memory(const struct rs_registers *registers, struct rs_code *code, uint64_t offset)
 {
+    (void)code;
+    (void)offset;
     uint64_t number = rs_register_known(registers, SYSCALL_NUMBER) ? registers->values[SYSCALL_NUMBER] : 0;
     return number == SYSCALL_EXIT || number == SYSCALL_EXIT_GROUP || number == SYSCALL_EXECVE ||
            number == SYSCALL_EXECVEAT;
@@ -198,6 +200,7 @@ const struct rs_arch rs_arch_arm64 = {
     .return_register = LR,
     .has_link_register = true,
     .signs_return_addresses = true,
+    .exception_registers = 0xf,
     .perf_mask = (UINT64_C(1) << 33) - 1,
     .perf_frame_mask = UINT64_C(7) << LR,
     .perf_pc = 32,

@@ -15,10 +15,13 @@ static const struct rs_stack_end_text texts[RS_STACK_END_COUNT] = {
     [RS_STACK_OTHER_STACK] = {"other_stack", "the callers are on another stack, as with sigaltstack",
                               "build with -fno-omit-frame-pointer"},
     [RS_STACK_BAD_UNWIND_DATA] = {"bad_unwind_data", "the unwind data does not match the code", NULL},
-    [RS_STACK_UNSUPPORTED] = {"unsupported", "only 64-bit x86 and Arm code can be unwound",
-                              "build with -fno-omit-frame-pointer and record with --call-graph fp"},
+    [RS_STACK_UNSUPPORTED] = {"unsupported", "only x86 and 64-bit Arm code can be unwound", NULL},
     [RS_STACK_TOO_DEEP] = {"too_deep", "the stack has more frames than a call chain may hold",
                            "with --call-graph fp, leave that flag out or raise kernel.perf_event_max_stack"},
+    [RS_STACK_NOT_SAMPLED] = {"not_sampled",
+                              "the way to the caller is in a register or in memory that the sample lacks", NULL},
+    [RS_STACK_LBR_FULL] = {"lbr_full", "the stack is deeper than the CPU's record of calls",
+                           "record without --call-graph lbr"},
 };
 
 const struct rs_stack_end_text *rs_stack_end_text(enum rs_stack_end end)

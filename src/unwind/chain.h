@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Call chains as perf stores them: addresses, innermost first, with context markers between them. Two conventions
+ * Call chains as perf stores them: addresses, innermost first, with context markers between them. Three conventions
  * let such a chain say more, while every other reader still takes it as it is:
  *
  *  1. The first address after a marker is exact. Later ones are return addresses, which are named at address - 1. So
  *     PERF_CONTEXT_USER is repeated before a signal trampoline and before the frame that the signal interrupted.
  *  2. A chain that stops short of its root ends with PERF_CONTEXT_HV and then N times PERF_CONTEXT_USER, with no
  *     address. N is the reason, an enum rs_stack_end.
+ *  3. PERF_CONTEXT_HV and PERF_CONTEXT_USER before an address say that the sample does not prove the callers from there
+ *     outwards, and that some may be missing. That address is a return address, unless it has a marker of its own too.
  */
 #ifndef RS_UNWIND_CHAIN_H
 #define RS_UNWIND_CHAIN_H
@@ -25,16 +27,34 @@ enum rs_stack_end {
     RS_STACK_UNREADABLE = 5,     /* the kernel could not read the stack: its page was not in memory */
     RS_STACK_OTHER_STACK = 6,    /* the callers are on another stack, as below a handler on a sigaltstack */
     RS_STACK_BAD_UNWIND_DATA = 7,
-    RS_STACK_UNSUPPORTED = 8, /* 32-bit code, another architecture, or too few registers in the sample */
-    RS_STACK_TOO_DEEP = 9,    /* more than RS_MAX_USER_FRAMES, or than the kernel follows */
+    RS_STACK_UNSUPPORTED = 8,  /* another architecture, or too few registers in the sample */
+    RS_STACK_TOO_DEEP = 9,     /* more than RS_MAX_USER_FRAMES, or than the kernel follows */
+    RS_STACK_NOT_SAMPLED = 10, /* the way to the caller is in a register or in memory that the sample lacks */
+    RS_STACK_LBR_FULL = 11,    /* the CPU's own stack of calls has dropped its oldest */
     RS_STACK_END_COUNT
 };
 
 #define RS_MAX_USER_FRAMES 4096
+/* Stands for a frame that is there, but whose code is not known. */
+#define RS_CHAIN_UNKNOWN_FRAME 0
 
 static inline bool rs_chain_is_marker(uint64_t entry)
 {
     return entry >= (uint64_t)PERF_CONTEXT_MAX;
+}
+
+/* `count` entries begin with the mark of inferred callers. */
+static inline bool rs_chain_at_inferred(const uint64_t *entries, size_t count)
+{
+    return count > 2 && entries[0] == (uint64_t)PERF_CONTEXT_HV && entries[1] == (uint64_t)PERF_CONTEXT_USER;
+}
+
+/* Adds that mark to `count` entries. Returns the new count. */
+static inline size_t rs_chain_put_inferred(uint64_t *entries, size_t count)
+{
+    entries[count++] = (uint64_t)PERF_CONTEXT_HV;
+    entries[count++] = (uint64_t)PERF_CONTEXT_USER;
+    return count;
 }
 
 /* Why a chain stops, taking the ending off *count. A chain with no ending, as other recorders write, is "whole". */

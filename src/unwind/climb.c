@@ -20,7 +20,8 @@ bool rs_climb_locate_checked(const struct climb *climb, uint64_t address, struct
     if (!locate(climb, address, false, site))
         return false;
     enum rs_rule_kind kind = site->rule.kind;
-    if (kind == RS_RULE_JIT || kind == RS_RULE_NO_FILE || kind == RS_RULE_SIGNAL || kind == RS_RULE_ROOT)
+    if (kind == RS_RULE_JIT || kind == RS_RULE_NO_FILE || kind == RS_RULE_OTHER_ARCH || kind == RS_RULE_SIGNAL ||
+        kind == RS_RULE_ROOT)
         return true;
     if (site->rule.call_site == RS_SITE_NOT_EXAMINED)
         cached_rule(climb, site, false)->call_site = site->rule.call_site =
@@ -30,7 +31,7 @@ bool rs_climb_locate_checked(const struct climb *climb, uint64_t address, struct
 
 enum rs_stack_end rs_climb_off_copy(const struct climb *climb, uint64_t address)
 {
-    if (climb->changed_stack || address - climb->walk->stack.start > 8 * MAX_FRAME_SIZE)
+    if (climb->changed_stack || address - climb->walk->stack.start > RS_MAX_STACK_SIZE)
         return RS_STACK_OTHER_STACK;
     return climb->walk->copy_is_full ? RS_STACK_COPY_TOO_SMALL : RS_STACK_UNREADABLE;
 }

@@ -24,6 +24,8 @@ struct climb {
     const struct rs_object *callee; /* of the frame before this one, if unwind data led from there to here */
     bool tracks_every_register;
     bool lacked_register, changed_stack;
+    bool is_trial;      /* it tests a guess, and makes none */
+    size_t kernel_used; /* how much of the kernel's chain lies behind */
     enum rs_stack_end end;
 };
 
@@ -82,22 +84,51 @@ static inline bool locate(const struct climb *climb, uint64_t address, bool exac
     return true;
 }
 
+/* enter() leaves room for the few entries that one step adds besides. */
+static inline void add_entry(struct climb *climb, uint64_t entry)
+{
+    climb->walk->stack_pointers[climb->walk->count] = 0;
+    climb->walk->callers[climb->walk->count++] = entry;
+}
+
+static inline void mark_inferred(struct climb *climb)
+{
+    add_entry(climb, (uint64_t)PERF_CONTEXT_HV);
+    add_entry(climb, (uint64_t)PERF_CONTEXT_USER);
+}
+
 /* Makes `site` the current frame. */
 static inline bool enter(struct climb *climb, const struct site *site, bool exact)
 {
     struct rs_stack_walk *walk = climb->walk;
-    if (walk->count + 3 > RS_MAX_USER_FRAMES)
-        return stop(climb, RS_STACK_TOO_DEEP);
     if (exact || site->rule.not_called)
-        walk->callers[walk->count++] = (uint64_t)PERF_CONTEXT_USER;
+        add_entry(climb, (uint64_t)PERF_CONTEXT_USER);
+    const uint64_t *sp = known(climb, climb->arch->sp);
+    walk->stack_pointers[walk->count] = sp && !exact ? *sp : 0;
     walk->callers[walk->count++] = site->address;
     climb->callee =
         climb->here.rule.kind == RS_RULE_OFFSETS && !climb->here.rule.inferred ? climb->here.mapping->object : NULL;
     climb->here = *site;
     climb->registers.pc = site->address;
     climb->registers.exact = exact;
-    return true;
+    return walk->count + 8 < RS_MAX_USER_FRAMES || stop(climb, RS_STACK_TOO_DEEP);
 }
+
+/* Moves to the caller. False, with the ending set, when there is none to move to. */
+bool rs_climb_step(struct climb *climb);
+
+/* search.c. These are tried when a step has failed. False leaves the ending as it was. */
+
+/* For a frame with unwind data, whose CFA cannot be computed. */
+bool rs_climb_search_frame_end(struct climb *climb);
+/* The registers are already the caller's, but the return address is gone. */
+bool rs_climb_search_caller(struct climb *climb);
+/* For a frame with no unwind data, whose function never returns: the C library's start-up and exit code on musl. */
+bool rs_climb_search_bare_frame_end(struct climb *climb);
+/* No word in the next few kilobytes of the stack is a return address. */
+bool rs_climb_sees_no_caller(const struct climb *climb);
+/* A step for rs_rule.in_unwinder, given what the unwind data makes of the caller. */
+bool rs_climb_out_of_unwinder(struct climb *climb, const struct rs_registers *caller);
 
 /* frame_pointers.c. As for any step, false means that the walk is over and its ending is set. */
 
@@ -105,6 +136,8 @@ static inline bool enter(struct climb *climb, const struct site *site, bool exac
 bool rs_keeps_frame_pointer(const struct rs_arch *arch, const struct rs_rule *rule);
 /* Goes on past the copy along the kernel's chain, for as long as each frame is one that the kernel could follow. */
 bool rs_climb_join_kernel_chain(struct climb *climb, uint64_t record);
+/* For a walk that has stopped short: adds whatever more the kernel's chain has, as inferred. */
+void rs_climb_add_kernel_chain(struct climb *climb);
 bool rs_climb_by_frame_pointer(struct climb *climb);
 bool rs_climb_through_jit(struct climb *climb);
 

@@ -56,7 +56,7 @@ static uint64_t load(struct evaluation *run, uint64_t address, size_t size)
     if (size > sizeof value)
         return fail(run, RS_STEP_BAD);
     if (!rs_stack_holds(run->memory, address, size))
-        return fail(run, RS_STEP_OFF_COPY);
+        return fail(run, rs_stack_miss(run->memory, address));
     for (size_t i = 0; i < size; i++)
         value |= (uint64_t)run->memory->bytes[address - run->memory->start + i] << 8 * i;
     return value;
@@ -164,7 +164,7 @@ static uint64_t compute(struct evaluation *run, uint8_t operation)
     case DW_OP_pick:
         return pick(run, rs_cursor_u8(code));
     case DW_OP_deref:
-        return load(run, pop(run), sizeof(uint64_t));
+        return load(run, pop(run), rs_stack_word_size(run->memory));
     case DW_OP_deref_size:
         return load(run, pop(run), rs_cursor_u8(code));
     case DW_OP_plus_uconst:

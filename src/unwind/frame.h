@@ -31,6 +31,7 @@ static inline void rs_register_set(struct rs_registers *registers, unsigned numb
 struct rs_stack_copy {
     const uint8_t *bytes;
     uint64_t start, size;
+    bool is_32_bit;
 };
 
 static inline bool rs_stack_holds(const struct rs_stack_copy *stack, uint64_t address, size_t size)
@@ -43,6 +44,24 @@ static inline bool rs_stack_read(const struct rs_stack_copy *stack, uint64_t add
     if (!rs_stack_holds(stack, address, sizeof *value))
         return false;
     memcpy(value, stack->bytes + (address - stack->start), sizeof *value);
+    return true;
+}
+
+static inline size_t rs_stack_word_size(const struct rs_stack_copy *stack)
+{
+    return stack->is_32_bit ? 4 : 8;
+}
+
+/* As rs_stack_read, for the code that serves 32-bit programs too. */
+static inline bool rs_stack_read_word(const struct rs_stack_copy *stack, uint64_t address, uint64_t *value)
+{
+    uint32_t word;
+    if (!stack->is_32_bit)
+        return rs_stack_read(stack, address, value);
+    if (!rs_stack_holds(stack, address, sizeof word))
+        return false;
+    memcpy(&word, stack->bytes + (address - stack->start), sizeof word);
+    *value = word;
     return true;
 }
 
@@ -61,10 +80,20 @@ static inline bool rs_slot_was_popped(const struct rs_stack_copy *stack, const s
 enum rs_step {
     RS_STEP_DONE,
     RS_STEP_ROOT,
-    RS_STEP_OFF_COPY,         /* it needs memory that was not copied */
+    RS_STEP_OFF_COPY,         /* it needs memory beyond the end of the copy */
+    RS_STEP_OFF_STACK,        /* it needs memory that no copy would hold */
     RS_STEP_UNKNOWN_REGISTER, /* it needs a register that was not sampled or not tracked */
     RS_STEP_NO_CODE,          /* it gave an address where no code is */
     RS_STEP_BAD,
 };
+
+/* Further than this from the stack pointer is another stack, or no stack. */
+#define RS_MAX_STACK_SIZE (64 * RS_MIB)
+
+/* The outcome of a step that needs `address`, which is not in the copy. */
+static inline enum rs_step rs_stack_miss(const struct rs_stack_copy *stack, uint64_t address)
+{
+    return address - stack->start > RS_MAX_STACK_SIZE ? RS_STEP_OFF_STACK : RS_STEP_OFF_COPY;
+}
 
 #endif

@@ -49,6 +49,8 @@ bool rs_climb_join_kernel_chain(struct climb *climb, uint64_t record)
         struct site caller;
         if (!locate_recorded(climb, walk->kernel_found[position], &caller))
             break;
+        climb->kernel_used = position + 1;
+        set_frame(climb, NULL, NULL);
         if (!enter(climb, &caller, false))
             return false;
         if (caller.rule.kind == RS_RULE_ROOT)
@@ -57,6 +59,52 @@ bool rs_climb_join_kernel_chain(struct climb *climb, uint64_t record)
             break;
     }
     return stop(climb, rs_climb_off_copy(climb, record));
+}
+
+/* The position in the kernel's chain of the first record that is further out than the current frame. */
+static size_t kernel_position_beyond(const struct climb *climb)
+{
+    const struct rs_stack_walk *walk = climb->walk;
+    const struct rs_stack_copy *stack = &walk->stack;
+    const uint64_t *bound = known(climb, climb->arch->sp);
+    if (!bound)
+        bound = known(climb, climb->arch->fp);
+    if (climb->kernel_used)
+        return climb->kernel_used;
+    if (!bound || !rs_register_known(&walk->sampled, climb->arch->fp))
+        return walk->kernel_found_count;
+    size_t position = 0, record_size = 2 * rs_stack_word_size(stack);
+    for (uint64_t at = walk->sampled.values[climb->arch->fp];
+         position < walk->kernel_found_count && rs_stack_holds(stack, at, record_size) &&
+         at - stack->start < *bound - stack->start;
+         position++)
+        rs_stack_read_word(stack, at, &at);
+    return position;
+}
+
+void rs_climb_add_kernel_chain(struct climb *climb)
+{
+    const struct rs_stack_walk *walk = climb->walk;
+    size_t position = kernel_position_beyond(climb);
+    bool is_marked = false;
+    set_frame(climb, NULL, NULL);
+    for (; position < walk->kernel_found_count; position++) {
+        struct site caller;
+        /* The kernel takes whatever the register holds for a frame pointer. A stack may be executable. */
+        if (!rs_climb_locate_checked(climb, walk->kernel_found[position], &caller) ||
+            walk->stack.start - caller.mapping->start < caller.mapping->end - caller.mapping->start ||
+            (caller.rule.kind == RS_RULE_ROOT && caller.rule.not_called && !is_marked))
+            continue;
+        if (!is_marked)
+            mark_inferred(climb);
+        is_marked = true;
+        if (!enter(climb, &caller, false))
+            return;
+        if (caller.rule.kind == RS_RULE_ROOT) {
+            climb->end = RS_STACK_WHOLE;
+            return;
+        }
+    }
 }
 
 /* The frame pointer, if it could be one. */

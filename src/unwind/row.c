@@ -219,11 +219,11 @@ static enum rs_step from_register(const struct step *step, uint64_t number, uint
 
 static enum rs_step from_memory(const struct step *step, unsigned number, uint64_t address, uint64_t *value)
 {
-    if (rs_stack_read(step->stack, address, value))
+    if (rs_stack_read_word(step->stack, address, value))
         return RS_STEP_DONE;
     if (rs_slot_was_popped(step->stack, step->callee, address) && number != step->fde->return_register)
         return from_register(step, number, value);
-    return RS_STEP_OFF_COPY;
+    return rs_stack_miss(step->stack, address);
 }
 
 static enum rs_step recover(const struct step *step, unsigned number, uint64_t *value)

@@ -30,10 +30,23 @@ enum rs_call_site {
     RS_SITE_DIRECT_TO_DESCRIBED, /* it calls a function that has unwind data */
 };
 
+/* What the instruction at an exact address does. The first two are added to its length. */
+enum rs_effect {
+    RS_EFFECT_GOES_ON = 0x10,
+    RS_EFFECT_CALLS = 0x20,
+    RS_EFFECT_RETURNS = 0x30,
+    RS_EFFECT_KEEPS_FRAME = 0x40, /* a jump, or one that cannot be seen */
+    RS_EFFECT_LENGTH = 0x0f,
+};
+
 struct rs_rule {
     int32_t cfa_offset;
     int32_t fp_offset, return_address_offset; /* from the CFA; 0 while the register still has the value */
-    uint8_t kind, call_site;
+    uint8_t kind;
+    union {                /* 0 until it is needed */
+        uint8_t call_site; /* at a return address */
+        uint8_t effect;    /* at an exact address */
+    };
     uint8_t carrier; /* the register with a carried address, or RS_NO_REGISTER if it is at sp + cfa_offset */
     bool cfa_from_fp : 1;
     bool inferred : 1;      /* from the machine code, so what it finds is to be checked */
@@ -41,12 +54,16 @@ struct rs_rule {
     bool has_no_record : 1; /* nothing else is known, but following the frame pointer would skip a frame */
     bool not_called : 1;    /* a return address that no call left there, which is named as it is */
     bool follows_clone : 1; /* a root if this is the child */
+    bool in_unwinder : 1;   /* it throws exceptions, and overwrites its own return address to do so */
 };
 
 /* The rule at `offset`, which is a return address unless `exact`. */
 struct rs_rule rs_rule_for(const struct rs_arch *arch, struct rs_object *object, uint64_t offset, bool exact);
 /* For an object that has a file. */
 enum rs_call_site rs_call_site_of(const struct rs_arch *arch, struct rs_object *object, uint64_t offset);
+unsigned rs_effect_of(const struct rs_arch *arch, struct rs_object *object, uint64_t offset);
+/* The code at a return address does not expect it: it traps or exits at once. */
+bool rs_is_dead_end(const struct rs_arch *arch, struct rs_object *object, uint64_t offset);
 
 /* Readies `code` to read the object's file. */
 void rs_code_open(struct rs_code *code, struct rs_object *object);

@@ -23,7 +23,7 @@ struct rs_rule_cache {
 static inline struct rs_rule *rs_rule_cache_get(struct rs_rule_cache *cache, const struct rs_arch *arch,
                                                 struct rs_object *object, uint64_t offset, bool exact)
 {
-    uint64_t key = offset << 1 | exact;
+    uint64_t key = offset << 2 | (uint64_t)arch->is_32_bit << 1 | exact;
     struct rs_cached_rule *set =
         cache->sets[(key + (uintptr_t)object) * 0x9e3779b97f4a7c15 >> (64 - RS_RULE_CACHE_BITS)];
     if (RS_LIKELY(set[0].key == key && set[0].object == object))

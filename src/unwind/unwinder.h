@@ -47,6 +47,11 @@ struct rs_chain {
     size_t count;            /* with the ending; few enough to fit a sample record beside the usual fields */
     enum rs_stack_end end;
     uint64_t copy_end; /* the address that the kernel could not read, if that ended the stack; or 0 */
+    /* For joiner.h: the callers of a stack that outgrew its copy, or of a whole one that fills much of it; or none. */
+    struct {
+        const uint64_t *stack_pointers; /* the unwinder's: one for each of those entries, 0 where it is not known */
+        uint32_t first, count;
+    } deep;
 };
 
 /*

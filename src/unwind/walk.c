@@ -47,6 +47,12 @@ static inline enum rs_step apply_offsets(struct climb *climb, uint64_t cfa, bool
     return RS_STEP_DONE;
 }
 
+static bool has_left_stack(const struct climb *climb)
+{
+    const uint64_t *sp = known(climb, climb->arch->sp);
+    return climb->changed_stack || (sp && rs_stack_miss(&climb->walk->stack, *sp) == RS_STEP_OFF_STACK);
+}
+
 static bool fail_step(struct climb *climb, enum rs_step outcome, uint64_t wanted_address)
 {
     switch (outcome) {
@@ -56,7 +62,11 @@ static bool fail_step(struct climb *climb, enum rs_step outcome, uint64_t wanted
         return stop(climb, rs_climb_off_copy(climb, wanted_address));
     case RS_STEP_UNKNOWN_REGISTER:
         climb->lacked_register = true;
-        return stop(climb, climb->changed_stack ? RS_STACK_OTHER_STACK : RS_STACK_NO_UNWIND_DATA);
+        if (!known(climb, climb->arch->sp) && !climb->changed_stack)
+            return stop(climb, RS_STACK_NO_UNWIND_DATA);
+        __attribute__((fallthrough));
+    case RS_STEP_OFF_STACK:
+        return stop(climb, has_left_stack(climb) ? RS_STACK_OTHER_STACK : RS_STACK_NOT_SAMPLED);
     case RS_STEP_NO_CODE:
         return stop(climb, RS_STACK_UNMAPPED);
     default:
@@ -80,6 +90,12 @@ static inline bool step_by_offsets(struct climb *climb)
         return rs_climb_join_kernel_chain(climb, *fp);
     if (outcome != RS_STEP_OFF_COPY && (rule->inferred || rule->in_go))
         return rule->in_go || rule->fp_offset ? rs_climb_by_frame_pointer(climb) : stop(climb, RS_STACK_NO_UNWIND_DATA);
+    /* No call leaves its return address at the very start of a page. A fiber's stack ends there. */
+    const struct rs_stack_walk *walk = climb->walk;
+    uint64_t slot = cfa + (uint64_t)rule->return_address_offset;
+    if (outcome == RS_STEP_OFF_COPY && !walk->copy_is_full && walk->stack.size &&
+        slot == walk->stack.start + walk->stack.size && !climb->arch->has_link_register && slot % (4 * RS_KIB) == 0)
+        return stop(climb, RS_STACK_WHOLE);
     return fail_step(climb, outcome, cfa);
 }
 
@@ -103,9 +119,13 @@ static bool step_by_row(struct climb *climb)
     if (!rs_rule_entry(mapping->object, rs_mapping_offset(mapping, old_pc), registers->exact, &fde, &address) ||
         !rs_row_at(&fde, address, &row))
         return stop(climb, RS_STACK_BAD_UNWIND_DATA);
-    enum rs_step outcome = rs_row_step(climb->arch, &fde, &row, &climb->walk->stack, registers);
+    struct rs_registers next = *registers;
+    enum rs_step outcome = rs_row_step(climb->arch, &fde, &row, &climb->walk->stack, &next);
     if (outcome != RS_STEP_DONE)
         return climb->here.rule.kind == RS_RULE_OFFSETS ? step_by_offsets(climb) : fail_step(climb, outcome, old_sp);
+    if (climb->here.rule.in_unwinder && !climb->is_trial)
+        return rs_climb_out_of_unwinder(climb, &next);
+    *registers = next;
     if (registers->exact)
         return enter_interrupted(climb, old_sp);
     if (registers->pc == old_pc && registers->values[climb->arch->sp] == old_sp)
@@ -147,6 +167,8 @@ static bool step_through_go(struct climb *climb)
         return stepped;
     }
     bool has_record = climb->registers.exact ? fp && *fp == cfa - FRAME_RECORD_SIZE : rule->cfa_offset != 8;
+    /* The C of cgo is in the same file, and saves the frame pointer like any other register. */
+    has_record &= !rule->inferred || !rule->fp_offset || rs_rule_has_frame_record(rule);
     return has_record ? rs_climb_by_frame_pointer(climb) : step_by_offsets(climb);
 }
 
@@ -164,7 +186,6 @@ static bool step_by_carrier(struct climb *climb)
     return enter(climb, &caller, false);
 }
 
-/* Moves to the caller. False, with the ending set, when there is none to move to. */
 static inline bool step(struct climb *climb)
 {
     const struct rs_rule *rule = &climb->here.rule;
@@ -194,13 +215,80 @@ static inline bool step(struct climb *climb)
     }
 }
 
+bool rs_climb_step(struct climb *climb)
+{
+    return step(climb);
+}
+
 /* A call through a null pointer has left its return address, and done nothing else. */
 static bool locate_null_call(const struct rs_arch *arch, uint64_t pc, struct site *site)
 {
     int32_t pushed = arch->has_link_register ? 0 : 8;
     *site = (struct site){
         pc, NULL, {.kind = RS_RULE_OFFSETS, .cfa_offset = pushed, .return_address_offset = -pushed, .inferred = true}};
-    return pc < 4 * RS_KIB;
+    return pc < 4 * RS_KIB && !arch->is_32_bit;
+}
+
+/*
+ * Makes the address and the other registers agree, for a sample that the CPU took as an instruction retired. False when
+ * that ends the walk.
+ */
+static bool account_for_instruction(struct climb *climb)
+{
+    struct site *here = &climb->here, next;
+    enum rs_rule_kind kind = here->rule.kind;
+    if (!here->mapping || kind == RS_RULE_JIT || kind == RS_RULE_NO_FILE || kind == RS_RULE_OTHER_ARCH)
+        return true;
+    if (!here->rule.effect)
+        cached_rule(climb, here, true)->effect = here->rule.effect =
+            (uint8_t)rs_effect_of(climb->arch, here->mapping->object, rs_mapping_offset(here->mapping, here->address));
+    uint64_t after = here->address + (here->rule.effect & RS_EFFECT_LENGTH), pushed;
+    uint64_t *sp = &climb->registers.values[climb->arch->sp];
+    switch (here->rule.effect & ~RS_EFFECT_LENGTH) {
+    case RS_EFFECT_GOES_ON:
+        if (locate(climb, after, true, &next)) {
+            *here = next;
+            climb->registers.pc = after;
+        }
+        return true;
+    case RS_EFFECT_CALLS:
+        if (rs_stack_read(&climb->walk->stack, *sp, &pushed) && pushed == after)
+            *sp += sizeof pushed;
+        return true;
+    case RS_EFFECT_RETURNS:
+        /* The return address is now below the stack pointer, where the copy begins. */
+        climb->end = RS_STACK_NOT_SAMPLED;
+        return rs_climb_search_caller(climb);
+    default:
+        return true;
+    }
+}
+
+/* What starts a fiber has no unwind data, and was either never called or is never returned to. */
+static bool starts_fiber(const struct climb *climb)
+{
+    const struct site *here = &climb->here;
+    struct rs_object *object = here->mapping->object;
+    uint64_t offset = rs_mapping_offset(here->mapping, here->address);
+    if (climb->registers.exact || !climb->callee)
+        return false;
+    enum rs_call_site call = rs_call_site_of(climb->arch, object, offset);
+    return call == RS_SITE_NO_CALL ||
+           (call == RS_SITE_INDIRECT && rs_is_dead_end(climb->arch, object, offset) && rs_climb_sees_no_caller(climb));
+}
+
+/* Goes on where a step has failed, if it can. */
+static bool recover(struct climb *climb)
+{
+    if (climb->arch->is_32_bit || !climb->here.mapping)
+        return false;
+    if (climb->end == RS_STACK_NOT_SAMPLED && !climb->here.rule.in_unwinder)
+        return (climb->tracks_every_register || !climb->lacked_register) && rs_climb_search_frame_end(climb);
+    if (climb->here.rule.kind != RS_RULE_NO_DATA && !climb->here.rule.inferred)
+        return false;
+    if (rs_climb_search_bare_frame_end(climb))
+        return true;
+    return starts_fiber(climb) && stop(climb, RS_STACK_WHOLE);
 }
 
 static void climb_to_end(struct climb *climb, struct rs_stack_walk *walk, bool tracks_every_register)
@@ -213,9 +301,11 @@ static void climb_to_end(struct climb *climb, struct rs_stack_walk *walk, bool t
         return;
     }
     climb->here = first;
-    if (first.rule.follows_clone && walk->arch->is_clone_child(&walk->sampled))
+    if (RS_UNLIKELY(walk->is_retired) && !account_for_instruction(climb))
         return;
-    while (step(climb))
+    if (climb->here.rule.follows_clone && walk->arch->is_clone_child(&walk->sampled))
+        return;
+    while (step(climb) || (climb->end != RS_STACK_WHOLE && climb->end != RS_STACK_TOO_DEEP && recover(climb)))
         ;
 }
 
@@ -226,5 +316,8 @@ enum rs_stack_end rs_stack_walk(struct rs_stack_walk *walk)
     climb_to_end(&climb, walk, false);
     if (climb.lacked_register)
         climb_to_end(&climb, walk, true);
+    walk->unwound_count = walk->count;
+    if (climb.end != RS_STACK_WHOLE && climb.end != RS_STACK_TOO_DEEP)
+        rs_climb_add_kernel_chain(&climb);
     return climb.end;
 }

@@ -4,22 +4,27 @@
 #define RS_UNWIND_WALK_H
 
 #include "process/space.h"
+#include "unwind/call_graph.h"
 #include "unwind/chain.h"
 #include "unwind/rule_cache.h"
 
-/* The caller sets everything but `count`. */
+/* The caller sets everything but the counts. */
 struct rs_stack_walk {
     const struct rs_arch *arch;
     struct rs_rule_cache *cache;
+    struct rs_call_graph_cache *calls;
     const struct rs_space *space;
     struct rs_registers sampled; /* with at least the stack pointer */
+    bool is_retired; /* the instruction at the sampled address has run: the other registers are from after it */
     struct rs_stack_copy stack;
     bool copy_is_full; /* it ends where the recorder told it to, not at a page that could not be read */
     /* The return addresses that the kernel found by following frame pointers from `sampled`. */
     const uint64_t *kernel_found;
     size_t kernel_found_count;
-    uint64_t *callers; /* room for RS_MAX_USER_FRAMES entries, markers included */
+    uint64_t *callers;        /* room for RS_MAX_USER_FRAMES entries, markers included */
+    uint64_t *stack_pointers; /* as much room: for each return address, that of its frame, or 0 */
     size_t count;
+    size_t unwound_count; /* the entries before any that only the kernel's chain gave */
 };
 
 /* Finds the callers of the sampled frame. */

@@ -82,17 +82,51 @@ static bool is_clone_child(const struct rs_registers *registers)
     return rs_register_known(registers, RAX) && !registers->values[RAX];
 }
 
-/* The number of the system call is not sampled. But `syscall` leaves its return address in %rcx. */
-static bool may_drop_memory(const struct rs_registers *registers)
+/* `syscall` leaves its return address in %rcx. Its number is not sampled, but the code has just put it in a register.
+ */
+static bool may_drop_memory(const struct rs_registers *registers, struct rs_code *code, uint64_t offset)
 {
-    return rs_register_known(registers, RCX) && registers->values[RCX] == registers->pc;
+    enum {
+        EXECVE = 59,
+        EXIT = 60,
+        EXIT_GROUP = 231,
+        EXECVEAT = 322
+    };
+    if (!rs_register_known(registers, RCX) || registers->values[RCX] != registers->pc)
+        return false;
+    for (unsigned back = 7; code && back <= 64; back++) {
+        uint8_t move[5];
+        rs_code_copy(code, offset - back, move, sizeof move);
+        unsigned number = move[1] | move[2] << 8;
+        if ((move[0] & 0xf8) == 0xb8 && !move[3] && !move[4] &&
+            (number == EXECVE || number == EXIT || number == EXIT_GROUP || number == EXECVEAT))
+            return true;
+    }
+    return !code;
 }
+
+/* Its DWARF numbers are those that instructions use. */
+static const struct rs_arch x86_32 = {
+    .elf_machine = EM_386,
+    .sp = 4,
+    .fp = 5,
+    .return_register = 8,
+    .is_32_bit = true,
+    .lost_in_kernel = 1 << 3,
+    .perf_pc = 8,
+    .dwarf_of_perf = {0,    3,    1,    2,    6,    7,    5,    4,    NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE,
+                      NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE},
+    .call_before = call_before,
+};
 
 const struct rs_arch rs_arch_x86_64 = {
     .elf_machine = EM_X86_64,
     .sp = RSP,
     .fp = RBP,
     .return_register = RIP,
+    .compat = &x86_32,
+    .exception_registers = 1 << RAX | 1 << RDX,
+    .lost_in_kernel = 1 << RBX | 0xf << 12,
     .perf_mask = 0xff01ff,
     .perf_frame_mask = 3 << 7,
     .perf_pc = 8,

@@ -135,7 +135,8 @@ def test_32_bit_code_gets_no_invented_caller(ringside, can_record):
     build = "as --32 loop.s -o loop.o && ld -m elf_i386 loop.o -o loop && ./loop"
     if subprocess.run(build, shell=True, capture_output=True).returncode:
         pytest.skip("this machine builds or runs no 32-bit x86 code")
-    assert all(stack[1:3] == (TRUNCATED, "spin") for stack in through(record(ringside, "--", "./loop"), "spin"))
+    stacks = through(record(ringside, "--", "./loop"), "spin")
+    assert all(stack[1:3] == (TRUNCATED, "spin") for stack in stacks), stacks
 
 
 def test_node_through_native_and_generated_code(either_user):

@@ -207,6 +207,14 @@ static void put_truncation(struct rs_printer *printer, enum rs_stack_end end, ui
         rs_buffer_printf(printer->out, "\t%16x [truncated]%s\n", 0, fields & RS_FIELD_DSO ? " ([unknown])" : "");
 }
 
+static void put_inference(struct rs_printer *printer, uint32_t fields)
+{
+    if (printer->plan->options.json)
+        rs_buffer_printf(printer->out, "{\"sym\":\"[inferred]\"},");
+    else if (fields & RS_FIELD_SYM)
+        rs_buffer_printf(printer->out, "\t%16x [inferred]%s\n", 0, fields & RS_FIELD_DSO ? " ([unknown])" : "");
+}
+
 void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
 {
     const struct rs_script_plan *plan = printer->plan;
@@ -219,6 +227,8 @@ void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *ite
     for (struct rs_chain_frame frame; rs_chain_next(&reader, &frame);) {
         if (left-- == 0)
             return;
+        if (RS_UNLIKELY(frame.begins_inferred))
+            put_inference(printer, fields);
         bool shows_call = shows_calls && frame.cpumode == PERF_RECORD_MISC_USER;
         put_frame(printer, &frame, item->time,
                   frame.is_return_address ? form | IS_RETURN | (shows_call ? SHOWS_CALL : 0) : form);
