@@ -74,7 +74,8 @@ static int map_slot(const struct request *request, struct perf_evsel *evsel, con
     if (request->ops->idx)
         request->ops->idx(evlist, evsel, request->param, request->index);
     *slot = (struct slot){map, cell->fd};
-    map->slot = &slot->map;
+    if (!rs_libperf_set_slot(map, &slot->map))
+        return -1;
     /* The reader's reference, and this descriptor's. */
     map->refcnt = 2;
     if (request->ops->mmap(map, request->param, cell->fd, (struct perf_cpu){(int16_t)cell->cpu}) < 0)
@@ -133,6 +134,10 @@ int perf_evlist__mmap_ops(struct perf_evlist *evlist, struct perf_evlist_mmap_op
         return -EINVAL;
     if (evlist->mapping)
         return rs_libperf_refuse(EBUSY, "the list is mapped already");
+    /* Since Linux 7.2 a caller may give the length alone. */
+    size_t size = evlist->mmap_len - rs_page_size();
+    if (!param->mask && evlist->mmap_len >= rs_page_size() && size <= (size_t)INT32_MAX + 1)
+        param->mask = (int)(size - 1);
     evlist->mapping = calloc(1, sizeof *evlist->mapping);
     int result = evlist->mapping ? plan_slots(evlist, evlist->mapping) : -ENOMEM;
     for (struct request request = {evlist, ops, param, 0}; result == 0 && request.index < evlist->nr_mmaps;

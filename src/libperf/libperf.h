@@ -27,6 +27,9 @@ static inline int rs_libperf_refuse(int code, const char *message)
 /* False unless `bytes` is 0 or a power of two of pages. libringside would round it up, where libperf refuses. */
 bool rs_libperf_is_ring_size(size_t bytes);
 
+/* Has `*slot` cleared when the ring is unmapped. False when out of memory. */
+bool rs_libperf_set_slot(struct perf_mmap *map, struct perf_mmap **slot);
+
 /* Takes a list's descriptors out of its poll set, before they are closed. */
 void rs_libperf_stop_polling(struct perf_evlist *evlist, const struct perf_evsel *only);
 

@@ -1,10 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* libperf's passes over an rs_ring. */
+/*
+ * libperf's passes over an rs_ring. struct perf_mmap has no room to spare, so the ring keeps the head at which a pass
+ * began, in `batch_end`, and the evlist's slot, in `context`.
+ */
+#include <assert.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "event/user_read.h"
 #include "libperf/libperf.h"
 #include "ring/ring.h"
+
+static_assert(sizeof(void *) != 8 || (sizeof(struct perf_mmap) == 104 && offsetof(struct perf_mmap, next) == 72),
+              "programs that were built against release 0.1 embed this layout");
 
 bool rs_libperf_is_ring_size(size_t bytes)
 {
@@ -23,6 +31,19 @@ static size_t data_size(int mask)
     return (unsigned int)mask + 1U;
 }
 
+static inline bool has_mapped_ring(const struct perf_mmap *map)
+{
+    return map->ring && map->ring->page;
+}
+
+bool rs_libperf_set_slot(struct perf_mmap *map, struct perf_mmap **slot)
+{
+    if (!map->ring && !(map->ring = rs_ring_new(NULL)))
+        return false;
+    map->ring->context = (void *)slot;
+    return true;
+}
+
 int perf_mmap__mmap(struct perf_mmap *map, struct perf_mmap_param *param, int fd, struct perf_cpu cpu)
 {
     struct rs_ring_options options = {
@@ -37,9 +58,9 @@ int perf_mmap__mmap(struct perf_mmap *map, struct perf_mmap_param *param, int fd
     if (!rs_libperf_is_ring_size(options.data_size))
         return rs_libperf_refuse(EINVAL, "the size of a ring must be a power of two of pages");
     struct rs_error error;
-    struct rs_ring *ring = rs_ring_new(&error);
+    struct rs_ring *ring = map->ring ? map->ring : rs_ring_new(&error);
     if (!ring || rs_ring_map(ring, fd, &options, &error) < 0) {
-        rs_ring_unref(ring);
+        rs_ring_unref(map->ring ? NULL : ring);
         rs_libperf_report(&error);
         return -1;
     }
@@ -48,7 +69,7 @@ int perf_mmap__mmap(struct perf_mmap *map, struct perf_mmap_param *param, int fd
     map->mask = param->mask;
     map->fd = fd;
     map->cpu = cpu;
-    map->prev = map->start = map->end = map->pass_head = ring->page->data_tail;
+    map->prev = map->start = map->end = ring->batch_end = ring->page->data_tail;
     return 0;
 }
 
@@ -57,12 +78,14 @@ void perf_mmap__munmap(struct perf_mmap *map)
     if (!map)
         return;
     bool was_mapped = map->base;
-    if (was_mapped && !map->ring)
+    if (was_mapped && !has_mapped_ring(map))
         munmap(map->base, perf_mmap__mmap_len(map));
+    if (map->ring && map->ring->context)
+        *(struct perf_mmap **)map->ring->context = NULL;
     rs_ring_unref(map->ring);
-    if (map->slot)
-        *map->slot = NULL;
-    map->slot = NULL;
+    free(map->event_copy);
+    map->event_copy = NULL;
+    map->event_copy_sz = 0;
     map->ring = map->base = NULL;
     map->start = map->end = map->prev;
     map->fd = -1;
@@ -116,17 +139,13 @@ int perf_mmap__read_self(struct perf_mmap *map, struct perf_counts_values *value
 /* A tool may call mmap(2) itself and fill in `base` and `mask`; the ring is then made at the first read. */
 static int find_ring(struct perf_mmap *map)
 {
-    if (RS_LIKELY(map->ring))
+    if (RS_LIKELY(has_mapped_ring(map)))
         return 0;
     if (!map->base)
         return -ENOENT;
-    struct rs_ring *ring = rs_ring_new(NULL);
-    if (!ring || rs_ring_adopt(ring, map->base, data_size(map->mask), map->overwrite, NULL) < 0) {
-        rs_ring_unref(ring);
+    if (!map->ring && !(map->ring = rs_ring_new(NULL)))
         return -ENOMEM;
-    }
-    map->ring = ring;
-    return 0;
+    return rs_ring_adopt(map->ring, map->base, data_size(map->mask), map->overwrite, NULL) < 0 ? -ENOMEM : 0;
 }
 
 int perf_mmap__read_init(struct perf_mmap *map)
@@ -146,7 +165,7 @@ int perf_mmap__read_init(struct perf_mmap *map)
         return -EAGAIN;
     }
     map->end = map->start + RS_MIN(waiting, data_size(map->mask));
-    map->pass_head = head;
+    map->ring->batch_end = head;
     return 0;
 }
 
@@ -162,6 +181,19 @@ static bool extend_pass(struct perf_mmap *map)
     return true;
 }
 
+/* Without the memory for it, the record stays in the ring's own buffer. */
+static union perf_event *keep_copy(struct perf_mmap *map, struct perf_event_header *record)
+{
+    if (record->size > map->event_copy_sz) {
+        void *larger = realloc(map->event_copy, record->size);
+        if (!larger)
+            return (union perf_event *)record;
+        map->event_copy = larger;
+        map->event_copy_sz = record->size;
+    }
+    return memcpy(map->event_copy, record, record->size);
+}
+
 union perf_event *perf_mmap__read_event(struct perf_mmap *map)
 {
     uint64_t start = map->start;
@@ -173,13 +205,13 @@ union perf_event *perf_mmap__read_event(struct perf_mmap *map)
     map->start = start + record->size;
     if (!map->overwrite)
         map->prev = map->start;
-    return (union perf_event *)record;
+    return RS_UNLIKELY((char *)record == map->ring->scratch) ? keep_copy(map, record) : (union perf_event *)record;
 }
 
 void perf_mmap__consume(struct perf_mmap *map)
 {
     struct perf_event_mmap_page *page = map->base;
-    if (RS_UNLIKELY(!map->ring) && find_ring(map) < 0)
+    if (RS_UNLIKELY(!has_mapped_ring(map)) && find_ring(map) < 0)
         return;
     if (!map->ring->overwrite)
         rs_store_tail(&page->data_tail, map->prev);
@@ -190,6 +222,6 @@ void perf_mmap__consume(struct perf_mmap *map)
 void perf_mmap__read_done(struct perf_mmap *map)
 {
     /* Not the head as it is now, which would skip the records that came during the pass. */
-    if (map->base && map->overwrite)
-        map->prev = map->pass_head;
+    if (has_mapped_ring(map) && map->overwrite)
+        map->prev = map->ring->batch_end;
 }

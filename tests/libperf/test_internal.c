@@ -106,6 +106,31 @@ TEST(a_ring_that_the_caller_mapped_itself_is_read_and_unmapped)
     simulator_free(&kernel);
 }
 
+TEST(a_record_that_wraps_is_in_event_copy)
+{
+    struct simulator kernel = simulator_new(PAGE, 0);
+    struct perf_mmap_param param = writable(PAGE);
+    struct perf_mmap map;
+    size_t copies = 0;
+    perf_mmap__init(&map, NULL, false, NULL);
+    assert_int_equal(perf_mmap__mmap(&map, &param, kernel.fd, (struct perf_cpu){0}), 0);
+    for (uint64_t i = 0; i < 100; i++) {
+        uint64_t start = map.prev % PAGE;
+        assert_true(write_forward(&kernel, i, 64 + 24 * i));
+        union perf_event *event = perf_mmap__read_event(&map);
+        assert_int_equal(check_record((void *)event), i);
+        bool wraps = start + event->header.size > PAGE;
+        assert_int_equal(event == map.event_copy, wraps);
+        assert_true(wraps ? map.event_copy_sz >= event->header.size : copies || !map.event_copy_sz);
+        copies += wraps;
+        perf_mmap__consume(&map);
+    }
+    assert_true(copies > 10);
+    perf_mmap__munmap(&map);
+    assert_true(!map.event_copy && !map.event_copy_sz);
+    simulator_free(&kernel);
+}
+
 static struct tool {
     struct perf_evlist evlist;
     struct perf_mmap rings[2];
@@ -160,8 +185,17 @@ TEST(a_tool_embeds_its_objects_and_maps_with_its_own_rings)
     run_child(child);
     assert_int_equal(read_pass(&tool.rings[1], &pages, SIZE_MAX).hits, 20);
     perf_mmap__munmap(&tool.rings[0]);
-    perf_evlist__exit(&tool.evlist);
+    perf_evlist__munmap(&tool.evlist);
     assert_int_equal(unmaps, 3);
+
+    ops.idx = NULL;
+    tool.evlist.mmap_len = 4 * PAGE;
+    assert_true(perf_evlist__mmap_ops(&tool.evlist, &ops, &(struct perf_mmap_param){0}) == -1 && errno == EINVAL);
+    tool.evlist.mmap_len = 5 * PAGE;
+    assert_int_equal(perf_evlist__mmap_ops(&tool.evlist, &ops, &(struct perf_mmap_param){0}), 0);
+    assert_int_equal(perf_mmap__mmap_len(&tool.rings[0]), 5 * PAGE);
+    perf_evlist__exit(&tool.evlist);
+    assert_int_equal(unmaps, 5);
     perf_evsel__exit(&evsels[0]);
     perf_evsel__exit(&evsels[1]);
     perf_thread_map__put(threads);
@@ -203,6 +237,7 @@ int main(void)
         cmocka_unit_test(a_ring_of_the_callers_own_is_chained_counted_and_unmapped_once),
         cmocka_unit_test(passes_of_any_length_give_each_record_once),
         cmocka_unit_test(a_ring_that_the_caller_mapped_itself_is_read_and_unmapped),
+        cmocka_unit_test(a_record_that_wraps_is_in_event_copy),
         cmocka_unit_test(a_tool_embeds_its_objects_and_maps_with_its_own_rings),
         cmocka_unit_test(an_assigned_leader_and_group_size_are_honoured),
     };

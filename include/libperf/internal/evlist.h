@@ -15,8 +15,8 @@ struct perf_evlist {
     int nr_entries;
     struct perf_cpu_map *user_requested_cpus, *all_cpus; /* the same map */
     struct perf_thread_map *threads;
-    int nr_mmaps; /* slots of each direction; set before the first callback */
-    size_t mmap_len;
+    int nr_mmaps;                                  /* slots of each direction; set before the first callback */
+    size_t mmap_len;                               /* of each ring, with its control page */
     struct perf_mmap *mmap, *mmap_ovw;             /* the arrays that perf_evlist__mmap() made */
     struct perf_mmap *mmap_first, *mmap_ovw_first; /* where the walks start */
 
@@ -41,7 +41,10 @@ struct perf_evlist_mmap_ops {
     perf_evlist_mmap__cb_mmap_t mmap;
 };
 
-/* The caller sets param->mask; prot follows each event. 0, -EINVAL, -ENOMEM when `get` fails, or -1 with errno. */
+/*
+ * The caller sets param->mask, or leaves it 0 and sets evlist->mmap_len; prot follows each event. 0, -EINVAL, -ENOMEM
+ * when `get` fails, or -1 with errno.
+ */
 LIBPERF_API int perf_evlist__mmap_ops(struct perf_evlist *evlist, struct perf_evlist_mmap_ops *ops,
                                       struct perf_mmap_param *param);
 

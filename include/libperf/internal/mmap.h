@@ -33,10 +33,13 @@ struct perf_mmap {
     libperf_unmap_cb_t unmap_cb;
     struct perf_mmap *next;
 
-    /* Private. */
-    struct rs_ring *ring;
-    u64 pass_head;
-    struct perf_mmap **slot; /* where an evlist remembers this ring */
+    struct rs_ring *ring; /* private */
+    /* Holds the last record that wrapped. From malloc(); it grows as needed, and is freed on unmapping. */
+    union {
+        void *event_copy;
+        u64 private_padding; /* tools embed this struct, so its size is fixed */
+    };
+    size_t event_copy_sz;
 };
 
 struct perf_mmap_param {
