@@ -4,6 +4,7 @@
 
 #include "capture/session_private.h"
 #include "capture/watch.h"
+#include "count/probes.h"
 
 static union rs_attr attr_for_watch(const struct rs_planned_event *planned, const struct perf_event_attr *changes,
                                     const struct rs_capture_target *target)
@@ -90,6 +91,11 @@ struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, co
         return NULL;
     }
     union rs_attr watched = attr_for_watch(&session->plan.events.items[index], attr, &target);
+    if (watched.attr.inherit && rs_header_points_at_probe(&session->header, &watched.attr)) {
+        watched.attr.inherit = 0;
+        rs_session_warn(session, RS_PROBE_IS_NOT_INHERITED "--own-cgroup, -G or -a",
+                        session->plan.events.items[index].name);
+    }
     return keep_watch(session, watch, open_watch(session, &watch->channel, index, watched, filter, &target, error),
                       error);
 }

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "count/counter.h"
 #include "count/fallback.h"
+#include "count/probes.h"
 #include "count/resolver.h"
 #include "event/event.h"
 #include "eventname/add.h"
@@ -75,18 +76,23 @@ static int choose_target(struct opening *opening, struct rs_error *error)
         }
     }
     opening->cpus = threads ? NULL : rs_cpus_ref(request->cpus);
+    bool has_probe = false;
     for (size_t i = 0; i < opening->count; i++) {
         struct rs_counter *counter = &opening->counters[i];
         const struct rs_event_spec *spec = counter->spec;
         counter->follows_threads = threads != NULL;
         if (!(spec->choices & RS_CHOSE_INHERIT))
             counter->attr.attr.inherit = threads && request->inherit;
+        has_probe |= spec->probe && counter->attr.attr.inherit;
         /* The kernel itself keeps a thread's event to the CPUs of its PMU. */
         if (spec->cpus && (!threads || counter->by_cpu || spec->choices & RS_CHOSE_CPUS) &&
             narrow_cpus(&opening->cpus, spec->cpus, error) < 0)
             return rs_negative(-error->code);
     }
+    if (has_probe)
+        warn(opening->owner, RS_PROBE_IS_NOT_INHERITED "-G or -a", opening->counters->spec->name);
     for (size_t i = 0; i < opening->count; i++) {
+        opening->counters[i].attr.attr.inherit &= !has_probe;
         rs_cpus_unref(opening->counters[i].cpus);
         opening->counters[i].cpus = rs_cpus_ref(opening->cpus);
     }

@@ -46,6 +46,15 @@ static void restore_folder(struct rs_flight *flight)
     flight->folder = fresh;
 }
 
+static void name_limited_triggers(const struct rs_flight *flight, uint64_t since, char *text, size_t size)
+{
+    for (size_t i = 0; i < flight->watcher_count; i++) {
+        size_t length = strlen(text);
+        if (flight->watchers[i]->limited_until > since)
+            snprintf(text + length, size - length, "%s%s", length ? ", " : "", flight->watchers[i]->trigger->text);
+    }
+}
+
 static int prepare_job(struct rs_flight *flight, struct rs_snapshot_job *job, const struct rs_session_snapshot *rings,
                        struct rs_error *error)
 {
@@ -53,6 +62,7 @@ static int prepare_job(struct rs_flight *flight, struct rs_snapshot_job *job, co
     uint64_t start = RS_MIN(RS_MAX(job->order.start, whole_since(flight, rings)), job->order.end);
     job->wanted_window = flight->schedule.window + flight->schedule.after;
     job->gap = rings->paused;
+    name_limited_triggers(flight, start, job->limited_triggers, sizeof job->limited_triggers);
     job->shown_events = flight->around.stage->header.events.count - flight->hidden_events;
     if ((flight->overwrites ? rs_overwrite_excerpt(&flight->around, rings, start, &job->excerpt)
                             : rs_history_excerpt(&flight->history, start, &job->excerpt)) < 0)

@@ -28,6 +28,7 @@ struct rs_snapshot_job {
     uint64_t gap;        /* the longest that a ring was paused for it */
     bool is_warm_up;     /* it writes no file, and only gets names looked up */
     size_t shown_events; /* the header's later ones only serve triggers */
+    char limited_triggers[2 * RS_TRIGGER_TEXT_SIZE];
     struct rs_excerpt excerpt;
     struct rs_snapshot_paths paths;
 

@@ -46,7 +46,7 @@ static int add_event(struct rs_merge *merge, const struct rs_header_event *event
         .size = PERF_ATTR_SIZE_VER5,
         .type = given->type,
         .config = given->config,
-        .config1 = given->config1,
+        .config1 = rs_header_points_at_probe(merge->input.header, given) ? 0 : given->config1,
         .config2 = given->config2,
         .bp_type = given->bp_type,
         .freq = given->freq,

@@ -11,9 +11,12 @@ uint32_t rs_header_attr_size(const struct rs_header *header)
     return size;
 }
 
-void rs_attr_write(struct rs_buffer *out, const struct rs_header_event *event, uint32_t attr_size)
+void rs_attr_write(struct rs_buffer *out, const struct rs_header *header, const struct rs_header_event *event,
+                   uint32_t attr_size)
 {
     union rs_attr attr = event->whole_attr;
+    if (rs_header_points_at_probe(header, &attr.attr))
+        attr.attr.config1 = 0;
     attr.attr.size = attr_size;
     rs_buffer_add(out, &attr, attr_size);
 }
@@ -44,7 +47,7 @@ static bool write_event_names(struct rs_buffer *out, const struct rs_header *hea
     for (size_t i = 0; i < header->events.count; i++) {
         const struct rs_header_event *event = &header->events.items[i];
         char name[RS_EVENT_NAME_ROOM];
-        rs_attr_write(out, event, attr_size);
+        rs_attr_write(out, header, event, attr_size);
         rs_buffer_u32(out, (uint32_t)event->ids.count);
         write_string(out, rs_header_event_name(event, name));
         rs_buffer_add(out, event->ids.items, event->ids.count * sizeof(uint64_t));

@@ -30,7 +30,8 @@ const char *rs_feature_read_string(struct rs_header *header, struct rs_cursor *c
 
 /* The size that holds every event's attribute. */
 uint32_t rs_header_attr_size(const struct rs_header *header);
-void rs_attr_write(struct rs_buffer *out, const struct rs_header_event *event, uint32_t attr_size);
+void rs_attr_write(struct rs_buffer *out, const struct rs_header *header, const struct rs_header_event *event,
+                   uint32_t attr_size);
 
 /* What the writer knows, beyond the header. */
 struct rs_feature_facts {

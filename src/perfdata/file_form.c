@@ -87,7 +87,7 @@ static int write_events(struct rs_container *container)
         struct rs_file_section ids = container->rooms.items[i];
         ids.size = RS_MIN(ids.size, event->ids.count * sizeof(uint64_t));
         result = write_at(container, event->ids.items, (size_t)ids.size, ids.offset);
-        rs_attr_write(&attrs, event, container->facts.attr_size);
+        rs_attr_write(&attrs, container->header, event, container->facts.attr_size);
         rs_buffer_add(&attrs, &ids, sizeof ids);
     }
     if (!result)

@@ -70,6 +70,16 @@ int rs_header_add_event(struct rs_header *header, const struct perf_event_attr *
     return (int)event.leader;
 }
 
+bool rs_header_points_at_probe(const struct rs_header *header, const struct perf_event_attr *attr)
+{
+    for (size_t i = 0; attr->config1 && i < header->pmus.count; i++) {
+        const struct rs_header_pmu *pmu = &header->pmus.items[i];
+        if (pmu->type == attr->type && (strcmp(pmu->name, "uprobe") == 0 || strcmp(pmu->name, "kprobe") == 0))
+            return true;
+    }
+    return false;
+}
+
 int rs_header_add_id(struct rs_header *header, uint32_t event, uint64_t id, struct rs_error *error)
 {
     if (event >= header->events.count)

@@ -207,4 +207,7 @@ void rs_header_set_clock(struct rs_header *header, int clock_id);
 /* Copies into an empty header all that the writer would write. */
 int rs_header_copy(struct rs_header *to, const struct rs_header *from, struct rs_error *error);
 
+/* Whether `config1` is the address of a probe's name, in the recorder's memory. No file may hold that. */
+bool rs_header_points_at_probe(const struct rs_header *header, const struct perf_event_attr *attr);
+
 #endif

@@ -41,6 +41,7 @@
 #define RS_NOTE_TRIGGER_SIGNAL "trigger.signal"
 #define RS_NOTE_TRIGGER_STACK "trigger.stack"
 #define RS_NOTE_TRIGGER_JOINED "trigger.joined"
+#define RS_NOTE_TRIGGER_LIMITED "trigger.limited" /* the triggers that saw only some hits within the window */
 #define RS_NOTE_WINDOW "window"
 #define RS_NOTE_WINDOW_WANTED "window.wanted"
 #define RS_NOTE_GAP "gap"

@@ -35,10 +35,11 @@ static bool end_record(struct rs_buffer *out, size_t start)
     return size <= RS_RECORD_MAX_SIZE;
 }
 
-static bool write_event(struct rs_buffer *out, const struct rs_header_event *event, uint32_t attr_size)
+static bool write_event(struct rs_buffer *out, const struct rs_header *header, const struct rs_header_event *event,
+                        uint32_t attr_size)
 {
     size_t start = begin_record(out, RS_FILE_RECORD_ATTR);
-    rs_attr_write(out, event, attr_size);
+    rs_attr_write(out, header, event, attr_size);
     rs_buffer_add(out, event->ids.items, event->ids.count * sizeof(uint64_t));
     return end_record(out, start);
 }
@@ -93,7 +94,7 @@ static int begin(struct rs_container *container)
     rs_buffer_u64(&out, RS_PIPE_HEADER_SIZE);
     bool fits = true;
     for (size_t i = 0; i < header->events.count; i++)
-        fits &= write_event(&out, &header->events.items[i], container->facts.attr_size);
+        fits &= write_event(&out, header, &header->events.items[i], container->facts.attr_size);
     write_features(&out, container);
     if (header->tracing_data.size)
         write_tracing_data(&out, &header->tracing_data);

@@ -34,7 +34,7 @@ def test_a_stall_among_many_calls_is_caught_and_idleness_is_not(either_user, wor
     done = fly(either_user, "--burst", "0", "--on", LIMIT, "--", workload("hot_calls.c"), threads, stall, "hot:3",
                "idle:300", "hot:1", "stall:500", "hot:1")
     assert done.stderr.count("only some are timed") == 1
-    the_stall(either_user, done)
+    assert the_stall(either_user, done)[0]["trigger.limited"] == LIMIT
 
 
 def test_a_stall_is_caught_without_samples_to_go_by(ringside, can_record, workload):
@@ -45,9 +45,10 @@ def test_a_stall_is_caught_without_samples_to_go_by(ringside, can_record, worklo
 
 def test_every_call_is_timed_again_once_they_are_rare(ringside_as_user, user_can_record, workload):
     done = fly(ringside_as_user, "--window", "400ms", "--on", LIMIT, "--", workload("hot_calls.c"), 1, "cpu", "hot:5",
-               "idle:2600", "stall:210")
+               "idle:2800", "stall:210")
     assert "only some are timed" in done.stderr
     facts, length = the_stall(ringside_as_user, done)
+    assert "trigger.limited" not in facts
     assert facts["trigger.time"] - facts["trigger.start"] >= min(length, 210 * MILLISECOND) - MILLISECOND
 
 
