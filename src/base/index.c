@@ -9,11 +9,14 @@ static void place(struct rs_index *index, struct rs_index_slot entry)
     uint32_t at = entry.hash & index->mask;
     while (index->slots[at].id_plus_one)
         at = (at + 1) & index->mask;
-    index->slots[at] = entry;
+    __atomic_store_n(&index->slots[at].hash, entry.hash, __ATOMIC_RELAXED);
+    __atomic_store_n(&index->slots[at].id_plus_one, entry.id_plus_one, __ATOMIC_RELAXED);
 }
 
-static bool grow(struct rs_index *index)
+bool rs_index_make_room(struct rs_index *index)
 {
+    if (rs_index_has_room(index))
+        return true;
     if (index->mask >= INT32_MAX)
         return false;
     struct rs_index grown = {.mask = index->slots ? index->mask * 2 + 1 : 15, .count = index->count};
@@ -30,7 +33,7 @@ static bool grow(struct rs_index *index)
 
 bool rs_index_add(struct rs_index *index, uint64_t hash, size_t id)
 {
-    if (id >= RS_NONE || (index->count >= index->mask / 8 * 5 && !grow(index)))
+    if (id >= RS_NONE || !rs_index_make_room(index))
         return false;
     place(index, (struct rs_index_slot){(uint32_t)hash, (uint32_t)id + 1});
     index->count++;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A hash index over an array that the caller keeps: it stores ids, and the caller compares keys, so any key type
- * works with no callback. All zeroes is empty. Many threads may look up while none adds.
+ * works with no callback. All zeroes is empty. Many threads may look up, even while one adds to an index that has
+ * room: they may then miss the newest ids, or be given some that do not match.
  *
  *     struct rs_probe probe = rs_index_probe(&index, hash);
  *     for (uint32_t id; (id = rs_index_next(&index, &probe)) != RS_NONE;)
@@ -37,7 +38,9 @@ static inline uint32_t rs_index_next(const struct rs_index *index, struct rs_pro
     if (!index->slots)
         return RS_NONE;
     for (;;) {
-        struct rs_index_slot slot = index->slots[probe->slot];
+        const struct rs_index_slot *at = &index->slots[probe->slot];
+        struct rs_index_slot slot = {__atomic_load_n(&at->hash, __ATOMIC_RELAXED),
+                                     __atomic_load_n(&at->id_plus_one, __ATOMIC_RELAXED)};
         if (!slot.id_plus_one)
             return RS_NONE;
         probe->slot = (probe->slot + 1) & index->mask;
@@ -46,6 +49,20 @@ static inline uint32_t rs_index_next(const struct rs_index *index, struct rs_pro
     }
 }
 
+static inline void rs_index_prefetch(const struct rs_index *index, uint64_t hash)
+{
+    if (index->slots)
+        __builtin_prefetch(&index->slots[hash & index->mask]);
+}
+
+/* Whether one more id can be added with no move of the slots. */
+static inline bool rs_index_has_room(const struct rs_index *index)
+{
+    return index->count < index->mask / 8 * 5;
+}
+
+/* False when out of memory. */
+RS_MUST_CHECK bool rs_index_make_room(struct rs_index *index);
 /* False when out of memory or of ids. */
 RS_MUST_CHECK bool rs_index_add(struct rs_index *index, uint64_t hash, size_t id);
 /* Appends a value to an RS_VECTOR and indexes it. Its id, or RS_NONE with both unchanged. */

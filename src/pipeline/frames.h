@@ -69,4 +69,24 @@ static inline struct rs_chain_reader rs_chain_read_callers(const struct rs_task 
     return reader;
 }
 
+/* A chain without its ending, and the spaces that give it meaning. It borrows all three. */
+struct rs_seen_chain {
+    const struct rs_space *user, *kernel;
+    const uint64_t *entries;
+    size_t length;
+};
+
+/* How many of their outermost entries two chains have in common, all of them return addresses in both. */
+static inline size_t rs_chain_shared_callers(const struct rs_seen_chain *a, const struct rs_seen_chain *b)
+{
+    size_t most = a->user == b->user && a->kernel == b->kernel ? RS_MIN(a->length, b->length) : 0, count = 0;
+    if (!most)
+        return 0;
+    const uint64_t *left = a->entries + a->length - 1, *right = b->entries + b->length - 1;
+    while (count + 1 < most && *(left - count) == *(right - count) && *(left - count) < PERF_CONTEXT_MAX)
+        count++;
+    /* The address that follows a marker is exact. */
+    return count - (count && (*(left - count) >= PERF_CONTEXT_MAX || *(right - count) >= PERF_CONTEXT_MAX));
+}
+
 #endif

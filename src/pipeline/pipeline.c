@@ -23,7 +23,7 @@ struct rs_pipeline {
     struct rs_joiner joiner; /* for the worker whose turn it is */
     struct rs_slot *lent;
     bool has_ended; /* the source, though batches may be under way */
-    uint64_t damaged;
+    uint64_t batches, damaged;
     /* For a live source. */
     unsigned threads_in_use;
     uint64_t last_poll, window_start, busy_time;
@@ -94,6 +94,7 @@ static int fill_slots(struct rs_pipeline *pipeline, struct rs_error *error)
         int result = rs_source_next(pipeline->source, &slot->borrowed, error);
         if (result <= 0 || (result = rs_slot_bind_tasks(slot, &pipeline->binder, error)) < 0)
             return result;
+        slot->batch.number = pipeline->batches++;
         rs_worker_pool_submit(pipeline->pool);
     }
     return 1;

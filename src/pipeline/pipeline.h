@@ -37,6 +37,7 @@ struct rs_pipeline_item {
 struct rs_pipeline_batch {
     struct rs_pipeline_item *items;
     size_t count;
+    uint64_t number;         /* rises from each batch to the next */
     struct rs_buffer output; /* the consumer's, to carry results from `work` to `commit`; empty at first */
 };
 

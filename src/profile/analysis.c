@@ -1,38 +1,36 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/analysis.h"
 
+#include "base/thread.h"
 #include "object/object.h"
 #include "profile/core_kinds.h"
 #include "profile/gaps.h"
 #include "profile/naming.h"
-#include "profile/preloader.h"
 #include "profile/roles.h"
-#include "profile/sifter.h"
 #include "profile/wall.h"
 #include "stream/source.h"
 #include "unwind/chain.h"
 
 enum {
     PREFETCH_DISTANCE = 16,
-    LOOK_AHEAD = 64,
+    RECENT_CONTEXTS = 64,
     /* A live view starts its stacks afresh past this many nodes. */
     MOST_KEPT_NODES = 1 << 20,
 };
 
 _Static_assert((int)RS_STACK_END_COUNT <= (int)RS_STACK_END_SLOTS, "the account needs a slot for each ending");
 
-/* All that the serial stage needs of a sample that it has seen before: fetching the item from a worker's core is slow.
- */
+/* What a worker makes of an item. In a batch's output, the digests are followed by the rest of each one's stack. */
 struct digest {
-    struct rs_fingerprint fingerprint;
-    uint64_t time, period;
-    uint32_t row; /* set by the serial stage */
-    uint16_t event;
+    uint32_t node, rest_count, rest_start;
     uint8_t end; /* an enum rs_stack_end */
-    bool is_sample : 1, kept : 1, has_chain : 1;
+    bool is_sample, has_stack;
 };
 
-_Static_assert(RS_MAX_EVENTS <= UINT16_MAX, "a digest holds any event");
+struct recent_context {
+    uint64_t serial, cgroup, time;
+    uint32_t event, cpu, context_plus_one;
+};
 
 struct rs_analysis {
     struct rs_source *source;
@@ -40,104 +38,99 @@ struct rs_analysis {
     struct rs_analysis_options options;
     struct rs_filter *filter;
     struct rs_pipeline *pipeline;
-    struct rs_sifter sifter; /* its era counts the takes, so that rows which were handed over are not found again */
-    /* Workers read what is above, so what the serial stage writes stays off those cache lines. */
-    char gap[128];
+    bool *needs_every_stack; /* by event: a wait may reach into the times that the filter keeps */
     struct rs_totals totals;
+    struct recent_context recent_contexts[RECENT_CONTEXTS];
     struct rs_gaps gaps;
     struct rs_wall wall;
-    struct rs_repeats repeats;
     uint64_t damaged_before;
-    bool expects_kernel; /* and has yet to see where it is */
+    bool expects_kernel;      /* and has yet to see where it is */
+    struct rs_object *kernel; /* while `kernel_reader` has to be joined */
+    pthread_t kernel_reader;
 };
 
-static struct rs_fingerprint fingerprint_of(const struct rs_analysis *analysis, const struct rs_pipeline_item *item)
+static bool digest_sample(struct rs_stack_finder *finder, const struct rs_pipeline_item *item, struct rs_buffer *output,
+                          struct digest *digest)
 {
-    struct rs_fingerprint print = rs_fingerprint_of_task(&item->task, analysis->sifter.era);
-    print = rs_fingerprint_add_circumstances(print, &analysis->options, item->cpu, item->cgroup, item->time);
-    return rs_fingerprint_add_place(print, (uint16_t)item->event, item->record->misc, item->ip, item->chain,
-                                    item->chain_length);
+    struct rs_found_stack found;
+    if (!rs_stack_finder_find(finder, item, &found))
+        return false;
+    size_t length = item->chain_length;
+    *digest = (struct digest){found.node,
+                              found.rest_count,
+                              (uint32_t)(output->size / sizeof *found.rest),
+                              rs_chain_take_end(item->chain, &length),
+                              true,
+                              true};
+    if (found.rest_count)
+        rs_buffer_add(output, found.rest, found.rest_count * sizeof *found.rest);
+    return !output->failed;
 }
 
-static int digest_batch(void *context, unsigned worker RS_UNUSED, struct rs_pipeline_batch *batch,
-                        struct rs_error *error)
+static int digest_batch(void *context, unsigned worker, struct rs_pipeline_batch *batch, struct rs_error *error)
 {
-    struct digest *digests =
-        (void *)rs_buffer_room(&batch->output, (batch->count + PREFETCH_DISTANCE) * sizeof *digests);
-    if (!digests)
-        return rs_fail_memory(error);
-    memset(digests, 0, (batch->count + PREFETCH_DISTANCE) * sizeof *digests);
-    for (size_t i = 0; i < batch->count; i++) {
+    struct rs_analysis *analysis = context;
+    /* A copy on this thread's stack, as the batch shares its cache line with what other threads write. */
+    struct rs_buffer output = batch->output;
+    rs_buffer_fill(&output, 0, (batch->count + PREFETCH_DISTANCE) * sizeof(struct digest));
+    struct rs_stack_finder *finder =
+        output.failed ? NULL : rs_stack_finder_begin(&analysis->totals.stacks, worker, batch->number);
+    bool ok = finder != NULL;
+    for (size_t i = 0, count = batch->count; ok && i < count; i++) {
         const struct rs_pipeline_item *item = &batch->items[i];
-        size_t length = item->chain_length;
-        if (item->record->type != PERF_RECORD_SAMPLE)
-            continue;
-        digests[i] = (struct digest){
-            .fingerprint = fingerprint_of(context, item),
-            .time = item->time,
-            .period = item->period,
-            .event = (uint16_t)item->event,
-            .end = rs_chain_take_end(item->chain, &length),
-            .is_sample = true,
-            .kept = item->kept,
-            .has_chain = item->chain_length != 0,
-        };
+        struct digest digest = {.is_sample = item->record->type == PERF_RECORD_SAMPLE};
+        if (digest.is_sample && (item->kept || analysis->needs_every_stack[item->event]))
+            ok = digest_sample(finder, item, &output, &digest);
+        ((struct digest *)(void *)output.data)[i] = digest;
     }
-    return 0;
+    if (finder)
+        rs_stack_finder_end(finder);
+    batch->output = output;
+    return ok ? 0 : rs_fail_memory(error);
 }
 
-static uint32_t find_row(struct rs_analysis *analysis, const struct rs_pipeline_item *item, struct rs_fingerprint print)
+static uint32_t context_of(struct rs_analysis *analysis, const struct rs_pipeline_item *item)
 {
-    /* A sample just ahead of this one may have added it since the first look. */
-    uint32_t row = rs_repeats_find(&analysis->repeats, print);
-    if (row != RS_NONE)
-        return row;
-
-    struct rs_circumstances circumstances = {
-        .event = item->event,
-        .cpu = item->cpu,
-        .thread = item->task.thread,
-        .cgroup = item->cgroup,
-        .time = item->time,
-    };
-    bool timeless = false;
-    row = rs_totals_row(&analysis->totals, &circumstances,
-                        rs_stacks_of_sample(&analysis->totals.stacks, item, &timeless));
-    rs_gaps_sampled(&analysis->gaps, item->task.thread);
-    if (timeless && row != RS_NONE)
-        rs_repeats_add(&analysis->repeats, print, row);
-    return row;
+    const struct rs_analysis_options *options = &analysis->options;
+    const struct rs_thread *thread = item->task.thread;
+    uint32_t cpu = options->by_cpu ? item->cpu : 0;
+    uint64_t time = options->time_quantum ? item->time / options->time_quantum : 0;
+    struct recent_context *recent = &analysis->recent_contexts[(thread->serial + 7UL * item->event) % RECENT_CONTEXTS];
+    if (RS_UNLIKELY(!recent->context_plus_one || recent->serial != thread->serial || recent->event != item->event ||
+                    recent->cpu != cpu || recent->cgroup != item->cgroup || recent->time != time)) {
+        struct rs_circumstances circumstances = {item->event, item->cpu, thread, .cgroup = item->cgroup,
+                                                 .time = item->time};
+        uint32_t context = rs_totals_context(&analysis->totals, &circumstances);
+        *recent = (struct recent_context){thread->serial, item->cgroup, time, item->event, cpu, context + 1};
+        rs_gaps_sampled(&analysis->gaps, thread);
+    }
+    return recent->context_plus_one - 1;
 }
 
-static bool add_sample(struct rs_analysis *analysis, const struct rs_pipeline_item *item, const struct digest *digest)
+static bool add_sample(struct rs_analysis *analysis, const struct rs_pipeline_item *item, const struct digest *digest,
+                       const uint32_t *rests)
 {
     struct rs_totals *totals = &analysis->totals;
-    struct rs_profile_event *event = &totals->events.items[digest->event];
+    struct rs_profile_event *event = &totals->events.items[item->event];
     event->all_samples++;
-    event->all_period += digest->period;
-    event->all_period_squares += (double)digest->period * (double)digest->period;
-    rs_totals_see_time(totals, digest->time);
+    event->all_period += item->period;
+    event->all_period_squares += (double)item->period * (double)item->period;
+    rs_totals_see_time(totals, item->time);
 
-    uint32_t stack = RS_NONE;
-    if (digest->kept) {
-        uint32_t row = digest->row != RS_NONE ? digest->row : find_row(analysis, item, digest->fingerprint);
+    uint32_t stack = digest->has_stack ? digest->node : RS_NONE;
+    struct rs_found_stack found = {stack, digest->rest_count, rests + digest->rest_start};
+    if (found.rest_count && (stack = rs_stacks_add(&totals->stacks, found)) == RS_NONE)
+        return false;
+    if (item->kept) {
+        uint32_t row = rs_row_table_row(&totals->table, context_of(analysis, item), stack);
         if (row == RS_NONE ||
-            !rs_totals_add(totals,
-                           (struct rs_profile_moment){digest->time, digest->period, row,
-                                                      analysis->options.timeline ? item->cpu : RS_NONE},
-                           1))
+            !rs_totals_add(totals, (struct rs_profile_moment){item->time, item->period, row, item->cpu}, 1))
             return false;
-        stack = totals->table.rows.items[row].stack;
+        event->has_stacks |= item->chain_length != 0;
+        totals->account.stack_ends[digest->end] += item->chain_length && event->role == RS_ROLE_MEASURE;
     } else {
         rs_gaps_sampled(&analysis->gaps, item->task.thread);
-        /* A wait may reach into the times that the filter keeps. */
-        bool timeless;
-        if (analysis->options.wall && event->role == RS_ROLE_WAIT &&
-            (stack = rs_stacks_of_sample(&totals->stacks, item, &timeless)) == RS_NONE)
-            return false;
     }
-    if (digest->kept && digest->has_chain)
-        rs_totals_see_stack(totals, event, digest->end);
     return !analysis->options.wall || rs_wall_sample(&analysis->wall, item, stack);
 }
 
@@ -148,28 +141,32 @@ static bool add_record(struct rs_analysis *analysis, const struct rs_pipeline_it
     return rs_gaps_record(&analysis->gaps, item) && (!analysis->options.wall || rs_wall_record(&analysis->wall, item));
 }
 
-/* The cache and the rows are too large to stay near the CPU, so both are fetched well before they are needed. */
-static void look_up_rows(const struct rs_analysis *analysis, struct digest *digests, size_t count)
+/* The tables are too large to stay near the CPU, so what a digest will need is fetched in two steps, well before. */
+static void prefetch(const struct rs_totals *totals, const struct digest *far, const uint32_t *rests)
 {
-    for (size_t i = 0; i < count; i++) {
-        rs_repeats_prefetch(&analysis->repeats, digests[i + PREFETCH_DISTANCE].fingerprint);
-        digests[i].row = rs_repeats_find(&analysis->repeats, digests[i].fingerprint);
-        if (digests[i].row != RS_NONE)
-            __builtin_prefetch(&analysis->totals.table.rows.items[digests[i].row], 1);
-    }
+    const struct rs_row_table *table = &totals->table;
+    if (far->rest_count && far->node != RS_NONE)
+        rs_stack_tree_prefetch(&totals->stacks.tree, far->node, rests[far->rest_start]);
+    else if (far->node < table->first_rows.count)
+        __builtin_prefetch(&table->first_rows.items[far->node]);
+    const struct digest *near = far - PREFETCH_DISTANCE / 2;
+    uint32_t row = near->rest_count ? RS_NONE : rs_row_table_first(table, near->node);
+    if (row != RS_NONE)
+        __builtin_prefetch(&table->rows.items[row], 1);
 }
 
 static int commit_batch(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_analysis *analysis = context;
-    struct digest *digests = (void *)batch->output.data;
+    const struct digest *digests = (void *)batch->output.data;
+    const uint32_t *rests = (void *)batch->output.data;
     for (size_t i = 0; i < batch->count; i++) {
-        if (i % LOOK_AHEAD == 0)
-            look_up_rows(analysis, digests + i, RS_MIN(LOOK_AHEAD, batch->count - i));
+        prefetch(&analysis->totals, &digests[i + PREFETCH_DISTANCE], rests);
         const struct rs_pipeline_item *item = &batch->items[i];
-        if (digests[i].is_sample ? !add_sample(analysis, item, &digests[i]) : !add_record(analysis, item))
+        if (digests[i].is_sample ? !add_sample(analysis, item, &digests[i], rests) : !add_record(analysis, item))
             return rs_fail_memory(error);
     }
+    rs_stacks_publish(&analysis->totals.stacks);
     return 0;
 }
 
@@ -190,10 +187,11 @@ static bool list_events(struct rs_analysis *analysis)
     const struct rs_header *header = analysis->source->header;
     uint32_t *wholes = rs_find_wholes(header, rs_header_note(header, RS_NOTE_PARTS) != NULL);
     uint32_t count = (uint32_t)header->events.count;
-    bool ok = wholes != NULL;
+    bool ok = wholes && (analysis->needs_every_stack = calloc(count + 1, sizeof *analysis->needs_every_stack));
     for (uint32_t i = 0; ok && i < count; i++) {
         struct rs_profile_event event = rs_describe_event(header, i);
         event.whole = wholes[i];
+        analysis->needs_every_stack[i] = analysis->options.wall && event.role == RS_ROLE_WAIT;
         ok = rs_vector_push(&analysis->totals.events, event);
     }
     free(wholes);
@@ -210,6 +208,7 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
     if (!analysis->filter)
         return -EINVAL;
 
+    options->threads_by_name &= !options->wall && !options->timeline && !rs_filter_has_code_rule(analysis->filter);
     const struct rs_filter_options *rules = &options->filter;
     struct rs_pipeline_options pipeline = {
         .threads = options->threads,
@@ -221,21 +220,18 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
         .commit = commit_batch,
     };
     analysis->pipeline = rs_pipeline_new(analysis->source, analysis->objects, &pipeline, error);
-    if (!analysis->pipeline || !rs_repeats_init(&analysis->repeats) || !list_events(analysis))
+    if (!analysis->pipeline || !list_events(analysis))
         return rs_fail_memory(error);
 
     struct rs_totals *totals = &analysis->totals;
     totals->options = options;
     totals->machine = rs_pipeline_machine(analysis->pipeline);
     totals->account.has_switches = rs_records_switches(header);
-    totals->stacks = (struct rs_stacks){.symbolizer = symbolizer, .max_stack = options->max_stack};
-    if (options->threads > 1 && !header_grows(header))
-        totals->stacks.preloader = rs_preloader_new(symbolizer, rs_naming_flags(options));
-    analysis->expects_kernel = expects_kernel(analysis->source);
+    bool is_file = analysis->source->tally->bytes_total && !header_grows(header);
+    rs_stacks_init(&totals->stacks, options, symbolizer, is_file);
+    analysis->expects_kernel = is_file && options->threads > 1 && expects_kernel(analysis->source);
     analysis->gaps = (struct rs_gaps){header, totals};
     analysis->wall = (struct rs_wall){header, totals, analysis->filter, (uint32_t)header->events.count};
-    if (rs_sifter_init(&analysis->sifter, header, &analysis->repeats, totals))
-        analysis->source->sieve = &analysis->sifter.sieve;
     return 0;
 }
 
@@ -257,32 +253,46 @@ struct rs_analysis *rs_analysis_new(struct rs_source *source, struct rs_objects 
     return NULL;
 }
 
+static void join_kernel_reader(struct rs_analysis *analysis)
+{
+    if (analysis->kernel)
+        pthread_join(analysis->kernel_reader, NULL);
+    analysis->kernel = NULL;
+}
+
 void rs_analysis_free(struct rs_analysis *analysis)
 {
     if (!analysis)
         return;
-    analysis->source->sieve = NULL;
     rs_pipeline_free(analysis->pipeline);
-    rs_preloader_free(analysis->totals.stacks.preloader);
+    join_kernel_reader(analysis);
     rs_wall_free(&analysis->wall);
     rs_gaps_free(&analysis->gaps);
     rs_totals_free(&analysis->totals);
     rs_filter_free(analysis->filter);
-    rs_repeats_free(&analysis->repeats);
+    free(analysis->needs_every_stack);
     free(analysis);
 }
 
-/* The kernel takes so long to list its symbols that this does not wait for the first sample that needs them. */
+static void *read_kernel_symbols(void *argument)
+{
+    struct rs_analysis *analysis = argument;
+    rs_symbolizer_preload(analysis->totals.stacks.locations.symbolizer, analysis->kernel,
+                          rs_naming_flags(&analysis->options));
+    return NULL;
+}
+
+/* The kernel takes so long to list its symbols that a thread of their own reads them beside the samples. */
 static void preload_kernel(struct rs_analysis *analysis)
 {
     const struct rs_space *space = rs_machine_kernel(analysis->totals.machine);
-    for (const struct rs_mapping *at = rs_space_next(space, 0); at; at = rs_space_next(space, at->end)) {
-        if (at->object->kind == RS_OBJECT_KERNEL) {
-            rs_preloader_add(analysis->totals.stacks.preloader, at->object);
-            break;
-        }
-    }
+    const struct rs_mapping *at = rs_space_next(space, 0);
+    while (at && at->object->kind != RS_OBJECT_KERNEL)
+        at = rs_space_next(space, at->end);
     analysis->expects_kernel = !space;
+    analysis->kernel = at ? at->object : NULL;
+    if (at && rs_thread_start(&analysis->kernel_reader, read_kernel_symbols, analysis) < 0)
+        analysis->kernel = NULL;
 }
 
 int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error)
@@ -357,13 +367,13 @@ struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_erro
     rs_totals_restart(totals);
     if (forget_stacks)
         rs_stacks_clear(&totals->stacks);
-    analysis->sifter.era++;
+    memset(analysis->recent_contexts, 0, sizeof analysis->recent_contexts);
     if (result < 0) {
         rs_profile_free(profile);
         return NULL;
     }
     profile->header = analysis->source->header;
-    profile->symbolizer = totals->stacks.symbolizer;
+    profile->symbolizer = totals->stacks.locations.symbolizer;
     profile->main_event = choose_main_event(profile);
     profile->wall_event = analysis->options.wall ? analysis->wall.event : RS_NONE;
     complete_account(analysis, profile);
@@ -376,10 +386,8 @@ int rs_analysis_sweep(struct rs_analysis *analysis, struct rs_error *error)
     struct rs_stacks *stacks = &analysis->totals.stacks;
     if (!rs_wall_settle(&analysis->wall, true))
         return rs_fail_memory(error);
-    bool preloads = stacks->preloader != NULL;
-    rs_preloader_free(stacks->preloader);
+    join_kernel_reader(analysis);
     rs_stacks_clear(stacks);
     rs_pipeline_sweep(analysis->pipeline, analysis->objects);
-    stacks->preloader = preloads ? rs_preloader_new(stacks->symbolizer, rs_naming_flags(&analysis->options)) : NULL;
     return 0;
 }

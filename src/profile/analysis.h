@@ -13,6 +13,7 @@ enum rs_detail {
     RS_DETAIL_FUNCTIONS, /* a frame for each function, so the stacks are a ready flame graph */
     RS_DETAIL_ADDRESSES, /* a frame for each address */
     RS_DETAIL_LINES,     /* the same, with files and lines */
+    RS_DETAIL_SOURCE,    /* files and lines but no offsets, so the addresses of one line may share a frame */
 };
 
 struct rs_analysis_options {
@@ -26,6 +27,8 @@ struct rs_analysis_options {
     bool wall;          /* adds the wall-time event */
     bool timeline;      /* keeps each sample's time, at 24 bytes a sample */
     bool by_cpu, by_cgroup;
+    /* The rows of threads that share a name may all go to the first of them. Each still has a context. */
+    bool threads_by_name;
     bool cores_apart;      /* keeps an event for each kind of core, as recorded */
     uint64_t time_quantum; /* splits rows by time; 0 for no split */
     struct rs_filter_options filter;

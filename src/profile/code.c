@@ -36,7 +36,7 @@ static enum rs_code_kind kind_of(const struct rs_object *object)
     }
 }
 
-static uint32_t module_of(struct rs_code_builder *builder, const struct rs_location *location)
+static uint32_t module_of(struct rs_code_builder *builder, const struct rs_code_location *location)
 {
     struct rs_object *object = location->object;
     uint64_t key = object ? object->index : UINT64_MAX - location->marker;
@@ -46,7 +46,7 @@ static uint32_t module_of(struct rs_code_builder *builder, const struct rs_locat
 
     struct rs_profile_module module = {.name = "[unknown]", .path = "[unknown]", .kind = RS_CODE_UNKNOWN};
     if (object) {
-        const struct rs_mapping *seen = &builder->stacks->first_mappings.items[object->index];
+        const struct rs_mapping *seen = &builder->locations->first_mappings.items[object->index].mapping;
         module = (struct rs_profile_module){object->name, object->path, kind_of(object), object,
                                             seen->start,  seen->end,    seen->offset};
     } else if (location->marker) {
@@ -89,6 +89,7 @@ static bool add_frame(struct rs_code_builder *builder, struct rs_profile_functio
     if (frame == RS_NONE)
         return false;
     if (builder->options->detail != RS_DETAIL_FUNCTIONS) {
+        offset = builder->options->detail == RS_DETAIL_SOURCE ? 0 : offset;
         if (!rs_vector_push(&builder->profile->frames,
                             (struct rs_profile_frame){frame, source->line, source->file, offset}))
             return false;
@@ -108,22 +109,25 @@ static const char *stand_in_name(struct rs_code_builder *builder, const struct r
     return rs_string_table_intern(&builder->profile->strings, name);
 }
 
-bool rs_code_add(struct rs_code_builder *builder, const struct rs_location *location, const struct rs_symbol *symbol,
-                 struct rs_frame_list *list)
+bool rs_code_add(struct rs_code_builder *builder, const struct rs_code_location *location, struct rs_frame_list *list)
 {
+    struct rs_symbol symbol = {0};
+    if (location->object && rs_symbolize(builder->locations->symbolizer, location->object, location->epoch,
+                                         location->offset, rs_naming_flags(builder->options), &symbol) < 0)
+        return false;
     struct rs_profile_function function = {.module = module_of(builder, location), .named = true};
     if (function.module == RS_NONE)
         return false;
     struct rs_profile_module *module = &builder->profile->modules.items[function.module];
     function.kind = module->kind;
 
-    struct rs_source_frame source = symbol->function;
+    struct rs_source_frame source = symbol.function;
     if (location->marker) {
         source.name = module->name;
     } else if (source.name) {
-        function.start = symbol->start;
-        function.size = symbol->size;
-        function.named = !symbol->synthetic;
+        function.start = symbol.start;
+        function.size = symbol.size;
+        function.named = !symbol.synthetic;
     } else {
         source.name = stand_in_name(builder, module, location->offset);
         function.start = builder->options->group_unnamed ? 0 : location->offset;
@@ -136,8 +140,8 @@ bool rs_code_add(struct rs_code_builder *builder, const struct rs_location *loca
         return false;
     function =
         (struct rs_profile_function){.module = function.module, .kind = function.kind, .named = true, .inlined = true};
-    for (uint32_t i = symbol->inline_count; i--;)
-        if (symbol->inlines[i].name && !add_frame(builder, function, &symbol->inlines[i], location->offset))
+    for (uint32_t i = symbol.inline_count; i--;)
+        if (symbol.inlines[i].name && !add_frame(builder, function, &symbol.inlines[i], location->offset))
             return false;
     list->count = (uint32_t)builder->frame_lists.count - list->first;
     return true;

@@ -1,18 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* Fills a profile's modules, functions and frames from looked-up locations. One thread at a time. */
+/* Fills a profile's modules, functions and frames from locations. One thread at a time. */
 #ifndef RS_PROFILE_CODE_H
 #define RS_PROFILE_CODE_H
 
 #include "base/map.h"
 #include "profile/analysis.h"
-#include "profile/stacks.h"
-#include "symbol/symbolizer.h"
+#include "profile/locations.h"
 
 /* Set the first three members and zero the rest. */
 struct rs_code_builder {
     struct rs_profile *profile;
     const struct rs_analysis_options *options;
-    const struct rs_stacks *stacks;
+    const struct rs_locations *locations;
 
     RS_VECTOR(uint32_t) frame_lists;
     struct rs_map module_by_object;
@@ -25,8 +24,7 @@ struct rs_frame_list {
 };
 
 /* Give each location once. False when out of memory. */
-bool rs_code_add(struct rs_code_builder *builder, const struct rs_location *location, const struct rs_symbol *symbol,
-                 struct rs_frame_list *list);
+bool rs_code_add(struct rs_code_builder *builder, const struct rs_code_location *location, struct rs_frame_list *list);
 void rs_code_builder_free(struct rs_code_builder *builder);
 
 #endif

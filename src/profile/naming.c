@@ -3,7 +3,6 @@
 
 #include "profile/code.h"
 #include "profile/core_kinds.h"
-#include "profile/symbols.h"
 
 /* The `*_of` arrays lead from an index in the totals to the one in the profile. */
 struct naming {
@@ -12,14 +11,9 @@ struct naming {
     struct rs_profile *profile;
     struct rs_code_builder code;
     struct rs_frame_list *frames_of;
-    uint32_t *stack_of, *thread_of, *row_of;
+    uint32_t *stack_of, *thread_of, *context_of, *row_of;
+    RS_VECTOR(uint8_t) uses; /* by frame: how many locations begin with it, up to 2 */
 };
-
-unsigned rs_naming_flags(const struct rs_analysis_options *options)
-{
-    return (options->inline_frames ? RS_SYMBOLIZE_INLINE : 0) |
-           (options->detail == RS_DETAIL_LINES ? RS_SYMBOLIZE_LINES : 0);
-}
 
 /* Never NULL for a count of 0. */
 static void *new_array(size_t count, size_t item_size)
@@ -28,58 +22,62 @@ static void *new_array(size_t count, size_t item_size)
 }
 
 /* Stacks outlive the rows of a live view. Leaves stack_of nonzero for those in use. */
-static void mark_used(struct naming *naming, bool *used_locations)
+static void mark_used(struct naming *naming)
 {
     const struct rs_totals *totals = naming->totals;
+    const struct rs_profile_stack *nodes = totals->stacks.tree.nodes.items;
     for (size_t i = 0; i < totals->table.rows.count; i++)
-        naming->stack_of[totals->table.rows.items[i].stack] = 1;
-    for (size_t i = totals->stacks.tree.nodes.count; i--;) {
-        struct rs_profile_stack node = totals->stacks.tree.nodes.items[i];
-        if (!naming->stack_of[i])
-            continue;
-        used_locations[node.frame] = true;
-        if (node.parent != RS_NONE)
-            naming->stack_of[node.parent] = 1;
-    }
+        for (uint32_t at = totals->table.rows.items[i].stack; at != RS_NONE && !naming->stack_of[at];
+             at = nodes[at].parent)
+            naming->stack_of[at] = 1;
 }
 
+/* In the order of the nodes, since that of the locations depends on the workers. */
 static bool name_locations(struct naming *naming)
 {
     const struct rs_stacks *stacks = &naming->totals->stacks;
-    const struct rs_analysis_options *options = naming->totals->options;
-    bool *used = new_array(stacks->locations.count, sizeof *used);
-    struct rs_symbol *symbols = new_array(stacks->locations.count, sizeof *symbols);
-    bool ok = used && symbols;
-    if (ok) {
-        mark_used(naming, used);
-        ok = rs_symbolize_locations(stacks, used, rs_naming_flags(options), options->threads, symbols);
+    mark_used(naming);
+    for (size_t i = 0; i < stacks->tree.nodes.count; i++) {
+        uint32_t location = stacks->tree.nodes.items[i].frame;
+        struct rs_frame_list *list = &naming->frames_of[location];
+        if (list->count || !naming->stack_of[i])
+            continue;
+        if (!rs_code_add(&naming->code, &stacks->locations.all.items[location], list))
+            return false;
+        while (naming->uses.count < naming->profile->frames.count)
+            if (!rs_vector_push(&naming->uses, 0))
+                return false;
+        uint8_t *uses = &naming->uses.items[naming->code.frame_lists.items[list->first]];
+        *uses += *uses < 2;
     }
-    for (size_t i = 0; ok && i < stacks->locations.count; i++)
-        ok = !used[i] || rs_code_add(&naming->code, &stacks->locations.items[i], &symbols[i], &naming->frames_of[i]);
-    free(used);
-    free(symbols);
-    return ok;
+    return true;
 }
 
+/* Two nodes can become one only at or below a frame that two locations share. The others need no search. */
 static bool name_stacks(struct naming *naming)
 {
     const struct rs_stack_tree *raw = &naming->totals->stacks.tree;
     struct rs_stack_tree named = {0};
-    bool ok = true;
+    bool *may_merge = new_array(raw->nodes.count, sizeof *may_merge);
+    bool ok = may_merge && rs_vector_reserve(&named.nodes, raw->nodes.count);
     for (size_t i = 0; ok && i < raw->nodes.count; i++) {
         if (!naming->stack_of[i])
             continue;
         struct rs_profile_stack node = raw->nodes.items[i];
         struct rs_frame_list list = naming->frames_of[node.frame];
+        const uint32_t *frames = naming->code.frame_lists.items + list.first;
         uint32_t stack = node.parent == RS_NONE ? RS_NONE : naming->stack_of[node.parent];
+        may_merge[i] = naming->uses.items[frames[0]] > 1 || (node.parent != RS_NONE && may_merge[node.parent]);
         for (uint32_t level = 0; ok && level < list.count; level++) {
-            stack = rs_stack_tree_child(&named, stack, naming->code.frame_lists.items[list.first + level]);
+            stack = may_merge[i] ? rs_stack_tree_child(&named, stack, frames[level])
+                                 : rs_stack_tree_append(&named, stack, frames[level]);
             ok = stack != RS_NONE;
         }
         naming->stack_of[i] = stack;
     }
     rs_vector_move(&naming->profile->stacks, &named.nodes);
     rs_stack_tree_free(&named);
+    free(may_merge);
     return ok;
 }
 
@@ -151,11 +149,23 @@ static bool name_threads(struct naming *naming)
     return ok;
 }
 
+static uint32_t name_context(struct naming *naming, struct rs_row_table *named, uint32_t index)
+{
+    if (!naming->context_of[index]) {
+        struct rs_profile_context context = naming->totals->table.contexts.items[index];
+        const struct rs_profile_event *event = &naming->profile->events.items[context.event];
+        context.event = event->role == RS_ROLE_PART ? event->whole : context.event;
+        context.thread = naming->thread_of[context.thread];
+        context.waker = context.waker == RS_NONE ? RS_NONE : naming->thread_of[context.waker];
+        naming->context_of[index] = rs_row_table_context(named, &context) + 1;
+    }
+    return naming->context_of[index] - 1;
+}
+
 static bool name_row(struct naming *naming, struct rs_row_table *named, size_t index)
 {
     struct rs_profile *profile = naming->profile;
     const struct rs_profile_row *raw = &naming->totals->table.rows.items[index];
-    struct rs_profile_context context = naming->totals->table.contexts.items[raw->context];
     uint32_t stack = naming->stack_of[raw->stack];
     const struct rs_profile_function *function = rs_stack_function(profile, rs_stack_outside_inlines(profile, stack));
     struct rs_profile_module *module = &profile->modules.items[function->module];
@@ -165,18 +175,14 @@ static bool name_row(struct naming *naming, struct rs_row_table *named, size_t i
         !rs_filter_keeps_code(naming->filter, module->name, rs_stack_function(profile, stack)->name))
         return true;
 
-    if (profile->events.items[context.event].role == RS_ROLE_PART)
-        context.event = profile->events.items[context.event].whole;
-    context.thread = naming->thread_of[context.thread];
-    if (context.waker != RS_NONE)
-        context.waker = naming->thread_of[context.waker];
-    uint32_t row = naming->row_of[index] = rs_row_table_row(named, rs_row_table_context(named, &context), stack);
+    uint32_t context = name_context(naming, named, raw->context);
+    uint32_t row = naming->row_of[index] = rs_row_table_row(named, context, stack);
     if (row == RS_NONE)
         return false;
     named->rows.items[row].samples += raw->samples;
     named->rows.items[row].period += raw->period;
 
-    struct rs_profile_event *event = &profile->events.items[context.event];
+    struct rs_profile_event *event = &profile->events.items[named->contexts.items[context].event];
     event->samples += raw->samples;
     event->period += raw->period;
     if (event->role == RS_ROLE_MEASURE) {
@@ -219,6 +225,9 @@ static bool name_rows(struct naming *naming)
     struct rs_row_table named = {0};
     for (size_t i = 0; ok && i < naming->totals->table.rows.count; i++)
         ok = name_row(naming, &named, i);
+    for (uint32_t i = 0; ok && naming->totals->options->threads_by_name && i < naming->totals->table.contexts.count;
+         i++)
+        ok = name_context(naming, &named, i) != RS_NONE;
     rs_vector_move(&naming->profile->contexts, &named.contexts);
     rs_vector_move(&naming->profile->rows, &named.rows);
     rs_row_table_free(&named);
@@ -271,14 +280,15 @@ int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, str
         .totals = totals,
         .filter = filter,
         .profile = profile,
-        .code = {profile, totals->options, &totals->stacks},
-        .frames_of = new_array(totals->stacks.locations.count, sizeof *naming.frames_of),
+        .code = {profile, totals->options, &totals->stacks.locations},
+        .frames_of = new_array(totals->stacks.locations.all.count, sizeof *naming.frames_of),
         .stack_of = new_array(totals->stacks.tree.nodes.count, sizeof *naming.stack_of),
         .thread_of = new_array(totals->threads.count, sizeof *naming.thread_of),
+        .context_of = new_array(totals->table.contexts.count, sizeof *naming.context_of),
         .row_of = new_array(totals->table.rows.count, sizeof *naming.row_of),
     };
-    bool ok = naming.frames_of && naming.stack_of && naming.thread_of && naming.row_of && name_locations(&naming) &&
-              name_stacks(&naming) && name_threads(&naming) && name_rows(&naming);
+    bool ok = naming.frames_of && naming.stack_of && naming.thread_of && naming.context_of && naming.row_of &&
+              name_locations(&naming) && name_stacks(&naming) && name_threads(&naming) && name_rows(&naming);
     if (ok)
         move_timeline(&naming);
     profile->account = totals->account;
@@ -287,6 +297,8 @@ int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, str
     free(naming.frames_of);
     free(naming.stack_of);
     free(naming.thread_of);
+    free(naming.context_of);
     free(naming.row_of);
+    rs_vector_free(&naming.uses);
     return ok ? 0 : rs_fail_memory(error);
 }

@@ -5,9 +5,6 @@
 
 #include "profile/totals.h"
 
-/* The rs_symbolize flags that the options need. */
-unsigned rs_naming_flags(const struct rs_analysis_options *options);
-
 /* Fills an empty profile, but for its header and its choice of events. Restart the totals afterwards. */
 int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, struct rs_profile *profile,
                    struct rs_error *error);

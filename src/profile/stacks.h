@@ -1,64 +1,50 @@
 /* SPDX-License-Identifier: MIT */
-/* Stacks before they have names: a tree of locations, shared by every process that runs the same files. */
+/*
+ * Stacks before they have names: one tree of locations. Workers search it, which is most of the work, and one thread
+ * adds what they did not find, in the order of the samples. So nodes are numbered alike for any number of workers.
+ */
 #ifndef RS_PROFILE_STACKS_H
 #define RS_PROFILE_STACKS_H
 
-#include "pipeline/frames.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/worker_pool.h"
+#include "profile/locations.h"
 #include "profile/tables.h"
 
-struct rs_preloader;
+struct rs_stack_finder;
 
-enum rs_marker {
-    RS_MARKER_NONE,
-    RS_MARKER_TRUNCATED,
-    RS_MARKER_INFERRED,
-    RS_MARKER_BLOCKED,
-    RS_MARKER_RUNNABLE,
-    RS_MARKER_STEAL,
-    RS_MARKER_UNSAMPLED
-};
-
-struct rs_location {
-    struct rs_object *object; /* NULL for a marker, and for an address in no mapping */
-    uint64_t offset;
-    uint32_t epoch;
-    enum rs_marker marker;
-};
-
-enum {
-    RS_RECENT_STACKS = 8,
-    RS_RECENT_LOCATIONS = 1024,
-};
-
-/* Set the first three members and zero the rest. One thread at a time. */
 struct rs_stacks {
-    struct rs_symbolizer *symbolizer;
-    struct rs_preloader *preloader; /* told of each new object; may be NULL */
-    unsigned max_stack;
-
-    struct rs_stack_tree tree; /* a node's `frame` is a location */
-    RS_VECTOR(struct rs_location) locations;
-    struct rs_index location_index;
-    RS_VECTOR(struct rs_mapping) first_mappings; /* by object index */
-    RS_VECTOR(uint32_t) path;                    /* scratch: locations, innermost first */
-    /* A few outer frames make up most of all stacks, so they are kept where one cache line finds them. */
-    struct rs_recent_location {
-        uint64_t offset;
-        uint32_t object_plus_one, location;
-    } recent_locations[RS_RECENT_LOCATIONS];
-    /* By thread: the nodes of its last stack, outermost first. The next one mostly begins the same way. */
-    RS_VECTOR(uint32_t) recent[RS_RECENT_STACKS];
+    struct rs_locations locations;
+    struct rs_stack_finder *finders[RS_POOL_MOST_THREADS];
+    pthread_rwlock_t storage_lock; /* workers hold it to read, so the tree's arrays do not move under them */
+    size_t published;              /* the nodes that workers may see */
+    struct rs_stack_tree tree;     /* a node's `frame` is a location */
 };
 
-/*
- * A sample's stack, which always ends where the sample fell. RS_NONE when out of memory. *timeless says that the same
- * addresses in the same spaces give this stack at any time.
- */
-uint32_t rs_stacks_of_sample(struct rs_stacks *stacks, const struct rs_pipeline_item *sample, bool *timeless);
-uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker);
+/* A stack as far as a worker found it in the tree. The locations of the rest are outermost first. */
+struct rs_found_stack {
+    uint32_t node; /* RS_NONE when not even its root is there */
+    uint32_t rest_count;
+    const uint32_t *rest;
+};
 
-/* Empties the tables, which can then be used again. */
+/* Borrows the options and the symbolizer. */
+void rs_stacks_init(struct rs_stacks *stacks, const struct rs_analysis_options *options,
+                    struct rs_symbolizer *symbolizer, bool names_are_final);
+/* Frees the tables, which can then be used again. No worker may be running. */
 void rs_stacks_clear(struct rs_stacks *stacks);
+
+/* A worker brackets each batch with these two. NULL when out of memory. */
+struct rs_stack_finder *rs_stack_finder_begin(struct rs_stacks *stacks, unsigned worker, uint64_t batch);
+void rs_stack_finder_end(struct rs_stack_finder *finder);
+/* A sample's stack always ends where the sample fell. `rest` is lent until the next call. False when out of memory. */
+bool rs_stack_finder_find(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample,
+                          struct rs_found_stack *found);
+
+/* These are for the thread that adds. They give a node, or RS_NONE when out of memory. */
+uint32_t rs_stacks_add(struct rs_stacks *stacks, struct rs_found_stack found);
+uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker);
+/* Lets the batches that begin from now on find what was added. */
+void rs_stacks_publish(struct rs_stacks *stacks);
 
 #endif

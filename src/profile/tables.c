@@ -1,28 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/tables.h"
 
-#include "base/hash.h"
-
-uint32_t rs_stack_tree_child(struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
-{
-    if (frame == RS_NONE)
-        return RS_NONE;
-    /* Most nodes come straight after their parent, where they are found with no entry in the index. */
-    uint32_t after = parent + 1;
-    if (after == tree->nodes.count)
-        return after != RS_NONE && rs_vector_push(&tree->nodes, (struct rs_profile_stack){parent, frame}) ? after
-                                                                                                          : RS_NONE;
-    if (tree->nodes.items[after].parent == parent && tree->nodes.items[after].frame == frame)
-        return after;
-
-    uint64_t hash = rs_hash_pair(parent, frame);
-    struct rs_probe probe = rs_index_probe(&tree->index, hash);
-    for (uint32_t id; (id = rs_index_next(&tree->index, &probe)) != RS_NONE;)
-        if (tree->nodes.items[id].parent == parent && tree->nodes.items[id].frame == frame)
-            return id;
-    return rs_index_append(&tree->index, hash, &tree->nodes, (struct rs_profile_stack){parent, frame});
-}
-
 void rs_stack_tree_free(struct rs_stack_tree *tree)
 {
     rs_vector_free(&tree->nodes);
@@ -47,10 +25,19 @@ uint32_t rs_row_table_context(struct rs_row_table *table, const struct rs_profil
     return rs_index_append(&table->context_index, hash, &table->contexts, *context);
 }
 
-uint32_t rs_row_table_row(struct rs_row_table *table, uint32_t context, uint32_t stack)
+uint32_t rs_row_table_search(struct rs_row_table *table, uint32_t context, uint32_t stack)
 {
     if (context == RS_NONE || stack == RS_NONE)
         return RS_NONE;
+    if (rs_row_table_first(table, stack) == RS_NONE) {
+        size_t missing = stack < table->first_rows.count ? 0 : stack + 1 - table->first_rows.count;
+        if (table->rows.count >= RS_NONE || !rs_vector_reserve(&table->first_rows, missing) ||
+            !rs_vector_push(&table->rows, (struct rs_profile_row){context, stack, 0, 0}))
+            return RS_NONE;
+        while (missing--)
+            table->first_rows.items[table->first_rows.count++] = RS_NONE;
+        return table->first_rows.items[stack] = (uint32_t)table->rows.count - 1;
+    }
     uint64_t hash = rs_hash_pair(context, stack);
     struct rs_probe probe = rs_index_probe(&table->row_index, hash);
     for (uint32_t id; (id = rs_index_next(&table->row_index, &probe)) != RS_NONE;)
@@ -63,6 +50,7 @@ void rs_row_table_seal(struct rs_row_table *table)
 {
     rs_index_free(&table->context_index);
     rs_index_free(&table->row_index);
+    rs_vector_free(&table->first_rows);
 }
 
 void rs_row_table_free(struct rs_row_table *table)

@@ -1,31 +1,89 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The interning tables of an analysis, which serve twice: for addresses as they arrive, and for names at the end. All
- * zeroes is empty. Each call gives an index, or RS_NONE when out of memory. One thread at a time.
+ * The interning tables of stacks and rows. All zeroes is empty. Each call gives an index, or RS_NONE when out of
+ * memory. One thread at a time, but see rs_stack_tree_find.
  */
 #ifndef RS_PROFILE_TABLES_H
 #define RS_PROFILE_TABLES_H
 
+#include "base/hash.h"
 #include "profile/profile.h"
 
+/* A prefix tree. Most nodes come straight after their parent, where they are found with no entry in the index. */
 struct rs_stack_tree {
     RS_VECTOR(struct rs_profile_stack) nodes;
     struct rs_index index;
 };
 
-/* `parent` is RS_NONE for a root. A `frame` of RS_NONE passes its failure on. */
-uint32_t rs_stack_tree_child(struct rs_stack_tree *tree, uint32_t parent, uint32_t frame);
+/*
+ * The child, or RS_NONE. `parent` is RS_NONE for a root. Another thread may search a copy of the struct, which shows
+ * the nodes of that moment, for as long as what is added to the tree has room.
+ */
+static inline uint32_t rs_stack_tree_find(const struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
+{
+    const struct rs_profile_stack *nodes = tree->nodes.items;
+    uint32_t after = parent + 1;
+    if (after == tree->nodes.count)
+        return RS_NONE;
+    if (nodes[after].parent == parent && nodes[after].frame == frame)
+        return after;
+    struct rs_probe probe = rs_index_probe(&tree->index, rs_hash_pair(parent, frame));
+    for (uint32_t id; (id = rs_index_next(&tree->index, &probe)) != RS_NONE;)
+        if (id < tree->nodes.count && nodes[id].parent == parent && nodes[id].frame == frame)
+            return id;
+    return RS_NONE;
+}
+
+static inline void rs_stack_tree_prefetch(const struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
+{
+    __builtin_prefetch(&tree->nodes.items[parent + 1]);
+    rs_index_prefetch(&tree->index, rs_hash_pair(parent, frame));
+}
+
+/* Adds a node with no search, for a caller who knows that it is new and will never look for it. */
+static inline uint32_t rs_stack_tree_append(struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
+{
+    bool ok = tree->nodes.count < RS_NONE && rs_vector_push(&tree->nodes, (struct rs_profile_stack){parent, frame});
+    return ok ? (uint32_t)tree->nodes.count - 1 : RS_NONE;
+}
+
+/* Finds or adds a node. */
+static inline uint32_t rs_stack_tree_child(struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
+{
+    if (parent + 1 == tree->nodes.count)
+        return rs_stack_tree_append(tree, parent, frame);
+    uint32_t found = rs_stack_tree_find(tree, parent, frame);
+    return found != RS_NONE ? found
+                            : rs_index_append(&tree->index, rs_hash_pair(parent, frame), &tree->nodes,
+                                              (struct rs_profile_stack){parent, frame});
+}
+
 void rs_stack_tree_free(struct rs_stack_tree *tree);
 
 struct rs_row_table {
     RS_VECTOR(struct rs_profile_context) contexts;
     RS_VECTOR(struct rs_profile_row) rows;
+    /* Most stacks have one row, which is found here, by stack, and has no entry in the index. */
+    RS_VECTOR(uint32_t) first_rows;
     struct rs_index context_index, row_index;
 };
 
 uint32_t rs_row_table_context(struct rs_row_table *table, const struct rs_profile_context *context);
+uint32_t rs_row_table_search(struct rs_row_table *table, uint32_t context, uint32_t stack);
+
+static inline uint32_t rs_row_table_first(const struct rs_row_table *table, uint32_t stack)
+{
+    return stack < table->first_rows.count ? table->first_rows.items[stack] : RS_NONE;
+}
+
 /* A new row's totals are 0. RS_NONE for either part passes its failure on. */
-uint32_t rs_row_table_row(struct rs_row_table *table, uint32_t context, uint32_t stack);
+static inline uint32_t rs_row_table_row(struct rs_row_table *table, uint32_t context, uint32_t stack)
+{
+    uint32_t row = rs_row_table_first(table, stack);
+    return row != RS_NONE && table->rows.items[row].context == context ? row
+                                                                       : rs_row_table_search(table, context, stack);
+}
+
 /* Frees what only adding needs. */
 void rs_row_table_seal(struct rs_row_table *table);
 void rs_row_table_free(struct rs_row_table *table);

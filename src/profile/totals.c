@@ -13,7 +13,7 @@ uint32_t rs_totals_thread(struct rs_totals *totals, const struct rs_thread *thre
     return (uint32_t)entry->value;
 }
 
-uint32_t rs_totals_row(struct rs_totals *totals, const struct rs_circumstances *circumstances, uint32_t stack)
+uint32_t rs_totals_context(struct rs_totals *totals, const struct rs_circumstances *circumstances)
 {
     const struct rs_analysis_options *options = totals->options;
     struct rs_profile_context context = {
@@ -27,7 +27,22 @@ uint32_t rs_totals_row(struct rs_totals *totals, const struct rs_circumstances *
     };
     if (context.thread == RS_NONE || (circumstances->waker && context.waker == RS_NONE))
         return RS_NONE;
-    return rs_row_table_row(&totals->table, rs_row_table_context(&totals->table, &context), stack);
+    uint32_t own = rs_row_table_context(&totals->table, &context);
+    if (own == RS_NONE || !options->threads_by_name || !circumstances->thread->named)
+        return own;
+
+    const char *name = circumstances->thread->comm;
+    struct rs_map_entry *first = rs_map_insert(&totals->thread_by_name, rs_hash_bytes(name, strlen(name), 0));
+    if (!first)
+        return RS_NONE;
+    first->value = first->value ? first->value : context.thread + 1;
+    context.thread = (uint32_t)first->value - 1;
+    return rs_row_table_context(&totals->table, &context);
+}
+
+uint32_t rs_totals_row(struct rs_totals *totals, const struct rs_circumstances *circumstances, uint32_t stack)
+{
+    return rs_row_table_row(&totals->table, rs_totals_context(totals, circumstances), stack);
 }
 
 void rs_totals_restart(struct rs_totals *totals)
@@ -37,6 +52,7 @@ void rs_totals_restart(struct rs_totals *totals)
         rs_thread_release(totals->threads.items[i]);
     rs_vector_free(&totals->threads);
     rs_map_free(&totals->thread_by_serial);
+    rs_map_free(&totals->thread_by_name);
     rs_vector_free(&totals->moments);
     rs_vector_free(&totals->spans);
     rs_vector_free(&totals->losses);

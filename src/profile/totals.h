@@ -15,7 +15,7 @@ struct rs_totals {
     struct rs_stacks stacks;
     struct rs_row_table table;
     RS_VECTOR(const struct rs_thread *) threads; /* held; contexts point here */
-    struct rs_map thread_by_serial;
+    struct rs_map thread_by_serial, thread_by_name;
     RS_VECTOR(struct rs_profile_event) events;
     struct rs_string_table event_names; /* those that the header lacks */
     RS_VECTOR(struct rs_profile_moment) moments;
@@ -34,6 +34,7 @@ struct rs_circumstances {
 
 /* These give an index, or RS_NONE when out of memory. */
 uint32_t rs_totals_thread(struct rs_totals *totals, const struct rs_thread *thread);
+uint32_t rs_totals_context(struct rs_totals *totals, const struct rs_circumstances *circumstances);
 uint32_t rs_totals_row(struct rs_totals *totals, const struct rs_circumstances *circumstances, uint32_t stack);
 
 /* False when out of memory. */
@@ -50,13 +51,6 @@ static inline void rs_totals_see_time(struct rs_totals *totals, uint64_t time)
     account->last_time = RS_MAX(account->last_time, time);
     if (!account->first_time || (time && time < account->first_time))
         account->first_time = time;
-}
-
-/* `end` is an enum rs_stack_end. */
-static inline void rs_totals_see_stack(struct rs_totals *totals, struct rs_profile_event *event, unsigned end)
-{
-    event->has_stacks = true;
-    totals->account.stack_ends[end] += event->role == RS_ROLE_MEASURE;
 }
 
 /* Sets every total back to nothing. The stacks and the list of events stay. */

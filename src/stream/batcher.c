@@ -37,12 +37,6 @@ void rs_batcher_free(struct rs_batcher *batcher)
     rs_counter_history_free(&batcher->counters);
 }
 
-void rs_batcher_use_sieve(struct rs_batcher *batcher, struct rs_sieve *sieve)
-{
-    bool are_independent = !batcher->joins_chains && !batcher->expands_counters && !batcher->order.indexer.ignores_time;
-    batcher->order.sieve = are_independent ? sieve : NULL;
-}
-
 void rs_batcher_finish(struct rs_batcher *batcher)
 {
     batcher->is_finished = true;

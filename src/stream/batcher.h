@@ -22,9 +22,6 @@ void rs_batcher_init(struct rs_batcher *batcher, const struct rs_header *header,
                      bool any_order);
 void rs_batcher_free(struct rs_batcher *batcher);
 
-/* Borrows a sieve, or NULL. It is not used where a sample depends on those before it. */
-void rs_batcher_use_sieve(struct rs_batcher *batcher, struct rs_sieve *sieve);
-
 /* No more chunks will come. */
 void rs_batcher_finish(struct rs_batcher *batcher);
 

@@ -54,7 +54,7 @@ int rs_chunk_index(struct rs_chunk *chunk, struct rs_indexer *indexer)
     /* A copy can live in registers. */
     struct rs_indexer state = *indexer;
     uint64_t previous_time = 0;
-    bool is_sorted = true, has_others = false;
+    bool is_sorted = true;
     chunk->entries.count = 0;
     chunk->first_sequence = state.sequence;
     for (size_t word = 0, words = chunk->size / 8, length; word < words; word += length) {
@@ -78,14 +78,12 @@ int rs_chunk_index(struct rs_chunk *chunk, struct rs_indexer *indexer)
         }
         state.rounds.newest = RS_MAX(state.rounds.newest, time);
         is_sorted &= time >= previous_time;
-        has_others |= record->type != PERF_RECORD_SAMPLE;
         previous_time = time;
         struct rs_chunk_entry entry = {time, state.sequence++, (uint16_t)word, (uint16_t)event};
         if (!rs_vector_push(&chunk->entries, entry))
             return -ENOMEM;
     }
     *indexer = state;
-    chunk->next_other = has_others ? 0 : chunk->entries.count;
     return is_sorted ? 0 : sort_entries(chunk);
 }
 
@@ -101,7 +99,7 @@ struct rs_chunk *rs_chunk_take(struct rs_chunk **spares)
         memset(chunk, 0, offsetof(struct rs_chunk, words));
     }
     chunk->link = NULL;
-    chunk->entries.count = chunk->next = chunk->next_other = chunk->next_sifting = chunk->size = 0;
+    chunk->entries.count = chunk->next = chunk->size = 0;
     chunk->fd = -1;
     return chunk;
 }

@@ -20,11 +20,9 @@ _Static_assert(RS_CHUNK_SIZE / 8 <= UINT16_MAX && RS_MAX_EVENTS <= UINT16_MAX, "
 struct rs_chunk {
     struct rs_chunk *link; /* in a list of spare or used-up chunks */
     RS_VECTOR(struct rs_chunk_entry) entries;
-    size_t next;         /* the first entry that has not been given out */
-    size_t size;         /* of the records */
-    size_t next_other;   /* there are only samples from `next` to this entry */
-    size_t next_sifting; /* the entry at which the sieve is next tried */
-    bool is_lent;        /* batches point into it, and do not copy from it */
+    size_t next;  /* the first entry that has not been given out */
+    size_t size;  /* of the records */
+    bool is_lent; /* batches point into it, and do not copy from it */
 
     /* Where the records can be read again; `fd` is negative if nowhere. */
     int fd;
@@ -44,16 +42,6 @@ static inline const struct perf_event_header *rs_chunk_record(const struct rs_ch
 {
     return (const void *)&chunk->words[entry->word];
 }
-
-/* Lets a consumer that only adds up take samples out before they are merged. */
-struct rs_sieve {
-    /*
-     * Is shown samples of one chunk, in time order. Every other kind of record that is older has been given out in an
-     * earlier batch, and none falls among them. Moves the
-     * entries that it wants in batches too to the front, in their order, and gives their count.
-     */
-    size_t (*sift)(struct rs_sieve *sieve, const struct rs_chunk *chunk, struct rs_chunk_entry *entries, size_t count);
-};
 
 /* What a stream's FINISHED_ROUND records have promised so far. All zeroes to start. */
 struct rs_rounds {

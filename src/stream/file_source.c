@@ -42,7 +42,6 @@ static int complete(struct file_source *file, struct rs_error *error)
 static int next(struct rs_source *source, struct rs_item_batch **batch, struct rs_error *error)
 {
     struct file_source *file = RS_CONTAINER_OF(source, struct file_source, source);
-    rs_batcher_use_sieve(&file->batcher, source->sieve);
     for (;;) {
         int result = rs_batcher_next(&file->batcher, batch, error);
         if (result)

@@ -9,8 +9,6 @@
 #define MIN_RESIDENT_CHUNKS 4
 /* A batch keeps its used-up chunks in memory, however few of their records it has. */
 #define MAX_CHUNKS_IN_BATCH (RS_BATCH_BYTES / RS_CHUNK_SIZE)
-/* Finding a stretch for the sieve looks at every resident chunk, which a shorter one would not repay. */
-#define SHORTEST_SIFTING 32
 
 RS_DEFINE_HEAP(rs_resident_chunk)
 
@@ -173,64 +171,6 @@ static int fetch_from_spill(struct rs_order *order, struct rs_error *error)
     return admit(order, chunk, rs_spill_get(&order->spill, order->indexer.header, chunk, error), error);
 }
 
-/* The earliest entry that waits and is no sample, or may be none. */
-static struct rs_chunk_entry find_barrier(struct rs_order *order)
-{
-    const struct rs_chunk_entry *spilled = rs_spill_first(&order->spill);
-    struct rs_chunk_entry barrier = spilled ? *spilled : (struct rs_chunk_entry){.time = UINT64_MAX};
-    for (size_t i = 0; i < order->heap.count; i++) {
-        struct rs_chunk *chunk = order->heap.items[i].chunk;
-        const struct rs_chunk_entry *entries = chunk->entries.items;
-        size_t at = RS_MAX(chunk->next_other, chunk->next);
-        while (at < chunk->entries.count && rs_chunk_record(chunk, &entries[at])->type == PERF_RECORD_SAMPLE)
-            at++;
-        chunk->next_other = at;
-        if (at < chunk->entries.count && rs_entry_precedes(&entries[at], &barrier))
-            barrier = entries[at];
-    }
-    return barrier;
-}
-
-/* Where the earliest chunk's samples stop being safe, or reach another kind of record in any chunk. */
-static size_t find_stretch_end(struct rs_order *order)
-{
-    const struct rs_chunk *chunk = order->heap.items[0].chunk;
-    struct rs_chunk_entry barrier = find_barrier(order);
-    size_t low = chunk->next, high = chunk->entries.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct rs_chunk_entry *entry = &chunk->entries.items[middle];
-        if (entry->time <= order->indexer.rounds.safe && rs_entry_precedes(entry, &barrier))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/*
- * Sifts the stretch that the earliest chunk has reached. Its first and last samples stay, so the heap and the count of
- * late records are as they would have been. False if the consumer has yet to see a record that it needs for this.
- */
-static bool sift(struct rs_order *order, const struct rs_item *taken, size_t taken_count)
-{
-    struct rs_chunk *chunk = order->heap.items[0].chunk;
-    size_t end = find_stretch_end(order);
-    if (end - chunk->next < SHORTEST_SIFTING) {
-        chunk->next_sifting = chunk->next + SHORTEST_SIFTING;
-        return true;
-    }
-    for (size_t i = 0; i < taken_count; i++)
-        if (taken[i].record->type != PERF_RECORD_SAMPLE)
-            return false;
-    struct rs_chunk_entry *first = &chunk->entries.items[chunk->next];
-    size_t shown = end - chunk->next - 2, kept = order->sieve->sift(order->sieve, chunk, first + 1, shown);
-    memmove(first + shown - kept, first, (1 + kept) * sizeof *first);
-    chunk->next += shown - kept;
-    chunk->next_sifting = end;
-    return true;
-}
-
 int rs_order_take(struct rs_order *order, struct rs_item items[RS_BATCH_ITEMS], struct rs_error *error)
 {
     uint64_t safe = order->indexer.rounds.safe, time = order->time, late = 0;
@@ -249,9 +189,6 @@ int rs_order_take(struct rs_order *order, struct rs_item items[RS_BATCH_ITEMS], 
             continue;
         }
         if (!top || top->first.time > safe)
-            break;
-        if (order->sieve && top->chunk->next >= top->chunk->next_sifting && top->first.time >= time &&
-            !sift(order, items, (size_t)count))
             break;
         const struct perf_event_header *record = rs_chunk_record(top->chunk, &top->first);
         items[count++] = (struct rs_item){record, top->first.time, 0, top->first.event, top->first.event};

@@ -32,7 +32,6 @@ struct rs_order {
      * each, so from here on the caller copies the records that it takes, and new chunks are not lent.
      */
     bool is_crowded;
-    struct rs_sieve *sieve; /* may be NULL */
     struct rs_chunk *spares;
     struct rs_chunk *used_up; /* items may point into these: the caller takes the list, and recycles it later */
 };

@@ -33,7 +33,6 @@ struct rs_item_batch {
 };
 
 struct rs_repairs;
-struct rs_sieve;
 struct rs_source;
 
 struct rs_source_ops {
@@ -51,7 +50,6 @@ struct rs_source {
      */
     const struct rs_header *header;
     const struct rs_tally *tally; /* so far; for the thread that takes batches */
-    struct rs_sieve *sieve;       /* the consumer may lend one between calls, and the source may use it */
     struct rs_repairs *repairs;   /* only a live source has them: see pipeline/repairs.h */
 };
 

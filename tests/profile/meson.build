@@ -3,7 +3,7 @@ unit_tests += {
   'process_state': {'sources': files('process_state.c', 'story.c'), 'threaded': true},
   'analysis': {'sources': files('analysis.c', 'story.c'), 'threaded': true},
   'profile_faults': {'sources': files('faults.c', 'story.c') + fault_sources, 'link_args': fault_link_args},
-  'sifting': {'sources': files('sifting.c'), 'threaded': true},
   'wall': {'sources': files('wall.c', 'story.c')},
+  'workers': {'sources': files('workers.c'), 'threaded': true},
 }
 fuzzers += {'filter': {'sources': files('fuzz_filter.c')}}

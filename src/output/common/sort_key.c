@@ -116,6 +116,8 @@ void rs_sort_keys_prepare(const struct rs_sort_keys *keys, uint64_t time_quantum
         /* A sample belongs to the line of its address, which inline frames would part from its function. */
         options->inline_frames = false;
     }
+    options->threads_by_name = !rs_sort_keys_have(keys, RS_KEY_PID) && !rs_sort_keys_have(keys, RS_KEY_TID) &&
+                               !rs_sort_keys_have(keys, RS_KEY_TGID);
     options->by_cpu |= rs_sort_keys_have(keys, RS_KEY_CPU);
     options->by_cgroup |= rs_sort_keys_have(keys, RS_KEY_CGROUP);
     options->stacks |= rs_sort_keys_have(keys, RS_KEY_SITE);

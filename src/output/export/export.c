@@ -9,13 +9,13 @@
 #include "perfdata/header.h"
 
 static const struct rs_format formats[] = {
-    {"folded", ".folded", .write = rs_write_folded},
-    {"html", ".html", .holds_every_event = true, .shows_waits = true, .timeline = true, .detail = RS_DETAIL_LINES,
+    {"folded", ".folded", .threads_by_name = true, .write = rs_write_folded},
+    {"html", ".html", .holds_every_event = true, .shows_waits = true, .timeline = true, .detail = RS_DETAIL_SOURCE,
      .write = rs_write_page},
     {"svg", ".svg", .write = rs_write_svg},
     {"pprof", ".pb.gz", .is_binary = true, .holds_every_event = true, .shows_waits = true, .detail = RS_DETAIL_LINES,
      .write = rs_write_pprof},
-    {"firefox", ".firefox.json", .shows_waits = true, .timeline = true, .detail = RS_DETAIL_LINES,
+    {"firefox", ".firefox.json", .shows_waits = true, .timeline = true, .detail = RS_DETAIL_SOURCE,
      .write = rs_write_firefox},
     {"speedscope", ".speedscope.json", .timeline = true, .write = rs_write_speedscope},
     {"trace", ".trace.json", .shows_waits = true, .timeline = true, .write = rs_write_trace},
@@ -63,6 +63,7 @@ void rs_format_prepare(const struct rs_format *format, struct rs_analysis_option
     options->group_unnamed = true;
     options->detail = format->detail;
     options->timeline = format->timeline;
+    options->threads_by_name = format->threads_by_name;
 }
 
 bool rs_export_shows_event(const struct rs_profile *profile, uint32_t event)

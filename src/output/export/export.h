@@ -30,7 +30,7 @@ struct rs_format {
     bool is_binary;
     bool holds_every_event;
     bool shows_waits; /* wants the wall-time event whenever the recording has switches */
-    bool timeline;
+    bool timeline, threads_by_name;
     enum rs_detail detail;
     int (*write)(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error);
 };

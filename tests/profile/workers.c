@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Seeded recordings of several CPUs give the same profile whether or not repeats are sifted out before ordering. */
+/* Seeded recordings of several CPUs give the same profile for any number of workers and any size of batch. */
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -12,7 +12,7 @@
 
 enum {
     CPUS = 3,
-    ROUNDS = 6,
+    ROUNDS = 4,
     RECORDS_IN_ROUND = 9000,
     PIDS = 4,
 };
@@ -51,11 +51,14 @@ static void add_change(struct maker *maker, uint32_t cpu)
 static void add_sample(struct maker *maker, uint32_t cpu)
 {
     uint64_t chain[PERF_MAX_STACK_DEPTH];
-    uint32_t length = below(maker, 200) ? below(maker, 4) : PERF_MAX_STACK_DEPTH, event = below(maker, 50) == 0;
+    uint32_t length = below(maker, 200) ? below(maker, 9) : PERF_MAX_STACK_DEPTH, event = below(maker, 50) == 0;
     for (uint32_t i = 0; i < length; i++)
-        chain[i] = 0x1800 + (i < 3 ? below(maker, 2) : 0) * 0x1000UL;
-    if (length == 3 && !below(maker, 4))
-        memcpy(chain + 1, (uint64_t[]){PERF_CONTEXT_HV, PERF_CONTEXT_USER}, 2 * sizeof *chain);
+        chain[i] = 0x1800 + (i < 8 && !below(maker, 3)) * 0x1000UL + (i < 2 ? below(maker, 3) : 0);
+    if (length > 3 && !below(maker, 3))
+        chain[below(maker, length)] = PERF_CONTEXT_USER;
+    if (length >= 3 && !below(maker, 4))
+        memcpy(chain + length - 2 - below(maker, 2), (uint64_t[]){PERF_CONTEXT_HV, PERF_CONTEXT_USER},
+               2 * sizeof *chain);
     if (!below(maker, cpu ? 100 : 2))
         maker->running[cpu] = below(maker, PIDS + 1);
     struct rs_sample sample = {
@@ -117,6 +120,10 @@ static void describe(const struct rs_profile *profile, struct rs_buffer *text)
     for (size_t i = 0; i < profile->events.count; i++)
         rs_buffer_printf(text, "%" PRIu64 " %" PRIu64 "\n", profile->events.items[i].all_samples,
                          profile->events.items[i].all_period);
+    for (size_t i = 0; i < profile->modules.count; i++)
+        rs_buffer_printf(text, "%s %" PRIx64 "\n", profile->modules.items[i].name, profile->modules.items[i].start);
+    for (uint32_t i = 0; i < profile->stacks.count; i++)
+        rs_buffer_printf(text, "%u %s\n", profile->stacks.items[i].parent, rs_stack_function(profile, i)->name);
     for (size_t i = 0; i < profile->rows.count; i++) {
         const struct rs_profile_row *row = &profile->rows.items[i];
         const struct rs_profile_context *context = &profile->contexts.items[row->context];
@@ -127,42 +134,49 @@ static void describe(const struct rs_profile *profile, struct rs_buffer *text)
     }
 }
 
-/* A source that counts the items on their way to the analysis. */
-struct meter {
+/* A source whose batches have one item each, so that no sample shares a caller with the one before. */
+struct dripper {
     struct rs_source source, *file;
-    size_t items;
+    struct rs_item_batch *whole, single;
+    size_t next;
 };
 
 static int next(struct rs_source *source, struct rs_item_batch **batch, struct rs_error *error)
 {
-    struct meter *meter = RS_CONTAINER_OF(source, struct meter, source);
-    meter->file->sieve = source->sieve;
-    int result = rs_source_next(meter->file, batch, error);
-    meter->items += result > 0 ? (*batch)->count : 0;
+    struct dripper *dripper = RS_CONTAINER_OF(source, struct dripper, source);
+    int result = dripper->whole ? 1 : rs_source_next(dripper->file, &dripper->whole, error);
+    if (result > 0)
+        dripper->single = (struct rs_item_batch){&dripper->whole->items[dripper->next++], 1};
+    *batch = &dripper->single;
     return result;
 }
 
-static void release(struct rs_source *source, struct rs_item_batch *batch)
+static void release(struct rs_source *source, struct rs_item_batch *batch RS_UNUSED)
 {
-    rs_source_release(RS_CONTAINER_OF(source, struct meter, source)->file, batch);
+    struct dripper *dripper = RS_CONTAINER_OF(source, struct dripper, source);
+    if (dripper->next < dripper->whole->count)
+        return;
+    rs_source_release(dripper->file, dripper->whole);
+    dripper->whole = NULL;
+    dripper->next = 0;
 }
 
-/* Gives how many records came in batches. */
-static size_t analyze(const char *path, size_t memory, struct rs_analysis_options options, bool sifts,
-                      struct rs_buffer *text)
+static void analyze(const char *path, size_t memory, struct rs_analysis_options options, bool drips,
+                    struct rs_buffer *text)
 {
     static const struct rs_source_ops ops = {next, release};
     struct rs_source *file =
         rs_file_source_open(&(struct rs_file_source_settings){.path = path, .memory = memory}, NULL);
     assert_non_null(file);
-    struct meter meter = {{&ops, file->header, file->tally}, file};
+    /* With no size it is taken for a live source, whose addresses are not merged by name. */
+    struct rs_tally tally = {0};
+    struct dripper dripper = {{&ops, file->header, &tally}, file};
+    options.threads = drips ? 1 : options.threads;
     struct rs_objects *objects =
         rs_objects_new(&(struct rs_objects_options){.header = file->header, .symfs = "/usr/include"}, NULL);
     struct rs_symbolizer *symbolizer = rs_symbolizer_new(objects, NULL);
-    struct rs_analysis *analysis = rs_analysis_new(&meter.source, objects, symbolizer, &options, NULL);
+    struct rs_analysis *analysis = rs_analysis_new(drips ? &dripper.source : file, objects, symbolizer, &options, NULL);
     assert_non_null(analysis);
-    if (!sifts)
-        meter.source.sieve = NULL;
     while (rs_analysis_step(analysis, NULL) > 0)
         continue;
     struct rs_profile *profile = rs_analysis_take(analysis, NULL);
@@ -173,10 +187,9 @@ static size_t analyze(const char *path, size_t memory, struct rs_analysis_option
     rs_symbolizer_free(symbolizer);
     rs_objects_free(objects);
     rs_source_close(file);
-    return meter.items;
 }
 
-TEST(sifting_changes_no_row_and_no_total)
+TEST(workers_change_no_row_and_no_total)
 {
     const struct {
         uint64_t more_fields;
@@ -185,23 +198,22 @@ TEST(sifting_changes_no_row_and_no_total)
         struct rs_analysis_options options;
     } cases[] = {
         {PERF_SAMPLE_PERIOD, 9000, 0, {.threads = 1, .stacks = true}},
-        {PERF_SAMPLE_PERIOD | PERF_SAMPLE_CPU, 700, 0, {.threads = 3, .stacks = true}},
-        {0, 3000, 0, {.threads = 1}},
-        {PERF_SAMPLE_PERIOD, 3000, 1, {.threads = 1, .stacks = true}},
-        {PERF_SAMPLE_CGROUP | PERF_SAMPLE_PERIOD, 9000, 0, {.threads = 1, .stacks = true, .by_cgroup = true}},
-        {PERF_SAMPLE_CPU, 9000, 0, {.threads = 1, .stacks = true, .by_cpu = true, .time_quantum = 20000}},
+        {PERF_SAMPLE_PERIOD | PERF_SAMPLE_CPU, 700, 0, {.threads = 5, .stacks = true, .group_unnamed = true}},
+        {0, 3000, 0, {.threads = 2, .threads_by_name = true}},
+        {PERF_SAMPLE_PERIOD, 3000, 1, {.threads = 3, .stacks = true, .max_stack = 5}},
+        {PERF_SAMPLE_CGROUP | PERF_SAMPLE_PERIOD, 9000, 0, {.threads = 2, .stacks = true, .by_cgroup = true}},
+        {PERF_SAMPLE_CPU, 9000, 0, {.threads = 3, .stacks = true, .by_cpu = true, .time_quantum = 20000}},
     };
-    char path[] = "/tmp/ringside-sifting-XXXXXX";
+    char path[] = "/tmp/ringside-workers-XXXXXX";
     close(mkstemp(path));
     for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
-        struct rs_buffer plain = {0}, sifted = {0};
+        struct rs_buffer singly = {0}, together = {0};
         write_recording(path, i + 1, cases[i].more_fields, cases[i].calm);
-        assert_int_equal(analyze(path, cases[i].memory, cases[i].options, false, &plain), ROUNDS * RECORDS_IN_ROUND);
-        size_t items = analyze(path, cases[i].memory, cases[i].options, true, &sifted);
-        assert_in_range(items, 1, ROUNDS * RECORDS_IN_ROUND * 9 / 10);
-        assert_true(strcmp(rs_buffer_string(&plain), rs_buffer_string(&sifted)) == 0);
-        rs_buffer_free(&plain);
-        rs_buffer_free(&sifted);
+        analyze(path, cases[i].memory, cases[i].options, true, &singly);
+        analyze(path, cases[i].memory, cases[i].options, false, &together);
+        assert_true(strcmp(rs_buffer_string(&singly), rs_buffer_string(&together)) == 0);
+        rs_buffer_free(&singly);
+        rs_buffer_free(&together);
     }
     unlink(path);
 }
@@ -209,7 +221,7 @@ TEST(sifting_changes_no_row_and_no_total)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sifting_changes_no_row_and_no_total),
+        cmocka_unit_test(workers_change_no_row_and_no_total),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
