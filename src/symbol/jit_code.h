@@ -87,8 +87,8 @@ struct rs_jitdump_reader {
 
     uint64_t offset;
     uint32_t rewrites;
-    bool swap, has_times;
-    uint64_t clock_shift;
+    bool swap, has_times, is_aligned;
+    uint64_t created, clock_shift;
     struct rs_map by_code_index;
     struct rs_map waiting_lines; /* by the address of a function that is still to come: first line << 32 | count */
     bool is_from_v8, has_exact_lines;

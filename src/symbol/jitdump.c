@@ -48,21 +48,27 @@ static struct rs_cursor view(struct window *window, uint64_t offset, size_t size
 
 /*
  * Finds what to add to the dump's times, or returns false. Its writer may be in a time namespace, and the recording
- * on another clock; the header's time and that of its mapping then mark nearly the same moment.
+ * on another clock; the dump's beginning and the time of its mapping then mark nearly the same moment.
  */
-static bool align_clocks(struct rs_jitdump_reader *reader, uint64_t created)
+static bool align_clocks(struct rs_jitdump_reader *reader, uint64_t first_time)
 {
     const struct rs_jit_clock *clock = &reader->clock;
-    int64_t gap = (int64_t)(clock->announced - (created - clock->offset));
-    bool can_compare = created && clock->announced;
-    reader->clock_shift = clock->announced - created;
+    /* V8 dates the header by the calendar, in microseconds. */
+    bool has_start = reader->created && first_time - reader->created < MOST_DRIFT;
+    uint64_t start = has_start ? reader->created : first_time;
+    int64_t gap = (int64_t)(clock->announced - (start - clock->offset));
+    reader->clock_shift = clock->announced - start;
     if (!reader->clock_is_monotonic)
-        return can_compare && gap > -MOST_DRIFT && gap < MOST_DRIFT;
-    /* The mapping of a process that already ran is dated by when it was found. */
-    if (can_compare && (gap < -MOST_DELAY || (gap > MOST_DELAY && !clock->offset_known)))
-        return true;
+        return has_start && clock->announced && gap > -MOST_DRIFT && gap < MOST_DRIFT;
+
+    bool is_ahead = (has_start && clock->announced && gap < -MOST_DELAY) ||
+                    (reader->last_written && (int64_t)(start - clock->offset - reader->last_written) > MOST_DELAY);
+    /* The mapping of a process that already ran may be dated by when it was found. */
+    bool is_behind = clock->announced && gap > MOST_DELAY && !clock->offset_known;
+    if (is_ahead || is_behind)
+        return clock->announced;
     reader->clock_shift = -clock->offset;
-    return !reader->last_written || created - clock->offset < reader->last_written + MOST_DELAY;
+    return true;
 }
 
 static int read_file_header(struct rs_jitdump_reader *reader, struct rs_cursor header, struct rs_error *error)
@@ -79,7 +85,9 @@ static int read_file_header(struct rs_jitdump_reader *reader, struct rs_cursor h
     if (version > 2)
         return rs_fail(error, ENOTSUP, "it is a jitdump of version %" PRIu32 ", which is unknown", version);
     reader->offset = size;
-    reader->has_times = !(flags & FLAG_ARCH_TIMESTAMP) && align_clocks(reader, created);
+    reader->has_times = !(flags & FLAG_ARCH_TIMESTAMP);
+    reader->created = created;
+    reader->is_aligned = false;
     return 0;
 }
 
@@ -179,7 +187,7 @@ static int read_records(struct rs_jitdump_reader *reader, struct window *window,
             return 1;
         struct rs_cursor header = view(window, reader->offset, RECORD_HEADER_SIZE, reader->swap);
         uint32_t type = rs_cursor_u32(&header), size = rs_cursor_u32(&header);
-        uint64_t time = rs_cursor_u64(&header) + reader->clock_shift;
+        uint64_t time = rs_cursor_u64(&header);
         if (header.failed || size > file_size - reader->offset)
             break; /* it is still being written */
         if (size < RECORD_HEADER_SIZE)
@@ -189,7 +197,11 @@ static int read_records(struct rs_jitdump_reader *reader, struct window *window,
             size_t wanted =
                 RS_MIN(size - RECORD_HEADER_SIZE, type == CODE_DEBUG_INFO ? LINE_RECORD_LIMIT : WINDOW_SIZE);
             struct rs_cursor record = view(window, reader->offset + RECORD_HEADER_SIZE, wanted, reader->swap);
-            time = reader->has_times ? time : 0;
+            if (!reader->is_aligned && type != CODE_DEBUG_INFO) {
+                reader->has_times &= time && align_clocks(reader, time);
+                reader->is_aligned = true;
+            }
+            time = reader->has_times ? time + reader->clock_shift : 0;
             result = type == CODE_LOAD   ? read_load(reader, record, time, code)
                      : type == CODE_MOVE ? read_move(reader, record, time, code)
                                          : read_lines(reader, record, code);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* JIT maps and jitdumps, with this process as the compiler; and their way through the NAMES section. */
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -377,6 +378,40 @@ TEST(a_jitdump_follows_moves_and_reuse)
     }
 }
 
+TEST(a_dumps_clock_is_found_with_or_without_a_usable_header)
+{
+    const uint64_t start = 500 * RS_SECOND, calendar = UINT64_C(1800000000000000), day = 86400 * RS_SECOND;
+    const struct {
+        uint64_t ahead, created;
+        struct rs_jit_clock clock;
+        bool has_times;
+    } cases[] = {
+        {0, calendar, {start}, true}, /* V8 */
+        {day, calendar, {start}, true},
+        {day, calendar, {0, day, true}, true},
+        {day, start + day, {start}, true},
+        {-100 * RS_SECOND, start - 100 * RS_SECOND, {start}, true},
+        {0, start, {start + 9 * RS_SECOND, 0, true}, true}, /* found late */
+        {day, start + day, {0}, false},
+    };
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        struct dump dump = start_dump(false);
+        memcpy(dump.bytes.data + 24, &cases[i].created, sizeof cases[i].created);
+        put_load(&dump, start + cases[i].ahead, CODE, 1, "first");
+        put_load(&dump, start + cases[i].ahead + RS_SECOND, CODE, 2, "second");
+        write_file("jit-4.dump", dump.bytes.data, dump.bytes.size);
+        struct rs_jitdump_reader reader = {cases[i].clock, start + RS_SECOND, true};
+        struct rs_jit_code code = {0};
+        int fd = open("jit-4.dump", O_RDONLY | O_CLOEXEC);
+        assert_int_equal(rs_jitdump_read(&reader, fd, dump.bytes.size, &code, NULL), 0);
+        assert_int_equal(code.functions.items[1].by, cases[i].has_times ? start + RS_SECOND : 0);
+        close(fd);
+        rs_jit_code_free(&code);
+        rs_jitdump_reader_free(&reader);
+        rs_buffer_free(&dump.bytes);
+    }
+}
+
 /* Lines 1, 2 and 3, at these distances from `start`. */
 static void put_lines(struct dump *dump, uint64_t start, const uint64_t offsets[3])
 {
@@ -472,6 +507,7 @@ int main(void)
         cmocka_unit_test_teardown(another_users_map_is_refused, remove_map),
         cmocka_unit_test_teardown(a_map_may_be_written_anew_at_any_size_or_replaced, remove_map),
         cmocka_unit_test(compaction_keeps_what_is_needed_and_past_its_limit_gives_no_wrong_name),
+        cmocka_unit_test(a_dumps_clock_is_found_with_or_without_a_usable_header),
         cmocka_unit_test(pids_come_round_in_order),
         cmocka_unit_test(an_address_that_is_reused_without_end_keeps_its_last_names),
         cmocka_unit_test_teardown(a_jitdump_follows_moves_and_reuse, remove_map),
