@@ -9,12 +9,19 @@
 #define RS_NOTE_END_TIME "end_time"
 #define RS_NOTE_FALLBACK "fallback"
 #define RS_NOTE_LABEL_PREFIX "label."
-#define RS_NOTE_PARTS "parts" /* of a merged recording; see profile/parts.h */
+#define RS_NOTE_PARTS "parts"                 /* of a merged recording; see profile/parts.h */
+#define RS_NOTE_SCOPE "scope"                 /* command, tasks, cgroup or machine */
+#define RS_NOTE_RING_SIZE "ring_size"         /* bytes, as are the next two */
+#define RS_NOTE_MOST_LOCKED "ring_size.limit" /* of all of one CPU's rings; absent when there is none */
+#define RS_NOTE_STACK_SIZE "stack_size"       /* of the first event's copies */
 
 /* Each is 1 or absent. */
+#define RS_NOTE_ORDINARY_USER "ordinary_user"
+#define RS_NOTE_MAY_OWN_CGROUP "may_own_cgroup" /* --own-cgroup would have worked */
 #define RS_NOTE_KERNEL_HIDDEN "kernel_hidden"
 #define RS_NOTE_OFF_CPU "off_cpu"
 #define RS_NOTE_OVERWRITE "overwrite"
+#define RS_NOTE_OUTLIVED "outlived"           /* some child still ran when the command ended */
 #define RS_NOTE_PID_NAMESPACE "pid_namespace" /* the recorder's is not the machine's first */
 
 /* What the samples are measured against, and what they lack. */
@@ -24,8 +31,7 @@
 #define RS_NOTE_LOST_RECORDS "lost_records"
 #define RS_NOTE_LOST_OUTSIDE_RINGS "lost_outside_rings"
 #define RS_NOTE_CLOSED_PROGRAMS "closed_programs"
-#define RS_NOTE_EXISTING_CHILDREN "existing_children"   /* of -p, which were not followed */
-#define RS_NOTE_OUTLIVING_CHILDREN "outliving_children" /* which still ran when their command ended */
+#define RS_NOTE_EXISTING_CHILDREN "existing_children" /* of -p, which were not followed */
 
 /* What the hypervisor took while the target was on a CPU. CPU time leaves it out. */
 #define RS_NOTE_STEAL "steal"
