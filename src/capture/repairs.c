@@ -23,6 +23,7 @@ struct session_repairs {
     struct rs_map executing;           /* threads between an exec and its first mapping */
     uint64_t closed_programs;
     struct rs_stack_holes holes;
+    struct rs_stack_reader stack_reader;
 };
 
 static struct session_repairs *self_of(const struct rs_repairs *repairs)
@@ -149,6 +150,12 @@ static void fill_hole(struct rs_repairs *repairs, const struct rs_stack_hole *ho
     rs_stack_holes_fill(&self_of(repairs)->holes, hole);
 }
 
+static size_t read_stack(struct rs_repairs *repairs, uint32_t pid, uint32_t tid, uint64_t address, void *bytes,
+                         size_t size)
+{
+    return rs_stack_reader_read(&self_of(repairs)->stack_reader, pid, tid, address, bytes, size);
+}
+
 static uint64_t now(struct rs_repairs *repairs)
 {
     return rs_session_now(self_of(repairs)->session);
@@ -160,7 +167,8 @@ struct rs_repairs *rs_repairs_new(struct rs_session *session)
     if (!self)
         return NULL;
     *self = (struct session_repairs){
-        .repairs = {admit, fill_hole, now},
+        /* Someone who has set the size of the copy has said how much of a stack is to be read. */
+        .repairs = {admit, fill_hole, rs_session_plan(session)->settings.stack_size ? NULL : read_stack, now},
         .session = session,
         .header = rs_session_header(session),
         .plan = rs_session_plan(session),

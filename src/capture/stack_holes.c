@@ -10,6 +10,9 @@
 /* Reading a large process's mappings is slow, so each attempt is followed by a rest of this many times its length. */
 #define REST_FACTOR 500
 #define LONGEST_REST (5 * RS_SECOND)
+/* The reader's rests are shorter, and it may put them off for this long. */
+#define READER_REST_FACTOR 50
+#define READER_CREDIT (200 * RS_MILLISECOND)
 
 /* How far memory that no file backs goes on from the hole. A file's page could take for ever to come. */
 static uint64_t anonymous_extent(const struct rs_stack_hole *hole)
@@ -43,4 +46,23 @@ void rs_stack_holes_fill(struct rs_stack_holes *holes, const struct rs_stack_hol
     free(unused);
     uint64_t now = rs_now();
     holes->rest_until = now + RS_MIN(REST_FACTOR * (now - began), LONGEST_REST);
+}
+
+size_t rs_stack_reader_read(struct rs_stack_reader *reader, uint32_t pid, uint32_t tid, uint64_t address, void *bytes,
+                            size_t size)
+{
+    uint64_t began = rs_now();
+    if (reader->rest_until > began + READER_CREDIT)
+        return 0;
+    uint64_t cpu_time = rs_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    if (tid != reader->tid || address < reader->start || address >= reader->end ||
+        began - reader->checked_at > RS_SECOND) {
+        uint64_t extent = anonymous_extent(&(struct rs_stack_hole){pid, tid, address});
+        *reader = (struct rs_stack_reader){tid, address, address + extent, began, reader->rest_until};
+    }
+    size = (size_t)RS_MIN(size, reader->end - address);
+    size_t count = size ? rs_task_memory_read((pid_t)pid, (pid_t)tid, address, bytes, size) : 0;
+    uint64_t cost = rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
+    reader->rest_until = RS_MAX(reader->rest_until, began) + RS_MIN(READER_REST_FACTOR * cost, LONGEST_REST);
+    return count;
 }

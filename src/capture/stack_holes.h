@@ -22,4 +22,16 @@ struct rs_stack_holes {
 /* Does what it may, and cannot fail. */
 void rs_stack_holes_fill(struct rs_stack_holes *holes, const struct rs_stack_hole *hole);
 
+/* All zeroes is new. One thread at a time, which need not be the one that fills holes. */
+struct rs_stack_reader {
+    uint32_t tid;
+    uint64_t start, end, checked_at; /* memory that no file backs */
+    uint64_t rest_until;
+};
+
+/* Reads the part of a stack that lies beyond its copy. It takes a small share of the time, and reads nothing past that.
+ */
+size_t rs_stack_reader_read(struct rs_stack_reader *reader, uint32_t pid, uint32_t tid, uint64_t address, void *bytes,
+                            size_t size);
+
 #endif

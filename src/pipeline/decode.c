@@ -88,12 +88,29 @@ void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const 
     slot->batch.count = slot->items.count = count;
 }
 
-void rs_slot_join_stacks(struct rs_slot *slot, struct rs_joiner *joiner)
+struct live_stack {
+    struct rs_live_stack stack;
+    struct rs_repairs *repairs;
+    const struct rs_deep_stack *deep;
+};
+
+static size_t read_live(const struct rs_live_stack *stack, uint64_t address, void *bytes, size_t size)
 {
+    const struct live_stack *live = RS_CONTAINER_OF(stack, struct live_stack, stack);
+    return live->repairs->read_stack(live->repairs, live->deep->pid, live->deep->tid, address, bytes, size);
+}
+
+void rs_slot_join_stacks(struct rs_slot *slot, struct rs_joiner *joiner, const struct rs_source *source,
+                         const struct rs_chain_maker *chain_maker)
+{
+    bool is_live = source->repairs && source->repairs->read_stack;
     for (size_t i = 0; i < slot->deep_stacks.count && slot->result == 0; i++) {
         struct rs_deep_stack *deep = &slot->deep_stacks.items[i];
         struct rs_pipeline_item *item = &slot->items.items[deep->item], *end = slot->items.items + slot->items.count;
-        rs_joiner_join(joiner, deep->pid, deep->tid, &deep->chain);
+        struct live_stack live = {{read_live}, source->repairs, deep};
+        struct rs_joined_sample sample = {
+            deep->pid, deep->tid, item->time, item->task.user, is_live ? &live.stack : NULL, chain_maker->unwinder};
+        rs_joiner_join(joiner, &sample, &deep->chain);
         if (deep->chain.entries == item->chain)
             continue;
         const uint64_t *chain = rs_arena_copy(&slot->memory, deep->chain.entries, deep->chain.count * sizeof *chain);

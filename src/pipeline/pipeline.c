@@ -45,7 +45,7 @@ static void work(void *context, unsigned worker, unsigned slot_index)
     rs_slot_decode(slot, pipeline->source, options, &pipeline->chain_makers[worker]);
     if (slot->deep_stacks.count) {
         rs_worker_pool_wait_turn(pipeline->pool, slot_index);
-        rs_slot_join_stacks(slot, &pipeline->joiner);
+        rs_slot_join_stacks(slot, &pipeline->joiner, pipeline->source, &pipeline->chain_makers[worker]);
     }
     rs_worker_pool_pass_turn(pipeline->pool, slot_index);
     if (slot->result == 0 && options->work)
@@ -116,7 +116,7 @@ int rs_pipeline_want_stacks(struct rs_pipeline *pipeline, struct rs_error *error
     if (!pipeline->options.stacks) {
         pipeline->options.stacks = true;
         rs_slot_decode(pipeline->lent, pipeline->source, &pipeline->options, &pipeline->chain_makers[0]);
-        rs_slot_join_stacks(pipeline->lent, &pipeline->joiner);
+        rs_slot_join_stacks(pipeline->lent, &pipeline->joiner, pipeline->source, &pipeline->chain_makers[0]);
         pipeline->options.stacks = pipeline->lent->result == 0;
     }
     return result_of(pipeline->lent, error);

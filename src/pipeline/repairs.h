@@ -26,6 +26,10 @@ struct rs_repairs {
     int (*admit)(struct rs_repairs *repairs, const struct rs_machine *machine, const struct rs_item *item,
                  struct rs_buffer *before);
     void (*fill_hole)(struct rs_repairs *repairs, const struct rs_stack_hole *hole);
+    /* Reads a thread's stack as it is now, and gives the count. May be NULL. Unlike the rest, on one worker at a time.
+     */
+    size_t (*read_stack)(struct rs_repairs *repairs, uint32_t pid, uint32_t tid, uint64_t address, void *bytes,
+                         size_t size);
     /* The time on the records' clock. */
     uint64_t (*now)(struct rs_repairs *repairs);
 };

@@ -55,6 +55,7 @@ void rs_slot_release_tasks(struct rs_slot *slot);
 void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const struct rs_pipeline_options *options,
                     struct rs_chain_maker *chain_maker);
 /* Completes the slot's deep stacks from earlier ones: one slot at a time, in order. Sets `result` and `error`. */
-void rs_slot_join_stacks(struct rs_slot *slot, struct rs_joiner *joiner);
+void rs_slot_join_stacks(struct rs_slot *slot, struct rs_joiner *joiner, const struct rs_source *source,
+                         const struct rs_chain_maker *chain_maker);
 
 #endif

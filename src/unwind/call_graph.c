@@ -2,6 +2,7 @@
 #include "unwind/call_graph.h"
 
 #include "object/object.h"
+#include "process/space.h"
 
 #define MAX_FUNCTION_SIZE RS_MIB
 #define MAX_TAIL_CALLS 16
@@ -43,6 +44,15 @@ struct rs_function_range rs_function_range_at(struct rs_object *object, uint64_t
 static bool contains(const struct rs_function_range *function, uint64_t offset)
 {
     return offset - function->start < function->end - function->start;
+}
+
+bool rs_in_same_function(const struct rs_space *space, uint64_t one, uint64_t other)
+{
+    const struct rs_mapping *mapping = one == other ? NULL : rs_space_find(space, one);
+    if (!mapping)
+        return one == other;
+    struct rs_function_range function = rs_function_range_at(mapping->object, rs_mapping_offset(mapping, one), false);
+    return contains(&function, rs_mapping_offset(mapping, other) - 1);
 }
 
 static uint64_t key_of(const struct rs_object *object, uint64_t offset, uint64_t more)

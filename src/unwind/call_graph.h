@@ -40,6 +40,9 @@ struct rs_call_sites {
 /* The function with the code at `offset`, which is a return address unless `exact`. */
 struct rs_function_range rs_function_range_at(struct rs_object *object, uint64_t offset, bool exact);
 
+/* For two return addresses. Without unwind data, only equal ones are. */
+bool rs_in_same_function(const struct rs_space *space, uint64_t one, uint64_t other);
+
 /* For the call that returns to `offset`. RS_LINK_NO if there is none. */
 enum rs_link rs_call_link(struct rs_call_graph_cache *cache, const struct rs_arch *arch, struct rs_object *object,
                           uint64_t offset, const struct rs_function_range *callee);

@@ -47,6 +47,12 @@ static inline const uint64_t *known(const struct climb *climb, unsigned number)
     return rs_register_known(&climb->registers, number) ? &climb->registers.values[number] : NULL;
 }
 
+static inline void note_cut(const struct climb *climb, uint64_t wanted)
+{
+    const uint64_t *sp = known(climb, climb->arch->sp), *fp = known(climb, climb->arch->fp);
+    climb->walk->cut = (struct rs_stack_cut){climb->here.address, sp ? *sp : 0, fp ? *fp : 0, wanted};
+}
+
 /* After a step by anything but a whole row, only these two are known. */
 static inline void set_frame(struct climb *climb, const uint64_t *sp, const uint64_t *fp)
 {
@@ -111,7 +117,7 @@ static inline bool enter(struct climb *climb, const struct site *site, bool exac
     climb->here = *site;
     climb->registers.pc = site->address;
     climb->registers.exact = exact;
-    return walk->count + 8 < RS_MAX_USER_FRAMES || stop(climb, RS_STACK_TOO_DEEP);
+    return walk->count + 8 < walk->room || stop(climb, RS_STACK_TOO_DEEP);
 }
 
 /* Moves to the caller. False, with the ending set, when there is none to move to. */

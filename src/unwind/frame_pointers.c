@@ -45,6 +45,7 @@ bool rs_keeps_frame_pointer(const struct rs_arch *arch, const struct rs_rule *ru
 bool rs_climb_join_kernel_chain(struct climb *climb, uint64_t record)
 {
     const struct rs_stack_walk *walk = climb->walk;
+    note_cut(climb, record);
     for (size_t position = kernel_position(climb, record); position < walk->kernel_found_count; position++) {
         struct site caller;
         if (!locate_recorded(climb, walk->kernel_found[position], &caller))

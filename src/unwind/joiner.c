@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "unwind/joiner.h"
 
+#include "base/clock.h"
+#include "process/space.h"
+#include "unwind/call_graph.h"
+
 #define MAX_KEPT_FRAMES (1 << 19)
+#define REFRESH_INTERVAL (100 * RS_MILLISECOND)
 
 struct kept_entry {
     uint64_t entry, sp;
@@ -10,6 +15,7 @@ struct kept_entry {
 /* The newest whole stack of a thread, outermost first. */
 struct kept_stack {
     RS_VECTOR(struct kept_entry) entries;
+    uint64_t time; /* when its outermost frames were last seen, or sought */
 };
 
 /* Replaces all but the `kept` outermost entries with the `count` innermost of the chain's deep ones. */
@@ -26,27 +32,40 @@ static void keep(struct rs_joiner *joiner, struct kept_stack *stack, size_t kept
 }
 
 /* How many of the kept entries lie outside the frame; 0 if the kept stack does not have it. */
-static size_t count_callers(const struct kept_stack *stack, uint64_t address, uint64_t sp)
+static size_t count_callers(const struct kept_stack *stack, const struct rs_space *space, uint64_t address, uint64_t sp)
 {
     for (size_t i = 0; i < stack->entries.count; i++)
         if (stack->entries.items[i].sp == sp)
-            return stack->entries.items[i].entry == address ? i : 0;
+            return rs_in_same_function(space, stack->entries.items[i].entry, address) ? i : 0;
     return 0;
 }
 
-static void complete(struct rs_joiner *joiner, struct kept_stack *stack, struct rs_chain *chain)
+static void complete(struct rs_joiner *joiner, struct kept_stack *stack, const struct rs_joined_sample *sample,
+                     struct rs_chain *chain)
 {
     /* Frames that the kernel's chain gave have no stack pointer. */
     size_t count = chain->deep.count;
     while (count && !chain->deep.stack_pointers[count - 1])
         count--;
+    if (!count)
+        return;
     const uint64_t *own = chain->entries + chain->deep.first;
-    size_t callers = count ? count_callers(stack, own[count - 1], chain->deep.stack_pointers[count - 1]) : 0;
+    uint64_t address = own[count - 1], sp = chain->deep.stack_pointers[count - 1];
+    size_t callers = count_callers(stack, sample->space, address, sp);
+    if (sample->live && (!callers || sample->time - stack->time > REFRESH_INTERVAL)) {
+        struct rs_chain now =
+            rs_unwind_live(sample->unwinder, sample->space, sample->live, address, sp, chain->deep.frame_pointer);
+        stack->time = sample->time;
+        if (now.count) {
+            keep(joiner, stack, 0, &now, now.count);
+            callers = count_callers(stack, sample->space, address, sp);
+        }
+    }
     for (; callers && count < chain->deep.count; count++)
         if (stack->entries.items[--callers].entry != own[count])
             return;
+
     size_t length = chain->deep.first + count;
-    joiner->entries.count = 0;
     if (!callers || count + callers + 2 > RS_MAX_USER_FRAMES ||
         !rs_vector_reserve(&joiner->entries, length + 2 + callers))
         return;
@@ -54,28 +73,28 @@ static void complete(struct rs_joiner *joiner, struct kept_stack *stack, struct 
     length = rs_chain_put_inferred(entries, length);
     for (size_t i = callers; i--;)
         entries[length++] = stack->entries.items[i].entry;
+    /* The kept stack has the stack pointers that the kernel's chain lacks. */
+    for (; !chain->deep.stack_pointers[count - 1]; count--)
+        callers++;
     keep(joiner, stack, callers, chain, count);
     *chain = (struct rs_chain){entries, length, RS_STACK_WHOLE};
 }
 
-void rs_joiner_join(struct rs_joiner *joiner, uint32_t pid, uint32_t tid, struct rs_chain *chain)
+void rs_joiner_join(struct rs_joiner *joiner, const struct rs_joined_sample *sample, struct rs_chain *chain)
 {
     /* Threads that have ended are dropped with all the rest. */
-    if (joiner->frame_count > MAX_KEPT_FRAMES)
+    if (joiner->frame_count + 8 * joiner->threads.count > MAX_KEPT_FRAMES)
         rs_joiner_free(joiner);
-    uint64_t key = (uint64_t)pid << 32 | tid;
-    struct kept_stack *stack = rs_map_pointer(&joiner->threads, key);
-    if (chain->end != RS_STACK_WHOLE) {
-        if (stack)
-            complete(joiner, stack, chain);
+    struct rs_map_entry *entry = rs_map_insert(&joiner->threads, (uint64_t)sample->pid << 32 | sample->tid);
+    if (!entry || (!entry->pointer && !(entry->pointer = calloc(1, sizeof(struct kept_stack)))))
         return;
+    struct kept_stack *stack = entry->pointer;
+    if (chain->end == RS_STACK_WHOLE) {
+        keep(joiner, stack, 0, chain, chain->deep.count);
+        stack->time = sample->time;
+    } else {
+        complete(joiner, stack, sample, chain);
     }
-    if (!stack) {
-        struct rs_map_entry *entry = rs_map_insert(&joiner->threads, key);
-        if (!entry || !(entry->pointer = stack = calloc(1, sizeof *stack)))
-            return;
-    }
-    keep(joiner, stack, 0, chain, chain->deep.count);
 }
 
 void rs_joiner_free(struct rs_joiner *joiner)

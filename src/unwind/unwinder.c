@@ -5,17 +5,7 @@
 
 #include <ringside/record.h>
 
-#include "unwind/walk.h"
-
-#define MAX_KERNEL_ENTRIES 1024
-
-struct rs_unwinder {
-    const struct rs_arch *arch; /* NULL for any that we cannot unwind */
-    uint64_t entries[MAX_KERNEL_ENTRIES + 2 + RS_MAX_USER_FRAMES + RS_STACK_END_COUNT];
-    uint64_t stack_pointers[RS_MAX_USER_FRAMES];
-    struct rs_rule_cache *cache;
-    struct rs_call_graph_cache calls;
-};
+#include "unwind/state.h"
 
 struct rs_unwinder *rs_unwinder_new(enum rs_unwind_arch arch)
 {
@@ -132,14 +122,14 @@ static void forget_lost_registers(struct rs_stack_walk *walk)
             walk->sampled.known &= ~(lost & -lost);
 }
 
-static bool is_deep(const struct rs_stack_walk *walk, const struct rs_sample *sample, enum rs_stack_end end)
+static bool is_deep(const struct rs_stack_walk *walk, const struct perf_event_attr *attr, enum rs_stack_end end)
 {
     if (end != RS_STACK_WHOLE || walk->unwound_count != walk->count)
         return end == RS_STACK_COPY_TOO_SMALL;
     size_t at = walk->count;
     while (at && !walk->stack_pointers[at - 1])
         at--;
-    return at && walk->stack_pointers[at - 1] - walk->stack.start >= sample->stack_capacity / 4;
+    return at && walk->stack_pointers[at - 1] - walk->stack.start >= attr->sample_stack_user / 4;
 }
 
 /* Appends to the chain, and sets its end. */
@@ -148,9 +138,13 @@ static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space 
                             const struct recorded_chain *recorded, struct rs_chain *chain)
 {
     uint64_t *entries = unwinder->entries + chain->count;
-    struct rs_stack_walk walk = {
-        arch_of_sample(unwinder, sample),          unwinder->cache, &unwinder->calls, space, .callers = entries + 2,
-        .stack_pointers = unwinder->stack_pointers};
+    struct rs_stack_walk walk = {arch_of_sample(unwinder, sample),
+                                 unwinder->cache,
+                                 &unwinder->calls,
+                                 space,
+                                 .callers = entries + 2,
+                                 .stack_pointers = unwinder->stack_pointers,
+                                 .room = RS_MAX_USER_FRAMES};
     bool in_kernel = cpu_mode(sample) == PERF_RECORD_MISC_KERNEL;
     if (!walk.arch || !rs_unwind_applies(attr) ||
         !rs_arch_read_registers(walk.arch, &sample->user_regs, &walk.sampled) || rs_chain_is_marker(walk.sampled.pc)) {
@@ -175,9 +169,9 @@ static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space 
     entries[0] = (uint64_t)PERF_CONTEXT_USER;
     entries[1] = walk.sampled.pc;
     chain->end = rs_stack_walk(&walk);
-    if (is_deep(&walk, sample, chain->end))
-        chain->deep =
-            (__typeof__(chain->deep)){walk.stack_pointers, (uint32_t)chain->count + 2, (uint32_t)walk.unwound_count};
+    if (is_deep(&walk, attr, chain->end))
+        chain->deep = (__typeof__(chain->deep)){walk.stack_pointers, (uint32_t)chain->count + 2,
+                                                (uint32_t)walk.unwound_count, walk.cut.fp};
     chain->count += 2 + walk.count;
     if (chain->end == RS_STACK_UNREADABLE)
         chain->copy_end = walk.stack.start + walk.stack.size;

@@ -51,6 +51,7 @@ struct rs_chain {
     struct {
         const uint64_t *stack_pointers; /* the unwinder's: one for each of those entries, 0 where it is not known */
         uint32_t first, count;
+        uint64_t frame_pointer; /* of the outermost frame that has a stack pointer; or 0 */
     } deep;
 };
 
@@ -61,5 +62,17 @@ struct rs_chain {
  */
 struct rs_chain rs_unwind(struct rs_unwinder *unwinder, const struct rs_space *space,
                           const struct perf_event_attr *attr, const struct rs_sample *sample);
+
+/* A running thread's stack. `read` gives the bytes read, which may be none. */
+struct rs_live_stack {
+    size_t (*read)(const struct rs_live_stack *live, uint64_t address, void *bytes, size_t size);
+};
+
+/*
+ * The frame with this return address and these registers, and its callers as they are now, all as `deep` entries. No
+ * entries unless the frame is still there and its callers reach a root.
+ */
+struct rs_chain rs_unwind_live(struct rs_unwinder *unwinder, const struct rs_space *space,
+                               const struct rs_live_stack *live, uint64_t address, uint64_t sp, uint64_t fp);
 
 #endif

@@ -59,6 +59,7 @@ static bool fail_step(struct climb *climb, enum rs_step outcome, uint64_t wanted
     case RS_STEP_ROOT:
         return stop(climb, RS_STACK_WHOLE);
     case RS_STEP_OFF_COPY:
+        note_cut(climb, wanted_address);
         return stop(climb, rs_climb_off_copy(climb, wanted_address));
     case RS_STEP_UNKNOWN_REGISTER:
         climb->lacked_register = true;
@@ -96,7 +97,7 @@ static inline bool step_by_offsets(struct climb *climb)
     if (outcome == RS_STEP_OFF_COPY && !walk->copy_is_full && walk->stack.size &&
         slot == walk->stack.start + walk->stack.size && !climb->arch->has_link_register && slot % (4 * RS_KIB) == 0)
         return stop(climb, RS_STACK_WHOLE);
-    return fail_step(climb, outcome, cfa);
+    return fail_step(climb, outcome, slot);
 }
 
 static bool enter_interrupted(struct climb *climb, uint64_t old_sp)
@@ -296,7 +297,8 @@ static void climb_to_end(struct climb *climb, struct rs_stack_walk *walk, bool t
     struct site first;
     *climb = (struct climb){walk, walk->arch, walk->sampled, .tracks_every_register = tracks_every_register};
     walk->count = 0;
-    if (!locate(climb, walk->sampled.pc, true, &first) && !locate_null_call(walk->arch, walk->sampled.pc, &first)) {
+    if (!locate(climb, walk->sampled.pc, walk->sampled.exact, &first) &&
+        !locate_null_call(walk->arch, walk->sampled.pc, &first)) {
         climb->end = RS_STACK_UNMAPPED;
         return;
     }
@@ -317,6 +319,7 @@ enum rs_stack_end rs_stack_walk(struct rs_stack_walk *walk)
     if (climb.lacked_register)
         climb_to_end(&climb, walk, true);
     walk->unwound_count = walk->count;
+    walk->reached_root = climb.here.rule.kind == RS_RULE_ROOT;
     if (climb.end != RS_STACK_WHOLE && climb.end != RS_STACK_TOO_DEEP)
         rs_climb_add_kernel_chain(&climb);
     return climb.end;

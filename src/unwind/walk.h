@@ -8,7 +8,13 @@
 #include "unwind/chain.h"
 #include "unwind/rule_cache.h"
 
-/* The caller sets everything but the counts. */
+/* The last frame whose callee was in the copy, and the address beyond the copy that it needs. 0 for what is not known.
+ */
+struct rs_stack_cut {
+    uint64_t address, sp, fp, wanted;
+};
+
+/* The caller sets everything before `count`, and zeroes the rest. */
 struct rs_stack_walk {
     const struct rs_arch *arch;
     struct rs_rule_cache *cache;
@@ -21,10 +27,13 @@ struct rs_stack_walk {
     /* The return addresses that the kernel found by following frame pointers from `sampled`. */
     const uint64_t *kernel_found;
     size_t kernel_found_count;
-    uint64_t *callers;        /* room for RS_MAX_USER_FRAMES entries, markers included */
-    uint64_t *stack_pointers; /* as much room: for each return address, that of its frame, or 0 */
+    uint64_t *callers;        /* with markers */
+    uint64_t *stack_pointers; /* for each return address, that of its frame, or 0 */
+    size_t room;              /* in each of those; at most RS_MAX_USER_FRAMES */
     size_t count;
     size_t unwound_count; /* the entries before any that only the kernel's chain gave */
+    struct rs_stack_cut cut;
+    bool reached_root; /* one that the code shows, and not just a return address of 0 */
 };
 
 /* Finds the callers of the sampled frame. */
