@@ -5,10 +5,13 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "event/event.h"
 #include "perfdata/router.h"
 
 /* A process that starts threads faster than we attach is covered by inheritance long before this many. */
 #define MAX_ATTACH_ROUNDS 16
+/* The kernel tells of a full AUX area a moment before it disables the tracer, so enabling it once may come too soon. */
+#define RESUMPTIONS 2
 #define LARGEST_MAPPING_RECORD (PATH_MAX + 128)
 
 int rs_channel_init(struct rs_channel *channel, enum rs_channel_kind kind, uint32_t first_event, struct rs_error *error)
@@ -170,6 +173,11 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
         return 0;
     }
 
+    if (record->type == PERF_RECORD_AUX && ((const uint64_t *)(const void *)record)[3] & PERF_AUX_FLAG_TRUNCATED) {
+        channel->trace_gaps++;
+        channel->resumptions = RESUMPTIONS;
+    }
+
     uint64_t time = rs_record_time(layout, record);
     channel->newest = RS_MAX(channel->newest, time);
     channel->limit.hits += record->type == PERF_RECORD_SAMPLE ? 1 : lost;
@@ -207,6 +215,24 @@ void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, siz
     channel->overflows += drained + rs_ring_pending(ring) + largest > rs_ring_size(ring);
     if (!channel->limit.full_at && drained + rs_ring_pending(ring) + last_size >= rs_ring_size(ring))
         channel->limit.full_at = last_time;
+}
+
+void rs_channel_drain_trace(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load)
+{
+    /* The record that tells may be lost, and there is none when a task is switched in to an area that is full. */
+    if (rs_ring_aux_peek(ring).size > rs_ring_aux_size(ring) / 2)
+        channel->resumptions = RESUMPTIONS;
+    rs_load_add_trace(load, ring, (uint32_t)index, channel->newest);
+}
+
+void rs_channel_resume_tracers(struct rs_channel *channel)
+{
+    if (!channel->resumptions)
+        return;
+    channel->resumptions--;
+    for (size_t i = 0; i < rs_event_list_count(channel->list); i++)
+        if (rs_event_list_at(channel->list, i)->flags & RS_EVENT_AUX)
+            rs_event_resume(rs_event_list_at(channel->list, i));
 }
 
 uint64_t rs_channel_kernel_loss(const struct rs_channel *channel)

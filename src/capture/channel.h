@@ -41,12 +41,14 @@ struct rs_channel {
     struct rs_event_list *list;
     uint32_t first_event; /* the header's index of the list's first event; the others follow it */
     struct rs_duplicates duplicates;
-    uint64_t lost;       /* records that its forward rings dropped, as far as LOST records have told */
-    uint64_t told_early; /* of those, what was told ahead of the kernel, and comes off its next LOST records */
-    uint64_t overflows;  /* times that a ring may have been full; the LOST record comes only with the next record */
-    uint64_t newest;     /* the latest time on a record that was drained */
-    bool ended;          /* its tasks have all exited */
-    bool is_silent;      /* nothing waits on its rings */
+    uint64_t lost;        /* records that its forward rings dropped, as far as LOST records have told */
+    uint64_t told_early;  /* of those, what was told ahead of the kernel, and comes off its next LOST records */
+    uint64_t overflows;   /* times that a ring may have been full; the LOST record comes only with the next record */
+    uint64_t newest;      /* the latest time on a record that was drained */
+    uint64_t trace_gaps;  /* times that the kernel said an AUX area was full */
+    unsigned resumptions; /* how many more drains end with enabling the tracers */
+    bool ended;           /* its tasks have all exited */
+    bool is_silent;       /* nothing waits on its rings */
     struct rs_channel_limit limit;
 };
 
@@ -62,6 +64,10 @@ int rs_channel_attach(struct rs_channel *channel, const struct rs_capture_target
 
 /* Moves what waits in a forward ring into the load. `index` is the ring's in the list. Out of memory, it stays. */
 void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load);
+/* The same for its forward AUX area. */
+void rs_channel_drain_trace(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load);
+/* After each drain of all its rings. The kernel disables a tracer whose area is full, and never enables it again. */
+void rs_channel_resume_tracers(struct rs_channel *channel);
 /* Copies one record of a ring to where there is room for it. Gives the copy's size, or 0 when it is left out. */
 size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct perf_event_header *record, void *to);
 

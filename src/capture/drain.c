@@ -75,8 +75,9 @@ static void drain_channel(struct rs_drain *drain, struct rs_channel *channel, si
         if (rs_ring_pending(ring))
             rs_channel_drain_ring(channel, ring, i, out);
         if (drain->settings.drains_trace && rs_ring_aux_size(ring))
-            rs_load_add_trace(out, ring, (uint32_t)i, channel->newest);
+            rs_channel_drain_trace(channel, ring, i, out);
     }
+    rs_channel_resume_tracers(channel);
 }
 
 static void keep_up(struct rs_drain *drain, struct rs_load *load, uint64_t now)

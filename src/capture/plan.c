@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "count/resolver.h"
+#include "eventname/tracer.h"
 #include "unwind/unwinder.h"
 
 static struct rs_planned_event *add_event(struct rs_plan *plan, const struct perf_event_attr *attr, const char *name,
@@ -51,12 +52,6 @@ static bool pmu_is(const struct rs_event_spec *spec, const char *const *prefixes
     return false;
 }
 
-static bool writes_trace(const struct rs_event_spec *spec)
-{
-    static const char *const tracers[] = {"intel_pt", "intel_bts", "cs_etm", "arm_spe", "hisi_ptt", NULL};
-    return pmu_is(spec, tracers);
-}
-
 static bool has_raw_data(const struct rs_planned_event *event)
 {
     static const char *const probes[] = {"kprobe", "uprobe", NULL};
@@ -81,7 +76,8 @@ static int add_parsed(struct rs_plan *plan, const struct rs_event_parser *parser
             return rs_fail_memory(error);
         event->leader = (uint32_t)spec->leader;
         event->stack_size = spec->stack_size;
-        event->writes_trace = writes_trace(spec);
+        event->writes_trace = rs_tracer_of(spec->pmu) != RS_TRACER_NONE;
+        plan->traces |= event->writes_trace;
         event->machine_wide = spec->machine_wide;
         if (spec->call_graph)
             event->call_graph = call_graph_named(spec->call_graph);
@@ -151,11 +147,14 @@ static int limit_frequency(struct rs_plan *plan, struct perf_event_attr *attr, s
 static void set_rate(const struct rs_plan *plan, struct rs_planned_event *event)
 {
     struct perf_event_attr *attr = &event->attr.attr;
-    bool occurs = has_raw_data(event) || attr->type == PERF_TYPE_BREAKPOINT || event->writes_trace;
+    bool occurs = has_raw_data(event) || attr->type == PERF_TYPE_BREAKPOINT;
     if (rs_planned_chose(event, RS_CHOSE_RATE))
         return;
     attr->freq = 0;
-    if (event->role != RS_PLAN_MEASURE || (occurs && !plan->settings.period && !plan->settings.frequency)) {
+    if (event->writes_trace) {
+        /* No tracer takes a frequency. */
+        attr->sample_period = plan->settings.period ? plan->settings.period : RS_MAX(attr->sample_period, 1);
+    } else if (event->role != RS_PLAN_MEASURE || (occurs && !plan->settings.period && !plan->settings.frequency)) {
         attr->sample_period = 1;
     } else if (plan->settings.period) {
         attr->sample_period = plan->settings.period;
@@ -200,10 +199,7 @@ static void set_common(const struct rs_plan *plan, const struct rs_capture_targe
     attr->disabled = 1;
     attr->inherit = !target->no_inherit && !rs_capture_target_is_cpu_wide(target);
     /* A hardware trace is stamped with the kernel's own clock. */
-    bool traces = false;
-    for (size_t i = 0; i < plan->events.count; i++)
-        traces |= plan->events.items[i].writes_trace;
-    attr->use_clockid = plan->settings.has_clock || !traces;
+    attr->use_clockid = plan->settings.has_clock || !plan->traces;
     attr->clockid = !attr->use_clockid ? 0 : plan->settings.has_clock ? plan->settings.clock : CLOCK_MONOTONIC;
 }
 

@@ -106,6 +106,7 @@ struct rs_plan {
     struct rs_plan_settings settings;
     /* In the order of the header's events; the triggers come last. */
     RS_VECTOR(struct rs_planned_event) events;
+    bool traces; /* one of them writes a trace */
     /* Dummy events that no header names: their records pass as the first event's. */
     union rs_attr tracking, switches;
     size_t ring_size, tracking_ring_size, switch_ring_size, trigger_ring_size, aux_size;
@@ -125,7 +126,8 @@ void rs_plan_free(struct rs_plan *plan);
 
 static inline bool rs_plan_wants_switches(const struct rs_plan *plan)
 {
-    return plan->settings.switch_events || plan->settings.off_cpu;
+    /* A CPU's trace does not say which thread ran. */
+    return plan->settings.switch_events || plan->settings.off_cpu || plan->traces;
 }
 
 static inline bool rs_plan_has_default_event(const struct rs_plan *plan)

@@ -60,7 +60,13 @@ static int take_record(void *context, const struct rs_staged *staged, struct rs_
 static int take_trace(void *context, const struct rs_aux_piece *piece, struct rs_error *error)
 {
     const struct rs_recorder *recorder = context;
-    return rs_writer_add_aux(rs_capture_file_writer(recorder->file), piece, error);
+    const struct rs_capture_target *target = rs_session_target(recorder->session);
+    struct rs_aux_piece told = *piece;
+    told.reference = rs_trace_ticks(rs_session_trace_info(recorder->session), piece->reference);
+    /* perf goes by this until a record says which thread the CPU runs. */
+    if (target->scope == RS_SCOPE_COMMAND)
+        told.tid = target->command;
+    return rs_writer_add_aux(rs_capture_file_writer(recorder->file), &told, error);
 }
 
 static uint64_t closed_programs(const struct rs_recorder *recorder)
@@ -100,7 +106,7 @@ static int open_file(struct rs_recorder *recorder, struct rs_error *error)
         return error ? rs_negative(-error->code) : -EIO;
     if (settings->stamped && rs_writer_totals(rs_capture_file_writer(recorder->file)).is_pipe)
         return rs_fail(error, EINVAL, "%s is a pipe or a device, and cannot be split into files", recorder->path);
-    return 0;
+    return rs_trace_info_write(rs_session_trace_info(recorder->session), rs_capture_file_writer(recorder->file), error);
 }
 
 static int choose_path(struct rs_recorder *recorder, struct rs_error *error)

@@ -2,6 +2,7 @@
 /* A session's life, and its records as a source. */
 #include "capture/session_private.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -208,6 +209,7 @@ void rs_session_close(struct rs_session *session)
     rs_queue_free(session->queue);
     rs_repairs_free(session->source.repairs);
 
+    rs_trace_info_free(&session->trace_info);
     rs_header_free(&session->header);
     rs_plan_free(&session->plan);
     rs_cpus_unref(session->cpus);
@@ -370,6 +372,13 @@ int rs_session_stop(struct rs_session *session, struct rs_error *error)
             count_untold_loss(session, &session->channels[kind]);
     session->end_time = RS_MAX(session->end_time, rs_drain_status(session->drain).newest);
     session->stopped = true;
+
+    uint64_t gaps = session->channels[RS_CHANNEL_SAMPLES].trace_gaps;
+    if (gaps)
+        rs_session_warn(
+            session,
+            "the trace has %" PRIu64 " gap%s, where its AUX area of %zu KiB was full; -m ,%zuK makes it larger", gaps,
+            gaps == 1 ? "" : "s", session->plan.aux_size / RS_KIB, 4 * session->plan.aux_size / RS_KIB);
     return result;
 }
 

@@ -14,6 +14,7 @@
 
 #include "base/buffer.h"
 #include "capture/plan.h"
+#include "capture/trace.h"
 #include "perfdata/writer.h"
 #include "stream/source.h"
 
@@ -125,6 +126,8 @@ int rs_session_dump(struct rs_session *session, struct rs_error *error);
 /* The piece is borrowed for the call, which comes within a call on the session or its source. */
 typedef int rs_trace_fn(void *context, const struct rs_aux_piece *piece, struct rs_error *error);
 
+/* Lives as long as the session. */
+const struct rs_trace_info *rs_session_trace_info(const struct rs_session *session);
 /* Says where the contents of AUX areas go. Until then they are dropped. */
 void rs_session_send_trace(struct rs_session *session, rs_trace_fn *take, void *context);
 /* With `aux_overwrite`: sends the newest trace of each AUX area. */

@@ -220,6 +220,17 @@ static int fill_header(struct rs_session *session, struct rs_error *error)
     return rs_tracing_data_synthesize(&session->header, tracefs, error);
 }
 
+static int describe_trace(struct rs_session *session, struct rs_error *error)
+{
+    struct rs_trace_info *info = &session->trace_info;
+    int result = rs_trace_info_init(info, &session->plan, session->channels[RS_CHANNEL_SAMPLES].list, error);
+    if (result == 0 && info->decoder && !info->is_timed)
+        rs_session_warn(session, "%s, so a decoder cannot tell when the trace ran, nor in which thread",
+                        session->plan.settings.has_clock ? "the trace has a clock of its own, which -k cannot change"
+                                                         : "this kernel does not relate the trace's clock to its own");
+    return result;
+}
+
 int rs_session_attach(struct rs_session *session, struct rs_error *error)
 {
     const struct rs_capture_target *target = session->settings.target;
@@ -231,5 +242,7 @@ int rs_session_attach(struct rs_session *session, struct rs_error *error)
         raise_limits(session, thread_count);
     session->plan.lockable = rs_lockable_for_each_cpu(rs_cpus_count(session->cpus));
     int result = open_channels(session, thread_count, error);
+    if (result == 0)
+        result = describe_trace(session, error);
     return result < 0 ? result : fill_header(session, error);
 }

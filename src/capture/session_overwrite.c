@@ -127,6 +127,11 @@ int rs_session_dump(struct rs_session *session, struct rs_error *error)
     return result < 0 ? result : rs_queue_advance(session->queue, until, error);
 }
 
+const struct rs_trace_info *rs_session_trace_info(const struct rs_session *session)
+{
+    return &session->trace_info;
+}
+
 void rs_session_send_trace(struct rs_session *session, rs_trace_fn *take, void *context)
 {
     session->take_trace = take;

@@ -30,6 +30,7 @@ struct rs_session {
     struct rs_channel channels[RS_CHANNEL_TRIGGER]; /* by kind; one that is not needed has no list */
     struct rs_watch *watches;
     struct rs_drain *drain;
+    struct rs_trace_info trace_info;
     rs_trace_fn *take_trace;
     void *trace_context;
 

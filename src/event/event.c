@@ -126,13 +126,21 @@ int rs_event_enable(struct rs_event *event, struct rs_error *error)
 {
     int result = rs_event_control(event, PERF_EVENT_IOC_ENABLE, NULL, "enable", error);
     event->enabled |= result == 0;
+    event->was_disabled = false;
     return result;
 }
 
 int rs_event_disable(struct rs_event *event, struct rs_error *error)
 {
     event->enabled = false;
+    event->was_disabled = true;
     return rs_event_control(event, PERF_EVENT_IOC_DISABLE, NULL, "disable", error);
+}
+
+void rs_event_resume(struct rs_event *event)
+{
+    if (!event->was_disabled)
+        rs_event_control(event, PERF_EVENT_IOC_ENABLE, NULL, "enable", NULL);
 }
 
 int rs_event_set_period(struct rs_event *event, uint64_t period, struct rs_error *error)

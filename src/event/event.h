@@ -55,6 +55,7 @@ struct rs_event {
     struct rs_cpus *rows;
     RS_VECTOR(struct rs_event_cell) cells; /* column by column */
     bool enabled;                          /* as far as we have been told; exec can enable it unseen */
+    bool was_disabled;                     /* by rs_event_disable, and not enabled since */
     struct rs_thread_token *opener;        /* the thread that may read its own cells from their control pages */
 };
 
@@ -85,6 +86,9 @@ void rs_event_close(struct rs_event *event);
 /* On each open cell; stops at the first failure. `verb` is for the message. */
 int rs_event_control(struct rs_event *event, unsigned long request, void *argument, const char *verb,
                      struct rs_error *error);
+
+/* Enables it again after the kernel has disabled it, unless the caller has too. */
+void rs_event_resume(struct rs_event *event);
 
 /* The cell of `event` that has this CPU and column, or NULL. */
 struct rs_event_cell *rs_event_find_cell(const struct rs_event *event, int cpu, size_t column);

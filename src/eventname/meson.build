@@ -14,5 +14,6 @@ core_sources += files(
   'syntax.c',
   'terms.c',
   'tracefs.c',
+  'tracer.c',
   'unknown.c',
 )

@@ -7,6 +7,7 @@
 
 #include "eventname/generic.h"
 #include "eventname/parser.h"
+#include "eventname/tracer.h"
 
 static int failure(const struct rs_event_parser *parser)
 {
@@ -105,7 +106,9 @@ static int try_pmu(struct rs_event_parser *parser, const struct rs_event_syntax 
         struct rs_parsed_event *event = rs_parser_add(parser, name, pmu);
         if (!event)
             return failure(parser);
-        result = rs_terms_apply(parser, event, syntax->terms, true);
+        result = rs_tracer_apply_defaults(parser, event);
+        if (result == 0)
+            result = rs_terms_apply(parser, event, syntax->terms, true);
         parser->events.count -= result < 0;
     }
     return (result == 0 || result == -ENOENT) && parser->events.count > first ? 1 : result;

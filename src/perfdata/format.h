@@ -69,6 +69,13 @@ enum rs_file_record {
 /* The kind of EVENT_UPDATE record that names an event. */
 #define RS_EVENT_UPDATE_NAME 2
 
+/* From a hardware counter's ticks to the records' time, as a ring's control page states it. */
+struct rs_time_conversion_record {
+    struct perf_event_header header;
+    uint64_t shift, multiplier, zero, cycles, mask;
+    uint8_t has_zero, is_short, reserved[6];
+};
+
 /* `size` bytes of trace follow it, outside the record's own size. */
 struct rs_auxtrace_record {
     struct perf_event_header header;

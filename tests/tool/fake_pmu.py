@@ -45,6 +45,8 @@ def write_files(folder, files):
 class RingsideOnPmu(Ringside):
     """`cpus` gives the CPUs of each PMU. Of two kinds of core, the first ends at the first CPU that we may use."""
 
+    TRACER_TYPE = 120
+
     def __init__(self, tool, library, root, machine, precise, cpus):
         super().__init__(tool.path, tool.user)
         types, files, most_precise, quirks = MACHINES[machine]
@@ -75,6 +77,13 @@ class RingsideOnPmu(Ringside):
     def add_pmu(self, name, files):
         write_files(self.root / DEVICES / name, files)
 
+    def add_tracer(self, name, files, clock, traces):
+        """`clock` is time_shift, time_mult and time_zero; `traces` has the bytes that each CPU writes."""
+        self.add_pmu(name, {"type": self.TRACER_TYPE, **files})
+        self.environment["FAKE_PMU_TRACER"] = " ".join(str(number % 2**64) for number in (self.TRACER_TYPE, *clock))
+        for cpu, trace in traces.items():
+            (self.root / f"trace.{cpu}").write_bytes(trace)
+
     def _command(self, args, options):
         options.setdefault("default_event", True)
         return super()._command(args, options)
@@ -83,7 +92,7 @@ class RingsideOnPmu(Ringside):
         return super()._options({**options, "env": {**options.get("env", os.environ), **self.environment}})
 
     def calls(self, kind):
-        """The numbers of each "open" or "map" so far."""
+        """The numbers of each "open", "map" or "traced" so far."""
         lines = [line.split() for line in (self.root / "log").read_text().splitlines()]
         return [{k: int(v) for k, v in (word.split("=") for word in line[1:])} for line in lines if line[0] == kind]
 

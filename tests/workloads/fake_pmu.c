@@ -9,7 +9,9 @@
  * FAKE_PMU_PRECISE    the highest precise_ip
  * FAKE_PMU_QUIRKS     any of needs_exclude_guest, no_extended_type, no_interrupt and no_levels
  * FAKE_PMU_CPUS       how many CPUs there seem to be. The extra ones stay idle, and their rings take no memory.
- * FAKE_PMU_LOG        a file that gets a line for each open and each map
+ * FAKE_PMU_TRACER     "TYPE SHIFT MULT ZERO": a PMU that replays FAKE_PMU_ROOT/trace.CPU into AUX areas, and how its
+ *                     ticks become time. Samples of other events that share its rings are dropped.
+ * FAKE_PMU_LOG        a file that gets a line for each open, each map and each trace that has ended
  */
 #define _GNU_SOURCE
 #include <dirent.h>
@@ -46,9 +48,13 @@ struct core {
 };
 
 static struct descriptor {
-    bool is_event, is_idle;
+    bool is_event, is_idle, is_tracer;
     const struct core *core;
     int counters; /* of the group that it leads */
+    int pid, cpu;
+    struct perf_event_mmap_page *page; /* a tracer's */
+    char *area;
+    bool overwrites, is_stalled;
 } descriptors[MOST_DESCRIPTORS];
 
 static struct core cores[4];
@@ -58,6 +64,9 @@ static struct {
     size_t size;
 } rings[MOST_RINGS];
 static size_t locked;
+static struct {
+    uint64_t type, shift, mult, zero;
+} tracer;
 
 static const char *setting(const char *name)
 {
@@ -83,6 +92,11 @@ static __attribute__((constructor)) void start(void)
         cores[core_count].first = (int)strtol(at + 1, &at, 10);
         cores[core_count].last = (int)strtol(at + 1, &at, 10);
     }
+    at = (char *)setting("FAKE_PMU_TRACER");
+    tracer.type = strtoull(at, &at, 10);
+    tracer.shift = strtoull(at, &at, 10);
+    tracer.mult = strtoull(at, &at, 10);
+    tracer.zero = strtoull(at, &at, 10);
     /* The profiled program sees the real machine. */
     if (strcmp(program_invocation_short_name, "ringside") == 0)
         unsetenv("LD_PRELOAD");
@@ -217,10 +231,11 @@ static long open_event(const struct perf_event_attr *asked, long pid, int cpu, i
     memcpy(&backing, asked, asked->size ? asked->size : PERF_ATTR_SIZE_VER0);
     const struct core *core = is_counter(asked) ? find_core(asked, cpu) : NULL;
     struct descriptor *leader = event_of(group);
+    bool is_tracer = tracer.type && asked->type == tracer.type;
     bool is_idle = cpu >= REAL(sysconf)(_SC_NPROCESSORS_CONF) && cpu < number("FAKE_PMU_CPUS");
-    if (is_counter(asked) || is_idle) {
+    if (is_counter(asked) || is_idle || is_tracer) {
         attr->type = PERF_TYPE_SOFTWARE;
-        attr->config = is_idle ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_CPU_CLOCK;
+        attr->config = is_idle || is_tracer ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_CPU_CLOCK;
         attr->config1 = attr->config2 = attr->branch_sample_type = 0;
         attr->precise_ip = 0;
         attr->sample_type &= ~(uint64_t)PERF_SAMPLE_BRANCH_STACK;
@@ -231,12 +246,14 @@ static long open_event(const struct perf_event_attr *asked, long pid, int cpu, i
     /* The kernel judges the caller's rights before a PMU has its say. */
     long fd = REAL(syscall)(SYS_perf_event_open, attr, pid, real_cpu, group, flags);
     int code = fd < 0 ? errno : is_counter(asked) ? refusal(asked, core, leader) : 0;
-    log_line("open type=%u config=%llu precise_ip=%d stack=%u cpu=%d errno=%d\n", asked->type, asked->config,
-             (int)asked->precise_ip, attr->sample_stack_user, cpu, code);
+    if (!code && is_tracer && asked->freq)
+        code = EINVAL;
+    log_line("open type=%u config=%llu period=%llu precise_ip=%d stack=%u cpu=%d errno=%d\n", asked->type,
+             asked->config, asked->sample_period, (int)asked->precise_ip, attr->sample_stack_user, cpu, code);
     if (code && fd >= 0)
         close((int)fd);
     if (!code && fd < MOST_DESCRIPTORS)
-        descriptors[fd] = (struct descriptor){true, is_idle, core, core != NULL};
+        descriptors[fd] = (struct descriptor){true, is_idle || is_tracer, is_tracer, core, core != NULL, (int)pid, cpu};
     if (!code && leader && core) {
         leader->core = core;
         leader->counters++;
@@ -265,6 +282,65 @@ int close(int fd)
     return REAL(close)(fd);
 }
 
+/* The tracer ------------------------------------------------------------------------------------------------------- */
+
+/* We cannot read the kernel's clock, so these records come before all others. */
+static void add_record(int fd, uint32_t type, const uint64_t *words, size_t count)
+{
+    const struct descriptor *event = &descriptors[fd];
+    uint64_t record[8] = {type | (uint64_t)(count + 5) * 8 << 48};
+    uint64_t trailer[] = {(uint32_t)event->pid * 0x100000001, 1, (uint64_t)event->cpu, 0};
+    REAL(ioctl)(fd, PERF_EVENT_IOC_ID, &trailer[3]);
+    memcpy(record + 1, words, count * 8);
+    memcpy(record + 1 + count, trailer, sizeof trailer);
+    uint64_t *data = (uint64_t *)event->page + event->page->data_offset / 8, head = event->page->data_head;
+    for (size_t i = 0; i < count + 5; i++, head += 8)
+        data[head % event->page->data_size / 8] = record[i];
+    __atomic_store_n(&event->page->data_head, head, __ATOMIC_RELEASE);
+}
+
+/* Fills the area, and like the kernel stays off after that until it is enabled again. */
+static void replay(int fd)
+{
+    struct descriptor *event = &descriptors[fd];
+    struct perf_event_mmap_page *page = event->page;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/trace.%d", setting("FAKE_PMU_ROOT"), event->cpu);
+    FILE *trace = fopen(path, "re");
+    if (!trace)
+        return;
+    uint64_t start = page->aux_head, head = start;
+    uint64_t end = event->overwrites ? UINT64_MAX : __atomic_load_n(&page->aux_tail, __ATOMIC_ACQUIRE) + page->aux_size;
+    fseek(trace, (long)start, SEEK_SET);
+    int byte;
+    while ((byte = getc(trace)) != EOF && head < end)
+        event->area[head++ % page->aux_size] = (char)byte;
+    fclose(trace);
+    event->is_stalled = byte != EOF;
+    if (head == start)
+        return;
+    add_record(fd, PERF_RECORD_ITRACE_START, (uint64_t[]){(uint32_t)event->pid * 0x100000001}, 1);
+    __atomic_store_n(&page->aux_head, head, __ATOMIC_RELEASE);
+    add_record(fd, PERF_RECORD_AUX, (uint64_t[]){start, head - start, event->is_stalled ? PERF_AUX_FLAG_TRUNCATED : 0},
+               3);
+    if (!event->is_stalled)
+        log_line("traced cpu=%d\n", event->cpu);
+}
+
+static void *map_area(int fd, size_t size, int protection)
+{
+    struct descriptor *event = &descriptors[fd];
+    event->area = REAL(mmap64)(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    event->overwrites = !(protection & PROT_WRITE);
+    event->page->cap_user_time_zero = 1;
+    event->page->time_shift = (uint16_t)tracer.shift;
+    event->page->time_mult = (uint32_t)tracer.mult;
+    event->page->time_zero = tracer.zero;
+    if (event->area != MAP_FAILED)
+        replay(fd);
+    return event->area;
+}
+
 /* Rings ------------------------------------------------------------------------------------------------------------ */
 
 /* The kernel's rule with its usual kernel.perf_event_mlock_kb. */
@@ -289,7 +365,7 @@ static void *map_imaginary_ring(size_t size)
 
 void *mmap64(void *address, size_t size, int protection, int flags, int fd, off64_t offset)
 {
-    const struct descriptor *event = event_of(fd);
+    struct descriptor *event = event_of(fd);
     if (!event)
         return REAL(mmap64)(address, size, protection, flags, fd, offset);
     size_t slot = 0;
@@ -299,9 +375,12 @@ void *mmap64(void *address, size_t size, int protection, int flags, int fd, off6
         errno = EPERM;
         return MAP_FAILED;
     }
-    void *ring = event->is_idle ? map_imaginary_ring(size) : REAL(mmap64)(address, size, protection, flags, fd, offset);
+    void *ring = event->is_tracer && offset ? map_area(fd, size, protection)
+                 : event->is_idle           ? map_imaginary_ring(size)
+                                            : REAL(mmap64)(address, size, protection, flags, fd, offset);
     if (ring == MAP_FAILED)
         return ring;
+    event->page = offset ? event->page : ring;
     rings[slot].address = ring;
     rings[slot].size = size;
     locked += size;
@@ -327,7 +406,12 @@ int ioctl(int fd, unsigned long request, ...)
     void *argument = va_arg(arguments, void *);
     va_end(arguments);
     const struct descriptor *event = event_of(fd);
-    if (event && event->is_idle && (request == PERF_EVENT_IOC_SET_OUTPUT || request == PERF_EVENT_IOC_PAUSE_OUTPUT))
+    const struct descriptor *ring = request == PERF_EVENT_IOC_SET_OUTPUT     ? event_of((int)(intptr_t)argument)
+                                    : request == PERF_EVENT_IOC_PAUSE_OUTPUT ? event
+                                                                             : NULL;
+    if ((ring && ring->is_idle) || (event && event->is_tracer && request == PERF_EVENT_IOC_SET_FILTER))
         return 0;
+    if (event && event->is_stalled && request == PERF_EVENT_IOC_ENABLE)
+        replay(fd);
     return REAL(ioctl)(fd, request, argument);
 }
