@@ -11,19 +11,20 @@
 #include "base/file.h"
 #include "capture/cgroup.h"
 #include "capture/procfs.h"
-#include "object/identity.h"
+#include "object/loaded.h"
+#include "object/naming.h"
 #include "object/safe_open.h"
 
 struct reader {
     struct rs_description *description;
-    struct rs_buffer maps;
+    struct rs_task_maps maps;
     RS_VECTOR(struct rs_binary_id) build_ids;
     struct rs_map files; /* by device and inode: one more than an index into `build_ids` */
 };
 
 static void free_reader(struct reader *reader)
 {
-    rs_buffer_free(&reader->maps);
+    rs_task_maps_free(&reader->maps);
     rs_vector_free(&reader->build_ids);
     rs_map_free(&reader->files);
 }
@@ -68,26 +69,57 @@ static int add_build_id(struct reader *reader, struct rs_mmap_record *mapping, p
     return 0;
 }
 
+/* Code that was copied onto other pages is described again as its file's, which is mapped just before or after it. */
+static int describe_moved_code(struct reader *reader, const struct rs_mmap_record *pages,
+                               const struct rs_mmap_record *neighbour, pid_t tid)
+{
+    if (!neighbour->inode || neighbour->inode == pages->inode || neighbour->path[0] != '/')
+        return 0;
+    int fd = open_mapped_file(neighbour, tid);
+    struct rs_elf *elf = fd < 0 ? NULL : rs_elf_adopt(fd, NULL, NULL);
+    struct rs_mapping_facts code = {pages->pid, (uint32_t)tid, .start = pages->start, .length = pages->length};
+    bool is_moved = elf && rs_elf_find_moved_code(elf, neighbour, &code);
+    rs_elf_release(elf);
+    if (!is_moved)
+        return 0;
+    struct rs_record record = {.type = PERF_RECORD_MMAP2, .misc = PERF_RECORD_MISC_USER, .mmap = *neighbour};
+    if (add_build_id(reader, &record.mmap, tid) < 0)
+        return -ENOMEM;
+    record.mmap.start = code.start;
+    record.mmap.length = code.length;
+    record.mmap.offset = code.page_offset;
+    record.mmap.prot = pages->prot;
+    return rs_describe_record(reader->description, &record, (pid_t)pages->pid, (pid_t)pages->pid) < 0 ? -ENOMEM : 1;
+}
+
+static int describe_mapping(struct reader *reader, size_t index, pid_t tid)
+{
+    const struct rs_mmap_record *line = &reader->maps.lines.items[index];
+    bool is_code = line->prot & PROT_EXEC;
+    struct rs_record record = {.type = PERF_RECORD_MMAP2, .mmap = *line};
+    if (!is_code && !reader->description->event->attr.mmap_data)
+        return 0;
+    record.misc = PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA);
+    if ((is_code && line->inode && line->path[0] == '/' && add_build_id(reader, &record.mmap, tid) < 0) ||
+        rs_describe_record(reader->description, &record, (pid_t)line->pid, (pid_t)line->pid) < 0)
+        return -ENOMEM;
+    if (!is_code || record.mmap.build_id_size || line->path[0] != '/' ||
+        (line->inode && !line->path[rs_path_length_undeleted(line->path)]))
+        return 0;
+    int result = index ? describe_moved_code(reader, line, line - 1, tid) : 0;
+    return result || index + 1 == reader->maps.lines.count ? result : describe_moved_code(reader, line, line + 1, tid);
+}
+
 /* The number of lines that the thread's maps have, or -ENOMEM, or -EACCES. */
 static int describe_mappings(struct reader *reader, pid_t pid, pid_t tid)
 {
-    int result = rs_maps_load(pid, tid, &reader->maps);
+    int result = rs_task_maps_read(pid, tid, &reader->maps);
     if (result < 0)
         return result == -ENOMEM ? result : result == -EACCES || result == -EPERM ? -EACCES : 0;
-
-    const struct perf_event_attr *attr = &reader->description->event->attr;
-    int lines = 0;
-    for (char *rest = reader->maps.data, *line; (line = strsep(&rest, "\n")) && *line; lines++) {
-        struct rs_record record = {.type = PERF_RECORD_MMAP2, .mmap = {.pid = (uint32_t)pid, .tid = (uint32_t)pid}};
-        if (!rs_maps_parse_line(line, &record.mmap) || !((record.mmap.prot & PROT_EXEC) || attr->mmap_data))
-            continue;
-        record.misc = PERF_RECORD_MISC_USER | (record.mmap.prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA);
-        bool is_code_file = (record.mmap.prot & PROT_EXEC) && record.mmap.inode && record.mmap.path[0] == '/';
-        if ((is_code_file && add_build_id(reader, &record.mmap, tid) < 0) ||
-            rs_describe_record(reader->description, &record, pid, pid) < 0)
+    for (size_t i = 0; i < reader->maps.lines.count; i++)
+        if (describe_mapping(reader, i, tid) < 0)
             return -ENOMEM;
-    }
-    return lines;
+    return (int)reader->maps.lines.count;
 }
 
 static int describe_name(struct rs_description *description, pid_t pid, pid_t tid)

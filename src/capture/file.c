@@ -10,6 +10,7 @@
 #define ROUND_BYTES (256 * RS_KIB)
 #define ROUND_TIME (20 * RS_MILLISECOND)
 #define SEEN_STACKS 8192
+#define SEVERAL_BUILDS UINT64_MAX
 
 struct rs_capture_file {
     struct rs_header header;
@@ -17,6 +18,7 @@ struct rs_capture_file {
     struct rs_names_builder *names;
     uint64_t names_since;
     RS_VECTOR(struct rs_object *) used; /* by index; NULL for an object that no sample uses */
+    struct rs_map spent;                /* by the hash of a path: of the build id of objects that were let go */
     struct rs_map losses;               /* by event: the sum of its LOST records */
     bool past_preamble;
     uint64_t round_time, round_bytes;
@@ -49,6 +51,7 @@ void rs_capture_file_close(struct rs_capture_file *file)
     rs_names_builder_free(file->names);
     rs_header_free(&file->header);
     rs_vector_free(&file->used);
+    rs_map_free(&file->spent);
     rs_map_free(&file->losses);
     free(file);
 }
@@ -167,6 +170,37 @@ int rs_capture_file_describe(struct rs_capture_file *file, const struct rs_machi
     return result;
 }
 
+static uint64_t hash_path(const struct rs_object *object)
+{
+    return rs_hash_bytes(object->path, strlen(object->path), 0);
+}
+
+static uint64_t hash_build(struct rs_binary_id id)
+{
+    return rs_hash_bytes(id.bytes, sizeof id.bytes, 0) | 1;
+}
+
+static bool let_go(struct rs_capture_file *file, struct rs_object *object)
+{
+    struct rs_map_entry *entry = rs_map_insert(&file->spent, hash_path(object));
+    if (!entry)
+        return false;
+    uint64_t build = hash_build(rs_object_build_id(object));
+    entry->value = entry->value && entry->value != build ? SEVERAL_BUILDS : build;
+    return !file->names || rs_names_builder_let_go(file->names, object);
+}
+
+void rs_capture_file_mark(struct rs_capture_file *file)
+{
+    for (size_t i = 0; i < file->used.count; i++) {
+        struct rs_object *object = file->used.items[i];
+        if (object && rs_object_is_spent(object) && let_go(file, object))
+            file->used.items[i] = NULL;
+        else if (object)
+            rs_object_mark(object);
+    }
+}
+
 static int compare_paths(const void *a, const void *b)
 {
     const struct rs_object *first = *(struct rs_object *const *)a, *second = *(struct rs_object *const *)b;
@@ -186,6 +220,8 @@ static int add_build_ids(struct rs_capture_file *file, struct rs_error *error)
             struct rs_binary_id other = rs_object_build_id(objects[end]);
             id.size = rs_binary_id_equal(&id, &other) ? id.size : 0;
         }
+        const struct rs_map_entry *spent = rs_map_find(&file->spent, hash_path(object));
+        id.size = spent && spent->value != hash_build(id) ? 0 : id.size;
         bool in_kernel = object->kind == RS_OBJECT_KERNEL || object->kind == RS_OBJECT_MODULE;
         if (id.size)
             result = rs_header_add_build_id(&file->header, object->path,

@@ -43,4 +43,10 @@ int rs_capture_file_describe(struct rs_capture_file *file, const struct rs_machi
 /* Writes names, build ids and the header. Only the accessors and rs_capture_file_close may follow. */
 int rs_capture_file_finish(struct rs_capture_file *file, struct rs_error *error);
 
+/*
+ * For a sweep while the file is open, after the machine's marks: marks the objects that the file uses, but for those
+ * that are gone for good, of which it keeps only the names.
+ */
+void rs_capture_file_mark(struct rs_capture_file *file);
+
 #endif

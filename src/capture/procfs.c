@@ -5,14 +5,12 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
 
-#define LARGEST_MAPS_FILE (1024 * RS_MIB)
 #define LARGEST_PROCESS_LIST (64 * RS_MIB)
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
@@ -258,54 +256,4 @@ uint64_t rs_time_namespace_offset(int clock)
         return 0;
     uint64_t seconds = (uint64_t)strtoll(line + strlen(name), &end, 10);
     return seconds * RS_SECOND + strtoull(end, NULL, 10);
-}
-
-int rs_maps_load(pid_t pid, pid_t tid, struct rs_buffer *maps)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/maps", pid, tid);
-    maps->size = 0;
-    int result = rs_file_load(path, LARGEST_MAPS_FILE, maps, NULL);
-    rs_buffer_char(maps, '\0');
-    return maps->failed ? -ENOMEM : result;
-}
-
-/* "55d0c8a00000-55d0c8a21000 r-xp 00002000 fe:00 1234    /usr/bin/cat" */
-bool rs_maps_parse_line(char *line, struct rs_mmap_record *mapping)
-{
-    char *at;
-    mapping->start = strtoull(line, &at, 16);
-    if (*at != '-')
-        return false;
-    mapping->length = strtoull(at + 1, &at, 16) - mapping->start;
-    if (strnlen(at, 6) < 6)
-        return false;
-    mapping->prot = (at[1] == 'r' ? PROT_READ : 0) | (at[2] == 'w' ? PROT_WRITE : 0) | (at[3] == 'x' ? PROT_EXEC : 0);
-    mapping->flags = at[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
-    mapping->offset = strtoull(at + 5, &at, 16);
-    mapping->major = (uint32_t)strtoul(at, &at, 16);
-    if (*at != ':')
-        return false;
-    mapping->minor = (uint32_t)strtoul(at + 1, &at, 16);
-    mapping->inode = strtoull(at, &at, 10);
-    at += strspn(at, " ");
-    for (char *newline = at; (newline = strstr(newline, "\\012"));) {
-        *newline++ = '\n';
-        memmove(newline, newline + 3, strlen(newline + 3) + 1);
-    }
-    bool anonymous = !*at || strncmp(at, "[anon:", strlen("[anon:")) == 0;
-    mapping->path = anonymous ? "//anon" : at;
-    if (anonymous)
-        mapping->offset = mapping->start;
-    return true;
-}
-
-size_t rs_task_memory_read(pid_t pid, pid_t tid, uint64_t address, void *data, size_t size)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/mem", pid, tid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = fd < 0 ? 0 : pread(fd, data, size, (off_t)address);
-    rs_file_close(&fd);
-    return (size_t)RS_MAX(got, 0);
 }

@@ -9,6 +9,7 @@
 
 #include "base/buffer.h"
 #include "capture/target.h"
+#include "object/task_memory.h"
 
 struct rs_task_status {
     char name[16];
@@ -28,14 +29,6 @@ int rs_list_threads(pid_t pid, rs_pid_vector *tids);
 int rs_list_processes(const struct rs_capture_target *target, bool descendants, rs_pid_vector *pids);
 /* False for a thread that a target of single threads leaves out. */
 bool rs_target_covers(const struct rs_capture_target *target, pid_t pid, pid_t tid);
-
-/* Replaces the buffer's contents with a thread's `maps` file, as a C string. 0 or a negative errno. */
-int rs_maps_load(pid_t pid, pid_t tid, struct rs_buffer *maps);
-/* Sets the members that one of its lines gives. The path is changed in place, and borrowed. */
-bool rs_maps_parse_line(char *line, struct rs_mmap_record *mapping);
-
-/* One read, which stops where the thread's memory does. The number of bytes; 0 when it may not be read. */
-size_t rs_task_memory_read(pid_t pid, pid_t tid, uint64_t address, void *data, size_t size);
 
 /* Totals whose differences give the ratio of the target's user to its system time. False when they cannot be read. */
 bool rs_target_time_split(const struct rs_capture_target *target, uint64_t *user, uint64_t *system);

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/stage.h"
 
+#include <string.h>
+
+#include "capture/describe.h"
 #include "codec/encode.h"
 
 static int drop_stack_copies(struct rs_stage *stage, struct rs_error *error)
@@ -56,6 +59,33 @@ static int stage_sample(struct rs_stage *stage, const struct rs_pipeline_item *i
     return result < 0 ? rs_fail(error, -result, "cannot store a call chain: %s", strerror(-result)) : 0;
 }
 
+/*
+ * Follows a mapping with what only the running process could tell of it: that it is a file's code on other pages, or a
+ * library inside an archive.
+ */
+static int restate_mapping(struct rs_stage *stage, struct rs_staged staged, struct rs_error *error)
+{
+    struct rs_record record;
+    if (rs_record_decode(&stage->header.events.items[staged.event].layout, staged.record, &record, NULL) < 0 ||
+        record.mmap.build_id_size)
+        return 0;
+    struct rs_description description = {&stage->rewritten, &stage->header.events.items[0], staged.time};
+    int result = 0;
+    for (const struct rs_mapping *at = rs_space_next(staged.task.user, record.mmap.start);
+         result >= 0 && at && at->start < record.mmap.start + record.mmap.length;
+         at = rs_space_next(staged.task.user, at->end)) {
+        if (at->object->kind != RS_OBJECT_FILE || !strcmp(at->object->recorded_path, record.mmap.path))
+            continue;
+        stage->rewritten.size = 0;
+        if (rs_describe_mapping(&description, (pid_t)record.mmap.pid, at) < 0)
+            return rs_fail_memory(error);
+        staged.record = (const void *)stage->rewritten.data;
+        staged.event = 0;
+        result = stage->rewritten.size ? stage->take(stage->take_context, &staged, error) : 0;
+    }
+    return result;
+}
+
 static int commit(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_stage *stage = context;
@@ -73,6 +103,8 @@ static int commit(void *context, const struct rs_pipeline_batch *batch, struct r
             result = stage_sample(stage, item, &staged, error);
         if (result >= 0)
             result = stage->take(stage->take_context, &staged, error);
+        if (result >= 0 && item->record->type == PERF_RECORD_MMAP2)
+            result = restate_mapping(stage, staged, error);
     }
     return result;
 }

@@ -50,7 +50,7 @@ void rs_stage_free(struct rs_stage *stage);
  */
 int rs_stage_pump(struct rs_stage *stage, rs_staged_fn *take, void *context, struct rs_error *error);
 
-/* Forgets objects that no address space holds and that the caller has not marked. No capture file may be open. */
+/* Forgets objects that no address space holds and that the caller has not marked. See rs_capture_file_mark. */
 void rs_stage_sweep(struct rs_stage *stage);
 
 #endif

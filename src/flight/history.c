@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "flight/history.h"
 
-#include "object/object.h"
-
 /* Memory is given back a segment at a time, so each is a small part of both the window and the cap. */
 #define SEGMENTS_IN_WINDOW 16
 #define SEGMENTS_IN_CAP 16
@@ -113,38 +111,19 @@ int rs_history_add(struct rs_history *history, const struct rs_moment *moment)
     return result;
 }
 
-struct marking {
-    struct rs_map spaces; /* those that are done, by serial */
-    bool failed;
-};
-
-static void mark_space(struct marking *marking, const struct rs_space *space)
+static void mark_task(void *context RS_UNUSED, const struct rs_task *task)
 {
-    struct rs_map_entry *entry = rs_map_insert(&marking->spaces, rs_space_serial(space));
-    marking->failed |= !entry;
-    if (!entry || entry->value++)
-        return;
-    for (const struct rs_mapping *mapping = rs_space_next(space, 0); mapping;
-         mapping = rs_space_next(space, mapping->end))
-        rs_object_mark(mapping->object);
+    rs_space_mark(task->user);
+    rs_space_mark(task->kernel);
 }
 
-static void mark_task(void *marking, const struct rs_task *task)
+void rs_history_mark_objects(const struct rs_history *history)
 {
-    mark_space(marking, task->user);
-    mark_space(marking, task->kernel);
-}
-
-bool rs_history_mark_objects(const struct rs_history *history)
-{
-    struct marking marking = {0};
     for (size_t i = 0; i < history->segments.count; i++)
         for (size_t task = 0; task < history->segments.items[i]->tasks.count; task++)
-            mark_task(&marking, &history->segments.items[i]->tasks.items[task]);
-    rs_sleepers_visit_tasks(&history->sleepers, mark_task, &marking);
-    rs_task_table_visit_tasks(&history->tasks, mark_task, &marking);
-    rs_map_free(&marking.spaces);
-    return !marking.failed;
+            mark_task(NULL, &history->segments.items[i]->tasks.items[task]);
+    rs_sleepers_visit_tasks(&history->sleepers, mark_task, NULL);
+    rs_task_table_visit_tasks(&history->tasks, mark_task, NULL);
 }
 
 int rs_history_excerpt(struct rs_history *history, uint64_t start, struct rs_excerpt *excerpt)

@@ -38,8 +38,8 @@ int rs_history_retire(struct rs_history *history, uint64_t time);
 size_t rs_history_bytes(const struct rs_history *history);
 /* Of the first event. */
 uint64_t rs_history_samples_since(const struct rs_history *history, uint64_t time);
-/* Marks every object that it uses, for a sweep. False when out of memory. */
-RS_MUST_CHECK bool rs_history_mark_objects(const struct rs_history *history);
+/* Marks every object that it uses, for a sweep. */
+void rs_history_mark_objects(const struct rs_history *history);
 
 /* A history as it was at one moment. It shares the segments, so it is made and freed on the history's thread. */
 struct rs_excerpt {

@@ -77,8 +77,7 @@ int rs_flight_verify_watchers(struct rs_flight *flight, struct rs_error *error)
 
 static void sweep(struct rs_flight *flight)
 {
-    if (!rs_history_mark_objects(&flight->history))
-        return;
+    rs_history_mark_objects(&flight->history);
     for (size_t i = 0; i < flight->watcher_count; i++)
         if (flight->watchers[i]->ops->before_sweep)
             flight->watchers[i]->ops->before_sweep(flight->watchers[i]);

@@ -2,11 +2,11 @@
 #include "object/elf_file.h"
 
 #include <gelf.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "object/elf_dynamic.h"
 #include "object/safe_open.h"
 
 #define NOTES_LIMIT (64 * RS_KIB)
@@ -21,13 +21,24 @@ static bool is_as_stamped(const struct rs_elf *elf, int fd)
            now.st_mtim.tv_nsec == elf->stamp.st_mtim.tv_nsec;
 }
 
+static bool is_inside(const struct rs_elf *elf, uint64_t offset, uint64_t size)
+{
+    return offset <= elf->size && size <= elf->size - offset;
+}
+
+static bool read_at(const struct rs_elf *elf, int fd, uint64_t offset, void *data, size_t size)
+{
+    return rs_file_read_at(fd, data, size, elf->base + offset) == (ssize_t)size;
+}
+
 static struct rs_binary_id id_in_block(const struct rs_elf *elf, int fd, uint64_t offset, uint64_t size,
                                        uint64_t alignment)
 {
     struct rs_binary_id id = {0};
     size = RS_MIN(size, NOTES_LIMIT);
     void *notes = malloc((size_t)size + 1);
-    if (notes && offset <= INT64_MAX - size && rs_file_read_at(fd, notes, (size_t)size, offset) == (ssize_t)size)
+    if (notes && is_inside(elf, offset, size) &&
+        (fd < 0 ? rs_elf_read(elf, offset, notes, (size_t)size) : read_at(elf, fd, offset, notes, (size_t)size)))
         id = rs_binary_id_in_notes(notes, (size_t)size, elf->swap, alignment == 8 ? 8 : 4);
     free(notes);
     return id;
@@ -61,22 +72,23 @@ static bool is_same_build(const struct rs_elf *elf, int fd)
     return rs_binary_id_equal(&id, &elf->build_id);
 }
 
-static bool is_inside(const struct rs_elf *elf, uint64_t offset, uint64_t size)
+static int borrow_descriptor(const struct rs_elf *elf)
 {
-    uint64_t file_size = (uint64_t)elf->stamp.st_size;
-    return offset <= file_size && size <= file_size - offset;
+    return elf->fd >= 0 || !elf->path ? elf->fd : rs_safe_open(-1, elf->path, 0, NULL);
+}
+
+static void return_descriptor(const struct rs_elf *elf, int fd)
+{
+    if (fd != elf->fd)
+        rs_file_close(&fd);
 }
 
 static bool read_from_file(const struct rs_elf *elf, uint64_t offset, void *data, size_t size)
 {
-    int fd = elf->fd >= 0 ? elf->fd : rs_safe_open(-1, elf->path, 0, NULL);
-    if (fd < 0)
-        return false;
+    int fd = borrow_descriptor(elf);
     /* The check follows the read, so that a write during the read is seen. */
-    bool good =
-        rs_file_read_at(fd, data, size, offset) == (ssize_t)size && (is_as_stamped(elf, fd) || is_same_build(elf, fd));
-    if (fd != elf->fd)
-        close(fd);
+    bool good = fd >= 0 && read_at(elf, fd, offset, data, size) && (is_as_stamped(elf, fd) || is_same_build(elf, fd));
+    return_descriptor(elf, fd);
     return good;
 }
 
@@ -101,24 +113,59 @@ void *rs_elf_load(const struct rs_elf *elf, uint64_t offset, uint64_t size)
     return data;
 }
 
-bool rs_elf_has_changed(const struct rs_elf *elf)
+bool rs_elf_is_lost(const struct rs_elf *elf)
 {
     char nothing;
-    return !read_from_file(elf, 0, &nothing, 0);
+    return !rs_elf_read(elf, 0, &nothing, 0);
+}
+
+/* `cp -p` puts the old date back, and reproducible builds all have the same one. */
+static bool is_untouched(const struct rs_elf *elf, int fd)
+{
+    struct stat now;
+    return is_as_stamped(elf, fd) && fstat(fd, &now) == 0 &&
+           (!now.st_nlink || !memcmp(&now.st_ctim, &elf->stamp.st_ctim, sizeof now.st_ctim));
+}
+
+bool rs_elf_has_changed(const struct rs_elf *elf)
+{
+    int fd = borrow_descriptor(elf);
+    bool is_same = fd >= 0 && (is_untouched(elf, fd) || is_same_build(elf, fd));
+    return_descriptor(elf, fd);
+    return !is_same;
+}
+
+bool rs_elf_has_code(const struct rs_elf *elf)
+{
+    bool has_sections = false;
+    for (size_t i = 0; i < elf->sections.count; i++) {
+        const struct rs_elf_section *section = &elf->sections.items[i];
+        has_sections |= (section->flags & SHF_EXECINSTR) != 0;
+        if (section->flags & SHF_EXECINSTR && section->type != SHT_NOBITS)
+            return true;
+    }
+    return !has_sections;
 }
 
 bool rs_elf_keep_copy(struct rs_elf *elf)
 {
-    elf->copy = rs_elf_load(elf, 0, (uint64_t)elf->stamp.st_size);
+    elf->copy = rs_elf_load(elf, 0, elf->size);
     return elf->copy != NULL;
+}
+
+void rs_elf_count_in(struct rs_elf *elf, struct rs_elf_holdings *holdings)
+{
+    elf->holdings = holdings;
+    holdings->bytes += elf->copy ? (size_t)elf->size : 0;
+    holdings->descriptors += elf->fd >= 0;
 }
 
 static bool read_segments(struct rs_elf *elf, Elf *handle)
 {
     GElf_Phdr header;
     for (int i = 0; gelf_getphdr(handle, i, &header); i++) {
-        struct rs_elf_segment segment = {header.p_type,  header.p_flags,  header.p_offset,
-                                         header.p_vaddr, header.p_filesz, header.p_align};
+        struct rs_elf_segment segment = {header.p_type,   header.p_flags, header.p_offset, header.p_vaddr,
+                                         header.p_filesz, header.p_align, header.p_memsz};
         if (!rs_vector_push(&elf->segments, segment))
             return false;
     }
@@ -152,7 +199,52 @@ static bool read_sections(struct rs_elf *elf, Elf *handle)
     return true;
 }
 
-static int read_headers(struct rs_elf *elf, struct rs_error *error)
+static int read_header(struct rs_elf *elf, Elf *handle, struct rs_error *error)
+{
+    GElf_Ehdr header;
+    if (!handle || elf_kind(handle) != ELF_K_ELF || !gelf_getehdr(handle, &header))
+        return rs_fail(error, ENOEXEC, "it is not an ELF file");
+    elf->type = header.e_type;
+    elf->machine = header.e_machine;
+    elf->entry = header.e_entry;
+    elf->address_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    elf->swap = (header.e_ident[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    return read_segments(elf, handle) ? 0 : rs_fail_memory(error);
+}
+
+/* Ends the handle, which may be NULL. */
+static int read_headers(struct rs_elf *elf, Elf *handle, struct rs_error *error)
+{
+    int result = read_header(elf, handle, error);
+    if (result == 0 && (!read_sections(elf, handle) || (!elf->sections.count && !rs_elf_make_sections(elf, 0))))
+        result = rs_fail(error, EIO, "its ELF headers cannot be read");
+    elf_end(handle);
+    elf->build_id = read_build_id(elf, elf->fd);
+    return result;
+}
+
+/* libelf takes a whole file or an image, so it gets an image in which only the pages with headers are touched. */
+static int read_headers_of_part(struct rs_elf *elf, struct rs_error *error)
+{
+    char *image = elf->size < RS_MIN(RS_ELF_SECTION_LIMIT, SIZE_MAX) ? calloc(1, (size_t)elf->size + 1) : NULL;
+    if (!image)
+        return rs_fail_memory(error);
+    GElf_Ehdr header;
+    Elf *first = rs_elf_read(elf, 0, image, sizeof header) ? elf_memory(image, sizeof header) : NULL;
+    if (first && gelf_getehdr(first, &header)) {
+        const uint64_t tables[][2] = {{header.e_phoff, (uint64_t)header.e_phnum * header.e_phentsize},
+                                      {header.e_shoff, (uint64_t)header.e_shnum * header.e_shentsize}};
+        for (size_t i = 0; i < RS_COUNT_OF(tables); i++)
+            if (is_inside(elf, tables[i][0], tables[i][1]))
+                rs_elf_read(elf, tables[i][0], image + tables[i][0], (size_t)tables[i][1]);
+    }
+    elf_end(first);
+    int result = read_headers(elf, elf_memory(image, (size_t)elf->size), error);
+    free(image);
+    return result;
+}
+
+static int read_file_headers(struct rs_elf *elf, struct rs_error *error)
 {
     if (fstat(elf->fd, &elf->stamp) < 0)
         return rs_fail_errno(error, "cannot read the file");
@@ -160,61 +252,78 @@ static int read_headers(struct rs_elf *elf, struct rs_error *error)
     if (elf->stamp.st_blocks &&
         elf->stamp.st_size / SPARSENESS_LIMIT > elf->stamp.st_blocks * S_BLKSIZE + (off_t)RS_MIB)
         return rs_fail(error, ENOEXEC, "it is a sparse file of little but holes");
-    elf_version(EV_CURRENT);
-    Elf *handle = elf_begin(elf->fd, ELF_C_READ, NULL);
-    GElf_Ehdr header;
-    int result = 0;
-    if (!handle || elf_kind(handle) != ELF_K_ELF || !gelf_getehdr(handle, &header)) {
-        result = rs_fail(error, ENOEXEC, "it is not an ELF file");
-    } else {
-        elf->type = header.e_type;
-        elf->machine = header.e_machine;
-        elf->entry = header.e_entry;
-        elf->address_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
-        elf->swap = (header.e_ident[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-        if (!read_segments(elf, handle) || !read_sections(elf, handle))
-            result = rs_fail(error, EIO, "its ELF headers cannot be read");
-    }
-    elf_end(handle);
-    return result;
+    elf->size = RS_MIN(elf->size, (uint64_t)elf->stamp.st_size - RS_MIN(elf->base, (uint64_t)elf->stamp.st_size));
+    return elf->base ? read_headers_of_part(elf, error)
+                     : read_headers(elf, elf_begin(elf->fd, ELF_C_READ, NULL), error);
 }
 
 /* The kernel hands out the lowest free number, so a high one means that few are left. */
-static bool descriptors_are_scarce(int fd)
+bool rs_descriptor_is_scarce(int fd)
 {
     struct rlimit limit;
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd >= limit.rlim_cur - limit.rlim_cur / 4;
 }
 
-struct rs_elf *rs_elf_adopt(int fd, const char *path, struct rs_error *error)
+/* Takes over the descriptor and the copy, on failure too. */
+static struct rs_elf *new_elf(int fd, char *copy, uint64_t size, struct rs_error *error)
 {
-    struct rs_elf *elf = calloc(1, sizeof *elf);
+    struct rs_elf *elf = fd >= 0 || copy ? malloc(sizeof *elf) : NULL;
     if (!elf) {
-        close(fd);
+        rs_file_close(&fd);
+        free(copy);
         rs_fail_memory(error);
         return NULL;
     }
-    atomic_init(&elf->references, 1);
-    elf->fd = fd;
-    if ((path && !(elf->path = strdup(path)) ? rs_fail_memory(error) : read_headers(elf, error)) < 0) {
+    *elf = (struct rs_elf){.references = 1, .fd = fd, .size = size, .copy = copy};
+    elf_version(EV_CURRENT);
+    return elf;
+}
+
+struct rs_elf *rs_elf_adopt_part(int fd, const char *path, uint64_t base, uint64_t size, struct rs_error *error)
+{
+    struct rs_elf *elf = new_elf(fd, NULL, size, error);
+    if (!elf)
+        return NULL;
+    elf->base = base;
+    if ((path && !(elf->path = strdup(path)) ? rs_fail_memory(error) : read_file_headers(elf, error)) < 0) {
         rs_elf_release(elf);
         return NULL;
     }
-    elf->build_id = read_build_id(elf, fd);
-    if (path && descriptors_are_scarce(fd))
+    if (path && rs_descriptor_is_scarce(fd))
         rs_file_close(&elf->fd);
     return elf;
 }
 
+struct rs_elf *rs_elf_adopt(int fd, const char *path, struct rs_error *error)
+{
+    return rs_elf_adopt_part(fd, path, 0, UINT64_MAX, error);
+}
+
 struct rs_elf *rs_elf_from_memory(const void *image, size_t size, struct rs_error *error)
 {
-    int fd = memfd_create("ringside-elf", MFD_CLOEXEC);
-    if (fd < 0 || rs_file_write_all(fd, image, size) < 0) {
-        rs_fail_errno(error, "cannot copy an ELF image");
-        rs_file_close(&fd);
+    struct rs_elf *elf = new_elf(-1, malloc(size + 1), size, error);
+    if (elf && read_headers(elf, elf_memory(memcpy(elf->copy, image, size), size), error) == 0)
+        return elf;
+    rs_elf_release(elf);
+    return NULL;
+}
+
+struct rs_elf *rs_elf_adopt_loaded(char *image, size_t size, uint64_t address, uint64_t offset)
+{
+    struct rs_elf *elf = new_elf(-1, image, size, NULL);
+    Elf *handle = elf ? elf_memory(image, size) : NULL;
+    bool good = elf && read_header(elf, handle, NULL) == 0, is_placed = false;
+    elf_end(handle);
+    uint64_t bias = 0;
+    for (size_t i = 0; good && !is_placed && i < elf->segments.count; i++)
+        is_placed =
+            elf->segments.items[i].flags & PF_X && rs_elf_load_bias(&elf->segments.items[i], address, offset, &bias);
+    if (!is_placed || !rs_elf_make_sections(elf, bias)) {
+        rs_elf_release(elf);
         return NULL;
     }
-    return rs_elf_adopt(fd, NULL, error);
+    elf->build_id = read_build_id(elf, -1);
+    return elf;
 }
 
 struct rs_elf *rs_elf_retain(struct rs_elf *elf)
@@ -228,6 +337,10 @@ void rs_elf_release(struct rs_elf *elf)
 {
     if (!elf || atomic_fetch_sub(&elf->references, 1) > 1)
         return;
+    if (elf->holdings) {
+        elf->holdings->bytes -= elf->copy ? (size_t)elf->size : 0;
+        elf->holdings->descriptors -= elf->fd >= 0;
+    }
     rs_file_close(&elf->fd);
     rs_vector_free(&elf->segments);
     rs_vector_free(&elf->sections);
@@ -277,4 +390,12 @@ bool rs_elf_offset_of(const struct rs_elf *elf, uint64_t address, uint64_t *offs
         }
     }
     return false;
+}
+
+bool rs_elf_load_bias(const struct rs_elf_segment *segment, uint64_t address, uint64_t offset, uint64_t *bias)
+{
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    *bias = address - (segment->address + (offset - segment->offset));
+    return segment->type == PT_LOAD && offset >= (segment->offset & ~(page - 1)) &&
+           offset < segment->offset + segment->size;
 }

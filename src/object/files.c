@@ -16,6 +16,7 @@
 #include "object/live.h"
 #include "object/naming.h"
 #include "object/safe_open.h"
+#include "object/zip.h"
 #include "perfdata/header.h"
 
 #define FIND_ELSEWHERE "pass --symfs with a folder that has the recorded file, or --debuginfod"
@@ -34,15 +35,31 @@ static bool is_other_inode(const struct rs_object_state *state, const struct rs_
            (uint32_t)generation != (uint32_t)identity->generation;
 }
 
-static bool was_written_since_mapped(const struct rs_object_state *state, const struct rs_elf *elf)
+/* The latest that an object may have been first mapped, as a date; 0 when nothing tells. */
+static uint64_t date_of_mapping(const struct rs_object_state *state)
 {
     const struct rs_header *header = state->objects->options.header;
-    uint64_t modified = rs_modified_at(&elf->stamp), clock_to_date = state->objects->clock_to_date;
-    if (modified > rs_clock_read(CLOCK_REALTIME) + RS_SECOND) /* the date means nothing */
-        return false;
+    uint64_t clock_to_date = state->objects->clock_to_date;
     if (clock_to_date && state->first_mapped)
-        return modified > state->first_mapped + clock_to_date + 10 * RS_MILLISECOND;
-    return header->modified > 0 && elf->stamp.st_mtim.tv_sec > header->modified;
+        return state->first_mapped + clock_to_date;
+    if (header->modified <= 0)
+        return 0;
+    /* The recording was finished after its last sample. */
+    uint64_t finished = ((uint64_t)header->modified + 1) * RS_SECOND;
+    bool is_timed = state->first_mapped && state->first_mapped < header->last_sample_time;
+    return finished - (is_timed ? RS_MIN(header->last_sample_time - state->first_mapped, finished - 1) : 0);
+}
+
+static bool was_written_since_mapped(const struct rs_object_state *state, const struct rs_elf *elf)
+{
+    uint64_t mapped = date_of_mapping(state), modified = rs_modified_at(&elf->stamp);
+    if (modified > rs_clock_read(CLOCK_REALTIME) + RS_SECOND) /* the date means nothing */
+        modified = 0;
+    /* `cp -p` changes only the inode's date. So does chmod, so that counts only where little is lost by it. */
+    if ((state->objects->options.live || state->has_recorded_names) && elf->stamp.st_nlink &&
+        rs_changed_at(&elf->stamp) <= rs_clock_read(CLOCK_REALTIME) + RS_SECOND)
+        modified = RS_MAX(modified, rs_changed_at(&elf->stamp));
+    return mapped && modified > mapped;
 }
 
 /* An equal inode number shows that another host name is only another container, or a clone of this machine. */
@@ -61,13 +78,32 @@ static int check_match(const struct rs_object_state *state, const struct rs_elf 
         return rs_fail(error, ESTALE, "the file there now is another build (build id %s, but %s was recorded)",
                        elf->build_id.size ? rs_binary_id_format(&elf->build_id, theirs) : "none",
                        rs_binary_id_format(recorded, ours));
+    if (!rs_elf_has_code(elf) && elf->type != ET_REL)
+        return rs_fail(error, ESTALE, "the file there is only a debug file");
     if (is_copy || (recorded->size && !state->contested))
         return 0;
     if (is_from_elsewhere(state, elf))
         return rs_fail(error, ESTALE, "it was recorded elsewhere with no build id, so the file here is not trusted");
     if (is_other_inode(state, elf) || was_written_since_mapped(state, elf))
-        return rs_fail(error, ESTALE, "the file was replaced after it was mapped");
+        return rs_fail(error, ESTALE, RS_PROBLEM_REPLACED);
     return 0;
+}
+
+/* A path that ends in an archive's member is cut to the archive's. */
+static struct rs_elf *open_elf(const struct rs_object_state *state, int root, char *path, struct rs_error *error)
+{
+    int fd = rs_safe_open(root, path, 0, error);
+    char *mark = fd == -ENOENT ? strstr(path, RS_ZIP_MARK) : NULL;
+    if (mark) {
+        *mark = '\0';
+        fd = rs_safe_open(root, path, 0, error);
+    }
+    const char *own_path = root < 0 && strncmp(path, "/proc/", 6) != 0 ? path : NULL;
+    const char *member = mark || !own_path ? strstr(state->public.path, RS_ZIP_MARK) : NULL;
+    struct rs_zip_member found;
+    if (fd >= 0 && member && rs_zip_find_name(fd, member + strlen(RS_ZIP_MARK), &found))
+        return rs_elf_adopt_part(fd, own_path, found.offset, found.size, error);
+    return fd < 0 ? NULL : rs_elf_adopt(fd, own_path, error);
 }
 
 static bool try_file(struct rs_object_state *state, int root, const char *path, bool is_copy)
@@ -80,9 +116,9 @@ static bool try_file(struct rs_object_state *state, int root, const char *path, 
     snprintf(undeleted, sizeof undeleted, "%.*s", (int)length, path);
     /* What has a deleted file's name is some other file, unless its build id says otherwise. */
     bool may_be_there = !path[length] || is_copy || state->public.identity.build_id.size;
-    int fd = may_be_there ? rs_safe_open(root, undeleted, 0, &error) : rs_fail(&error, ENOENT, "it was deleted");
-    bool can_reopen = root < 0 && strncmp(path, "/proc/", 6) != 0;
-    struct rs_elf *elf = fd < 0 ? NULL : rs_elf_adopt(fd, can_reopen ? undeleted : NULL, &error);
+    struct rs_elf *elf = may_be_there ? open_elf(state, root, undeleted, &error) : NULL;
+    if (!may_be_there)
+        rs_error_set(&error, ENOENT, "it was deleted");
     if (elf && check_match(state, elf, is_copy, &error) == 0) {
         state->elf = elf;
         return true;
@@ -201,6 +237,61 @@ struct rs_elf *rs_object_debug_elf(struct rs_object *object)
     return state->debug;
 }
 
+/*
+ * A debug file keeps the segments' addresses and sizes in memory, but not their offsets. The mapping has the offset,
+ * and is known by its length. The first segment is at the start of the file.
+ */
+static bool place_by_mapping(const struct rs_object_state *state, uint64_t offset, uint64_t *address)
+{
+    static const uint64_t page_sizes[] = {4 * RS_KIB, 16 * RS_KIB, 64 * RS_KIB};
+    bool is_first = true;
+    for (size_t i = 0; i < state->debug->segments.count; i++) {
+        const struct rs_elf_segment *segment = &state->debug->segments.items[i];
+        if (segment->type != PT_LOAD)
+            continue;
+        for (size_t size = 0; segment->flags & PF_X && size < RS_COUNT_OF(page_sizes); size++) {
+            uint64_t page = page_sizes[size], start = segment->address & ~(page - 1);
+            bool fits = rs_align_up(segment->address + segment->memory_size, page) - start == state->code_length &&
+                        state->code_offset % page == 0 && offset - state->code_offset < state->code_length;
+            *address = start + offset - state->code_offset;
+            if ((fits || (is_first && !state->code_offset && start == segment->address)) &&
+                *address - segment->address < segment->memory_size)
+                return true;
+        }
+        is_first = false;
+    }
+    return false;
+}
+
+struct rs_elf *rs_object_debug_elf_alone(struct rs_object *object, uint64_t offset, uint64_t *address)
+{
+    struct rs_object_state *state = rs_object_state(object);
+    if (object->kind != RS_OBJECT_FILE || rs_object_elf(object))
+        return NULL;
+    pthread_mutex_lock(&state->lock);
+    if (!state->debug_sought && !state->contested) {
+        struct rs_search search = rs_object_search(object);
+        state->debug = rs_search_debug_file_alone(&search, &object->identity.build_id);
+    }
+    state->debug_sought = true;
+    bool is_placed = state->debug && place_by_mapping(state, offset, address);
+    pthread_mutex_unlock(&state->lock);
+    return is_placed ? state->debug : NULL;
+}
+
+bool rs_object_is_spent(struct rs_object *object)
+{
+    struct rs_object_state *state = rs_object_state(object);
+    if (state->marked || object->kind != RS_OBJECT_FILE)
+        return false;
+    if (state->retired || state->root)
+        return true;
+    struct rs_object_state trial = {.public = *object, .objects = state->objects, .first_mapped = state->first_mapped};
+    bool is_there = rs_object_try_file(&trial, -1, object->path);
+    rs_object_close_files(&trial);
+    return !is_there;
+}
+
 void rs_object_recheck_file(struct rs_object_state *state)
 {
     const struct rs_binary_id *id = &state->public.identity.build_id;
@@ -217,8 +308,6 @@ void rs_object_close_files(struct rs_object_state *state)
     free(state->eh_frame);
     free(state->eh_frame_hdr);
     free(state->problem);
-    if (state->elf && state->elf->copy)
-        state->objects->copied -= (size_t)state->elf->stamp.st_size;
     rs_elf_release(state->debug);
     rs_elf_release(state->elf);
     state->frames.table = NULL;
@@ -261,8 +350,7 @@ ssize_t rs_object_read_code(struct rs_object *object, uint64_t offset, void *cod
     const char *problem = rs_object_state(object)->problem;
     if (!elf)
         return rs_fail(error, ENOENT, "%s: %s", object->path, problem ? problem : "the file is not there");
-    uint64_t file_size = (uint64_t)elf->stamp.st_size;
-    size = offset < file_size ? (size_t)RS_MIN(size, file_size - offset) : 0;
+    size = offset < elf->size ? (size_t)RS_MIN(size, elf->size - offset) : 0;
     if (size && !rs_elf_read(elf, offset, code, size))
         return rs_fail(error, ESTALE, "%s changed while it was in use", object->path);
     return (ssize_t)size;

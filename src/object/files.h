@@ -13,6 +13,15 @@ struct rs_elf *rs_object_elf(struct rs_object *object);
 /* The separate file with its DWARF or symbols, if the file has no DWARF of its own. Borrowed; may be NULL. */
 struct rs_elf *rs_object_debug_elf(struct rs_object *object);
 
+/*
+ * For an object with no file: the debug file with its build id, and the address there of an offset in its code.
+ * Borrowed; NULL when there is none, or it cannot place the offset.
+ */
+struct rs_elf *rs_object_debug_elf_alone(struct rs_object *object, uint64_t offset, uint64_t *address);
+
+/* How an object's problem begins when the file at hand was written after the process had mapped it. */
+#define RS_PROBLEM_REPLACED "the file was replaced after it was mapped"
+
 /* Where to look for the files that belong to a binary. */
 struct rs_search {
     struct rs_objects *objects;
@@ -40,6 +49,8 @@ enum rs_file_role {
 struct rs_elf *rs_search_build_id(const struct rs_search *search, const struct rs_binary_id *id,
                                   enum rs_file_role role);
 struct rs_elf *rs_search_debug_file(const struct rs_search *search, const struct rs_elf *binary);
+/* The same with no binary to go by. */
+struct rs_elf *rs_search_debug_file_alone(const struct rs_search *search, const struct rs_binary_id *id);
 /* The file into which dwz moved what several debug files have in common. */
 struct rs_elf *rs_search_supplement(const struct rs_search *search, const struct rs_elf *debug);
 

@@ -8,15 +8,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "object/files.h"
 #include "perfdata/header.h"
 
 /* Longer than any record waits to be read, so that a container's short-lived processes are still served. */
 #define ROOT_LINGER (5 * RS_SECOND)
-#define RETRY_INTERVAL RS_SECOND
-#define FRESH_FOR (600 * RS_SECOND)
-#define LARGEST_COPY (8 * RS_MIB)
-#define ALL_COPIES (32 * RS_MIB)
 
 static bool identify_root(const char *process, struct rs_root *root)
 {
@@ -57,8 +52,8 @@ struct rs_root *rs_live_root(struct rs_objects *objects, uint32_t pid)
     for (size_t i = 0; i < objects->roots.count; i++)
         if (is_same_root(objects->roots.items[i], &found))
             root = objects->roots.items[i];
-    if (!root && !is_same_root(&found, &objects->own_root) && rs_vector_reserve(&objects->roots, 1) &&
-        (root = malloc(sizeof *root))) {
+    if (!root && !is_same_root(&found, &objects->own_root) && !rs_descriptor_is_scarce(found.fd) &&
+        rs_vector_reserve(&objects->roots, 1) && (root = malloc(sizeof *root))) {
         *root = found;
         objects->roots.items[objects->roots.count++] = root;
     } else {
@@ -108,6 +103,13 @@ bool rs_process_outlived_recording(const struct rs_objects *objects, uint32_t pi
     return started && started / RS_SECOND <= (uint64_t)finished;
 }
 
+const char *rs_map_files_path(const struct rs_mapping_facts *facts, char path[RS_MAP_FILES_PATH_SIZE])
+{
+    snprintf(path, RS_MAP_FILES_PATH_SIZE, "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, facts->pid, facts->start,
+             facts->start + facts->length);
+    return path;
+}
+
 void rs_root_release(struct rs_root *root)
 {
     if (root && root->is_private) {
@@ -128,73 +130,4 @@ void rs_live_drop_roots(struct rs_objects *objects, uint64_t now)
         free(root);
         objects->roots.items[i] = objects->roots.items[--objects->roots.count];
     }
-}
-
-static bool pin_through_process(struct rs_object_state *state, const struct rs_mapping_facts *facts)
-{
-    char path[96];
-    if (rs_object_try_file(state, rs_root_fd(state->root), state->public.path))
-        return true;
-    /* These reach deleted files. The first needs privileges; the second serves only the main program. */
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, facts->pid, facts->start,
-             facts->start + facts->length);
-    if (!state->public.identity.build_id.size && !state->public.identity.inode)
-        return false;
-    if (rs_object_try_file(state, -1, path))
-        return true;
-    snprintf(path, sizeof path, "/proc/%" PRIu32 "/exe", facts->pid);
-    return rs_object_try_file(state, -1, path);
-}
-
-/* The process may be gone, while its container is not. */
-static bool pin_through_other_roots(struct rs_object_state *state)
-{
-    struct rs_objects *objects = state->objects;
-    if (!state->public.identity.build_id.size && !state->public.identity.inode)
-        return false;
-    for (size_t i = objects->roots.count; i--;) {
-        struct rs_root *root = objects->roots.items[i];
-        if (root != state->root && rs_object_try_file(state, root->fd, state->public.path)) {
-            rs_root_release(state->root);
-            state->root = root;
-            root->references++;
-            return true;
-        }
-    }
-    return state->root && rs_object_try_file(state, -1, state->public.path);
-}
-
-/* A descriptor outlasts deletion, but not `cp` over the file. What was written a moment ago may well be again. */
-static void copy_if_fresh(struct rs_object_state *state)
-{
-    const struct stat *stamp = &state->elf->stamp;
-    size_t size = (size_t)stamp->st_size;
-    if (size <= LARGEST_COPY && state->objects->copied + size <= ALL_COPIES &&
-        rs_modified_at(stamp) + FRESH_FOR > rs_clock_read(CLOCK_REALTIME) && rs_elf_keep_copy(state->elf))
-        state->objects->copied += size;
-}
-
-void rs_live_pin(struct rs_object_state *state, const struct rs_mapping_facts *facts)
-{
-    if (atomic_load_explicit(&state->opened, memory_order_acquire))
-        return;
-    pthread_mutex_lock(&state->lock);
-    if (!state->opened) {
-        rs_root_release(state->root);
-        state->root = rs_live_root(state->objects, facts->pid);
-        if (pin_through_process(state, facts) || pin_through_other_roots(state)) {
-            copy_if_fresh(state);
-            atomic_store_explicit(&state->opened, true, memory_order_release);
-        }
-    }
-    pthread_mutex_unlock(&state->lock);
-}
-
-bool rs_live_needs_new_object(struct rs_object_state *state, const struct rs_mapping_facts *facts)
-{
-    if (!atomic_load_explicit(&state->opened, memory_order_acquire))
-        return false;
-    if (state->elf)
-        return rs_elf_has_changed(state->elf);
-    return state->id_from_mapping && facts->time - state->first_mapped > RETRY_INTERVAL;
 }

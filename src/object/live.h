@@ -15,14 +15,12 @@ struct rs_root *rs_private_root(const struct rs_objects *objects, uint32_t pid);
 uint64_t rs_process_start_date(uint32_t pid);
 /* Whether the process that has this pid now is one that a finished recording knows. Any thread. */
 bool rs_process_outlived_recording(const struct rs_objects *objects, uint32_t pid);
+#define RS_MAP_FILES_PATH_SIZE 96
+/* The link in /proc to a mapping's file, which only a privileged user may follow. Returns `path`. Any thread. */
+const char *rs_map_files_path(const struct rs_mapping_facts *facts, char path[RS_MAP_FILES_PATH_SIZE]);
 /* NULL is fine. */
 void rs_root_release(struct rs_root *root);
 /* Closes the roots that nothing has used for a while, so that containers can be unmounted. UINT64_MAX closes all. */
 void rs_live_drop_roots(struct rs_objects *objects, uint64_t now);
-
-/* Opens the object's file, if that is not done, so that deleting or replacing it no longer matters. */
-void rs_live_pin(struct rs_object_state *state, const struct rs_mapping_facts *facts);
-/* Whether a new mapping is better served afresh: the pinned file was overwritten, or an earlier search failed. */
-bool rs_live_needs_new_object(struct rs_object_state *state, const struct rs_mapping_facts *facts);
 
 #endif

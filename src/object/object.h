@@ -82,7 +82,8 @@ struct rs_placement {
 
 /*
  * Finds or adds the object of a mapping. Use the placement's bounds, not the record's: old recorders got the kernel's
- * wrong. No file is touched unless the registry is live. Fails only when out of memory or past the limit of objects.
+ * wrong. Unless the registry is live, a file is touched only to see whether code with no build id is in an archive.
+ * Fails only when out of memory or past the limit of objects.
  */
 int rs_objects_for_mapping(struct rs_objects *objects, const struct rs_mapping_facts *facts,
                            struct rs_placement *placement, struct rs_error *error);
@@ -105,6 +106,9 @@ int rs_objects_for_fork(struct rs_objects *objects, uint32_t parent_pid, uint32_
  */
 void rs_objects_poll(struct rs_objects *objects, uint64_t now);
 
+/* The time on the recording's clock; 0 unless the registry is live, and knows it. */
+uint64_t rs_objects_now(const struct rs_objects *objects);
+
 /* The header that the registry was made with, or an empty one; borrowed. */
 const struct rs_header *rs_objects_header(const struct rs_objects *objects);
 
@@ -119,6 +123,12 @@ struct rs_object *rs_objects_at(const struct rs_objects *objects, uint32_t index
  */
 void rs_object_mark(struct rs_object *object);
 size_t rs_objects_sweep(struct rs_objects *objects);
+/* Whether enough objects have gathered to be worth one. */
+bool rs_objects_want_sweep(const struct rs_objects *objects);
+/* How many sweeps its registry has had. */
+uint64_t rs_object_sweeps(struct rs_object *object);
+/* Whether it is unmarked and no process is likely to map it again: its file is deleted, replaced or a container's. */
+bool rs_object_is_spent(struct rs_object *object);
 
 /* The recorded build id, or else that of the file that stands for the object, which this may open. Size 0: none. */
 struct rs_binary_id rs_object_build_id(struct rs_object *object);

@@ -7,16 +7,20 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "object/archive.h"
 #include "object/debuginfod.h"
 #include "object/files.h"
 #include "object/jit_files.h"
 #include "object/live.h"
 #include "object/naming.h"
+#include "object/pin.h"
+#include "object/zip.h"
 #include "perfdata/header.h"
 
 /* A whole distribution's build maps about a hundredth of this. */
 #define OBJECT_LIMIT (1u << 22)
 #define SEVERAL_IDS UINT64_MAX
+#define FEWEST_FOR_SWEEP 64
 
 void rs_objects_warn(struct rs_objects *objects, const char *format, ...)
 {
@@ -117,6 +121,7 @@ static void free_object(struct rs_objects *objects, struct rs_object_state *stat
         objects->observer.release(objects->observer.context, &state->public);
     if (rs_map_pointer(&objects->by_key, state->key) == state)
         rs_map_remove(&objects->by_key, state->key);
+    rs_pin_forget(state);
     rs_object_close_files(state);
     rs_jit_files_free(state);
     rs_root_release(state->root);
@@ -134,6 +139,8 @@ void rs_objects_free(struct rs_objects *objects)
     rs_vector_free(&objects->roots);
     rs_vector_free(&objects->all);
     rs_map_free(&objects->by_key);
+    rs_map_free(&objects->by_build_id);
+    rs_map_free(&objects->doubtful);
     rs_map_free(&objects->header_ids);
     rs_map_free(&objects->by_path);
     rs_map_free(&objects->jit_by_pid);
@@ -297,6 +304,7 @@ static int find_or_add(struct rs_objects *objects, const struct rs_object *draft
         return rs_fail_memory(error);
     }
     entry->pointer = state;
+    objects->added++;
     *found = objects->all.items[index] = state;
     return 0;
 }
@@ -322,6 +330,25 @@ static struct rs_object *find_kernel(const struct rs_objects *objects)
     return NULL;
 }
 
+/* An archive has no build id, and is looked into only until it has been seen to be some other file. */
+static bool may_be_in_archive(struct rs_objects *objects, const struct rs_object *draft)
+{
+    const struct rs_object_state *known = draft->identity.build_id.size ? NULL : find_object(objects, draft);
+    if (draft->identity.build_id.size || (known && known->code_length) || strstr(draft->path, RS_ZIP_MARK))
+        return false;
+    return !index_header_ids(objects) || !rs_map_find(&objects->header_ids, rs_hash_text(draft->path));
+}
+
+static void note_code(struct rs_object_state *state, const struct rs_mapping_facts *facts)
+{
+    if (state->code_length)
+        return;
+    pthread_mutex_lock(&state->lock);
+    state->code_offset = facts->page_offset;
+    state->code_length = facts->length;
+    pthread_mutex_unlock(&state->lock);
+}
+
 int rs_objects_for_mapping(struct rs_objects *objects, const struct rs_mapping_facts *facts,
                            struct rs_placement *placement, struct rs_error *error)
 {
@@ -332,14 +359,21 @@ int rs_objects_for_mapping(struct rs_objects *objects, const struct rs_mapping_f
     if (role == RS_MAPPING_TRAMPOLINE || role == RS_MAPPING_IGNORED)
         return 0;
     int result = role == RS_MAPPING_JITDUMP ? add_jitdump(objects, facts, error) : 0;
-    bool pins = objects->options.live && draft.object.kind == RS_OBJECT_FILE && facts->executable;
-    struct rs_object_state *state = pins ? find_object(objects, &draft.object) : NULL;
-    if (state && rs_live_needs_new_object(state, facts))
-        state->retired = true;
+    bool is_code = draft.object.kind == RS_OBJECT_FILE && facts->executable, pins = is_code && objects->options.live;
+    struct rs_mapping_facts member;
+    char member_path[PATH_MAX];
+    if (is_code && may_be_in_archive(objects, &draft.object) &&
+        rs_archive_member_of(objects, facts, &member, member_path))
+        return rs_objects_for_mapping(objects, &member, placement, error);
+    if (pins)
+        rs_pin_review(objects, find_object(objects, &draft.object), facts);
+    struct rs_object_state *state;
     if (result < 0 || (result = find_or_add(objects, &draft.object, facts, &state, error)) < 0)
         return result;
+    if (is_code)
+        note_code(state, facts);
     if (pins)
-        rs_live_pin(state, facts);
+        rs_pin(state, facts);
     placement->object = &state->public;
     return 0;
 }
@@ -413,6 +447,12 @@ void rs_objects_poll(struct rs_objects *objects, uint64_t now)
     rs_live_drop_roots(objects, now);
 }
 
+uint64_t rs_objects_now(const struct rs_objects *objects)
+{
+    uint64_t clock_to_date = objects->clock_to_date;
+    return objects->options.live && clock_to_date ? rs_clock_read(CLOCK_REALTIME) - clock_to_date : 0;
+}
+
 const struct rs_header *rs_objects_header(const struct rs_objects *objects)
 {
     return objects->options.header;
@@ -426,6 +466,16 @@ uint32_t rs_objects_count(const struct rs_objects *objects)
 struct rs_object *rs_objects_at(const struct rs_objects *objects, uint32_t index)
 {
     return index < objects->all.count && objects->all.items[index] ? &objects->all.items[index]->public : NULL;
+}
+
+uint64_t rs_object_sweeps(struct rs_object *object)
+{
+    return rs_object_state(object)->objects->sweeps;
+}
+
+bool rs_objects_want_sweep(const struct rs_objects *objects)
+{
+    return objects->added >= RS_MAX(objects->kept / 2, FEWEST_FOR_SWEEP);
 }
 
 void rs_object_mark(struct rs_object *object)
@@ -463,5 +513,8 @@ size_t rs_objects_sweep(struct rs_objects *objects)
             freed++;
         }
     }
+    objects->sweeps++;
+    objects->kept += objects->added - freed;
+    objects->added = 0;
     return freed;
 }

@@ -5,8 +5,10 @@
 #include <zlib.h>
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "object/debuginfod.h"
 #include "object/files.h"
+#include "object/naming.h"
 #include "object/safe_open.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
@@ -33,6 +35,9 @@ static struct rs_elf *keep_if(struct rs_elf *elf, rs_elf_test *test, const void 
 static struct rs_elf *open_in(int root, const char *path)
 {
     int fd = rs_safe_open(root, path, 0, NULL);
+    /* What has no path of ours would have to stay open. */
+    if (fd >= 0 && root >= 0 && rs_descriptor_is_scarce(fd))
+        rs_file_close(&fd);
     return fd < 0 ? NULL : rs_elf_adopt(fd, root < 0 ? path : NULL, NULL);
 }
 
@@ -63,14 +68,7 @@ struct rs_elf *rs_search_path(const struct rs_search *search, rs_elf_test *test,
 /* A debug file has the binary's build id and none of its code; perf's cache may hold a stripped binary. */
 static bool has_code(const struct rs_elf *candidate, const void *id)
 {
-    bool has_sections = false;
-    for (size_t i = 0; i < candidate->sections.count; i++) {
-        const struct rs_elf_section *section = &candidate->sections.items[i];
-        has_sections |= (section->flags & SHF_EXECINSTR) != 0;
-        if (section->flags & SHF_EXECINSTR && section->type != SHT_NOBITS)
-            return rs_elf_has_build_id(candidate, id);
-    }
-    return !has_sections && rs_elf_has_build_id(candidate, id);
+    return rs_elf_has_code(candidate) && rs_elf_has_build_id(candidate, id);
 }
 
 static bool has_names(const struct rs_elf *candidate)
@@ -134,7 +132,7 @@ static bool has_checksum(const struct rs_elf *elf, uint32_t expected)
 {
     uint8_t block[16 * RS_KIB];
     uLong checksum = crc32(0, NULL, 0);
-    uint64_t size = (uint64_t)elf->stamp.st_size;
+    uint64_t size = elf->size;
     for (uint64_t at = 0; at < size && size < RS_ELF_SECTION_LIMIT; at += sizeof block) {
         size_t count = (size_t)RS_MIN(sizeof block, size - at);
         if (!rs_elf_read(elf, at, block, count))
@@ -201,6 +199,29 @@ struct rs_elf *rs_search_debug_file(const struct rs_search *search, const struct
     if (!rs_elf_has_dwarf(elf))
         elf = better_of(elf, search_servers(search, id, RS_FILE_DEBUG, has_names_and_id));
     return elf;
+}
+
+struct rs_elf *rs_search_debug_file_alone(const struct rs_search *search, const struct rs_binary_id *id)
+{
+    /* Only the binary has the link, so these are the names that links mostly have. */
+    static const char *const places[][3] = {{"", "", ".debug"},     {"", "/.debug", ".debug"},
+                                            {"", "/.debug", ""},    {DEBUG_FOLDER, "", ".debug"},
+                                            {DEBUG_FOLDER, "", ""}, {"", "", ""}};
+    if (!id->size)
+        return NULL;
+    struct rs_binary_id exact = without_padding(*id);
+    struct rs_elf *elf = search_folders(search, &exact, RS_FILE_DEBUG, has_names_and_id);
+    int folder = rs_folder_length(search->path);
+    const char *name = search->path + folder;
+    int length = (int)rs_path_length_undeleted(name);
+    for (size_t i = 0; !elf && i < RS_COUNT_OF(places); i++) {
+        elf = rs_search_path(search, has_names_and_id, id, "%s%.*s%s%.*s%s", places[i][0], folder, search->path,
+                             places[i][1], length, name, places[i][2]);
+        /* --symfs may be flat. */
+        if (!elf && search->objects->options.symfs && !places[i][0][0] && !places[i][1][0])
+            elf = rs_search_path(search, has_names_and_id, id, "%.*s%s", length, name, places[i][2]);
+    }
+    return elf ? elf : search_servers(search, &exact, RS_FILE_DEBUG, has_names_and_id);
 }
 
 /* Both sections hold a path and an id. DWARF 5's has a version before them, and its id is in no note. */

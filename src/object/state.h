@@ -31,15 +31,22 @@ struct rs_object_state {
     /* These belong to the registry's thread. */
     uint64_t key;
     bool marked;
-    bool retired;         /* it stands for code that is gone, and no new mapping gets it */
-    bool id_from_mapping; /* the kernel gave its build id; otherwise the inode tells it from others */
+    bool retired;             /* it stands for code that is gone, and no new mapping gets it */
+    uint32_t last_copied_pid; /* the last try to copy its file from a process, and when that was mapped */
+    uint64_t last_copied;
+    uint64_t doubtful_until; /* up to this time, what was mapped may not have been the file that we got */
+    bool id_from_mapping;    /* the kernel gave its build id; otherwise the inode tells it from others */
 
-    pthread_mutex_t lock;  /* guards the rest, until `opened` or `frames_read` is set for its part */
-    uint64_t first_mapped; /* on the recording's clock; 0 when unknown */
-    bool contested;        /* other files had this path, so a build id listed by path proves nothing */
-    struct rs_root *root;  /* NULL: our own */
-    char *problem;         /* why there is no file */
-    atomic_bool opened;    /* the search is over, and `elf` is final */
+    atomic_bool is_disowned; /* that doubt has grown, and the file is to name nothing */
+    bool has_recorded_names; /* the recorder read its file; set before any other thread has the object */
+
+    pthread_mutex_t lock;              /* guards the rest, until `opened` or `frames_read` is set for its part */
+    uint64_t first_mapped;             /* on the recording's clock; 0 when unknown */
+    uint64_t code_offset, code_length; /* of its first mapping of code */
+    bool contested;                    /* other files had this path, so a build id listed by path proves nothing */
+    struct rs_root *root;              /* NULL: our own */
+    char *problem;                     /* why there is no file */
+    atomic_bool opened;                /* the search is over, and `elf` is final */
     struct rs_elf *elf;
     bool debug_sought;
     struct rs_elf *debug;
@@ -76,7 +83,11 @@ struct rs_objects {
     size_t header_ids_indexed;
     RS_VECTOR(struct rs_root *) roots;
     struct rs_root own_root;
-    size_t copied; /* bytes of files that objects keep in memory */
+    struct rs_elf_holdings pinned;
+    struct rs_map by_build_id; /* live: the newest object that has a file with it */
+    struct rs_map doubtful;    /* live, by path and process: the newest with a `doubtful_until` */
+    uint64_t sweeps;
+    size_t kept, added; /* objects that the last sweep left, and those since */
 
     /* The date less the recording's clock, in nanoseconds; 0 when unknown. */
     _Atomic uint64_t clock_to_date;
@@ -107,6 +118,12 @@ static inline int rs_root_fd(const struct rs_root *root)
 static inline uint64_t rs_modified_at(const struct stat *status)
 {
     return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+}
+
+/* Of the inode, which nobody can set back. */
+static inline uint64_t rs_changed_at(const struct stat *status)
+{
+    return (uint64_t)status->st_ctim.tv_sec * 1000000000 + (uint64_t)status->st_ctim.tv_nsec;
 }
 
 /* Any thread. */

@@ -93,6 +93,7 @@ void rs_header_set_clock(struct rs_header *header, int clock_id)
     clock_getres(clock_id, &resolution);
     header->clock.id = (uint32_t)clock_id;
     header->clock.resolution = (uint64_t)resolution.tv_sec * RS_SECOND + (uint64_t)resolution.tv_nsec;
-    header->clock.wall_time = rs_clock_read(CLOCK_REALTIME);
+    /* In this order a delay makes no file seem to have been written after it was mapped. */
     header->clock.time = rs_clock_read(clock_id);
+    header->clock.wall_time = rs_clock_read(CLOCK_REALTIME);
 }

@@ -11,6 +11,8 @@
 #include "base/string_table.h"
 #include "object/object.h"
 #include "perfdata/header.h"
+#include "process/moved_text.h"
+#include "process/unmapped.h"
 
 /* A thread runs on in the kernel after its EXIT record, and is sampled there. */
 #define EXIT_GRACE (2 * RS_SECOND)
@@ -27,6 +29,8 @@ struct process {
     int32_t pid;
     uint64_t birth;
     const struct rs_space *space;
+    struct rs_moved_text text;
+    struct rs_unmapped unmapped;
     const struct rs_thread *main_thread; /* held; NULL until it has a name */
     uint32_t threads;
     LIST_HEAD(, member) living;
@@ -79,6 +83,7 @@ static void leave_process(struct rs_machine *machine, struct member *member)
     if (rs_map_pointer(&machine->processes, (uint32_t)process->pid) == process)
         rs_map_remove(&machine->processes, (uint32_t)process->pid);
     rs_space_release(process->space);
+    rs_unmapped_reset(&process->unmapped);
     rs_thread_release(process->main_thread);
     free(process);
 }
@@ -244,6 +249,8 @@ static bool apply_comm(struct rs_machine *machine, const struct rs_record *recor
             return false;
         rs_space_release(member->process->space);
         member->process->space = NULL;
+        member->process->text = (struct rs_moved_text){0};
+        rs_unmapped_reset(&member->process->unmapped);
         rs_objects_end_process(machine->objects, record->comm.pid, record->sample_id.time, true);
     }
     return true;
@@ -287,6 +294,7 @@ static int apply_fork(struct rs_machine *machine, const struct rs_record *record
     same = same && describes && !same->exit_serial ? same : NULL;
 
     const struct rs_space *space = inherits ? rs_space_hold(origin->space) : NULL;
+    struct rs_moved_text text = inherits ? origin->text : (struct rs_moved_text){0};
     struct member *child = add_member(machine, (int32_t)task->pid, (int32_t)task->tid, comm, new_process, same);
     if (!child) {
         rs_space_release(space);
@@ -295,6 +303,7 @@ static int apply_fork(struct rs_machine *machine, const struct rs_record *record
     if (!new_process)
         return 0;
     child->process->space = space;
+    child->process->text = text;
     rs_objects_end_process(machine->objects, task->pid, record->sample_id.time, false);
     return space ? own_jit_code(machine, child->process, record, error) : 0;
 }
@@ -370,6 +379,16 @@ struct rs_mapping_facts rs_mapping_facts_of(const struct rs_record *record)
     };
 }
 
+static bool map_in_process(struct rs_machine *machine, struct process *process, const struct rs_mapping_facts *facts,
+                           const struct rs_mapping *mapping)
+{
+    struct rs_mapping moved;
+    bool is_moved = rs_moved_text_follow(&process->text, process->space, facts, mapping, &moved);
+    return rs_space_map(&process->space, mapping, ++machine->last_serial) &&
+           (!is_moved || rs_space_map(&process->space, &moved, ++machine->last_serial)) &&
+           rs_unmapped_follow(&process->unmapped, machine->objects, facts, &process->space, &machine->last_serial);
+}
+
 static int apply_mmap(struct rs_machine *machine, const struct rs_record *record, struct rs_error *error)
 {
     unsigned cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
@@ -388,8 +407,7 @@ static int apply_mmap(struct rs_machine *machine, const struct rs_record *record
     /* The kernel reports an exec that gains privileges as an exit, and then goes on with the new mappings. */
     if (member && facts.time)
         revive(member);
-    return member && rs_space_map(&member->process->space, &mapping, ++machine->last_serial) ? 0
-                                                                                             : rs_fail_memory(error);
+    return member && map_in_process(machine, member->process, &facts, &mapping) ? 0 : rs_fail_memory(error);
 }
 
 static int apply_ksymbol(struct rs_machine *machine, const struct rs_ksymbol_record *symbol, struct rs_error *error)
@@ -500,27 +518,13 @@ const char *rs_machine_cgroup(const struct rs_machine *machine, uint64_t id)
     return rs_map_pointer(&machine->cgroups, id);
 }
 
-static void mark_space(const struct rs_space *space)
-{
-    for (const struct rs_mapping *at = rs_space_next(space, 0); at; at = rs_space_next(space, at->end))
-        rs_object_mark(at->object);
-}
-
-static int mark_task(void *context, const struct rs_task *task, bool exited RS_UNUSED)
-{
-    struct rs_map *marked = context;
-    if (!rs_map_find(marked, rs_space_serial(task->user))) {
-        mark_space(task->user);
-        /* Out of memory, a space is only marked again. */
-        RS_UNUSED const struct rs_map_entry *entry = rs_map_insert(marked, rs_space_serial(task->user));
-    }
-    return 0;
-}
-
 void rs_machine_mark(const struct rs_machine *machine)
 {
-    struct rs_map marked = {0};
-    mark_space(machine->kernel);
-    rs_machine_visit(machine, mark_task, &marked);
-    rs_map_free(&marked);
+    rs_space_mark(machine->kernel);
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&machine->members, entry));) {
+        const struct process *process = ((const struct member *)entry->pointer)->process;
+        rs_space_mark(process->space);
+        if (process->text.covered.object)
+            rs_object_mark(process->text.covered.object);
+    }
 }

@@ -4,11 +4,14 @@
 
 #include <stdlib.h>
 
+#include "object/object.h"
+
 struct node {
     struct node *child[2];
     struct rs_mapping mapping;
     uint32_t references;
-    int height;
+    int16_t height;
+    uint16_t sweep; /* the last that it was marked for, or 0. Each sweep visits every node, so it may wrap. */
 };
 
 struct rs_space {
@@ -48,7 +51,8 @@ static struct node *make(const struct rs_mapping *mapping, int side, struct node
         *failed = true;
         return NULL;
     }
-    *node = (struct node){.mapping = *mapping, .references = 1, .height = RS_MAX(height(near), height(far)) + 1};
+    *node =
+        (struct node){.mapping = *mapping, .references = 1, .height = (int16_t)(RS_MAX(height(near), height(far)) + 1)};
     node->child[side] = near;
     node->child[!side] = far;
     return node;
@@ -150,6 +154,26 @@ void rs_space_release(const struct rs_space *space)
         return;
     release(owned->root);
     free(owned);
+}
+
+static void mark(struct node *node, uint16_t sweep)
+{
+    for (; node && node->sweep != sweep; node = node->child[1]) {
+        node->sweep = sweep;
+        rs_object_mark(node->mapping.object);
+        mark(node->child[0], sweep);
+    }
+}
+
+void rs_space_mark(const struct rs_space *space)
+{
+    if (space && space->root)
+        mark(space->root, (uint16_t)(rs_object_sweeps(space->root->mapping.object) % UINT16_MAX + 1));
+}
+
+size_t rs_space_own_bytes(const struct rs_space *space)
+{
+    return space ? sizeof *space + (size_t)height(space->root) * sizeof(struct node) : 0;
 }
 
 static void replace(struct node **tree, struct node *changed)

@@ -33,6 +33,14 @@ const struct rs_space *rs_space_hold(const struct rs_space *space);
 void rs_space_release(const struct rs_space *space);
 
 /*
+ * Marks its objects for the next rs_objects_sweep. What spaces share is visited once, so marking all the versions of a
+ * space takes as long as their memory is large. Every space that is held must be marked.
+ */
+void rs_space_mark(const struct rs_space *space);
+/* About how much memory it does not share with the version before it. */
+size_t rs_space_own_bytes(const struct rs_space *space);
+
+/*
  * Replaces the reference in *space with one to a space where `mapping` covers whatever was in its range; a mapping with
  * no object just clears the range. False when out of memory, with *space unchanged.
  */

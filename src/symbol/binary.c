@@ -19,7 +19,7 @@ struct rs_binary {
 /* A stripped copy has the same build id as the whole one, but not the same size. */
 static uint64_t key_of(const struct rs_elf *elf, const struct rs_elf *debug)
 {
-    uint64_t sizes = rs_hash_pair((uint64_t)elf->stamp.st_size, debug ? (uint64_t)debug->stamp.st_size : 0);
+    uint64_t sizes = rs_hash_pair(elf->size, debug ? debug->size : 0);
     return rs_hash_bytes(elf->build_id.bytes, sizeof elf->build_id.bytes, sizes);
 }
 
@@ -47,7 +47,7 @@ struct rs_binary *rs_binary_acquire(struct rs_binaries *binaries, struct rs_elf 
 {
     pthread_mutex_lock(&binaries->lock);
     struct rs_binary *binary = rs_map_pointer(&binaries->by_contents, key_of(elf, debug));
-    if (!binary || !rs_binary_is_of(binary, elf) || rs_elf_has_changed(binary->elf))
+    if (!binary || !rs_binary_is_of(binary, elf) || rs_elf_is_lost(binary->elf))
         binary = new_binary(binaries, elf, debug);
     if (binary)
         binary->references++;
@@ -130,7 +130,7 @@ const char *rs_binary_problem(struct rs_binary *binary)
 {
     pthread_mutex_lock(&binary->lock);
     const char *problem = binary->dwarf ? rs_dwarf_problem(binary->dwarf) : NULL;
-    if ((problem || binary->unreadable) && rs_elf_has_changed(binary->elf))
+    if ((problem || binary->unreadable) && rs_elf_is_lost(binary->elf))
         problem = "it was overwritten while its names were being read";
     else if (binary->unreadable)
         problem = "its symbols are damaged, or memory ran out";

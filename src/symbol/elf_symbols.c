@@ -72,12 +72,25 @@ static bool is_marker(const char *name)
     return !name[0] || name[0] == '$' || !strncmp(name, ".L", 2) || !strncmp(name, ".annobin_", 9);
 }
 
+/* NULL for a symbol that is undefined, absolute or the like. */
+static const struct rs_elf_section *section_of(const struct rs_elf *elf, const struct rs_elf_symbol *symbol)
+{
+    if (!symbol->section || symbol->section >= SHN_LORESERVE)
+        return NULL;
+    if (!elf->has_no_section_headers)
+        return symbol->section < elf->sections.count ? &elf->sections.items[symbol->section] : NULL;
+    for (size_t i = 0; i < elf->sections.count; i++)
+        if (symbol->value - elf->sections.items[i].address < elf->sections.items[i].size)
+            return &elf->sections.items[i];
+    return NULL;
+}
+
 static bool add_symbol(const struct rs_elf *elf, struct rs_elf_symbol symbol, bool is_complete,
                        struct rs_symbol_table *table)
 {
-    if (!symbol.section || symbol.section >= RS_MIN(elf->sections.count, SHN_LORESERVE) || is_marker(symbol.name))
+    const struct rs_elf_section *section = section_of(elf, &symbol);
+    if (!section || is_marker(symbol.name))
         return true;
-    const struct rs_elf_section *section = &elf->sections.items[symbol.section];
     bool is_function = symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
     bool is_code = (section->flags & SHF_EXECINSTR) != 0;
     if (!(section->flags & SHF_ALLOC) || !(is_function || symbol.type == STT_OBJECT || symbol.type == STT_NOTYPE))

@@ -184,8 +184,9 @@ bool rs_stored_names_match(const struct rs_stored_names *names, const struct rs_
         entry = rs_map_find(&names->by_key, key_of(object, true));
     size_t seen = 0;
     for (size_t next = entry ? (size_t)entry->value : 0; next; next = names->objects.items[next - 1].same_key) {
+        /* Those with one build id are the same code, so some of them are as good as far as they go. */
         if (++seen > RS_HISTORY_LIMIT) {
-            matches->count = 0;
+            matches->count = id_from_mapping ? matches->count : 0;
             break;
         }
         if (stands_for(object, id_from_mapping, &names->objects.items[next - 1]) &&

@@ -14,6 +14,7 @@
 struct usage {
     struct rs_used_offsets used; /* under the builder's lock */
     size_t taken;                /* so many offsets have been looked up, or are being */
+    size_t position;             /* in `all` */
     bool busy;
     struct rs_index seen; /* the adding thread's own */
 };
@@ -21,6 +22,7 @@ struct usage {
 struct rs_names_builder {
     struct rs_symbolizer *symbolizer;
     RS_VECTOR(struct usage *) by_index; /* the adding thread's own */
+    struct rs_names_encoder *encoder;   /* likewise; it has the objects that were let go */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -98,7 +100,8 @@ static void *work(void *context)
 struct rs_names_builder *rs_names_builder_new(struct rs_symbolizer *symbolizer, bool background, struct rs_error *error)
 {
     struct rs_names_builder *builder = calloc(1, sizeof *builder);
-    if (!builder) {
+    if (!builder || !(builder->encoder = rs_names_encoder_new())) {
+        free(builder);
         rs_fail_memory(error);
         return NULL;
     }
@@ -114,6 +117,13 @@ struct rs_names_builder *rs_names_builder_new(struct rs_symbolizer *symbolizer, 
     return builder;
 }
 
+static void free_usage(struct usage *usage)
+{
+    rs_vector_free(&usage->used.offsets);
+    rs_index_free(&usage->seen);
+    free(usage);
+}
+
 void rs_names_builder_free(struct rs_names_builder *builder)
 {
     if (!builder)
@@ -124,12 +134,9 @@ void rs_names_builder_free(struct rs_names_builder *builder)
     pthread_mutex_unlock(&builder->lock);
     if (builder->has_thread)
         pthread_join(builder->thread, NULL);
-    for (size_t i = 0; i < builder->all.count; i++) {
-        struct usage *usage = usage_at(builder, i);
-        rs_vector_free(&usage->used.offsets);
-        rs_index_free(&usage->seen);
-        free(usage);
-    }
+    for (size_t i = 0; i < builder->all.count; i++)
+        free_usage(usage_at(builder, i));
+    rs_names_encoder_free(builder->encoder);
     rs_vector_free(&builder->all);
     rs_vector_free(&builder->by_index);
     pthread_cond_destroy(&builder->changed);
@@ -149,6 +156,7 @@ static struct usage *add_usage(struct rs_names_builder *builder, struct rs_objec
         return NULL;
     }
     usage->used.object = object;
+    usage->position = builder->all.count - 1;
     return builder->by_index.items[object->index] = usage;
 }
 
@@ -194,6 +202,27 @@ static bool sort_offsets(struct usage *usage)
     return good;
 }
 
+bool rs_names_builder_let_go(struct rs_names_builder *builder, struct rs_object *object)
+{
+    struct usage *usage = object->index < builder->by_index.count ? builder->by_index.items[object->index] : NULL;
+    if (!usage)
+        return true;
+    pthread_mutex_lock(&builder->lock);
+    bool is_done = !usage->busy && (!builder->has_thread || usage->taken == usage->used.offsets.count);
+    if (is_done) {
+        builder->all.items[usage->position] = builder->all.items[--builder->all.count];
+        usage_at(builder, usage->position)->position = usage->position;
+    }
+    pthread_mutex_unlock(&builder->lock);
+    if (!is_done)
+        return false;
+    rs_vector_sort(&usage->used.offsets, by_value);
+    rs_names_encoder_keep(builder->encoder, builder->symbolizer, &usage->used);
+    builder->by_index.items[object->index] = NULL;
+    free_usage(usage);
+    return true;
+}
+
 int rs_names_builder_write(struct rs_names_builder *builder, uint64_t since, struct rs_buffer *section,
                            struct rs_error *error)
 {
@@ -211,5 +240,6 @@ int rs_names_builder_write(struct rs_names_builder *builder, uint64_t since, str
     for (size_t i = 0; i < builder->all.count; i++)
         if (builder->all.items[i]->object->kind == RS_OBJECT_JIT)
             rs_jit_files_poll(rs_object_state(builder->all.items[i]->object));
-    return rs_names_encode(builder->symbolizer, builder->all.items, builder->all.count, since, section, error);
+    return rs_names_encode(builder->encoder, builder->symbolizer, builder->all.items, builder->all.count, since,
+                           section, error);
 }

@@ -98,7 +98,7 @@ static void put_object(struct rs_names_encoder *encoder, struct rs_symbolizer *s
     encoder->symbolizer = symbolizer;
     encoder->object_count++;
     pthread_mutex_lock(&rs_object_names(object)->lock);
-    for (size_t i = 0; i < used->offsets.count; i++)
+    for (size_t i = 0; i < used->offsets.count && !state->is_disowned; i++)
         put_offset(encoder, object, used->offsets.items[i]);
     pthread_mutex_unlock(&rs_object_names(object)->lock);
 
@@ -186,16 +186,24 @@ int rs_names_encoder_finish(struct rs_names_encoder *encoder, struct rs_buffer *
     return !result && section->failed ? rs_fail_memory(error) : result;
 }
 
-int rs_names_encode(struct rs_symbolizer *symbolizer, struct rs_used_offsets *const *used, size_t count, uint64_t since,
-                    struct rs_buffer *section, struct rs_error *error)
+void rs_names_encoder_keep(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,
+                           const struct rs_used_offsets *used)
 {
-    struct rs_names_encoder *encoder = rs_names_encoder_new();
-    if (!encoder)
-        return rs_fail_memory(error);
+    put_object(encoder, symbolizer, used);
+    rs_map_free(&encoder->numbers);
+}
+
+int rs_names_encode(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,
+                    struct rs_used_offsets *const *used, size_t count, uint64_t since, struct rs_buffer *section,
+                    struct rs_error *error)
+{
+    size_t kept_size = encoder->objects.size, kept_count = encoder->object_count;
     encoder->since = since;
     for (size_t i = 0; i < count; i++)
         put_object(encoder, symbolizer, used[i]);
     int result = rs_names_encoder_finish(encoder, section, error);
-    rs_names_encoder_free(encoder);
+    encoder->objects.size = kept_size;
+    encoder->object_count = kept_count;
+    rs_map_free(&encoder->numbers);
     return result;
 }

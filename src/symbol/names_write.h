@@ -12,10 +12,6 @@ struct rs_used_offsets {
     RS_VECTOR(uint64_t) offsets;
 };
 
-/* Appends a section. Each object's offsets are sorted and distinct. Any thread. */
-int rs_names_encode(struct rs_symbolizer *symbolizer, struct rs_used_offsets *const *used, size_t count, uint64_t since,
-                    struct rs_buffer *section, struct rs_error *error);
-
 /* Makes one section from the objects of several symbolizers. One thread at a time. */
 struct rs_names_encoder;
 
@@ -34,5 +30,13 @@ void rs_names_encoder_free(struct rs_names_encoder *encoder);
 void rs_names_encoder_add(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,
                           const struct rs_used_offsets *used, const struct rs_names_alias *alias);
 int rs_names_encoder_finish(struct rs_names_encoder *encoder, struct rs_buffer *section, struct rs_error *error);
+
+/* For a recorder, whose objects are stored as they are. Each object's offsets are sorted and distinct. */
+void rs_names_encoder_keep(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,
+                           const struct rs_used_offsets *used);
+/* Appends a section of those that were kept and of these, which are not. */
+int rs_names_encode(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,
+                    struct rs_used_offsets *const *used, size_t count, uint64_t since, struct rs_buffer *section,
+                    struct rs_error *error);
 
 #endif

@@ -55,7 +55,9 @@ static bool describe_from_file(struct rs_symbolizer *symbolizer, struct rs_objec
     struct rs_object_names *names = rs_object_names(object);
     struct rs_elf *elf = rs_object_elf(object);
     uint64_t address = offset - object->base;
-    if (!elf || (object->kind == RS_OBJECT_MODULE ? elf->type != ET_REL : !rs_elf_address_of(elf, offset, &address)))
+    if (elf && (object->kind == RS_OBJECT_MODULE ? elf->type != ET_REL : !rs_elf_address_of(elf, offset, &address)))
+        return true;
+    if (rs_object_state(object)->is_disowned || (!elf && !(elf = rs_object_debug_elf_alone(object, offset, &address))))
         return true;
     if (names->binary && !rs_binary_is_of(names->binary, elf)) { /* a pipe's late build id chose another file */
         rs_binary_release(&symbolizer->binaries, names->binary);
@@ -121,6 +123,14 @@ static int worth(const struct rs_answer *answer, bool with_source)
     return answer->synthetic ? 1 : with_source && !answer->frames[0].file ? 2 : 3;
 }
 
+/* With no build id, a file is known by its inode and dates, unless the recorder has seen those mislead. */
+static bool may_be_there(struct rs_object *object)
+{
+    const char *recorded = rs_object_names(object)->stored.items[0]->problem;
+    return object->kind == RS_OBJECT_FILE && object->identity.inode &&
+           !(recorded && strstr(recorded, RS_PROBLEM_REPLACED));
+}
+
 /* Whether files may add to what the recording itself says: debug information may have been installed since. */
 static bool may_look_outside(const struct rs_symbolizer *symbolizer, struct rs_object *object, int worth_so_far)
 {
@@ -128,7 +138,8 @@ static bool may_look_outside(const struct rs_symbolizer *symbolizer, struct rs_o
     bool is_stored = rs_object_names(object)->stored.count > 0;
     if (object->kind == RS_OBJECT_JIT)
         return !worth_so_far;
-    if (object->changes || (is_stored && !object->identity.build_id.size && !options->symfs && !options->kallsyms))
+    if (object->changes || (is_stored && !object->identity.build_id.size && !options->symfs && !options->kallsyms &&
+                            !may_be_there(object)))
         return false;
     if (object->kind == RS_OBJECT_KERNEL || object->kind == RS_OBJECT_MODULE)
         return !worth_so_far || (worth_so_far < 3 && (options->vmlinux || options->debuginfod));
@@ -171,12 +182,17 @@ static const char *file_problem(struct rs_object *object)
 {
     struct rs_object_names *names = rs_object_names(object);
     const struct rs_object_state *state = rs_object_state(object);
+    if (state->is_disowned)
+        return RS_PROBLEM_REPLACED ", or may have been; link it with --build-id";
     if (!names->binary || !state->elf)
         return names->has_unnamed && state->opened && !state->elf ? state->problem : NULL;
     const char *problem = rs_binary_problem(names->binary);
     if (problem || !names->has_unnamed || rs_elf_has_dwarf(state->elf) ||
         rs_elf_has_all_symbols(state->elf, state->debug))
         return problem;
+    if (!state->elf->stamp.st_ino && object->kind == RS_OBJECT_FILE)
+        return "it was deleted, and the process holds only its exported symbols; pass --symfs with a folder that has "
+               "the recorded file, or --debuginfod";
     return object->kind == RS_OBJECT_VDSO ? "the kernel keeps only its exported symbols"
                                           : "it is stripped; install its debug package, or pass --debuginfod";
 }
@@ -195,7 +211,9 @@ static const char *module_problem(struct rs_symbolizer *symbolizer, struct rs_ob
 static const char *problem_of(struct rs_symbolizer *symbolizer, struct rs_object *object)
 {
     const struct rs_object_names *names = rs_object_names(object);
-    if (names->stored.count && !names->improved) {
+    /* A file that the recorder lacked, and that is at hand now, speaks for itself. */
+    bool is_back = names->binary && names->stored.count && !rs_object_state(object)->has_recorded_names;
+    if (names->stored.count && !names->improved && !is_back) {
         const char *recorded = names->stored.items[names->stored.count - 1]->problem;
         if (recorded || !names->has_unnamed || names->jit)
             return recorded;

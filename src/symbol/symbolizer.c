@@ -52,6 +52,8 @@ static bool find_stored_names(const struct rs_symbolizer *symbolizer, struct rs_
         object->identity.build_id = stored->items[0]->object.identity.build_id;
         state->contested = false;
     }
+    for (size_t i = 0; i < stored->count; i++)
+        state->has_recorded_names |= stored->items[i]->entry_count > 0;
     object->changes |= stored->count > 1 && !state->id_from_mapping;
     return true;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Symbol tables, procedure linkage tables, compressed sections and DWARF. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "fuzz.h"
 #include "symbol/binary.h"
 
@@ -9,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!elf)
         return 0;
     /* Paths in the input are looked up under a root that is no folder, and lead nowhere. */
-    struct rs_search search = {rs_objects_new(NULL, NULL), elf->fd, "/program"};
+    struct rs_search search = {rs_objects_new(NULL, NULL), open("/dev/null", O_PATH | O_CLOEXEC), "/program"};
     struct rs_binaries binaries = {PTHREAD_MUTEX_INITIALIZER};
     struct rs_binary *binary = rs_binary_acquire(&binaries, elf, NULL);
     for (size_t i = 0; binary && search.objects && i < RS_MIN(elf->sections.count, 40); i++) {
@@ -25,5 +28,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     rs_map_free(&binaries.by_contents);
     rs_objects_free(search.objects);
     rs_elf_release(elf);
+    close(search.root);
     return 0;
 }
