@@ -1,4 +1,4 @@
-"""Runs a flight recorder over constant process churn while taking snapshots, and checks that it does not grow."""
+"""Runs a flight recorder over each kind of churn while taking snapshots, and checks that it does not grow."""
 
 import argparse
 import json
@@ -24,6 +24,28 @@ while :; do
     sleep 0.01
 done
 """
+
+
+@dataclass(frozen=True)
+class Case:
+    workload: str  # in tests/workloads
+    command: list[str]
+    longest: float = 60  # seconds
+    slack_kib: int = 1024
+    watched_by_top: bool = False
+
+
+def jit_case(form: str, addresses: str) -> Case:
+    """Some 20,000 new functions a second. Their tables are rebuilt as they go, so memory swings."""
+    return Case("jit_steps.c", ["./jit_steps", form, "anon", "+lasting", f"{addresses}=1000000000"], 60, 16384, True)
+
+
+CASES = {
+    "processes": Case("threads.c", ["sh", "-c", CHURN], float("inf")),
+    "perf-map": jit_case("map", "reuse"),
+    "perf-map-new-addresses": jit_case("map", "fresh"),
+    "jitdump": jit_case("dump", "reuse"),
+}
 
 
 @dataclass(frozen=True)
@@ -71,29 +93,62 @@ def is_flat(what: str, values: list[int], slack: int) -> bool:
     return flat
 
 
+def stop(recorder: subprocess.Popen[bytes]) -> None:
+    children = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()
+    recorder.terminate()
+    recorder.wait()
+    for pid in children:
+        Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
+
+
+def soak_flight(case: Case, seconds: float, count: int, flags: list[str]) -> bool:
+    command = ["flight", "-q", "--dir", "d", "--window", str(WINDOW_SECONDS), "--max-files", "5", *flags]
+    recorder = subprocess.Popen([RINGSIDE, *command, "--", *case.command], stdout=subprocess.DEVNULL)
+    try:
+        time.sleep(2 * WINDOW_SECONDS)
+        readings = soak(recorder.pid, seconds, count)
+        status = json.loads(output(RINGSIDE, "snapshot", "--dir", "d", "--status", "--json"))
+    finally:
+        stop(recorder)
+    kept = len(os.listdir("d"))
+    print(f"{status['snapshots']} snapshots, all read by perf; {kept} kept; {status['lost_samples']} samples lost")
+    return all([is_flat("memory in KiB", [reading.kib for reading in readings], case.slack_kib),
+                is_flat("descriptors", [reading.descriptors for reading in readings], 16), kept <= 5])
+
+
+def soak_top(case: Case, seconds: float) -> bool:
+    command = ["top", "--stdio", "--window", str(WINDOW_SECONDS), "--", *case.command]
+    viewer = subprocess.Popen([RINGSIDE, *command], stdout=subprocess.DEVNULL)
+    memory = []
+    try:
+        for _ in range(100):
+            time.sleep(seconds / 100)
+            memory.append(read_usage(viewer.pid).kib)
+    finally:
+        stop(viewer)
+    return is_flat("top's memory in KiB", memory, case.slack_kib)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/soak", description=__doc__, epilog="Other flags go to the recorder.")
-    parser.add_argument("seconds", type=float, nargs="?", default=600, help="how long to run (600)")
+    parser.add_argument("seconds", type=float, nargs="?", default=600,
+                        help="how long to run process churn (600); each other case takes a minute at most")
     parser.add_argument("--snapshots", type=int, help="how many to take (1,000 for each 600 s)")
+    parser.add_argument("--case", action="append", choices=CASES, help="run only this one")
     arguments, flags = parser.parse_known_args()
-    count = max(4, arguments.snapshots or round(arguments.seconds * 1000 / 600))
-    with tempfile.TemporaryDirectory(prefix="ringside-soak-") as folder:
-        os.chdir(folder)
-        output("gcc", "-O2", "-pthread", "-Wl,--build-id=none", ROOT / "tests/workloads/threads.c", "-o", "threads")
-        command = ["flight", "-q", "--dir", "d", "--window", str(WINDOW_SECONDS), "--max-files", "5", *flags]
-        recorder = subprocess.Popen([RINGSIDE, *command, "--", "sh", "-c", CHURN])
-        try:
-            time.sleep(2 * WINDOW_SECONDS)
-            readings = soak(recorder.pid, arguments.seconds, count)
-            status = json.loads(output(RINGSIDE, "snapshot", "--dir", "d", "--status", "--json"))
-        finally:
-            recorder.terminate()
-            recorder.wait()
-        kept = len(os.listdir("d"))
-    print(f"{status['snapshots']} snapshots, all read by perf; {kept} kept; {status['lost_samples']} samples lost")
-    checks = [is_flat("memory in KiB", [reading.kib for reading in readings], 1024),
-              is_flat("descriptors", [reading.descriptors for reading in readings], 16), kept <= 5]
-    return 0 if all(checks) else 1
+    passed = True
+    for name in arguments.case or CASES:
+        case = CASES[name]
+        seconds = min(arguments.seconds, case.longest)
+        count = max(4, arguments.snapshots or round(seconds * 1000 / 600))
+        print(f"== {name}", flush=True)
+        with tempfile.TemporaryDirectory(prefix="ringside-soak-") as folder:
+            os.chdir(folder)
+            source = ROOT / "tests/workloads" / case.workload
+            output("gcc", "-O2", "-pthread", "-Wl,--build-id=none", source, "-o", source.stem)
+            passed &= soak_flight(case, seconds, count, flags)
+            passed &= not case.watched_by_top or soak_top(case, seconds)
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":
