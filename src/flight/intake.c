@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "flight/state.h"
 
+#define FORGETTING_INTERVAL RS_SECOND
 #define SWEEP_INTERVAL (2 * RS_SECOND)
 /* A trigger reaches the schedule within this long of its time, and its window must still be there. */
 #define LATENESS (2 * RS_SECOND)
@@ -95,6 +96,10 @@ int rs_flight_tidy(struct rs_flight *flight, struct rs_error *error)
     uint64_t needed_since = rs_time_before(rs_schedule_needed_since(&flight->schedule, seen_until), LATENESS);
     if (rs_history_retire(&flight->history, needed_since) < 0)
         return rs_fail_memory(error);
+    if (!flight->job && now - flight->last_forgetting >= FORGETTING_INTERVAL) {
+        flight->last_forgetting = now;
+        rs_symbolizer_forget(flight->around.stage->symbolizer, needed_since);
+    }
     bool may_have_garbage = flight->last_unmapping + 2 * flight->schedule.window + 4 * LATENESS > flight->last_sweep;
     if (!flight->job && may_have_garbage && now - flight->last_sweep >= SWEEP_INTERVAL) {
         flight->last_sweep = now;

@@ -40,6 +40,7 @@ struct rs_flight {
     uint64_t started_at, last_taken;
     uint64_t samples_taken;
     bool has_looked_up_names;
+    uint64_t last_forgetting;            /* of JIT names */
     uint64_t last_sweep, last_unmapping; /* the last time that a process mapped code or ended */
     struct rs_flight_status totals;
     struct rs_error failure, snapshot_failure; /* their codes are 0 when there was none */

@@ -14,6 +14,18 @@ struct adder {
     RS_VECTOR(uint32_t) module_of, function_of, stack_of, thread_of;
 };
 
+bool rs_profile_keep_jit_names(struct rs_profile *profile)
+{
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        struct rs_profile_function *function = &profile->functions.items[i];
+        const char **strings[] = {&function->name, &function->raw_name, &function->file};
+        for (size_t at = 0; function->kind == RS_CODE_JIT && at < RS_COUNT_OF(strings); at++)
+            if (*strings[at] && !(*strings[at] = rs_string_table_intern(&profile->strings, *strings[at])))
+                return false;
+    }
+    return true;
+}
+
 static uint32_t add_module(struct adder *adder, const struct rs_profile_module *module)
 {
     /* The name of a module with no object is a literal. */

@@ -13,4 +13,7 @@
  */
 struct rs_profile *rs_profile_sum(struct rs_profile *const *parts, size_t count, struct rs_error *error);
 
+/* Copies the strings of its JIT functions into the profile, so that they outlast rs_symbolizer_forget(). */
+RS_MUST_CHECK bool rs_profile_keep_jit_names(struct rs_profile *profile);
+
 #endif

@@ -47,7 +47,7 @@ struct rs_object_names {
     struct rs_map locations[2]; /* without and with source */
     struct rs_map demangled;    /* by the address of the raw name */
     struct rs_map synthetic;    /* names, by where the function starts */
-    const char *problem;
+    struct rs_string_table problems;
     struct rs_arena arena;
 };
 

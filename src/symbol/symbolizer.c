@@ -73,7 +73,6 @@ static void drop_answers(struct rs_object_names *names)
     rs_map_free(&names->demangled);
     rs_map_free(&names->synthetic);
     rs_arena_free(&names->arena);
-    names->problem = NULL;
 }
 
 static void release(void *context, struct rs_object *object)
@@ -89,6 +88,7 @@ static void release(void *context, struct rs_object *object)
     rs_symbol_table_free(&names->embedded.table);
     rs_vector_free(&names->stored);
     rs_vector_free(&names->history);
+    rs_string_table_free(&names->problems);
     drop_answers(names);
     pthread_mutex_destroy(&names->lock);
     free(names);
@@ -285,9 +285,7 @@ const char *rs_symbolizer_problem(struct rs_symbolizer *symbolizer, struct rs_ob
     struct rs_buffer text = {0};
     pthread_mutex_lock(&names->lock);
     rs_sources_problem(symbolizer, object, &text);
-    if (text.size && (!names->problem || strcmp(names->problem, rs_buffer_string(&text)) != 0))
-        names->problem = rs_arena_string(&names->arena, text.data, text.size);
-    const char *problem = text.size ? names->problem : NULL;
+    const char *problem = text.size ? rs_string_table_intern(&names->problems, rs_buffer_string(&text)) : NULL;
     if (text.failed || (text.size && !problem))
         problem = rs_problem_unknown;
     pthread_mutex_unlock(&names->lock);

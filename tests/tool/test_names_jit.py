@@ -69,7 +69,8 @@ def test_a_child_in_perfs_recording(ringside, perf, steps, maps, form):
 
 def test_a_child_in_a_snapshot(ringside, steps, maps):
     script = "anon +kept nap fork run @1 +child run exit @1 +never"
-    maps(ringside("flight", "-q", "--dir", "d", "--on", "exit", "--", steps, "map", *script.split()).stdout.split("d/")[0])
+    flight = ringside("flight", "-q", "--dir", "d", "--on", "exit", "--", steps, "map", *script.split())
+    maps(flight.stdout.split("d/")[0])
     (snapshot,) = Path("d").glob("*.data")
     assert_shares(jit_names(ringside, "-i", snapshot), child=1 / 2, kept=1 / 2)
 
@@ -160,6 +161,21 @@ def test_the_map_of_a_later_process_with_the_same_pid_is_refused(ringside, root,
     report = tool("unshare")(*unshare, "sh", "-c", script)
     assert "stranger" not in report.stdout
     assert "same pid" in report.stdout + report.stderr
+
+
+def test_names_outlast_the_forgetting_of_replaced_functions(ringside, steps):
+    script = ["anon", "+lasting", "reuse=20000", "@1", "+last", *["nap"] * 4, "run", "@0", "run"]
+    ringside("flight", "-q", "--dir", "d", "--window", "3s", "--on", "exit", "--", steps, "dump", *script)
+    (snapshot,) = Path("d").glob("*.data")
+    names = jit_names(ringside, "-i", snapshot)
+    assert min(names["last"], names["lasting"]) > 50 and share(names, lambda name: name is None) < 0.01
+
+
+def test_top_keeps_the_names_of_its_window_while_functions_are_forgotten(ringside, steps, maps):
+    top = ringside("top", "--stdio", "-d", "100ms", "-E", 99, "--", steps, "map", "anon", "+lasting", "reuse=20000")
+    maps(next(line for line in top.stdout.splitlines() if line.endswith(" 7e0000000000")))
+    last_table = top.stdout[top.stdout.rindex("lasting") :]
+    assert "JS:*generated_" in last_table
 
 
 def test_java_writes_its_map_when_asked(ringside, maps):

@@ -7,6 +7,8 @@
 
 /* So many objects may gather between sweeps. Each file among them holds a descriptor. */
 #define SWEEP_SLACK 64
+/* A sample is named within this long of later ones. */
+#define LATENESS RS_SECOND
 
 int cli_live_open(struct cli_live *live, struct rs_session *session, struct rs_objects_options naming,
                   const struct rs_analysis_options *options, uint64_t window, struct rs_error *error)
@@ -18,6 +20,9 @@ int cli_live_open(struct cli_live *live, struct rs_session *session, struct rs_o
         (live->objects = rs_objects_new(&naming, error)) &&
         (live->symbolizer = rs_symbolizer_new(live->objects, error)) &&
         (live->analysis = rs_analysis_new(rs_session_source(session), live->objects, live->symbolizer, options, error));
+    /* From here on the names of JIT code have a limit. */
+    if (ok)
+        rs_symbolizer_forget(live->symbolizer, 0);
     return ok ? 0 : rs_negative(-error->code);
 }
 
@@ -72,7 +77,9 @@ static void mark_modules(const struct rs_profile *profile)
 
 static int sweep(struct cli_live *live, const struct rs_profile *shown, struct rs_error *error)
 {
-    if (count_objects(live->objects) < live->objects_kept + SWEEP_SLACK)
+    uint64_t newest = live->slices.items[live->slices.count - 1]->account.last_time;
+    bool forgot = rs_symbolizer_forget(live->symbolizer, newest - RS_MIN(newest, LATENESS));
+    if (!forgot && count_objects(live->objects) < live->objects_kept + SWEEP_SLACK)
         return 0;
     mark_modules(shown);
     for (size_t i = 0; i < live->slices.count; i++)
@@ -90,6 +97,10 @@ int cli_live_cut(struct cli_live *live, const struct rs_profile *shown, struct r
     struct rs_profile *slice = rs_analysis_take(live->analysis, error);
     if (!slice)
         return rs_negative(-error->code);
+    if (!rs_profile_keep_jit_names(slice)) {
+        rs_profile_free(slice);
+        return rs_fail_memory(error);
+    }
     uint64_t lost_records = rs_session_account(live->session).lost_records;
     slice->account.lost_records += lost_records - live->lost_records;
     live->lost_records = lost_records;
@@ -109,5 +120,10 @@ int cli_live_cut(struct cli_live *live, const struct rs_profile *shown, struct r
 struct rs_profile *cli_live_sum(const struct cli_live *live, uint64_t *span, struct rs_error *error)
 {
     *span = live->last_cut - live->starts.items[0];
-    return rs_profile_sum(live->slices.items, live->slices.count, error);
+    struct rs_profile *sum = rs_profile_sum(live->slices.items, live->slices.count, error);
+    if (!sum || rs_profile_keep_jit_names(sum))
+        return sum;
+    rs_profile_free(sum);
+    rs_fail_memory(error);
+    return NULL;
 }
