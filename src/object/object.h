@@ -91,6 +91,13 @@ int rs_objects_for_mapping(struct rs_objects *objects, const struct rs_mapping_f
 int rs_objects_for_ksymbol(struct rs_objects *objects, const char *name, uint64_t address, uint64_t length,
                            struct rs_placement *placement, struct rs_error *error);
 
+/*
+ * Visits the entry trampolines that the kallsyms of the options lists, as placements in `kernel`, for a recording that
+ * does not map them. 0, or -ENOMEM, as when `visit` returns false.
+ */
+int rs_objects_visit_trampolines(const struct rs_objects *objects, struct rs_object *kernel,
+                                 bool (*visit)(void *context, const struct rs_placement *placement), void *context);
+
 /* Takes in the build ids and names that a pipe brings after its last sample. No other thread may be at work. */
 int rs_objects_reread_header(struct rs_objects *objects, struct rs_error *error);
 

@@ -11,6 +11,7 @@
 #include "object/debuginfod.h"
 #include "object/files.h"
 #include "object/jit_files.h"
+#include "object/kallsyms.h"
 #include "object/live.h"
 #include "object/naming.h"
 #include "object/pin.h"
@@ -376,6 +377,23 @@ int rs_objects_for_mapping(struct rs_objects *objects, const struct rs_mapping_f
         rs_pin(state, facts);
     placement->object = &state->public;
     return 0;
+}
+
+int rs_objects_visit_trampolines(const struct rs_objects *objects, struct rs_object *kernel,
+                                 bool (*visit)(void *context, const struct rs_placement *placement), void *context)
+{
+    struct rs_kernel_text text = {0};
+    /* Whatever else is wrong with the file is told when its names are read. */
+    bool good =
+        !objects->options.kallsyms || rs_kernel_text_read(objects->options.kallsyms, true, &text, NULL) != -ENOMEM;
+    /* KASLR moves the text, but not its aliases. */
+    uint64_t target = text.trampoline_target + (kernel->base ? kernel->base - text.start : 0);
+    for (size_t i = 0; good && i < text.trampolines.count; i++) {
+        uint64_t start = text.trampolines.items[i];
+        good = visit(context, &(struct rs_placement){start, start + RS_ENTRY_TRAMPOLINE_SIZE, target, kernel});
+    }
+    rs_vector_free(&text.trampolines);
+    return good ? 0 : -ENOMEM;
 }
 
 int rs_objects_for_ksymbol(struct rs_objects *objects, const char *name, uint64_t address, uint64_t length,

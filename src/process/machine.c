@@ -57,6 +57,7 @@ struct rs_machine {
     bool keeps_exited; /* up to MOST_EXITED, however long ago they exited */
     uint64_t last_serial;
     uint64_t kernel_mappings, relays;
+    bool has_kernel_text;
     uint64_t jit_forks, copies;
     struct rs_string_table cgroup_paths;
 };
@@ -359,6 +360,24 @@ static int map_in_kernel(struct rs_machine *machine, const struct rs_mapping *ma
     return ok ? 0 : rs_fail_memory(error);
 }
 
+static bool map_trampoline(void *context, const struct rs_placement *place)
+{
+    struct rs_machine *machine = context;
+    struct rs_mapping mapping = {place->start, place->end, place->offset, place->object, true};
+    return rs_space_map(&machine->kernel, &mapping, ++machine->last_serial);
+}
+
+/* Any trampolines that the recording maps come later, and cover these. */
+static int map_kernel_code(struct rs_machine *machine, const struct rs_mapping *mapping, struct rs_error *error)
+{
+    int result = map_in_kernel(machine, mapping, error);
+    if (result < 0 || machine->has_kernel_text || mapping->object->kind != RS_OBJECT_KERNEL)
+        return result;
+    machine->has_kernel_text = true;
+    result = rs_objects_visit_trampolines(machine->objects, mapping->object, map_trampoline, machine);
+    return result < 0 ? rs_fail_memory(error) : 0;
+}
+
 struct rs_mapping_facts rs_mapping_facts_of(const struct rs_record *record)
 {
     const struct rs_mmap_record *mmap = &record->mmap;
@@ -402,7 +421,7 @@ static int apply_mmap(struct rs_machine *machine, const struct rs_record *record
 
     struct rs_mapping mapping = {place.start, place.end, place.offset, place.object, facts.executable};
     if (cpumode == PERF_RECORD_MISC_KERNEL)
-        return map_in_kernel(machine, &mapping, error);
+        return map_kernel_code(machine, &mapping, error);
     struct member *member = get_member(machine, (int32_t)facts.pid, (int32_t)facts.tid);
     /* The kernel reports an exec that gains privileges as an exit, and then goes on with the new mappings. */
     if (member && facts.time)
