@@ -12,6 +12,7 @@
 #define TIME_TO_KILL (10 * RS_MILLISECOND)
 /* Nothing is mapped below this, so a fault there cannot have been one that was merely interrupted. */
 #define NULL_PAGES (4 * RS_KIB)
+#define LARGEST_DESCENT (512 * RS_KIB)
 
 /* In rising order of proof. */
 enum proof {
@@ -25,6 +26,8 @@ struct candidate {
     struct rs_crash_stack stack;
     enum proof proof;
     bool is_null_access;
+    uint64_t sp;
+    const struct rs_space *space;
 };
 
 bool rs_crash_stack_set_chain(struct rs_crash_stack *stack, const uint64_t *chain, size_t count)
@@ -71,16 +74,21 @@ static bool ran_on(const struct rs_surroundings *around, const struct rs_last_ac
     return ran;
 }
 
+/* The name is NULL when there is none. */
+static struct rs_symbol symbol_at(const struct rs_surroundings *around, const struct rs_space *space, uint64_t address)
+{
+    const struct rs_mapping *mapping = rs_space_find(space, address);
+    struct rs_symbol symbol = {0};
+    if (mapping && mapping->object->kind == RS_OBJECT_FILE)
+        rs_symbolize(around->stage->symbolizer, mapping->object, 0, rs_mapping_offset(mapping, address), 0, &symbol);
+    return symbol;
+}
+
 static bool always_aborts(const struct rs_surroundings *around, const struct rs_space *space, uint64_t address)
 {
     static const char *const names[] = {"abort",          "__assert_fail", "__assert_perror_fail", "__stack_chk_fail",
                                         "__fortify_fail", "__libc_fatal",  "__libc_message",       "malloc_printerr"};
-    const struct rs_mapping *mapping = rs_space_find(space, address);
-    struct rs_symbol symbol;
-    if (!mapping || mapping->object->kind != RS_OBJECT_FILE ||
-        rs_symbolize(around->stage->symbolizer, mapping->object, 0, rs_mapping_offset(mapping, address), 0, &symbol) <
-            0)
-        return false;
+    struct rs_symbol symbol = symbol_at(around, space, address);
     for (size_t i = 0; symbol.function.raw_name && i < RS_COUNT_OF(names); i++)
         if (!strcmp(symbol.function.raw_name, names[i]))
             return true;
@@ -104,14 +112,55 @@ static bool cut_to_abort(const struct rs_surroundings *around, const struct rs_s
     return false;
 }
 
-static bool asks_for(const struct rs_sample *sample, int signal_number)
+/* All zeroes for a 32-bit program. */
+static struct rs_registers registers_of(const struct rs_sample *sample)
 {
-    const struct rs_arch *arch = rs_arch_of(rs_unwind_arch_named(NULL));
+    struct rs_registers registers = {0};
+    if (sample->user_regs.abi == PERF_SAMPLE_REGS_ABI_64)
+        rs_arch_read_registers(rs_arch_of(rs_unwind_arch_named(NULL)), &sample->user_regs, &registers);
+    return registers;
+}
+
+static uint64_t stack_pointer(const struct rs_sample *sample)
+{
+    return registers_of(sample).values[rs_arch_of(rs_unwind_arch_named(NULL))->sp];
+}
+
+static int first_argument(const struct rs_sample *sample)
+{
     const size_t rdi = 5, x0 = 0;
-    struct rs_registers registers;
-    return sample->user_regs.abi == PERF_SAMPLE_REGS_ABI_64 &&
-           rs_arch_read_registers(arch, &sample->user_regs, &registers) &&
-           (int)registers.values[arch->has_link_register ? x0 : rdi] == signal_number;
+    return (int)registers_of(sample).values[rs_unwind_arch_named(NULL) == RS_UNWIND_ARM64 ? x0 : rdi];
+}
+
+/*
+ * No copy can be made of a stack that has overflowed. One from a few pages higher up, in the same function, shows the
+ * recursion; its frames are marked as inferred.
+ */
+static void infer_callers(struct rs_raise_sites *sites, const struct rs_last_act *earlier, struct candidate *crash)
+{
+    struct rs_crash_stack *stack = &crash->stack;
+    struct rs_sample sample;
+    size_t count = stack->chain.count;
+    if (rs_chain_take_end(stack->chain.items, &count) == RS_STACK_WHOLE || count != 2 ||
+        rs_sample_decode(rs_fault_log_layout(sites->log), earlier->record, &sample, NULL) < 0 ||
+        stack_pointer(&sample) - crash->sp - 1 >= LARGEST_DESCENT)
+        return;
+    uint64_t pc = stack->chain.items[1];
+    struct rs_symbol function = symbol_at(sites->around, crash->space, pc);
+    if (!function.size)
+        return;
+    uint64_t start = pc - (rs_mapping_offset(rs_space_find(crash->space, pc), pc) - function.start);
+    struct rs_chain chain =
+        rs_unwind(sites->around->stage->unwinder, crash->space, rs_fault_log_attr(sites->log), &sample);
+    size_t at = 0;
+    while (at < chain.count && chain.entries[at] - start >= function.size)
+        at++;
+    if (++at >= chain.count || rs_chain_is_marker(chain.entries[at]) ||
+        !rs_vector_reserve(&stack->chain, chain.count + 2))
+        return;
+    count = rs_chain_put_inferred(stack->chain.items, count);
+    memcpy(stack->chain.items + count, chain.entries + at, (chain.count - at) * sizeof *chain.entries);
+    stack->chain.count = count + chain.count - at;
 }
 
 static enum proof examine(struct rs_raise_sites *sites, const struct rs_last_act *act, int signal_number,
@@ -132,10 +181,12 @@ static enum proof examine(struct rs_raise_sites *sites, const struct rs_last_act
     if (!rs_crash_stack_set_chain(stack, chain.entries, chain.count) || stack->chain.count < 2)
         return NO_PROOF;
     if (faulted) {
+        candidate->sp = stack_pointer(&sample);
+        candidate->space = task.user;
         candidate->is_null_access = sample.addr < NULL_PAGES;
         return ran_on(around, act, sample.ip) ? NO_PROOF : REFUSED_FAULT;
     }
-    bool raised = act->kind == RS_ACT_CALL && asks_for(&sample, signal_number) &&
+    bool raised = act->kind == RS_ACT_CALL && first_argument(&sample) == signal_number &&
                   rs_raise_sites_has(sites, act->pid, task.user, sample.ip);
     if (!raised && !(signal_number == SIGABRT && cut_to_abort(around, task.user, stack)))
         return NO_PROOF;
@@ -161,6 +212,12 @@ struct rs_crash_stack rs_crash_stack_find(struct rs_raise_sites *sites, pid_t pi
     bool faults_differ = false;
     for (struct rs_last_act act; rs_fault_log_take(sites->log, pid, &act); free(act.record)) {
         struct candidate candidate = {0};
+        /* It follows its thread's fault. */
+        if (act.kind == RS_ACT_EARLIER_STACK) {
+            if (best.proof == REFUSED_FAULT && best.stack.tid == act.tid)
+                infer_callers(sites, &act, &best);
+            continue;
+        }
         candidate.proof = examine(sites, &act, signal_number, &candidate);
         if (candidate.proof == REFUSED_FAULT) {
             faults_differ |= faulting_address && faulting_address != candidate.stack.chain.items[1];

@@ -16,9 +16,11 @@
 #include "unwind/unwinder.h"
 
 /* Each CPU may log a fault this often on average, and a burst that covers a program's start or a stack's overflow. */
-#define TIME_FOR_EACH_FAULT (125 * RS_MICROSECOND)
-#define BURST_TIME (6144 * TIME_FOR_EACH_FAULT)
+#define TIME_FOR_EACH_FAULT (250 * RS_MICROSECOND)
+#define BURST_TIME (4096 * TIME_FOR_EACH_FAULT)
 #define FAULTS_FOR_EACH_WAKE 256
+/* The smallest ring holds seven stack copies. */
+#define FAULTS_FOR_EACH_STACK 5
 /* Switching visits every thread's events, and may take this small a share of the time. */
 #define PAUSE_FOR_EACH_SWITCH 50
 #define TOO_MANY_CALLS 6
@@ -32,10 +34,12 @@
 #define MAX_FRAMES 127
 #define SAMPLE_OVERHEAD 1536
 
+/* One group, so that they pause together. Forks and exits are still told then. */
 enum {
-    FAULT, /* leads the next two, which tell that it was completed */
-    MINOR_FAULT,
+    FAULT,
+    MINOR_FAULT, /* these two tell that it was completed */
     MAJOR_FAULT,
+    STACK, /* now and then, at completion: a stack that grows cannot be copied before that */
     TASKS, /* forks, exits and a sample now and then, in forward rings that wake our thread */
     EVENT_COUNT
 };
@@ -63,7 +67,7 @@ struct place {
 
 struct thread_log {
     pid_t pid, tid;
-    struct place fault, call;
+    struct place fault, call, stack;
     uint64_t completed_at;
 };
 
@@ -139,11 +143,11 @@ static void index_ring(struct rs_fault_log *log, struct cpu_log *cpu)
             thread->completed_at = RS_MAX(thread->completed_at, head.time);
             continue;
         }
-        bool is_call = !rs_event_list_find(log->channel.list, head.id);
-        struct place *place = is_call ? &thread->call : &thread->fault;
+        const struct rs_event *event = rs_event_list_find(log->channel.list, head.id);
+        struct place *place = !event ? &thread->call : event == fault_event(log) ? &thread->fault : &thread->stack;
         if (head.time > place->time)
             *place = (struct place){cpu, position, head.time, head.header.size};
-        if (is_call && position - newest < cpu->indexed - newest && ++new_calls == TOO_MANY_CALLS)
+        if (!event && position - newest < cpu->indexed - newest && ++new_calls == TOO_MANY_CALLS)
             drop_breakpoint(log, head.id);
     }
     cpu->indexed = newest;
@@ -211,6 +215,8 @@ static void save_thread(struct rs_fault_log *log, const struct thread_log *threa
 {
     bool refused = thread->fault.time > thread->completed_at && saw_all_since(log, &thread->fault, last_cpu);
     save_act(log, thread, &thread->fault, refused ? RS_ACT_REFUSED_FAULT : RS_ACT_FAULT, ended_at);
+    if (refused)
+        save_act(log, thread, &thread->stack, RS_ACT_EARLIER_STACK, ended_at);
     save_act(log, thread, &thread->call, RS_ACT_CALL, ended_at);
 }
 
@@ -343,10 +349,12 @@ static struct perf_event_attr attr_for(const struct rs_fault_log *log, int event
     struct perf_event_attr attr = {
         .type = PERF_TYPE_SOFTWARE,
         .size = sizeof attr,
-        .config = event == MINOR_FAULT   ? PERF_COUNT_SW_PAGE_FAULTS_MIN
-                  : event == MAJOR_FAULT ? PERF_COUNT_SW_PAGE_FAULTS_MAJ
-                                         : PERF_COUNT_SW_PAGE_FAULTS,
-        .sample_period = event == TASKS ? FAULTS_FOR_EACH_WAKE : 1,
+        .config = event == MINOR_FAULT || event == STACK ? PERF_COUNT_SW_PAGE_FAULTS_MIN
+                  : event == MAJOR_FAULT                 ? PERF_COUNT_SW_PAGE_FAULTS_MAJ
+                                                         : PERF_COUNT_SW_PAGE_FAULTS,
+        .sample_period = event == TASKS   ? FAULTS_FOR_EACH_WAKE
+                         : event == STACK ? FAULTS_FOR_EACH_STACK
+                                          : 1,
         .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
         .disabled = event == FAULT,
         .inherit = !log->settings.target->no_inherit,
@@ -359,7 +367,7 @@ static struct perf_event_attr attr_for(const struct rs_fault_log *log, int event
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
     };
-    if (event == FAULT) {
+    if (event == FAULT || event == STACK) {
         attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attr.exclude_callchain_kernel = 1;
         attr.sample_regs_user = rs_unwind_register_mask(rs_unwind_arch_named(NULL));
@@ -376,7 +384,7 @@ static int attach(struct rs_fault_log *log, size_t ring_size, struct rs_error *e
     for (int event = 0; result == 0 && event < EVENT_COUNT; event++) {
         struct perf_event_attr attr = attr_for(log, event);
         struct rs_event_options options = {.size = sizeof options, .name = "page-faults"};
-        options.leader = event == MINOR_FAULT || event == MAJOR_FAULT ? fault_event(log) : NULL;
+        options.leader = event == FAULT ? NULL : fault_event(log);
         result = rs_event_list_add(log->channel.list, &attr, &options, error) ? 0 : -ENOMEM;
     }
     struct rs_map_options sizes = {.size = sizeof sizes, .ring_size = TASK_RING, .overwrite_size = ring_size};

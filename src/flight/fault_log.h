@@ -42,6 +42,7 @@ struct rs_last_act {
     enum rs_last_act_kind {
         RS_ACT_FAULT,         /* it was completed, or may have been */
         RS_ACT_REFUSED_FAULT, /* it raised a signal, and the thread was not seen to live on */
+        RS_ACT_EARLIER_STACK, /* after a completed fault, shortly before the refused one */
         RS_ACT_CALL,          /* at a breakpoint, and the thread was not seen to live on */
     } kind;
     pid_t pid, tid;

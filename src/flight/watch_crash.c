@@ -422,7 +422,8 @@ struct rs_watcher *rs_crash_watcher_new(const struct rs_trigger *trigger, const 
             (struct rs_plan_trigger){self->tracepoint->name, self->tracepoint->attr, RS_CALL_GRAPH_WHOLE};
     } else {
         /* The session never opens this, but leaves locked memory for the fault log's rings. */
-        self->faults = (struct perf_event_attr){PERF_TYPE_SOFTWARE, sizeof self->faults, PERF_COUNT_SW_PAGE_FAULTS};
+        self->faults = (struct perf_event_attr){PERF_TYPE_SOFTWARE, sizeof self->faults, PERF_COUNT_SW_PAGE_FAULTS,
+                                                .exclude_kernel = 1};
         self->watcher.planned = (struct rs_plan_trigger){"page-faults", &self->faults, RS_CALL_GRAPH_NONE};
     }
     return &self->watcher;

@@ -62,6 +62,13 @@ def test_an_attached_process_has_its_stack(user, workload, how):
     assert how in crash(user)[1]
 
 
+@pytest.mark.parametrize("where", ["main", "thread"])
+def test_an_overflow_shows_its_recursion(user, workload, where):
+    user("flight", "--dir", "d", "--", workload("last_act.c"), "overflows", where, status=139)
+    found, names = crash(user)
+    assert found == "fault" and [name for name in names if name != "[inferred]"][:5] == ["overflows"] * 5
+
+
 def test_an_assertion_needs_no_breakpoint(user, workload):
     calls = [word for name in ("segv", "bus", "traps", "decoy") for word in ("--on", f"call:{name}")]
     done = user("flight", "--dir", "d", *calls, "--", workload("last_act.c"), "asserts", status=134)

@@ -76,6 +76,13 @@ FN void asserts(void)
 {
     assert(zero);
 }
+FN void overflows(void)
+{
+    volatile char frame[1000];
+    frame[0] = 0;
+    overflows();
+    frame[0]++;
+}
 FN void traps(void)
 {
     __builtin_trap();
@@ -131,6 +138,7 @@ static const struct {
              FATE(aborts),
              FATE(asserts),
              FATE(traps),
+             FATE(overflows),
              FATE(after_completed_fault),
              FATE(after_running),
              FATE(after_sleeping),
