@@ -67,7 +67,8 @@ profile_archive = static_library('profile', profile_sources, include_directories
 # libringside's hidden helpers are linked in a second time; its public functions come from the shared library.
 libringside_profile = shared_library('ringside-profile', link_whole: profile_archive,
   link_with: [libringside, core_archive], dependencies: profile_libraries, version: meson.project_version(),
-  link_args: ['-Wl,--exclude-libs,libringside.a:libiberty.a',
+  # With nodelete, dlclose leaves the code that a recorder's threads run.
+  link_args: ['-Wl,--exclude-libs,libringside.a:libiberty.a', '-Wl,-z,nodelete',
     '-Wl,--version-script=' + meson.current_source_dir() / 'libringside-profile.map'],
   link_depends: 'libringside-profile.map', install: true)
 install_headers(profile_headers, subdir: 'ringside')

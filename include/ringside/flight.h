@@ -9,8 +9,11 @@
  *     if (elapsed > deadline)
  *         rs_flight_trigger(flight, "missed a deadline");
  *
- * A recorder works on threads of its own, which take no signals. It installs no handler and changes no limit. A child
- * made by fork must not use its parent's recorder.
+ * A recorder works on threads of its own, which take no signals and have the caller's priority. It installs no signal
+ * handler and changes no limit. Its descriptors close at exec, and the program must not close them itself.
+ *
+ * After fork the recorder stays the parent's. In the child, rs_flight_stop does nothing and the other calls go to the
+ * parent's recorder. A daemon starts its own, and may use the same directory: it waits up to 3 s for its parent to end.
  */
 #ifndef RINGSIDE_FLIGHT_H
 #define RINGSIDE_FLIGHT_H

@@ -127,9 +127,10 @@ int rs_file_write_all(int fd, const void *data, size_t size)
 
 void rs_file_close(int *fd)
 {
-    int saved = errno;
-    if (*fd >= 0)
-        close(*fd);
+    int saved = errno, closing = *fd;
+    /* In this order, a child that is forked meanwhile never finds a number that has become another file's. */
     *fd = -1;
+    if (closing >= 0)
+        close(closing);
     errno = saved;
 }

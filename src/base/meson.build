@@ -5,6 +5,7 @@ base_sources = files(
   'cursor.c',
   'error.c',
   'file.c',
+  'fork.c',
   'index.c',
   'map.c',
   'parse.c',

@@ -3,15 +3,13 @@
 
 #include <poll.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/fork.h"
 #include "base/thread.h"
 
 /* A record is stamped before it is written. One that takes longer than this to appear may come out of order. */
@@ -23,6 +21,7 @@
 
 struct rs_drain {
     struct rs_drain_settings settings;
+    struct rs_fork_guard fork_guard;
     pthread_t thread;
     bool running;
     bool owes_load; /* the consumer has drained for itself, and not yet taken the result */
@@ -160,28 +159,11 @@ static void drain_all(struct rs_drain *drain, bool everything)
     }
 }
 
-/* Asks to run soon after each wake-up. Any user may ask for a short slice (Linux 6.12); priority takes privilege. */
-static void become_prompt(void)
-{
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime, deadline, period;
-    } attributes = {.size = sizeof attributes, .policy = SCHED_OTHER, .runtime = 500 * RS_MICROSECOND};
-    if (sched_getscheduler(0) != SCHED_OTHER)
-        return;
-    setpriority(PRIO_PROCESS, 0, -20);
-    attributes.nice = getpriority(PRIO_PROCESS, 0);
-    syscall(SYS_sched_setattr, 0, &attributes, 0);
-}
-
 static void *run(void *argument)
 {
     struct rs_drain *drain = argument;
     pthread_setname_np(pthread_self(), "ringside-drain");
-    become_prompt();
+    rs_thread_become_prompt(!drain->settings.keeps_priority);
     for (bool hurried = false;;) {
         /* A mapping goes on as soon as it has settled, so that its file is pinned while its process lives. */
         struct pollfd waits[] = {
@@ -230,6 +212,7 @@ void rs_drain_free(struct rs_drain *drain)
     if (!drain)
         return;
     rs_drain_stop(drain);
+    rs_fork_guard_remove(&drain->fork_guard);
     rs_file_close(&drain->stop_event);
     rs_file_close(&drain->ready_event);
     rs_file_close(&drain->all_rings);
@@ -273,8 +256,24 @@ void rs_drain_remove(struct rs_drain *drain, struct rs_channel *channel)
     rs_drain_unlock(drain);
 }
 
+/* An event lives, and interrupts the threads that have inherited it, for as long as any process has it open. */
+static void close_events_in_child(struct rs_fork_guard *guard)
+{
+    const struct rs_drain *drain = RS_CONTAINER_OF(guard, struct rs_drain, fork_guard);
+    for (size_t i = 0; i < drain->channels.count; i++) {
+        const struct rs_event_list *list = drain->channels.items[i]->list;
+        for (size_t j = 0; j < rs_event_list_count(list); j++) {
+            const struct rs_event *event = rs_event_list_at(list, j);
+            for (size_t cell = 0; cell < rs_event_cell_count(event); cell++)
+                rs_file_close(&(int){rs_event_cell(event, cell).fd});
+        }
+    }
+}
+
 int rs_drain_start(struct rs_drain *drain, struct rs_error *error)
 {
+    drain->fork_guard = (struct rs_fork_guard){&drain->channel_lock, close_events_in_child};
+    rs_fork_guard_add(&drain->fork_guard);
     int result = rs_thread_start(&drain->thread, run, drain);
     drain->running = result == 0;
     return result < 0 ? rs_fail(error, -result, "cannot start the thread that drains the rings: %s", strerror(-result))

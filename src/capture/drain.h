@@ -11,10 +11,11 @@
 struct rs_drain;
 
 struct rs_drain_settings {
-    size_t backlog;     /* past this many waiting bytes, only mappings and names are drained */
-    uint64_t idle_time; /* between drains when no ring asks for one */
-    bool refresh_cpus;  /* reopen events on CPUs that come back */
-    bool drains_trace;  /* AUX areas run forward */
+    size_t backlog;      /* past this many waiting bytes, only mappings and names are drained */
+    uint64_t idle_time;  /* between drains when no ring asks for one */
+    bool refresh_cpus;   /* reopen events on CPUs that come back */
+    bool keeps_priority; /* as it must in a process that is not ours */
+    bool drains_trace;   /* AUX areas run forward */
 };
 
 struct rs_drain *rs_drain_new(const struct rs_drain_settings *settings, struct rs_error *error);

@@ -11,13 +11,19 @@ static bool is_over_caps(const struct rs_retention *retention)
            (retention->max_bytes && retention->bytes > retention->max_bytes);
 }
 
+void rs_kept_file_remove(const struct rs_kept_file *file)
+{
+    struct stat status;
+    if (lstat(file->path, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode &&
+        (uint64_t)status.st_size == file->size)
+        unlink(file->path);
+}
+
 static void remove_oldest(struct rs_retention *retention)
 {
     struct rs_kept_file *oldest = retention->files.items;
-    struct stat status;
-    if (lstat(oldest->path, &status) == 0 && status.st_dev == oldest->device && status.st_ino == oldest->inode &&
-        (uint64_t)status.st_size == oldest->size)
-        unlink(oldest->path);
+    if (!retention->defers || !retention->defers(retention->context, oldest))
+        rs_kept_file_remove(oldest);
     retention->bytes -= oldest->size;
     free(oldest->path);
     memmove(oldest, oldest + 1, --retention->files.count * sizeof *oldest);

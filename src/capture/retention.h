@@ -16,9 +16,15 @@ struct rs_kept_file {
     ino_t inode;
 };
 
-/* Set the caps, where 0 is none, and zero the rest. */
+/* Removes the file, unless it was replaced or changed. */
+void rs_kept_file_remove(const struct rs_kept_file *file);
+
+/* Set the members up to `context`, and zero the rest. A cap of 0 is none. */
 struct rs_retention {
     uint64_t max_files, max_bytes;
+    /* May be NULL. It is lent each file that is due for removal, and gives true if it will do that itself, later. */
+    bool (*defers)(void *context, const struct rs_kept_file *file);
+    void *context;
     RS_VECTOR(struct rs_kept_file) files;
     uint64_t bytes;
 };

@@ -18,6 +18,8 @@ struct rs_flight_owner {
     struct rs_event_parser *parser;
     struct rs_session *session;
     char subject[64];
+    char directory[PATH_MAX]; /* absolute */
+    pid_t process;            /* the one that has the recorder's threads */
 };
 
 static void free_owner(struct rs_flight_owner *owner)
@@ -121,6 +123,8 @@ static struct rs_flight *start(struct rs_flight_owner *owner, struct rs_error *e
     if (*rs_plan_describe_fallbacks(rs_session_plan(owner->session), fallbacks, sizeof fallbacks))
         warn(owner, fallbacks);
     flight->owner = owner;
+    owner->process = getpid();
+    snprintf(owner->directory, sizeof owner->directory, "%s", flight->folder.path);
     if (rs_flight_run(flight, error) == 0)
         return flight;
     rs_flight_free(flight);
@@ -146,7 +150,8 @@ struct rs_flight *rs_flight_start(const struct rs_flight_options *options, struc
 
 void rs_flight_stop(struct rs_flight *flight)
 {
-    if (!flight)
+    /* A child has a copy of the recorder, as its threads left it at the fork, and cannot even free that. */
+    if (!flight || flight->owner->process != getpid())
         return;
     struct rs_flight_owner *owner = flight->owner;
     rs_flight_free(flight);
@@ -157,10 +162,10 @@ void rs_flight_stop(struct rs_flight *flight)
 int rs_flight_snapshot(struct rs_flight *flight, const char *reason, char *path, size_t path_size,
                        struct rs_error *error)
 {
-    return rs_flight_snapshot_at(flight->folder.path, reason, path, path_size, error);
+    return rs_flight_snapshot_at(flight->owner->directory, reason, path, path_size, error);
 }
 
 int rs_flight_get_status(struct rs_flight *flight, struct rs_flight_status *status, struct rs_error *error)
 {
-    return rs_flight_get_status_at(flight->folder.path, status, error);
+    return rs_flight_get_status_at(flight->owner->directory, status, error);
 }

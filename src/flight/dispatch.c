@@ -32,8 +32,7 @@ static void restore_folder(struct rs_flight *flight)
     struct rs_error error;
     if (!rs_folder_is_gone(&flight->folder))
         return;
-    const struct rs_retention *caps = &flight->folder.retention;
-    if (rs_folder_open(&fresh, flight->folder.path, caps->max_files, caps->max_bytes, &error) < 0) {
+    if (rs_folder_open(&fresh, flight->folder.path, &flight->folder.retention, &error) < 0) {
         rs_flight_warn(&flight->around, "the directory was removed or renamed: %s", error.message);
         rs_folder_close(&fresh);
         return;
@@ -68,8 +67,12 @@ static int prepare_job(struct rs_flight *flight, struct rs_snapshot_job *job, co
                             : rs_history_excerpt(&flight->history, start, &job->excerpt)) < 0)
         return rs_fail_memory(error);
     restore_folder(flight);
-    return rs_folder_name_snapshot(&flight->folder, rs_trigger_kind_name(job->order.firing.kind),
-                                   form->convert ? form->extension : ".data", &job->paths, error);
+    /* Making a date takes a lock of the C library's, which a child that was forked just then could never have. */
+    pthread_mutex_lock(&flight->fork_lock);
+    int result = rs_folder_name_snapshot(&flight->folder, rs_trigger_kind_name(job->order.firing.kind),
+                                         form->convert ? form->extension : ".data", &job->paths, error);
+    pthread_mutex_unlock(&flight->fork_lock);
+    return result;
 }
 
 static void tell_failure(struct rs_flight *flight, const struct rs_error *error)

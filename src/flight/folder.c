@@ -11,10 +11,12 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/fork.h"
 
 #define PREFIX "flight-"
 #define DRAFT_NAME ".flight-draft"
 #define MARK_DIGITS 6
+#define TIME_FOR_PARENT_TO_END (3 * RS_SECOND)
 
 /*
  * A name ends with a hash of the rest of it and of the directory. That is how a recorder knows its predecessors' files
@@ -81,11 +83,21 @@ static int make_directories(const char *path, struct rs_error *error)
     return 0;
 }
 
-int rs_folder_open(struct rs_folder *folder, const char *path, uint64_t max_files, uint64_t max_bytes,
-                   struct rs_error *error)
+/* A daemon starts its own recorder while its parent, whose recorder had the directory, is still on its way out. */
+static int lock(const struct rs_folder *folder)
+{
+    uint64_t until = rs_fork_left_guards() ? rs_now() + TIME_FOR_PARENT_TO_END : 0;
+    int result;
+    while ((result = flock(folder->fd, LOCK_EX | LOCK_NB)) < 0 && errno == EWOULDBLOCK && rs_now() < until)
+        nanosleep(&(struct timespec){.tv_nsec = 5 * RS_MILLISECOND}, NULL);
+    return result;
+}
+
+int rs_folder_open(struct rs_folder *folder, const char *path, const struct rs_retention *caps, struct rs_error *error)
 {
     struct stat directory;
-    *folder = (struct rs_folder){.fd = -1, .retention = {max_files, max_bytes}};
+    *folder =
+        (struct rs_folder){.fd = -1, .retention = {caps->max_files, caps->max_bytes, caps->defers, caps->context}};
     int result = make_directories(path, error);
     if (result < 0)
         return result;
@@ -93,7 +105,7 @@ int rs_folder_open(struct rs_folder *folder, const char *path, uint64_t max_file
     if (!(folder->path = realpath(path, NULL)) ||
         (folder->fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 || fstat(folder->fd, &directory) < 0)
         return rs_fail_errno(error, "cannot open the directory %s", path);
-    if (flock(folder->fd, LOCK_EX | LOCK_NB) < 0) {
+    if (lock(folder) < 0) {
         result =
             errno == EWOULDBLOCK
                 ? rs_fail(error, EBUSY, "another recorder is already using %s; give this one its own directory", path)
@@ -110,13 +122,18 @@ int rs_folder_open(struct rs_folder *folder, const char *path, uint64_t max_file
 
 void rs_folder_close(struct rs_folder *folder)
 {
-    /* A child that the program has forked shares the lock, and would keep it. */
+    /* A child that was forked before the recorder had started shares the lock, and would keep it. */
     if (folder->fd >= 0)
         flock(folder->fd, LOCK_UN);
     rs_file_close(&folder->fd);
     rs_retention_free(&folder->retention);
     free(folder->path);
     folder->path = NULL;
+}
+
+void rs_folder_leave_to_parent(struct rs_folder *folder)
+{
+    rs_file_close(&folder->fd);
 }
 
 bool rs_folder_is_gone(const struct rs_folder *folder)

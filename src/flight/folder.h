@@ -17,11 +17,12 @@ struct rs_folder {
 
 /*
  * Creates the directory, 0700, if it is absent, and locks it: -EBUSY when another recorder has it. Snapshots of earlier
- * recorders there count towards the caps, of which 0 is none. Close the folder whatever the result.
+ * recorders there count towards the caps. Close the folder whatever the result.
  */
-int rs_folder_open(struct rs_folder *folder, const char *path, uint64_t max_files, uint64_t max_bytes,
-                   struct rs_error *error);
+int rs_folder_open(struct rs_folder *folder, const char *path, const struct rs_retention *caps, struct rs_error *error);
 void rs_folder_close(struct rs_folder *folder);
+/* In a forked child: lets the lock go with the parent. */
+void rs_folder_leave_to_parent(struct rs_folder *folder);
 /* True when its path no longer leads to the directory that was locked. */
 bool rs_folder_is_gone(const struct rs_folder *folder);
 

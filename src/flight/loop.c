@@ -185,8 +185,10 @@ void *rs_flight_loop(void *argument)
         rs_flight_warn(&flight->around, "recording has stopped: %s", error.message);
     }
     /* Whoever asks from now on is told that there is no recorder. */
+    pthread_mutex_lock(&flight->fork_lock);
     rs_server_close(flight->server);
     flight->server = NULL;
+    pthread_mutex_unlock(&flight->fork_lock);
     eventfd_write(flight->ended, 1);
     return NULL;
 }

@@ -133,16 +133,27 @@ static void complete_session(struct rs_flight *flight, struct rs_session_setting
 
 static int open_descriptors(struct rs_flight *flight, struct rs_error *error)
 {
-    if (pipe2(flight->orders, O_CLOEXEC | O_NONBLOCK) < 0 ||
+    if (pipe2(flight->orders, O_CLOEXEC | O_NONBLOCK) < 0 || fstat(flight->orders[1], &flight->orders_file) < 0 ||
         (flight->job_done = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0 ||
         (flight->ended = eventfd(0, EFD_CLOEXEC)) < 0)
         return rs_fail_errno(error, "cannot set the recorder up");
     const struct rs_flight_settings *settings = &flight->settings;
     struct rs_server_handlers handlers = rs_flight_server_handlers(flight);
-    int result = rs_folder_open(&flight->folder, settings->directory, settings->max_files, settings->max_bytes, error);
+    struct rs_retention caps = {settings->max_files, settings->max_bytes, settings->defers_removal, settings->context};
+    int result = rs_folder_open(&flight->folder, settings->directory, &caps, error);
     if (result == 0 && !(flight->server = rs_server_open(&flight->folder, &handlers, error)))
         return -error->code;
     return result;
+}
+
+/* The pipe stays, both ends, so that a worker can still fire its parent's recorder and gets no SIGPIPE. */
+static void leave_to_parent(struct rs_fork_guard *guard)
+{
+    struct rs_flight *flight = RS_CONTAINER_OF(guard, struct rs_flight, fork_guard);
+    rs_server_leave_to_parent(flight->server);
+    rs_folder_leave_to_parent(&flight->folder);
+    rs_file_close(&flight->job_done);
+    rs_file_close(&flight->ended);
 }
 
 struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struct rs_session_settings *session,
@@ -154,6 +165,8 @@ struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struc
         return NULL;
     }
     flight->settings = *settings;
+    flight->fork_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    flight->fork_guard = (struct rs_fork_guard){&flight->fork_lock, leave_to_parent};
     flight->orders[0] = flight->orders[1] = flight->job_done = flight->ended = flight->folder.fd = -1;
     flight->around = (struct rs_surroundings){session->target, .history = &flight->history,
                                               .fire = fire,    .fire_context = flight,
@@ -165,6 +178,7 @@ struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struc
     }
     flight->schedule = (struct rs_schedule){flight->settings.window, flight->settings.after, flight->settings.burst};
     complete_session(flight, session);
+    rs_fork_guard_add(&flight->fork_guard);
     return flight;
 }
 
@@ -269,8 +283,12 @@ void rs_flight_trigger(struct rs_flight *flight, const char *reason)
     struct rs_flight_order order = {.time = rs_now()};
     if (reason)
         memcpy(order.reason, reason, strnlen(reason, sizeof order.reason - 1));
-    /* A full pipe holds a burst already. */
-    RS_UNUSED ssize_t written = write(flight->orders[1], &order, sizeof order);
+    /* A daemon may have closed the pipe, and opened something else under its number. A full pipe holds a burst. */
+    struct stat file;
+    if (!fstat(flight->orders[1], &file) && file.st_dev == flight->orders_file.st_dev &&
+        file.st_ino == flight->orders_file.st_ino) {
+        RS_UNUSED ssize_t written = write(flight->orders[1], &order, sizeof order);
+    }
     errno = saved;
 }
 
@@ -295,6 +313,7 @@ void rs_flight_free(struct rs_flight *flight)
     if (!flight)
         return;
     rs_flight_finish(flight, (struct rs_flight_ending){0}, NULL);
+    rs_fork_guard_remove(&flight->fork_guard);
     rs_tracer_stop(&flight->tracer);
     for (size_t i = 0; i < flight->watcher_count; i++)
         rs_watcher_free(flight->watchers[i]);

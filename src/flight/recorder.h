@@ -45,6 +45,7 @@ struct rs_flight_settings {
     /* On any of the recorder's threads. They may be NULL. */
     void (*on_snapshot)(void *context, const struct rs_snapshot_summary *summary);
     void (*warn)(void *context, const char *message);
+    bool (*defers_removal)(void *context, const struct rs_kept_file *snapshot); /* see struct rs_retention */
     void *context;
 };
 

@@ -87,8 +87,8 @@ static void dismiss(struct rs_server *server, struct client *client)
     if (client->state == ABSENT)
         return;
     epoll_ctl(server->epoll, EPOLL_CTL_DEL, client->fd, NULL);
-    close(client->fd);
     client->state = ABSENT;
+    close(client->fd);
 }
 
 void rs_server_close(struct rs_server *server)
@@ -100,6 +100,17 @@ void rs_server_close(struct rs_server *server)
         dismiss(server, &server->clients[i]);
     rs_file_close(&server->epoll);
     free(server);
+}
+
+void rs_server_leave_to_parent(struct rs_server *server)
+{
+    if (!server)
+        return;
+    for (size_t i = 0; i < MAX_CLIENTS; i++)
+        if (server->clients[i].state != ABSENT)
+            close(server->clients[i].fd);
+    rs_file_close(&server->listener);
+    rs_file_close(&server->epoll);
 }
 
 int rs_server_descriptor(const struct rs_server *server)

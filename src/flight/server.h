@@ -21,6 +21,8 @@ struct rs_server *rs_server_open(const struct rs_folder *folder, const struct rs
 int rs_server_move(struct rs_server *server, const struct rs_folder *folder, struct rs_error *error);
 /* Removes the socket. NULL is fine. */
 void rs_server_close(struct rs_server *server);
+/* In a forked child: closes its copies of the sockets, which would keep clients waiting after the parent has ended. */
+void rs_server_leave_to_parent(struct rs_server *server);
 
 /* Borrowed. When it is readable, serve. */
 int rs_server_descriptor(const struct rs_server *server);

@@ -3,6 +3,9 @@
 #ifndef RS_FLIGHT_STATE_H
 #define RS_FLIGHT_STATE_H
 
+#include <sys/stat.h>
+
+#include "base/fork.h"
 #include "flight/recorder.h"
 #include "flight/server.h"
 #include "flight/tracer.h"
@@ -35,6 +38,9 @@ struct rs_flight {
     struct rs_snapshot_job *job; /* the snapshot that is being written, or NULL */
 
     int orders[2], job_done, ended; /* a pipe and two eventfds */
+    struct rs_fork_guard fork_guard;
+    pthread_mutex_t fork_lock; /* held where a child must not be forked */
+    struct stat orders_file;   /* by which a child knows that it has not closed the pipe */
     pthread_t thread;
     bool has_thread, overwrites, verified, target_ended;
     uint64_t started_at, last_taken;

@@ -140,6 +140,11 @@ static void announce(void *context, const struct rs_snapshot_summary *summary)
     cli_hook_add(&settings->hook, summary->path);
 }
 
+static bool defer_removal(void *context, const struct rs_kept_file *snapshot)
+{
+    return cli_hook_keep(&((struct settings *)context)->hook, snapshot);
+}
+
 static bool has_trigger(const struct settings *settings, enum rs_trigger_kind kind)
 {
     for (size_t i = 0; i < settings->triggers.count; i++)
@@ -182,6 +187,7 @@ static void complete_settings(struct settings *settings, bool may_add_waits)
                                   add_labels, settings->format.format ? convert : NULL, &settings->format};
     flight->on_snapshot = announce;
     flight->warn = warn;
+    flight->defers_removal = defer_removal;
     flight->context = settings;
 }
 

@@ -14,6 +14,8 @@
 #include "cli/message.h"
 
 #define MAX_WAITING 1024
+#define MAX_OVERDUE_FILES 100
+#define MAX_OVERDUE_BYTES (1024 * RS_MIB)
 
 static bool add_word(struct cli_hook *hook, const char *text)
 {
@@ -122,25 +124,32 @@ static void run_for(struct cli_hook *hook, char *path)
                  WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), path);
 }
 
-/* NULL once the hook is closing and none is left. */
-static char *next_path(struct cli_hook *hook)
+/* Under the lock. */
+static void end_job(struct cli_hook *hook, size_t index)
 {
-    char *path = NULL;
-    pthread_mutex_lock(&hook->lock);
-    while (!hook->paths.count && !hook->closing)
-        pthread_cond_wait(&hook->changed, &hook->lock);
-    if (hook->paths.count) {
-        path = hook->paths.items[0];
-        memmove(hook->paths.items, hook->paths.items + 1, --hook->paths.count * sizeof path);
-    }
-    pthread_mutex_unlock(&hook->lock);
-    return path;
+    struct cli_hook_job *job = &hook->jobs.items[index];
+    if (job->is_overdue)
+        rs_kept_file_remove(&job->file);
+    free(job->file.path);
+    memmove(job, job + 1, (--hook->jobs.count - index) * sizeof *job);
 }
 
-static void *serve(void *hook)
+static void *serve(void *argument)
 {
-    for (char *path; (path = next_path(hook)); free(path))
+    struct cli_hook *hook = argument;
+    pthread_mutex_lock(&hook->lock);
+    while (hook->jobs.count || !hook->closing) {
+        if (!hook->jobs.count) {
+            pthread_cond_wait(&hook->changed, &hook->lock);
+            continue;
+        }
+        char *path = hook->jobs.items[0].file.path;
+        pthread_mutex_unlock(&hook->lock);
         run_for(hook, path);
+        pthread_mutex_lock(&hook->lock);
+        end_job(hook, 0);
+    }
+    pthread_mutex_unlock(&hook->lock);
     return NULL;
 }
 
@@ -155,19 +164,57 @@ int cli_hook_start(struct cli_hook *hook, struct rs_error *error)
     return result < 0 ? rs_fail(error, -result, "cannot start a thread: %s", strerror(-result)) : 0;
 }
 
+/* The newest snapshots matter most, since the last may be of a crash. */
+static void give_up_oldest(struct cli_hook *hook)
+{
+    cli_note("--exec: too many snapshots wait for %s, which will not be given %s", hook->words.items[0],
+             hook->jobs.items[1].file.path);
+    end_job(hook, 1);
+}
+
 void cli_hook_add(struct cli_hook *hook, const char *path)
 {
     if (!hook->running)
         return;
-    char *copy = strdup(path);
+    struct cli_hook_job job = {{strdup(path)}};
     pthread_mutex_lock(&hook->lock);
-    bool added = copy && hook->paths.count < MAX_WAITING && rs_vector_push(&hook->paths, copy);
+    if (hook->jobs.count == MAX_WAITING)
+        give_up_oldest(hook);
+    bool added = job.file.path && rs_vector_push(&hook->jobs, job);
     pthread_cond_signal(&hook->changed);
     pthread_mutex_unlock(&hook->lock);
     if (!added) {
-        cli_note("--exec: too many snapshots wait for %s, which will not be given %s", hook->words.items[0], path);
-        free(copy);
+        cli_note("--exec: out of memory, so %s will not be given %s", hook->words.items[0], path);
+        free(job.file.path);
     }
+}
+
+/* Of those that wait. Files become overdue in order, so those are the oldest. */
+static bool keeps_too_much(const struct cli_hook *hook)
+{
+    uint64_t files = 0, bytes = 0;
+    for (size_t i = 1; i < hook->jobs.count; i++) {
+        files += hook->jobs.items[i].is_overdue;
+        bytes += hook->jobs.items[i].file.size;
+    }
+    return files > MAX_OVERDUE_FILES || bytes > MAX_OVERDUE_BYTES;
+}
+
+bool cli_hook_keep(struct cli_hook *hook, const struct rs_kept_file *file)
+{
+    bool found = false;
+    if (!hook->running)
+        return false;
+    pthread_mutex_lock(&hook->lock);
+    for (size_t i = 0; !found && i < hook->jobs.count; i++) {
+        struct cli_hook_job *job = &hook->jobs.items[i];
+        if ((found = !strcmp(job->file.path, file->path)))
+            *job = (struct cli_hook_job){{job->file.path, file->size, file->device, file->inode}, true};
+    }
+    while (keeps_too_much(hook))
+        give_up_oldest(hook);
+    pthread_mutex_unlock(&hook->lock);
+    return found;
 }
 
 void cli_hook_free(struct cli_hook *hook)
@@ -182,5 +229,5 @@ void cli_hook_free(struct cli_hook *hook)
     for (size_t i = 0; i < hook->words.count; i++)
         free(hook->words.items[i]);
     rs_vector_free(&hook->words);
-    rs_vector_free(&hook->paths);
+    rs_vector_free(&hook->jobs);
 }
