@@ -313,6 +313,11 @@ int rs_recorder_step(struct rs_recorder *recorder, struct rs_error *error)
     uint64_t now = rs_now();
     if (result == 0 && now - recorder->flushed >= FLUSH_INTERVAL)
         result = flush(recorder, error);
+    if (result == 0 && rs_objects_want_sweep(recorder->stage->objects)) {
+        rs_machine_mark(recorder->stage->machine);
+        rs_capture_file_mark(recorder->file);
+        rs_stage_sweep(recorder->stage);
+    }
     if (result == 0 && is_switch_due(recorder, now))
         return rs_recorder_switch(recorder, error);
     if (result < 0 || pumped > 0)
