@@ -33,6 +33,9 @@ class Case:
     longest: float = 60  # seconds
     slack_kib: int = 1024
     watched_by_top: bool = False
+    recorded: bool = False
+    library_flag: str = ""  # the workload is also built as library.so, with this
+    descriptors: int = 0  # a limit on them
 
 
 def jit_case(form: str, addresses: str) -> Case:
@@ -40,11 +43,21 @@ def jit_case(form: str, addresses: str) -> Case:
     return Case("jit_steps.c", ["./jit_steps", form, "anon", "+lasting", f"{addresses}=1000000000"], 60, 16384, True)
 
 
+def mapping_case(kind: str, build_id: str = "", descriptors: int = 0) -> Case:
+    """Tens of thousands of pages a second, or thousands of libraries. A recording keeps the names of the sampled."""
+    command = ["./churn", kind, "0", "20000", *(["library.so"] if build_id else [])]
+    return Case("churn.c", command, 60, 8192, True, True, build_id and f"-Wl,--build-id={build_id}", descriptors)
+
+
 CASES = {
     "processes": Case("threads.c", ["sh", "-c", CHURN], float("inf")),
     "perf-map": jit_case("map", "reuse"),
     "perf-map-new-addresses": jit_case("map", "fresh"),
     "jitdump": jit_case("dump", "reuse"),
+    "mappings": mapping_case("pages"),
+    "deleted-libraries": mapping_case("copies", "sha1"),
+    "deleted-builds": mapping_case("builds", "0x" + b"churn build id..".hex()),
+    "few-descriptors": mapping_case("copies", "none", 32 + 8 * (os.cpu_count() or 1)),
 }
 
 
@@ -101,9 +114,14 @@ def stop(recorder: subprocess.Popen[bytes]) -> None:
         Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
 
 
+def start(case: Case, *command: str) -> subprocess.Popen[bytes]:
+    limit = ["prlimit", f"--nofile={case.descriptors}"] if case.descriptors else []
+    return subprocess.Popen([*limit, str(RINGSIDE), *command, "--", *case.command], stdout=subprocess.DEVNULL)
+
+
 def soak_flight(case: Case, seconds: float, count: int, flags: list[str]) -> bool:
     command = ["flight", "-q", "--dir", "d", "--window", str(WINDOW_SECONDS), "--max-files", "5", *flags]
-    recorder = subprocess.Popen([RINGSIDE, *command, "--", *case.command], stdout=subprocess.DEVNULL)
+    recorder = start(case, *command)
     try:
         time.sleep(2 * WINDOW_SECONDS)
         readings = soak(recorder.pid, seconds, count)
@@ -116,17 +134,17 @@ def soak_flight(case: Case, seconds: float, count: int, flags: list[str]) -> boo
                 is_flat("descriptors", [reading.descriptors for reading in readings], 16), kept <= 5])
 
 
-def soak_top(case: Case, seconds: float) -> bool:
-    command = ["top", "--stdio", "--window", str(WINDOW_SECONDS), "--", *case.command]
-    viewer = subprocess.Popen([RINGSIDE, *command], stdout=subprocess.DEVNULL)
-    memory = []
+def soak_command(case: Case, seconds: float, *command: str) -> bool:
+    process = start(case, *command)
+    readings = []
     try:
         for _ in range(100):
             time.sleep(seconds / 100)
-            memory.append(read_usage(viewer.pid).kib)
+            readings.append(read_usage(process.pid))
     finally:
-        stop(viewer)
-    return is_flat("top's memory in KiB", memory, case.slack_kib)
+        stop(process)
+    return all([is_flat(f"{command[0]}'s memory in KiB", [reading.kib for reading in readings], case.slack_kib),
+                is_flat(f"{command[0]}'s descriptors", [reading.descriptors for reading in readings], 16)])
 
 
 def main() -> int:
@@ -146,8 +164,13 @@ def main() -> int:
             os.chdir(folder)
             source = ROOT / "tests/workloads" / case.workload
             output("gcc", "-O2", "-pthread", "-Wl,--build-id=none", source, "-o", source.stem)
+            if case.library_flag:
+                output("gcc", "-O2", "-shared", "-fPIC", "-DLIBRARY", case.library_flag, source, "-o", "library.so")
             passed &= soak_flight(case, seconds, count, flags)
-            passed &= not case.watched_by_top or soak_top(case, seconds)
+            if case.watched_by_top:
+                passed &= soak_command(case, seconds, "top", "--stdio", "--window", str(WINDOW_SECONDS))
+            if case.recorded:
+                passed &= soak_command(case, seconds, "record", "-q")
     return 0 if passed else 1
 
 

@@ -3,8 +3,8 @@
 
 #include "base/hash.h"
 
-/* About what a thread and one new version of an address space keep alive. */
-#define TASK_BYTES 512
+/* About what a task keeps alive beside its mappings. */
+#define TASK_BYTES 256
 
 /* The record follows, less the entries of its call chain. */
 struct entry {
@@ -62,6 +62,7 @@ static uint32_t intern_task(struct rs_segment *segment, const struct rs_task *ta
     if (!rs_vector_reserve(&segment->tasks, 1) || !rs_index_add(&segment->task_index, hash, segment->tasks.count))
         return RS_NONE;
     rs_task_hold(task);
+    segment->task_bytes += TASK_BYTES + rs_space_count_bytes(task->user);
     segment->tasks.items[segment->tasks.count] = *task;
     return (uint32_t)segment->tasks.count++;
 }
@@ -137,7 +138,7 @@ size_t rs_segment_bytes(const struct rs_segment *segment)
 {
     size_t index_slots = segment->sealed ? 0 : (size_t)segment->node_index.mask + segment->task_index.mask;
     return sizeof *segment + segment->entries.capacity + segment->nodes.capacity * sizeof *segment->nodes.items +
-           segment->tasks.count * TASK_BYTES + index_slots * sizeof(struct rs_index_slot);
+           segment->task_bytes + index_slots * sizeof(struct rs_index_slot);
 }
 
 static const struct perf_event_header *rebuild(const struct rs_segment *segment, const struct entry *entry,

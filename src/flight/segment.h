@@ -33,6 +33,7 @@ struct rs_segment {
     struct rs_buffer entries;
     RS_VECTOR(struct rs_stack_node) nodes;
     RS_VECTOR(struct rs_task) tasks;
+    size_t task_bytes;
     struct rs_index node_index, task_index; /* until it is sealed */
 };
 

@@ -206,6 +206,13 @@ struct rs_search rs_object_search(struct rs_object *object)
     return (struct rs_search){state->objects, rs_root_fd(state->root), object->path};
 }
 
+void rs_object_give_up_file(struct rs_object_state *state)
+{
+    rs_elf_release(state->elf);
+    state->elf = NULL;
+    rs_problem_set(&state->problem, "too many deleted files, or files of containers, were in use to keep it open");
+}
+
 struct rs_elf *rs_object_elf(struct rs_object *object)
 {
     struct rs_object_state *state = rs_object_state(object);
@@ -216,6 +223,8 @@ struct rs_elf *rs_object_elf(struct rs_object *object)
         open_file(state);
     else if (!state->opened && object->kind == RS_OBJECT_VDSO)
         open_vdso(state);
+    if (!state->opened && state->elf && state->elf->fd >= 0 && rs_descriptor_is_scarce(state->elf->fd))
+        rs_object_give_up_file(state);
     atomic_store_explicit(&state->opened, true, memory_order_release);
     pthread_mutex_unlock(&state->lock);
     return state->elf;

@@ -83,13 +83,6 @@ static bool may_keep_descriptor(const struct rs_objects *objects, int fd)
     return objects->pinned.descriptors < RS_MIN(limit.rlim_cur / 4, MOST_DESCRIPTORS) && !rs_descriptor_is_scarce(fd);
 }
 
-static void give_up(struct rs_object_state *state)
-{
-    rs_elf_release(state->elf);
-    state->elf = NULL;
-    rs_problem_set(&state->problem, "too many deleted files, or files of containers, were in use to keep it open");
-}
-
 /* Copies the opened file, keeps it open, leaves it to be opened again or gives it up, as the budget allows. */
 static void hold(struct rs_object_state *state)
 {
@@ -112,7 +105,7 @@ static void hold(struct rs_object_state *state)
     if (elf->copy || elf->path || elf->fd >= 0)
         rs_elf_count_in(elf, &objects->pinned);
     else
-        give_up(state);
+        rs_object_give_up_file(state);
 }
 
 static bool copy_from_process(struct rs_object_state *state, const struct rs_mapping_facts *facts)

@@ -10,7 +10,8 @@ struct node {
     struct node *child[2];
     struct rs_mapping mapping;
     uint32_t references;
-    int16_t height;
+    uint8_t height;
+    bool is_counted;
     uint16_t sweep; /* the last that it was marked for, or 0. Each sweep visits every node, so it may wrap. */
 };
 
@@ -52,7 +53,7 @@ static struct node *make(const struct rs_mapping *mapping, int side, struct node
         return NULL;
     }
     *node =
-        (struct node){.mapping = *mapping, .references = 1, .height = (int16_t)(RS_MAX(height(near), height(far)) + 1)};
+        (struct node){.mapping = *mapping, .references = 1, .height = (uint8_t)(RS_MAX(height(near), height(far)) + 1)};
     node->child[side] = near;
     node->child[!side] = far;
     return node;
@@ -171,9 +172,19 @@ void rs_space_mark(const struct rs_space *space)
         mark(space->root, (uint16_t)(rs_object_sweeps(space->root->mapping.object) % UINT16_MAX + 1));
 }
 
-size_t rs_space_own_bytes(const struct rs_space *space)
+static size_t count_new(struct node *node)
 {
-    return space ? sizeof *space + (size_t)height(space->root) * sizeof(struct node) : 0;
+    size_t count = 0;
+    for (; node && !node->is_counted; node = node->child[1]) {
+        node->is_counted = true;
+        count += 1 + count_new(node->child[0]);
+    }
+    return count;
+}
+
+size_t rs_space_count_bytes(const struct rs_space *space)
+{
+    return space ? count_new(space->root) * sizeof(struct node) : 0;
 }
 
 static void replace(struct node **tree, struct node *changed)

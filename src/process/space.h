@@ -37,8 +37,8 @@ void rs_space_release(const struct rs_space *space);
  * space takes as long as their memory is large. Every space that is held must be marked.
  */
 void rs_space_mark(const struct rs_space *space);
-/* About how much memory it does not share with the version before it. */
-size_t rs_space_own_bytes(const struct rs_space *space);
+/* The memory of its mappings, less what it shares with a space that was counted before. */
+size_t rs_space_count_bytes(const struct rs_space *space);
 
 /*
  * Replaces the reference in *space with one to a space where `mapping` covers whatever was in its range; a mapping with

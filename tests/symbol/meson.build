@@ -9,6 +9,7 @@ fuzzers += {
   'jitdump': {'sources': files('fuzz_jitdump.c')},
   'names_section': {'sources': files('fuzz_names_section.c')},
   'elf': {'sources': files('fuzz_elf.c')},
+  'zip': {'sources': files('fuzz_zip.c')},
 }
 # tests/tool/test_names_layouts.py runs this.
 executable('symbolize', 'symbolize.c', dependencies: profile_internal)
