@@ -75,6 +75,14 @@ char *rs_cgroup_make(pid_t pid, struct rs_error *error)
     return NULL;
 }
 
+bool rs_cgroup_may_make(void)
+{
+    char *parent = geteuid() == 0 ? own_directory(NULL) : NULL;
+    bool may = parent && access(parent, W_OK) == 0;
+    free(parent);
+    return may;
+}
+
 void rs_cgroup_remove(const char *directory)
 {
     const struct rs_capture_target members = {.scope = RS_SCOPE_CGROUP, .cgroup = (char *)directory};

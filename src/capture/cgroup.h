@@ -17,6 +17,8 @@ char *rs_cgroup_directory(const char *name, struct rs_error *error);
  * A cgroup's events belong to the CPUs, and their periods run on from one child to the next.
  */
 char *rs_cgroup_make(pid_t pid, struct rs_error *error);
+/* Whether this process could make one, and watch it. */
+bool rs_cgroup_may_make(void);
 /* Moves whatever still runs there back to the parent, and removes it. */
 void rs_cgroup_remove(const char *directory);
 

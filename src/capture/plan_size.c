@@ -235,10 +235,15 @@ static void choose_rings(struct rs_plan *plan, size_t cpu_count)
     plan->ring_size = settings->ring_size ? power_of_two_at_least(settings->ring_size) : wanted_ring_size(plan, share);
     plan->tracking_ring_size = plan->lockable == SIZE_MAX ? 512 * RS_KIB : 256 * RS_KIB;
     plan->switch_ring_size = rs_plan_wants_switches(plan) ? RS_MIB : 0;
+    /* -m is all that a user has against lost mappings and switches. */
+    if (settings->ring_size) {
+        plan->tracking_ring_size = RS_MAX(plan->tracking_ring_size, plan->ring_size / 8);
+        plan->switch_ring_size = plan->switch_ring_size ? RS_MAX(plan->switch_ring_size, plan->ring_size / 4) : 0;
+    }
     plan->trigger_ring_size = settings->trigger_count ? 512 * RS_KIB : 0;
     plan->aux_size = kinds.trace ? power_of_two_at_least(settings->aux_size ? settings->aux_size : 4 * RS_MIB) : 0;
     size_t given = (settings->aux_size ? plan->aux_size : 0) +
-                   (settings->ring_size ? (kinds.forward + kinds.backward) * plan->ring_size : 0);
+                   (settings->ring_size ? (kinds.forward + kinds.backward) * plan->ring_size + plan->ring_size / 2 : 0);
     fit_within(plan, share + RS_MIN(given, SIZE_MAX - share));
 }
 

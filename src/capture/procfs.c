@@ -5,11 +5,12 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/map.h"
+#include "capture/tree.h"
 
 #define LARGEST_PROCESS_LIST (64 * RS_MIB)
 
@@ -53,6 +54,7 @@ bool rs_task_status_read(pid_t pid, pid_t tid, struct rs_task_status *status)
     status->cpu = (int)fields[FIELD_CPU];
     status->user_ticks = fields[FIELD_USER_TICKS] + fields[FIELD_CHILDREN_USER_TICKS];
     status->system_ticks = fields[FIELD_SYSTEM_TICKS] + fields[FIELD_CHILDREN_SYSTEM_TICKS];
+    status->children_ticks = fields[FIELD_CHILDREN_USER_TICKS] + fields[FIELD_CHILDREN_SYSTEM_TICKS];
     return true;
 }
 
@@ -132,36 +134,6 @@ static int list_cgroup_members(void *context, const char *directory)
     return result;
 }
 
-/* Appends every process that descends from one of `pids`. */
-static int add_descendants(rs_pid_vector *pids)
-{
-    rs_pid_vector all = {0};
-    struct rs_map parents = {0}; /* 0 for a root */
-    int result = list_numbers("/proc", &all);
-    for (size_t i = 0; result == 0 && i < all.count + pids->count; i++) {
-        struct rs_task_status status = {0};
-        pid_t pid = i < all.count ? all.items[i] : pids->items[i - all.count];
-        if (i < all.count && (!rs_task_status_read(pid, 0, &status) || !status.parent))
-            continue;
-        struct rs_map_entry *entry = rs_map_insert(&parents, (uint64_t)pid);
-        if (entry)
-            entry->value = (uint64_t)status.parent;
-        else
-            result = -ENOMEM;
-    }
-    for (size_t i = 0; result == 0 && i < all.count; i++) {
-        const struct rs_map_entry *entry = rs_map_find(&parents, (uint64_t)all.items[i]);
-        /* A reused pid can close a loop. */
-        for (size_t steps = 0; entry && entry->value && steps < all.count; steps++)
-            entry = rs_map_find(&parents, entry->value);
-        if (entry && !entry->value && !rs_vector_push(pids, all.items[i]))
-            result = -ENOMEM;
-    }
-    rs_map_free(&parents);
-    rs_vector_free(&all);
-    return result;
-}
-
 static int list_roots(const struct rs_capture_target *target, rs_pid_vector *pids)
 {
     if (!rs_vector_reserve(pids, target->processes.count + target->threads.count + 1))
@@ -186,7 +158,9 @@ int rs_list_processes(const struct rs_capture_target *target, bool descendants, 
                  : target->scope == RS_SCOPE_CGROUP ? rs_cgroup_visit(target->cgroup, list_cgroup_members, pids)
                                                     : list_roots(target, pids);
     if (result == 0 && descendants && !target->no_inherit && !rs_capture_target_is_cpu_wide(target))
-        result = add_descendants(pids);
+        result = rs_add_descendants(pids);
+    if (result == 0 && target->tree)
+        result = rs_tree_list(target, pids, NULL);
     rs_vector_sort(pids, compare_pids);
     size_t kept = 0;
     for (size_t i = 0; i < pids->count; i++)
@@ -204,43 +178,17 @@ bool rs_target_covers(const struct rs_capture_target *target, pid_t pid, pid_t t
     for (size_t i = 0; i < target->processes.count; i++)
         if (target->processes.items[i] == pid)
             return true;
+    for (size_t i = 0; target->tree && i < target->descendants.count; i++)
+        if (target->descendants.items[i] == pid)
+            return true;
     return !target->threads.count;
 }
 
-static bool cgroup_time_split(const char *directory, uint64_t *user, uint64_t *system)
+bool rs_in_pid_namespace(void)
 {
-    char text[2048];
-    if (rs_file_read_text(text, sizeof text, "%s/cpu.stat", directory) <= 0)
-        return false;
-    const char *user_line = strstr(text, "\nuser_usec "), *system_line = strstr(text, "\nsystem_usec ");
-    if (!user_line || !system_line)
-        return false;
-    *user = strtoull(strchr(user_line, ' '), NULL, 10);
-    *system = strtoull(strchr(system_line, ' '), NULL, 10);
-    return true;
-}
-
-static bool add_ticks(pid_t pid, pid_t tid, uint64_t *user, uint64_t *system)
-{
-    struct rs_task_status status;
-    if (!rs_task_status_read(pid, tid, &status))
-        return false;
-    *user += status.user_ticks;
-    *system += status.system_ticks;
-    return true;
-}
-
-bool rs_target_time_split(const struct rs_capture_target *target, uint64_t *user, uint64_t *system)
-{
-    *user = *system = 0;
-    if (rs_capture_target_is_cpu_wide(target))
-        return target->scope == RS_SCOPE_CGROUP && cgroup_time_split(target->cgroup, user, system);
-    bool read = target->scope != RS_SCOPE_COMMAND || add_ticks(target->command, 0, user, system);
-    for (size_t i = 0; read && i < target->processes.count; i++)
-        read = add_ticks(target->processes.items[i], 0, user, system);
-    for (size_t i = 0; read && i < target->threads.count; i++)
-        read = add_ticks(target->threads.items[i], target->threads.items[i], user, system);
-    return read;
+    const ino_t first_namespace = 0xEFFFFFFC;
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != first_namespace;
 }
 
 /* Each line is "monotonic SECONDS NANOSECONDS", and the seconds may be negative. */

@@ -18,6 +18,7 @@ struct rs_task_status {
     pid_t parent;
     int cpu;
     uint64_t user_ticks, system_ticks; /* with those of the children that it waited for */
+    uint64_t children_ticks;           /* that part of the two */
 };
 
 /* With `tid` 0, of the whole process. False when it is gone. */
@@ -30,8 +31,8 @@ int rs_list_processes(const struct rs_capture_target *target, bool descendants, 
 /* False for a thread that a target of single threads leaves out. */
 bool rs_target_covers(const struct rs_capture_target *target, pid_t pid, pid_t tid);
 
-/* Totals whose differences give the ratio of the target's user to its system time. False when they cannot be read. */
-bool rs_target_time_split(const struct rs_capture_target *target, uint64_t *user, uint64_t *system);
+/* Whether our ids of tasks differ from the machine's own, which tracepoints give. */
+bool rs_in_pid_namespace(void);
 
 /* How far our time namespace sets a clock ahead of the kernel's, which stamps records. Modulo 2^64; mostly 0. */
 uint64_t rs_time_namespace_offset(int clock);

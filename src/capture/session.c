@@ -110,9 +110,7 @@ static int keep_up(struct rs_session *session, struct rs_error *error)
     uint64_t now = rs_now();
     if (session->stopped)
         return 0;
-    /* A command stays in /proc until it is reaped; other tasks vanish. */
-    if (session->settings.target->scope == RS_SCOPE_TASKS && now - session->meter.last_read >= RS_SECOND / 2)
-        rs_session_meter_split(session);
+    rs_session_meter_keep_up(session);
     if (session->settings.dumps && session->held > LARGEST_HOLD)
         return rs_session_dump(session, error);
 
@@ -212,6 +210,7 @@ void rs_session_close(struct rs_session *session)
     rs_trace_info_free(&session->trace_info);
     rs_header_free(&session->header);
     rs_plan_free(&session->plan);
+    rs_cpu_meter_free(&session->meter);
     rs_cpus_unref(session->cpus);
     free(session);
 }

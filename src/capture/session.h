@@ -13,6 +13,7 @@
 #define RS_CAPTURE_SESSION_H
 
 #include "base/buffer.h"
+#include "capture/cpu_meter.h"
 #include "capture/plan.h"
 #include "capture/trace.h"
 #include "perfdata/writer.h"
@@ -56,6 +57,8 @@ struct rs_source *rs_session_source(struct rs_session *session);
 int rs_session_descriptor(const struct rs_session *session);
 /* True once every watched task has exited. Never for a cgroup or the machine. */
 bool rs_session_target_ended(const struct rs_session *session);
+/* True when the command has ended, and some of its descendants go on. It then takes a moment. */
+bool rs_session_is_outlived(struct rs_session *session);
 
 const struct rs_capture_target *rs_session_target(const struct rs_session *session);
 /* Whether a record of a mapping or a task has been lost so far. */
@@ -83,13 +86,17 @@ struct rs_session_account {
     uint64_t lost_samples;         /* equals the sum of the source's LOST records, once all are taken */
     uint64_t lost_records;         /* mappings, names, forks, exits and switches */
     uint64_t lost_triggers;
-    uint64_t user_time, system_time; /* of the target while sampling was on; both 0 for the machine */
+    struct rs_cpu_totals cpu; /* while sampling was on */
 };
 
 struct rs_session_account rs_session_account(struct rs_session *session);
 /* Sets the notes that tell a reader what happened between two accounts. */
 int rs_session_annotate(const struct rs_session *session, const struct rs_session_account *since,
                         const struct rs_session_account *until, struct rs_header *header, struct rs_error *error);
+
+/* For a file that holds only what came after `start`: gives those notes its steal, and no CPU time. */
+int rs_session_annotate_window(struct rs_session *session, uint64_t start, struct rs_header *header,
+                               struct rs_error *error);
 
 /* Triggers --------------------------------------------------------------------------------------------------------- */
 

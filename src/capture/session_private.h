@@ -3,6 +3,7 @@
 #ifndef RS_CAPTURE_SESSION_PRIVATE_H
 #define RS_CAPTURE_SESSION_PRIVATE_H
 
+#include "capture/cpu_meter.h"
 #include "capture/drain.h"
 #include "capture/session.h"
 #include "stream/queue.h"
@@ -10,15 +11,6 @@
 struct rs_watch {
     struct rs_channel channel;
     struct rs_watch *next;
-};
-
-/* The target's CPU time, over the stretches in which sampling was on. */
-struct rs_cpu_meter {
-    bool on;
-    uint64_t last_running, last_user, last_system; /* the readings that the totals go up to */
-    uint64_t running;                              /* nanoseconds */
-    uint64_t user, system;                         /* in any unit: only their ratio counts */
-    uint64_t last_read;
 };
 
 struct rs_session {
@@ -59,7 +51,7 @@ void rs_session_warn(const struct rs_session *session, const char *format, ...) 
 
 /* Brings the meter up to now, and then turns it on or off. */
 void rs_session_meter(struct rs_session *session, bool on);
-/* The cheap half of that, which must be done while the target lives. */
-void rs_session_meter_split(struct rs_session *session);
+/* Takes the readings that are due: tasks must be read while they live, and steal comes and goes. */
+void rs_session_meter_keep_up(struct rs_session *session);
 
 #endif

@@ -4,12 +4,15 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "capture/tree.h"
+
 #include "capture/procfs.h"
 
 void rs_capture_target_free(struct rs_capture_target *target)
 {
     rs_vector_free(&target->processes);
     rs_vector_free(&target->threads);
+    rs_vector_free(&target->descendants);
     free(target->cgroup);
     rs_cpus_unref(target->cpus);
     *target = (struct rs_capture_target){0};
@@ -39,19 +42,39 @@ static int add_process(const struct rs_capture_target *target, struct rs_threads
     return total;
 }
 
+static int add_processes(const struct rs_capture_target *target, const rs_pid_vector *pids, struct rs_threads *threads,
+                         struct rs_error *error)
+{
+    int total = 0;
+    for (size_t i = 0; i < pids->count; i++) {
+        int added = add_process(target, threads, pids->items[i], error);
+        if (added < 0 && added != -ESRCH)
+            return added;
+        total += RS_MAX(added, 0);
+    }
+    return total;
+}
+
+static int add_tree(const struct rs_capture_target *target, struct rs_threads *threads, struct rs_error *error)
+{
+    rs_pid_vector pids = {0};
+    int result =
+        rs_tree_list(target, &pids, NULL) < 0 ? rs_fail_memory(error) : add_processes(target, &pids, threads, error);
+    rs_vector_free(&pids);
+    return result;
+}
+
 int rs_capture_target_threads(const struct rs_capture_target *target, struct rs_threads *threads,
                               struct rs_error *error)
 {
     if (target->scope == RS_SCOPE_COMMAND)
         return rs_threads_add(threads, target->command, error);
 
-    int total = 0;
-    for (size_t i = 0; i < target->processes.count; i++) {
-        int added = add_process(target, threads, target->processes.items[i], error);
-        if (added < 0 && added != -ESRCH)
-            return added;
-        total += RS_MAX(added, 0);
-    }
+    int total = add_processes(target, &target->processes, threads, error);
+    int in_tree = total >= 0 && target->tree ? add_tree(target, threads, error) : 0;
+    if (total < 0 || in_tree < 0)
+        return RS_MIN(total, in_tree);
+    total += in_tree;
     for (size_t i = 0; i < target->threads.count; i++) {
         int added = rs_threads_add(threads, target->threads.items[i], error);
         if (added < 0)

@@ -20,12 +20,15 @@ enum rs_scope {
 struct rs_capture_target {
     enum rs_scope scope;
     rs_pid_vector processes, threads;
-    pid_t command;            /* a process that is held before exec (see launch.h), or 0 */
-    const char *command_path; /* borrowed: the file that it will execute */
-    char *cgroup;             /* the cgroup's directory */
-    struct rs_cpus *cpus;     /* NULL: every online CPU */
-    bool no_inherit;          /* do not follow new threads and children */
-    bool spares_recorder;     /* in our own process, leave out the threads that record */
+    rs_pid_vector descendants; /* that `processes` were found to have at the start; see tree.h */
+    bool tree;                 /* watch those too, and any that they have by the time of the attach */
+    pid_t command;             /* a process that is held before exec (see launch.h), or 0 */
+    const char *command_path;  /* borrowed: the file that it will execute */
+    char *cgroup;              /* the cgroup's directory */
+    bool owns_cgroup;          /* it was made for `command` */
+    struct rs_cpus *cpus;      /* NULL: every online CPU */
+    bool no_inherit;           /* do not follow new threads and children */
+    bool spares_recorder;      /* in our own process, leave out the threads that record */
 };
 
 void rs_capture_target_free(struct rs_capture_target *target);

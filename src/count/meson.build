@@ -10,6 +10,7 @@ profile_sources += files(
   'privileged.c',
   'resolver.c',
   'rows.c',
+  'survivors.c',
   'tasks.c',
   'vendor.c',
 )

@@ -76,19 +76,6 @@ void rs_tasks_free(struct rs_tasks *tasks)
     rs_vector_free(&tasks->all);
 }
 
-int rs_tasks_threads(const struct rs_tasks *tasks, struct rs_threads *threads, struct rs_error *error)
-{
-    int added = 0;
-    for (size_t i = 0; i < tasks->all.count; i++) {
-        const struct rs_counted_task *task = &tasks->all.items[i];
-        int result = (task->is_process ? rs_threads_add_process : rs_threads_add)(threads, task->id, error);
-        if (result < 0 && (result != -ESRCH || (i + 1 == tasks->all.count && !rs_threads_count(threads))))
-            return result;
-        added += RS_MAX(result, 0);
-    }
-    return added;
-}
-
 bool rs_tasks_ended(const struct rs_tasks *tasks)
 {
     for (size_t i = 0; i < tasks->all.count; i++) {

@@ -26,8 +26,6 @@ pid_t rs_take_task_id(const char **list, bool is_process, struct rs_error *error
 int rs_tasks_add(struct rs_tasks *tasks, const char *list, bool are_processes, struct rs_error *error);
 void rs_tasks_free(struct rs_tasks *tasks);
 
-/* Adds the threads that they have now, and returns how many were new. -ESRCH when the set stays empty. */
-int rs_tasks_threads(const struct rs_tasks *tasks, struct rs_threads *threads, struct rs_error *error);
 bool rs_tasks_ended(const struct rs_tasks *tasks);
 
 #endif

@@ -24,16 +24,6 @@ static void hide_trigger_events(struct rs_header *header, size_t shown)
         header->tracing_data = (struct rs_blob){0};
 }
 
-/* The session measures CPU time since its start, which says nothing of one window. */
-static void remove_cpu_time(struct rs_header *header)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < header->notes.count; i++)
-        if (strncmp(header->notes.items[i].key, RS_NOTE_CPU_TIME_PREFIX, strlen(RS_NOTE_CPU_TIME_PREFIX)) != 0)
-            header->notes.items[kept++] = header->notes.items[i];
-    header->notes.count = kept;
-}
-
 static int note_trigger(struct rs_snapshot_job *job, bool overwrites, struct rs_error *error)
 {
     const struct rs_firing *firing = &job->order.firing;
@@ -72,10 +62,11 @@ static int make_header(struct rs_snapshot_job *job, const struct rs_surroundings
     int result = rs_header_copy(&job->header, &around->stage->header, error);
     if (result == 0)
         result = rs_session_annotate(around->session, &since, &until, &job->header, error);
+    if (result == 0)
+        result = rs_session_annotate_window(around->session, job->excerpt.start, &job->header, error);
     if (result < 0)
         return result;
     hide_trigger_events(&job->header, job->shown_events);
-    remove_cpu_time(&job->header);
     /* The date may have been set since the start. */
     rs_header_set_clock(&job->header, CLOCK_MONOTONIC);
     result = note_trigger(job, rs_session_plan(around->session)->settings.overwrite, error);

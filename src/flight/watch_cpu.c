@@ -38,7 +38,7 @@ static struct reading take_reading(const struct rs_surroundings *around)
     if (around->target->scope == RS_SCOPE_MACHINE)
         return read_machine();
     struct rs_session_account account = rs_session_account(around->session);
-    return (struct reading){account.user_time + account.system_time, account.end_time};
+    return (struct reading){account.cpu.running, account.end_time};
 }
 
 static int settle(struct rs_watcher *watcher, uint64_t now)

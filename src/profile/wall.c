@@ -9,6 +9,7 @@
 struct watch {
     const struct rs_thread *thread; /* held; NULL between its fork and its first record */
     enum rs_thread_state state;
+    bool is_new; /* it has yet to run, so no stack is missing from its wait */
     bool exited;
     bool known_to_wakings;
     uint64_t since;
@@ -76,11 +77,11 @@ static bool add_wait(struct rs_wall *wall, const struct watch *watch, const stru
     struct rs_totals *totals = wall->totals;
     uint32_t stack = watch->wait_stack;
     if (stack == RS_NONE) {
-        totals->account.waits_without_stack++;
+        totals->account.waits_without_stack += !watch->is_new;
         stack = rs_stacks_of_marker(&totals->stacks,
                                     watch->state == RS_STATE_BLOCKED ? RS_MARKER_BLOCKED : RS_MARKER_RUNNABLE);
     }
-    totals->account.waits++;
+    totals->account.waits += !watch->is_new;
     totals->events.items[wall->event].all_samples++;
     totals->events.items[wall->event].all_period += end - watch->since;
     struct rs_circumstances when = {.waker = waker, .state = watch->state, .time = watch->since};
@@ -120,6 +121,7 @@ static bool enter(struct rs_wall *wall, struct watch *watch, enum rs_thread_stat
         ok = ok && add_span(wall, watch, now);
     }
     watch->since = RS_MAX(watch->since, now);
+    watch->is_new &= next == watch->state;
     watch->state = next;
     return ok;
 }
@@ -310,7 +312,10 @@ static bool on_fork(struct rs_wall *wall, const struct rs_pipeline_item *item)
     if (rs_record_decode(&wall->header->events.items[item->layout_event].layout, item->record, &fork, NULL) < 0 ||
         (fork.misc & PERF_RECORD_MISC_FORK_EXEC) || !fork.sample_id.time)
         return true;
-    return new_watch(wall, fork.task.tid, RS_STATE_RUNNABLE, item->time) != NULL;
+    struct watch *watch = new_watch(wall, fork.task.tid, RS_STATE_RUNNABLE, item->time);
+    if (watch)
+        watch->is_new = true;
+    return watch != NULL;
 }
 
 bool rs_wall_record(struct rs_wall *wall, const struct rs_pipeline_item *item)

@@ -84,7 +84,6 @@ static inline size_t rs_chain_put_end(uint64_t *entries, size_t count, enum rs_s
 struct rs_stack_end_text {
     const char *key;   /* for JSON: "copy_too_small" */
     const char *cause; /* follows "N% of stacks stop short: " */
-    const char *fix;   /* NULL when there is none */
 };
 
 const struct rs_stack_end_text *rs_stack_end_text(enum rs_stack_end end);

@@ -101,7 +101,7 @@ TEST(a_stack_that_stops_short_says_so_everywhere)
     story_analyze(&story, (struct rs_analysis_options){0});
     add_report(&story, rs_info_text, (struct rs_text_style){0}, &sink);
     assert_contains(rs_buffer_string(&sink.buffer), "! 100% of stacks stop short");
-    assert_contains(sink.buffer.data, rs_stack_end_text(RS_STACK_COPY_TOO_SMALL)->fix);
+    assert_contains(sink.buffer.data, rs_stack_end_text(RS_STACK_COPY_TOO_SMALL)->cause);
     rs_sink_abandon(&sink);
     story_end(&story);
 }

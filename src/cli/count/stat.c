@@ -9,6 +9,7 @@
 #include "base/parse.h"
 #include "cli/count/stat_run.h"
 #include "cli/message.h"
+#include "cli/record/children.h"
 #include "count/plan.h"
 
 /* -e, --filter and -G refer to what came before them, so they are kept in order. */
@@ -78,6 +79,8 @@ static const char *find_conflict(const struct settings *settings)
     bool attaches = settings->pids.count || settings->tids.count;
     if (attaches && job->whole_cpus)
         return "-p and -t follow tasks, and -a, -C and -G watch CPUs; give one kind";
+    if (job->target.tree && !settings->pids.count)
+        return CLI_TREE_CONFLICT;
     if (job->style.per_cpu && !job->whole_cpus)
         return "-A shows each CPU, so it needs -a or -C";
     if (job->style.json && job->style.separator)
@@ -134,6 +137,14 @@ static int prepare(struct settings *settings, struct work *work, struct rs_error
         result = rs_tasks_add(&job->tasks, settings->pids.items[i], true, error);
     for (size_t i = 0; i < settings->tids.count && result == 0; i++)
         result = rs_tasks_add(&job->tasks, settings->tids.items[i], false, error);
+    for (size_t i = 0; i < job->tasks.all.count && result == 0; i++) {
+        const struct rs_counted_task *task = &job->tasks.all.items[i];
+        rs_pid_vector *ids = task->is_process ? &job->target.processes : &job->target.threads;
+        if (!rs_vector_push(ids, task->id))
+            result = rs_fail_memory(error);
+    }
+    if (result == 0)
+        result = cli_children_find(&job->target, false, error);
     job->request.events = work->plan.events;
     job->request.cgroups = work->plan.cgroups.items;
     job->request.cpus = work->cpus;
@@ -222,7 +233,11 @@ static int run(const struct cli_command *command, char **argv)
 {
     struct rs_sink sink = {0};
     struct settings settings = {
-        .job = {.request.inherit = true, .style.group_digits = true, .repeats = 1, .sink = &sink},
+        .job = {.target.scope = RS_SCOPE_TASKS,
+                .request.inherit = true,
+                .style.group_digits = true,
+                .repeats = 1,
+                .sink = &sink},
         .log_fd = STDOUT_FILENO,
     };
     struct cli_stat_job *job = &settings.job;
@@ -246,6 +261,7 @@ static int run(const struct cli_command *command, char **argv)
     rs_cpus_unref(work.cpus);
     rs_buffer_free(&work.subject);
     rs_tasks_free(&job->tasks);
+    rs_capture_target_free(&job->target);
     return status;
 }
 
@@ -260,6 +276,7 @@ static const struct cli_option options[] = {
     SWITCH(0, "all-user", job.request.only_user, "count user space only"),
     SWITCH(0, "all-kernel", job.request.only_kernel, "count the kernel only"),
     OPTION('p', "pid", "PIDS", pids, cli_store_list, "count these processes"),
+    SWITCH(0, "tree", job.target.tree, CLI_TREE_HELP),
     OPTION('t', "tid", "TIDS", tids, cli_store_list, "count these threads"),
     SWITCH('a', "all-cpus", job.whole_cpus, "count the whole machine"),
     OPTION('C', "cpu", "CPUS", cpus, cli_store_string, "count all that runs on these CPUs, such as 0-3,8"),

@@ -6,7 +6,9 @@
 #include "base/clock.h"
 #include "capture/launch.h"
 #include "cli/message.h"
+#include "cli/record/children.h"
 #include "count/privileged.h"
+#include "count/survivors.h"
 
 /* How soon the end of an attached task, or the return of a CPU, is noticed. */
 #define TASK_CHECK (10 * RS_MILLISECOND)
@@ -31,6 +33,7 @@ struct run {
     struct rs_launch *launch;
     struct rs_threads *threads;
     struct rs_counters *counters;
+    struct rs_event_list *survivors;
     uint64_t start, last_read;
     unsigned intervals;
     bool cut_short; /* by us, so the command's status says nothing of the command */
@@ -94,6 +97,8 @@ static int follow_command(struct session *session, struct run *run)
         cli_note("%s changes its privileges or may not be read, so the kernel stops counting as it starts and the "
                  "counts leave it out; run ringside as the user and group that it runs as, or count with -a",
                  job->command[0]);
+    if (!session->has_warned && job->request.warn && job->request.inherit)
+        run->survivors = rs_survivors_watch(rs_launch_pid(run->launch));
     run->threads = rs_threads_new(session->error);
     int result = run->threads ? rs_threads_add(run->threads, rs_launch_pid(run->launch), session->error) : -ENOMEM;
     return result < 0 ? result : open_counters(session, run, !job->delay);
@@ -105,10 +110,13 @@ static int try_attach(struct session *session, struct run *run)
     const struct cli_stat_job *job = session->job;
     close_counters(run);
     run->threads = rs_threads_new(session->error);
-    int result = run->threads ? rs_tasks_threads(&job->tasks, run->threads, session->error) : -ENOMEM;
+    int result = run->threads ? rs_capture_target_threads(&job->target, run->threads, session->error) : -ENOMEM;
+    if (result == 0)
+        result = rs_fail(session->error, ESRCH, "the target exited before counting could start");
     if (result >= 0)
         result = open_counters(session, run, false);
-    return result < 0 || !job->request.inherit ? result : rs_tasks_threads(&job->tasks, run->threads, session->error);
+    return result < 0 || !job->request.inherit ? result
+                                               : rs_capture_target_threads(&job->target, run->threads, session->error);
 }
 
 /*
@@ -225,6 +233,8 @@ static int finish(struct session *session, struct run *run)
 
     if (outcome.signal && !session->interrupted && session->job->request.warn)
         cli_note("%s was killed: %s", session->job->command[0], strsignal(outcome.signal));
+    if (ended && !session->interrupted && rs_survivors_remain(run->survivors))
+        cli_children_tell_of_survivors();
     if (run->launch && !ended && run->cut_short)
         rs_launch_signal(run->launch, SIGTERM);
     return run->launch && !ended && !run->cut_short ? 128 + SIGINT : outcome.status;
@@ -254,6 +264,7 @@ static int run_once(struct session *session)
         status = result;
 
     close_counters(&run);
+    rs_event_list_free(run.survivors);
     rs_launch_free(run.launch);
     if (raised)
         setrlimit(RLIMIT_NOFILE, &files);

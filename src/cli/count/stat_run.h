@@ -3,6 +3,7 @@
 #ifndef RS_CLI_COUNT_STAT_RUN_H
 #define RS_CLI_COUNT_STAT_RUN_H
 
+#include "capture/target.h"
 #include "count/counters.h"
 #include "count/tasks.h"
 #include "output/common/sink.h"
@@ -11,6 +12,7 @@
 struct cli_stat_job {
     struct rs_counters_request request; /* less its threads, which each run finds anew */
     struct rs_stat_style style;
+    struct rs_capture_target target; /* of -p and -t, as are `tasks` */
     struct rs_tasks tasks;
     bool whole_cpus;
     char *const *command; /* or NULL */

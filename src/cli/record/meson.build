@@ -1,1 +1,1 @@
-tool_sources += files('record.c', 'record_options.c', 'signals.c', 'target.c', 'target_options.c')
+tool_sources += files('children.c', 'record.c', 'record_options.c', 'signals.c', 'target.c', 'target_options.c')

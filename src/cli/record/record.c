@@ -26,9 +26,11 @@ static void warn(void *context, const char *message)
         cli_note("%s", message);
 }
 
-static int add_labels(void *context, struct rs_header *header, struct rs_error *error)
+static int annotate(void *context, struct rs_header *header, struct rs_error *error)
 {
-    return cli_format_note_labels(&((const struct cli_record_settings *)context)->format, header, error);
+    const struct cli_record_settings *settings = context;
+    int result = settings->target.outlived ? rs_header_set_note_number(header, RS_NOTE_OUTLIVED, 1, error) : 0;
+    return result < 0 ? result : cli_format_note_labels(&settings->format, header, error);
 }
 
 static int convert(void *context, const char *recording, const char *path, struct rs_error *error)
@@ -157,7 +159,10 @@ static int record(struct recording *recording)
     if (settings->delay && settings->delay != CLI_UNTIL_ENABLED)
         recording->enable_at = rs_now() + settings->delay;
 
-    if (record_until_end(recording, &error) < 0 || rs_recorder_finish(recording->recorder, &error) < 0)
+    if (record_until_end(recording, &error) < 0)
+        return explain_failure(recording, &error);
+    cli_target_tell_if_outlived(target, recording->session);
+    if (rs_recorder_finish(recording->recorder, &error) < 0)
         return explain_failure(recording, &error);
     if (!target->interrupted)
         cli_target_end_command(target);
@@ -187,7 +192,7 @@ static void complete_settings(struct cli_record_settings *settings)
     settings->target.session.start_disabled = settings->delay != 0;
     settings->target.session.dumps = true;
     settings->recorder.warn = warn;
-    settings->recorder.annotate = add_labels;
+    settings->recorder.annotate = annotate;
     settings->recorder.convert = settings->format.format ? convert : NULL;
     settings->recorder.finished = announce;
     settings->recorder.context = settings;
@@ -232,8 +237,8 @@ const struct cli_command cli_record_command = {
                    "only says how long to record.",
     .examples = "# Profile a command\n"
                 "ringside record -- make -j8\n"
-                "# Ten seconds of a running service, with its waits\n"
-                "ringside record --off-cpu -p \"$(pidof nginx)\" -- sleep 10\n"
+                "# Ten seconds of a running service and its workers, with their waits\n"
+                "ringside record --off-cpu --tree -p \"$(cat /run/nginx.pid)\" -- sleep 10\n"
                 "# Straight to a page\n"
                 "ringside record --format html -o profile.html -- ./server\n"
                 "# The whole machine, a file a minute, keeping the last hour\n"

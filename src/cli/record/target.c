@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "capture/cgroup.h"
 #include "cli/message.h"
+#include "cli/record/children.h"
 #include "cli/record/signals.h"
 #include "count/resolver.h"
 #include "count/tasks.h"
@@ -29,6 +30,8 @@ static const char *find_conflict(const struct cli_target *target, bool has_comma
         return "-p and -t do not go with -a or -G";
     if (target->own_cgroup && (!has_command || has_tasks || target->all_cpus || target->cgroup))
         return "--own-cgroup is for a command, and does not go with -p, -t, -a or -G";
+    if (target->tree && !target->pids.count)
+        return CLI_TREE_CONFLICT;
     if (plan->frequency && plan->period)
         return "-F and -c both set the rate; give one";
     return plan->user_only && plan->kernel_only ? "--all-user and --all-kernel leave nothing to sample" : NULL;
@@ -59,6 +62,8 @@ static int parse_places(struct cli_target *target, struct rs_error *error)
     if (target->cpus && !rs_cpus_count(whom->cpus))
         return rs_fail(error, EINVAL, "the list of CPUs is empty");
     whom->no_inherit = target->no_inherit;
+    whom->tree = target->tree;
+    whom->owns_cgroup = target->own_cgroup;
     whom->scope = whom->processes.count || whom->threads.count ? RS_SCOPE_TASKS
                   : target->cgroup || target->own_cgroup       ? RS_SCOPE_CGROUP
                   : target->all_cpus || target->cpus           ? RS_SCOPE_MACHINE
@@ -164,6 +169,9 @@ int cli_target_prepare(struct cli_target *target, const struct cli_command *comm
 
 struct rs_session *cli_target_open(struct cli_target *target, struct rs_error *error)
 {
+    if (rs_capture_target_check(&target->target, error) < 0 ||
+        cli_children_find(&target->target, target->quiet, error) < 0)
+        return NULL;
     struct rs_session *session = rs_session_open(&target->session, error);
     char fallbacks[512];
     if (session && *rs_plan_describe_fallbacks(rs_session_plan(session), fallbacks, sizeof fallbacks))
@@ -207,6 +215,16 @@ bool cli_target_ended(const struct cli_target *target, const struct rs_session *
     /* A command's own end counts, whatever it leaves running, and even if it became one that we may not watch. */
     return (target->launch && rs_launch_ended(target->launch)) ||
            (target->target.scope == RS_SCOPE_TASKS && rs_session_target_ended(session));
+}
+
+bool cli_target_tell_if_outlived(struct cli_target *target, struct rs_session *session)
+{
+    if (!target->outlived && !target->interrupted && rs_session_is_outlived(session)) {
+        target->outlived = true;
+        if (!target->quiet)
+            cli_children_tell_of_survivors();
+    }
+    return target->outlived;
 }
 
 void cli_target_end_command(struct cli_target *target)

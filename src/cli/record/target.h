@@ -22,7 +22,7 @@ struct cli_target {
     struct cli_list pids, tids;
     struct cli_event_words events;
     const char *cpus, *cgroup;
-    bool all_cpus, no_inherit, own_cgroup, quiet;
+    bool all_cpus, no_inherit, tree, own_cgroup, quiet;
     bool stdout_is_data; /* not a flag: the command's standard output goes to standard error */
 
     /* cli_target_prepare fills these; change `session` as needed before cli_target_open. */
@@ -32,7 +32,7 @@ struct cli_target {
     int signals;              /* readable when SIGINT, SIGTERM, SIGHUP, SIGUSR2 or SIGCHLD waits */
     uint64_t interrupted;     /* when a signal first asked us to end, or 0 */
     int interruption;         /* that signal */
-    bool released, terminated;
+    bool released, terminated, outlived;
     struct rs_buffer subject, command_text;
     RS_VECTOR(const char *) command_line;
 };
@@ -58,6 +58,8 @@ int cli_target_fail(struct cli_target *target, const struct rs_error *error);
 int cli_target_take_signal(struct cli_target *target);
 /* The command has ended, or every watched task has. */
 bool cli_target_ended(const struct cli_target *target, const struct rs_session *session);
+/* At the end of a recording: whether children outlive the command, which it says once. */
+bool cli_target_tell_if_outlived(struct cli_target *target, struct rs_session *session);
 /* Sends SIGTERM to a command that has outlived its purpose. Dying of that is no failure. */
 void cli_target_end_command(struct cli_target *target);
 /* Waits for the command, passing signals on, and gives its exit status; 0 without a command. */

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "cli/record/children.h"
 
 static int add_event_word(struct cli_event_words *words, const char *text, bool is_filter, struct rs_error *error)
 {
@@ -121,6 +122,7 @@ static int store_ring_sizes(void *field, const char *text, struct rs_error *erro
 
 const struct cli_option cli_target_options[] = {
     OPTION('p', "pid", "PID,...", pids, cli_store_list, "watch running processes, and their new threads and children"),
+    SWITCH(0, "tree", tree, CLI_TREE_HELP),
     OPTION('t', "tid", "TID,...", tids, cli_store_list, "watch running threads"),
     SWITCH('a', "all-cpus", all_cpus, "watch the whole machine"),
     OPTION('C', "cpu", "LIST", cpus, cli_store_string, "watch all that runs on these CPUs; with -p or -t, only there"),

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "output/common/advice.h"
 #include "output/common/number.h"
 #include "perfdata/header.h"
 #include "perfdata/tally.h"
@@ -28,6 +29,11 @@ RS_PRINTF(3, 4) static void add(struct rs_findings *findings, struct rs_finding 
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     finding.text = rs_arena_string(&findings->arena, text, strlen(text));
+    if (finding.fix) {
+        bool is_empty = !*finding.fix;
+        finding.fix = is_empty ? NULL : rs_arena_string(&findings->arena, finding.fix, strlen(finding.fix));
+        findings->failed |= !is_empty && !finding.fix;
+    }
     finding.serious |= is_serious(finding.part, finding.whole);
     findings->failed |= !finding.text || !rs_vector_push(&findings->list, finding);
 }
@@ -56,26 +62,26 @@ static void find_damage(struct rs_findings *findings, const struct rs_profile *p
             "%s of hardware trace is not decoded", rs_size_text(tally->aux_bytes).text);
 }
 
-static void find_losses(struct rs_findings *findings, const struct rs_profile_account *account)
+static void find_losses(struct rs_findings *findings, const struct rs_profile *profile)
 {
+    const struct rs_profile_account *account = &profile->account;
+    struct rs_advice advice = rs_advise_on_lost_samples(profile->header);
     uint64_t produced = account->samples + account->lost;
     if (account->lost)
-        add(findings,
-            (struct rs_finding){"lost_samples", NULL, NULL, "record with a larger ring (-m) or a lower rate (-F, -c)",
-                                account->lost, produced, false},
+        add(findings, (struct rs_finding){"lost_samples", NULL, NULL, advice.text, account->lost, produced, false},
             "%s of %s samples (%s) were lost while recording", COUNT(account->lost), COUNT(produced),
             SHARE(account->lost, produced));
+    advice = rs_advise_on_lost_records(profile->header);
     if (account->lost_records)
-        add(findings,
-            (struct rs_finding){"lost_records", NULL, NULL, "record with a larger ring (-m)", account->lost_records, 0,
-                                true},
+        add(findings, (struct rs_finding){"lost_records", NULL, NULL, advice.text, account->lost_records, 0, true},
             "%s record%s of mappings, names or switches got lost, so some samples may be misplaced",
             COUNT(account->lost_records), PLURAL(account->lost_records));
     if (!account->throttles)
         return;
+    advice = rs_advise_on_throttling(profile->header);
     struct rs_finding throttled = {
         .kind = "throttled",
-        .fix = "record at a lower rate (-F, -c), or raise kernel.perf_event_max_sample_rate",
+        .fix = advice.text,
         .part = account->throttled_time,
         .whole = account->throttled_time + RS_MAX(account->sampled_time, account->last_time - account->first_time),
         .serious = !account->throttled_time,
@@ -103,24 +109,41 @@ static void find_withheld_samples(struct rs_findings *findings, const struct rs_
 static void find_closed_programs(struct rs_findings *findings, const struct rs_profile *profile)
 {
     uint64_t closed;
+    struct rs_advice advice = rs_advise_on_closed_programs(profile->header);
     if (rs_header_note_number(profile->header, RS_NOTE_CLOSED_PROGRAMS, &closed))
         add(findings,
-            (struct rs_finding){.kind = "closed_programs",
-                                .fix = "record as root with --own-cgroup or -a",
-                                .part = closed,
-                                .serious = true},
+            (struct rs_finding){.kind = "closed_programs", .fix = advice.text, .part = closed, .serious = true},
             "The kernel stopped sampling %s program%s that gained privileges or could not be read", COUNT(closed),
             PLURAL(closed));
 }
 
-static void find_truncated_stacks(struct rs_findings *findings, const struct rs_profile_account *account)
+static void find_unwatched_children(struct rs_findings *findings, const struct rs_profile *profile)
 {
+    uint64_t count;
+    struct rs_advice advice = rs_advise_on_existing_children(profile->header);
+    if (rs_header_note_number(profile->header, RS_NOTE_EXISTING_CHILDREN, &count))
+        add(findings,
+            (struct rs_finding){.kind = "existing_children", .fix = advice.text, .part = count, .serious = true},
+            "%s child process%s that already ran at the start %s not recorded", COUNT(count), count == 1 ? "" : "es",
+            count == 1 ? "was" : "were");
+    if (rs_header_note(profile->header, RS_NOTE_OUTLIVED))
+        add(findings, (struct rs_finding){.kind = "outliving_children", .fix = RS_ADVICE_ON_SURVIVORS, .serious = true},
+            "A child of the command was still running when recording stopped");
+}
+
+static void find_truncated_stacks(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    const struct rs_profile_account *account = &profile->account;
+    /* perf keeps mappings in the samples' rings. */
+    bool lost_mappings =
+        account->lost_records || (account->lost && profile->header->recorder != RS_RECORDED_BY_RINGSIDE);
     for (enum rs_stack_end end = RS_STACK_WHOLE + 1; end < RS_STACK_END_COUNT; end++) {
         const struct rs_stack_end_text *reason = rs_stack_end_text(end);
         uint64_t count = account->stack_ends[end];
+        struct rs_advice advice = rs_advise_on_stack_end(profile->header, end, lost_mappings);
         if (count)
             add(findings,
-                (struct rs_finding){"truncated_stacks", reason->key, NULL, reason->fix, count, account->stacks, false},
+                (struct rs_finding){"truncated_stacks", reason->key, NULL, advice.text, count, account->stacks, false},
                 "%s of stacks stop short, at [truncated]: %s", SHARE(count, account->stacks), reason->cause);
     }
 }
@@ -146,11 +169,9 @@ static void find_stray_stacks(struct rs_findings *findings, const struct rs_prof
         }
     }
     free(strays);
+    struct rs_advice advice = rs_advise_on_stray_stacks(profile->header);
     if (stray)
-        add(findings,
-            (struct rs_finding){"stray_stacks", NULL, NULL,
-                                "record with ringside's default stacks, or build with -fno-omit-frame-pointer", stray,
-                                all, false},
+        add(findings, (struct rs_finding){"stray_stacks", NULL, NULL, advice.text, stray, all, false},
             "%s of stacks run off into memory that is no code, as they do where frame pointers are missing",
             SHARE(stray, all));
 }
@@ -167,10 +188,9 @@ static void find_scattered_gaps(struct rs_findings *findings, const struct rs_pr
         }
     }
     if (is_serious(unnamed, all))
-        add(findings,
-            (struct rs_finding){"scattered_symbols", NULL, NULL, "see 'ringside info' for each file's cause", unnamed,
-                                all, false},
-            "%s of samples have no name, spread over %s files", SHARE(unnamed, all), COUNT(files));
+        add(findings, (struct rs_finding){"scattered_symbols", NULL, NULL, NULL, unnamed, all, false},
+            "%s of samples have no name, spread over %s files; 'ringside info' gives each file's cause",
+            SHARE(unnamed, all), COUNT(files));
 }
 
 static void find_missing_names(struct rs_findings *findings, const struct rs_profile *profile)
@@ -204,7 +224,28 @@ static void find_missing_names(struct rs_findings *findings, const struct rs_pro
     }
 }
 
-static void find_unsampled_time(struct rs_findings *findings, const struct rs_profile *profile)
+static void find_steal(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    uint64_t steal, whole;
+    /* The kernel's count is no finer than that. */
+    if (rs_header_note_number(profile->header, RS_NOTE_STEAL, &steal) && steal >= 10 * RS_MILLISECOND &&
+        rs_header_note_number(profile->header, RS_NOTE_STEAL_WHOLE, &whole))
+        add(findings, (struct rs_finding){.kind = "stolen_time", .part = steal, .whole = whole},
+            "%s of the time on a CPU (%s of %s) was steal: the hypervisor ran something else, and that is no CPU time",
+            SHARE(steal, whole), DURATION(steal), DURATION(whole));
+}
+
+/* Each new task leaves up to one sampling period unsampled on each CPU that it uses. */
+static bool may_be_short_lives(const struct rs_profile *profile, const struct rs_tally *tally, uint64_t unsampled)
+{
+    const struct perf_event_attr *attr = &profile->header->events.items[profile->main_event].attr;
+    double period = attr->freq ? 1e9 / (double)RS_MAX(attr->sample_freq, 1) : (double)attr->sample_period;
+    uint64_t forks = tally ? tally->records[PERF_RECORD_FORK] : profile->account.unsampled_processes;
+    return 4 * period * (double)forks >= (double)unsampled;
+}
+
+static void find_unsampled_time(struct rs_findings *findings, const struct rs_profile *profile,
+                                const struct rs_tally *tally)
 {
     const struct rs_header *header = profile->header;
     const struct rs_profile_account *account = &profile->account;
@@ -217,18 +258,18 @@ static void find_unsampled_time(struct rs_findings *findings, const struct rs_pr
     bool hides_kernel = attr->exclude_kernel && !attr->exclude_user && attr->type != PERF_TYPE_BREAKPOINT;
     uint64_t used = user + system, expected = (attr->exclude_user ? 0 : user) + (attr->exclude_kernel ? 0 : system);
 
-    static const char permit[] = "record as root or with kernel.perf_event_paranoid=1, and without :u";
+    struct rs_advice permit = rs_advise_on_hidden_kernel(header);
     if (hides_kernel && known && system)
-        add(findings, (struct rs_finding){"kernel_time_hidden", NULL, NULL, permit, system, used, false},
+        add(findings, (struct rs_finding){"kernel_time_hidden", NULL, NULL, permit.text, system, used, false},
             "%s of CPU time (%s) was spent in the kernel, which was not sampled", SHARE(system, used),
             DURATION(system));
     else if (hides_kernel && !known)
-        add(findings, (struct rs_finding){.kind = "kernel_time_hidden", .fix = permit},
+        add(findings, (struct rs_finding){.kind = "kernel_time_hidden", .fix = permit.text},
             "Time in the kernel was not sampled");
 
-    static const char faster[] =
-        "sample faster (-F), or record with --own-cgroup, which gives short processes their share";
-    uint64_t short_lived = account->unsampled_processes;
+    /* Where a CPU's events run on from task to task, a short process has a fair chance. */
+    uint64_t short_lived = rs_was_recorded_by_cpu(header) ? 0 : account->unsampled_processes;
+    struct rs_advice advice = rs_advise_on_short_lives(header);
     char processes[96] = "";
     if (short_lived)
         snprintf(processes, sizeof processes, "%s process%s ended before a first sample", COUNT(short_lived),
@@ -239,12 +280,15 @@ static void find_unsampled_time(struct rs_findings *findings, const struct rs_pr
     uint64_t seen = (uint64_t)RS_MIN((double)account->sampled_time / kept, 1e19);
     bool comparable = known && (account->sampled_time || (!account->samples && attr->freq));
     if (comparable && expected > seen && expected - seen > RS_MAX(expected / 20, 20 * RS_MILLISECOND))
-        add(findings, (struct rs_finding){"unsampled_time", NULL, NULL, faster, expected - seen, used, false},
+        add(findings,
+            (struct rs_finding){"unsampled_time", NULL, NULL,
+                                may_be_short_lives(profile, tally, expected - seen) ? advice.text : NULL,
+                                expected - seen, used, false},
             "%s of CPU time (%s of %s) got no sample%s%s", SHARE(expected - seen, used), DURATION(expected - seen),
             DURATION(used), short_lived ? ": " : "", processes);
     else if (short_lived && attr->freq)
         add(findings,
-            (struct rs_finding){"unsampled_processes", NULL, NULL, faster, short_lived, 0,
+            (struct rs_finding){"unsampled_processes", NULL, NULL, advice.text, short_lived, 0,
                                 !comparable && short_lived > account->samples / 50 + 1},
             "%s", processes);
 }
@@ -254,20 +298,49 @@ static void find_missing_waits(struct rs_findings *findings, const struct rs_pro
     const struct rs_profile_account *account = &profile->account;
     if (profile->wall_event == RS_NONE)
         return;
+    struct rs_advice advice = rs_advise_on_missing_switches(profile->header);
     if (!account->has_switches)
-        add(findings, (struct rs_finding){.kind = "no_off_cpu_time", .fix = "record with --off-cpu", .serious = true},
+        add(findings, (struct rs_finding){.kind = "no_off_cpu_time", .fix = advice.text, .serious = true},
             "Time off the CPU was not recorded, so wall time here is only time on the CPU");
     if (!account->has_switches || !account->waits_without_stack)
         return;
-    /* A few always lack one: a new thread waits for a CPU before it has run at all. */
+    advice = rs_advise_on_missing_wait_stacks(profile->header);
     bool all = account->waits_without_stack == account->waits;
     struct rs_finding finding = {
         .kind = "waits_without_stack",
-        .fix = all ? "record with --off-cpu, as root or with kernel.perf_event_paranoid=1" : NULL,
+        .fix = all ? advice.text : NULL,
         .part = account->waits_without_stack,
         .serious = account->waits_without_stack > account->waits / 4,
     };
     add(findings, finding, "%s of %s waits have a length but no stack", COUNT(finding.part), COUNT(account->waits));
+}
+
+static void find_missing_wakers(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    const struct rs_profile_account *account = &profile->account;
+    bool has_wakings = false, shows_waits = profile->wall_event != RS_NONE;
+    for (size_t i = 0; i < profile->events.count; i++)
+        has_wakings |= profile->events.items[i].role == RS_ROLE_WAKE;
+    if (!account->has_switches)
+        return;
+    struct rs_advice advice = rs_advise_on_missing_wakers(profile->header);
+    uint64_t nameless = account->outside_wakers + account->unmatched_waits;
+    struct rs_finding in_namespace = {.kind = "pid_namespace",
+                                      .fix = "record from outside the pid namespace",
+                                      .part = nameless,
+                                      .serious = nameless > account->waits / 4};
+    if (!has_wakings && (shows_waits || rs_header_note(profile->header, RS_NOTE_OFF_CPU)))
+        add(findings, (struct rs_finding){.kind = "no_wakers", .fix = advice.text},
+            "Wakers were not recorded, so a thread that was woken counts as blocked until it runs");
+    else if (nameless)
+        add(findings, in_namespace,
+            "%s of %s waits have no waker, as this was recorded in a pid namespace: %s were ended from outside it, and "
+            "%s could not be matched to a waking",
+            COUNT(nameless), COUNT(account->waits), COUNT(account->outside_wakers), COUNT(account->unmatched_waits));
+    else if (has_wakings && !shows_waits && rs_header_note(profile->header, RS_NOTE_PID_NAMESPACE))
+        add(findings, in_namespace,
+            "This was recorded in a pid namespace, so wakers outside it have no name, nor have those of waits that "
+            "began before the recording");
 }
 
 /* A serious finding of unknown size may concern everything. */
@@ -290,14 +363,17 @@ int rs_findings_gather(struct rs_findings *findings, const struct rs_profile *pr
 {
     *findings = (struct rs_findings){0};
     find_damage(findings, profile, tally);
-    find_losses(findings, &profile->account);
+    find_losses(findings, profile);
     find_withheld_samples(findings, profile);
     find_closed_programs(findings, profile);
-    find_truncated_stacks(findings, &profile->account);
+    find_unwatched_children(findings, profile);
+    find_truncated_stacks(findings, profile);
     find_stray_stacks(findings, profile);
     find_missing_names(findings, profile);
-    find_unsampled_time(findings, profile);
+    find_steal(findings, profile);
+    find_unsampled_time(findings, profile, tally);
     find_missing_waits(findings, profile);
+    find_missing_wakers(findings, profile);
     rs_vector_sort(&findings->list, gravest_first);
     return findings->failed ? rs_fail_memory(error) : 0;
 }

@@ -102,9 +102,12 @@ static void put_contents(struct listing *listing, const struct rs_report *report
     if (rs_recorded_duration(profile))
         add_text(listing, rs_duration_text(rs_recorded_duration(profile)).text);
     put_fact(listing, "Duration");
-    add_part(listing, "%s kept, %s lost", rs_count_text(account->samples).text, rs_count_text(account->lost).text);
+    uint64_t samples = rs_count_samples(profile);
+    add_part(listing, "%s kept, %s lost", rs_count_text(samples).text, rs_count_text(account->lost).text);
     add_part(listing, "from %s thread%s in %s process%s", rs_count_text(threads).text, threads == 1 ? "" : "s",
              rs_count_text(processes).text, processes == 1 ? "" : "es");
+    if (account->samples > samples)
+        add_part(listing, "and %s more for waits", rs_count_text(account->samples - samples).text);
     put_fact(listing, "Samples");
     if (account->stacks)
         add_part(listing, "%s, of which %s are known to stop short", rs_count_text(account->stacks).text,

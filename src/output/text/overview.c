@@ -73,10 +73,7 @@ static void put_opening(struct page *page)
     size_t processes, threads;
     page->out->failed |= !rs_count_tasks(profile, &processes, &threads);
     put_title(page);
-    uint64_t samples = account->samples;
-    for (uint32_t i = 0; i < profile->events.count; i++)
-        if (rs_event_serves_wall_time(profile, i))
-            samples -= RS_MIN(samples, profile->events.items[i].all_samples);
+    uint64_t samples = rs_count_samples(profile);
     rs_buffer_printf(&page->line, "%s sample%s", rs_count_text(samples).text, plural(samples, "s"));
     if (rs_recorded_duration(profile))
         rs_buffer_printf(&page->line, " over %s", rs_duration_text(rs_recorded_duration(profile)).text);

@@ -44,6 +44,15 @@ uint64_t rs_recorded_duration(const struct rs_profile *profile)
     return known ? RS_MAX(end - start, sampled) : sampled;
 }
 
+uint64_t rs_count_samples(const struct rs_profile *profile)
+{
+    uint64_t samples = profile->account.samples;
+    for (uint32_t i = 0; i < profile->events.count; i++)
+        if (rs_event_serves_wall_time(profile, i))
+            samples -= RS_MIN(samples, profile->events.items[i].all_samples);
+    return samples;
+}
+
 bool rs_count_tasks(const struct rs_profile *profile, size_t *processes, size_t *threads)
 {
     struct rs_map pids = {0}, tids = {0};

@@ -10,6 +10,8 @@ void rs_put_subject(struct rs_buffer *out, const struct rs_header *header);
 /* "at 999 Hz", "every 10,000", or nothing. */
 void rs_put_rate(struct rs_buffer *out, const struct rs_profile *profile, uint32_t event);
 uint64_t rs_recorded_duration(const struct rs_profile *profile);
+/* Without those that only serve wall time. */
+uint64_t rs_count_samples(const struct rs_profile *profile);
 /* Those that have samples. False when out of memory. */
 bool rs_count_tasks(const struct rs_profile *profile, size_t *processes, size_t *threads);
 
