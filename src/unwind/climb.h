@@ -120,8 +120,8 @@ static inline bool enter(struct climb *climb, const struct site *site, bool exac
     return walk->count + 8 < walk->room || stop(climb, RS_STACK_TOO_DEEP);
 }
 
-/* Moves to the caller. False, with the ending set, when there is none to move to. */
-bool rs_climb_step(struct climb *climb);
+/* Moves out by so many callers. False, with the ending set, when there are fewer. */
+bool rs_climb_steps(struct climb *climb, size_t count);
 
 /* search.c. These are tried when a step has failed. False leaves the ending as it was. */
 
@@ -131,8 +131,8 @@ bool rs_climb_search_frame_end(struct climb *climb);
 bool rs_climb_search_caller(struct climb *climb);
 /* For a frame with no unwind data, whose function never returns: the C library's start-up and exit code on musl. */
 bool rs_climb_search_bare_frame_end(struct climb *climb);
-/* No word in the next few kilobytes of the stack is a return address. */
-bool rs_climb_sees_no_caller(const struct climb *climb);
+/* Makes the stack whole, if the current frame is what a fiber began with. */
+void rs_climb_end_fiber(struct climb *climb);
 /* A step for rs_rule.in_unwinder, given what the unwind data makes of the caller. */
 bool rs_climb_out_of_unwinder(struct climb *climb, const struct rs_registers *caller);
 

@@ -48,7 +48,7 @@ static enum verdict follow_trial(struct climb *trial)
         struct rs_function_range callee = function_of(&trial->here, trial->registers.exact);
         if (trial->here.rule.kind == RS_RULE_ROOT && !trial->here.rule.not_called)
             return steps < START_UP_FRAMES ? CONFIRMED_AT_START_UP : CONFIRMED;
-        if (!rs_climb_step(trial)) {
+        if (!rs_climb_steps(trial, 1)) {
             bool is_dead_end = trial->end == RS_STACK_UNMAPPED || trial->end == RS_STACK_BAD_UNWIND_DATA ||
                                trial->end == RS_STACK_OTHER_STACK ||
                                (trial->end == RS_STACK_WHOLE && trial->here.rule.kind != RS_RULE_ROOT);
@@ -139,24 +139,26 @@ bool rs_climb_search_frame_end(struct climb *climb)
     frame.row.cfa_is_expression = false;
     frame.row.cfa_register = climb->arch->sp;
 
-    struct candidate best, next;
+    struct candidate best = {0}, next;
     if (find_by_saved_sp(climb, &frame, &best))
         return accept(climb, &best, true);
     enum rs_link best_link = RS_LINK_NO;
-    unsigned count = 0;
-    for (uint64_t slot = frame.sp, end = slot + MAX_SEARCHED; slot < end && (count < 2 || best_link != RS_LINK_YES);
+    unsigned rivals = 0;
+    for (uint64_t slot = frame.sp, end = slot + MAX_SEARCHED; slot < end && (rivals < 2 || best_link != RS_LINK_YES);
          slot += 8) {
         enum rs_link link = try_slot(climb, &frame, slot, &next);
-        if (link == RS_LINK_NO || (count && link == RS_LINK_MAYBE && next.verdict == CONFIRMED_AT_START_UP))
+        if (link == RS_LINK_NO)
             continue;
-        if (!count++)
+        rivals += link == RS_LINK_YES || next.verdict == CONFIRMED;
+        if (best_link == RS_LINK_NO)
             end = slot + RIVAL_DISTANCE;
-        if (link > best_link) {
+        if (link > best_link || (link == best_link && best.verdict == OPEN && next.verdict == CONFIRMED)) {
             best = next;
             best_link = link;
         }
     }
-    return count && accept(climb, &best, count == 1 && best_link == RS_LINK_YES && best.verdict >= CONFIRMED);
+    return best_link != RS_LINK_NO &&
+           accept(climb, &best, rivals == 1 && best_link == RS_LINK_YES && best.verdict >= CONFIRMED);
 }
 
 /* A frame whose stack pointer is known, and whose code is not: a guess at it, given the slot of its return address. */
@@ -213,6 +215,7 @@ static bool guess_frame(const struct climb *climb, const struct rs_function_rang
     const struct rs_mapping *mapping = lost->caller.site.mapping;
     struct rs_call_sites sites;
     lost->grade = NOTHING;
+    lost->is_callers_target = false;
     bool is_closed = rs_call_sites_below(walk->calls, climb->arch, mapping->object,
                                          rs_mapping_offset(mapping, lost->caller.site.address), callee, &sites);
     consider_sites(climb, callee, mapping, &sites, slot, lost);
@@ -231,7 +234,8 @@ static bool guess_frame(const struct climb *climb, const struct rs_function_rang
     rs_register_set(registers, climb->arch->sp, slot + 8);
     if (fp_offset ? rs_stack_read(&walk->stack, slot + 8 + (uint64_t)fp_offset, &caller_fp) : fp != NULL)
         rs_register_set(registers, climb->arch->fp, caller_fp);
-    if (lost->grade == NOTHING || lost->has_other_functions)
+    bool may_have_left = lost->grade == ONE_DIRECT_CALL && lost->is_callers_target && !is_closed;
+    if (lost->grade == NOTHING || lost->has_other_functions || may_have_left)
         lost->grade = UNKNOWN_FUNCTION;
     return holds_up(climb, &lost->caller);
 }
@@ -252,6 +256,18 @@ static bool enter_lost_frame(struct climb *climb, const struct lost_frame *lost,
     return accept(climb, &lost->caller, true);
 }
 
+static bool is_settled(const struct lost_frame *lost)
+{
+    return lost->grade == TWO_DIRECT_CALLS || (lost->grade == ONE_DIRECT_CALL && lost->caller.verdict != OPEN);
+}
+
+/* A later slot is better only where the code speaks for it. */
+static bool is_better(const struct lost_frame *later, const struct lost_frame *earlier)
+{
+    return later->grade == TWO_DIRECT_CALLS || (earlier->caller.verdict == OPEN && later->caller.verdict != OPEN) ||
+           (later->is_callers_target && !later->site.rule.cfa_from_fp && !earlier->is_callers_target);
+}
+
 bool rs_climb_search_caller(struct climb *climb)
 {
     const uint64_t *sp = known(climb, climb->arch->sp);
@@ -260,16 +276,14 @@ bool rs_climb_search_caller(struct climb *climb)
     struct rs_function_range callee = function_of(&climb->here, climb->registers.exact);
     struct lost_frame best = {NOTHING}, next = {NOTHING};
     unsigned count = 0, tried = 0;
-    for (uint64_t slot = *sp, end = slot + MAX_SEARCHED;
-         slot < end && best.grade <= UNKNOWN_FUNCTION && tried < MAX_CANDIDATES; slot += 8) {
+    for (uint64_t slot = *sp, end = slot + MAX_SEARCHED; slot < end && !is_settled(&best) && tried < MAX_CANDIDATES;
+         slot += 8) {
         if (!read_return_address(climb, slot, &next.caller.site))
             continue;
         tried++;
         if (!guess_frame(climb, &callee, slot, &next))
             continue;
-        /* A later slot is better only where the code speaks for it. */
-        if (!count++ || next.grade == TWO_DIRECT_CALLS ||
-            (next.grade == ONE_DIRECT_CALL && next.is_callers_target && !next.site.rule.cfa_from_fp))
+        if (!count++ || is_better(&next, &best))
             best = next;
         if (count == 1)
             end = slot + RIVAL_DISTANCE;
@@ -340,11 +354,43 @@ bool rs_climb_search_bare_frame_end(struct climb *climb)
     return holds_up(climb, &found) && accept(climb, &found, false);
 }
 
-bool rs_climb_sees_no_caller(const struct climb *climb)
+static bool sees_no_caller(const struct climb *climb)
 {
     const uint64_t *sp = known(climb, climb->arch->sp);
     const struct rs_stack_walk *walk = climb->walk;
     struct site site;
     return sp && (!walk->copy_is_full || rs_stack_holds(&walk->stack, *sp, RIVAL_DISTANCE)) &&
            !find_return_address(climb, *sp, &site);
+}
+
+/* No call left this return address. It is named as it is, and not at the byte before. */
+static void end_at_planted_address(struct climb *climb)
+{
+    if (climb->walk->count) {
+        climb->walk->count--;
+        add_entry(climb, (uint64_t)PERF_CONTEXT_USER);
+        add_entry(climb, climb->here.address);
+    }
+    climb->end = RS_STACK_WHOLE;
+}
+
+void rs_climb_end_fiber(struct climb *climb)
+{
+    const struct site *here = &climb->here;
+    struct rs_object *object = here->mapping->object;
+    uint64_t offset = rs_mapping_offset(here->mapping, here->address);
+    if (climb->registers.exact || !climb->callee)
+        return;
+    if (here->rule.kind == RS_RULE_NO_DATA || here->rule.inferred) {
+        /* A trampoline has either jumped to the fiber's function, or called it and expects no return. */
+        enum rs_call_site call = rs_call_site_of(climb->arch, object, offset);
+        if (call == RS_SITE_NO_CALL)
+            end_at_planted_address(climb);
+        else if (call == RS_SITE_INDIRECT && rs_is_dead_end(climb->arch, object, offset) && sees_no_caller(climb))
+            climb->end = RS_STACK_WHOLE;
+    } else if (here->rule.kind == RS_RULE_OFFSETS && climb->end != RS_STACK_COPY_TOO_SMALL &&
+               function_of(here, true).start == offset && sees_no_caller(climb)) {
+        /* A function's address looks like a return address when the function before it ends in a call. */
+        end_at_planted_address(climb);
+    }
 }

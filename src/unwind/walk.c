@@ -75,7 +75,7 @@ static bool fail_step(struct climb *climb, enum rs_step outcome, uint64_t wanted
     }
 }
 
-static inline bool step_by_offsets(struct climb *climb)
+__attribute__((flatten)) static bool step_by_offsets(struct climb *climb)
 {
     const struct rs_rule *rule = &climb->here.rule;
     struct site caller;
@@ -216,9 +216,11 @@ static inline bool step(struct climb *climb)
     }
 }
 
-bool rs_climb_step(struct climb *climb)
+bool rs_climb_steps(struct climb *climb, size_t count)
 {
-    return step(climb);
+    while (count && step(climb))
+        count--;
+    return !count;
 }
 
 /* A call through a null pointer has left its return address, and done nothing else. */
@@ -265,31 +267,19 @@ static bool account_for_instruction(struct climb *climb)
     }
 }
 
-/* What starts a fiber has no unwind data, and was either never called or is never returned to. */
-static bool starts_fiber(const struct climb *climb)
-{
-    const struct site *here = &climb->here;
-    struct rs_object *object = here->mapping->object;
-    uint64_t offset = rs_mapping_offset(here->mapping, here->address);
-    if (climb->registers.exact || !climb->callee)
-        return false;
-    enum rs_call_site call = rs_call_site_of(climb->arch, object, offset);
-    return call == RS_SITE_NO_CALL ||
-           (call == RS_SITE_INDIRECT && rs_is_dead_end(climb->arch, object, offset) && rs_climb_sees_no_caller(climb));
-}
-
 /* Goes on where a step has failed, if it can. */
 static bool recover(struct climb *climb)
 {
+    const struct rs_rule *rule = &climb->here.rule;
     if (climb->arch->is_32_bit || !climb->here.mapping)
         return false;
-    if (climb->end == RS_STACK_NOT_SAMPLED && !climb->here.rule.in_unwinder)
+    if (climb->end == RS_STACK_NOT_SAMPLED && !rule->in_unwinder)
         return (climb->tracks_every_register || !climb->lacked_register) && rs_climb_search_frame_end(climb);
-    if (climb->here.rule.kind != RS_RULE_NO_DATA && !climb->here.rule.inferred)
-        return false;
-    if (rs_climb_search_bare_frame_end(climb))
+    if ((rule->kind == RS_RULE_NO_DATA || rule->inferred) && rs_climb_search_bare_frame_end(climb))
         return true;
-    return starts_fiber(climb) && stop(climb, RS_STACK_WHOLE);
+    if (climb->end != RS_STACK_TOO_DEEP)
+        rs_climb_end_fiber(climb);
+    return false;
 }
 
 static void climb_to_end(struct climb *climb, struct rs_stack_walk *walk, bool tracks_every_register)
@@ -307,8 +297,9 @@ static void climb_to_end(struct climb *climb, struct rs_stack_walk *walk, bool t
         return;
     if (climb->here.rule.follows_clone && walk->arch->is_clone_child(&walk->sampled))
         return;
-    while (step(climb) || (climb->end != RS_STACK_WHOLE && climb->end != RS_STACK_TOO_DEEP && recover(climb)))
-        ;
+    do
+        rs_climb_steps(climb, SIZE_MAX);
+    while (climb->end != RS_STACK_WHOLE && climb->end != RS_STACK_TOO_DEEP && recover(climb));
 }
 
 enum rs_stack_end rs_stack_walk(struct rs_stack_walk *walk)
