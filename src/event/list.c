@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* A list's events and groups. */
-#include "event/list.h"
-
-#include <string.h>
-
+/* A list's events and groups. While it is open, an attachment has their descriptors and rings. */
 #include "base/sized.h"
+#include "event/attachment.h"
+
+struct rs_event_list {
+    RS_VECTOR(struct rs_event *) events;
+    struct rs_failure failure;
+    struct rs_attachment *open; /* or NULL */
+};
 
 struct rs_event_list *rs_event_list_new(struct rs_error *error)
 {
     struct rs_event_list *list = calloc(1, sizeof *list);
-    if (!list) {
+    if (!list)
         rs_fail_memory(error);
-        return NULL;
-    }
-    list->epoll_fd = list->opening.cgroup_fd = -1;
     return list;
 }
 
@@ -140,12 +140,91 @@ int rs_event_list_set_watermark(struct rs_event_list *list, uint32_t channel, ui
     return 0;
 }
 
-static void set_flush_thresholds(struct rs_event_list *list, bool active)
+int rs_event_list_open(struct rs_event_list *list, const struct rs_target *target, struct rs_error *error)
 {
-    for (size_t i = 0; i < list->rings.count; i++) {
-        const struct rs_list_ring *entry = &list->rings.items[i];
-        rs_ring_set_flush(entry->ring, active && entry->writers.count ? entry->flush : 0);
+    list->failure = (struct rs_failure){0};
+    if (list->open)
+        return rs_fail(error, EBUSY, "the list is open already");
+    /* A thread that is skipped must leave no trace in the caller's error. */
+    struct rs_error cause;
+    int result =
+        rs_attachment_open(&list->open, list->events.items, list->events.count, target, &list->failure, &cause);
+    if (result == 0 || list->failure.code != -result)
+        list->failure = (struct rs_failure){.code = -result};
+    if (result < 0 && error)
+        *error = cause;
+    return result;
+}
+
+void rs_event_list_close(struct rs_event_list *list)
+{
+    rs_attachment_close(list->open);
+    list->open = NULL;
+}
+
+int rs_event_list_add_thread(struct rs_event_list *list, pid_t tid, struct rs_error *error)
+{
+    list->failure = (struct rs_failure){0};
+    return list->open ? rs_attachment_add_thread(list->open, tid, error)
+                      : rs_fail(error, EBADF, "cannot add a thread to a list that is not open");
+}
+
+int rs_event_list_refresh_cpus(struct rs_event_list *list, struct rs_error *error)
+{
+    list->failure = (struct rs_failure){0};
+    return list->open ? rs_attachment_refresh_cpus(list->open, error)
+                      : rs_fail(error, EBADF, "cannot refresh a list that is not open");
+}
+
+int rs_event_list_map(struct rs_event_list *list, const struct rs_map_options *options, struct rs_error *error)
+{
+    list->failure = (struct rs_failure){0};
+    return list->open ? rs_attachment_map(list->open, options, error)
+                      : rs_fail(error, EBADF, "cannot map a list that is not open");
+}
+
+void rs_event_list_unmap(struct rs_event_list *list)
+{
+    if (list->open)
+        rs_attachment_unmap(list->open);
+}
+
+static struct rs_ring_table *rings_of(const struct rs_event_list *list)
+{
+    return list->open ? rs_attachment_rings(list->open) : NULL;
+}
+
+size_t rs_event_list_ring_count(const struct rs_event_list *list)
+{
+    return rs_ring_table_count(rings_of(list));
+}
+
+struct rs_ring *rs_event_list_ring(const struct rs_event_list *list, size_t index)
+{
+    return rs_ring_table_at(rings_of(list), index);
+}
+
+int rs_event_list_poll(struct rs_event_list *list, int timeout_ms, struct rs_error *error)
+{
+    return rings_of(list) ? rs_ring_table_poll(rings_of(list), timeout_ms, error)
+                          : rs_fail(error, EBADF, "cannot poll a list that is not mapped");
+}
+
+int rs_event_list_poll_fd(const struct rs_event_list *list)
+{
+    return rings_of(list) ? rs_ring_table_descriptor(rings_of(list)) : -1;
+}
+
+ssize_t rs_event_list_drain(struct rs_event_list *list, rs_record_fn *callback, void *context)
+{
+    ssize_t total = 0;
+    for (size_t i = 0; i < rs_event_list_ring_count(list); i++) {
+        ssize_t count = rs_ring_drain(rs_event_list_ring(list, i), callback, context);
+        if (count < 0)
+            return count;
+        total += count;
     }
+    return total;
 }
 
 int rs_event_list_enable(struct rs_event_list *list, struct rs_error *error)
@@ -158,7 +237,7 @@ int rs_event_list_enable(struct rs_event_list *list, struct rs_error *error)
     RS_FOR_EACH_EVENT (event, list)
         if (result == 0 && event->leader == event)
             result = rs_event_enable(event, error);
-    set_flush_thresholds(list, true);
+    rs_ring_table_hold_back(rings_of(list), true);
     return result;
 }
 
@@ -168,18 +247,16 @@ int rs_event_list_disable(struct rs_event_list *list, struct rs_error *error)
     RS_FOR_EACH_EVENT (event, list)
         if (result == 0 && event->leader == event)
             result = rs_event_disable(event, error);
-    set_flush_thresholds(list, false);
+    rs_ring_table_hold_back(rings_of(list), false);
     return result;
 }
 
 struct rs_event *rs_event_list_find(const struct rs_event_list *list, uint64_t id)
 {
-    return rs_map_pointer(&list->ids, id);
+    return list->open ? rs_attachment_find(list->open, id) : NULL;
 }
 
 struct rs_event *rs_event_list_owner(const struct rs_event_list *list, const struct perf_event_header *record)
 {
-    if (list->writer_count <= 1)
-        return list->first_writer;
-    return rs_event_list_find(list, rs_record_id(&list->first_writer->layout, record));
+    return list->open ? rs_attachment_owner(list->open, record) : NULL;
 }
