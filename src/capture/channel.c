@@ -13,6 +13,7 @@
 /* The kernel tells of a full AUX area a moment before it disables the tracer, so enabling it once may come too soon. */
 #define RESUMPTIONS 2
 #define LARGEST_MAPPING_RECORD (PATH_MAX + 128)
+#define USUAL_MAPPING_RECORD 512
 
 int rs_channel_init(struct rs_channel *channel, enum rs_channel_kind kind, uint32_t first_event, struct rs_error *error)
 {
@@ -192,6 +193,15 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
     return size;
 }
 
+/* Whatever the ring dropped came after its record of this time. */
+static void note_mapping_gap(struct rs_channel *channel, uint64_t time, struct rs_load *load)
+{
+    if (channel->kind != RS_CHANNEL_TRACKING || !time)
+        return;
+    load->gap = (struct rs_mapping_gap){load->gap.from ? RS_MIN(load->gap.from, time) : time};
+    channel->overflows++;
+}
+
 void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load)
 {
     size_t drained = 0, last_size = 0;
@@ -204,15 +214,19 @@ void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, siz
         /* With stack copies the next record's two ends are far apart, and both are needed before its middle. */
         __builtin_prefetch((const void *)((uintptr_t)record + record->size));
         __builtin_prefetch((const void *)((uintptr_t)record + 2 * (size_t)record->size - 8));
+        if (record->type == PERF_RECORD_LOST)
+            note_mapping_gap(channel, last_time, load);
         load->last->size += rs_channel_copy(channel, index, record, to);
         drained += last_size = record->size;
-        if (channel->limit.limiter)
+        if (channel->limit.limiter || channel->kind == RS_CHANNEL_TRACKING)
             last_time = rs_record_time(rs_event_layout(rs_event_list_at(channel->list, 0)), record);
     }
     rs_batch_end(&batch);
     /* The kernel got none of the space back before now. */
     size_t largest = channel->kind == RS_CHANNEL_TRACKING ? LARGEST_MAPPING_RECORD : RS_RECORD_MAX_SIZE + RS_KIB;
     channel->overflows += drained + rs_ring_pending(ring) + largest > rs_ring_size(ring);
+    if (drained + rs_ring_pending(ring) + USUAL_MAPPING_RECORD > rs_ring_size(ring))
+        note_mapping_gap(channel, last_time, load);
     if (!channel->limit.full_at && drained + rs_ring_pending(ring) + last_size >= rs_ring_size(ring))
         channel->limit.full_at = last_time;
 }

@@ -141,6 +141,8 @@ static void drain_all(struct rs_drain *drain, bool everything)
         drain->settling = status.newest;
         drain->settling_since = rs_now();
     }
+    if (load.gap.from && !load.gap.until)
+        load.gap.until = RS_MAX(status.newest, load.gap.from);
     if (mark > drain->marked)
         load.mark = drain->marked = mark;
     keep_up(drain, &load, now);

@@ -10,13 +10,19 @@
 #include "perfdata/writer.h"
 #include "stream/chunk.h"
 
+/* Mapping records may have been lost between these times. `from` is 0 for no gap. */
+struct rs_mapping_gap {
+    uint64_t from, until;
+};
+
 /* All zeroes is empty. */
 struct rs_load {
     struct rs_chunk *first, *last; /* of records, in the order of draining */
     struct rs_chunk *spares;
     struct rs_buffer traces;
-    size_t size;   /* of the memory that the records and traces take */
-    uint64_t mark; /* no record that is still to come is expected to be this old; 0 says nothing */
+    struct rs_mapping_gap gap; /* `until` is 0 while the round that found it lasts */
+    size_t size;               /* of the memory that the records and traces take */
+    uint64_t mark;             /* no record that is still to come is expected to be this old; 0 says nothing */
 };
 
 void rs_load_free(struct rs_load *load);

@@ -5,6 +5,7 @@
 
 #include "base/cursor.h"
 #include "capture/describe.h"
+#include "capture/mapping_gaps.h"
 #include "capture/session_private.h"
 #include "capture/stack_holes.h"
 #include "perfdata/tracing.h"
@@ -23,6 +24,7 @@ struct session_repairs {
     struct rs_map executing;           /* threads between an exec and its first mapping */
     uint64_t closed_programs;
     struct rs_stack_holes holes;
+    struct rs_mapping_gaps gaps;
     struct rs_stack_reader stack_reader;
 };
 
@@ -136,6 +138,8 @@ static int admit(struct rs_repairs *repairs, const struct rs_machine *machine, c
                  struct rs_buffer *before)
 {
     struct session_repairs *self = self_of(repairs);
+    if (rs_mapping_gaps_follow(&self->gaps, self->header, machine, item, before) < 0)
+        return -ENOMEM;
     int wanted = self->wake_event == RS_NONE ? 1 : concerns_target(self, item);
     if (wanted <= 0)
         return wanted;
@@ -191,7 +195,13 @@ void rs_repairs_free(struct rs_repairs *repairs)
     rs_map_free(&self->sought);
     rs_map_free(&self->switching);
     rs_map_free(&self->executing);
+    rs_mapping_gaps_free(&self->gaps);
     free(self);
+}
+
+bool rs_repairs_expect_gap(struct rs_repairs *repairs, struct rs_mapping_gap gap)
+{
+    return rs_mapping_gaps_add(&self_of(repairs)->gaps, gap);
 }
 
 uint64_t rs_repairs_closed_programs(const struct rs_repairs *repairs)

@@ -3,6 +3,7 @@
 #ifndef RS_CAPTURE_REPAIRS_H
 #define RS_CAPTURE_REPAIRS_H
 
+#include "capture/load.h"
 #include "capture/session.h"
 #include "pipeline/repairs.h"
 
@@ -13,5 +14,7 @@ void rs_repairs_free(struct rs_repairs *repairs);
 
 /* The programs so far at whose exec the kernel stopped sampling. */
 uint64_t rs_repairs_closed_programs(const struct rs_repairs *repairs);
+/* Tells of lost mappings, before the records of that time are let out. False when out of memory. */
+RS_MUST_CHECK bool rs_repairs_expect_gap(struct rs_repairs *repairs, struct rs_mapping_gap gap);
 
 #endif

@@ -72,7 +72,7 @@ static int tell_loss_early(struct rs_session *session, struct rs_error *error)
 static int feed(struct rs_session *session, bool obey_mark, struct rs_error *error)
 {
     struct rs_load load = rs_drain_take(session->drain, rs_queue_take_spares(session->queue));
-    int result = 0;
+    int result = !load.gap.from || rs_repairs_expect_gap(session->source.repairs, load.gap) ? 0 : rs_fail_memory(error);
     for (struct rs_chunk *chunk; result >= 0 && (chunk = rs_load_take_chunk(&load));) {
         session->held += RS_MAX(chunk->size, RS_CHUNK_SIZE / 8);
         result = rs_queue_adopt(session->queue, chunk, error);

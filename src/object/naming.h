@@ -7,6 +7,8 @@
 
 #define RS_KERNEL_NAME "[kernel.kallsyms]"
 #define RS_GUEST_KERNEL_NAME "[guest.kernel.kallsyms]"
+/* A recorder maps this over code that may have been replaced while mapping records were lost. */
+#define RS_LOST_MAPPINGS_NAME "[mappings lost]"
 
 enum rs_mapping_role {
     RS_MAPPING_IGNORED,

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "object/frame_table.h"
+#include "object/naming.h"
 #include "symbol/elf_symbols.h"
 
 bool rs_sources_stored_history(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset)
@@ -218,6 +219,8 @@ static const char *problem_of(struct rs_symbolizer *symbolizer, struct rs_object
         if (recorded || !names->has_unnamed || names->jit)
             return recorded;
     }
+    if (object->kind == RS_OBJECT_OTHER && !strcmp(object->name, RS_LOST_MAPPINGS_NAME))
+        return "records of mappings were lost, so any library may have been at those addresses";
     if (object->kind == RS_OBJECT_KERNEL)
         return rs_kernel_problem(&symbolizer->kernel, object);
     return object->kind == RS_OBJECT_MODULE ? module_problem(symbolizer, object) : file_problem(object);
