@@ -133,7 +133,8 @@ static enum place place_in(const struct rs_stack_sighting *sighting, uint64_t ca
     size_t count = sighting->count;
     if (rs_stack_shows_call(sighting, caller))
         return INSIDE;
-    return rs_chain_take_end(sighting->chain, &count) == RS_STACK_WHOLE ? OUTSIDE : UNKNOWN;
+    bool is_whole = rs_chain_take_end(sighting->chain, &count) == RS_STACK_WHOLE;
+    return is_whole && rs_chain_proven_count(sighting->chain, count) == count ? OUTSIDE : UNKNOWN;
 }
 
 bool rs_call_sampler_sight(struct rs_call_sampler *sampler, uint32_t pid, const struct rs_stack_sighting *sighting)

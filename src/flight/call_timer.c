@@ -105,7 +105,7 @@ static struct call *last_call_of(const struct rs_call_timer *timer, uint32_t tid
 /* After a tail call the function has no frame, but the place that called it still waits for it. */
 bool rs_stack_shows_call(const struct rs_stack_sighting *sighting, uint64_t caller)
 {
-    for (size_t i = 0; i < sighting->count; i++) {
+    for (size_t i = 0, count = rs_chain_proven_count(sighting->chain, sighting->count); i < count; i++) {
         uint64_t address = sighting->chain[i];
         bool is_return_address = i && !rs_chain_is_marker(sighting->chain[i - 1]);
         if ((address > sighting->start && address < sighting->end) ||

@@ -49,6 +49,15 @@ static inline bool rs_chain_at_inferred(const uint64_t *entries, size_t count)
     return count > 2 && entries[0] == (uint64_t)PERF_CONTEXT_HV && entries[1] == (uint64_t)PERF_CONTEXT_USER;
 }
 
+/* How many of the entries come before any such mark. */
+static inline size_t rs_chain_proven_count(const uint64_t *entries, size_t count)
+{
+    size_t at = 0;
+    while (at < count && !rs_chain_at_inferred(entries + at, count - at))
+        at++;
+    return at;
+}
+
 /* Adds that mark to `count` entries. Returns the new count. */
 static inline size_t rs_chain_put_inferred(uint64_t *entries, size_t count)
 {

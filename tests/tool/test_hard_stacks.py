@@ -129,6 +129,7 @@ def test_a_frame_larger_than_any_copy(either_user, workload, perf):
     assert share(stacks, lambda stack: stack[1] == "_start" and has_run(stack, "main", INFERRED, "giant", "leaf")) > 0.5
     assert all(stack[stack.index("giant") - 1] in (INFERRED, TRUNCATED) for stack in stacks if "giant" in stack)
     assert INFERRED in either_user("script").stdout and INFERRED in either_user("script", "--json").stdout
+    assert "inferred_callers" in [finding["kind"] for finding in either_user.info()["findings"]]
     # The mark is no frame to perf.
     names = perf_stack(perf, "main")
     assert names[-1] == "_start" and "[unknown]" not in names

@@ -148,27 +148,58 @@ static void find_truncated_stacks(struct rs_findings *findings, const struct rs_
     }
 }
 
-/* A frame-pointer chain does not say that it broke, but an outermost "caller" that is no code gives it away. */
-static void find_stray_stacks(struct rs_findings *findings, const struct rs_profile *profile)
+/* The measured samples with stacks, in *all, and those of them with a caller that `matches`. */
+static uint64_t count_called_from(struct rs_findings *findings, const struct rs_profile *profile,
+                                  bool (*matches)(const struct rs_profile *profile, uint32_t stack), uint64_t *all)
 {
-    bool *strays = calloc(profile->stacks.count + 1, sizeof *strays);
-    findings->failed |= !strays;
-    if (!strays)
-        return;
+    bool *found = calloc(profile->stacks.count + 1, sizeof *found);
+    uint64_t count = *all = 0;
+    findings->failed |= !found;
+    if (!found)
+        return 0;
     for (uint32_t i = 0; i < profile->stacks.count; i++) {
         uint32_t parent = profile->stacks.items[i].parent;
-        strays[i] = parent == RS_NONE ? rs_stack_function(profile, i)->kind == RS_CODE_UNKNOWN : strays[parent];
+        found[i] = parent != RS_NONE && (found[parent] || matches(profile, parent));
     }
-    uint64_t stray = 0, all = 0;
     for (size_t i = 0; i < profile->rows.count; i++) {
         const struct rs_profile_row *row = &profile->rows.items[i];
         const struct rs_profile_event *event = &profile->events.items[profile->contexts.items[row->context].event];
         if (event->role == RS_ROLE_MEASURE && event->has_stacks) {
-            all += row->samples;
-            stray += strays[row->stack] && profile->stacks.items[row->stack].parent != RS_NONE ? row->samples : 0;
+            *all += row->samples;
+            count += found[row->stack] ? row->samples : 0;
         }
     }
-    free(strays);
+    free(found);
+    return count;
+}
+
+static bool is_inferred_mark(const struct rs_profile *profile, uint32_t stack)
+{
+    const struct rs_profile_function *function = rs_stack_function(profile, stack);
+    return function->kind == RS_CODE_MARKER && !strcmp(function->name, "[inferred]");
+}
+
+static void find_inferred_callers(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < profile->modules.count; i++)
+        has_any |=
+            profile->modules.items[i].kind == RS_CODE_MARKER && !strcmp(profile->modules.items[i].name, "[inferred]");
+    uint64_t all = 0, inferred = has_any ? count_called_from(findings, profile, is_inferred_mark, &all) : 0;
+    if (inferred)
+        add(findings, (struct rs_finding){.kind = "inferred_callers", .part = inferred, .whole = all},
+            "%s of stacks have outer callers that are likely but not proven, beyond [inferred]", SHARE(inferred, all));
+}
+
+/* A frame-pointer chain does not say that it broke, but an outermost "caller" that is no code gives it away. */
+static bool is_stray_root(const struct rs_profile *profile, uint32_t stack)
+{
+    return profile->stacks.items[stack].parent == RS_NONE && rs_stack_function(profile, stack)->kind == RS_CODE_UNKNOWN;
+}
+
+static void find_stray_stacks(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    uint64_t all, stray = count_called_from(findings, profile, is_stray_root, &all);
     struct rs_advice advice = rs_advise_on_stray_stacks(profile->header);
     if (stray)
         add(findings, (struct rs_finding){"stray_stacks", NULL, NULL, advice.text, stray, all, false},
@@ -368,6 +399,7 @@ int rs_findings_gather(struct rs_findings *findings, const struct rs_profile *pr
     find_closed_programs(findings, profile);
     find_unwatched_children(findings, profile);
     find_truncated_stacks(findings, profile);
+    find_inferred_callers(findings, profile);
     find_stray_stacks(findings, profile);
     find_missing_names(findings, profile);
     find_steal(findings, profile);
