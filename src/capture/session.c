@@ -154,6 +154,7 @@ static int make_drain(struct rs_session *session, struct rs_error *error)
         .backlog = settings->backlog ? settings->backlog : DEFAULT_BACKLOG,
         .idle_time = settings->plan.overwrite ? 5 * RS_SECOND : RS_SECOND / 10,
         .refresh_cpus = rs_capture_target_is_cpu_wide(settings->target),
+        .keeps_priority = !settings->may_raise_limits,
         .drains_trace = !settings->plan.aux_overwrite,
     };
     session->drain = rs_drain_new(&drain, error);

@@ -29,7 +29,7 @@ struct rs_session_settings {
     const char *const *command_line; /* for the header; may be NULL */
     const char *subject;             /* for the notes: "make -j8", "pid 42"; may be NULL */
     bool start_disabled;             /* sample nothing until rs_session_enable */
-    bool may_raise_limits;           /* of the whole process: descriptors and locked memory */
+    bool may_raise_limits;           /* the process is ours: descriptors, locked memory and priority */
     /* Overwrite rings will be read by rs_session_dump, so other records wait to be merged with theirs. */
     bool dumps;
     /* Bytes that may wait for the consumer before samples are left to the kernel to drop and count. 0: 256 MiB. */
