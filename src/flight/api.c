@@ -5,6 +5,7 @@
 
 #include "base/sized.h"
 #include "capture/cgroup.h"
+#include "count/resolver.h"
 #include "flight/state.h"
 
 #define KNOWN_FLAGS                                                                                                    \
@@ -143,7 +144,7 @@ struct rs_flight *rs_flight_start(const struct rs_flight_options *options, struc
     struct rs_flight *flight = NULL;
     if (rs_sized_import(&owner->options, sizeof owner->options, options, "rs_flight_options", error) < 0 ||
         choose_target(owner, error) < 0 || parse_triggers(owner, error) < 0 ||
-        !(owner->parser = rs_event_parser_new(NULL, error)) || !(flight = start(owner, error)))
+        !(owner->parser = rs_resolver_parser_new(error)) || !(flight = start(owner, error)))
         free_owner(owner);
     return flight;
 }
