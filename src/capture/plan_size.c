@@ -6,6 +6,7 @@
 #include "capture/plan.h"
 
 #include <linux/capability.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -112,25 +113,44 @@ static uint64_t sample_size_of(const struct rs_plan *plan, const struct rs_plann
            stack_size_of(plan, event, fitted);
 }
 
+typedef uint64_t sample_count_fn(const struct rs_planned_event *event);
+
+/* `cpus` are those of one kind of core, or NULL for the events that run on any. */
+static uint64_t bytes_on(const struct rs_plan *plan, const char *cpus, uint32_t stack_size, sample_count_fn *count)
+{
+    uint64_t bytes = 0;
+    for (const struct rs_planned_event *event = plan->events.items; event < plan->events.items + plan->events.count;
+         event++)
+        if (cpus ? event->cpus && strcmp(event->cpus, cpus) == 0 : !event->cpus)
+            bytes += count(event) * sample_size_of(plan, event, stack_size);
+    return bytes;
+}
+
+/* The events of different kinds of core share no ring. */
+static uint64_t bytes_on_one_cpu(const struct rs_plan *plan, uint32_t stack_size, sample_count_fn *count)
+{
+    uint64_t most = 0;
+    for (size_t i = 0; i < plan->events.count; i++)
+        if (plan->events.items[i].cpus)
+            most = RS_MAX(most, bytes_on(plan, plan->events.items[i].cpus, stack_size, count));
+    return most + bytes_on(plan, NULL, stack_size, count);
+}
+
 /* What one busy CPU writes in `milliseconds`, with stack copies fitted to `stack_size`. */
 static uint64_t bytes_in(const struct rs_plan *plan, uint32_t stack_size, unsigned milliseconds)
 {
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < plan->events.count; i++)
-        bytes += event_rate(&plan->events.items[i]) * sample_size_of(plan, &plan->events.items[i], stack_size);
-    return bytes * milliseconds / 1000;
+    return bytes_on_one_cpu(plan, stack_size, event_rate) * milliseconds / 1000;
+}
+
+static uint64_t burst_length(const struct rs_planned_event *event)
+{
+    return event_rate(event) && event->attr.attr.freq && !is_clock(&event->attr.attr) ? BURST_SAMPLES : 0;
 }
 
 /* What a thread's start writes at once. */
 static uint64_t bytes_in_burst(const struct rs_plan *plan, uint32_t stack_size)
 {
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < plan->events.count; i++) {
-        const struct rs_planned_event *event = &plan->events.items[i];
-        if (event_rate(event) && event->attr.attr.freq && !is_clock(&event->attr.attr))
-            bytes += BURST_SAMPLES * sample_size_of(plan, event, stack_size);
-    }
-    return bytes;
+    return bytes_on_one_cpu(plan, stack_size, burst_length);
 }
 
 static uint32_t fit_stack(const struct rs_plan *plan)
@@ -225,7 +245,7 @@ static void fit_within(struct rs_plan *plan, size_t limit)
         *plan = tighter;
 }
 
-/* Sizes that the user gave come on top of the default's share. */
+/* Sizes that the user gave are kept, and leave the other rings half of the default's share at least. */
 static void choose_rings(struct rs_plan *plan, size_t cpu_count)
 {
     const struct rs_plan_settings *settings = &plan->settings;
@@ -244,7 +264,7 @@ static void choose_rings(struct rs_plan *plan, size_t cpu_count)
     plan->aux_size = kinds.trace ? power_of_two_at_least(settings->aux_size ? settings->aux_size : 4 * RS_MIB) : 0;
     size_t given = (settings->aux_size ? plan->aux_size : 0) +
                    (settings->ring_size ? (kinds.forward + kinds.backward) * plan->ring_size + plan->ring_size / 2 : 0);
-    fit_within(plan, share + RS_MIN(given, SIZE_MAX - share));
+    fit_within(plan, RS_MAX(share, share / 2 + RS_MIN(given, SIZE_MAX - share)));
 }
 
 static void fit_rings(struct rs_plan *plan, size_t cpu_count)

@@ -70,9 +70,8 @@ class RingsideOnPmu(Ringside):
             listed = {} if name == "cpu" else {"cpus": f"{own[0]}-{own[-1]}"}
             self.add_pmu(name, {"type": types[name], **listed, **files})
         if cpus:
-            topology = {f"cpu{cpu}/topology/core_id": cpu for cpu in range(cpus)}
             lists = dict.fromkeys(["online", "present", "possible"], f"0-{cpus - 1}")
-            write_files(root / "sys/devices/system/cpu", {**lists, **topology})
+            write_files(root / "sys/devices/system/cpu", lists)
 
     def add_pmu(self, name, files):
         write_files(self.root / DEVICES / name, files)

@@ -123,8 +123,11 @@ static bool starts_with(const char *text, const char *start)
 
 static const char *moved(const char *path, char room[PATH_MAX])
 {
-    if (!starts_with(path, "/sys/bus/event_source/devices") &&
-        !(number("FAKE_PMU_CPUS") && starts_with(path, "/sys/devices/system/cpu/")))
+    const char *cpus = "/sys/devices/system/cpu/";
+    bool is_of_cpus = number("FAKE_PMU_CPUS") && starts_with(path, cpus);
+    if (is_of_cpus && starts_with(path + strlen(cpus), "cpu"))
+        return strstr(path, "/topology") ? "/sys/devices/system/cpu/cpu0/topology" : path;
+    if (!is_of_cpus && !starts_with(path, "/sys/bus/event_source/devices"))
         return path;
     snprintf(room, PATH_MAX, "%s%s", setting("FAKE_PMU_ROOT"), path);
     return room;
