@@ -63,7 +63,7 @@ char *rs_cgroup_make(pid_t pid, struct rs_error *error)
         directory = NULL;
         result = rs_fail_memory(error);
     } else if (mkdir(directory, 0755) < 0) {
-        result = rs_fail_errno(error, "cannot make the cgroup %s", directory);
+        result = rs_fail_errno(error, "cannot make the cgroup %s%s", directory, geteuid() ? ", which takes root" : "");
     } else if ((result = move_into(directory, "", pid)) < 0) {
         result = rs_fail(error, -result, "cannot move the command into %s: %s", directory, strerror(-result));
         rmdir(directory);

@@ -88,8 +88,10 @@ static bool read_charges(const struct rs_capture_target *target, struct rs_cpu_c
 void rs_cpu_meter_read_charges(struct rs_cpu_meter *meter, const struct rs_capture_target *target)
 {
     struct rs_cpu_charges now = {0}, *totals = &meter->totals.charges;
-    if (!read_charges(target, &now))
+    if (!read_charges(target, &now)) {
+        meter->totals.misses++;
         return;
+    }
     if (meter->on) {
         totals->total += rise(meter->last_charges.total, now.total);
         totals->user += rise(meter->last_charges.user, now.user);
@@ -147,12 +149,14 @@ struct rs_cpu_time rs_cpu_time_between(const struct rs_cpu_totals *first, const 
         last->steal.stolen - first->steal.stolen,
         last->steal.share_of_busy - first->steal.share_of_busy,
         last->steal.share_of_all - first->steal.share_of_all,
+        last->steal.most - first->steal.most,
     };
     if (last->of_machine)
         return (struct rs_cpu_time){.whole = steal.busy + steal.stolen, .steal = steal.stolen};
 
     struct rs_cpu_time time = {.whole = last->running - first->running};
-    time.steal = rs_steal_of_target(steal, time.whole, last->charges.total - first->charges.total);
+    time.steal = rs_steal_of_target(steal, time.whole,
+                                    last->misses == first->misses ? last->charges.total - first->charges.total : 0);
     uint64_t user = last->charges.user - first->charges.user, system = last->charges.system - first->charges.system;
     uint64_t used = time.whole - time.steal;
     time.system = system ? RS_MIN(scaled(used, (double)system / (double)(user + system)), used) : 0;

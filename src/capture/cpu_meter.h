@@ -17,6 +17,7 @@ struct rs_cpu_totals {
     uint64_t time;    /* of the reading, on the records' clock */
     uint64_t running; /* nanoseconds on a CPU, steal included; 0 for the whole machine */
     struct rs_cpu_charges charges;
+    uint64_t misses; /* times that those could not be read */
     struct rs_steal_evidence steal;
     bool of_machine;
 };

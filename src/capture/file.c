@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "capture/describe.h"
 #include "pipeline/frames.h"
+#include "profile/roles.h"
 #include "symbol/names_section.h"
 
 /* A round lets readers sort in little memory. It spans enough time to hold any record that comes late. */
@@ -20,10 +21,23 @@ struct rs_capture_file {
     RS_VECTOR(struct rs_object *) used; /* by index; NULL for an object that no sample uses */
     struct rs_map spent;                /* by the hash of a path: of the build id of objects that were let go */
     struct rs_map losses;               /* by event: the sum of its LOST records */
+    struct rs_map wait_ids;             /* of the events that only serve wall time */
+    uint64_t wait_samples;
     bool past_preamble;
     uint64_t round_time, round_bytes;
     uint64_t seen[SEEN_STACKS]; /* hashes of a chain and its spaces, whose addresses were noted */
 };
+
+static int find_wait_ids(struct rs_capture_file *file, struct rs_error *error)
+{
+    for (size_t i = 0; i < file->header.events.count; i++) {
+        enum rs_event_role role = rs_describe_event(&file->header, i).role;
+        if ((role == RS_ROLE_WAIT || role == RS_ROLE_WAKE) && file->header.events.items[i].ids.count &&
+            !rs_map_insert(&file->wait_ids, file->header.events.items[i].ids.items[0]))
+            return rs_fail_memory(error);
+    }
+    return 0;
+}
 
 struct rs_capture_file *rs_capture_file_open(const struct rs_capture_file_settings *settings, struct rs_error *error)
 {
@@ -33,7 +47,7 @@ struct rs_capture_file *rs_capture_file_open(const struct rs_capture_file_settin
         return NULL;
     }
     file->names_since = settings->names_since;
-    if (rs_header_copy(&file->header, settings->header, error) < 0 ||
+    if (rs_header_copy(&file->header, settings->header, error) < 0 || find_wait_ids(file, error) < 0 ||
         (settings->symbolizer &&
          !(file->names = rs_names_builder_new(settings->symbolizer, settings->names_in_background, error))) ||
         !(file->writer = rs_writer_open(&file->header, &settings->writer, error))) {
@@ -53,6 +67,7 @@ void rs_capture_file_close(struct rs_capture_file *file)
     rs_vector_free(&file->used);
     rs_map_free(&file->spent);
     rs_map_free(&file->losses);
+    rs_map_free(&file->wait_ids);
     free(file);
 }
 
@@ -73,6 +88,12 @@ struct rs_header *rs_capture_file_header(struct rs_capture_file *file)
 struct rs_writer *rs_capture_file_writer(struct rs_capture_file *file)
 {
     return file->writer;
+}
+
+uint64_t rs_capture_file_samples(struct rs_capture_file *file)
+{
+    uint64_t all = rs_writer_totals(file->writer).samples;
+    return all - RS_MIN(all, file->wait_samples);
 }
 
 static bool count_loss(struct rs_capture_file *file, const struct perf_event_header *record)
@@ -103,6 +124,8 @@ int rs_capture_file_add(struct rs_capture_file *file, const struct perf_event_he
         result = rs_writer_end_round(file->writer, error);
     }
     file->round_bytes += record->size;
+    file->wait_samples += file->wait_ids.count && record->type == PERF_RECORD_SAMPLE &&
+                          rs_map_find(&file->wait_ids, rs_record_id(&file->header.events.items[0].layout, record));
     return result < 0 ? result : rs_writer_add(file->writer, record, record->size, error);
 }
 

@@ -27,6 +27,8 @@ void rs_capture_file_discard(struct rs_capture_file *file);
 /* The file's own header, for notes, and its writer, for flushes, totals and AUX data. Borrowed. */
 struct rs_header *rs_capture_file_header(struct rs_capture_file *file);
 struct rs_writer *rs_capture_file_writer(struct rs_capture_file *file);
+/* As a report counts them: without those that only serve wall time. */
+uint64_t rs_capture_file_samples(struct rs_capture_file *file);
 
 /* Adds a record, in time order, and notes the code that a sample uses. */
 int rs_capture_file_take(struct rs_capture_file *file, const struct rs_staged *staged, struct rs_error *error);

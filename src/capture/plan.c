@@ -4,9 +4,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "capture/procfs.h"
 #include "count/resolver.h"
 #include "eventname/tracer.h"
 #include "unwind/unwinder.h"
@@ -97,7 +99,10 @@ static int add_measured(struct rs_plan *plan, struct rs_error *error)
 
 static int add_off_cpu(struct rs_plan *plan, struct rs_error *error)
 {
-    const struct rs_event_spec *spec = rs_plan_find_event(plan, "context-switches", NULL);
+    /* Wakings give the machine's id of a thread. In a pid namespace only another tracepoint ties that to ours. */
+    const struct rs_event_spec *spec =
+        rs_in_pid_namespace() && geteuid() == 0 ? rs_plan_find_event(plan, "sched:sched_switch", NULL) : NULL;
+    spec = spec ? spec : rs_plan_find_event(plan, "context-switches", NULL);
     struct rs_planned_event *wait = spec ? add_spec(plan, spec, RS_PLAN_WAIT) : NULL;
     if (!wait)
         return rs_fail_memory(error);

@@ -174,7 +174,9 @@ struct rs_recorded_file rs_recorder_totals(const struct rs_recorder *recorder)
     struct rs_writer_totals totals = {0};
     if (recorder->file)
         totals = rs_writer_totals(rs_capture_file_writer(recorder->file));
-    return (struct rs_recorded_file){recorder->path, totals.file_bytes, totals.samples, recorder->lost_samples};
+    return (struct rs_recorded_file){recorder->path, totals.file_bytes,
+                                     recorder->file ? rs_capture_file_samples(recorder->file) : 0,
+                                     recorder->lost_samples};
 }
 
 /* perf's form, to the hundredth of a second: perf.data.2031122505520012. It sorts by time, and is never taken. */
@@ -302,7 +304,8 @@ static bool is_switch_due(const struct rs_recorder *recorder, uint64_t now)
     struct rs_recorded_file file = rs_recorder_totals(recorder);
     /* The description alone may be larger than the size. */
     return (settings->switch_time && now - recorder->opened >= settings->switch_time) ||
-           (settings->switch_size && file.samples && file.bytes >= settings->switch_size);
+           (settings->switch_size && rs_writer_totals(rs_capture_file_writer(recorder->file)).samples &&
+            file.bytes >= settings->switch_size);
 }
 
 int rs_recorder_step(struct rs_recorder *recorder, struct rs_error *error)

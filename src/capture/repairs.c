@@ -4,8 +4,10 @@
 #include <stdio.h>
 
 #include "base/cursor.h"
+#include "capture/cgroup.h"
 #include "capture/describe.h"
 #include "capture/mapping_gaps.h"
+#include "capture/procfs.h"
 #include "capture/session_private.h"
 #include "capture/stack_holes.h"
 #include "perfdata/tracing.h"
@@ -19,9 +21,12 @@ struct session_repairs {
     const struct rs_header *header;
     const struct rs_plan *plan;
     struct rs_map sought;              /* threads that were looked for in /proc */
-    struct rs_map switching;           /* threads that switch records have shown, which are the target's */
+    struct rs_map switching;           /* the machine's ids of the threads that have switched, which are the target's */
     uint32_t wake_event, woken_offset; /* RS_NONE when wakings need no filter; where their raw data has the thread */
-    struct rs_map executing;           /* threads between an exec and its first mapping */
+    uint32_t id_event,
+        runner_offset;         /* in a pid namespace, the event that tells a thread's id on the machine; else RS_NONE */
+    struct rs_map machine_ids; /* those ids, by ours */
+    struct rs_map executing;   /* threads between an exec and its first mapping */
     uint64_t closed_programs;
     struct rs_stack_holes holes;
     struct rs_mapping_gaps gaps;
@@ -44,8 +49,11 @@ static void note_closed_program(struct session_repairs *self, const struct rs_ma
         *at = *at >= ' ' && *at <= '~' ? *at : '?';
     rs_session_warn(self->session,
                     "the kernel stopped sampling %s and its children, as it does for a program that is set-user-ID, "
-                    "set-group-ID, unreadable or has capabilities; as root, use --own-cgroup or -a",
-                    name);
+                    "set-group-ID, unreadable or has capabilities; %s",
+                    name,
+                    rs_session_target(self->session)->scope == RS_SCOPE_COMMAND && rs_cgroup_may_make()
+                        ? "use --own-cgroup"
+                        : "as root, use -a");
 }
 
 /*
@@ -74,22 +82,49 @@ static int follow_exec(struct session_repairs *self, const struct rs_machine *ma
     return 1;
 }
 
+/* 0 when the sample has no raw data. */
+static uint32_t raw_field(const struct rs_layout *layout, const struct rs_item *item, uint32_t offset)
+{
+    struct rs_sample sample;
+    if (rs_sample_decode(layout, item->record, &sample, NULL) < 0 || !sample.raw_size)
+        return 0;
+    struct rs_cursor raw = rs_cursor_over(sample.raw, sample.raw_size, false);
+    rs_cursor_seek(&raw, offset);
+    return rs_cursor_u32(&raw);
+}
+
+static int follow_machine_ids(struct session_repairs *self, const struct rs_layout *layout, const struct rs_item *item)
+{
+    uint32_t tid = rs_record_tid(layout, item->record);
+    struct rs_map_entry *known = rs_map_find(&self->machine_ids, tid);
+    if (item->record->type == PERF_RECORD_EXIT && known) {
+        rs_map_remove(&self->switching, known->value);
+        rs_map_remove(&self->machine_ids, tid);
+    }
+    bool tells =
+        item->record->type == PERF_RECORD_SAMPLE && item->carrier == self->id_event && (int32_t)tid > 0 && !known;
+    uint32_t id = tells ? raw_field(layout, item, self->runner_offset) : 0;
+    if (id && (!rs_map_insert(&self->switching, id) || !(known = rs_map_insert(&self->machine_ids, tid))))
+        return -ENOMEM;
+    if (id)
+        known->value = id;
+    return 1;
+}
+
 /* Wakings are recorded over the whole machine. 0 for one that woke somebody else's thread. */
 static int concerns_target(struct session_repairs *self, const struct rs_item *item)
 {
     const struct rs_layout *layout = &self->header->events.items[item->carrier].layout;
     uint32_t type = item->record->type;
+    if (type == PERF_RECORD_SAMPLE && item->carrier == self->wake_event)
+        return rs_map_find(&self->switching, raw_field(layout, item, self->woken_offset)) != NULL;
+    if (self->id_event != RS_NONE)
+        return follow_machine_ids(self, layout, item);
     if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE)
         return rs_map_insert(&self->switching, rs_record_tid(layout, item->record)) ? 1 : -ENOMEM;
     if (type == PERF_RECORD_EXIT)
         rs_map_remove(&self->switching, rs_record_tid(layout, item->record));
-
-    struct rs_sample sample;
-    if (item->carrier != self->wake_event || rs_sample_decode(layout, item->record, &sample, NULL) < 0)
-        return 1;
-    struct rs_cursor raw = rs_cursor_over(sample.raw, sample.raw_size, false);
-    rs_cursor_seek(&raw, self->woken_offset);
-    return rs_map_find(&self->switching, rs_cursor_u32(&raw)) != NULL;
+    return 1;
 }
 
 /* A counter that overflows in user code may interrupt only once the thread has entered the kernel. */
@@ -177,12 +212,16 @@ struct rs_repairs *rs_repairs_new(struct rs_session *session)
         .header = rs_session_header(session),
         .plan = rs_session_plan(session),
         .wake_event = RS_NONE,
+        .id_event = RS_NONE,
     };
     for (uint32_t i = 0, size; i < self->plan->events.count; i++) {
         const struct rs_planned_event *event = &self->plan->events.items[i];
         if (event->role == RS_PLAN_WAKE && event->machine_wide &&
             rs_tracing_data_field(self->header, event->attr.attr.config, "pid", &self->woken_offset, &size))
             self->wake_event = i;
+        if (event->role == RS_PLAN_WAIT && event->attr.attr.type == PERF_TYPE_TRACEPOINT && rs_in_pid_namespace() &&
+            rs_tracing_data_field(self->header, event->attr.attr.config, "common_pid", &self->runner_offset, &size))
+            self->id_event = i;
     }
     return &self->repairs;
 }
@@ -194,6 +233,7 @@ void rs_repairs_free(struct rs_repairs *repairs)
     struct session_repairs *self = self_of(repairs);
     rs_map_free(&self->sought);
     rs_map_free(&self->switching);
+    rs_map_free(&self->machine_ids);
     rs_map_free(&self->executing);
     rs_mapping_gaps_free(&self->gaps);
     free(self);

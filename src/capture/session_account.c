@@ -85,7 +85,7 @@ bool rs_session_is_outlived(struct rs_session *session)
     const struct rs_capture_target *target = session->settings.target;
     siginfo_t child = {0};
     if (!target->command || (target->scope != RS_SCOPE_COMMAND && !target->owns_cgroup) ||
-        waitid(P_PID, (id_t)target->command, &child, WEXITED | WNOHANG | WNOWAIT) < 0 || !child.si_pid ||
+        (waitid(P_PID, (id_t)target->command, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && !child.si_pid) ||
         !has_living_tasks(session))
         return false;
     nanosleep(&(struct timespec){.tv_nsec = SURVIVOR_GRACE}, NULL);

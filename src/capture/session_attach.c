@@ -54,7 +54,7 @@ static int explain_descriptors(const struct rs_session *session, size_t thread_c
     getrlimit(RLIMIT_NOFILE, &limit);
     size_t needed = descriptors_needed(session, thread_count);
     return rs_fail(error, EMFILE,
-                   "%zu thread%s on %zu CPUs need up to %zu open files, and the limit is %llu; raise it with "
+                   "%zu thread%s on %zu CPUs need up to %zu open files, and the limit is %llu; as root, raise it with "
                    "'ulimit -n %zu', or choose fewer threads with -t",
                    thread_count, thread_count == 1 ? "" : "s", rs_cpus_count(session->cpus), needed,
                    (unsigned long long)limit.rlim_cur, needed);

@@ -43,6 +43,7 @@ static void add_evidence(struct rs_steal_evidence *evidence, const struct rs_cpu
     uint64_t running = rise(before->last_running, before->running);
     evidence->busy += busy;
     evidence->stolen += stolen;
+    evidence->most += RS_MIN(stolen, running);
     evidence->share_of_busy += share(stolen, running, busy + stolen);
     evidence->share_of_all += share(stolen, running, rise(before->all, now->all));
 }
@@ -100,10 +101,10 @@ void rs_steal_meter_free(struct rs_steal_meter *meter)
  */
 uint64_t rs_steal_of_target(struct rs_steal_evidence evidence, uint64_t running, uint64_t charged)
 {
-    if (!evidence.stolen)
+    if (!evidence.most)
         return 0;
     uint64_t uncharged = rise(charged, running);
-    bool is_plausible = uncharged + 2 * TICK >= evidence.share_of_all / SPREAD &&
+    bool is_plausible = charged && uncharged + 2 * TICK >= evidence.share_of_all / SPREAD &&
                         uncharged <= SPREAD * evidence.share_of_busy + 2 * TICK;
-    return RS_MIN(is_plausible ? uncharged : evidence.share_of_busy, RS_MIN(running, evidence.stolen + TICK));
+    return RS_MIN(is_plausible ? uncharged : evidence.share_of_busy, RS_MIN(running, evidence.most + TICK));
 }

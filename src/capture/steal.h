@@ -15,6 +15,7 @@ struct rs_steal_evidence {
     uint64_t busy, stolen; /* whatever ran */
     /* The target's part of `stolen`, if steal falls evenly on the time that a CPU is busy, and if on all time. */
     uint64_t share_of_busy, share_of_all;
+    uint64_t most; /* of `stolen` that can have fallen on the target */
 };
 
 struct rs_cpu_reading {
@@ -37,7 +38,7 @@ void rs_steal_meter_free(struct rs_steal_meter *meter);
 
 /*
  * How much of the time that the target's events were `running` was steal. `charged` is the CPU time that the scheduler
- * charged it with meanwhile, as far as that could be read.
+ * charged it with meanwhile, or 0 when that could not be read.
  */
 uint64_t rs_steal_of_target(struct rs_steal_evidence evidence, uint64_t running, uint64_t charged);
 

@@ -4,14 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool rs_fires_only_in_kernel(const struct perf_event_attr *attr)
-{
-    return attr->type == PERF_TYPE_TRACEPOINT ||
-           (attr->type == PERF_TYPE_SOFTWARE &&
-            (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES || attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-             attr->config == PERF_COUNT_SW_CGROUP_SWITCHES));
-}
-
 static enum rs_remedy leave_kernel_out(struct perf_event_attr *attr, uint32_t choices)
 {
     /* A count of such an event can be shown as unknown; a recording of it would be empty. */

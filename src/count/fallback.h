@@ -6,6 +6,7 @@
 
 #include <ringside/event_name.h>
 
+#include "event/levels.h"
 #include "event/trial.h"
 
 enum rs_remedy {
@@ -26,8 +27,6 @@ enum rs_remedy rs_fall_back(struct perf_event_attr *attr, uint32_t choices, stru
 /* Takes the event down the ladder on the calling thread, and gives the refusal that is left. `period` 0 counts. */
 struct rs_refusal rs_try_with_fallbacks(const struct rs_event_spec *spec, uint64_t period);
 
-/* Such an event opens for user code, and then never fires. */
-bool rs_fires_only_in_kernel(const struct perf_event_attr *attr);
 /* What perf adds to the name of an event that has left the kernel out. Static. */
 const char *rs_user_suffix(const struct rs_event_spec *spec);
 /* Why cycles cannot be sampled, as the start of a sentence. Static. */

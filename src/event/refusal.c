@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "event/event.h"
+#include "event/levels.h"
 #include "event/release.h"
 #include "event/system.h"
 
@@ -17,6 +18,12 @@ static bool belongs_to_another_user(pid_t tid)
     if (tid > 0 && rs_file_read_text(status, sizeof status, "/proc/%d/status", tid) > 0)
         line = strstr(status, "\nUid:");
     return line && geteuid() != 0 && strtoul(line + strlen("\nUid:"), NULL, 10) != geteuid();
+}
+
+/* Of the PMUs with a type of their own, many cannot leave the kernel out. */
+static bool is_useful_without_kernel(const struct perf_event_attr *attr)
+{
+    return !attr->exclude_user && attr->type < PERF_TYPE_MAX && !rs_fires_only_in_kernel(attr);
 }
 
 static void explain_denial(const struct rs_event *event, const struct rs_event_cell *cell, int code,
@@ -44,20 +51,20 @@ static void explain_denial(const struct rs_event *event, const struct rs_event_c
         rs_fail(error, code, "the thread belongs to another user; run as that user, as root or with CAP_PERFMON");
         return;
     }
-    if (cell->tid == RS_ANY_THREAD && level > 0) {
+    /* The lowest level that is needed comes first, so that one change is enough. */
+    if (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_type & PERF_SAMPLE_RAW && level > -1) {
+        what = "raw tracepoint data";
+        needed = -1;
+    } else if (cell->tid == RS_ANY_THREAD && level > 0) {
         what = "watching whole CPUs";
     } else if ((!attr->exclude_kernel || kernel_stacks) && level > 1) {
-        /* Of the PMUs with a type of their own, many cannot leave the kernel out. */
-        what = attr->exclude_kernel          ? "kernel call chains (set exclude_callchain_kernel to do without)"
-               : attr->type >= PERF_TYPE_MAX ? "measuring the kernel"
-                                             : "measuring the kernel (set exclude_kernel, or :u, to do without)";
+        what = attr->exclude_kernel              ? "kernel call chains (set exclude_callchain_kernel to do without)"
+               : !is_useful_without_kernel(attr) ? "measuring the kernel"
+                                                 : "measuring the kernel (set exclude_kernel, or :u, to do without)";
         needed = 1;
     } else if (level > 2) {
         what = "perf events to ordinary users";
         needed = 2;
-    } else if (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_type & PERF_SAMPLE_RAW && level > -1) {
-        what = "raw tracepoint data";
-        needed = -1;
     }
     if (what)
         rs_fail(error, code,

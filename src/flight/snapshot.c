@@ -87,7 +87,7 @@ static int write_recording(struct rs_snapshot_job *job, const char *path, int fd
     struct rs_capture_file *file = rs_capture_file_open(&settings, error);
     int result = file ? rs_replay(&job->excerpt, job->order.end, file, error) : -error->code;
     if (result >= 0 && (result = rs_capture_file_finish(file, error)) >= 0)
-        job->samples = rs_writer_totals(rs_capture_file_writer(file)).samples;
+        job->samples = rs_capture_file_samples(file);
     rs_capture_file_close(file);
     return result;
 }

@@ -359,8 +359,11 @@ static int attach(struct rs_watcher *watcher, struct rs_error *error)
                                                &self->number_offset, &size) &&
                          rs_session_watch(around->session, watcher->position, NULL, rs_buffer_string(&filter), 0, NULL);
     rs_buffer_free(&filter);
-    if (!self->sees_signals)
-        open_fault_log(self);
+    if (self->sees_signals)
+        return 0;
+    for (size_t i = 0; around->target->tree && i < around->target->descendants.count; i++)
+        rs_deaths_watch(&self->deaths, around->target->descendants.items[i]);
+    open_fault_log(self);
     return 0;
 }
 

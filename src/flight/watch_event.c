@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "event/levels.h"
 #include "flight/watcher.h"
 
 struct event_watcher {
@@ -66,7 +67,7 @@ struct rs_watcher *rs_event_watcher_new(const struct rs_trigger *trigger, const 
         return NULL;
     self->spec = spec;
     memcpy(&self->attr, spec->attr, RS_MIN(spec->attr->size, sizeof self->attr));
-    if (!(spec->choices & RS_CHOSE_LEVELS) && !spec->tracepoint && !may_see_kernel())
+    if (!(spec->choices & RS_CHOSE_LEVELS) && !rs_fires_only_in_kernel(spec->attr) && !may_see_kernel())
         self->attr.attr.exclude_kernel = self->attr.attr.exclude_hv = 1;
     self->watcher.planned = (struct rs_plan_trigger){spec->name, &self->attr.attr, RS_CALL_GRAPH_WHOLE};
     self->watcher.in_snapshots = true;

@@ -95,7 +95,7 @@ static int follow_command(struct session *session, struct run *run)
     const struct cli_stat_job *job = session->job;
     if (!session->has_warned && job->request.warn && rs_program_sheds_events(rs_launch_path(run->launch)))
         cli_note("%s changes its privileges or may not be read, so the kernel stops counting as it starts and the "
-                 "counts leave it out; run ringside as the user and group that it runs as, or count with -a",
+                 "counts leave it out; run ringside as the user and group that it runs as, or as root with -a",
                  job->command[0]);
     if (!session->has_warned && job->request.warn && job->request.inherit)
         run->survivors = rs_survivors_watch(rs_launch_pid(run->launch));

@@ -34,7 +34,8 @@ static bool is_same_file(const char *path, const char *other)
 static void note_omissions(const struct cli_export_job *job, const struct rs_profile *profile, uint32_t chosen)
 {
     if (job->input.wall && !profile->account.has_switches)
-        cli_note("the recording has no context switches, so this is only time on the CPU; record with --off-cpu");
+        cli_note("the recording has no context switches, so this is only time on the CPU; record with 'ringside record "
+                 "--off-cpu'");
     else if (!profile->events.items[chosen].samples && !profile->events.items[chosen].period)
         cli_note("%s has no samples%s", profile->events.items[chosen].name,
                  profile->events.items[chosen].all_samples ? " that pass the filters" : "");

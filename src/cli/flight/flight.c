@@ -227,6 +227,8 @@ static int record(struct settings *settings, const struct cli_command *command)
                rs_flight_run(flight, &error) < 0 ||
                rs_flight_finish(flight, wait_for_end(target, flight), &error) < 0) {
         status = cli_target_fail(target, &error);
+    } else {
+        cli_target_tell_if_outlived(target, session);
     }
     /* With -p, a command only says how long to record. */
     if (target->target.scope == RS_SCOPE_TASKS && !target->interrupted)

@@ -28,7 +28,8 @@ static void warn(void *context, const char *message)
 
 static int annotate(void *context, struct rs_header *header, struct rs_error *error)
 {
-    const struct cli_record_settings *settings = context;
+    struct cli_record_settings *settings = context;
+    settings->on_loss = rs_advise_on_lost_samples(header);
     int result = settings->target.outlived ? rs_header_set_note_number(header, RS_NOTE_OUTLIVED, 1, error) : 0;
     return result < 0 ? result : cli_format_note_labels(&settings->format, header, error);
 }
@@ -49,9 +50,9 @@ static void announce(void *context, const struct rs_recorded_file *file)
     cli_note("wrote %s sample%s to %s%s", rs_count_text(file->samples).text, file->samples == 1 ? "" : "s",
              strcmp(file->path, "-") == 0 ? "standard output" : file->path, size);
     if (file->lost_samples)
-        cli_note("lost %s more (%s) to full rings; try a larger -m, a lower -F or a smaller --stack-size",
-                 rs_count_text(file->lost_samples).text,
-                 rs_share_text(file->lost_samples, file->lost_samples + file->samples).text);
+        cli_note("lost %s more (%s) to full rings%s%s", rs_count_text(file->lost_samples).text,
+                 rs_share_text(file->lost_samples, file->lost_samples + file->samples).text,
+                 *settings->on_loss.text ? "; " : "", settings->on_loss.text);
     if (file->lost_records)
         cli_note("lost %s records of mappings, tasks or context switches; some code may have no name",
                  rs_count_text(file->lost_records).text);

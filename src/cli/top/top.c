@@ -252,6 +252,8 @@ static int run(const struct cli_command *command, char **argv)
     cli_screen_close();
     if (result < 0)
         status = cli_target_fail(target, &error);
+    else if (top.session)
+        cli_target_tell_if_outlived(target, top.session);
 
     cli_view_free(&top.view);
     rs_profile_free(top.shown);
