@@ -12,6 +12,7 @@
 #ifndef RS_BASE_INDEX_H
 #define RS_BASE_INDEX_H
 
+#include "base/prefetch.h"
 #include "base/vector.h"
 
 struct rs_index_slot {
@@ -52,7 +53,7 @@ static inline uint32_t rs_index_next(const struct rs_index *index, struct rs_pro
 static inline void rs_index_prefetch(const struct rs_index *index, uint64_t hash)
 {
     if (index->slots)
-        __builtin_prefetch(&index->slots[hash & index->mask]);
+        rs_prefetch(&index->slots[hash & index->mask]);
 }
 
 /* Whether one more id can be added with no move of the slots. */

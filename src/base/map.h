@@ -4,6 +4,7 @@
 #define RS_BASE_MAP_H
 
 #include "base/hash.h"
+#include "base/prefetch.h"
 
 struct rs_map_entry {
     uint64_t key;
@@ -11,12 +12,13 @@ struct rs_map_entry {
         uint64_t value;
         void *pointer;
     };
-    bool used;
 };
 
 struct rs_map {
+    /* A key of 0 marks a free entry, so that key has an entry of its own, past `mask`. */
     struct rs_map_entry *entries;
     size_t mask, count;
+    bool has_zero;
 };
 
 /* The entry, or NULL. Entries move at the next insertion or removal. */
@@ -24,10 +26,18 @@ static inline struct rs_map_entry *rs_map_find(const struct rs_map *map, uint64_
 {
     if (!map->entries)
         return NULL;
-    for (size_t at = rs_hash_u64(key) & map->mask; map->entries[at].used; at = (at + 1) & map->mask)
+    if (RS_UNLIKELY(!key))
+        return map->has_zero ? &map->entries[map->mask + 1] : NULL;
+    for (size_t at = rs_hash_u64(key) & map->mask; map->entries[at].key; at = (at + 1) & map->mask)
         if (map->entries[at].key == key)
             return &map->entries[at];
     return NULL;
+}
+
+static inline void rs_map_prefetch(const struct rs_map *map, uint64_t key)
+{
+    if (map->entries)
+        rs_prefetch(&map->entries[rs_hash_u64(key) & map->mask]);
 }
 
 /* The pointer stored under `key`, or NULL. */

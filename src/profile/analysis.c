@@ -12,7 +12,7 @@
 #include "unwind/chain.h"
 
 enum {
-    PREFETCH_DISTANCE = 16,
+    PREFETCH_DISTANCE = 32,
     RECENT_CONTEXTS = 64,
     /* A live view starts its stacks afresh past this many nodes. */
     MOST_KEPT_NODES = 1 << 20,
@@ -20,11 +20,17 @@ enum {
 
 _Static_assert((int)RS_STACK_END_COUNT <= (int)RS_STACK_END_SLOTS, "the account needs a slot for each ending");
 
-/* What a worker makes of an item. In a batch's output, the digests are followed by the rest of each one's stack. */
+/* What a worker makes of an item. */
 struct digest {
-    uint32_t node, rest_count, rest_start;
-    uint8_t end; /* an enum rs_stack_end */
-    bool is_sample, has_stack;
+    uint32_t stack; /* for rs_found_node; RS_NONE when it needs none */
+    uint8_t end;    /* an enum rs_stack_end */
+    bool is_sample;
+};
+
+/* A batch's output. The new nodes follow the digests. */
+struct digested {
+    struct rs_found_stacks found;
+    struct digest digests[];
 };
 
 struct recent_context {
@@ -49,44 +55,32 @@ struct rs_analysis {
     pthread_t kernel_reader;
 };
 
-static bool digest_sample(struct rs_stack_finder *finder, const struct rs_pipeline_item *item, struct rs_buffer *output,
-                          struct digest *digest)
-{
-    struct rs_found_stack found;
-    if (!rs_stack_finder_find(finder, item, &found))
-        return false;
-    size_t length = item->chain_length;
-    *digest = (struct digest){found.node,
-                              found.rest_count,
-                              (uint32_t)(output->size / sizeof *found.rest),
-                              rs_chain_take_end(item->chain, &length),
-                              true,
-                              true};
-    if (found.rest_count)
-        rs_buffer_add(output, found.rest, found.rest_count * sizeof *found.rest);
-    return !output->failed;
-}
-
 static int digest_batch(void *context, unsigned worker, struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_analysis *analysis = context;
-    /* A copy on this thread's stack, as the batch shares its cache line with what other threads write. */
-    struct rs_buffer output = batch->output;
-    rs_buffer_fill(&output, 0, (batch->count + PREFETCH_DISTANCE) * sizeof(struct digest));
-    struct rs_stack_finder *finder =
-        output.failed ? NULL : rs_stack_finder_begin(&analysis->totals.stacks, worker, batch->number);
-    bool ok = finder != NULL;
-    for (size_t i = 0, count = batch->count; ok && i < count; i++) {
-        const struct rs_pipeline_item *item = &batch->items[i];
-        struct digest digest = {.is_sample = item->record->type == PERF_RECORD_SAMPLE};
-        if (digest.is_sample && (item->kept || analysis->needs_every_stack[item->event]))
-            ok = digest_sample(finder, item, &output, &digest);
-        ((struct digest *)(void *)output.data)[i] = digest;
+    size_t count = batch->count, size = sizeof(struct digested) + count * sizeof(struct digest);
+    struct digested *out = (void *)rs_buffer_room(&batch->output, size);
+    struct rs_stack_finder *finder = rs_stack_finder_begin(&analysis->totals.stacks, worker, batch->number);
+    if (!out || !finder)
+        return rs_fail_memory(error);
+    const struct rs_pipeline_item *item = batch->items;
+    for (struct digest *digest = out->digests; digest < out->digests + count; digest++, item++) {
+        size_t length = item->chain_length;
+        *digest =
+            (struct digest){RS_NONE, rs_chain_take_end(item->chain, &length), item->record->type == PERF_RECORD_SAMPLE};
+        if (digest->is_sample && (item->kept || analysis->needs_every_stack[item->event]) &&
+            (digest->stack = rs_stack_finder_note(finder, item)) == RS_NONE)
+            return rs_fail_memory(error);
     }
-    if (finder)
-        rs_stack_finder_end(finder);
-    batch->output = output;
-    return ok ? 0 : rs_fail_memory(error);
+    const uint32_t *nodes = rs_stack_finder_search(finder, &out->found);
+    if (!nodes)
+        return rs_fail_memory(error);
+    for (struct digest *digest = out->digests; digest < out->digests + count; digest++)
+        digest->stack = digest->stack == RS_NONE ? RS_NONE : nodes[digest->stack];
+    batch->output.size = size;
+    if (out->found.new_count)
+        rs_buffer_add(&batch->output, out->found.new_nodes, out->found.new_count * sizeof *out->found.new_nodes);
+    return 0;
 }
 
 static uint32_t context_of(struct rs_analysis *analysis, const struct rs_pipeline_item *item)
@@ -107,8 +101,7 @@ static uint32_t context_of(struct rs_analysis *analysis, const struct rs_pipelin
     return recent->context_plus_one - 1;
 }
 
-static bool add_sample(struct rs_analysis *analysis, const struct rs_pipeline_item *item, const struct digest *digest,
-                       const uint32_t *rests)
+static bool add_sample(struct rs_analysis *analysis, const struct rs_pipeline_item *item, const struct digest *digest)
 {
     struct rs_totals *totals = &analysis->totals;
     struct rs_profile_event *event = &totals->events.items[item->event];
@@ -117,10 +110,7 @@ static bool add_sample(struct rs_analysis *analysis, const struct rs_pipeline_it
     event->all_period_squares += (double)item->period * (double)item->period;
     rs_totals_see_time(totals, item->time);
 
-    uint32_t stack = digest->has_stack ? digest->node : RS_NONE;
-    struct rs_found_stack found = {stack, digest->rest_count, rests + digest->rest_start};
-    if (found.rest_count && (stack = rs_stacks_add(&totals->stacks, found)) == RS_NONE)
-        return false;
+    uint32_t stack = digest->stack;
     if (item->kept) {
         uint32_t row = rs_row_table_row(&totals->table, context_of(analysis, item), stack);
         if (row == RS_NONE ||
@@ -141,32 +131,33 @@ static bool add_record(struct rs_analysis *analysis, const struct rs_pipeline_it
     return rs_gaps_record(&analysis->gaps, item) && (!analysis->options.wall || rs_wall_record(&analysis->wall, item));
 }
 
-/* The tables are too large to stay near the CPU, so what a digest will need is fetched in two steps, well before. */
-static void prefetch(const struct rs_totals *totals, const struct digest *far, const uint32_t *rests)
+/* The rows are too many to stay near the CPU, so a sample's row is fetched in two steps, well before it is needed. */
+static void prefetch_rows(const struct rs_row_table *table, const struct digest *digest)
 {
-    const struct rs_row_table *table = &totals->table;
-    if (far->rest_count && far->node != RS_NONE)
-        rs_stack_tree_prefetch(&totals->stacks.tree, far->node, rests[far->rest_start]);
-    else if (far->node < table->first_rows.count)
-        __builtin_prefetch(&table->first_rows.items[far->node]);
-    const struct digest *near = far - PREFETCH_DISTANCE / 2;
-    uint32_t row = near->rest_count ? RS_NONE : rs_row_table_first(table, near->node);
+    if (digest[PREFETCH_DISTANCE].stack < table->first_rows.count)
+        rs_prefetch(&table->first_rows.items[digest[PREFETCH_DISTANCE].stack]);
+    uint32_t row = rs_row_table_first(table, digest[PREFETCH_DISTANCE / 2].stack);
     if (row != RS_NONE)
-        __builtin_prefetch(&table->rows.items[row], 1);
+        rs_prefetch(&table->rows.items[row]);
 }
 
 static int commit_batch(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_analysis *analysis = context;
-    const struct digest *digests = (void *)batch->output.data;
-    const uint32_t *rests = (void *)batch->output.data;
+    struct digested *in = (void *)batch->output.data;
+    struct digest *digests = in->digests;
+    in->found.new_nodes = (void *)(digests + batch->count);
+    if (!rs_stacks_add(&analysis->totals.stacks, &in->found))
+        return rs_fail_memory(error);
+    for (size_t i = 0; i < batch->count; i++)
+        digests[i].stack = rs_found_node(&in->found, digests[i].stack);
     for (size_t i = 0; i < batch->count; i++) {
-        prefetch(&analysis->totals, &digests[i + PREFETCH_DISTANCE], rests);
         const struct rs_pipeline_item *item = &batch->items[i];
-        if (digests[i].is_sample ? !add_sample(analysis, item, &digests[i], rests) : !add_record(analysis, item))
+        if (i + PREFETCH_DISTANCE < batch->count)
+            prefetch_rows(&analysis->totals.table, &digests[i]);
+        if (digests[i].is_sample ? !add_sample(analysis, item, &digests[i]) : !add_record(analysis, item))
             return rs_fail_memory(error);
     }
-    rs_stacks_publish(&analysis->totals.stacks);
     return 0;
 }
 

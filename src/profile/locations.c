@@ -1,31 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/locations.h"
 
+enum {
+    AHEAD = 16,
+    NEW_AT_ONCE = 128,
+};
+
 unsigned rs_naming_flags(const struct rs_analysis_options *options)
 {
     return (options->inline_frames ? RS_SYMBOLIZE_INLINE : 0) |
            (options->detail >= RS_DETAIL_LINES ? RS_SYMBOLIZE_LINES : 0);
 }
 
-/* With the lock held. */
-static uint32_t intern(struct rs_locations *locations, uint64_t key, struct rs_code_location location)
+/* Each object's offsets are moved to a random place among the 64-bit keys, far from all others. */
+static uint64_t key_by_address(const struct rs_code_location *location)
 {
-    struct rs_map_entry *entry = rs_map_insert(&locations->by_key, key);
-    if (entry && !entry->value && rs_vector_push(&locations->all, location))
-        entry->value = locations->all.count;
-    return entry ? (uint32_t)entry->value - 1 : RS_NONE;
-}
-
-/* With the lock held. The earliest batch wins, whichever worker came first. */
-static bool note_mapping(struct rs_locations *locations, const struct rs_mapping *mapping, uint64_t batch)
-{
-    while (locations->first_mappings.count <= mapping->object->index)
-        if (!rs_vector_push(&locations->first_mappings, (struct rs_first_mapping){.batch = UINT64_MAX}))
-            return false;
-    struct rs_first_mapping *first = &locations->first_mappings.items[mapping->object->index];
-    if (batch < first->batch)
-        *first = (struct rs_first_mapping){*mapping, batch};
-    return true;
+    return location->offset +
+           rs_hash_pair((uintptr_t)location->object, (uint64_t)location->marker << 32 | location->epoch);
 }
 
 static uint64_t add_source(uint64_t key, const struct rs_source_frame *source, bool with_line)
@@ -35,13 +26,14 @@ static uint64_t add_source(uint64_t key, const struct rs_source_frame *source, b
 }
 
 /*
- * Looks the address up, here on the worker, and changes *key to one that is shared by all that the profile shows alike.
+ * Looks the address up, here on the worker, and gives a key that is shared by all that the profile shows alike.
  * The kernel's symbols are too slow to wait for. False when out of memory.
  */
 static bool key_by_name(const struct rs_locations *locations, const struct rs_code_location *location, uint64_t *key)
 {
     const struct rs_analysis_options *options = locations->options;
     struct rs_object *object = location->object;
+    *key = key_by_address(location);
     if (!locations->names_are_final || !object || object->kind != RS_OBJECT_FILE || object->changes)
         return true;
     struct rs_symbol symbol;
@@ -56,28 +48,67 @@ static bool key_by_name(const struct rs_locations *locations, const struct rs_co
     return true;
 }
 
-uint32_t rs_locator_add(struct rs_locator *locator, const struct rs_chain_frame *frame, uint32_t epoch, uint64_t key)
+/* With the lock held. RS_NONE when out of memory. */
+static uint32_t intern(struct rs_locations *locations, const struct rs_code_location *location, uint64_t key)
 {
-    struct rs_locations *locations = locator->locations;
-    struct rs_code_location location = {frame->mapping ? frame->mapping->object : NULL, frame->offset, epoch};
-    uint64_t shared_key = key;
-    if (!key_by_name(locations, &location, &shared_key))
-        return RS_NONE;
-    pthread_mutex_lock(&locations->lock);
-    bool ok = !frame->mapping || note_mapping(locations, frame->mapping, locator->batch);
-    uint32_t index = ok ? intern(locations, shared_key, location) : RS_NONE;
-    pthread_mutex_unlock(&locations->lock);
-
-    struct rs_map_entry *entry = index == RS_NONE ? NULL : rs_map_insert(&locator->by_key, key);
-    return entry ? (uint32_t)(entry->value = index) : RS_NONE;
+    struct rs_map_entry *entry = rs_map_insert(&locations->by_key, key);
+    if (entry && !entry->value && rs_vector_push(&locations->all, *location))
+        entry->value = locations->all.count;
+    uint64_t value = entry ? entry->value : 0;
+    entry = value ? rs_map_insert(&locations->by_key, key_by_address(location)) : NULL;
+    return entry ? (uint32_t)(entry->value = value) - 1 : RS_NONE;
 }
 
-uint32_t rs_locations_marker(struct rs_locations *locations, enum rs_marker marker)
+/* Stops once it has met NEW_AT_ONCE that are new, so that those are known when they come again. Gives its place. */
+static size_t find_known(const struct rs_map *by_key, const struct rs_code_location *wanted, size_t at, size_t count,
+                         uint32_t *indexes, size_t *new_places, size_t *new_count)
 {
-    pthread_mutex_lock(&locations->lock);
-    uint32_t index = intern(locations, rs_hash_pair(RS_NONE, marker), (struct rs_code_location){.marker = marker});
-    pthread_mutex_unlock(&locations->lock);
-    return index;
+    for (*new_count = 0; at < count && *new_count < NEW_AT_ONCE; at++) {
+        rs_map_prefetch(by_key, key_by_address(&wanted[RS_MIN(at + AHEAD, count - 1)]));
+        const struct rs_map_entry *known = rs_map_find(by_key, key_by_address(&wanted[at]));
+        if (RS_LIKELY(known && known->value))
+            indexes[at] = (uint32_t)known->value - 1;
+        else
+            new_places[(*new_count)++] = at;
+    }
+    return at;
+}
+
+bool rs_locations_find(struct rs_locations *locations, const struct rs_code_location *wanted, size_t count,
+                       uint32_t *indexes)
+{
+    bool ok = true;
+    for (size_t at = 0, new_places[NEW_AT_ONCE], new_count; ok && at < count;) {
+        pthread_rwlock_rdlock(&locations->lock);
+        struct rs_map by_key = locations->by_key;
+        at = find_known(&by_key, wanted, at, count, indexes, new_places, &new_count);
+        pthread_rwlock_unlock(&locations->lock);
+        if (!new_count)
+            break;
+
+        uint64_t keys[NEW_AT_ONCE];
+        for (size_t i = 0; ok && i < new_count; i++)
+            ok = key_by_name(locations, &wanted[new_places[i]], &keys[i]);
+        pthread_rwlock_wrlock(&locations->lock);
+        for (size_t i = 0; ok && i < new_count; i++)
+            rs_map_prefetch(&locations->by_key, keys[i]);
+        for (size_t i = 0; ok && i < new_count; i++)
+            ok = (indexes[new_places[i]] = intern(locations, &wanted[new_places[i]], keys[i])) != RS_NONE;
+        pthread_rwlock_unlock(&locations->lock);
+    }
+    return ok;
+}
+
+bool rs_locations_note_mapping(struct rs_locations *locations, const struct rs_mapping *mapping, uint64_t batch)
+{
+    bool ok = true;
+    pthread_rwlock_wrlock(&locations->lock);
+    while (ok && locations->first_mappings.count <= mapping->object->index)
+        ok = rs_vector_push(&locations->first_mappings, (struct rs_first_mapping){.batch = UINT64_MAX});
+    if (ok && batch < locations->first_mappings.items[mapping->object->index].batch)
+        locations->first_mappings.items[mapping->object->index] = (struct rs_first_mapping){*mapping, batch};
+    pthread_rwlock_unlock(&locations->lock);
+    return ok;
 }
 
 void rs_locations_clear(struct rs_locations *locations)

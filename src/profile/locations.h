@@ -41,38 +41,23 @@ struct rs_locations {
     const struct rs_analysis_options *options;
     struct rs_symbolizer *symbolizer;
     bool names_are_final; /* no later part of the source can change a file's names */
-    pthread_mutex_t lock;
+    pthread_rwlock_t lock;
 
     RS_VECTOR(struct rs_code_location) all;
     RS_VECTOR(struct rs_first_mapping) first_mappings; /* by object index */
-    struct rs_map by_key;
-};
-
-/* One worker's way to the locations, which takes no lock for an address that it has met before. */
-struct rs_locator {
-    struct rs_locations *locations;
-    uint64_t batch; /* the number of the one at hand */
-    struct rs_map by_key;
+    struct rs_map by_key;                              /* from addresses and from names, to an index plus one */
 };
 
 /* The rs_symbolize flags that the options need. */
 unsigned rs_naming_flags(const struct rs_analysis_options *options);
 
-/* These give a location's index, or RS_NONE when out of memory. */
-uint32_t rs_locations_marker(struct rs_locations *locations, enum rs_marker marker);
-uint32_t rs_locator_add(struct rs_locator *locator, const struct rs_chain_frame *frame, uint32_t epoch, uint64_t key);
+/* These two are for any thread, and give false when out of memory. */
+bool rs_locations_find(struct rs_locations *locations, const struct rs_code_location *wanted, size_t count,
+                       uint32_t *indexes);
+/* Of an object's mappings, that of the earliest batch is kept, whichever worker came first. */
+bool rs_locations_note_mapping(struct rs_locations *locations, const struct rs_mapping *mapping, uint64_t batch);
 
-static inline uint32_t rs_locator_find(struct rs_locator *locator, const struct rs_chain_frame *frame, uint64_t time)
-{
-    struct rs_object *object = frame->mapping ? frame->mapping->object : NULL;
-    uint32_t epoch = object ? rs_symbolizer_epoch(locator->locations->symbolizer, object, frame->offset, time) : 0;
-    /* Each object's offsets are moved to a random place among the 64-bit keys, far from all others. */
-    uint64_t key = frame->offset + rs_hash_pair(object ? object->index : RS_NONE, epoch);
-    const struct rs_map_entry *known = rs_map_find(&locator->by_key, key);
-    return RS_LIKELY(known) ? (uint32_t)known->value : rs_locator_add(locator, frame, epoch, key);
-}
-
-/* Empties the table, which can then be used again with new locators. */
+/* Empties the table, which can then be used again. */
 void rs_locations_clear(struct rs_locations *locations);
 
 #endif

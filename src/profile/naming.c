@@ -4,6 +4,10 @@
 #include "profile/code.h"
 #include "profile/core_kinds.h"
 
+enum {
+    AHEAD = 16
+};
+
 /* The `*_of` arrays lead from an index in the totals to the one in the profile. */
 struct naming {
     struct rs_totals *totals;
@@ -11,7 +15,12 @@ struct naming {
     struct rs_profile *profile;
     struct rs_code_builder code;
     struct rs_frame_list *frames_of;
-    uint32_t *stack_of, *thread_of, *context_of, *row_of;
+    uint32_t *stack_of; /* plus one; 0 until it is named */
+    uint32_t *thread_of, *context_of, *row_of;
+    uint32_t *rows_in_order;
+    struct rs_stack_tree named;
+    bool *may_merge; /* by raw node */
+    RS_VECTOR(uint32_t) unnamed;
     RS_VECTOR(uint8_t) uses; /* by frame: how many locations begin with it, up to 2 */
 };
 
@@ -21,64 +30,76 @@ static void *new_array(size_t count, size_t item_size)
     return calloc(count + 1, item_size);
 }
 
-/* Stacks outlive the rows of a live view. Leaves stack_of nonzero for those in use. */
-static void mark_used(struct naming *naming)
+static bool name_location(struct naming *naming, uint32_t location)
 {
-    const struct rs_totals *totals = naming->totals;
-    const struct rs_profile_stack *nodes = totals->stacks.tree.nodes.items;
-    for (size_t i = 0; i < totals->table.rows.count; i++)
-        for (uint32_t at = totals->table.rows.items[i].stack; at != RS_NONE && !naming->stack_of[at];
-             at = nodes[at].parent)
-            naming->stack_of[at] = 1;
+    struct rs_frame_list *list = &naming->frames_of[location];
+    if (list->count)
+        return true;
+    if (!rs_code_add(&naming->code, &naming->totals->stacks.locations.all.items[location], list))
+        return false;
+    while (naming->uses.count < naming->profile->frames.count)
+        if (!rs_vector_push(&naming->uses, 0))
+            return false;
+    uint8_t *uses = &naming->uses.items[naming->code.frame_lists.items[list->first]];
+    *uses += *uses < 2;
+    return true;
 }
 
-/* In the order of the nodes, since that of the locations depends on the workers. */
-static bool name_locations(struct naming *naming)
+/*
+ * Orders the rows by a depth-first walk, in which each has most of its callers in common with the one before. On the
+ * way it names the locations that are in use, in the order of the nodes, as their own order depends on the workers.
+ */
+static bool order_rows(struct naming *naming)
 {
-    const struct rs_stacks *stacks = &naming->totals->stacks;
-    mark_used(naming);
-    for (size_t i = 0; i < stacks->tree.nodes.count; i++) {
-        uint32_t location = stacks->tree.nodes.items[i].frame;
-        struct rs_frame_list *list = &naming->frames_of[location];
-        if (list->count || !naming->stack_of[i])
-            continue;
-        if (!rs_code_add(&naming->code, &stacks->locations.all.items[location], list))
+    const struct rs_profile_stack *nodes = naming->totals->stacks.tree.nodes.items;
+    const struct rs_profile_row *rows = naming->totals->table.rows.items;
+    size_t node_count = naming->totals->stacks.tree.nodes.count, row_count = naming->totals->table.rows.count;
+    /* By node plus one: first the number of rows at or below it, and then the place of the next of them. */
+    uint32_t *places = naming->stack_of;
+    for (size_t i = 0; i < row_count; i++)
+        places[rows[i].stack + 1]++;
+    for (size_t i = node_count; i--;)
+        places[nodes[i].parent + 1] += places[i + 1];
+    places[0] = 0;
+    for (size_t i = 0; i < node_count; i++) {
+        uint32_t below = places[i + 1];
+        if (below && !name_location(naming, nodes[i].frame))
             return false;
-        while (naming->uses.count < naming->profile->frames.count)
-            if (!rs_vector_push(&naming->uses, 0))
-                return false;
-        uint8_t *uses = &naming->uses.items[naming->code.frame_lists.items[list->first]];
-        *uses += *uses < 2;
+        places[i + 1] = places[nodes[i].parent + 1];
+        places[nodes[i].parent + 1] += below;
     }
+    for (size_t i = 0; i < row_count; i++)
+        naming->row_of[i] = places[rows[i].stack + 1]++;
+    for (uint32_t i = 0; i < row_count; i++)
+        naming->rows_in_order[naming->row_of[i]] = i;
+    memset(places, 0, (node_count + 1) * sizeof *places);
     return true;
 }
 
 /* Two nodes can become one only at or below a frame that two locations share. The others need no search. */
-static bool name_stacks(struct naming *naming)
+static uint32_t name_stack(struct naming *naming, uint32_t node)
 {
-    const struct rs_stack_tree *raw = &naming->totals->stacks.tree;
-    struct rs_stack_tree named = {0};
-    bool *may_merge = new_array(raw->nodes.count, sizeof *may_merge);
-    bool ok = may_merge && rs_vector_reserve(&named.nodes, raw->nodes.count);
-    for (size_t i = 0; ok && i < raw->nodes.count; i++) {
-        if (!naming->stack_of[i])
-            continue;
-        struct rs_profile_stack node = raw->nodes.items[i];
-        struct rs_frame_list list = naming->frames_of[node.frame];
+    const struct rs_profile_stack *nodes = naming->totals->stacks.tree.nodes.items;
+    for (; node != RS_NONE && !naming->stack_of[node]; node = nodes[node].parent)
+        if (!rs_vector_push(&naming->unnamed, node))
+            return RS_NONE;
+    uint32_t stack = node == RS_NONE ? RS_NONE : naming->stack_of[node] - 1;
+    bool may_merge = node != RS_NONE && naming->may_merge[node];
+    while (naming->unnamed.count) {
+        node = naming->unnamed.items[--naming->unnamed.count];
+        struct rs_frame_list list = naming->frames_of[nodes[node].frame];
         const uint32_t *frames = naming->code.frame_lists.items + list.first;
-        uint32_t stack = node.parent == RS_NONE ? RS_NONE : naming->stack_of[node.parent];
-        may_merge[i] = naming->uses.items[frames[0]] > 1 || (node.parent != RS_NONE && may_merge[node.parent]);
-        for (uint32_t level = 0; ok && level < list.count; level++) {
-            stack = may_merge[i] ? rs_stack_tree_child(&named, stack, frames[level])
-                                 : rs_stack_tree_append(&named, stack, frames[level]);
-            ok = stack != RS_NONE;
+        if ((may_merge |= naming->uses.items[frames[0]] > 1))
+            naming->may_merge[node] = true;
+        for (uint32_t level = 0; level < list.count; level++) {
+            stack = may_merge ? rs_stack_tree_child(&naming->named, stack, frames[level])
+                              : rs_stack_tree_append(&naming->named, stack, frames[level]);
+            if (stack == RS_NONE)
+                return RS_NONE;
         }
-        naming->stack_of[i] = stack;
+        naming->stack_of[node] = stack + 1;
     }
-    rs_vector_move(&naming->profile->stacks, &named.nodes);
-    rs_stack_tree_free(&named);
-    free(may_merge);
-    return ok;
+    return stack;
 }
 
 /* Numbers the holders of each id from 0. */
@@ -166,7 +187,10 @@ static bool name_row(struct naming *naming, struct rs_row_table *named, size_t i
 {
     struct rs_profile *profile = naming->profile;
     const struct rs_profile_row *raw = &naming->totals->table.rows.items[index];
-    uint32_t stack = naming->stack_of[raw->stack];
+    uint32_t stack = name_stack(naming, raw->stack);
+    if (stack == RS_NONE)
+        return false;
+    profile->stacks.items = naming->named.nodes.items;
     const struct rs_profile_function *function = rs_stack_function(profile, rs_stack_outside_inlines(profile, stack));
     struct rs_profile_module *module = &profile->modules.items[function->module];
 
@@ -223,11 +247,19 @@ static bool name_rows(struct naming *naming)
 {
     bool ok = name_events(naming);
     struct rs_row_table named = {0};
-    for (size_t i = 0; ok && i < naming->totals->table.rows.count; i++)
-        ok = name_row(naming, &named, i);
-    for (uint32_t i = 0; ok && naming->totals->options->threads_by_name && i < naming->totals->table.contexts.count;
-         i++)
+    const struct rs_totals *totals = naming->totals;
+    for (uint32_t i = 0; ok && !rs_filter_has_code_rule(naming->filter) && i < totals->table.contexts.count; i++)
         ok = name_context(naming, &named, i) != RS_NONE;
+    for (size_t i = 0; ok && i < totals->table.rows.count; i++) {
+        if (i + AHEAD < totals->table.rows.count) {
+            uint32_t stack = totals->table.rows.items[naming->rows_in_order[i + AHEAD / 2]].stack;
+            rs_prefetch(&totals->table.rows.items[naming->rows_in_order[i + AHEAD]]);
+            rs_prefetch(&totals->stacks.tree.nodes.items[stack]);
+            rs_prefetch(&naming->stack_of[stack]);
+        }
+        ok = name_row(naming, &named, naming->rows_in_order[i]);
+    }
+    rs_vector_move(&naming->profile->stacks, &naming->named.nodes);
     rs_vector_move(&naming->profile->contexts, &named.contexts);
     rs_vector_move(&naming->profile->rows, &named.rows);
     rs_row_table_free(&named);
@@ -285,10 +317,13 @@ int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, str
         .stack_of = new_array(totals->stacks.tree.nodes.count, sizeof *naming.stack_of),
         .thread_of = new_array(totals->threads.count, sizeof *naming.thread_of),
         .context_of = new_array(totals->table.contexts.count, sizeof *naming.context_of),
+        .may_merge = new_array(totals->stacks.tree.nodes.count, sizeof *naming.may_merge),
+        .rows_in_order = new_array(totals->table.rows.count, sizeof *naming.rows_in_order),
         .row_of = new_array(totals->table.rows.count, sizeof *naming.row_of),
     };
     bool ok = naming.frames_of && naming.stack_of && naming.thread_of && naming.context_of && naming.row_of &&
-              name_locations(&naming) && name_stacks(&naming) && name_threads(&naming) && name_rows(&naming);
+              naming.may_merge && naming.rows_in_order && order_rows(&naming) && name_threads(&naming) &&
+              name_rows(&naming);
     if (ok)
         move_timeline(&naming);
     profile->account = totals->account;
@@ -299,6 +334,10 @@ int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, str
     free(naming.thread_of);
     free(naming.context_of);
     free(naming.row_of);
+    free(naming.rows_in_order);
+    free(naming.may_merge);
+    rs_vector_free(&naming.unnamed);
+    rs_stack_tree_free(&naming.named);
     rs_vector_free(&naming.uses);
     return ok ? 0 : rs_fail_memory(error);
 }

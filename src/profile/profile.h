@@ -2,7 +2,8 @@
 /*
  * A recording, added up and named: plain data for the outputs to read, from any number of threads. Members refer to
  * each other by index, and RS_NONE is "none". Strings are never NULL unless said, may hold any byte but NUL, and live
- * as long as the profile. Everything is in order of first appearance, whatever the number of threads.
+ * as long as the profile. No order depends on the number of threads. Rows and stacks are mostly depth first, so
+ * neighbours share their callers; the rest is in order of first appearance.
  */
 #ifndef RS_PROFILE_PROFILE_H
 #define RS_PROFILE_PROFILE_H

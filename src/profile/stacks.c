@@ -4,21 +4,25 @@
 #include "unwind/chain.h"
 
 enum {
-    TRAILS = 16
+    TRAILS = 16,
+    AHEAD = 24,
 };
 
 /* A thread's last stack in this batch. The next one mostly has the same callers, which then cost nothing. */
 struct trail {
     struct rs_seen_chain chain;
     bool truncated;
-    RS_VECTOR(uint32_t) locations, nodes; /* outermost first; `nodes` goes as far as they were found */
+    RS_VECTOR(uint32_t) places; /* outermost first */
 };
 
+/* The batch's frames make a small tree of places, each after its parent. The vectors are by place. */
 struct rs_stack_finder {
     struct rs_stacks *stacks;
-    struct rs_stack_tree tree; /* a copy of the struct */
-    struct rs_locator locator;
-    RS_VECTOR(uint32_t) inner; /* scratch: locations, innermost first */
+    uint64_t batch;
+    RS_VECTOR(struct rs_code_location) code;
+    RS_VECTOR(struct rs_new_node) places; /* `parent` is a place; after the search, the new nodes are at the front */
+    RS_VECTOR(uint32_t) numbers;          /* of locations, and after the search of nodes */
+    RS_VECTOR(bool) has_seen;             /* by object index */
     struct trail trails[TRAILS];
 };
 
@@ -26,7 +30,7 @@ void rs_stacks_init(struct rs_stacks *stacks, const struct rs_analysis_options *
                     struct rs_symbolizer *symbolizer, bool names_are_final)
 {
     *stacks = (struct rs_stacks){
-        .locations = {options, symbolizer, names_are_final, PTHREAD_MUTEX_INITIALIZER},
+        .locations = {options, symbolizer, names_are_final, PTHREAD_RWLOCK_INITIALIZER},
         .storage_lock = PTHREAD_RWLOCK_INITIALIZER,
     };
 }
@@ -37,12 +41,12 @@ void rs_stacks_clear(struct rs_stacks *stacks)
         struct rs_stack_finder *finder = stacks->finders[i];
         if (!finder)
             continue;
-        for (struct trail *trail = finder->trails; trail < finder->trails + TRAILS; trail++) {
-            rs_vector_free(&trail->locations);
-            rs_vector_free(&trail->nodes);
-        }
-        rs_vector_free(&finder->inner);
-        rs_map_free(&finder->locator.by_key);
+        for (struct trail *trail = finder->trails; trail < finder->trails + TRAILS; trail++)
+            rs_vector_free(&trail->places);
+        rs_vector_free(&finder->code);
+        rs_vector_free(&finder->places);
+        rs_vector_free(&finder->numbers);
+        rs_vector_free(&finder->has_seen);
         free(finder);
         stacks->finders[i] = NULL;
     }
@@ -57,114 +61,174 @@ struct rs_stack_finder *rs_stack_finder_begin(struct rs_stacks *stacks, unsigned
         return NULL;
     struct rs_stack_finder *finder = stacks->finders[worker];
     finder->stacks = stacks;
-    finder->locator.locations = &stacks->locations;
-    finder->locator.batch = batch;
+    finder->batch = batch;
+    finder->code.count = finder->places.count = 0;
     for (size_t i = 0; i < TRAILS; i++)
         finder->trails[i].chain.length = 0;
-    pthread_rwlock_rdlock(&stacks->storage_lock);
-    finder->tree = (struct rs_stack_tree){
-        .nodes = {stacks->tree.nodes.items, __atomic_load_n(&stacks->published, __ATOMIC_ACQUIRE)},
-        .index = {stacks->tree.index.slots, stacks->tree.index.mask},
-    };
     return finder;
 }
 
-void rs_stack_finder_end(struct rs_stack_finder *finder)
+static bool meet_object(struct rs_stack_finder *finder, const struct rs_mapping *mapping)
 {
-    pthread_rwlock_unlock(&finder->stacks->storage_lock);
+    while (finder->has_seen.count <= mapping->object->index)
+        if (!rs_vector_push(&finder->has_seen, false))
+            return false;
+    finder->has_seen.items[mapping->object->index] = true;
+    return rs_locations_note_mapping(&finder->stacks->locations, mapping, finder->batch);
 }
 
-/* Locates a sample and the callers in the first `length` entries of its chain. False if the limit on depth cut it. */
-static bool locate_inner(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample, size_t length,
-                         bool *timeless)
+/*
+ * Adds to `code` the sample's own frame and the callers in the first `length` entries of its chain, innermost first.
+ * Sets *is_cut at the limit on depth, and clears *is_timeless for code that changes.
+ */
+static bool read_frames(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample, size_t length,
+                        bool *is_cut, bool *is_timeless)
 {
-    size_t most = finder->stacks->locations.options->max_stack - (size_t)1, count = 0;
+    const struct rs_locations *locations = &finder->stacks->locations;
+    struct rs_code_location *code = finder->code.items + finder->code.count;
+    size_t most = locations->options->max_stack - (size_t)1, count = 0;
     struct rs_chain_frame frame = rs_locate(&sample->task, sample->record->misc, sample->ip);
     struct rs_chain_reader reader =
         rs_chain_read_callers(&sample->task, sample->record->misc, sample->ip, sample->chain, length);
     bool has_more;
     do {
         if (RS_UNLIKELY(frame.begins_inferred))
-            finder->inner.items[count++] = rs_locations_marker(&finder->stacks->locations, RS_MARKER_INFERRED);
-        *timeless &= !frame.mapping || !frame.mapping->object->changes;
-        finder->inner.items[count++] = rs_locator_find(&finder->locator, &frame, sample->time);
+            code[count++] = (struct rs_code_location){.marker = RS_MARKER_INFERRED};
+        struct rs_object *object = frame.mapping ? frame.mapping->object : NULL;
+        if (object && RS_UNLIKELY(object->index >= finder->has_seen.count || !finder->has_seen.items[object->index]) &&
+            !meet_object(finder, frame.mapping))
+            return false;
+        uint32_t epoch = 0;
+        if (RS_UNLIKELY(object && object->changes)) {
+            epoch = rs_symbolizer_epoch(locations->symbolizer, object, frame.offset, sample->time);
+            *is_timeless = false;
+        }
+        code[count++] = (struct rs_code_location){object, frame.offset, epoch};
     } while ((has_more = rs_chain_next(&reader, &frame)) && count + frame.begins_inferred <= most);
-    finder->inner.count = count;
-    return !has_more;
+    finder->code.count += count;
+    *is_cut |= has_more;
+    return true;
 }
 
-/* Makes the trail that of this sample. */
-static bool follow(struct rs_stack_finder *finder, struct trail *trail, const struct rs_pipeline_item *sample)
+uint32_t rs_stack_finder_note(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample)
 {
+    struct trail *trail = &finder->trails[(uint32_t)sample->task.thread->tid % TRAILS];
     size_t length = sample->chain_length, most = finder->stacks->locations.options->max_stack;
     bool truncated = rs_chain_take_end(sample->chain, &length) != RS_STACK_WHOLE, reusable = !most || length < most;
     struct rs_seen_chain chain = {sample->task.user, sample->task.kernel, sample->chain, length};
     size_t shared = reusable && truncated == trail->truncated ? rs_chain_shared_callers(&trail->chain, &chain) : 0;
-    shared = shared + truncated < trail->locations.count ? shared : 0;
-    size_t kept = trail->locations.count = shared ? shared + truncated : 0;
-    trail->nodes.count = RS_MIN(trail->nodes.count, kept);
-    finder->inner.count = 0;
-    if (!rs_vector_reserve(&finder->inner, length + 2) || !rs_vector_reserve(&trail->locations, length + 2) ||
-        !rs_vector_reserve(&trail->nodes, kept + length + 2))
-        return false;
-
-    truncated |= !locate_inner(finder, sample, length - shared, &reusable);
+    shared = shared + truncated < trail->places.count ? shared : 0;
+    size_t depth = trail->places.count = shared ? shared + truncated : 0, first = finder->code.count;
+    if (!rs_vector_reserve(&finder->code, length + 2) || !rs_vector_reserve(&finder->places, length + 2) ||
+        !rs_vector_reserve(&trail->places, length + 2) ||
+        !read_frames(finder, sample, length - shared, &truncated, &reusable))
+        return RS_NONE;
+    struct rs_code_location *code = finder->code.items;
     if (truncated && !shared)
-        finder->inner.items[finder->inner.count++] =
-            rs_locations_marker(&finder->stacks->locations, RS_MARKER_TRUNCATED);
-    bool ok = true;
-    for (size_t i = finder->inner.count; i--;)
-        ok &= (trail->locations.items[trail->locations.count++] = finder->inner.items[i]) != RS_NONE;
+        code[finder->code.count++] = (struct rs_code_location){.marker = RS_MARKER_TRUNCATED};
     trail->chain = reusable ? chain : (struct rs_seen_chain){0};
     trail->truncated = truncated;
-    return ok;
+
+    /* Until the search, a place's `location` says where its code is. */
+    uint32_t place = depth ? trail->places.items[depth - 1] : RS_NONE;
+    size_t end = finder->code.count;
+    for (size_t at = first; at < end; at++) {
+        finder->places.items[at] = (struct rs_new_node){place, (uint32_t)(first + end - 1 - at)};
+        trail->places.items[depth++] = place = (uint32_t)at;
+    }
+    finder->places.count = end;
+    trail->places.count = depth;
+    return place;
 }
 
-bool rs_stack_finder_find(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample,
-                          struct rs_found_stack *found)
+static uint32_t path_hash(uint32_t parents_hash, uint32_t location)
 {
-    struct trail *trail = &finder->trails[(uint32_t)sample->task.thread->tid % TRAILS];
-    if (!follow(finder, trail, sample))
-        return false;
-    size_t depth = trail->nodes.count, count = trail->locations.count;
-    uint32_t node = depth ? trail->nodes.items[depth - 1] : RS_NONE;
-    for (uint32_t child;
-         depth < count && (child = rs_stack_tree_find(&finder->tree, node, trail->locations.items[depth])) != RS_NONE;)
-        trail->nodes.items[depth++] = node = child;
-    trail->nodes.count = depth;
-    *found = (struct rs_found_stack){node, (uint32_t)(count - depth), trail->locations.items + depth};
-    return true;
+    return (uint32_t)rs_hash_pair(parents_hash, location);
 }
 
-/* A path adds one entry to the index at most: from there on each node comes straight after its parent. */
-static bool make_room(struct rs_stacks *stacks, size_t nodes)
+static void search_tree(const struct rs_stack_tree *tree, struct rs_new_node *places, size_t count, uint32_t *nodes,
+                        struct rs_found_stacks *found)
+{
+    uint32_t known = (uint32_t)tree->nodes.count, new_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + AHEAD < count) {
+            rs_index_prefetch(&tree->index, places[i + AHEAD].hash);
+            rs_stack_tree_prefetch(tree, places[i + AHEAD / 2].hash);
+        }
+        struct rs_new_node place = places[i];
+        place.parent = place.parent == RS_NONE ? RS_NONE : nodes[place.parent];
+        bool may_be_known = place.parent < known || place.parent == RS_NONE;
+        nodes[i] = may_be_known ? rs_stack_tree_find(tree, place.parent, place.location, place.hash) : RS_NONE;
+        if (nodes[i] == RS_NONE) {
+            nodes[i] = known + new_count;
+            places[new_count++] = place;
+        }
+    }
+    *found = (struct rs_found_stacks){known, new_count, places};
+}
+
+const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs_found_stacks *found)
+{
+    struct rs_stacks *stacks = finder->stacks;
+    size_t count = finder->places.count;
+    if (!rs_vector_reserve(&finder->numbers, count + 1) ||
+        !rs_locations_find(&stacks->locations, finder->code.items, count, finder->numbers.items))
+        return NULL;
+    struct rs_new_node *places = finder->places.items;
+    for (size_t i = 0; i < count; i++) {
+        places[i].location = finder->numbers.items[places[i].location];
+        places[i].hash = path_hash(places[i].parent == RS_NONE ? 0 : places[places[i].parent].hash, places[i].location);
+    }
+
+    pthread_rwlock_rdlock(&stacks->storage_lock);
+    struct rs_stack_tree tree = {
+        .nodes = {stacks->tree.nodes.items, __atomic_load_n(&stacks->published, __ATOMIC_ACQUIRE)},
+        .index = {stacks->tree.index.slots, stacks->tree.index.mask},
+    };
+    bool has_numbers = count < RS_NONE - tree.nodes.count;
+    if (has_numbers)
+        search_tree(&tree, places, count, finder->numbers.items, found);
+    pthread_rwlock_unlock(&stacks->storage_lock);
+    return has_numbers ? finder->numbers.items : NULL;
+}
+
+static bool make_room(struct rs_stacks *stacks)
 {
     struct rs_stack_tree *tree = &stacks->tree;
-    if (rs_vector_has_room(&tree->nodes, nodes) && rs_index_has_room(&tree->index))
+    if (RS_LIKELY(rs_vector_has_room(&tree->nodes, 1) && rs_index_has_room(&tree->index)))
         return true;
     pthread_rwlock_wrlock(&stacks->storage_lock);
-    bool ok = rs_vector_reserve(&tree->nodes, nodes) && rs_index_make_room(&tree->index);
+    bool ok = rs_vector_reserve(&tree->nodes, 1) && rs_index_make_room(&tree->index);
     pthread_rwlock_unlock(&stacks->storage_lock);
     return ok;
 }
 
-uint32_t rs_stacks_add(struct rs_stacks *stacks, struct rs_found_stack found)
+bool rs_stacks_add(struct rs_stacks *stacks, const struct rs_found_stacks *found)
 {
-    if (!make_room(stacks, found.rest_count))
-        return RS_NONE;
-    for (uint32_t i = 0; i < found.rest_count; i++)
-        if ((found.node = rs_stack_tree_child(&stacks->tree, found.node, found.rest[i])) == RS_NONE)
-            break;
-    return found.node;
+    struct rs_stack_tree *tree = &stacks->tree;
+    struct rs_new_node *nodes = found->new_nodes;
+    for (size_t i = 0; i < found->new_count; i++) {
+        /* One that comes straight after its parent will hardly need the index. */
+        size_t ahead = i + 2 * (size_t)AHEAD;
+        if (ahead < found->new_count && nodes[ahead].parent != found->known + ahead - 1) {
+            rs_index_prefetch(&tree->index, nodes[ahead].hash);
+            if (nodes[ahead].parent < found->known)
+                rs_prefetch(&tree->nodes.items[nodes[ahead].parent + 1]);
+        }
+        uint32_t parent = rs_found_node(found, nodes[i].parent);
+        if (!make_room(stacks) ||
+            (nodes[i].location = rs_stack_tree_intern(tree, parent, nodes[i].location, nodes[i].hash)) == RS_NONE)
+            return false;
+    }
+    __atomic_store_n(&stacks->published, tree->nodes.count, __ATOMIC_RELEASE);
+    return true;
 }
 
 uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker)
 {
-    uint32_t location = rs_locations_marker(&stacks->locations, marker);
-    return location == RS_NONE ? RS_NONE : rs_stacks_add(stacks, (struct rs_found_stack){RS_NONE, 1, &location});
-}
-
-void rs_stacks_publish(struct rs_stacks *stacks)
-{
-    __atomic_store_n(&stacks->published, stacks->tree.nodes.count, __ATOMIC_RELEASE);
+    uint32_t location;
+    if (!rs_locations_find(&stacks->locations, &(struct rs_code_location){.marker = marker}, 1, &location) ||
+        !make_room(stacks))
+        return RS_NONE;
+    return rs_stack_tree_intern(&stacks->tree, RS_NONE, location, path_hash(0, location));
 }

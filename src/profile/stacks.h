@@ -2,6 +2,9 @@
 /*
  * Stacks before they have names: one tree of locations. Workers search it, which is most of the work, and one thread
  * adds what they did not find, in the order of the samples. So nodes are numbered alike for any number of workers.
+ *
+ * The tables are far too large for a CPU's cache. So a batch is looked up in passes, each of which can fetch ahead, and
+ * a node is indexed by a hash of its whole path, which is known before its parent is found.
  */
 #ifndef RS_PROFILE_STACKS_H
 #define RS_PROFILE_STACKS_H
@@ -21,11 +24,15 @@ struct rs_stacks {
     struct rs_stack_tree tree;     /* a node's `frame` is a location */
 };
 
-/* A stack as far as a worker found it in the tree. The locations of the rest are outermost first. */
-struct rs_found_stack {
-    uint32_t node; /* RS_NONE when not even its root is there */
-    uint32_t rest_count;
-    const uint32_t *rest;
+/* A node that a worker did not find. */
+struct rs_new_node {
+    uint32_t parent, location, hash;
+};
+
+/* What a worker found for a batch. Numbers from `known` on stand for the new nodes. */
+struct rs_found_stacks {
+    uint32_t known, new_count;
+    struct rs_new_node *new_nodes;
 };
 
 /* Borrows the options and the symbolizer. */
@@ -34,17 +41,23 @@ void rs_stacks_init(struct rs_stacks *stacks, const struct rs_analysis_options *
 /* Frees the tables, which can then be used again. No worker may be running. */
 void rs_stacks_clear(struct rs_stacks *stacks);
 
-/* A worker brackets each batch with these two. NULL when out of memory. */
+/* A worker begins a batch, notes each sample, and then searches for them all. NULL when out of memory. */
 struct rs_stack_finder *rs_stack_finder_begin(struct rs_stacks *stacks, unsigned worker, uint64_t batch);
-void rs_stack_finder_end(struct rs_stack_finder *finder);
-/* A sample's stack always ends where the sample fell. `rest` is lent until the next call. False when out of memory. */
-bool rs_stack_finder_find(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample,
-                          struct rs_found_stack *found);
+/* A sample's stack always ends where the sample fell. Gives its place in the search, or RS_NONE when out of memory. */
+uint32_t rs_stack_finder_note(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample);
+/* Gives the node for each place, or NULL when out of memory. That and *found are lent until the next batch begins. */
+const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs_found_stacks *found);
 
-/* These are for the thread that adds. They give a node, or RS_NONE when out of memory. */
-uint32_t rs_stacks_add(struct rs_stacks *stacks, struct rs_found_stack found);
+/* The rest is for the thread that adds. This leaves each new node's index in its `location`. False: out of memory. */
+bool rs_stacks_add(struct rs_stacks *stacks, const struct rs_found_stacks *found);
+
+/* The tree's index for a number that a worker gave, once the new nodes are added. */
+static inline uint32_t rs_found_node(const struct rs_found_stacks *found, uint32_t number)
+{
+    return number < found->known || number == RS_NONE ? number : found->new_nodes[number - found->known].location;
+}
+
+/* RS_NONE when out of memory. */
 uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker);
-/* Lets the batches that begin from now on find what was added. */
-void rs_stacks_publish(struct rs_stacks *stacks);
 
 #endif

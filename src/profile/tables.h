@@ -16,10 +16,12 @@ struct rs_stack_tree {
 };
 
 /*
- * The child, or RS_NONE. `parent` is RS_NONE for a root. Another thread may search a copy of the struct, which shows
- * the nodes of that moment, for as long as what is added to the tree has room.
+ * The child, or RS_NONE. `parent` is RS_NONE for a root, and `hash` is always the same for one node. Another thread
+ * may search a copy of the struct, which shows the nodes of that moment, for as long as what is added to the tree has
+ * room.
  */
-static inline uint32_t rs_stack_tree_find(const struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
+static inline uint32_t rs_stack_tree_find(const struct rs_stack_tree *tree, uint32_t parent, uint32_t frame,
+                                          uint32_t hash)
 {
     const struct rs_profile_stack *nodes = tree->nodes.items;
     uint32_t after = parent + 1;
@@ -27,17 +29,20 @@ static inline uint32_t rs_stack_tree_find(const struct rs_stack_tree *tree, uint
         return RS_NONE;
     if (nodes[after].parent == parent && nodes[after].frame == frame)
         return after;
-    struct rs_probe probe = rs_index_probe(&tree->index, rs_hash_pair(parent, frame));
+    struct rs_probe probe = rs_index_probe(&tree->index, hash);
     for (uint32_t id; (id = rs_index_next(&tree->index, &probe)) != RS_NONE;)
         if (id < tree->nodes.count && nodes[id].parent == parent && nodes[id].frame == frame)
             return id;
     return RS_NONE;
 }
 
-static inline void rs_stack_tree_prefetch(const struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
+/* Fetches the node that a search will most likely compare. It waits for the index, so prefetch that well before. */
+static inline void rs_stack_tree_prefetch(const struct rs_stack_tree *tree, uint32_t hash)
 {
-    __builtin_prefetch(&tree->nodes.items[parent + 1]);
-    rs_index_prefetch(&tree->index, rs_hash_pair(parent, frame));
+    struct rs_probe probe = rs_index_probe(&tree->index, hash);
+    uint32_t id = rs_index_next(&tree->index, &probe);
+    if (id < tree->nodes.count)
+        rs_prefetch(&tree->nodes.items[id]);
 }
 
 /* Adds a node with no search, for a caller who knows that it is new and will never look for it. */
@@ -48,14 +53,20 @@ static inline uint32_t rs_stack_tree_append(struct rs_stack_tree *tree, uint32_t
 }
 
 /* Finds or adds a node. */
-static inline uint32_t rs_stack_tree_child(struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
+static inline uint32_t rs_stack_tree_intern(struct rs_stack_tree *tree, uint32_t parent, uint32_t frame, uint32_t hash)
 {
     if (parent + 1 == tree->nodes.count)
         return rs_stack_tree_append(tree, parent, frame);
-    uint32_t found = rs_stack_tree_find(tree, parent, frame);
-    return found != RS_NONE ? found
-                            : rs_index_append(&tree->index, rs_hash_pair(parent, frame), &tree->nodes,
-                                              (struct rs_profile_stack){parent, frame});
+    uint32_t found = rs_stack_tree_find(tree, parent, frame, hash);
+    return found != RS_NONE
+               ? found
+               : rs_index_append(&tree->index, hash, &tree->nodes, (struct rs_profile_stack){parent, frame});
+}
+
+/* The same, with the plainest hash. */
+static inline uint32_t rs_stack_tree_child(struct rs_stack_tree *tree, uint32_t parent, uint32_t frame)
+{
+    return rs_stack_tree_intern(tree, parent, frame, (uint32_t)rs_hash_pair(parent, frame));
 }
 
 void rs_stack_tree_free(struct rs_stack_tree *tree);

@@ -199,29 +199,44 @@ uint32_t rs_symbolizer_find_epoch(struct rs_symbolizer *symbolizer, struct rs_ob
     return epoch;
 }
 
+static uint64_t cache_key(uint32_t epoch, uint64_t offset)
+{
+    return offset ^ (uint64_t)epoch << 40;
+}
+
+static struct rs_cached_answer *find_cached(struct rs_object_names *names, uint32_t epoch, uint64_t offset,
+                                            bool with_source)
+{
+    struct rs_cached_answer *cached = rs_map_pointer(&names->locations[with_source], cache_key(epoch, offset));
+    while (cached && (cached->offset != offset || cached->epoch != epoch))
+        cached = cached->next;
+    return cached;
+}
+
+static struct rs_cached_answer *cache(struct rs_object_names *names, uint32_t epoch, uint64_t offset, bool with_source,
+                                      const struct rs_answer *answer)
+{
+    size_t frames_size = answer->count * sizeof *answer->frames;
+    struct rs_map_entry *entry = rs_map_insert(&names->locations[with_source], cache_key(epoch, offset));
+    struct rs_cached_answer *cached = entry ? rs_arena_alloc(&names->arena, sizeof *cached + frames_size) : NULL;
+    if (!cached)
+        return NULL;
+    *cached = (struct rs_cached_answer){entry->pointer,          offset,           answer->start, answer->size, epoch,
+                                        (uint16_t)answer->count, answer->synthetic};
+    memcpy(cached->frames, answer->frames, frames_size);
+    return entry->pointer = cached;
+}
+
 struct rs_cached_answer *rs_symbolizer_locate(struct rs_symbolizer *symbolizer, struct rs_object *object,
                                               uint32_t epoch, uint64_t offset, bool with_source)
 {
     struct rs_object_names *names = rs_object_names(object);
-    struct rs_map_entry *entry = rs_map_insert(&names->locations[with_source], offset ^ (uint64_t)epoch << 40);
-    if (!entry)
-        return NULL;
-    for (struct rs_cached_answer *location = entry->pointer; location; location = location->next)
-        if (location->offset == offset && location->epoch == epoch)
-            return location;
-
+    struct rs_cached_answer *cached = find_cached(names, epoch, offset, with_source);
     struct rs_answer answer;
     rs_answer_clear(&answer);
-    if (!rs_sources_describe(symbolizer, object, epoch, offset, with_source, &answer))
-        return NULL;
-    size_t frames_size = answer.count * sizeof *answer.frames;
-    struct rs_cached_answer *location = rs_arena_alloc(&names->arena, sizeof *location + frames_size);
-    if (!location)
-        return NULL;
-    *location = (struct rs_cached_answer){entry->pointer,         offset,          answer.start, answer.size, epoch,
-                                          (uint16_t)answer.count, answer.synthetic};
-    memcpy(location->frames, answer.frames, frames_size);
-    return entry->pointer = location;
+    if (cached || !rs_sources_describe(symbolizer, object, epoch, offset, with_source, &answer))
+        return cached;
+    return cache(names, epoch, offset, with_source, &answer);
 }
 
 static const char *shown_name(struct rs_object_names *names, const char *raw_name)
@@ -237,34 +252,55 @@ static const char *shown_name(struct rs_object_names *names, const char *raw_nam
     return entry ? entry->pointer : NULL;
 }
 
-static bool demangle_from(struct rs_object_names *names, struct rs_cached_answer *location, size_t first)
+/* `frames` are innermost first, and there is at least one. */
+static bool show_frames(struct rs_object_names *names, struct rs_source_frame *frames, size_t count, unsigned flags,
+                        struct rs_symbol *symbol)
 {
-    for (struct rs_source_frame *frame = location->frames + first; frame < location->frames + location->count; frame++)
-        if (frame->raw_name && !frame->name && !(frame->name = shown_name(names, frame->raw_name)))
+    for (size_t i = flags & RS_SYMBOLIZE_INLINE ? 0 : count - 1; i < count; i++)
+        if (frames[i].raw_name && !frames[i].name && !(frames[i].name = shown_name(names, frames[i].raw_name)))
             return false;
+    symbol->function = frames[count - 1];
+    if (flags & RS_SYMBOLIZE_INLINE) {
+        symbol->inlines = count > 1 ? frames : NULL;
+        symbol->inline_count = (uint32_t)count - 1;
+    } else {
+        symbol->function.file = flags ? frames[0].file : NULL;
+        symbol->function.line = flags ? frames[0].line : 0;
+    }
     return true;
+}
+
+static bool symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch, uint64_t offset,
+                      unsigned flags, struct rs_symbol *symbol)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    struct rs_cached_answer *cached = find_cached(names, epoch, offset, flags != 0);
+    if (!cached) {
+        struct rs_answer answer;
+        rs_answer_clear(&answer);
+        if (!rs_sources_describe(symbolizer, object, epoch, offset, flags != 0, &answer))
+            return false;
+        /* A bare symbol is found again almost as fast as in the cache, which would only take memory. */
+        if (!answer.count || (answer.count == 1 && !answer.frames[0].file)) {
+            *symbol = (struct rs_symbol){.start = answer.start, answer.size, answer.synthetic};
+            return !answer.count || show_frames(names, answer.frames, 1, flags, symbol);
+        }
+        if (!(cached = cache(names, epoch, offset, flags != 0, &answer)))
+            return false;
+    }
+    *symbol = (struct rs_symbol){.start = cached->start, cached->size, cached->synthetic};
+    return !cached->count || show_frames(names, cached->frames, cached->count, flags, symbol);
 }
 
 int rs_symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch, uint64_t offset,
                  unsigned flags, struct rs_symbol *symbol)
 {
     struct rs_object_names *names = rs_object_names(object);
-    *symbol = (struct rs_symbol){0};
     pthread_mutex_lock(&names->lock);
-    struct rs_cached_answer *location = rs_symbolizer_locate(symbolizer, object, epoch, offset, flags != 0);
-    size_t outermost = location && location->count ? location->count - 1u : 0;
-    bool good = location && demangle_from(names, location, flags & RS_SYMBOLIZE_INLINE ? 0 : outermost);
-    if (good && location->count) {
-        *symbol = (struct rs_symbol){location->frames[outermost], location->start, location->size, location->synthetic};
-        if (flags & RS_SYMBOLIZE_INLINE) {
-            symbol->inlines = location->frames;
-            symbol->inline_count = (uint32_t)outermost;
-        } else {
-            symbol->function.file = flags ? location->frames[0].file : NULL;
-            symbol->function.line = flags ? location->frames[0].line : 0;
-        }
-    }
+    bool good = symbolize(symbolizer, object, epoch, offset, flags, symbol);
     pthread_mutex_unlock(&names->lock);
+    if (!good)
+        *symbol = (struct rs_symbol){0};
     return good ? 0 : -ENOMEM;
 }
 

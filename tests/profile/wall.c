@@ -66,7 +66,7 @@ TEST(hidden_kernel_time_is_not_blamed_on_the_next_sample)
     begin(&story, (struct perf_event_attr){.context_switch = 1, .exclude_kernel = 1}, 50000);
     sample_at(&story, 50000);
     assert_string_equal(story_rows(&story, (struct rs_analysis_options){.wall = true}),
-                        "app;[unsampled] 48938\napp;[work] 1062\n");
+                        "app;[work] 1062\napp;[unsampled] 48938\n");
     story_end(&story);
 }
 

@@ -168,9 +168,7 @@ static void analyze(const char *path, size_t memory, struct rs_analysis_options 
     struct rs_source *file =
         rs_file_source_open(&(struct rs_file_source_settings){.path = path, .memory = memory}, NULL);
     assert_non_null(file);
-    /* With no size it is taken for a live source, whose addresses are not merged by name. */
-    struct rs_tally tally = {0};
-    struct dripper dripper = {{&ops, file->header, &tally}, file};
+    struct dripper dripper = {{&ops, file->header, file->tally}, file};
     options.threads = drips ? 1 : options.threads;
     struct rs_objects *objects =
         rs_objects_new(&(struct rs_objects_options){.header = file->header, .symfs = "/usr/include"}, NULL);

@@ -101,64 +101,136 @@ static bool gather_rows(struct rs_breakdown *breakdown)
     return ok;
 }
 
-struct code_slot {
-    uint32_t group_plus_one, entry;
-    uint32_t row_plus_one; /* the last that counted */
+/* One code, within the group at hand. */
+struct tally {
+    struct rs_weight total; /* while it is on the path, less the whole at the time that it came there */
+    uint32_t entry_plus_one;
+    uint32_t depth; /* how often it is on the path */
+    uint32_t first; /* the place in `rows` at which it came there */
 };
 
-/* Visits each entry of each row once. Entries are numbered as they are met, so every pass numbers them alike. */
+struct step {
+    uint32_t stack, code;
+};
+
+/*
+ * Goes through the rows with the path of each. Neighbours share most callers, so a frame costs work only as it comes
+ * and goes. Entries are numbered as they are met, so every pass numbers them alike.
+ */
 struct pass {
-    struct rs_breakdown *breakdown;
-    struct code_slot *slots;
-    uint32_t entry_count;
-    bool (*visit)(struct pass *pass, uint32_t id, uint32_t row, uint32_t frame, bool is_self);
+    const struct rs_breakdown *breakdown;
+    bool finds_stretches;
+    struct tally *tallies; /* by code */
+    struct rs_weight whole;
+    RS_VECTOR(struct rs_entry) entries;
+    RS_VECTOR(struct rs_stretch) stretches;
+    RS_VECTOR(struct step) path, climbed;
 };
 
-static inline bool visit_frame(struct pass *pass, uint32_t row, uint32_t frame, bool is_self)
+static inline bool meet(struct pass *pass, struct tally *tally, uint32_t frame, uint32_t place)
 {
-    struct code_slot *slot = &pass->slots[pass->breakdown->code_of_frame[frame]];
-    if (slot->row_plus_one == row + 1)
+    if (RS_LIKELY(tally->entry_plus_one))
         return true;
-    uint32_t group = pass->breakdown->group_of_row[row];
-    if (slot->group_plus_one != group + 1)
-        *slot = (struct code_slot){group + 1, pass->entry_count++, 0};
-    slot->row_plus_one = row + 1;
-    return pass->visit(pass, slot->entry, row, frame, is_self);
+    const struct rs_breakdown *breakdown = pass->breakdown;
+    uint32_t row = breakdown->rows[place], site = breakdown->site_of_row ? breakdown->site_of_row[row] : RS_NONE;
+    struct rs_entry entry = {
+        .context = breakdown->profile->rows.items[row].context, frame, site, (uint32_t)pass->entries.count};
+    tally->entry_plus_one = entry.id + 1;
+    return rs_vector_push(&pass->entries, entry);
 }
 
-static inline bool run_pass(struct pass pass)
+/* Shortens the path to `length` steps, before the row at `place`. */
+static inline bool leave(struct pass *pass, size_t length, uint32_t place)
 {
-    const struct rs_breakdown *breakdown = pass.breakdown;
-    const struct rs_profile_stack *stacks = breakdown->profile->stacks.items;
-    bool ok = (pass.slots = calloc(breakdown->code_count, sizeof *pass.slots)) != NULL;
-    bool callers_count = breakdown->options.children && breakdown->code_count > 1;
-    for (size_t i = 0; ok && i < breakdown->row_count; i++) {
-        uint32_t row = breakdown->rows[i], leaf = breakdown->profile->rows.items[row].stack;
-        ok = visit_frame(&pass, row, stacks[rs_stack_outside_inlines(breakdown->profile, leaf)].frame, true);
-        for (uint32_t stack = leaf; ok && callers_count && stack != RS_NONE; stack = stacks[stack].parent)
-            ok = visit_frame(&pass, row, stacks[stack].frame, false);
+    while (pass->path.count > length) {
+        struct tally *tally = &pass->tallies[pass->path.items[--pass->path.count].code];
+        if (--tally->depth)
+            continue;
+        rs_weight_join(&tally->total, &pass->whole);
+        if (pass->finds_stretches &&
+            !rs_vector_push(&pass->stretches, (struct rs_stretch){tally->entry_plus_one - 1, tally->first, place}))
+            return false;
     }
-    free(pass.slots);
+    return true;
+}
+
+/* Makes the path lead to `stack`, for the row at `place`. A caller's index is lower than its callee's. */
+static inline bool move_to(struct pass *pass, uint32_t stack, uint32_t place, bool with_callers)
+{
+    const struct rs_profile_stack *stacks = pass->breakdown->profile->stacks.items;
+    size_t shared = with_callers ? pass->path.count : 0;
+    for (pass->climbed.count = 0; stack != RS_NONE; stack = with_callers ? stacks[stack].parent : RS_NONE) {
+        while (shared && pass->path.items[shared - 1].stack > stack)
+            shared--;
+        if (shared && pass->path.items[shared - 1].stack == stack)
+            break;
+        struct step step = {stack, pass->breakdown->code_of_frame[stacks[stack].frame]};
+        rs_prefetch(&pass->tallies[step.code]);
+        if (!rs_vector_push(&pass->climbed, step))
+            return false;
+    }
+    if (!leave(pass, stack == RS_NONE ? 0 : shared, place) || !rs_vector_reserve(&pass->path, pass->climbed.count))
+        return false;
+    pass->path.count += pass->climbed.count;
+    for (size_t i = 0; i < pass->climbed.count; i++) {
+        struct step step = pass->path.items[pass->path.count - 1 - i] = pass->climbed.items[i];
+        struct tally *tally = &pass->tallies[step.code];
+        if (!meet(pass, tally, stacks[step.stack].frame, place))
+            return false;
+        if (tally->depth++)
+            continue;
+        rs_weight_subtract(&tally->total, &pass->whole);
+        tally->first = place;
+    }
+    return true;
+}
+
+static bool add_row(struct pass *pass, uint32_t place)
+{
+    const struct rs_breakdown *breakdown = pass->breakdown;
+    const struct rs_profile *profile = breakdown->profile;
+    const struct rs_profile_row *row = &profile->rows.items[breakdown->rows[place]];
+    uint32_t own = rs_stack_outside_inlines(profile, row->stack), frame = profile->stacks.items[own].frame;
+    struct tally *tally = &pass->tallies[breakdown->code_of_frame[frame]];
+    bool with_callers = breakdown->options.children && breakdown->code_count > 1;
+    if (!meet(pass, tally, frame, place) || !move_to(pass, with_callers ? row->stack : own, place, with_callers))
+        return false;
+    enum rs_thread_state state = profile->contexts.items[row->context].state;
+    rs_weight_add(&pass->entries.items[tally->entry_plus_one - 1].self, row, state);
+    rs_weight_add(&pass->whole, row, state);
+    return true;
+}
+
+/* The caller frees the entries and the stretches, whatever the result. */
+static bool run_pass(struct pass *pass)
+{
+    const struct rs_breakdown *breakdown = pass->breakdown;
+    bool ok = (pass->tallies = calloc(breakdown->code_count, sizeof *pass->tallies)) != NULL;
+    for (uint32_t place = 0; ok && place < breakdown->row_count;) {
+        size_t first_entry = pass->entries.count;
+        uint32_t group = breakdown->group_of_row[breakdown->rows[place]];
+        while (ok && place < breakdown->row_count && breakdown->group_of_row[breakdown->rows[place]] == group)
+            ok = add_row(pass, place++);
+        ok = ok && leave(pass, 0, place);
+        for (size_t i = first_entry; i < pass->entries.count; i++) {
+            struct tally *tally = &pass->tallies[breakdown->code_of_frame[pass->entries.items[i].frame]];
+            pass->entries.items[i].total = tally->total;
+            *tally = (struct tally){0};
+        }
+    }
+    free(pass->tallies);
+    rs_vector_free(&pass->path);
+    rs_vector_free(&pass->climbed);
     return ok;
 }
 
-static inline bool add_to_entry(struct pass *pass, uint32_t id, uint32_t row_index, uint32_t frame, bool is_self)
+static bool add_up(struct rs_breakdown *breakdown)
 {
-    struct rs_breakdown *breakdown = pass->breakdown;
-    const struct rs_profile_row *row = &breakdown->profile->rows.items[row_index];
-    if (id == breakdown->entries.count) {
-        struct rs_entry entry = {.context = row->context, .frame = frame, .id = id};
-        entry.site = breakdown->site_of_row ? breakdown->site_of_row[row_index] : RS_NONE;
-        if (!rs_vector_push(&breakdown->entries, entry))
-            return false;
-    }
-    enum rs_thread_state state = breakdown->profile->contexts.items[row->context].state;
-    rs_weight_add(&breakdown->entries.items[id].total, row, state);
-    if (is_self) {
-        rs_weight_add(&breakdown->entries.items[id].self, row, state);
-        rs_weight_add(&breakdown->whole, row, state);
-    }
-    return true;
+    struct pass pass = {breakdown};
+    bool ok = run_pass(&pass);
+    rs_vector_move(&breakdown->entries, &pass.entries);
+    breakdown->whole = pass.whole;
+    return ok;
 }
 
 struct rs_breakdown *rs_breakdown_new(const struct rs_profile *profile, const struct rs_breakdown_options *options,
@@ -171,7 +243,7 @@ struct rs_breakdown *rs_breakdown_new(const struct rs_profile *profile, const st
         breakdown->code_of_frame = rs_classify_frames(profile, &options->keys, &breakdown->code_count);
     }
     if (!breakdown || !breakdown->code_of_frame || !find_final_threads(breakdown) || !gather_rows(breakdown) ||
-        !run_pass((struct pass){.breakdown = breakdown, .visit = add_to_entry})) {
+        !add_up(breakdown)) {
         rs_breakdown_free(breakdown);
         (void)rs_fail_memory(error);
         return NULL;
@@ -191,13 +263,15 @@ void rs_breakdown_free(struct rs_breakdown *breakdown)
     free(breakdown->rows);
     free(breakdown->group_of_row);
     free(breakdown->site_of_row);
-    free(breakdown->entry_rows);
-    free(breakdown->entry_rows_start);
+    free(breakdown->stretches);
+    free(breakdown->first_stretch);
+    rs_vector_free(&breakdown->entry_rows);
     free(breakdown);
 }
 
 struct ordering {
     const struct rs_profile_context *contexts; /* NULL unless time comes first */
+    const uint32_t *code_of_frame;
     enum rs_order order;
 };
 
@@ -209,15 +283,16 @@ static int compare_entries(const void *left, const void *right, void *context)
     int total = RS_COMPARE(b->total.period, a->total.period);
     if (ordering->contexts)
         time = RS_COMPARE(ordering->contexts[a->context].time, ordering->contexts[b->context].time);
-    /* Of equal totals the caller comes first: it has less self, and was met later on the way out. */
+    /* Of equal totals the caller comes first: it has less self, and codes are numbered from the root. */
     int weight = ordering->order == RS_ORDER_SELF ? (self ? self : total) : (total ? total : -self);
-    return time ? time : weight ? weight : RS_COMPARE(b->id, a->id);
+    int code = RS_COMPARE(ordering->code_of_frame[a->frame], ordering->code_of_frame[b->frame]);
+    return time ? time : weight ? weight : code ? code : RS_COMPARE(a->id, b->id);
 }
 
 void rs_breakdown_sort(struct rs_breakdown *breakdown, enum rs_order order)
 {
     bool by_time = rs_sort_keys_have(&breakdown->options.keys, RS_KEY_TIME);
-    struct ordering ordering = {by_time ? breakdown->profile->contexts.items : NULL, order};
+    struct ordering ordering = {by_time ? breakdown->profile->contexts.items : NULL, breakdown->code_of_frame, order};
     if (breakdown->entries.count > 1)
         qsort_r(breakdown->entries.items, breakdown->entries.count, sizeof(struct rs_entry), compare_entries,
                 &ordering);
@@ -232,43 +307,35 @@ void rs_breakdown_keep(struct rs_breakdown *breakdown, double least)
     breakdown->entries.count = kept;
 }
 
-static inline bool count_row(struct pass *pass, uint32_t id, uint32_t row RS_UNUSED, uint32_t frame RS_UNUSED,
-                             bool is_self RS_UNUSED)
-{
-    pass->breakdown->entry_rows_start[id + 2]++;
-    return true;
-}
-
-/* Each entry's cursor begins one slot up, and so ends as the start of the next entry. */
-static inline bool list_row(struct pass *pass, uint32_t id, uint32_t row, uint32_t frame RS_UNUSED,
-                            bool is_self RS_UNUSED)
-{
-    pass->breakdown->entry_rows[pass->breakdown->entry_rows_start[id + 1]++] = row;
-    return true;
-}
-
 static bool index_rows(struct rs_breakdown *breakdown)
 {
-    size_t count = breakdown->id_count;
-    size_t *start = breakdown->entry_rows_start = calloc(count + 2, sizeof *start);
-    bool ok = start && run_pass((struct pass){.breakdown = breakdown, .visit = count_row});
+    struct pass pass = {breakdown, .finds_stretches = true};
+    bool ok = run_pass(&pass);
+    size_t *next = calloc((size_t)breakdown->id_count + 2, sizeof *next), count = pass.stretches.count;
+    ok = ok && next && (breakdown->stretches = calloc(count + 1, sizeof *breakdown->stretches));
+    /* Each entry's cursor begins one slot up, and so ends as the start of the next entry. */
     for (size_t i = 0; ok && i < count; i++)
-        start[i + 2] += start[i + 1];
-    ok = ok && (breakdown->entry_rows = new_ids(start[count + 1])) &&
-         run_pass((struct pass){.breakdown = breakdown, .visit = list_row});
-    if (!ok) {
-        free(breakdown->entry_rows);
-        free(breakdown->entry_rows_start);
-        breakdown->entry_rows = NULL;
-        breakdown->entry_rows_start = NULL;
-    }
+        next[pass.stretches.items[i].entry + 2]++;
+    for (size_t i = 0; ok && i < breakdown->id_count; i++)
+        next[i + 2] += next[i + 1];
+    for (size_t i = 0; ok && i < count; i++)
+        breakdown->stretches[next[pass.stretches.items[i].entry + 1]++] = pass.stretches.items[i];
+    free(breakdown->first_stretch);
+    breakdown->first_stretch = next;
+    rs_vector_free(&pass.entries);
+    rs_vector_free(&pass.stretches);
     return ok;
 }
 
 const uint32_t *rs_breakdown_rows_of(struct rs_breakdown *breakdown, const struct rs_entry *entry, size_t *count)
 {
-    if (!breakdown->entry_rows && !index_rows(breakdown))
+    breakdown->entry_rows.count = 0;
+    if ((!breakdown->stretches && !index_rows(breakdown)) ||
+        !rs_vector_reserve(&breakdown->entry_rows, breakdown->row_count))
         return NULL;
-    *count = breakdown->entry_rows_start[entry->id + 1] - breakdown->entry_rows_start[entry->id];
-    return breakdown->entry_rows + breakdown->entry_rows_start[entry->id];
+    *count = 0;
+    for (size_t i = breakdown->first_stretch[entry->id]; i < breakdown->first_stretch[entry->id + 1]; i++)
+        for (uint32_t place = breakdown->stretches[i].first; place < breakdown->stretches[i].end; place++)
+            breakdown->entry_rows.items[(*count)++] = breakdown->rows[place];
+    return breakdown->entry_rows.items;
 }

@@ -39,6 +39,11 @@ enum rs_order {
     RS_ORDER_TOTAL,
 };
 
+/* The places in a breakdown's `rows`, up to `end`, that have one entry on their stacks. */
+struct rs_stretch {
+    uint32_t entry, first, end;
+};
+
 struct rs_breakdown {
     const struct rs_profile *profile;
     struct rs_breakdown_options options;
@@ -50,8 +55,9 @@ struct rs_breakdown {
     uint32_t *final_thread;    /* for each thread, itself under its last name */
     uint32_t *rows, row_count; /* of this event, those that agree in the other keys together */
     uint32_t *group_of_row, *site_of_row, code_count, id_count;
-    uint32_t *entry_rows;
-    size_t *entry_rows_start;
+    struct rs_stretch *stretches; /* by entry */
+    size_t *first_stretch;
+    RS_VECTOR(uint32_t) entry_rows;
 };
 
 /* Borrows the profile until it is freed. */
@@ -65,7 +71,8 @@ void rs_breakdown_sort(struct rs_breakdown *breakdown, enum rs_order order);
 /* Drops the entries whose total period is less than `least`. */
 void rs_breakdown_keep(struct rs_breakdown *breakdown, double least);
 
-/* The rows of the profile that count towards an entry's total. The first call builds an index. NULL: out of memory. */
+/* The rows of the profile that count towards an entry's total, lent until the next call. The first call builds an
+ * index. NULL when out of memory. */
 const uint32_t *rs_breakdown_rows_of(struct rs_breakdown *breakdown, const struct rs_entry *entry, size_t *count);
 
 static inline const struct rs_profile_function *rs_entry_function(const struct rs_breakdown *breakdown,
@@ -79,6 +86,22 @@ static inline void rs_weight_add(struct rs_weight *weight, const struct rs_profi
     weight->samples += row->samples;
     weight->period += row->period;
     weight->by_state[state] += row->period;
+}
+
+static inline void rs_weight_join(struct rs_weight *weight, const struct rs_weight *part)
+{
+    weight->samples += part->samples;
+    weight->period += part->period;
+    for (int state = 0; state < RS_STATE_COUNT; state++)
+        weight->by_state[state] += part->by_state[state];
+}
+
+static inline void rs_weight_subtract(struct rs_weight *weight, const struct rs_weight *part)
+{
+    weight->samples -= part->samples;
+    weight->period -= part->period;
+    for (int state = 0; state < RS_STATE_COUNT; state++)
+        weight->by_state[state] -= part->by_state[state];
 }
 
 #endif

@@ -167,14 +167,6 @@ static uint32_t gather_followers(struct rs_tree_builder *builder, struct party p
     return count;
 }
 
-static void subtract(struct rs_weight *weight, const struct rs_weight *part)
-{
-    weight->samples -= part->samples;
-    weight->period -= part->period;
-    for (int state = 0; state < RS_STATE_COUNT; state++)
-        weight->by_state[state] -= part->by_state[state];
-}
-
 /* The party's first `followers` go the same way, and make the first branch. */
 static bool find_branches(struct rs_call_tree *tree, struct party party, uint32_t followers)
 {
@@ -210,7 +202,7 @@ static bool find_branches(struct rs_call_tree *tree, struct party party, uint32_
     node->own_samples = ended.samples;
     node->own_period = ended.period;
     for (size_t i = 0; followers && i < builder->branches.count; i++)
-        subtract(&builder->branches.items[0].weight, i ? &builder->branches.items[i].weight : &ended);
+        rs_weight_subtract(&builder->branches.items[0].weight, i ? &builder->branches.items[i].weight : &ended);
     return true;
 }
 
