@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -64,6 +66,24 @@ def slowdown(bench: Bench) -> None:
     bench.at_most("flight at 99 Hz: the program slows by", max(0.0, 100 * (alone / watched - 1)), 1, "%")
 
 
+def fault_cost(bench: Bench) -> None:
+    """An ordinary user's crash trigger logs page faults, and this program does nothing else."""
+    program = bench.workload("faulting.c")
+    # Root would use the tracepoint.
+    user: Command = [] if os.geteuid() else ["setpriv", "--reuid=65123", "--regid=65123", "--clear-groups"]
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        tool, copy = (shutil.copy(path, folder) for path in (RINGSIDE, program))
+
+        def faults(*flags: str) -> int:
+            command: Command = [*user, tool, "flight", "-q", "--dir", f"{folder}/d", *flags, "--", copy, "3"]
+            return int(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+        ratio = statistics.median(faults("--no-crash") / faults() for _ in range(ROUNDS))
+    bench.at_most("flight as an ordinary user: the crash trigger slows a program that only faults by",
+                  max(0.0, 100 * (ratio - 1)), 5, "%")
+
+
 def peak_mib(pid: int) -> float:
     """Rings are left out: the kernel does not count their pages as the process's."""
     status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
@@ -93,6 +113,7 @@ def full_window(bench: Bench, program: Path) -> None:
 def run(bench: Bench) -> None:
     program = bench.workload("containers.cc")
     slowdown(bench)
+    fault_cost(bench)
     recorder_cost(bench, "whole stacks", program)
     recorder_cost(bench, "--call-graph fp", bench.workload("containers.cc", "-fno-omit-frame-pointer"), "--call-graph",
                   "fp")

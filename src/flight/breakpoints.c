@@ -102,6 +102,8 @@ static struct rs_watch *set_breakpoint(struct rs_breakpoints *breakpoints, const
     attr.watermark = arming->exits.complete && !rs_session_plan(around->session)->settings.overwrite;
     struct rs_error error;
     struct rs_watch *watch = rs_session_watch(around->session, breakpoints->planned, &attr, NULL, pid, &error);
+    if (!watch && rs_flight_make_room(around, &error))
+        watch = rs_session_watch(around->session, breakpoints->planned, &attr, NULL, pid, &error);
     if (watch)
         rs_session_limit_watch(around->session, watch, breakpoints->limiter);
     else

@@ -257,7 +257,7 @@ static void watch(struct rs_call_sampler *sampler, struct sampled_thread *thread
     do
         thread->watch =
             rs_session_watch_once(session, breakpoints->planned, addresses, count, (pid_t)thread->tid, &error);
-    while (!thread->watch && error.code == ENOSPC && --count);
+    while (!thread->watch && error.code == ENOSPC && (rs_flight_make_room(breakpoints->around, &error) || --count));
 
     if (thread->watch) {
         sampler->watch_count++;

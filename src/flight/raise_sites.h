@@ -27,6 +27,7 @@ void rs_raise_sites_settle(struct rs_raise_sites *sites);
 /* Whether raise() starts at `address`. */
 bool rs_raise_sites_has(struct rs_raise_sites *sites, pid_t pid, const struct rs_space *space, uint64_t address);
 
+/* Removes every breakpoint. rs_raise_sites_has still works, and this may then be called again. */
 void rs_raise_sites_free(struct rs_raise_sites *sites);
 
 #endif

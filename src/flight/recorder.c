@@ -9,7 +9,6 @@
 #include "base/file.h"
 #include "base/thread.h"
 #include "count/privileged.h"
-#include "flight/exits.h"
 #include "flight/overwrite.h"
 #include "flight/state.h"
 #include "flight/watch_crash.h"
@@ -24,6 +23,12 @@
 static bool fire(void *flight, const struct rs_firing *firing)
 {
     return rs_schedule_fire(&((struct rs_flight *)flight)->schedule, firing);
+}
+
+static bool free_breakpoint(void *context)
+{
+    struct rs_flight *flight = context;
+    return flight->crash && rs_crash_watcher_free_breakpoint(flight->crash);
 }
 
 static int choose_limits(struct rs_flight_settings *settings, struct rs_error *error)
@@ -46,23 +51,12 @@ static int choose_limits(struct rs_flight_settings *settings, struct rs_error *e
     return 0;
 }
 
-/* x86-64 has four, and arm64 seldom has fewer. The triggers that were asked for come first. */
-static bool leaves_a_breakpoint(const struct rs_flight_settings *settings)
-{
-    size_t needed = 0;
-    for (size_t i = 0; i < settings->trigger_count; i++)
-        needed += settings->triggers[i].kind == RS_TRIGGER_SLOW ? 1 + RS_MAX_EXITS
-                                                                : settings->triggers[i].kind == RS_TRIGGER_CALL;
-    return needed <= RS_MAX_EXITS;
-}
-
 static struct rs_watcher *make_watcher(struct rs_flight *flight, const struct rs_trigger *trigger,
                                        struct rs_error *error)
 {
     switch (trigger->kind) {
     case RS_TRIGGER_CRASH:
-        return flight->crash = rs_crash_watcher_new(trigger, &flight->around, flight->settings.parser,
-                                                    leaves_a_breakpoint(&flight->settings), error);
+        return flight->crash = rs_crash_watcher_new(trigger, &flight->around, flight->settings.parser, error);
     case RS_TRIGGER_EVENT:
         return rs_event_watcher_new(trigger, &flight->around, flight->settings.parser, error);
     case RS_TRIGGER_CPU:
@@ -168,9 +162,13 @@ struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struc
     flight->fork_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     flight->fork_guard = (struct rs_fork_guard){&flight->fork_lock, leave_to_parent};
     flight->orders[0] = flight->orders[1] = flight->job_done = flight->ended = flight->folder.fd = -1;
-    flight->around = (struct rs_surroundings){session->target, .history = &flight->history,
-                                              .fire = fire,    .fire_context = flight,
-                                              settings->warn,  settings->context};
+    flight->around = (struct rs_surroundings){session->target,
+                                              .history = &flight->history,
+                                              .fire = fire,
+                                              .fire_context = flight,
+                                              .free_breakpoint = free_breakpoint,
+                                              .warn = settings->warn,
+                                              .warn_context = settings->context};
     if (choose_limits(&flight->settings, error) < 0 || make_watchers(flight, error) < 0 ||
         open_descriptors(flight, error) < 0) {
         rs_flight_free(flight);

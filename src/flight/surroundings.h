@@ -15,6 +15,8 @@ struct rs_surroundings {
     uint64_t caught_up_at; /* every record from before this time has been taken */
     rs_fire_fn *fire;
     void *fire_context;
+    /* With `fire_context`. Has the crash trigger give its hardware breakpoint up; false when it holds none. */
+    bool (*free_breakpoint)(void *context);
     void (*warn)(void *context, const char *message); /* may be NULL */
     void *warn_context;
 };
@@ -26,6 +28,12 @@ static inline uint32_t rs_trigger_event(const struct rs_surroundings *around, si
 {
     const struct rs_plan *plan = rs_session_plan(around->session);
     return (uint32_t)(plan->events.count - plan->settings.trigger_count + planned);
+}
+
+/* After a breakpoint was refused: true when it is worth trying again. */
+static inline bool rs_flight_make_room(const struct rs_surroundings *around, const struct rs_error *error)
+{
+    return error->code == ENOSPC && around->free_breakpoint && around->free_breakpoint(around->fire_context);
 }
 
 static inline bool rs_flight_fire(const struct rs_surroundings *around, const struct rs_firing *firing)

@@ -105,8 +105,8 @@ static void explain_absence(const struct crash_watcher *self, const struct fatal
     if ((fatal->number == SIGSEGV || fatal->number == SIGBUS) &&
         rs_fault_log_status(self->sites.log).paused_until + RS_SECOND > fatal->stack.time)
         why = "page faults came too fast to watch them all";
-    else if (fatal->number == SIGABRT && !self->may_set_breakpoint)
-        why = "the other triggers leave no hardware breakpoint for abort()";
+    else if (fatal->number == SIGABRT)
+        why = "it was sent by kill(), or there was no hardware breakpoint on raise()";
     rs_flight_warn(self->watcher.around, "the stack at which process %d got its signal is not known: %s; %s",
                    fatal->pid, why,
                    was_named(self->watcher.around->target, fatal->pid) && fatal->number != SIGKILL
@@ -338,7 +338,7 @@ static void open_fault_log(struct crash_watcher *self)
         self->sites.log = rs_fault_log_open(&settings, &error);
     if (!self->sites.log)
         rs_flight_warn(around, "a crash's snapshot may lack the faulting stack: %s", error.message);
-    self->watcher.awaits_code = self->sites.log && self->may_set_breakpoint;
+    self->watcher.awaits_code = self->sites.log != NULL;
 }
 
 static int attach(struct rs_watcher *watcher, struct rs_error *error)
@@ -402,13 +402,22 @@ bool rs_crash_watcher_saw_target_crash(const struct rs_watcher *watcher)
     return self_of(watcher)->saw_target_crash;
 }
 
+bool rs_crash_watcher_free_breakpoint(struct rs_watcher *watcher)
+{
+    struct crash_watcher *self = self_of(watcher);
+    bool had_any = self->sites.processes.count;
+    self->may_set_breakpoint = watcher->awaits_code = false;
+    rs_raise_sites_free(&self->sites);
+    return had_any;
+}
+
 bool rs_crash_watcher_sees_signals(const struct rs_watcher *watcher)
 {
     return self_of(watcher)->sees_signals;
 }
 
 struct rs_watcher *rs_crash_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
-                                        struct rs_event_parser *parser, bool may_set_breakpoint, struct rs_error *error)
+                                        struct rs_event_parser *parser, struct rs_error *error)
 {
     static const struct rs_watcher_ops ops = {
         .attach = attach, .take = take, .settle = settle, .after_sweep = after_sweep, .release = release};
@@ -417,7 +426,7 @@ struct rs_watcher *rs_crash_watcher_new(const struct rs_trigger *trigger, const 
         return NULL;
     self->deaths = (struct rs_deaths){PTHREAD_MUTEX_INITIALIZER, -1};
     self->sites.around = around;
-    self->may_set_breakpoint = may_set_breakpoint;
+    self->may_set_breakpoint = true;
     size_t position = rs_event_parser_count(parser);
     if (rs_event_parser_parse(parser, "signal:signal_deliver", NULL) == 1) {
         self->tracepoint = rs_event_parser_at(parser, position);

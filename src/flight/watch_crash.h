@@ -12,13 +12,14 @@
 #include "flight/tracer.h"
 #include "flight/watcher.h"
 
-/* `may_set_breakpoint`: the other triggers leave one of the CPU's to spare. */
 struct rs_watcher *rs_crash_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
-                                        struct rs_event_parser *parser, bool may_set_breakpoint,
-                                        struct rs_error *error);
+                                        struct rs_event_parser *parser, struct rs_error *error);
 
 /* After `attach`: the kernel itself reports fatal signals, and no tracer is needed. */
 bool rs_crash_watcher_sees_signals(const struct rs_watcher *watcher);
+
+/* The triggers that were asked for come first: gives up its hardware breakpoint for good. False if it had none. */
+bool rs_crash_watcher_free_breakpoint(struct rs_watcher *watcher);
 
 /* Takes an RS_TRACER_SIGNAL, before the records that follow it in time. 0 or -ENOMEM, as is the next. */
 int rs_crash_watcher_take_report(struct rs_watcher *watcher, const struct rs_tracer_report *report);

@@ -29,7 +29,7 @@ saves_a_crash_through_the_tracepoint() {
 }
 
 saves_a_crash_through_ptrace() {
-    crash as_user ringside flight --dir snaps -F 100 -- timeout -s SEGV 2 system_calls 1000000000
+    crash as_user ringside flight --dir snaps --ptrace -F 100 -- timeout -s SEGV 2 system_calls 1000000000
 }
 
 saves_a_call_through_a_breakpoint() {
