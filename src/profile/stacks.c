@@ -124,6 +124,8 @@ uint32_t rs_stack_finder_note(struct rs_stack_finder *finder, const struct rs_pi
         !read_frames(finder, sample, length - shared, &truncated, &reusable))
         return RS_NONE;
     struct rs_code_location *code = finder->code.items;
+    if (RS_UNLIKELY(rs_is_probe_cost(sample->record->misc, sample->ip)))
+        code[first] = (struct rs_code_location){.marker = RS_MARKER_PROBE};
     if (truncated && !shared)
         code[finder->code.count++] = (struct rs_code_location){.marker = RS_MARKER_TRUNCATED};
     trail->chain = reusable ? chain : (struct rs_seen_chain){0};

@@ -38,6 +38,17 @@ enum rs_stack_end {
 /* Stands for a frame that is there, but whose code is not known. */
 #define RS_CHAIN_UNKNOWN_FRAME 0
 
+/*
+ * A sample that fell in one of the recorder's own traps has this address, in hypervisor mode, so that no reader takes
+ * it for the program's. Its chain is unchanged.
+ */
+#define RS_PROBE_ADDRESS UINT64_C(0x65626f7270)
+
+static inline bool rs_is_probe_cost(uint16_t misc, uint64_t ip)
+{
+    return ip == RS_PROBE_ADDRESS && (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_HYPERVISOR;
+}
+
 static inline bool rs_chain_is_marker(uint64_t entry)
 {
     return entry >= (uint64_t)PERF_CONTEXT_MAX;

@@ -207,12 +207,12 @@ static void put_truncation(struct rs_printer *printer, enum rs_stack_end end, ui
         rs_buffer_printf(printer->out, "\t%16x [truncated]%s\n", 0, fields & RS_FIELD_DSO ? " ([unknown])" : "");
 }
 
-static void put_inference(struct rs_printer *printer, uint32_t fields)
+static void put_marker(struct rs_printer *printer, const char *name, uint32_t fields)
 {
     if (printer->plan->options.json)
-        rs_buffer_printf(printer->out, "{\"sym\":\"[inferred]\"},");
+        rs_buffer_printf(printer->out, "{\"sym\":\"%s\"},", name);
     else if (fields & RS_FIELD_SYM)
-        rs_buffer_printf(printer->out, "\t%16x [inferred]%s\n", 0, fields & RS_FIELD_DSO ? " ([unknown])" : "");
+        rs_buffer_printf(printer->out, "\t%16x %s%s\n", 0, name, fields & RS_FIELD_DSO ? " ([unknown])" : "");
 }
 
 void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
@@ -224,11 +224,13 @@ void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *ite
     size_t length = item->chain_length, left = plan->options.max_stack ? plan->options.max_stack : SIZE_MAX;
     enum rs_stack_end end = rs_chain_take_end(item->chain, &length);
     struct rs_chain_reader reader = rs_chain_read(&item->task, item->record->misc, item->chain, length);
+    if (RS_UNLIKELY(rs_is_probe_cost(item->record->misc, item->ip)))
+        put_marker(printer, "[probe]", fields);
     for (struct rs_chain_frame frame; rs_chain_next(&reader, &frame);) {
         if (left-- == 0)
             return;
         if (RS_UNLIKELY(frame.begins_inferred))
-            put_inference(printer, fields);
+            put_marker(printer, "[inferred]", fields);
         bool shows_call = shows_calls && frame.cpumode == PERF_RECORD_MISC_USER;
         put_frame(printer, &frame, item->time,
                   frame.is_return_address ? form | IS_RETURN | (shows_call ? SHOWS_CALL : 0) : form);
