@@ -56,27 +56,19 @@ void rs_drain_unlock(struct rs_drain *drain)
 
 static void unwatch(struct rs_drain *drain, const struct rs_channel *channel)
 {
-    epoll_ctl(drain->all_rings, EPOLL_CTL_DEL, rs_event_list_poll_fd(channel->list), NULL);
-    epoll_ctl(drain->urgent_rings, EPOLL_CTL_DEL, rs_event_list_poll_fd(channel->list), NULL);
+    epoll_ctl(drain->all_rings, EPOLL_CTL_DEL, channel->descriptor, NULL);
+    epoll_ctl(drain->urgent_rings, EPOLL_CTL_DEL, channel->descriptor, NULL);
 }
 
 static void drain_channel(struct rs_drain *drain, struct rs_channel *channel, size_t backlog, struct rs_load *out)
 {
-    if (!channel->ended && !channel->is_silent && rs_event_list_poll(channel->list, 0, NULL) == 0) {
+    if (!channel->ended && channel->descriptor >= 0 && channel->ops->poll && !channel->ops->poll(channel)) {
         channel->ended = true;
         unwatch(drain, channel);
     }
     /* Samples that find no room are counted. Lost mappings would spoil the names of those that do. */
-    if (out->size > backlog && (channel->kind != RS_CHANNEL_TRACKING || out->size / 2 > backlog))
-        return;
-    for (size_t i = 0; i < rs_event_list_ring_count(channel->list); i++) {
-        struct rs_ring *ring = rs_event_list_ring(channel->list, i);
-        if (rs_ring_pending(ring))
-            rs_channel_drain_ring(channel, ring, i, out);
-        if (drain->settings.drains_trace && rs_ring_aux_size(ring))
-            rs_channel_drain_trace(channel, ring, i, out);
-    }
-    rs_channel_resume_tracers(channel);
+    if (out->size <= backlog || (channel->kind == RS_CHANNEL_TRACKING && out->size / 2 <= backlog))
+        channel->ops->drain(channel, out);
 }
 
 static void keep_up(struct rs_drain *drain, struct rs_load *load, uint64_t now)
@@ -91,11 +83,9 @@ static void keep_up(struct rs_drain *drain, struct rs_load *load, uint64_t now)
         chunk->link = NULL;
         rs_chunks_free(chunk);
     }
-    for (size_t i = 0; i < drain->channels.count; i++) {
-        rs_channel_age(drain->channels.items[i]);
-        if (drain->settings.refresh_cpus)
-            rs_event_list_refresh_cpus(drain->channels.items[i]->list, NULL);
-    }
+    for (size_t i = 0; i < drain->channels.count; i++)
+        if (drain->channels.items[i]->ops->keep_up)
+            drain->channels.items[i]->ops->keep_up(drain->channels.items[i]);
 }
 
 static struct rs_drain_status drain_channels(struct rs_drain *drain, size_t backlog, struct rs_load *load)
@@ -111,7 +101,7 @@ static struct rs_drain_status drain_channels(struct rs_drain *drain, size_t back
             status.target_ended = channel->ended;
             status.tracking_overflows = channel->overflows;
         }
-        if (channel->kind == RS_CHANNEL_TRACKING || (channel->kind == RS_CHANNEL_TRIGGER && !channel->is_silent))
+        if (channel->kind == RS_CHANNEL_TRACKING || (channel->kind == RS_CHANNEL_TRIGGER && channel->descriptor >= 0))
             drain->urgent = RS_MAX(drain->urgent, channel->newest);
     }
     return status;
@@ -219,6 +209,8 @@ void rs_drain_free(struct rs_drain *drain)
     rs_file_close(&drain->ready_event);
     rs_file_close(&drain->all_rings);
     rs_file_close(&drain->urgent_rings);
+    for (size_t i = 0; i < drain->channels.count; i++)
+        drain->channels.items[i]->ops->free(drain->channels.items[i]);
     rs_vector_free(&drain->channels);
     rs_load_free(&drain->waiting);
     rs_chunks_free(drain->returned);
@@ -227,10 +219,10 @@ void rs_drain_free(struct rs_drain *drain)
 
 int rs_drain_add(struct rs_drain *drain, struct rs_channel *channel, struct rs_error *error)
 {
-    int fd = rs_event_list_poll_fd(channel->list), result = 0;
+    int fd = channel->descriptor, result = 0;
     struct epoll_event readable = {.events = EPOLLIN};
     rs_drain_lock(drain);
-    if (!channel->is_silent &&
+    if (channel->descriptor >= 0 &&
         (epoll_ctl(drain->all_rings, EPOLL_CTL_ADD, fd, &readable) < 0 ||
          (channel->kind != RS_CHANNEL_TRACKING && epoll_ctl(drain->urgent_rings, EPOLL_CTL_ADD, fd, &readable) < 0)))
         result = rs_fail_errno(error, "cannot wait on the rings");
@@ -239,15 +231,17 @@ int rs_drain_add(struct rs_drain *drain, struct rs_channel *channel, struct rs_e
     if (result < 0)
         unwatch(drain, channel);
     rs_drain_unlock(drain);
+    if (result < 0)
+        channel->ops->free(channel);
     return result;
 }
 
 void rs_drain_remove(struct rs_drain *drain, struct rs_channel *channel)
 {
     rs_drain_lock(drain);
-    if (!channel->is_silent || rs_ring_pending(rs_event_list_ring(channel->list, 0)))
+    if (channel->descriptor >= 0 || !channel->ops->is_empty || !channel->ops->is_empty(channel))
         drain_all(drain, false);
-    if (!channel->is_silent)
+    if (channel->descriptor >= 0)
         unwatch(drain, channel);
     drain->lost_by_removed += channel->lost;
     size_t kept = 0;
@@ -256,25 +250,25 @@ void rs_drain_remove(struct rs_drain *drain, struct rs_channel *channel)
             drain->channels.items[kept++] = drain->channels.items[i];
     drain->channels.count = kept;
     rs_drain_unlock(drain);
+    channel->ops->free(channel);
 }
 
-/* An event lives, and interrupts the threads that have inherited it, for as long as any process has it open. */
-static void close_events_in_child(struct rs_fork_guard *guard)
+struct rs_channel *rs_drain_channel(const struct rs_drain *drain, size_t index)
+{
+    return index < drain->channels.count ? drain->channels.items[index] : NULL;
+}
+
+static void leave_to_parent(struct rs_fork_guard *guard)
 {
     const struct rs_drain *drain = RS_CONTAINER_OF(guard, struct rs_drain, fork_guard);
-    for (size_t i = 0; i < drain->channels.count; i++) {
-        const struct rs_event_list *list = drain->channels.items[i]->list;
-        for (size_t j = 0; j < rs_event_list_count(list); j++) {
-            const struct rs_event *event = rs_event_list_at(list, j);
-            for (size_t cell = 0; cell < rs_event_cell_count(event); cell++)
-                rs_file_close(&(int){rs_event_cell(event, cell).fd});
-        }
-    }
+    for (size_t i = 0; i < drain->channels.count; i++)
+        if (drain->channels.items[i]->ops->leave_to_parent)
+            drain->channels.items[i]->ops->leave_to_parent(drain->channels.items[i]);
 }
 
 int rs_drain_start(struct rs_drain *drain, struct rs_error *error)
 {
-    drain->fork_guard = (struct rs_fork_guard){&drain->channel_lock, close_events_in_child};
+    drain->fork_guard = (struct rs_fork_guard){&drain->channel_lock, leave_to_parent};
     rs_fork_guard_add(&drain->fork_guard);
     int result = rs_thread_start(&drain->thread, run, drain);
     drain->running = result == 0;

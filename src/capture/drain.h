@@ -13,18 +13,18 @@ struct rs_drain;
 struct rs_drain_settings {
     size_t backlog;      /* past this many waiting bytes, only mappings and names are drained */
     uint64_t idle_time;  /* between drains when no ring asks for one */
-    bool refresh_cpus;   /* reopen events on CPUs that come back */
     bool keeps_priority; /* as it must in a process that is not ours */
-    bool drains_trace;   /* AUX areas run forward */
 };
 
 struct rs_drain *rs_drain_new(const struct rs_drain_settings *settings, struct rs_error *error);
-/* Ends the thread. The channels stay the caller's. */
+/* Ends the thread, and frees the channels. */
 void rs_drain_free(struct rs_drain *drain);
 
-/* A mapped channel, which must stay where it is until it is removed. Removing it drains it first. */
+/* Takes the channel over, even on failure. Removing one drains it first, and frees it. */
 int rs_drain_add(struct rs_drain *drain, struct rs_channel *channel, struct rs_error *error);
 void rs_drain_remove(struct rs_drain *drain, struct rs_channel *channel);
+/* NULL past the last. */
+struct rs_channel *rs_drain_channel(const struct rs_drain *drain, size_t index);
 
 int rs_drain_start(struct rs_drain *drain, struct rs_error *error);
 void rs_drain_stop(struct rs_drain *drain);
@@ -45,7 +45,6 @@ struct rs_drain_status {
     uint64_t newest; /* the latest time on any record */
     uint64_t lost[RS_CHANNEL_TRIGGER + 1];
     uint64_t tracking_overflows;
-
     bool target_ended;
 };
 

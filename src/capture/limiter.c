@@ -57,7 +57,7 @@ bool rs_limit_channels(struct rs_channel *const *channels, size_t count, uint64_
     for (size_t i = 0; i < count; i++) {
         if (is_running(channels[i]) && channels[i]->limit.limiter->stopped_at) {
             any = channels[i]->limit.stopped = true;
-            rs_event_list_disable(channels[i]->list, NULL);
+            rs_channel_set_state(channels[i], RS_CHANNEL_OFF, NULL);
         }
     }
     return any;

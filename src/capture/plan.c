@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/procfs.h"
+#include "capture/provider.h"
 #include "count/resolver.h"
 #include "eventname/tracer.h"
 #include "unwind/unwinder.h"
@@ -121,6 +122,22 @@ static int add_off_cpu(struct rs_plan *plan, struct rs_error *error)
      */
     wake->machine_wide = !plan->settings.overwrite;
     return 0;
+}
+
+struct rs_planned_event *rs_plan_provide(struct rs_plan *plan, struct rs_provider *provider,
+                                         const struct rs_event_spec *spec, const struct perf_event_attr *attr,
+                                         const char *name, struct rs_error *error)
+{
+    struct rs_planned_event *event =
+        spec ? add_spec(plan, spec, RS_PLAN_PROVIDED) : add_event(plan, attr, name, RS_PLAN_PROVIDED);
+    if (!event) {
+        rs_fail_memory(error);
+        return NULL;
+    }
+    event->provider = provider;
+    if (event->call_graph == RS_CALL_GRAPH_LBR)
+        event->call_graph = RS_CALL_GRAPH_FP;
+    return event;
 }
 
 static int add_triggers(struct rs_plan *plan, struct rs_error *error)
@@ -309,6 +326,9 @@ int rs_plan_init(struct rs_plan *plan, const struct rs_plan_settings *settings, 
     int result = plan->parser ? add_measured(plan, error) : -ENOMEM;
     if (result == 0 && settings->off_cpu)
         result = add_off_cpu(plan, error);
+    for (size_t i = 0; result == 0 && i < settings->provider_count; i++)
+        if (settings->providers[i]->ops->plan)
+            result = settings->providers[i]->ops->plan(settings->providers[i], plan, target, error);
     if (result == 0)
         result = add_triggers(plan, error);
     if (result == 0)

@@ -33,6 +33,10 @@ struct rs_plan_trigger {
     enum rs_call_graph call_graph;
 };
 
+#define RS_MAX_PROVIDERS 8
+
+struct rs_provider;
+
 /* All zeroes asks for whole stacks at the default rate. What it points to must outlive the plan. */
 struct rs_plan_settings {
     struct rs_event_parser *parser; /* holds the events to sample; NULL or empty means cycles */
@@ -51,20 +55,15 @@ struct rs_plan_settings {
     bool switch_events, off_cpu, namespaces;
     const struct rs_plan_trigger *triggers;
     size_t trigger_count;
-};
-
-/* Each has rings of its own, so a flood of samples costs no mapping, and a lost count holds one kind of record. */
-enum rs_channel_kind {
-    RS_CHANNEL_TRACKING, /* mappings, names, forks and exits */
-    RS_CHANNEL_SWITCHES,
-    RS_CHANNEL_SAMPLES,
-    RS_CHANNEL_TRIGGER,
+    struct rs_provider *providers[RS_MAX_PROVIDERS]; /* see provider.h */
+    size_t provider_count;
 };
 
 enum rs_plan_role {
     RS_PLAN_MEASURE,
     RS_PLAN_WAIT, /* off-CPU: the stack at each switch out */
     RS_PLAN_WAKE, /* off-CPU: who woke the thread */
+    RS_PLAN_PROVIDED,
     RS_PLAN_TRIGGER,
 };
 
@@ -73,7 +72,9 @@ struct rs_planned_event {
     char name[256];
     enum rs_plan_role role;
     enum rs_call_graph call_graph;
-    const struct rs_event_spec *spec; /* NULL for a trigger */
+    const struct rs_event_spec *spec; /* NULL when it was given as an attribute */
+    struct rs_provider *provider;     /* with RS_PLAN_PROVIDED */
+    const char *filter;               /* of one without a spec; or NULL */
     const char *cpus;                 /* the only ones that it can be opened on, or NULL */
     uint32_t leader;                  /* its own index when it is in no group */
     uint32_t stack_size;              /* as the user chose it, or 0 */
@@ -104,7 +105,7 @@ enum rs_fallback {
 
 struct rs_plan {
     struct rs_plan_settings settings;
-    /* In the order of the header's events; the triggers come last. */
+    /* In the order of the header's events; the providers' come late, and the triggers last. */
     RS_VECTOR(struct rs_planned_event) events;
     bool traces; /* one of them writes a trace */
     /* Dummy events that no header names: their records pass as the first event's. */
@@ -137,6 +138,15 @@ static inline bool rs_plan_has_default_event(const struct rs_plan *plan)
 
 /* The one event that a name stands for, which lives as long as the plan; or NULL. */
 const struct rs_event_spec *rs_plan_find_event(struct rs_plan *plan, const char *name, struct rs_error *error);
+
+/*
+ * For a provider's `plan`: adds an event, given as `spec` or else as `attr` and `name`, of which every hit is sampled.
+ * The result is valid until the next one is added; its call graph, stack size, filter and `machine_wide` may be
+ * changed.
+ */
+struct rs_planned_event *rs_plan_provide(struct rs_plan *plan, struct rs_provider *provider,
+                                         const struct rs_event_spec *spec, const struct perf_event_attr *attr,
+                                         const char *name, struct rs_error *error);
 
 /* True when no measured event samples the kernel. */
 bool rs_plan_hides_kernel(const struct rs_plan *plan);

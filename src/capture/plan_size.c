@@ -167,6 +167,7 @@ static uint32_t fit_stack(const struct rs_plan *plan)
 
 struct ring_kinds {
     bool forward, backward, trace;
+    size_t provided; /* each provider of events has a ring as large as that of the samples */
 };
 
 static struct ring_kinds ring_kinds(const struct rs_plan *plan)
@@ -176,6 +177,7 @@ static struct ring_kinds ring_kinds(const struct rs_plan *plan)
         const struct rs_planned_event *event = &plan->events.items[i];
         kinds.forward |= event->role != RS_PLAN_TRIGGER && !event->attr.attr.write_backward;
         kinds.backward |= event->attr.attr.write_backward;
+        kinds.provided += event->provider && event->provider != event[-1].provider;
         kinds.trace |= event->writes_trace;
     }
     return kinds;
@@ -185,8 +187,8 @@ static size_t locked_bytes(const struct rs_plan *plan)
 {
     struct ring_kinds kinds = ring_kinds(plan);
     size_t page = page_size();
-    return (kinds.forward + kinds.backward) * (plan->ring_size + page) + plan->aux_size + plan->tracking_ring_size +
-           page + (rs_plan_wants_switches(plan) ? plan->switch_ring_size + page : 0) +
+    return (kinds.forward + kinds.backward + kinds.provided) * (plan->ring_size + page) + plan->aux_size +
+           plan->tracking_ring_size + page + (rs_plan_wants_switches(plan) ? plan->switch_ring_size + page : 0) +
            plan->settings.trigger_count * (plan->trigger_ring_size + page);
 }
 
@@ -262,8 +264,10 @@ static void choose_rings(struct rs_plan *plan, size_t cpu_count)
     }
     plan->trigger_ring_size = settings->trigger_count ? 512 * RS_KIB : 0;
     plan->aux_size = kinds.trace ? power_of_two_at_least(settings->aux_size ? settings->aux_size : 4 * RS_MIB) : 0;
-    size_t given = (settings->aux_size ? plan->aux_size : 0) +
-                   (settings->ring_size ? (kinds.forward + kinds.backward) * plan->ring_size + plan->ring_size / 2 : 0);
+    size_t given =
+        (settings->aux_size ? plan->aux_size : 0) +
+        (settings->ring_size ? (kinds.forward + kinds.backward + kinds.provided) * plan->ring_size + plan->ring_size / 2
+                             : 0);
     fit_within(plan, RS_MAX(share, share / 2 + RS_MIN(given, SIZE_MAX - share)));
 }
 

@@ -8,7 +8,6 @@
 #include "capture/describe.h"
 #include "capture/mapping_gaps.h"
 #include "capture/procfs.h"
-#include "capture/session_private.h"
 #include "capture/stack_holes.h"
 #include "perfdata/tracing.h"
 #include "unwind/chain.h"

@@ -1,17 +1,53 @@
 /* SPDX-License-Identifier: MIT */
 /* A session's life, and its records as a source. */
-#include "capture/session_private.h"
+#include "capture/session.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "capture/attach.h"
 #include "capture/describe.h"
+#include "capture/metering.h"
+#include "capture/overwrite.h"
+#include "capture/plan_header.h"
+#include "capture/procfs.h"
+#include "capture/provider.h"
 #include "capture/repairs.h"
+#include "stream/queue.h"
 
 #define DEFAULT_BACKLOG (256 * RS_MIB)
 /* With `dumps`, this much waiting data causes one. */
 #define LARGEST_HOLD (64 * RS_MIB)
+
+struct rs_session {
+    struct rs_source source;
+    struct rs_session_settings settings;
+    struct rs_plan plan;
+    struct rs_header header;
+    struct rs_cpus *cpus;
+    struct rs_drain *drain;
+    struct rs_attached channels;
+    struct rs_queue *queue;
+    struct rs_cpu_meter meter;
+    struct rs_metered metered;
+
+    struct rs_trace_info trace_info;
+    rs_trace_fn *take_trace;
+    void *trace_context;
+
+    size_t held;     /* with `dumps`: bytes that were fed since the last one */
+    uint64_t dumped; /* the newest time that a dump has given */
+
+    bool stopped, finished;
+    uint64_t start_time, end_time;
+    uint64_t clock_offset; /* of our time namespace */
+    uint64_t mark;         /* the time up to which records were let out */
+    uint64_t untold_samples, untold_records, unexplained_loss;
+    uint64_t last_telling; /* when the kernel was last asked for its count of lost samples */
+    /* When /proc was last read to replace lost mappings, and how often the tracking rings had been full by then. */
+    uint64_t last_healing, healed_overflows;
+};
 
 void rs_session_warn(const struct rs_session *session, const char *format, ...)
 {
@@ -34,11 +70,11 @@ static int add_description(struct rs_session *session, struct rs_buffer *records
     return result;
 }
 
-static int add_loss(struct rs_session *session, uint64_t samples, uint64_t time, struct rs_error *error)
+static int add_loss(struct rs_session *session, uint32_t event, uint64_t samples, uint64_t time, struct rs_error *error)
 {
     struct rs_buffer records = {0};
-    struct rs_description description = {&records, &session->header.events.items[0], time};
-    struct rs_record lost = {.type = PERF_RECORD_LOST, .lost = {rs_event_id_in_file(0), samples}};
+    struct rs_description description = {&records, &session->header.events.items[event], time};
+    struct rs_record lost = {.type = PERF_RECORD_LOST, .lost = {rs_event_id_in_file(event), samples}};
     return add_description(session, &records, samples ? rs_describe_record(&description, &lost, 0, 0) : 0, error);
 }
 
@@ -49,23 +85,29 @@ static int add_loss(struct rs_session *session, uint64_t samples, uint64_t time,
  */
 static int tell_loss_early(struct rs_session *session, struct rs_error *error)
 {
-    struct rs_channel *samples = &session->channels[RS_CHANNEL_SAMPLES];
-    uint64_t now = rs_now(), untold = 0;
+    uint64_t now = rs_now();
     if (session->stopped || now - session->last_telling < RS_SECOND / 4)
         return 0;
-    rs_drain_lock(session->drain);
-    uint64_t time = RS_MAX(samples->newest, session->mark);
-    if (samples->overflows != session->told_overflows) {
-        uint64_t counted = rs_channel_kernel_loss(samples);
-        untold = counted - RS_MIN(counted, samples->lost);
-        samples->lost += untold;
-        samples->told_early += untold;
-        session->told_overflows = samples->overflows;
-        session->last_telling = now;
+    struct rs_channel *channel;
+    int result = 0;
+    bool has_told = false;
+    for (size_t i = 0; result >= 0 && (channel = rs_drain_channel(session->drain, i)); i++) {
+        if (channel->kind != RS_CHANNEL_SAMPLES)
+            continue;
+        rs_drain_lock(session->drain);
+        uint64_t time = RS_MAX(channel->newest, session->mark), untold = 0;
+        if (channel->overflows != channel->told_overflows) {
+            untold = rs_channel_untold_loss(channel);
+            channel->lost += untold;
+            channel->told_early += untold;
+            channel->told_overflows = channel->overflows;
+            session->last_telling = now;
+        }
+        rs_drain_unlock(session->drain);
+        result = add_loss(session, channel->first_event, untold, time, error);
+        has_told |= untold != 0;
     }
-    rs_drain_unlock(session->drain);
-    int result = add_loss(session, untold, time, error);
-    return result < 0 ? result : untold != 0;
+    return result < 0 ? result : has_told;
 }
 
 /* Moves the drain's load into the queue. 1 when that lets records out; otherwise 0. */
@@ -91,17 +133,20 @@ static int feed(struct rs_session *session, bool obey_mark, struct rs_error *err
     return result < 0 ? result : advances;
 }
 
-int rs_session_feed_all(struct rs_session *session, struct rs_error *error)
-{
-    rs_drain_now(session->drain);
-    return feed(session, false, error);
-}
-
 static int finish(struct rs_session *session, struct rs_error *error)
 {
-    int result = add_loss(session, session->untold_samples, session->end_time, error);
+    const struct rs_channel *channel;
+    int result = 0;
+    for (size_t i = 0; result >= 0 && (channel = rs_drain_channel(session->drain, i)); i++)
+        if (channel->kind == RS_CHANNEL_SAMPLES && channel->overflows)
+            result = add_loss(session, channel->first_event, rs_channel_untold_loss(channel), session->end_time, error);
     session->finished = true;
     return result < 0 ? result : rs_queue_finish(session->queue, error);
+}
+
+static void meter(struct rs_session *session, bool on)
+{
+    rs_meter_switch(&session->meter, &session->metered, rs_session_now(session), on);
 }
 
 /* What must be done now and then, on the consumer's thread. */
@@ -110,7 +155,7 @@ static int keep_up(struct rs_session *session, struct rs_error *error)
     uint64_t now = rs_now();
     if (session->stopped)
         return 0;
-    rs_session_meter_keep_up(session);
+    rs_meter_keep_up(&session->meter, &session->metered, rs_session_now(session));
     if (session->settings.dumps && session->held > LARGEST_HOLD)
         return rs_session_dump(session, error);
 
@@ -147,22 +192,44 @@ static void close_source(struct rs_source *source)
     rs_session_close(RS_CONTAINER_OF(source, struct rs_session, source));
 }
 
-static int make_drain(struct rs_session *session, struct rs_error *error)
+static int describe_trace(struct rs_session *session, struct rs_error *error)
+{
+    struct rs_trace_info *info = &session->trace_info;
+    int result = rs_trace_info_init(info, &session->plan, rs_session_events(session), error);
+    if (result == 0 && info->decoder && !info->is_timed)
+        rs_session_warn(session, "%s, so a decoder cannot tell when the trace ran, nor in which thread",
+                        session->plan.settings.has_clock ? "the trace has a clock of its own, which -k cannot change"
+                                                         : "this kernel does not relate the trace's clock to its own");
+    return result;
+}
+
+static int attach(struct rs_session *session, struct rs_error *error)
 {
     const struct rs_session_settings *settings = &session->settings;
     struct rs_drain_settings drain = {
         .backlog = settings->backlog ? settings->backlog : DEFAULT_BACKLOG,
         .idle_time = settings->plan.overwrite ? 5 * RS_SECOND : RS_SECOND / 10,
-        .refresh_cpus = rs_capture_target_is_cpu_wide(settings->target),
         .keeps_priority = !settings->may_raise_limits,
-        .drains_trace = !settings->plan.aux_overwrite,
     };
-    session->drain = rs_drain_new(&drain, error);
-    session->queue = session->drain ? rs_queue_new(&session->header, 2 * (drain.backlog + LARGEST_HOLD), error) : NULL;
-    int result = session->queue ? 0 : -ENOMEM;
-    for (size_t i = 0; result == 0 && i < RS_COUNT_OF(session->channels); i++)
-        if (session->channels[i].list)
-            result = rs_drain_add(session->drain, &session->channels[i], error);
+    if (!(session->cpus = settings->target->cpus ? rs_cpus_ref(settings->target->cpus) : rs_cpus_online(error)))
+        return -ENODEV;
+    if (!(session->drain = rs_drain_new(&drain, error)))
+        return -ENOMEM;
+    int result = rs_attach(settings, &session->plan, session->cpus, session->drain, &session->channels, error);
+    if (result < 0 || (result = describe_trace(session, error)) < 0 ||
+        (result = rs_plan_fill_header(&session->plan, rs_session_events(session), settings->command_line,
+                                      &session->header, error)) < 0)
+        return result;
+    if (session->plan.tracking.attr.use_clockid)
+        session->clock_offset = rs_time_namespace_offset(session->plan.tracking.attr.clockid);
+    session->metered = (struct rs_metered){settings->target, session->cpus, session->drain, session->channels.tracking};
+    for (size_t i = 0; result == 0 && i < settings->plan.provider_count; i++) {
+        struct rs_provider *provider = settings->plan.providers[i];
+        if (provider->ops->open)
+            result = provider->ops->open(provider, session, session->channels.provided[i], error);
+    }
+    if (result == 0 && !(session->queue = rs_queue_new(&session->header, 2 * (drain.backlog + LARGEST_HOLD), error)))
+        return -ENOMEM;
     return result;
 }
 
@@ -176,8 +243,7 @@ struct rs_session *rs_session_open(const struct rs_session_settings *settings, s
     }
     session->settings = *settings;
     if (rs_capture_target_check(settings->target, error) < 0 ||
-        rs_plan_init(&session->plan, &settings->plan, settings->target, error) < 0 ||
-        rs_session_attach(session, error) < 0 || make_drain(session, error) < 0) {
+        rs_plan_init(&session->plan, &settings->plan, settings->target, error) < 0 || attach(session, error) < 0) {
         rs_session_close(session);
         return NULL;
     }
@@ -199,12 +265,6 @@ void rs_session_close(struct rs_session *session)
     if (!session)
         return;
     rs_drain_free(session->drain);
-    for (struct rs_watch *watch; (watch = session->watches); free(watch)) {
-        session->watches = watch->next;
-        rs_channel_free(&watch->channel);
-    }
-    for (size_t i = 0; i < RS_COUNT_OF(session->channels); i++)
-        rs_channel_free(&session->channels[i]);
     rs_queue_free(session->queue);
     rs_repairs_free(session->source.repairs);
 
@@ -269,60 +329,60 @@ int rs_session_describe_again(struct rs_session *session, struct rs_error *error
     return add_description(session, &records, rs_describe_target(&description, session->settings.target, true), error);
 }
 
-/* A thread that starts during the call may copy its parent's old state and be passed over, so it is made twice. */
-static int switch_list(struct rs_event_list *list, bool enabled, struct rs_error *error)
+static int set_states(struct rs_session *session, enum rs_channel_kind kind, enum rs_channel_state state,
+                      struct rs_error *error)
 {
+    struct rs_channel *channel;
     int result = 0;
-    for (int i = 0; list && result == 0 && i < 2; i++)
-        result = enabled ? rs_event_list_enable(list, error) : rs_event_list_disable(list, error);
+    rs_drain_lock(session->drain);
+    for (size_t i = 0; result == 0 && (channel = rs_drain_channel(session->drain, i)); i++)
+        if (channel->kind == kind)
+            result = rs_channel_set_state(channel, state, error);
+    rs_drain_unlock(session->drain);
     return result;
 }
 
-static int switch_named(struct rs_event_list *list, const char *name, bool enabled, struct rs_error *error)
+static int switch_named(struct rs_drain *drain, const char *name, bool enabled, struct rs_error *error)
 {
-    for (size_t i = 0; i < rs_event_list_count(list); i++) {
-        struct rs_event *event = rs_event_list_at(list, i);
-        if (strcmp(rs_event_name(event), name) == 0)
-            return enabled ? rs_event_enable(event, error) : rs_event_disable(event, error);
+    for (size_t at = 0; rs_drain_channel(drain, at); at++) {
+        const struct rs_event_channel *channel = rs_event_channel_of(rs_drain_channel(drain, at));
+        if (!channel || channel->base.kind != RS_CHANNEL_SAMPLES)
+            continue;
+        for (size_t i = 0; i < rs_event_list_count(channel->list); i++) {
+            struct rs_event *event = rs_event_list_at(channel->list, i);
+            if (strcmp(rs_event_name(event), name) == 0)
+                return enabled ? rs_event_enable(event, error) : rs_event_disable(event, error);
+        }
     }
     return rs_fail(error, ENOENT, "no event is called '%s'", name);
 }
 
 int rs_session_enable(struct rs_session *session, const char *name, bool enabled, struct rs_error *error)
 {
-    struct rs_event_list *samples = session->channels[RS_CHANNEL_SAMPLES].list;
-    bool resumes = enabled && !name && !session->meter.on;
+    bool resumes = enabled && !session->meter.on;
     uint64_t now = rs_session_now(session);
     if (enabled)
-        rs_session_meter(session, true);
-    rs_drain_lock(session->drain);
-    int result = name ? switch_named(samples, name, enabled, error)
-                      : switch_list(session->channels[RS_CHANNEL_SWITCHES].list, enabled, error);
-    if (result == 0 && !name)
-        result = switch_list(samples, enabled, error);
-    rs_drain_unlock(session->drain);
-    if (!enabled && !name)
-        rs_session_meter(session, false);
+        meter(session, true);
+    if (name) {
+        rs_drain_lock(session->drain);
+        int result = switch_named(session->drain, name, enabled, error);
+        rs_drain_unlock(session->drain);
+        return result;
+    }
+    enum rs_channel_state state = enabled ? RS_CHANNEL_ON : RS_CHANNEL_OFF;
+    int result = set_states(session, RS_CHANNEL_SWITCHES, state, error);
+    if (result == 0)
+        result = set_states(session, RS_CHANNEL_SAMPLES, state, error);
+    if (!enabled)
+        meter(session, false);
     return result == 0 && resumes ? rs_session_describe_waits(session, now, error) : result;
-}
-
-/* These belong to no task, so no exec enables them. */
-static int enable_machine_wide(struct rs_session *session, struct rs_error *error)
-{
-    int result = 0;
-    rs_drain_lock(session->drain);
-    for (size_t i = 0; result == 0 && i < session->plan.events.count; i++)
-        if (session->plan.events.items[i].machine_wide)
-            result = rs_event_enable(rs_event_list_at(session->channels[RS_CHANNEL_SAMPLES].list, i), error);
-    rs_drain_unlock(session->drain);
-    return result;
 }
 
 int rs_session_start(struct rs_session *session, struct rs_error *error)
 {
     bool at_exec = session->settings.target->scope == RS_SCOPE_COMMAND;
     /* Tracking comes first, so that whatever the description misses has a record. */
-    int result = at_exec ? 0 : switch_list(session->channels[RS_CHANNEL_TRACKING].list, true, error);
+    int result = at_exec ? 0 : set_states(session, RS_CHANNEL_TRACKING, RS_CHANNEL_ON, error);
     if (result == 0)
         result = rs_drain_start(session->drain, error);
     if (result == 0)
@@ -332,8 +392,8 @@ int rs_session_start(struct rs_session *session, struct rs_error *error)
         return result;
     if (!at_exec)
         return rs_session_enable(session, NULL, true, error);
-    rs_session_meter(session, true);
-    return enable_machine_wide(session, error);
+    meter(session, true);
+    return set_states(session, RS_CHANNEL_SAMPLES, RS_CHANNEL_ON_AT_EXEC, error);
 }
 
 int rs_session_flush(struct rs_session *session, struct rs_error *error RS_UNUSED)
@@ -345,7 +405,7 @@ int rs_session_flush(struct rs_session *session, struct rs_error *error RS_UNUSE
 
 static void count_untold_loss(struct rs_session *session, const struct rs_channel *channel)
 {
-    uint64_t counted = rs_channel_kernel_loss(channel), untold = counted - RS_MIN(counted, channel->lost);
+    uint64_t untold = rs_channel_untold_loss(channel);
     /* Linux 7.3 also counts there the ticks that a clock event's timer skips. Those were never samples. */
     if (!channel->overflows)
         session->unexplained_loss += untold;
@@ -362,24 +422,120 @@ int rs_session_stop(struct rs_session *session, struct rs_error *error)
     int result = rs_session_enable(session, NULL, false, error);
     session->end_time = rs_session_now(session);
     rs_drain_stop(session->drain);
-    for (struct rs_watch *watch = session->watches; watch; watch = watch->next)
-        switch_list(watch->channel.list, false, NULL);
-    switch_list(session->channels[RS_CHANNEL_TRACKING].list, false, NULL);
+    set_states(session, RS_CHANNEL_TRIGGER, RS_CHANNEL_OFF, NULL);
+    set_states(session, RS_CHANNEL_TRACKING, RS_CHANNEL_OFF, NULL);
     rs_drain_now(session->drain);
 
-    for (size_t kind = 0; kind < RS_COUNT_OF(session->channels); kind++)
-        if (session->channels[kind].list)
-            count_untold_loss(session, &session->channels[kind]);
+    const struct rs_channel *channel;
+    for (size_t i = 0; (channel = rs_drain_channel(session->drain, i)); i++)
+        if (channel->kind != RS_CHANNEL_TRIGGER)
+            count_untold_loss(session, channel);
     session->end_time = RS_MAX(session->end_time, rs_drain_status(session->drain).newest);
     session->stopped = true;
 
-    uint64_t gaps = session->channels[RS_CHANNEL_SAMPLES].trace_gaps;
+    uint64_t gaps = session->channels.samples->trace_gaps;
     if (gaps)
         rs_session_warn(
             session,
             "the trace has %" PRIu64 " gap%s, where its AUX area of %zu KiB was full; -m ,%zuK makes it larger", gaps,
             gaps == 1 ? "" : "s", session->plan.aux_size / RS_KIB, 4 * session->plan.aux_size / RS_KIB);
     return result;
+}
+
+int rs_session_snapshot(struct rs_session *session, struct rs_session_snapshot *snapshot, struct rs_error *error)
+{
+    return rs_copy_overwrite_rings(session->drain, &session->header, snapshot, error);
+}
+
+int rs_session_dump(struct rs_session *session, struct rs_error *error)
+{
+    if (!session->settings.dumps)
+        return 0;
+    /* All that is older than this is in the copy, and the mappings that it needs are drained after it. */
+    uint64_t until = rs_session_now(session), since = session->dumped;
+    bool has_clock = session->plan.tracking.attr.use_clockid;
+    struct rs_session_snapshot snapshot;
+    int result = rs_session_snapshot(session, &snapshot, error);
+    if (result == 0) {
+        rs_drain_now(session->drain);
+        result = feed(session, false, error);
+    }
+    if (!has_clock && snapshot.items.count)
+        until = RS_MAX(until, snapshot.items.items[snapshot.items.count - 1].time);
+
+    for (size_t i = 0; result >= 0 && i < snapshot.items.count; i++) {
+        const struct rs_item *item = &snapshot.items.items[i];
+        if (item->time > since && item->time <= until)
+            result = rs_queue_add(session->queue, item->record, item->record->size, error);
+    }
+    rs_session_snapshot_free(&snapshot);
+    session->dumped = until;
+    session->held = 0;
+    return result < 0 ? result : rs_queue_advance(session->queue, until, error);
+}
+
+const struct rs_trace_info *rs_session_trace_info(const struct rs_session *session)
+{
+    return &session->trace_info;
+}
+
+void rs_session_send_trace(struct rs_session *session, rs_trace_fn *take, void *context)
+{
+    session->take_trace = take;
+    session->trace_context = context;
+}
+
+int rs_session_dump_trace(struct rs_session *session, struct rs_error *error)
+{
+    const struct rs_event_list *list = rs_session_events(session);
+    if (!session->plan.settings.aux_overwrite || !session->take_trace)
+        return 0;
+    int result = rs_switch_tracers(session->drain, list, false, error);
+    struct rs_trace_dump dump = {rs_session_now(session), session->take_trace, session->trace_context};
+    if (result == 0)
+        result = rs_copy_aux_areas(session->drain, list, &dump, error);
+    int resumed = session->meter.on ? rs_switch_tracers(session->drain, list, true, result < 0 ? NULL : error) : 0;
+    return result < 0 ? result : resumed;
+}
+
+struct rs_session_account rs_session_account(struct rs_session *session)
+{
+    meter(session, session->meter.on);
+    struct rs_drain_status status = rs_drain_status(session->drain);
+    return (struct rs_session_account){
+        .start_time = session->start_time,
+        .end_time = session->stopped ? session->end_time : rs_session_now(session),
+        .lost_samples = status.lost[RS_CHANNEL_SAMPLES] + session->untold_samples,
+        .lost_records = status.lost[RS_CHANNEL_TRACKING] + status.lost[RS_CHANNEL_SWITCHES] + session->untold_records,
+        .lost_triggers = status.lost[RS_CHANNEL_TRIGGER],
+        .unexplained_loss = session->unexplained_loss,
+        .cpu = session->meter.totals,
+    };
+}
+
+struct rs_cpu_time rs_session_cpu_time_since(const struct rs_session *session, uint64_t start)
+{
+    return rs_cpu_meter_since(&session->meter, start);
+}
+
+const struct rs_cpus *rs_session_cpus(const struct rs_session *session)
+{
+    return session->cpus;
+}
+
+const char *rs_session_subject(const struct rs_session *session)
+{
+    return session->settings.subject;
+}
+
+struct rs_drain *rs_session_drain(const struct rs_session *session)
+{
+    return session->drain;
+}
+
+struct rs_event_list *rs_session_events(const struct rs_session *session)
+{
+    return session->channels.samples->list;
 }
 
 const struct rs_capture_target *rs_session_target(const struct rs_session *session)

@@ -19,8 +19,8 @@
 #include "perfdata/writer.h"
 #include "stream/source.h"
 
+struct rs_drain;
 struct rs_session;
-struct rs_watch;
 
 /* Everything here is borrowed, and outlives the session. */
 struct rs_session_settings {
@@ -61,6 +61,13 @@ bool rs_session_target_ended(const struct rs_session *session);
 bool rs_session_is_outlived(struct rs_session *session);
 
 const struct rs_capture_target *rs_session_target(const struct rs_session *session);
+const struct rs_cpus *rs_session_cpus(const struct rs_session *session);
+const char *rs_session_subject(const struct rs_session *session);
+/* For those that add channels: the drain, and the plan's own events, which are used under its lock. */
+struct rs_drain *rs_session_drain(const struct rs_session *session);
+struct rs_event_list *rs_session_events(const struct rs_session *session);
+void rs_session_warn(const struct rs_session *session, const char *format, ...) RS_PRINTF(2, 3);
+
 /* Whether a record of a mapping or a task has been lost so far. */
 bool rs_session_lost_mappings(struct rs_session *session);
 
@@ -86,10 +93,13 @@ struct rs_session_account {
     uint64_t lost_samples;         /* equals the sum of the source's LOST records, once all are taken */
     uint64_t lost_records;         /* mappings, names, forks, exits and switches */
     uint64_t lost_triggers;
-    struct rs_cpu_totals cpu; /* while sampling was on */
+    uint64_t unexplained_loss; /* that the kernel counted, though no ring was full */
+    struct rs_cpu_totals cpu;  /* while sampling was on */
 };
 
 struct rs_session_account rs_session_account(struct rs_session *session);
+/* From `start` to the last account. */
+struct rs_cpu_time rs_session_cpu_time_since(const struct rs_session *session, uint64_t start);
 /* Sets the notes that tell a reader what happened between two accounts. */
 int rs_session_annotate(const struct rs_session *session, const struct rs_session_account *since,
                         const struct rs_session_account *until, struct rs_header *header, struct rs_error *error);
@@ -97,20 +107,6 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
 /* For a file that holds only what came after `start`: gives those notes its steal, and no CPU time. */
 int rs_session_annotate_window(struct rs_session *session, uint64_t start, struct rs_header *header,
                                struct rs_error *error);
-
-/* Triggers --------------------------------------------------------------------------------------------------------- */
-
-/*
- * Opens the plan's trigger number `trigger` on the whole target, enabled, until rs_session_unwatch or the session's
- * end. Each hit wakes the session at once. `attr`, unless NULL, replaces the planned type, config words and breakpoint
- * fields; a probe's config1 need last only for the call. `filter` may be NULL. `process`, unless 0, narrows the watch
- * to that process and its new threads and children. Breakpoints go at exec where the kernel can do that (Linux 5.13).
- * With `watermark` set in `attr`, hits wake nobody until they fill a quarter of a ring, and wait for the next drain.
- */
-struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, const struct perf_event_attr *attr,
-                                  const char *filter, pid_t process, struct rs_error *error);
-/* Hits that are already in its rings are kept. NULL is fine. */
-void rs_session_unwatch(struct rs_session *session, struct rs_watch *watch);
 
 /* Overwrite rings -------------------------------------------------------------------------------------------------- */
 

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/thread.h"
-#include "capture/channel.h"
+#include "capture/event_channel.h"
 #include "capture/procfs.h"
 #include "flight/schedule.h"
 #include "ring/recent.h"
@@ -73,7 +73,7 @@ struct thread_log {
 
 struct rs_fault_log {
     struct rs_fault_log_settings settings;
-    struct rs_channel channel;
+    struct rs_event_channel *channel;
     struct rs_cpus *cpus;
     size_t largest_record, spare_descriptors;
     pthread_t thread;
@@ -93,7 +93,7 @@ struct rs_fault_log {
 
 static struct rs_event *fault_event(const struct rs_fault_log *log)
 {
-    return rs_event_list_at(log->channel.list, FAULT);
+    return rs_event_list_at(log->channel->list, FAULT);
 }
 
 const struct rs_layout *rs_fault_log_layout(const struct rs_fault_log *log)
@@ -143,7 +143,7 @@ static void index_ring(struct rs_fault_log *log, struct cpu_log *cpu)
             thread->completed_at = RS_MAX(thread->completed_at, head.time);
             continue;
         }
-        const struct rs_event *event = rs_event_list_find(log->channel.list, head.id);
+        const struct rs_event *event = rs_event_list_find(log->channel->list, head.id);
         struct place *place = !event ? &thread->call : event == fault_event(log) ? &thread->fault : &thread->stack;
         if (head.time > place->time)
             *place = (struct place){cpu, position, head.time, head.header.size};
@@ -224,7 +224,7 @@ static void take_task_record(struct rs_fault_log *log, const struct perf_event_h
 {
     struct rs_record record;
     if ((raw->type != PERF_RECORD_FORK && raw->type != PERF_RECORD_EXIT) ||
-        rs_record_decode(rs_event_layout(rs_event_list_at(log->channel.list, TASKS)), raw, &record, NULL) < 0)
+        rs_record_decode(rs_event_layout(rs_event_list_at(log->channel->list, TASKS)), raw, &record, NULL) < 0)
         return;
     if (record.type == PERF_RECORD_FORK) {
         if (record.task.pid == record.task.tid)
@@ -239,8 +239,8 @@ static void take_task_record(struct rs_fault_log *log, const struct perf_event_h
 
 static void follow_tasks(struct rs_fault_log *log)
 {
-    for (size_t i = 0; i < rs_event_list_ring_count(log->channel.list); i++) {
-        struct rs_ring *ring = rs_event_list_ring(log->channel.list, i);
+    for (size_t i = 0; i < rs_event_list_ring_count(log->channel->list); i++) {
+        struct rs_ring *ring = rs_event_list_ring(log->channel->list, i);
         if (rs_ring_is_overwrite(ring) || !rs_ring_pending(ring))
             continue;
         struct rs_batch batch = rs_batch_begin(ring);
@@ -321,12 +321,12 @@ static void limit_rate(struct rs_fault_log *log, uint64_t now)
 static void *run(void *argument)
 {
     struct rs_fault_log *log = argument;
-    struct pollfd waits[] = {{log->stop_event, POLLIN}, {rs_event_list_poll_fd(log->channel.list), POLLIN}};
+    struct pollfd waits[] = {{log->stop_event, POLLIN}, {rs_event_list_poll_fd(log->channel->list), POLLIN}};
     pthread_setname_np(pthread_self(), "ringside-faults");
     rs_thread_become_prompt(false);
     for (uint64_t next_check = 0; !waits[0].revents;) {
         pthread_mutex_lock(&log->lock);
-        if (rs_event_list_poll(log->channel.list, 0, NULL) == 0)
+        if (rs_event_list_poll(log->channel->list, 0, NULL) == 0)
             waits[1].fd = -1;
         follow_tasks(log);
         uint64_t now = rs_now();
@@ -380,19 +380,20 @@ static struct perf_event_attr attr_for(const struct rs_fault_log *log, int event
 static int attach(struct rs_fault_log *log, size_t ring_size, struct rs_error *error)
 {
     log->largest_record = RS_MIN(ring_size / 8, LARGEST_STACK_COPY) + SAMPLE_OVERHEAD;
-    int result = rs_channel_init(&log->channel, RS_CHANNEL_TRIGGER, 0, error);
+    log->channel = rs_event_channel_new(RS_CHANNEL_TRIGGER, 0, error);
+    int result = log->channel ? 0 : -ENOMEM;
     for (int event = 0; result == 0 && event < EVENT_COUNT; event++) {
         struct perf_event_attr attr = attr_for(log, event);
         struct rs_event_options options = {.size = sizeof options, .name = "page-faults"};
         options.leader = event == FAULT ? NULL : fault_event(log);
-        result = rs_event_list_add(log->channel.list, &attr, &options, error) ? 0 : -ENOMEM;
+        result = rs_event_list_add(log->channel->list, &attr, &options, error) ? 0 : -ENOMEM;
     }
     struct rs_map_options sizes = {.size = sizeof sizes, .ring_size = TASK_RING, .overwrite_size = ring_size};
     if (result < 0 ||
-        (result = rs_channel_attach(&log->channel, log->settings.target, log->cpus, &sizes, error)) == 0 ||
-        rs_event_list_failure(log->channel.list).step != RS_STEP_MAP || ring_size <= SMALLEST_RING)
+        (result = rs_event_channel_attach(log->channel, log->settings.target, log->cpus, &sizes, error)) == 0 ||
+        rs_event_list_failure(log->channel->list).step != RS_STEP_MAP || ring_size <= SMALLEST_RING)
         return result;
-    rs_channel_free(&log->channel);
+    rs_event_channel_free(log->channel);
     return attach(log, ring_size / 2, error);
 }
 
@@ -418,8 +419,8 @@ static int start(struct rs_fault_log *log, struct rs_error *error)
     int result = (log->cpus = rs_cpus_online(error)) ? share_descriptors(log, error) : -ENODEV;
     if (result < 0 || (result = attach(log, RS_MAX(log->settings.ring_size, SMALLEST_RING), error)) < 0)
         return result;
-    for (size_t i = 0; i < rs_event_list_ring_count(log->channel.list); i++) {
-        struct rs_ring *ring = rs_event_list_ring(log->channel.list, i);
+    for (size_t i = 0; i < rs_event_list_ring_count(log->channel->list); i++) {
+        struct rs_ring *ring = rs_event_list_ring(log->channel->list, i);
         if (rs_ring_is_overwrite(ring) && !rs_vector_push(&log->logs, (struct cpu_log){ring}))
             return rs_fail_memory(error);
     }
@@ -461,7 +462,7 @@ void rs_fault_log_close(struct rs_fault_log *log)
     rs_vector_free(&log->breakpoints);
     rs_vector_free(&log->logs);
     rs_map_free(&log->survivors);
-    rs_channel_free(&log->channel);
+    rs_event_channel_free(log->channel);
     rs_cpus_unref(log->cpus);
     rs_file_close(&log->stop_event);
     free(log);

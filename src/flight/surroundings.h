@@ -4,6 +4,7 @@
 #define RS_FLIGHT_SURROUNDINGS_H
 
 #include "capture/stage.h"
+#include "capture/watch.h"
 #include "flight/history.h"
 #include "flight/trigger.h"
 

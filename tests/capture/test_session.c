@@ -3,8 +3,10 @@
 #include <poll.h>
 
 #include "base/file.h"
+#include "capture/drain.h"
+#include "capture/provider.h"
 #include "capture/recorder.h"
-#include "capture/session_private.h"
+#include "capture/watch.h"
 #include "core/simulator.h"
 
 #define AUX_SIZE (64 * RS_KIB)
@@ -190,23 +192,68 @@ TEST(a_snapshot_consumes_nothing_and_says_how_far_back_it_is_whole)
     close_rig(&rig);
 }
 
+struct thinner {
+    struct rs_provider provider;
+    const struct rig *rig;
+    unsigned seen;
+};
+
+static int plan_faults(struct rs_provider *provider, struct rs_plan *plan,
+                       const struct rs_capture_target *target RS_UNUSED, struct rs_error *error)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .config = PERF_COUNT_SW_PAGE_FAULTS,
+                                   .sample_type = PERF_SAMPLE_ADDR,
+                                   .exclude_kernel = 1};
+    return rs_plan_provide(plan, provider, NULL, &attr, "faults", error) ? 0 : -ENOMEM;
+}
+
+static bool keep_every_other(struct rs_provider *provider, size_t event, const struct rs_layout *layout,
+                             struct perf_event_header *record)
+{
+    struct thinner *thinner = RS_CONTAINER_OF(provider, struct thinner, provider);
+    struct rs_sample sample;
+    return event == 0 && rs_sample_decode(layout, record, &sample, NULL) == 0 &&
+           sample.addr == (uintptr_t)thinner->rig->pages && thinner->seen++ % 2;
+}
+
+TEST(a_provider_adds_an_event_and_edits_its_samples)
+{
+    static const struct rs_provider_ops ops = {.plan = plan_faults, .edit = keep_every_other};
+    struct rig rig = {0};
+    struct thinner thinner = {{&ops}, &rig};
+    rig.settings.plan = (struct rs_plan_settings){
+        .call_graph = RS_CALL_GRAPH_NONE, .providers = {&thinner.provider}, .provider_count = 1};
+    fault(&rig, 0);
+    open_rig(&rig, "cpu-clock:u");
+    assert_string_equal(rs_session_header(rig.session)->events.items[1].name, "faults");
+    fault(&rig, 20);
+    assert_int_equal(rs_session_enable(rig.session, NULL, false, NULL), 0);
+    fault(&rig, 20);
+    assert_int_equal(rs_session_stop(rig.session, NULL), 0);
+    assert_int_equal(take_ready(&rig, 1), 0);
+    assert_int_equal(rig.faults, 10);
+    close_rig(&rig);
+}
+
 static int map_simulated(void *context, const struct rs_ring_slot *slot RS_UNUSED, struct rs_ring *ring,
                          const struct rs_ring_options *options, struct rs_error *error)
 {
     return rs_ring_map(ring, ((const struct simulator *)context)->fd, options, error);
 }
 
-static void add_simulated_tracer(struct rig *rig, struct rs_channel *channel, struct simulator *device)
+static void add_simulated_tracer(struct rig *rig, struct simulator *device)
 {
     struct rs_error error;
     struct rs_event_options options = {.size = sizeof options, .flags = RS_EVENT_AUX};
     struct rs_map_options sizes = {
         .size = sizeof sizes, .ring_size = device->size, .aux_size = AUX_SIZE, .context = device, .map = map_simulated};
-    assert_ok(rs_channel_init(channel, RS_CHANNEL_SAMPLES, 0, &error), error);
-    assert_non_null(rs_event_list_add(channel->list, &rig->session->plan.tracking.attr, &options, NULL));
+    struct rs_event_channel *channel = rs_event_channel_new(RS_CHANNEL_SAMPLES, 0, &error);
+    assert_non_null(channel);
+    assert_non_null(rs_event_list_add(channel->list, &rs_session_plan(rig->session)->tracking.attr, &options, NULL));
     assert_ok(rs_event_list_open(channel->list, NULL, &error), error);
     assert_ok(rs_event_list_map(channel->list, &sizes, &error), error);
-    assert_ok(rs_drain_add(rig->session->drain, channel, &error), error);
+    assert_ok(rs_drain_add(rs_session_drain(rig->session), &channel->base, &error), error);
 }
 
 static char trace_byte(uint64_t position)
@@ -239,11 +286,10 @@ TEST(a_trace_that_wraps_reaches_the_file_whole)
 {
     struct rig rig = {0};
     struct rs_error error;
-    struct rs_channel channel;
     char path[] = "/tmp/ringside-test-XXXXXX";
     open_rig(&rig, "cpu-clock:u");
     struct simulator device = simulator_new(64 * RS_KIB, AUX_SIZE);
-    add_simulated_tracer(&rig, &channel, &device);
+    add_simulated_tracer(&rig, &device);
     close(mkstemp(path));
     struct rs_recorder *recorder =
         rs_recorder_new(rig.session, &(struct rs_recorder_settings){.path = path, .no_names = true}, &error);
@@ -263,7 +309,6 @@ TEST(a_trace_that_wraps_reaches_the_file_whole)
     assert_int_equal(check_trace_in(path), head);
 
     close_rig(&rig);
-    rs_channel_free(&channel);
     simulator_free(&device);
     unlink(path);
 }
@@ -272,6 +317,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_come_by_themselves_or_at_once_after_a_flush),
+        cmocka_unit_test(a_provider_adds_an_event_and_edits_its_samples),
         cmocka_unit_test(a_flush_holds_while_the_drain_thread_is_busy),
         cmocka_unit_test(a_consumer_that_never_comes_costs_counted_samples_and_no_memory),
         cmocka_unit_test(a_trigger_is_heard_only_while_it_is_watched),

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The facts that let a reader say what a recording lacks. */
-#include "capture/session_private.h"
+#include "capture/session.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,70 +8,16 @@
 #include "base/clock.h"
 #include "capture/cgroup.h"
 #include "capture/procfs.h"
+#include "capture/provider.h"
 
-/* Readings that nobody asked for take this part of the time at most. */
-#define METER_PATIENCE 1000
 /* For children that the command has told to end, and has not waited for. */
 #define SURVIVOR_GRACE (20 * RS_MILLISECOND)
 
-/*
- * The tracking event runs whenever a task of the target does, children that nobody waited for included. A descriptor
- * that was opened late may repeat one that its task inherited.
- */
-static uint64_t read_running_time(struct rs_session *session)
-{
-    const struct rs_channel *tracking = &session->channels[RS_CHANNEL_TRACKING];
-    const struct rs_event *event = rs_event_list_at(tracking->list, 0);
-    uint64_t running = 0, last_id = tracking->duplicates.last_early_id;
-    for (size_t i = 0;; i++) {
-        struct rs_count count = {0};
-        rs_drain_lock(session->drain);
-        struct rs_cell cell = rs_event_cell(event, i);
-        bool more = i < rs_event_cell_count(event);
-        if (more && (!last_id || cell.id <= last_id) && rs_event_read_cell(event, i, &count, NULL) == 0) {
-            running += count.running;
-            rs_steal_meter_add_running(&session->meter.steal, cell.cpu, count.running);
-        }
-        rs_drain_unlock(session->drain);
-        if (!more)
-            return running;
-    }
-}
-
-void rs_session_meter(struct rs_session *session, bool on)
-{
-    const struct rs_capture_target *target = session->settings.target;
-    struct rs_cpu_meter *meter = &session->meter;
-    if (on || meter->on) {
-        uint64_t began = rs_clock_read(CLOCK_THREAD_CPUTIME_ID);
-        uint64_t running = target->scope == RS_SCOPE_MACHINE ? 0 : read_running_time(session);
-        rs_cpu_meter_read(meter, target, session->cpus, running, rs_session_now(session));
-        meter->next_reading =
-            rs_now() + RS_MAX(RS_SECOND, METER_PATIENCE * (rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - began));
-    }
-    meter->on = on;
-}
-
-void rs_session_meter_keep_up(struct rs_session *session)
-{
-    struct rs_cpu_meter *meter = &session->meter;
-    uint64_t now = rs_now();
-    if (meter->steal.has_hypervisor && now >= meter->next_reading)
-        rs_session_meter(session, meter->on);
-    /* A command stays in /proc until it is reaped; other tasks vanish. */
-    if (session->settings.target->scope == RS_SCOPE_TASKS && now >= meter->next_charges) {
-        uint64_t began = rs_clock_read(CLOCK_THREAD_CPUTIME_ID);
-        rs_cpu_meter_read_charges(meter, session->settings.target);
-        meter->next_charges =
-            now + RS_MAX(RS_SECOND / 2, METER_PATIENCE * (rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - began));
-    }
-}
-
 static bool has_living_tasks(struct rs_session *session)
 {
-    const struct rs_capture_target *target = session->settings.target;
+    const struct rs_capture_target *target = rs_session_target(session);
     if (target->scope == RS_SCOPE_COMMAND) {
-        rs_drain_now(session->drain);
+        rs_session_flush(session, NULL);
         return !rs_session_target_ended(session);
     }
     rs_pid_vector pids = {0};
@@ -82,7 +28,7 @@ static bool has_living_tasks(struct rs_session *session)
 
 bool rs_session_is_outlived(struct rs_session *session)
 {
-    const struct rs_capture_target *target = session->settings.target;
+    const struct rs_capture_target *target = rs_session_target(session);
     siginfo_t child = {0};
     if (!target->command || (target->scope != RS_SCOPE_COMMAND && !target->owns_cgroup) ||
         (waitid(P_PID, (id_t)target->command, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && !child.si_pid) ||
@@ -113,34 +59,19 @@ int rs_session_annotate_window(struct rs_session *session, uint64_t start, struc
             header->notes.items[kept++] = header->notes.items[i];
     }
     header->notes.count = kept;
-    return note_steal(header, rs_cpu_meter_since(&session->meter, start), error);
-}
-
-struct rs_session_account rs_session_account(struct rs_session *session)
-{
-    const struct rs_cpu_meter *meter = &session->meter;
-    rs_session_meter(session, meter->on);
-    struct rs_drain_status status = rs_drain_status(session->drain);
-    return (struct rs_session_account){
-        .start_time = session->start_time,
-        .end_time = session->stopped ? session->end_time : rs_session_now(session),
-        .lost_samples = status.lost[RS_CHANNEL_SAMPLES] + session->untold_samples,
-        .lost_records = status.lost[RS_CHANNEL_TRACKING] + status.lost[RS_CHANNEL_SWITCHES] + session->untold_records,
-        .lost_triggers = status.lost[RS_CHANNEL_TRIGGER],
-        .cpu = meter->totals,
-    };
+    return note_steal(header, rs_session_cpu_time_since(session, start), error);
 }
 
 int rs_session_annotate(const struct rs_session *session, const struct rs_session_account *since,
                         const struct rs_session_account *until, struct rs_header *header, struct rs_error *error)
 {
-    const struct rs_plan *plan = &session->plan;
+    const struct rs_plan *plan = rs_session_plan(session);
     /* Overwrite rings keep only the end of that time. */
     bool overwrites = plan->events.items[0].attr.attr.write_backward;
     bool has_times = plan->tracking.attr.use_clockid && !overwrites;
-    bool has_cpu_time = session->settings.target->scope != RS_SCOPE_MACHINE && !overwrites;
+    bool has_cpu_time = rs_session_target(session)->scope != RS_SCOPE_MACHINE && !overwrites;
     struct rs_cpu_time time = rs_cpu_time_between(&since->cpu, &until->cpu);
-    const struct rs_capture_target *target = session->settings.target;
+    const struct rs_capture_target *target = rs_session_target(session);
     uint64_t stack_size = plan->events.items[0].attr.attr.sample_stack_user;
     const struct {
         const char *key;
@@ -152,7 +83,7 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
         {RS_NOTE_USER_TIME, time.user, has_cpu_time},
         {RS_NOTE_SYSTEM_TIME, time.system, has_cpu_time},
         {RS_NOTE_LOST_RECORDS, until->lost_records - since->lost_records, until->lost_records > since->lost_records},
-        {RS_NOTE_LOST_OUTSIDE_RINGS, session->unexplained_loss, session->unexplained_loss != 0},
+        {RS_NOTE_LOST_OUTSIDE_RINGS, until->unexplained_loss, until->unexplained_loss != 0},
         {RS_NOTE_KERNEL_HIDDEN, 1, rs_plan_hides_kernel(plan)},
         {RS_NOTE_OFF_CPU, 1, plan->settings.off_cpu},
         {RS_NOTE_OVERWRITE, 1, overwrites},
@@ -178,7 +109,10 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
     char fallbacks[512];
     if (result == 0 && *rs_plan_describe_fallbacks(plan, fallbacks, sizeof fallbacks))
         result = rs_header_set_note(header, RS_NOTE_FALLBACK, fallbacks, error);
-    if (result == 0 && session->settings.subject)
-        result = rs_header_set_note(header, RS_NOTE_COMMAND, session->settings.subject, error);
+    if (result == 0 && rs_session_subject(session))
+        result = rs_header_set_note(header, RS_NOTE_COMMAND, rs_session_subject(session), error);
+    for (size_t i = 0; result == 0 && i < plan->settings.provider_count; i++)
+        if (plan->settings.providers[i]->ops->annotate)
+            result = plan->settings.providers[i]->ops->annotate(plan->settings.providers[i], header, error);
     return result;
 }

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/channel.h"
+#include "capture/event_channel.h"
 
 #include <limits.h>
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/file.h"
+#include "capture/provider.h"
 #include "event/event.h"
 #include "perfdata/router.h"
 
@@ -14,20 +16,6 @@
 #define RESUMPTIONS 2
 #define LARGEST_MAPPING_RECORD (PATH_MAX + 128)
 #define USUAL_MAPPING_RECORD 512
-
-int rs_channel_init(struct rs_channel *channel, enum rs_channel_kind kind, uint32_t first_event, struct rs_error *error)
-{
-    *channel = (struct rs_channel){.kind = kind, .first_event = first_event, .list = rs_event_list_new(error)};
-    return channel->list ? 0 : -ENOMEM;
-}
-
-void rs_channel_free(struct rs_channel *channel)
-{
-    rs_event_list_free(channel->list);
-    rs_map_free(&channel->duplicates.recent);
-    rs_map_free(&channel->duplicates.former);
-    *channel = (struct rs_channel){0};
-}
 
 static uint64_t highest_id(const struct rs_event_list *list)
 {
@@ -41,7 +29,7 @@ static uint64_t highest_id(const struct rs_event_list *list)
 }
 
 /* A thread whose parent had no events yet inherited none, so look again until a look finds nobody new. */
-static int add_late_threads(struct rs_channel *channel, const struct rs_capture_target *target,
+static int add_late_threads(struct rs_event_channel *channel, const struct rs_capture_target *target,
                             struct rs_threads *threads, struct rs_error *error)
 {
     uint64_t last_early_id = highest_id(channel->list);
@@ -64,8 +52,8 @@ static int add_late_threads(struct rs_channel *channel, const struct rs_capture_
     return 0;
 }
 
-static int open_on_tasks(struct rs_channel *channel, const struct rs_capture_target *target, const struct rs_cpus *cpus,
-                         struct rs_error *error)
+static int open_on_tasks(struct rs_event_channel *channel, const struct rs_capture_target *target,
+                         const struct rs_cpus *cpus, struct rs_error *error)
 {
     struct rs_threads *threads = rs_threads_new(error);
     int result = threads ? rs_capture_target_threads(target, threads, error) : -ENOMEM;
@@ -82,8 +70,8 @@ static int open_on_tasks(struct rs_channel *channel, const struct rs_capture_tar
     return result;
 }
 
-int rs_channel_attach(struct rs_channel *channel, const struct rs_capture_target *target, const struct rs_cpus *cpus,
-                      const struct rs_map_options *sizes, struct rs_error *error)
+int rs_event_channel_attach(struct rs_event_channel *channel, const struct rs_capture_target *target,
+                            const struct rs_cpus *cpus, const struct rs_map_options *sizes, struct rs_error *error)
 {
     struct rs_target where = {
         .size = sizeof where,
@@ -93,7 +81,13 @@ int rs_channel_attach(struct rs_channel *channel, const struct rs_capture_target
     };
     int result = rs_capture_target_is_cpu_wide(target) ? rs_event_list_open(channel->list, &where, error)
                                                        : open_on_tasks(channel, target, cpus, error);
-    return result < 0 ? result : rs_event_list_map(channel->list, sizes, error);
+    if (result == 0)
+        result = rs_event_list_map(channel->list, sizes, error);
+    if (result == 0)
+        channel->base.descriptor = rs_event_list_poll_fd(channel->list);
+    channel->keeps_trace = sizes->aux_overwrite;
+    channel->follows_cpus = rs_capture_target_is_cpu_wide(target);
+    return result;
 }
 
 static bool is_duplicate(struct rs_duplicates *duplicates, uint64_t key, uint64_t id)
@@ -107,13 +101,6 @@ static bool is_duplicate(struct rs_duplicates *duplicates, uint64_t key, uint64_
     }
     /* Early descriptors never overlap: when two report one thread, it woke theirs, and a tracepoint told both. */
     return heard->value != id && RS_MAX(heard->value, id) > duplicates->last_early_id;
-}
-
-void rs_channel_age(struct rs_channel *channel)
-{
-    rs_map_free(&channel->duplicates.former);
-    channel->duplicates.former = channel->duplicates.recent;
-    channel->duplicates.recent = (struct rs_map){0};
 }
 
 /* Copies a sample without the part of its stack that holds nothing, and returns the new size. */
@@ -146,13 +133,14 @@ static void set_id(struct perf_event_header *record, uint64_t id)
         words[2] = id;
 }
 
-size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const struct perf_event_header *record, void *to)
+size_t rs_event_channel_copy(struct rs_event_channel *channel, size_t ring_index,
+                             const struct perf_event_header *record, void *to)
 {
     const struct rs_event *event = rs_event_list_at(channel->list, 0);
     const struct rs_layout *layout = rs_event_layout(event);
     uint64_t id = rs_record_id(layout, record), index = 0;
     /* A trigger's events all pass as one. */
-    if (channel->kind != RS_CHANNEL_TRIGGER && rs_event_list_count(channel->list) > 1 &&
+    if (channel->base.kind != RS_CHANNEL_TRIGGER && rs_event_list_count(channel->list) > 1 &&
         (event = rs_event_list_find(channel->list, id))) {
         layout = rs_event_layout(event);
         index = rs_event_index(event);
@@ -162,11 +150,11 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
 
     uint64_t lost = record->type == PERF_RECORD_LOST ? ((const uint64_t *)(const void *)record)[2] : 0;
     if (record->type == PERF_RECORD_LOST) {
-        uint64_t repeated = RS_MIN(lost, channel->told_early);
-        channel->told_early -= repeated;
+        uint64_t repeated = RS_MIN(lost, channel->base.told_early);
+        channel->base.told_early -= repeated;
         lost -= repeated;
-        channel->lost += lost;
-        if (!lost || (channel->kind != RS_CHANNEL_SAMPLES && channel->kind != RS_CHANNEL_TRIGGER))
+        channel->base.lost += lost;
+        if (!lost || (channel->base.kind != RS_CHANNEL_SAMPLES && channel->base.kind != RS_CHANNEL_TRIGGER))
             return 0;
     } else if (channel->duplicates.last_early_id &&
                is_duplicate(&channel->duplicates,
@@ -180,8 +168,8 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
     }
 
     uint64_t time = rs_record_time(layout, record);
-    channel->newest = RS_MAX(channel->newest, time);
-    channel->limit.hits += record->type == PERF_RECORD_SAMPLE ? 1 : lost;
+    channel->base.newest = RS_MAX(channel->base.newest, time);
+    channel->base.limit.hits += record->type == PERF_RECORD_SAMPLE ? 1 : lost;
     size_t size = record->size;
     if (record->type == PERF_RECORD_SAMPLE && (layout->sample_type & PERF_SAMPLE_STACK_USER))
         size = copy_trimmed(layout, record, to);
@@ -189,20 +177,23 @@ size_t rs_channel_copy(struct rs_channel *channel, size_t ring_index, const stru
         memcpy(to, record, size);
     if (lost)
         ((uint64_t *)to)[2] = lost;
-    set_id(to, rs_event_id_in_file(channel->first_event + (uint32_t)index));
-    return size;
+    set_id(to, rs_event_id_in_file(channel->base.first_event + (uint32_t)index));
+    struct rs_provider *provider = channel->provider;
+    if (!provider || !provider->ops->edit || record->type != PERF_RECORD_SAMPLE)
+        return size;
+    return provider->ops->edit(provider, index, layout, to) ? ((struct perf_event_header *)to)->size : 0;
 }
 
 /* Whatever the ring dropped came after its record of this time. */
-static void note_mapping_gap(struct rs_channel *channel, uint64_t time, struct rs_load *load)
+static void note_mapping_gap(struct rs_event_channel *channel, uint64_t time, struct rs_load *load)
 {
-    if (channel->kind != RS_CHANNEL_TRACKING || !time)
+    if (channel->base.kind != RS_CHANNEL_TRACKING || !time)
         return;
     load->gap = (struct rs_mapping_gap){load->gap.from ? RS_MIN(load->gap.from, time) : time};
-    channel->overflows++;
+    channel->base.overflows++;
 }
 
-void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load)
+static void drain_ring(struct rs_event_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load)
 {
     size_t drained = 0, last_size = 0;
     uint64_t last_time = 0;
@@ -216,30 +207,31 @@ void rs_channel_drain_ring(struct rs_channel *channel, struct rs_ring *ring, siz
         __builtin_prefetch((const void *)((uintptr_t)record + 2 * (size_t)record->size - 8));
         if (record->type == PERF_RECORD_LOST)
             note_mapping_gap(channel, last_time, load);
-        load->last->size += rs_channel_copy(channel, index, record, to);
+        load->last->size += rs_event_channel_copy(channel, index, record, to);
         drained += last_size = record->size;
-        if (channel->limit.limiter || channel->kind == RS_CHANNEL_TRACKING)
+        if (channel->base.limit.limiter || channel->base.kind == RS_CHANNEL_TRACKING)
             last_time = rs_record_time(rs_event_layout(rs_event_list_at(channel->list, 0)), record);
     }
     rs_batch_end(&batch);
     /* The kernel got none of the space back before now. */
-    size_t largest = channel->kind == RS_CHANNEL_TRACKING ? LARGEST_MAPPING_RECORD : RS_RECORD_MAX_SIZE + RS_KIB;
-    channel->overflows += drained + rs_ring_pending(ring) + largest > rs_ring_size(ring);
+    size_t largest = channel->base.kind == RS_CHANNEL_TRACKING ? LARGEST_MAPPING_RECORD : RS_RECORD_MAX_SIZE + RS_KIB;
+    channel->base.overflows += drained + rs_ring_pending(ring) + largest > rs_ring_size(ring);
     if (drained + rs_ring_pending(ring) + USUAL_MAPPING_RECORD > rs_ring_size(ring))
         note_mapping_gap(channel, last_time, load);
-    if (!channel->limit.full_at && drained + rs_ring_pending(ring) + last_size >= rs_ring_size(ring))
-        channel->limit.full_at = last_time;
+    if (!channel->base.limit.full_at && drained + rs_ring_pending(ring) + last_size >= rs_ring_size(ring))
+        channel->base.limit.full_at = last_time;
 }
 
-void rs_channel_drain_trace(struct rs_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load)
+static void drain_trace(struct rs_event_channel *channel, struct rs_ring *ring, size_t index, struct rs_load *load)
 {
     /* The record that tells may be lost, and there is none when a task is switched in to an area that is full. */
     if (rs_ring_aux_peek(ring).size > rs_ring_aux_size(ring) / 2)
         channel->resumptions = RESUMPTIONS;
-    rs_load_add_trace(load, ring, (uint32_t)index, channel->newest);
+    rs_load_add_trace(load, ring, (uint32_t)index, channel->base.newest);
 }
 
-void rs_channel_resume_tracers(struct rs_channel *channel)
+/* The kernel disables a tracer whose area is full, and never enables it again. */
+static void resume_tracers(struct rs_event_channel *channel)
 {
     if (!channel->resumptions)
         return;
@@ -249,14 +241,124 @@ void rs_channel_resume_tracers(struct rs_channel *channel)
             rs_event_resume(rs_event_list_at(channel->list, i));
 }
 
-uint64_t rs_channel_kernel_loss(const struct rs_channel *channel)
+static struct rs_event_channel *self_of(const struct rs_channel *channel)
 {
+    return RS_CONTAINER_OF(channel, struct rs_event_channel, base);
+}
+
+static void drain(struct rs_channel *base, struct rs_load *load)
+{
+    struct rs_event_channel *channel = self_of(base);
+    for (size_t i = 0; i < rs_event_list_ring_count(channel->list); i++) {
+        struct rs_ring *ring = rs_event_list_ring(channel->list, i);
+        if (rs_ring_pending(ring))
+            drain_ring(channel, ring, i, load);
+        if (!channel->keeps_trace && rs_ring_aux_size(ring))
+            drain_trace(channel, ring, i, load);
+    }
+    resume_tracers(channel);
+}
+
+static bool is_empty(const struct rs_channel *channel)
+{
+    const struct rs_event_list *list = self_of(channel)->list;
+    for (size_t i = 0; i < rs_event_list_ring_count(list); i++)
+        if (rs_ring_pending(rs_event_list_ring(list, i)))
+            return false;
+    return true;
+}
+
+static bool poll_rings(struct rs_channel *channel)
+{
+    return rs_event_list_poll(self_of(channel)->list, 0, NULL) != 0;
+}
+
+static int set_state(struct rs_channel *channel, enum rs_channel_state state, struct rs_error *error)
+{
+    struct rs_event_list *list = self_of(channel)->list;
+    int result = 0;
+    if (state == RS_CHANNEL_ON_AT_EXEC) {
+        /* These belong to no task, so no exec enables them. */
+        for (size_t i = 0; result == 0 && i < rs_event_list_count(list); i++)
+            if (rs_event_list_at(list, i)->flags & RS_EVENT_SYSTEM_WIDE)
+                result = rs_event_enable(rs_event_list_at(list, i), error);
+        return result;
+    }
+    /* A thread that starts during the call may copy its parent's old state and be passed over, so it is made twice. */
+    for (int i = 0; result == 0 && i < 2; i++)
+        result = state == RS_CHANNEL_ON ? rs_event_list_enable(list, error) : rs_event_list_disable(list, error);
+    return result;
+}
+
+/* 0 before Linux 6.0. */
+static uint64_t count_loss(const struct rs_channel *channel)
+{
+    const struct rs_event_list *list = self_of(channel)->list;
     uint64_t counted = 0;
-    for (size_t i = 0; i < rs_event_list_count(channel->list); i++) {
-        struct rs_event *event = rs_event_list_at(channel->list, i);
+    for (size_t i = 0; i < rs_event_list_count(list); i++) {
+        struct rs_event *event = rs_event_list_at(list, i);
         struct rs_count count;
         if (!rs_event_attr(event)->write_backward && rs_event_read(event, &count, NULL) == 0)
             counted += count.lost;
     }
     return counted;
+}
+
+static void keep_up(struct rs_channel *base)
+{
+    struct rs_event_channel *channel = self_of(base);
+    /* Threads that have gone quiet are forgotten. */
+    rs_map_free(&channel->duplicates.former);
+    channel->duplicates.former = channel->duplicates.recent;
+    channel->duplicates.recent = (struct rs_map){0};
+    if (channel->follows_cpus)
+        rs_event_list_refresh_cpus(channel->list, NULL);
+}
+
+/* An event lives, and interrupts the threads that have inherited it, for as long as any process has it open. */
+static void leave_to_parent(const struct rs_channel *channel)
+{
+    const struct rs_event_list *list = self_of(channel)->list;
+    for (size_t i = 0; i < rs_event_list_count(list); i++) {
+        const struct rs_event *event = rs_event_list_at(list, i);
+        for (size_t cell = 0; cell < rs_event_cell_count(event); cell++)
+            rs_file_close(&(int){rs_event_cell(event, cell).fd});
+    }
+}
+
+static void free_channel(struct rs_channel *channel)
+{
+    rs_event_channel_free(self_of(channel));
+}
+
+static const struct rs_channel_ops OPS = {drain,      is_empty, poll_rings,      set_state,
+                                          count_loss, keep_up,  leave_to_parent, free_channel};
+
+struct rs_event_channel *rs_event_channel_new(enum rs_channel_kind kind, uint32_t first_event, struct rs_error *error)
+{
+    struct rs_event_channel *channel = malloc(sizeof *channel);
+    if (!channel) {
+        rs_fail_memory(error);
+        return NULL;
+    }
+    *channel = (struct rs_event_channel){{&OPS, kind, first_event, .descriptor = -1}, rs_event_list_new(error)};
+    if (channel->list)
+        return channel;
+    free(channel);
+    return NULL;
+}
+
+void rs_event_channel_free(struct rs_event_channel *channel)
+{
+    if (!channel)
+        return;
+    rs_event_list_free(channel->list);
+    rs_map_free(&channel->duplicates.recent);
+    rs_map_free(&channel->duplicates.former);
+    free(channel);
+}
+
+struct rs_event_channel *rs_event_channel_of(struct rs_channel *channel)
+{
+    return channel->ops == &OPS ? self_of(channel) : NULL;
 }

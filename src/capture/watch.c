@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Opening and closing a session's triggers while it runs. */
+#include "capture/watch.h"
+
 #include <sys/ioctl.h>
 
-#include "capture/session_private.h"
-#include "capture/watch.h"
+#include "capture/drain.h"
+#include "capture/event_channel.h"
 #include "count/probes.h"
+
+struct rs_watch {
+    struct rs_event_channel channel;
+};
 
 static union rs_attr attr_for_watch(const struct rs_planned_event *planned, const struct perf_event_attr *changes,
                                     const struct rs_capture_target *target)
@@ -27,23 +32,36 @@ static union rs_attr attr_for_watch(const struct rs_planned_event *planned, cons
     return watch;
 }
 
-static int open_watch(struct rs_session *session, struct rs_channel *channel, uint32_t index, union rs_attr attr,
-                      const char *filter, const struct rs_capture_target *target, struct rs_error *error)
+/* `opened` is the result of opening the channel. */
+static struct rs_watch *keep_watch(struct rs_session *session, struct rs_event_channel *channel, int opened,
+                                   struct rs_error *error)
+{
+    if (opened < 0) {
+        rs_event_channel_free(channel);
+        return NULL;
+    }
+    return rs_drain_add(rs_session_drain(session), &channel->base, error) < 0
+               ? NULL
+               : RS_CONTAINER_OF(channel, struct rs_watch, channel);
+}
+
+static struct rs_watch *open_watch(struct rs_session *session, uint32_t index, union rs_attr attr, const char *filter,
+                                   const struct rs_capture_target *target, struct rs_error *error)
 {
     struct rs_event_options options = {
-        .size = sizeof options, .name = session->plan.events.items[index].name, .filter = filter};
-    struct rs_map_options sizes = {.size = sizeof sizes, .ring_size = session->plan.trigger_ring_size};
+        .size = sizeof options, .name = rs_session_plan(session)->events.items[index].name, .filter = filter};
+    struct rs_map_options sizes = {.size = sizeof sizes, .ring_size = rs_session_plan(session)->trigger_ring_size};
     if (attr.attr.sample_stack_user < RS_KIB)
         sizes.ring_size = RS_MIN(sizes.ring_size, 64 * RS_KIB);
     for (;;) {
         if (attr.attr.watermark)
             attr.attr.wakeup_watermark = (uint32_t)(sizes.ring_size / 4);
-        int result = rs_channel_init(channel, RS_CHANNEL_TRIGGER, index, error);
-        if (result < 0 || !rs_event_list_add(channel->list, &attr.attr, &options, error))
-            return -ENOMEM;
-        result = rs_channel_attach(channel, target, session->cpus, &sizes, error);
+        struct rs_event_channel *channel = rs_event_channel_new(RS_CHANNEL_TRIGGER, index, error);
+        if (!channel || !rs_event_list_add(channel->list, &attr.attr, &options, error))
+            return keep_watch(session, channel, -ENOMEM, error);
+        int result = rs_event_channel_attach(channel, target, rs_session_cpus(session), &sizes, error);
         if (result == 0)
-            return 0;
+            return keep_watch(session, channel, 0, error);
         struct rs_failure failure = rs_event_list_failure(channel->list);
         if (failure.step == RS_STEP_MAP && (failure.code == EPERM || failure.code == ENOMEM) &&
             sizes.ring_size > 4 * RS_KIB && sizes.ring_size / 4 > attr.attr.sample_stack_user)
@@ -51,33 +69,21 @@ static int open_watch(struct rs_session *session, struct rs_channel *channel, ui
         else if (failure.step == RS_STEP_OPEN && failure.code == EINVAL && attr.attr.remove_on_exec)
             attr.attr.remove_on_exec = 0;
         else
-            return result;
-        rs_channel_free(channel);
+            return keep_watch(session, channel, result, error);
+        rs_event_channel_free(channel);
     }
 }
 
 static uint32_t event_of(const struct rs_session *session, size_t trigger)
 {
-    return (uint32_t)(session->plan.events.count - session->plan.settings.trigger_count + trigger);
-}
-
-/* `opened` is the result of opening its channel. */
-static struct rs_watch *keep_watch(struct rs_session *session, struct rs_watch *watch, int opened,
-                                   struct rs_error *error)
-{
-    if (opened < 0 || rs_drain_add(session->drain, &watch->channel, error) < 0) {
-        rs_channel_free(&watch->channel);
-        free(watch);
-        return NULL;
-    }
-    watch->next = session->watches;
-    return session->watches = watch;
+    return (uint32_t)(rs_session_plan(session)->events.count - rs_session_plan(session)->settings.trigger_count +
+                      trigger);
 }
 
 struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, const struct perf_event_attr *attr,
                                   const char *filter, pid_t process, struct rs_error *error)
 {
-    struct rs_capture_target target = *session->settings.target;
+    struct rs_capture_target target = *rs_session_target(session);
     /* A command that is under way may have more threads than its first. */
     process = !process && target.scope == RS_SCOPE_COMMAND ? target.command : process;
     if (process)
@@ -85,63 +91,54 @@ struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, co
             .scope = RS_SCOPE_TASKS, .processes = {&process, 1, 1}, .no_inherit = target.no_inherit};
 
     uint32_t index = event_of(session, trigger);
-    struct rs_watch *watch = calloc(1, sizeof *watch);
-    if (!watch) {
-        rs_fail_memory(error);
-        return NULL;
-    }
-    union rs_attr watched = attr_for_watch(&session->plan.events.items[index], attr, &target);
-    if (watched.attr.inherit && rs_header_points_at_probe(&session->header, &watched.attr)) {
+    union rs_attr watched = attr_for_watch(&rs_session_plan(session)->events.items[index], attr, &target);
+    if (watched.attr.inherit && rs_header_points_at_probe(rs_session_header(session), &watched.attr)) {
         watched.attr.inherit = 0;
         rs_session_warn(session, RS_PROBE_IS_NOT_INHERITED "--own-cgroup, -G or -a",
-                        session->plan.events.items[index].name);
+                        rs_session_plan(session)->events.items[index].name);
     }
-    return keep_watch(session, watch, open_watch(session, &watch->channel, index, watched, filter, &target, error),
-                      error);
+    return open_watch(session, index, watched, filter, &target, error);
 }
 
 void rs_session_unwatch(struct rs_session *session, struct rs_watch *watch)
 {
-    if (!watch)
-        return;
-    rs_drain_remove(session->drain, &watch->channel);
-    struct rs_watch **link = &session->watches;
-    while (*link != watch)
-        link = &(*link)->next;
-    *link = watch->next;
-    rs_channel_free(&watch->channel);
-    free(watch);
+    if (watch)
+        rs_drain_remove(rs_session_drain(session), &watch->channel.base);
 }
 
 void rs_session_limit_watch(struct rs_session *session, struct rs_watch *watch, struct rs_limiter *limiter)
 {
     bool wakes = !rs_event_attr(rs_event_list_at(watch->channel.list, 0))->watermark;
-    rs_drain_lock(session->drain);
-    watch->channel.limit.limiter = limiter;
-    watch->channel.limit.hit_cost = wakes ? 2 * RS_HIT_COST : RS_HIT_COST;
-    rs_drain_unlock(session->drain);
+    rs_drain_lock(rs_session_drain(session));
+    watch->channel.base.limit.limiter = limiter;
+    watch->channel.base.limit.hit_cost = wakes ? 2 * RS_HIT_COST : RS_HIT_COST;
+    rs_drain_unlock(rs_session_drain(session));
 }
 
 void rs_session_resume_watches(struct rs_session *session, struct rs_limiter *limiter)
 {
-    rs_drain_lock(session->drain);
+    struct rs_drain *drain = rs_session_drain(session);
+    struct rs_channel *channel;
+    rs_drain_lock(drain);
     limiter->stopped_at = 0;
-    for (struct rs_watch *watch = session->watches; watch; watch = watch->next) {
-        struct rs_channel_limit *limit = &watch->channel.limit;
-        if (limit->limiter == limiter && limit->stopped) {
-            *limit = (struct rs_channel_limit){limiter, limit->hit_cost};
-            rs_event_list_enable(watch->channel.list, NULL);
+    for (size_t i = 0; (channel = rs_drain_channel(drain, i)); i++) {
+        if (channel->limit.limiter == limiter && channel->limit.stopped) {
+            channel->limit = (struct rs_channel_limit){limiter, channel->limit.hit_cost};
+            rs_channel_set_state(channel, RS_CHANNEL_ON, NULL);
         }
     }
-    rs_drain_unlock(session->drain);
+    rs_drain_unlock(drain);
 }
 
 void rs_session_end_watches(struct rs_session *session, const struct rs_limiter *limiter)
 {
-    for (struct rs_watch *watch = session->watches, *next; watch; watch = next) {
-        next = watch->next;
-        if (watch->channel.limit.limiter == limiter)
-            rs_session_unwatch(session, watch);
+    struct rs_drain *drain = rs_session_drain(session);
+    struct rs_channel *channel;
+    for (size_t i = 0; (channel = rs_drain_channel(drain, i));) {
+        if (channel->limit.limiter == limiter)
+            rs_drain_remove(drain, channel);
+        else
+            i++;
     }
 }
 
@@ -180,14 +177,10 @@ struct rs_watch *rs_session_watch_once(struct rs_session *session, size_t trigge
                                        size_t count, pid_t tid, struct rs_error *error)
 {
     uint32_t index = event_of(session, trigger);
-    struct rs_watch *watch = calloc(1, sizeof *watch);
-    if (!watch) {
-        rs_fail_memory(error);
+    struct rs_event_channel *channel = rs_event_channel_new(RS_CHANNEL_TRIGGER, index, error);
+    if (!channel)
         return NULL;
-    }
-    int result = rs_channel_init(&watch->channel, RS_CHANNEL_TRIGGER, index, error);
-    watch->channel.is_silent = true;
-    if (result == 0)
-        result = add_breakpoints(watch->channel.list, &session->plan.events.items[index], addresses, count, error);
-    return keep_watch(session, watch, result < 0 ? result : open_once(watch->channel.list, tid, error), error);
+    int result =
+        add_breakpoints(channel->list, &rs_session_plan(session)->events.items[index], addresses, count, error);
+    return keep_watch(session, channel, result < 0 ? result : open_once(channel->list, tid, error), error);
 }
