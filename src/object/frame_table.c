@@ -7,6 +7,7 @@
 
 #include "base/cursor.h"
 #include "base/vector.h"
+#include "object/go/table.h"
 
 /* Bounds the work that one entry can cause, since many may share a CIE. Real strings have at most six letters. */
 #define MAX_AUGMENTATION 16
@@ -282,8 +283,10 @@ bool rs_frame_header_target(const struct rs_frame_sections *sections, uint64_t *
 struct rs_frame_table *rs_frame_table_new(const struct rs_frame_sections *sections)
 {
     struct rs_frame_table *table = calloc(1, sizeof *table);
-    if (!table)
+    if (!table) {
+        rs_go_table_free(sections->go);
         return NULL;
+    }
     table->given = *sections;
     table->eh_frame.bytes = sections->eh_frame;
     table->debug_frame.is_debug_frame = true;
@@ -305,8 +308,14 @@ void rs_frame_table_free(struct rs_frame_table *table)
         return;
     rs_vector_free(&table->eh_frame.index);
     rs_vector_free(&table->debug_frame.index);
+    rs_go_table_free(table->given.go);
     pthread_mutex_destroy(&table->indexing);
     free(table);
+}
+
+struct rs_go_table *rs_frame_table_go(const struct rs_frame_table *table)
+{
+    return table ? table->given.go : NULL;
 }
 
 bool rs_frame_table_find(struct rs_frame_table *table, uint64_t address, struct rs_fde *fde)

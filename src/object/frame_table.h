@@ -9,6 +9,8 @@
 
 #include "base/util.h"
 
+struct rs_go_table;
+
 struct rs_frame_section {
     const void *data; /* NULL when absent; borrowed for the life of the table */
     size_t size;
@@ -24,6 +26,7 @@ struct rs_frame_sections {
      */
     struct rs_frame_section (*load_debug_frame)(void *context);
     void *context;
+    struct rs_go_table *go; /* Go's own table, or NULL; rs_frame_table_new() takes it over */
     bool is_32_bit;
     bool swap; /* the file is in the other byte order */
 };
@@ -46,6 +49,9 @@ struct rs_frame_table;
 /* NULL when out of memory. */
 struct rs_frame_table *rs_frame_table_new(const struct rs_frame_sections *sections);
 void rs_frame_table_free(struct rs_frame_table *table);
+
+/* Borrowed. NULL when there is none, or `table` is NULL. */
+struct rs_go_table *rs_frame_table_go(const struct rs_frame_table *table);
 
 /* False when no sound entry covers `address`, or when `table` is NULL. */
 bool rs_frame_table_find(struct rs_frame_table *table, uint64_t address, struct rs_fde *fde);

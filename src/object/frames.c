@@ -2,6 +2,7 @@
 /* Gathers an object's unwind tables. */
 #include "object/files.h"
 #include "object/frame_table.h"
+#include "object/go/table.h"
 
 static struct rs_frame_section load_debug_frame(void *context)
 {
@@ -51,11 +52,11 @@ static void read_frames(struct rs_object_state *state)
     struct rs_frame_sections sections = {
         .load_debug_frame = load_debug_frame, .context = state, .is_32_bit = elf->address_size == 4, .swap = elf->swap};
     load_eh_frame(state, &sections);
+    sections.go = rs_go_table_new(elf);
     state->frames = (struct rs_object_frames){
         .machine = elf->machine,
         .address_size = elf->address_size,
-        .is_go = rs_elf_section_named(elf, ".gopclntab") || rs_elf_section_named(elf, ".go.buildinfo") ||
-                 rs_elf_section_named(elf, ".note.go.buildid"),
+        .is_go = rs_elf_is_go(elf),
         .entry = elf->entry,
         .table = rs_frame_table_new(&sections),
     };

@@ -6,6 +6,8 @@ profile_sources += files(
   'files.c',
   'frame_table.c',
   'frames.c',
+  'go/module.c',
+  'go/table.c',
   'identity.c',
   'jit_files.c',
   'jit_trust.c',

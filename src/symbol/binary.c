@@ -3,6 +3,7 @@
 
 #include "symbol/dwarf/dwarf.h"
 #include "symbol/elf_symbols.h"
+#include "symbol/go.h"
 
 struct rs_binary {
     unsigned references; /* under the lock of all binaries */
@@ -10,10 +11,11 @@ struct rs_binary {
     struct rs_elf *elf, *debug;
 
     pthread_mutex_t lock;
-    bool symbols_read, plt_read, dwarf_read;
+    bool symbols_read, plt_read, dwarf_read, go_read;
     bool unreadable;
     struct rs_symbol_table symbols, plt;
     struct rs_dwarf *dwarf;
+    struct rs_go_names go;
 };
 
 /* A stripped copy has the same build id as the whole one, but not the same size. */
@@ -67,6 +69,7 @@ void rs_binary_release(struct rs_binaries *binaries, struct rs_binary *binary)
     if (!is_last)
         return;
     rs_dwarf_free(binary->dwarf);
+    rs_go_names_free(&binary->go);
     rs_symbol_table_free(&binary->symbols);
     rs_symbol_table_free(&binary->plt);
     rs_elf_release(binary->elf);
@@ -103,17 +106,33 @@ static struct rs_dwarf *dwarf_of(struct rs_binary *binary)
     return binary->dwarf;
 }
 
-void rs_binary_describe(struct rs_binary *binary, const struct rs_search *search, uint64_t address, bool with_source,
-                        struct rs_answer *answer)
+static struct rs_go_names *go_of(struct rs_binary *binary)
+{
+    if (!binary->go_read)
+        binary->go.table = rs_go_table_new(binary->elf);
+    binary->go_read = true;
+    return &binary->go;
+}
+
+static void describe_by_symbols(struct rs_binary *binary, const struct rs_search *search, uint64_t address,
+                                bool with_source, struct rs_answer *answer)
 {
     bool in_plt = rs_elf_is_in_plt(binary->elf, address);
-    pthread_mutex_lock(&binary->lock);
     const struct rs_table_symbol *symbol = find_symbol(binary, address, in_plt);
     /* DWARF names the function too when the symbol table is gone. */
     if (!in_plt && (with_source || !symbol) && dwarf_of(binary))
         rs_dwarf_describe(binary->dwarf, search, address, answer);
     if (symbol)
         rs_answer_function(answer, symbol->name, symbol->start, symbol->size);
+}
+
+void rs_binary_describe(struct rs_binary *binary, const struct rs_search *search, uint64_t address, bool with_source,
+                        struct rs_answer *answer)
+{
+    pthread_mutex_lock(&binary->lock);
+    /* Go's table comes first, so that a program has the same names whether or not it is stripped. */
+    if (!rs_go_describe(go_of(binary), address, with_source, answer))
+        describe_by_symbols(binary, search, address, with_source, answer);
     pthread_mutex_unlock(&binary->lock);
 }
 

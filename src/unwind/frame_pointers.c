@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Steps by frame pointers, within the copy of the stack and beyond it. */
 #include "unwind/climb.h"
+#include "unwind/go.h"
 
 /* Locates the return address in the frame record of the current frame. */
 static bool locate_recorded(const struct climb *climb, uint64_t address, struct site *site)
@@ -11,6 +12,12 @@ static bool locate_recorded(const struct climb *climb, uint64_t address, struct 
         return locate(climb, address, false, site);
     /* If that call went to a function with unwind data, the record is that function's, and a frame would be skipped. */
     return rs_climb_locate_checked(climb, address, site) && site->rule.call_site != RS_SITE_DIRECT_TO_DESCRIBED;
+}
+
+static bool enter_recorded(struct climb *climb, const struct site *caller)
+{
+    return (climb->here.rule.go_role != RS_GO_BORROWS_RECORD || rs_go_enter_record_owner(climb, caller)) &&
+           enter(climb, caller, false);
 }
 
 /*
@@ -52,7 +59,7 @@ bool rs_climb_join_kernel_chain(struct climb *climb, uint64_t record)
             break;
         climb->kernel_used = position + 1;
         set_frame(climb, NULL, NULL);
-        if (!enter(climb, &caller, false))
+        if (!enter_recorded(climb, &caller))
             return false;
         if (caller.rule.kind == RS_RULE_ROOT)
             return stop(climb, RS_STACK_WHOLE);
@@ -134,7 +141,7 @@ bool rs_climb_by_frame_pointer(struct climb *climb)
         return stop(climb, RS_STACK_NO_UNWIND_DATA);
     /* On arm64 a frame record may be anywhere in its frame. */
     set_frame(climb, climb->arch->has_link_register ? NULL : &caller_sp, &caller_fp);
-    return enter(climb, &caller, false);
+    return enter_recorded(climb, &caller);
 }
 
 /*

@@ -2,6 +2,7 @@
 #include "unwind/rule.h"
 
 #include "object/object.h"
+#include "unwind/go.h"
 #include "unwind/infer.h"
 #include "unwind/row.h"
 
@@ -124,10 +125,15 @@ struct rs_rule rs_rule_for(const struct rs_arch *arch, struct rs_object *object,
     if (frames->machine != arch->elf_machine || frames->address_size != (arch->is_32_bit ? 4 : 8))
         return (struct rs_rule){.kind = RS_RULE_OTHER_ARCH};
 
+    struct rs_rule rule;
+    if (!arch->is_32_bit && rs_go_rule(arch, object, offset, exact, &rule))
+        return rule;
+
     struct rs_fde fde;
     uint64_t address;
     bool described = rs_rule_entry(object, offset, exact, &fde, &address);
-    struct rs_rule rule = {.in_go = frames->is_go && (!described || fde.in_debug_frame)};
+    rule = (struct rs_rule){.in_go =
+                                frames->is_go && (described ? fde.in_debug_frame : !rs_frame_table_go(frames->table))};
     if (described)
         rule.kind = reduce(arch, &fde, address, &rule);
     if (arch->is_32_bit)

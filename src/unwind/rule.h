@@ -39,6 +39,13 @@ enum rs_effect {
     RS_EFFECT_LENGTH = 0x0f,
 };
 
+/* What kind of function Go's table shows. No register has these numbers. */
+enum rs_go_role {
+    RS_GO_PLAIN = 0x40,
+    RS_GO_PREEMPTS,       /* a signal handler made up the call, so it returns to an exact address */
+    RS_GO_BORROWS_RECORD, /* it switches stacks with no frame, as systemstack does before Go 1.21 */
+};
+
 struct rs_rule {
     int32_t cfa_offset;
     int32_t fp_offset, return_address_offset; /* from the CFA; 0 while the register still has the value */
@@ -47,7 +54,10 @@ struct rs_rule {
         uint8_t call_site; /* at a return address */
         uint8_t effect;    /* at an exact address */
     };
-    uint8_t carrier; /* the register with a carried address, or RS_NO_REGISTER if it is at sp + cfa_offset */
+    union {
+        uint8_t carrier; /* the register with a carried address, or RS_NO_REGISTER if it is at sp + cfa_offset */
+        uint8_t go_role;
+    };
     bool cfa_from_fp : 1;
     bool inferred : 1;      /* from the machine code, so what it finds is to be checked */
     bool in_go : 1;         /* Go's unwind data ignores the frame pointer and the runtime's switches of stack */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "unwind/climb.h"
+#include "unwind/go.h"
 #include "unwind/row.h"
 
 /* False when the register that the CFA is reckoned from is unknown. */
@@ -152,10 +153,9 @@ static bool step_over_signal(struct climb *climb)
     return enter_interrupted(climb, old_sp);
 }
 
-/* On x86-64, Go's offsets serve only where there is no frame record: in a prologue, or in a function with no frame. */
 static bool step_through_go(struct climb *climb)
 {
-    const struct rs_rule *rule = &climb->here.rule;
+    struct rs_rule *rule = &climb->here.rule;
     const uint64_t *fp = known(climb, climb->arch->fp);
     uint64_t cfa;
     if (!find_cfa(climb, &cfa))
@@ -167,6 +167,15 @@ static bool step_through_go(struct climb *climb)
             rs_register_set(&climb->registers, climb->arch->fp, cfa - 8);
         return stepped;
     }
+    if (rule->go_role == RS_GO_PLAIN || rule->go_role == RS_GO_PREEMPTS) {
+        struct site interrupted;
+        if (fp && *fp == cfa - FRAME_RECORD_SIZE && rule->cfa_offset >= FRAME_RECORD_SIZE)
+            rule->fp_offset = -FRAME_RECORD_SIZE;
+        return rule->go_role == RS_GO_PREEMPTS && rs_go_leave_preemption(climb, cfa, &interrupted)
+                   ? enter(climb, &interrupted, true)
+                   : step_by_offsets(climb);
+    }
+    /* Without Go's table a switch of stacks is not known, so offsets serve only where there is no frame record. */
     bool has_record = climb->registers.exact ? fp && *fp == cfa - FRAME_RECORD_SIZE : rule->cfa_offset != 8;
     /* The C of cgo is in the same file, and saves the frame pointer like any other register. */
     has_record &= !rule->inferred || !rule->fp_offset || rs_rule_has_frame_record(rule);
