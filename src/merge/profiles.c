@@ -109,6 +109,7 @@ static void add_account(struct rs_profile_account *sum, const struct rs_profile_
     sum->lost += part->lost;
     sum->lost_records += part->lost_records;
     sum->throttles += part->throttles;
+    sum->trace_gaps += part->trace_gaps;
     sum->throttled_time += part->throttled_time;
     sum->damaged_records += part->damaged_records;
     sum->stacks += part->stacks;

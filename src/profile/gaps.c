@@ -60,7 +60,8 @@ bool rs_gaps_record(struct rs_gaps *gaps, const struct rs_pipeline_item *item)
     uint32_t type = item->record->type;
     bool is_task = type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;
     bool is_throttle = type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE;
-    if (!is_task && !is_throttle && type != PERF_RECORD_LOST && type != PERF_RECORD_LOST_SAMPLES)
+    if (!is_task && !is_throttle && type != PERF_RECORD_LOST && type != PERF_RECORD_LOST_SAMPLES &&
+        type != PERF_RECORD_AUX)
         return true;
 
     struct rs_record record;
@@ -74,7 +75,10 @@ bool rs_gaps_record(struct rs_gaps *gaps, const struct rs_pipeline_item *item)
         return count_throttle(gaps, &record);
     if (type == PERF_RECORD_LOST)
         return count_ring_loss(gaps, item, &record.lost);
-    count_lost_samples(gaps, item, record.lost.count);
+    if (type == PERF_RECORD_AUX)
+        gaps->totals->account.trace_gaps += (record.aux.flags & PERF_AUX_FLAG_TRUNCATED) != 0;
+    else
+        count_lost_samples(gaps, item, record.lost.count);
     return true;
 }
 

@@ -182,6 +182,7 @@ struct rs_profile_account {
     uint64_t lost_records; /* other records, where the recording tells them apart */
     uint64_t throttles;    /* times that the kernel stopped an event for sampling too fast */
     uint64_t throttled_time;
+    uint64_t trace_gaps; /* times that an AUX area was full */
     uint64_t damaged_records;
     uint64_t stacks;                         /* samples of measured events that have a call chain */
     uint64_t truncated;                      /* those of them that stop short */

@@ -51,15 +51,21 @@ static void find_damage(struct rs_findings *findings, const struct rs_profile *p
         add(findings, (struct rs_finding){.kind = "unknown_records", .part = tally->unknown_records},
             "%s record%s of a type that this release does not know had to be skipped", COUNT(tally->unknown_records),
             PLURAL(tally->unknown_records));
-    /* Only perf writes the parameters that its decoders need. */
-    bool by_perf = profile->header->recorder == RS_RECORDED_BY_PERF;
+    bool perf_decodes =
+        tally && tally->records[RS_FILE_RECORD_AUXTRACE_INFO] && profile->header->recorder != RS_RECORDED_BY_SIMPLEPERF;
     if (tally && tally->aux_bytes)
         add(findings,
             (struct rs_finding){.kind = "hardware_trace",
-                                .fix = by_perf ? "turn it into samples with 'perf inject --itrace'" : NULL,
+                                .fix = perf_decodes ? "turn it into samples with 'perf inject --itrace=i'" : NULL,
                                 .part = tally->aux_bytes,
                                 .serious = true},
             "%s of hardware trace is not decoded", rs_size_text(tally->aux_bytes).text);
+    uint64_t gaps = profile->account.trace_gaps;
+    if (gaps)
+        add(findings,
+            (struct rs_finding){
+                .kind = "trace_gaps", .fix = "record with a larger AUX area (-m ,SIZE)", .part = gaps, .serious = true},
+            "The hardware trace has %s gap%s, where its AUX area was full", COUNT(gaps), PLURAL(gaps));
 }
 
 static void find_losses(struct rs_findings *findings, const struct rs_profile *profile)
@@ -238,7 +244,7 @@ static void find_missing_names(struct rs_findings *findings, const struct rs_pro
         const char *why = problem ? problem : "no symbol covers them", *semicolon = strstr(why, "; ");
         int cause = (int)(semicolon ? (size_t)(semicolon - why) : strlen(why));
         finding.fix = semicolon ? semicolon + 2 : NULL;
-        if (module->kind == RS_CODE_UNKNOWN && module->unnamed_samples) {
+        if (module->kind == RS_CODE_UNKNOWN && module->unnamed_samples && !problem) {
             finding.kind = "unmapped_samples";
             add(findings, finding, "%s of samples fell in no recorded mapping", SHARE(finding.part, all));
         } else if (module->unnamed_samples) {
