@@ -9,7 +9,9 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "object/frame_table.h"
@@ -98,6 +100,13 @@ static struct rs_elf *open_elf(const struct rs_object_state *state, int root, ch
         *mark = '\0';
         fd = rs_safe_open(root, path, 0, error);
     }
+    /* No empty file was mapped as code: this one is being overwritten. */
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0 && !status.st_size) {
+        close(fd);
+        rs_error_set(error, ESTALE, RS_PROBLEM_REPLACED);
+        return NULL;
+    }
     const char *own_path = root < 0 && strncmp(path, "/proc/", 6) != 0 ? path : NULL;
     const char *member = mark || !own_path ? strstr(state->public.path, RS_ZIP_MARK) : NULL;
     struct rs_zip_member found;
@@ -168,9 +177,13 @@ static void open_file(struct rs_object_state *state)
     const struct rs_binary_id *id = &state->public.identity.build_id;
     if (options->symfs && try_under_symfs(state))
         return;
-    if (state->public.path[0] == '/' && (!options->symfs || id->size) &&
-        try_file(state, rs_root_fd(state->root), state->public.path, false))
-        return;
+    if (state->public.path[0] == '/' && try_file(state, rs_root_fd(state->root), state->public.path, false)) {
+        /* --symfs suggests another machine, so with no build id only the very same inode will do. */
+        if (!options->symfs || id->size || state->elf->stamp.st_ino == state->public.identity.inode)
+            return;
+        rs_elf_release(state->elf);
+        state->elf = NULL;
+    }
     if (!options->live && try_in_container(state))
         return;
     struct rs_search search = rs_object_search(&state->public);
@@ -288,12 +301,32 @@ struct rs_elf *rs_object_debug_elf_alone(struct rs_object *object, uint64_t offs
     return is_placed ? state->debug : NULL;
 }
 
+void rs_object_doubt_file(struct rs_object_state *state)
+{
+    const struct rs_objects *objects = state->objects;
+    const struct rs_header *header = objects->options.header;
+    /* With a clock, the date of the first mapping has decided already. A copied recording has lost its own date. */
+    if (objects->clock_to_date || objects->options.symfs || !header->created ||
+        header->created / RS_SECOND > (uint64_t)header->modified || header->recorder == RS_RECORDED_BY_RINGSIDE)
+        return;
+    /* The recording was begun before its first sample. */
+    uint64_t earliest = header->created;
+    if (header->first_sample_time && header->first_sample_time < state->first_mapped)
+        earliest += state->first_mapped - header->first_sample_time;
+    const struct rs_elf *elf = rs_object_elf(&state->public);
+    state->is_disowned = elf && (uint32_t)elf->stamp.st_ino == (uint32_t)state->public.identity.inode &&
+                         rs_modified_at(&elf->stamp) > earliest &&
+                         rs_modified_at(&elf->stamp) / RS_SECOND <= (uint64_t)header->modified;
+}
+
 bool rs_object_is_spent(struct rs_object *object)
 {
     struct rs_object_state *state = rs_object_state(object);
-    if (state->marked || object->kind != RS_OBJECT_FILE)
+    if (state->marked || (object->kind != RS_OBJECT_FILE && !state->jit))
         return false;
-    if (state->retired || state->root)
+    if (state->retired || state->jit)
+        return state->retired;
+    if (state->root)
         return true;
     struct rs_object_state trial = {.public = *object, .objects = state->objects, .first_mapped = state->first_mapped};
     bool is_there = rs_object_try_file(&trial, -1, object->path);

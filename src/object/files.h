@@ -61,6 +61,11 @@ int rs_folder_length(const char *path);
 bool rs_object_try_file(struct rs_object_state *state, int root, const char *path);
 /* Likewise: drops a file that only a descriptor reaches, when those are wanted for the recording itself. */
 void rs_object_give_up_file(struct rs_object_state *state);
+/*
+ * For the registry's thread, when another tool's recording loads a file again and its records have no build id:
+ * disowns the file, unless it was last written before the first load.
+ */
+void rs_object_doubt_file(struct rs_object_state *state);
 /* With no other thread at work: stops using a file that a build id which came late shows to be wrong. */
 void rs_object_recheck_file(struct rs_object_state *state);
 void rs_object_close_files(struct rs_object_state *state);

@@ -134,7 +134,7 @@ size_t rs_objects_sweep(struct rs_objects *objects);
 bool rs_objects_want_sweep(const struct rs_objects *objects);
 /* How many sweeps its registry has had. */
 uint64_t rs_object_sweeps(struct rs_object *object);
-/* Whether it is unmarked and no process is likely to map it again: its file is deleted, replaced or a container's. */
+/* Whether it is unmarked and unlikely to be mapped again: a file that is gone or a container's, or ended JIT code. */
 bool rs_object_is_spent(struct rs_object *object);
 
 /* The recorded build id, or else that of the file that stands for the object, which this may open. Size 0: none. */

@@ -334,14 +334,25 @@ static struct rs_object *find_kernel(const struct rs_objects *objects)
 /* An archive has no build id, and is looked into only until it has been seen to be some other file. */
 static bool may_be_in_archive(struct rs_objects *objects, const struct rs_object *draft)
 {
-    const struct rs_object_state *known = draft->identity.build_id.size ? NULL : find_object(objects, draft);
-    if (draft->identity.build_id.size || (known && known->code_length) || strstr(draft->path, RS_ZIP_MARK))
+    /* Most programs and libraries are spared by their names. */
+    if (draft->identity.build_id.size || !strchr(draft->name, '.') || strstr(draft->name, ".so") ||
+        strstr(draft->path, RS_ZIP_MARK))
+        return false;
+    const struct rs_object_state *known = find_object(objects, draft);
+    if (known && known->code_length)
         return false;
     return !index_header_ids(objects) || !rs_map_find(&objects->header_ids, rs_hash_text(draft->path));
 }
 
 static void note_code(struct rs_object_state *state, const struct rs_mapping_facts *facts)
 {
+    /* A build id in the header is that of the last file at the path, and most of those were never overwritten. */
+    if (state->code_length && !state->was_doubted && !state->id_from_mapping && !state->objects->options.live &&
+        facts->time && facts->page_offset == state->code_offset &&
+        (facts->pid == state->first_pid || !state->public.identity.build_id.size)) {
+        state->was_doubted = true;
+        rs_object_doubt_file(state);
+    }
     if (state->code_length)
         return;
     pthread_mutex_lock(&state->lock);

@@ -31,7 +31,8 @@ struct rs_object_state {
     /* These belong to the registry's thread. */
     uint64_t key;
     bool marked;
-    bool retired;             /* it stands for code that is gone, and no new mapping gets it */
+    bool retired; /* it stands for code that is gone, and no new mapping gets it */
+    bool was_doubted;
     uint32_t last_copied_pid; /* the last try to copy its file from a process, and when that was mapped */
     uint64_t last_copied;
     uint64_t doubtful_until; /* up to this time, what was mapped may not have been the file that we got */

@@ -131,6 +131,7 @@ struct rs_header {
     uint32_t compression_level; /* 0 unless records are compressed */
     uint32_t elf_machine;       /* EM_X86_64, ...: the file's, or that of `arch`, or 0 */
     uint64_t data_offset, data_size;
+    uint64_t created;                        /* when the file was made, in nanoseconds since 1970; 0 when unknown */
     int64_t modified;                        /* the file's date, in seconds; 0 for a real pipe */
     uint64_t features[RS_FEATURE_BITS / 64]; /* those that the file has, known or not */
     RS_VECTOR(struct rs_header_detail) details;

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "perfdata/reader_state.h"
 #include "perfdata/scratch.h"
@@ -70,6 +71,9 @@ static int read_any_form(struct rs_reader *reader, int fd, struct rs_error *erro
     if (S_ISFIFO(status.st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_CAPACITY)
         fcntl(fd, F_SETPIPE_SZ, PIPE_CAPACITY);
     reader->header.modified = is_stream ? 0 : status.st_mtime;
+    struct statx birth;
+    if (!is_stream && statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &birth) == 0 && birth.stx_mask & STATX_BTIME)
+        reader->header.created = (uint64_t)birth.stx_btime.tv_sec * RS_SECOND + birth.stx_btime.tv_nsec;
 
     struct rs_input *input = &reader->framer.input;
     rs_input_reset(input, fd, is_stream, 0, end);

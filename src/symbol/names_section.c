@@ -216,6 +216,8 @@ bool rs_names_builder_let_go(struct rs_names_builder *builder, struct rs_object 
     pthread_mutex_unlock(&builder->lock);
     if (!is_done)
         return false;
+    if (object->kind == RS_OBJECT_JIT)
+        rs_jit_files_poll(rs_object_state(object));
     rs_vector_sort(&usage->used.offsets, by_value);
     rs_names_encoder_keep(builder->encoder, builder->symbolizer, &usage->used);
     builder->by_index.items[object->index] = NULL;

@@ -191,6 +191,7 @@ void rs_names_encoder_keep(struct rs_names_encoder *encoder, struct rs_symbolize
 {
     put_object(encoder, symbolizer, used);
     rs_map_free(&encoder->numbers);
+    encoder->pids = (struct rs_pid_position){0};
 }
 
 int rs_names_encode(struct rs_names_encoder *encoder, struct rs_symbolizer *symbolizer,

@@ -6,6 +6,7 @@
 
 #include "object/frame_table.h"
 #include "object/naming.h"
+#include "symbol/dwarf/dwarf.h"
 #include "symbol/elf_symbols.h"
 
 bool rs_sources_stored_history(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset)
@@ -147,12 +148,22 @@ static bool may_look_outside(const struct rs_symbolizer *symbolizer, struct rs_o
     return worth_so_far < 3;
 }
 
+/* The .dwo files, or dwz's, may have come since. */
+static bool was_recorded_without_inlines(struct rs_object *object)
+{
+    const struct rs_object_names *names = rs_object_names(object);
+    const char *recorded = names->stored.count ? names->stored.items[0]->problem : NULL;
+    return recorded && strstr(recorded, RS_PROBLEM_NO_INLINES);
+}
+
 bool rs_sources_describe(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch, uint64_t offset,
                          bool with_source, struct rs_answer *answer)
 {
     if (!describe_from_recording(symbolizer, object, epoch, offset, answer))
         return false;
     int known = worth(answer, with_source);
+    if (known == 3 && with_source && was_recorded_without_inlines(object))
+        known = 2;
     if (may_look_outside(symbolizer, object, known)) {
         struct rs_answer other;
         rs_answer_clear(&other);
@@ -183,8 +194,10 @@ static const char *file_problem(struct rs_object *object)
 {
     struct rs_object_names *names = rs_object_names(object);
     const struct rs_object_state *state = rs_object_state(object);
-    if (state->is_disowned)
+    if (state->is_disowned && state->objects->options.live)
         return RS_PROBLEM_REPLACED ", or may have been; link it with --build-id";
+    if (state->is_disowned)
+        return RS_PROBLEM_REPLACED ", or may have been; record with ringside, or if it was not, pass --symfs /";
     if (!names->binary || !state->elf)
         return names->has_unnamed && state->opened && !state->elf ? state->problem : NULL;
     const char *problem = rs_binary_problem(names->binary);

@@ -42,8 +42,17 @@ def test_a_library_that_is_rewritten_fast_gets_no_wrong_name(ringside_as_user, u
     record(ringside_as_user, *reloading(workload, how, 100, 0.0007))
     stacks = ringside_as_user.folded()
     assert set(calls(stacks)) <= {"aa", "bb"}
+    assert share(stacks, lambda stack: "live.so" in stack[-1] or stack[-1].startswith("plugin_")) > 0.1
     if not calls(stacks):
-        assert re.search("was replaced|is not there", findings(ringside_as_user))
+        assert re.search("was replaced|is not there", ringside_as_user("info").stdout)
+
+
+def test_a_library_that_was_rewritten_in_perfs_recording(ringside, perf, workload):
+    record_with_perf(perf, *reloading(workload, "overwrite", 2, 0.02))
+    if int(tool("stat")("-c", "%W", "perf.data").stdout) == 0:
+        pytest.skip("this file system does not say when a file was made")
+    assert not [name for name in ringside.samples_by("sym") if name.startswith("plugin_")]
+    assert "was replaced" in findings(ringside)
 
 
 def test_a_library_that_is_rewritten_slowly_keeps_its_names(ringside, workload):

@@ -5,8 +5,6 @@
 #include "merge/profiles.h"
 #include "symbol/symbolizer.h"
 
-/* So many objects may gather between sweeps. Each file among them holds a descriptor. */
-#define SWEEP_SLACK 64
 /* A sample is named within this long of later ones. */
 #define LATENESS RS_SECOND
 
@@ -60,14 +58,6 @@ int cli_live_read(struct cli_live *live, struct rs_error *error)
     return result == -EAGAIN ? 0 : result;
 }
 
-static size_t count_objects(const struct rs_objects *objects)
-{
-    size_t count = 0;
-    for (uint32_t i = 0; i < rs_objects_count(objects); i++)
-        count += rs_objects_at(objects, i) != NULL;
-    return count;
-}
-
 static void mark_modules(const struct rs_profile *profile)
 {
     for (size_t i = 0; profile && i < profile->modules.count; i++)
@@ -79,14 +69,12 @@ static int sweep(struct cli_live *live, const struct rs_profile *shown, struct r
 {
     uint64_t newest = live->slices.items[live->slices.count - 1]->account.last_time;
     bool forgot = rs_symbolizer_forget(live->symbolizer, newest - RS_MIN(newest, LATENESS));
-    if (!forgot && count_objects(live->objects) < live->objects_kept + SWEEP_SLACK)
+    if (!forgot && !rs_objects_want_sweep(live->objects))
         return 0;
     mark_modules(shown);
     for (size_t i = 0; i < live->slices.count; i++)
         mark_modules(live->slices.items[i]);
-    int result = rs_analysis_sweep(live->analysis, error);
-    live->objects_kept = count_objects(live->objects);
-    return result;
+    return rs_analysis_sweep(live->analysis, error);
 }
 
 int cli_live_cut(struct cli_live *live, const struct rs_profile *shown, struct rs_error *error)

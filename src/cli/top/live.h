@@ -17,7 +17,6 @@ struct cli_live {
     RS_VECTOR(struct rs_profile *) slices; /* oldest first */
     RS_VECTOR(uint64_t) starts;            /* of each slice */
     uint64_t last_cut, lost_records;
-    size_t objects_kept; /* by the last sweep */
 };
 
 /* Borrows the session. `naming` gives the warning callback and any paths. Close it after a failure too. */

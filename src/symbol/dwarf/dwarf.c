@@ -202,8 +202,8 @@ const char *rs_dwarf_problem(const struct rs_dwarf *dwarf)
     if (damaged)
         return "some inline frames and lines are missing: its debug information is damaged, or memory ran out";
     if (dwarf->lacks_supplement)
-        return "inline frames are missing: the file that dwz made for its debug information is not there";
+        return RS_PROBLEM_NO_INLINES ": the file that dwz made for its debug information is not there";
     if (dwarf->lacks_split_file)
-        return "inline frames are missing: its .dwo files are not where they were built; put them or a .dwp beside it";
+        return RS_PROBLEM_NO_INLINES ": its .dwo files are not where they were built; put them or a .dwp beside it";
     return NULL;
 }

@@ -20,5 +20,7 @@ void rs_dwarf_describe(struct rs_dwarf *dwarf, const struct rs_search *search, u
                        struct rs_answer *answer);
 /* What could not be read so far, or NULL. */
 const char *rs_dwarf_problem(const struct rs_dwarf *dwarf);
+/* Part of a problem that leaves names and lines as they should be. */
+#define RS_PROBLEM_NO_INLINES "inline frames are missing"
 
 #endif
