@@ -199,6 +199,12 @@ static uint64_t now(struct rs_repairs *repairs)
     return rs_session_now(self_of(repairs)->session);
 }
 
+/* Who asks for a small copy wants less of the stack read. Who asks for the largest wants whole stacks. */
+static bool is_stack_capped(const struct rs_plan *plan)
+{
+    return plan->settings.stack_size && plan->settings.stack_size < RS_LARGEST_STACK_COPY;
+}
+
 struct rs_repairs *rs_repairs_new(struct rs_session *session)
 {
     struct session_repairs *self = malloc(sizeof *self);
@@ -206,7 +212,7 @@ struct rs_repairs *rs_repairs_new(struct rs_session *session)
         return NULL;
     *self = (struct session_repairs){
         /* Someone who has set the size of the copy has said how much of a stack is to be read. */
-        .repairs = {admit, fill_hole, rs_session_plan(session)->settings.stack_size ? NULL : read_stack, now},
+        .repairs = {admit, fill_hole, is_stack_capped(rs_session_plan(session)) ? NULL : read_stack, now},
         .session = session,
         .header = rs_session_header(session),
         .plan = rs_session_plan(session),

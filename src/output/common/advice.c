@@ -174,6 +174,15 @@ struct rs_advice rs_advise_on_short_lives(const struct rs_header *header)
     return watch_cpus(header);
 }
 
+/* perf adds ":u" to an event's name by itself when it may not watch the kernel. */
+static bool may_have_chosen_user_code(const struct rs_header *header)
+{
+    for (size_t i = 1; i < header->command_line.count && strcmp(header->command_line.items[i], "--") != 0; i++)
+        if (strchr(header->command_line.items[i], ':') || strstr(header->command_line.items[i], "/u"))
+            return true;
+    return is_ours(header) || !header->command_line.count || has_flag(header, "--all-user");
+}
+
 struct rs_advice rs_advise_on_hidden_kernel(const struct rs_header *header)
 {
     const char *fallback = rs_header_note(header, RS_NOTE_FALLBACK);
@@ -181,6 +190,8 @@ struct rs_advice rs_advise_on_hidden_kernel(const struct rs_header *header)
         return may_be_unprivileged(header)
                    ? advise("%s " AS_ROOT, again(header))
                    : advise("%s with CAP_PERFMON, or with kernel.perf_event_paranoid=1", again(header));
+    if (!may_have_chosen_user_code(header))
+        return advise("record " AS_ROOT);
     const char *choice = has_flag(header, "--all-user") ? "--all-user" : ":u";
     return may_be_unprivileged(header) ? advise("%s without %s and " AS_ROOT, again(header), choice)
                                        : advise("%s without %s", again(header), choice);
@@ -202,17 +213,14 @@ struct rs_advice rs_advise_on_stray_stacks(const struct rs_header *header)
     return use_whole_stacks(header);
 }
 
+/* Frame pointers are not advised: their chain ends at the kernel's limit, or in a C library that has none. */
 static struct rs_advice copy_more(const struct rs_header *header)
 {
-    static const char frame_pointers[] = "build with -fno-omit-frame-pointer";
     if (!was_unwound_by_recorder(header))
-        return first_sampler(header)->sample_stack_user < RS_LARGEST_STACK_COPY
-                   ? use_whole_stacks(header)
-                   : advise("%s, and %s", frame_pointers, use_whole_stacks(header).text);
+        return use_whole_stacks(header);
     bool may_grow = noted(header, RS_NOTE_STACK_SIZE, UINT64_MAX) < RS_LARGEST_STACK_COPY &&
                     noted(header, RS_NOTE_RING_SIZE, 0) >= 8 * (uint64_t)RS_LARGEST_STACK_COPY;
-    return may_grow ? advise("%s with --stack-size 64K, or %s", again(header), frame_pointers)
-                    : advise("%s", frame_pointers);
+    return may_grow ? advise("%s with --stack-size 64K", again(header)) : NO_ADVICE;
 }
 
 struct rs_advice rs_advise_on_stack_end(const struct rs_header *header, enum rs_stack_end end, bool lost_mappings)
@@ -226,8 +234,6 @@ struct rs_advice rs_advise_on_stack_end(const struct rs_header *header, enum rs_
         return was_unwound_by_recorder(header) ? NO_ADVICE : advise("point --symfs at the files that were recorded");
     case RS_STACK_UNMAPPED:
         return lost_mappings ? rs_advise_on_lost_records(header) : NO_ADVICE;
-    case RS_STACK_OTHER_STACK:
-        return was_unwound_by_recorder(header) ? advise("build with -fno-omit-frame-pointer") : NO_ADVICE;
     case RS_STACK_TOO_DEEP:
         return first_sampler(header)->sample_type & PERF_SAMPLE_STACK_USER ? NO_ADVICE : use_whole_stacks(header);
     case RS_STACK_LBR_FULL:
