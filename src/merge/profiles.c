@@ -167,7 +167,7 @@ struct rs_profile *rs_profile_sum(struct rs_profile *const *parts, size_t count,
     bool ok = adder.sum != NULL;
     if (ok) {
         *adder.sum = (struct rs_profile){parts[0]->header, parts[0]->symbolizer, .main_event = parts[0]->main_event,
-                                         .wall_event = parts[0]->wall_event};
+                                         .wall_event = parts[0]->wall_event, .labels = parts[0]->labels};
         for (size_t i = 0; ok && i < count; i++)
             ok = add_part(&adder, parts[i]);
         rs_vector_move(&adder.sum->contexts, &adder.table.contexts);

@@ -1,19 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/analysis.h"
 
+#include <stdio.h>
+
 #include "base/thread.h"
 #include "object/object.h"
 #include "profile/core_kinds.h"
-#include "profile/gaps.h"
 #include "profile/naming.h"
 #include "profile/roles.h"
-#include "profile/wall.h"
 #include "stream/source.h"
 #include "unwind/chain.h"
 
 enum {
     PREFETCH_DISTANCE = 32,
-    RECENT_CONTEXTS = 64,
     /* A live view starts its stacks afresh past this many nodes. */
     MOST_KEPT_NODES = 1 << 20,
 };
@@ -33,9 +32,9 @@ struct digested {
     struct digest digests[];
 };
 
-struct recent_context {
-    uint64_t serial, cgroup, time;
-    uint32_t event, cpu, context_plus_one;
+struct active_analyser {
+    const struct rs_analyser *operations;
+    void *state;
 };
 
 struct rs_analysis {
@@ -44,11 +43,8 @@ struct rs_analysis {
     struct rs_analysis_options options;
     struct rs_filter *filter;
     struct rs_pipeline *pipeline;
-    bool *needs_every_stack; /* by event: a wait may reach into the times that the filter keeps */
     struct rs_totals totals;
-    struct recent_context recent_contexts[RECENT_CONTEXTS];
-    struct rs_gaps gaps;
-    struct rs_wall wall;
+    RS_VECTOR(struct active_analyser) analysers;
     uint64_t damaged_before;
     bool expects_kernel;      /* and has yet to see where it is */
     struct rs_object *kernel; /* while `kernel_reader` has to be joined */
@@ -68,7 +64,7 @@ static int digest_batch(void *context, unsigned worker, struct rs_pipeline_batch
         size_t length = item->chain_length;
         *digest =
             (struct digest){RS_NONE, rs_chain_take_end(item->chain, &length), item->record->type == PERF_RECORD_SAMPLE};
-        if (digest->is_sample && (item->kept || analysis->needs_every_stack[item->event]) &&
+        if (digest->is_sample && (item->kept || analysis->totals.every_stack[item->event]) &&
             (digest->stack = rs_stack_finder_note(finder, item)) == RS_NONE)
             return rs_fail_memory(error);
     }
@@ -83,52 +79,17 @@ static int digest_batch(void *context, unsigned worker, struct rs_pipeline_batch
     return 0;
 }
 
-static uint32_t context_of(struct rs_analysis *analysis, const struct rs_pipeline_item *item)
+static bool offer_item(struct rs_analysis *analysis, const struct rs_pipeline_item *item, const struct digest *digest)
 {
-    const struct rs_analysis_options *options = &analysis->options;
-    const struct rs_thread *thread = item->task.thread;
-    uint32_t cpu = options->by_cpu ? item->cpu : 0;
-    uint64_t time = options->time_quantum ? item->time / options->time_quantum : 0;
-    struct recent_context *recent = &analysis->recent_contexts[(thread->serial + 7UL * item->event) % RECENT_CONTEXTS];
-    if (RS_UNLIKELY(!recent->context_plus_one || recent->serial != thread->serial || recent->event != item->event ||
-                    recent->cpu != cpu || recent->cgroup != item->cgroup || recent->time != time)) {
-        struct rs_circumstances circumstances = {item->event, item->cpu, thread, .cgroup = item->cgroup,
-                                                 .time = item->time};
-        uint32_t context = rs_totals_context(&analysis->totals, &circumstances);
-        *recent = (struct recent_context){thread->serial, item->cgroup, time, item->event, cpu, context + 1};
-        rs_gaps_sampled(&analysis->gaps, thread);
-    }
-    return recent->context_plus_one - 1;
-}
-
-static bool add_sample(struct rs_analysis *analysis, const struct rs_pipeline_item *item, const struct digest *digest)
-{
-    struct rs_totals *totals = &analysis->totals;
-    struct rs_profile_event *event = &totals->events.items[item->event];
-    event->all_samples++;
-    event->all_period += item->period;
-    event->all_period_squares += (double)item->period * (double)item->period;
-    rs_totals_see_time(totals, item->time);
-
-    uint32_t stack = digest->stack;
-    if (item->kept) {
-        uint32_t row = rs_row_table_row(&totals->table, context_of(analysis, item), stack);
-        if (row == RS_NONE ||
-            !rs_totals_add(totals, (struct rs_profile_moment){item->time, item->period, row, item->cpu}, 1))
+    struct rs_analysed_sample sample = {item, digest->stack, .end = digest->end};
+    for (size_t i = 0; i < analysis->analysers.count; i++) {
+        struct active_analyser *analyser = &analysis->analysers.items[i];
+        const struct rs_analyser *operations = analyser->operations;
+        if (digest->is_sample ? operations->sample && !operations->sample(analyser->state, &analysis->totals, &sample)
+                              : operations->record && !operations->record(analyser->state, &analysis->totals, item))
             return false;
-        event->has_stacks |= item->chain_length != 0;
-        totals->account.stack_ends[digest->end] += item->chain_length && event->role == RS_ROLE_MEASURE;
-    } else {
-        rs_gaps_sampled(&analysis->gaps, item->task.thread);
     }
-    return !analysis->options.wall || rs_wall_sample(&analysis->wall, item, stack);
-}
-
-static bool add_record(struct rs_analysis *analysis, const struct rs_pipeline_item *item)
-{
-    if (item->record->type == PERF_RECORD_SWITCH || item->record->type == PERF_RECORD_SWITCH_CPU_WIDE)
-        rs_totals_see_time(&analysis->totals, item->time);
-    return rs_gaps_record(&analysis->gaps, item) && (!analysis->options.wall || rs_wall_record(&analysis->wall, item));
+    return true;
 }
 
 /* The rows are too many to stay near the CPU, so a sample's row is fetched in two steps, well before it is needed. */
@@ -155,7 +116,7 @@ static int commit_batch(void *context, const struct rs_pipeline_batch *batch, st
         const struct rs_pipeline_item *item = &batch->items[i];
         if (i + PREFETCH_DISTANCE < batch->count)
             prefetch_rows(&analysis->totals.table, &digests[i]);
-        if (digests[i].is_sample ? !add_sample(analysis, item, &digests[i]) : !add_record(analysis, item))
+        if (!offer_item(analysis, item, &digests[i]))
             return rs_fail_memory(error);
     }
     return 0;
@@ -178,16 +139,67 @@ static bool list_events(struct rs_analysis *analysis)
     const struct rs_header *header = analysis->source->header;
     uint32_t *wholes = rs_find_wholes(header, rs_header_note(header, RS_NOTE_PARTS) != NULL);
     uint32_t count = (uint32_t)header->events.count;
-    bool ok = wholes && (analysis->needs_every_stack = calloc(count + 1, sizeof *analysis->needs_every_stack));
+    bool ok = wholes && (analysis->totals.every_stack = calloc(count + 1, sizeof(bool)));
     for (uint32_t i = 0; ok && i < count; i++) {
         struct rs_profile_event event = rs_describe_event(header, i);
         event.whole = wholes[i];
-        analysis->needs_every_stack[i] = analysis->options.wall && event.role == RS_ROLE_WAIT;
         ok = rs_vector_push(&analysis->totals.events, event);
     }
     free(wholes);
-    struct rs_profile_event wall = {"wall-time", RS_ROLE_WALL, count, .period_is_time = true};
-    return ok && (!analysis->options.wall || rs_vector_push(&analysis->totals.events, wall));
+    return ok;
+}
+
+bool rs_analysis_use(struct rs_analysis_options *options, const struct rs_analyser *analyser, const void *settings)
+{
+    for (struct rs_analyser_use *use = options->analysers; use < options->analysers + RS_MOST_ANALYSERS; use++)
+        if (!use->analyser || use->analyser == analyser) {
+            *use = (struct rs_analyser_use){analyser, settings ? settings : use->settings};
+            return true;
+        }
+    return false;
+}
+
+bool rs_analysis_keep_label(struct rs_analysis_options *options, const char *name)
+{
+    for (size_t i = 0; i < RS_MOST_LABELS; i++)
+        if (!*options->labels[i] || strcmp(options->labels[i], name) == 0)
+            return snprintf(options->labels[i], RS_LABEL_NAME_SIZE, "%s", name) < RS_LABEL_NAME_SIZE;
+    return false;
+}
+
+static void release_analyser(struct active_analyser analyser)
+{
+    if (analyser.operations->release)
+        analyser.operations->release(analyser.state);
+    free(analyser.state);
+}
+
+static int start_analyser(struct rs_analysis *analysis, struct rs_analyser_use use, struct rs_error *error)
+{
+    struct active_analyser analyser = {use.analyser};
+    if (!rs_vector_reserve(&analysis->analysers, 1) || !(analyser.state = calloc(1, use.analyser->state_size + 1)))
+        return rs_fail_memory(error);
+    int result = use.analyser->start ? use.analyser->start(analyser.state, &analysis->totals, use.settings, error) : 1;
+    if (result > 0)
+        analysis->analysers.items[analysis->analysers.count++] = analyser;
+    else
+        release_analyser(analyser);
+    return RS_MIN(result, 0);
+}
+
+static int start_analysers(struct rs_analysis *analysis, struct rs_error *error)
+{
+    int result = 0;
+    for (const struct rs_analyser_use *use = analysis->options.analysers; result == 0 && use->analyser; use++)
+        result = start_analyser(analysis, *use, error);
+    for (size_t i = 0; result == 0 && rs_standard_analysers[i]; i++)
+        result = start_analyser(analysis, (struct rs_analyser_use){rs_standard_analysers[i]}, error);
+    return result;
+}
+
+static bool needs_dropped_stacks(const struct rs_totals *totals)
+{
+    return memchr(totals->every_stack, true, totals->header->events.count) != NULL;
 }
 
 static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer, struct rs_error *error)
@@ -200,29 +212,31 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
         return -EINVAL;
 
     options->threads_by_name &= !options->wall && !options->timeline && !rs_filter_has_code_rule(analysis->filter);
-    const struct rs_filter_options *rules = &options->filter;
+    struct rs_totals *totals = &analysis->totals;
+    totals->options = options;
+    totals->header = header;
+    totals->filter = analysis->filter;
+    totals->account.has_switches = rs_records_switches(header);
+    bool is_file = analysis->source->tally->bytes_total && !header_grows(header);
+    rs_stacks_init(&totals->stacks, options, symbolizer, is_file);
+    analysis->expects_kernel = is_file && options->threads > 1 && expects_kernel(analysis->source);
+    int result = list_events(analysis) ? start_analysers(analysis, error) : rs_fail_memory(error);
+    if (result < 0)
+        return result;
+
     struct rs_pipeline_options pipeline = {
         .threads = options->threads,
         .stacks = options->stacks,
-        .stacks_of_dropped = options->wall && rules->time,
-        .filter = rs_filter_picks_samples(rules) ? analysis->filter : NULL,
+        .stacks_of_dropped = needs_dropped_stacks(totals),
+        .filter = rs_filter_picks_samples(&options->filter) ? analysis->filter : NULL,
         .context = analysis,
         .work = digest_batch,
         .commit = commit_batch,
     };
     analysis->pipeline = rs_pipeline_new(analysis->source, analysis->objects, &pipeline, error);
-    if (!analysis->pipeline || !list_events(analysis))
-        return rs_fail_memory(error);
-
-    struct rs_totals *totals = &analysis->totals;
-    totals->options = options;
+    if (!analysis->pipeline)
+        return -ENOMEM;
     totals->machine = rs_pipeline_machine(analysis->pipeline);
-    totals->account.has_switches = rs_records_switches(header);
-    bool is_file = analysis->source->tally->bytes_total && !header_grows(header);
-    rs_stacks_init(&totals->stacks, options, symbolizer, is_file);
-    analysis->expects_kernel = is_file && options->threads > 1 && expects_kernel(analysis->source);
-    analysis->gaps = (struct rs_gaps){header, totals};
-    analysis->wall = (struct rs_wall){header, totals, analysis->filter, (uint32_t)header->events.count};
     return 0;
 }
 
@@ -257,11 +271,11 @@ void rs_analysis_free(struct rs_analysis *analysis)
         return;
     rs_pipeline_free(analysis->pipeline);
     join_kernel_reader(analysis);
-    rs_wall_free(&analysis->wall);
-    rs_gaps_free(&analysis->gaps);
+    for (size_t i = 0; i < analysis->analysers.count; i++)
+        release_analyser(analysis->analysers.items[i]);
+    rs_vector_free(&analysis->analysers);
     rs_totals_free(&analysis->totals);
     rs_filter_free(analysis->filter);
-    free(analysis->needs_every_stack);
     free(analysis);
 }
 
@@ -298,7 +312,7 @@ int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error)
 static uint32_t choose_main_event(const struct rs_profile *profile)
 {
     uint32_t idle_measure = RS_NONE;
-    for (uint32_t i = 0; i < profile->header->events.count; i++) {
+    for (uint32_t i = 0; i < profile->events.count; i++) {
         if (profile->events.items[i].role != RS_ROLE_MEASURE)
             continue;
         if (profile->events.items[i].all_samples)
@@ -345,28 +359,50 @@ static void complete_account(struct rs_analysis *analysis, struct rs_profile *pr
     }
 }
 
+static bool finish_analysers(struct rs_analysis *analysis, bool forget_stacks)
+{
+    for (size_t i = 0; i < analysis->analysers.count; i++) {
+        struct active_analyser *analyser = &analysis->analysers.items[i];
+        if (analyser->operations->finish &&
+            !analyser->operations->finish(analyser->state, &analysis->totals, forget_stacks))
+            return false;
+    }
+    return true;
+}
+
+static bool publish(void *context, struct rs_profile *profile, const struct rs_renumbering *numbers)
+{
+    struct rs_analysis *analysis = context;
+    profile->header = analysis->source->header;
+    profile->symbolizer = analysis->totals.stacks.locations.symbolizer;
+    profile->labels = &analysis->totals.labels;
+    profile->main_event = choose_main_event(profile);
+    profile->wall_event = RS_NONE;
+    for (size_t i = 0; i < analysis->analysers.count; i++) {
+        struct active_analyser *analyser = &analysis->analysers.items[i];
+        if (analyser->operations->publish && !analyser->operations->publish(analyser->state, profile, numbers))
+            return false;
+    }
+    return true;
+}
+
 struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_error *error)
 {
     struct rs_totals *totals = &analysis->totals;
     if (rs_pipeline_flush(analysis->pipeline, error) < 0)
         return NULL;
     bool forget_stacks = totals->stacks.tree.nodes.count > MOST_KEPT_NODES;
-    rs_gaps_settle(&analysis->gaps);
-    struct rs_profile *profile = rs_wall_settle(&analysis->wall, forget_stacks) ? calloc(1, sizeof *profile) : NULL;
-    int result = profile ? rs_name_totals(totals, analysis->filter, profile, error) : rs_fail_memory(error);
+    struct rs_profile *profile = finish_analysers(analysis, forget_stacks) ? calloc(1, sizeof *profile) : NULL;
+    bool ok = profile && rs_name_totals(totals, profile, publish, analysis);
 
     rs_totals_restart(totals);
     if (forget_stacks)
         rs_stacks_clear(&totals->stacks);
-    memset(analysis->recent_contexts, 0, sizeof analysis->recent_contexts);
-    if (result < 0) {
+    if (!ok) {
         rs_profile_free(profile);
+        (void)rs_fail_memory(error);
         return NULL;
     }
-    profile->header = analysis->source->header;
-    profile->symbolizer = totals->stacks.locations.symbolizer;
-    profile->main_event = choose_main_event(profile);
-    profile->wall_event = analysis->options.wall ? analysis->wall.event : RS_NONE;
     complete_account(analysis, profile);
     fit_to_window(profile);
     return profile;
@@ -375,8 +411,9 @@ struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_erro
 int rs_analysis_sweep(struct rs_analysis *analysis, struct rs_error *error)
 {
     struct rs_stacks *stacks = &analysis->totals.stacks;
-    if (!rs_wall_settle(&analysis->wall, true))
+    if (!finish_analysers(analysis, true))
         return rs_fail_memory(error);
+    analysis->totals.kept_stacks.count = 0;
     join_kernel_reader(analysis);
     rs_stacks_clear(stacks);
     rs_pipeline_sweep(analysis->pipeline, analysis->objects);

@@ -6,6 +6,7 @@
 #include "pipeline/filter.h"
 #include "profile/profile.h"
 
+struct rs_analyser;
 struct rs_objects;
 struct rs_source;
 
@@ -14,6 +15,17 @@ enum rs_detail {
     RS_DETAIL_ADDRESSES, /* a frame for each address */
     RS_DETAIL_LINES,     /* the same, with files and lines */
     RS_DETAIL_SOURCE,    /* files and lines but no offsets, so the addresses of one line may share a frame */
+};
+
+enum {
+    RS_MOST_ANALYSERS = 8,
+    RS_MOST_LABELS = 8,
+    RS_LABEL_NAME_SIZE = 64,
+};
+
+struct rs_analyser_use {
+    const struct rs_analyser *analyser; /* see profile/analyser.h */
+    const void *settings;               /* its own; they outlive the analysis */
 };
 
 struct rs_analysis_options {
@@ -32,7 +44,14 @@ struct rs_analysis_options {
     bool cores_apart;      /* keeps an event for each kind of core, as recorded */
     uint64_t time_quantum; /* splits rows by time; 0 for no split */
     struct rs_filter_options filter;
+    /* These see each sample before the standard ones do. Both lists end at the first empty entry. */
+    struct rs_analyser_use analysers[RS_MOST_ANALYSERS + 1];
+    char labels[RS_MOST_LABELS + 1][RS_LABEL_NAME_SIZE]; /* the names of the labels that split rows */
 };
+
+/* These add to the lists above, once only. False when one is full. */
+bool rs_analysis_use(struct rs_analysis_options *options, const struct rs_analyser *analyser, const void *settings);
+bool rs_analysis_keep_label(struct rs_analysis_options *options, const char *name);
 
 struct rs_analysis;
 

@@ -1,8 +1,11 @@
 profile_sources += files(
+  'analysers.c',
   'analysis.c',
   'code.c',
   'core_kinds.c',
+  'counting.c',
   'gaps.c',
+  'label_sets.c',
   'loaded.c',
   'locations.c',
   'naming.c',

@@ -76,6 +76,19 @@ static bool order_rows(struct naming *naming)
     return true;
 }
 
+static bool name_kept_locations(struct naming *naming)
+{
+    const struct rs_totals *totals = naming->totals;
+    const struct rs_profile_stack *nodes = totals->stacks.tree.nodes.items;
+    bool *is_seen = new_array(totals->kept_stacks.count ? totals->stacks.tree.nodes.count : 0, sizeof *is_seen);
+    bool ok = is_seen != NULL;
+    for (size_t i = 0; ok && i < totals->kept_stacks.count; i++)
+        for (uint32_t at = totals->kept_stacks.items[i]; ok && at != RS_NONE && !is_seen[at]; at = nodes[at].parent)
+            ok = is_seen[at] = name_location(naming, nodes[at].frame);
+    free(is_seen);
+    return ok;
+}
+
 /* Two nodes can become one only at or below a frame that two locations share. The others need no search. */
 static uint32_t name_stack(struct naming *naming, uint32_t node)
 {
@@ -259,6 +272,8 @@ static bool name_rows(struct naming *naming)
         }
         ok = name_row(naming, &named, naming->rows_in_order[i]);
     }
+    for (size_t i = 0; ok && i < totals->kept_stacks.count; i++)
+        ok = name_stack(naming, totals->kept_stacks.items[i]) != RS_NONE;
     rs_vector_move(&naming->profile->stacks, &naming->named.nodes);
     rs_vector_move(&naming->profile->contexts, &named.contexts);
     rs_vector_move(&naming->profile->rows, &named.rows);
@@ -304,13 +319,14 @@ static void move_timeline(struct naming *naming)
     rs_vector_sort(&profile->spans, compare_spans);
 }
 
-int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, struct rs_profile *profile,
-                   struct rs_error *error)
+bool rs_name_totals(struct rs_totals *totals, struct rs_profile *profile,
+                    bool (*done)(void *context, struct rs_profile *profile, const struct rs_renumbering *numbers),
+                    void *context)
 {
     rs_row_table_seal(&totals->table);
     struct naming naming = {
         .totals = totals,
-        .filter = filter,
+        .filter = totals->filter,
         .profile = profile,
         .code = {profile, totals->options, &totals->stacks.locations},
         .frames_of = new_array(totals->stacks.locations.all.count, sizeof *naming.frames_of),
@@ -322,11 +338,12 @@ int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, str
         .row_of = new_array(totals->table.rows.count, sizeof *naming.row_of),
     };
     bool ok = naming.frames_of && naming.stack_of && naming.thread_of && naming.context_of && naming.row_of &&
-              naming.may_merge && naming.rows_in_order && order_rows(&naming) && name_threads(&naming) &&
-              name_rows(&naming);
+              naming.may_merge && naming.rows_in_order && order_rows(&naming) && name_kept_locations(&naming) &&
+              name_threads(&naming) && name_rows(&naming);
     if (ok)
         move_timeline(&naming);
     profile->account = totals->account;
+    ok = ok && done(context, profile, &(struct rs_renumbering){naming.stack_of, naming.thread_of});
 
     rs_code_builder_free(&naming.code);
     free(naming.frames_of);
@@ -339,5 +356,5 @@ int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, str
     rs_vector_free(&naming.unnamed);
     rs_stack_tree_free(&naming.named);
     rs_vector_free(&naming.uses);
-    return ok ? 0 : rs_fail_memory(error);
+    return ok;
 }

@@ -3,10 +3,14 @@
 #ifndef RS_PROFILE_NAMING_H
 #define RS_PROFILE_NAMING_H
 
-#include "profile/totals.h"
+#include "profile/analyser.h"
 
-/* Fills an empty profile, but for its header and its choice of events. Restart the totals afterwards. */
-int rs_name_totals(struct rs_totals *totals, const struct rs_filter *filter, struct rs_profile *profile,
-                   struct rs_error *error);
+/*
+ * Fills the empty profile, and takes the totals' timeline. It then calls `done`, while the numbers last. False when
+ * out of memory, or when `done` gives that.
+ */
+bool rs_name_totals(struct rs_totals *totals, struct rs_profile *profile,
+                    bool (*done)(void *context, struct rs_profile *profile, const struct rs_renumbering *numbers),
+                    void *context);
 
 #endif

@@ -46,10 +46,29 @@ int rs_profile_check_breadth(const struct rs_profile *profile, const char *remed
                    remedy);
 }
 
+bool rs_profile_attach(struct rs_profile *profile, struct rs_profile_result result)
+{
+    if (rs_vector_push(&profile->results, result))
+        return true;
+    result.free(result.result);
+    return false;
+}
+
+const void *rs_profile_result_of(const struct rs_profile *profile, const struct rs_analyser *analyser)
+{
+    for (size_t i = 0; i < profile->results.count; i++)
+        if (profile->results.items[i].analyser == analyser)
+            return profile->results.items[i].result;
+    return NULL;
+}
+
 void rs_profile_free(struct rs_profile *profile)
 {
     if (!profile)
         return;
+    for (size_t i = 0; i < profile->results.count; i++)
+        profile->results.items[i].free(profile->results.items[i].result);
+    rs_vector_free(&profile->results);
     rs_vector_free(&profile->events);
     rs_vector_free(&profile->threads);
     rs_vector_free(&profile->modules);

@@ -16,7 +16,9 @@
 
 #define RS_STEAL_FRAME "[steal]"
 
+struct rs_analyser;
 struct rs_header;
+struct rs_label_sets;
 struct rs_object;
 struct rs_symbolizer;
 
@@ -145,6 +147,7 @@ struct rs_profile_context {
     enum rs_thread_state state; /* other than running only for wall time */
     const char *cgroup;         /* NULL unless `by_cgroup` is set and cgroups were recorded */
     uint64_t time;              /* the start of its `time_quantum`, or 0 */
+    uint32_t labels;            /* a set in the profile's `labels`; 0 for none */
 };
 
 /* One for each distinct context and stack. A wait has the stack at which it began, or a lone marker frame. */
@@ -196,10 +199,17 @@ struct rs_profile_account {
     uint64_t first_time, last_time; /* of the samples and switches; equal when times were not recorded */
 };
 
+/* What an analyser has found besides rows. */
+struct rs_profile_result {
+    const struct rs_analyser *analyser;
+    void *result;
+    void (*free)(void *result);
+};
+
 struct rs_profile {
     const struct rs_header *header;
     struct rs_symbolizer *symbolizer;
-    RS_VECTOR(struct rs_profile_event) events; /* the header's, at the same indexes, and then wall time */
+    RS_VECTOR(struct rs_profile_event) events; /* the header's, at the same indexes, and then the analysers' */
     uint32_t main_event;                       /* the first measured event that has samples; 0 when none has */
     uint32_t wall_event;                       /* RS_NONE without `wall` */
     RS_VECTOR(struct rs_profile_thread) threads;
@@ -215,6 +225,8 @@ struct rs_profile {
     RS_VECTOR(struct rs_profile_loss) losses;
     struct rs_profile_account account;
     struct rs_string_table strings;
+    const struct rs_label_sets *labels; /* borrowed from the analysis */
+    RS_VECTOR(struct rs_profile_result) results;
 };
 
 static inline const struct rs_profile_function *rs_stack_function(const struct rs_profile *profile, uint32_t stack)
@@ -242,6 +254,11 @@ static inline bool rs_row_is_steal(const struct rs_profile *profile, uint32_t ro
  * minutes. `remedy` ends the message.
  */
 int rs_profile_check_breadth(const struct rs_profile *profile, const char *remedy, struct rs_error *error);
+
+/* The profile takes the result, or frees it and gives false when out of memory. */
+bool rs_profile_attach(struct rs_profile *profile, struct rs_profile_result result);
+/* Lent by the profile. NULL when the analyser left none. */
+const void *rs_profile_result_of(const struct rs_profile *profile, const struct rs_analyser *analyser);
 
 void rs_profile_free(struct rs_profile *profile);
 

@@ -10,13 +10,13 @@ void rs_stack_tree_free(struct rs_stack_tree *tree)
 static bool same_context(const struct rs_profile_context *a, const struct rs_profile_context *b)
 {
     return a->event == b->event && a->thread == b->thread && a->cpu == b->cpu && a->waker == b->waker &&
-           a->state == b->state && a->cgroup == b->cgroup && a->time == b->time;
+           a->state == b->state && a->cgroup == b->cgroup && a->time == b->time && a->labels == b->labels;
 }
 
 uint32_t rs_row_table_context(struct rs_row_table *table, const struct rs_profile_context *context)
 {
     uint64_t hash =
-        rs_hash_pair(rs_hash_pair(context->event, context->thread) ^ context->time,
+        rs_hash_pair(rs_hash_pair((uint64_t)context->labels << 32 | context->event, context->thread) ^ context->time,
                      rs_hash_pair(context->cpu, context->waker) ^ (uintptr_t)context->cgroup ^ context->state);
     struct rs_probe probe = rs_index_probe(&table->context_index, hash);
     for (uint32_t id; (id = rs_index_next(&table->context_index, &probe)) != RS_NONE;)

@@ -24,6 +24,7 @@ uint32_t rs_totals_context(struct rs_totals *totals, const struct rs_circumstanc
         .state = circumstances->state,
         .cgroup = options->by_cgroup ? rs_machine_cgroup(totals->machine, circumstances->cgroup) : NULL,
         .time = options->time_quantum ? circumstances->time - circumstances->time % options->time_quantum : 0,
+        .labels = circumstances->labels,
     };
     if (context.thread == RS_NONE || (circumstances->waker && context.waker == RS_NONE))
         return RS_NONE;
@@ -45,8 +46,43 @@ uint32_t rs_totals_row(struct rs_totals *totals, const struct rs_circumstances *
     return rs_row_table_row(&totals->table, rs_totals_context(totals, circumstances), stack);
 }
 
+uint32_t rs_totals_add_event(struct rs_totals *totals, struct rs_profile_event event)
+{
+    event.name = rs_string_table_intern(&totals->event_names, event.name);
+    event.whole = (uint32_t)totals->events.count;
+    return event.name && rs_vector_push(&totals->events, event) ? event.whole : RS_NONE;
+}
+
+bool rs_totals_wants_label(const struct rs_totals *totals, const char *name)
+{
+    for (size_t i = 0; *totals->options->labels[i]; i++)
+        if (strcmp(totals->options->labels[i], name) == 0)
+            return true;
+    return false;
+}
+
+bool rs_totals_label(struct rs_totals *totals, uint32_t *set, struct rs_label label)
+{
+    uint32_t larger = rs_totals_wants_label(totals, label.name) ? rs_labels_add(&totals->labels, *set, label) : *set;
+    if (larger != RS_NONE)
+        *set = larger;
+    return larger != RS_NONE;
+}
+
+bool rs_totals_weigh(struct rs_totals *totals, const struct rs_circumstances *circumstances, uint32_t stack,
+                     unsigned samples, uint64_t period)
+{
+    rs_event_count(&totals->events.items[circumstances->event], samples, period);
+    if (stack == RS_NONE)
+        return true;
+    struct rs_profile_moment moment = {circumstances->time, period, rs_totals_row(totals, circumstances, stack),
+                                       circumstances->cpu};
+    return moment.row != RS_NONE && rs_totals_add(totals, moment, samples);
+}
+
 void rs_totals_restart(struct rs_totals *totals)
 {
+    rs_vector_free(&totals->kept_stacks);
     rs_row_table_free(&totals->table);
     for (size_t i = 0; i < totals->threads.count; i++)
         rs_thread_release(totals->threads.items[i]);
@@ -68,6 +104,8 @@ void rs_totals_free(struct rs_totals *totals)
 {
     rs_totals_restart(totals);
     rs_stacks_clear(&totals->stacks);
+    rs_label_sets_free(&totals->labels);
+    free(totals->every_stack);
     rs_vector_free(&totals->events);
     rs_string_table_free(&totals->event_names);
 }

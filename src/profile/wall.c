@@ -1,10 +1,32 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/wall.h"
 
+#include "perfdata/header.h"
+#include "profile/parts.h"
 #include "profile/roles.h"
+#include "profile/wakings.h"
 
 /* A wait is split among time quanta into this many rows at most. */
 #define MOST_PIECES 65536
+
+struct rs_wall {
+    const struct rs_header *header;
+    struct rs_totals *totals;
+    const struct rs_filter *filter;
+    uint32_t event; /* the wall-time event */
+
+    struct rs_map threads; /* by tid */
+    uint64_t start;        /* nothing before it counts; 0 until the first record */
+    uint32_t clock_event;  /* whose samples place the time on a CPU */
+    struct rs_wakings wakings;
+    uint64_t unplaced_steal;
+    double steal_share; /* of the time that a clock's samples leave out */
+
+    /* In a merged recording, threads live only within their own part. A `start` of 0 is no part. */
+    struct rs_part part, next_part;
+    const char *later_parts;
+    bool knows_parts;
+};
 
 struct watch {
     const struct rs_thread *thread; /* held; NULL between its fork and its first record */
@@ -16,6 +38,7 @@ struct watch {
     uint64_t counted;  /* while it runs: the time up to which `unplaced` is current */
     uint64_t unplaced; /* time on a CPU that no sample has claimed yet */
     uint32_t wait_stack, cpu;
+    uint32_t labels; /* of its last sample */
     uint64_t cgroup;
 };
 
@@ -29,6 +52,7 @@ static bool add_time(struct rs_wall *wall, const struct watch *watch, struct rs_
     when.thread = thread;
     when.cpu = watch->cpu;
     when.cgroup = watch->cgroup;
+    when.labels = watch->labels;
 
     uint64_t quantum = wall->totals->options->time_quantum, piece_end = end;
     for (unsigned piece = 0; rs_filter_clip_time(wall->filter, &when.time, &piece_end); piece++) {
@@ -180,7 +204,7 @@ static void begin(struct rs_wall *wall, uint64_t first_time)
     if (!rs_header_note_number(wall->header, RS_NOTE_START_TIME, &wall->start) || !wall->start)
         wall->start = first_time;
     wall->clock_event = RS_NONE;
-    for (uint32_t i = wall->event; i--;) {
+    for (uint32_t i = (uint32_t)wall->header->events.count; i--;) {
         const struct perf_event_attr *attr = &wall->header->events.items[i].attr;
         enum rs_event_role role = wall->totals->events.items[i].role;
         if (role == RS_ROLE_MEASURE && (rs_sampled_time(attr, 1, 1) || wall->clock_event == RS_NONE ||
@@ -205,6 +229,15 @@ static void free_watch(struct watch *watch)
 {
     rs_thread_release(watch->thread);
     free(watch);
+}
+
+static void release(void *state)
+{
+    struct rs_wall *wall = state;
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&wall->threads, entry));)
+        free_watch(entry->pointer);
+    rs_map_free(&wall->threads);
+    rs_wakings_forget(&wall->wakings);
 }
 
 static bool settle(struct rs_wall *wall, uint64_t end, bool forget_stacks)
@@ -242,7 +275,7 @@ static bool follow_parts(struct rs_wall *wall, uint64_t time)
         if (!wall->start)
             begin(wall, time);
         ok = settle(wall, wall->part.end, false);
-        rs_wall_free(wall);
+        release(wall);
         wall->part = wall->next_part;
         wall->start = wall->part.start;
         wall->next_part.start = 0;
@@ -318,8 +351,9 @@ static bool on_fork(struct rs_wall *wall, const struct rs_pipeline_item *item)
     return watch != NULL;
 }
 
-bool rs_wall_record(struct rs_wall *wall, const struct rs_pipeline_item *item)
+static bool on_record(void *state, struct rs_totals *totals RS_UNUSED, const struct rs_pipeline_item *item)
 {
+    struct rs_wall *wall = state;
     if (!follow_parts(wall, item->time))
         return false;
     if (item->time < wall->part.start)
@@ -396,8 +430,10 @@ static bool places_running_time(const struct rs_wall *wall, uint32_t event)
     return wall->clock_event != RS_NONE && events[event].whole == events[wall->clock_event].whole;
 }
 
-bool rs_wall_sample(struct rs_wall *wall, const struct rs_pipeline_item *item, uint32_t stack)
+static bool on_sample(void *state, struct rs_totals *totals RS_UNUSED, struct rs_analysed_sample *sample)
 {
+    struct rs_wall *wall = state;
+    const struct rs_pipeline_item *item = sample->item;
     if (!follow_parts(wall, item->time))
         return false;
     bool of_thread = concerns_a_thread(wall, item);
@@ -411,26 +447,45 @@ bool rs_wall_sample(struct rs_wall *wall, const struct rs_pipeline_item *item, u
     if (!watch || watch->exited)
         return watch != NULL;
     watch->cgroup = item->cgroup;
+    watch->labels = sample->labels;
     if (!begins_wait)
-        return on_cpu_sample(wall, watch, item, stack);
-    watch->wait_stack = stack;
+        return on_cpu_sample(wall, watch, item, sample->stack);
+    watch->wait_stack = sample->stack;
     int learned = watch->known_to_wakings ? 1 : rs_wakings_learn(&wall->wakings, item);
     watch->known_to_wakings = learned > 0;
     return learned >= 0;
 }
 
-bool rs_wall_settle(struct rs_wall *wall, bool forget_stacks)
+/* Counts what each thread is doing up to the end of what was read. */
+static bool finish(void *state, struct rs_totals *totals RS_UNUSED, bool forget_stacks)
 {
+    struct rs_wall *wall = state;
     uint64_t end = wall->part.end;
     if (!wall->part.start && !rs_header_note_number(wall->header, RS_NOTE_END_TIME, &end))
         end = wall->totals->account.last_time;
     return settle(wall, end, forget_stacks);
 }
 
-void rs_wall_free(struct rs_wall *wall)
+static int start(void *state, struct rs_totals *totals, const void *settings RS_UNUSED, struct rs_error *error)
 {
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&wall->threads, entry));)
-        free_watch(entry->pointer);
-    rs_map_free(&wall->threads);
-    rs_wakings_forget(&wall->wakings);
+    struct rs_wall *wall = state;
+    if (!totals->options->wall)
+        return 0;
+    /* A wait may reach into the times that the filter keeps. */
+    for (size_t i = 0; totals->options->filter.time && i < totals->header->events.count; i++)
+        totals->every_stack[i] |= totals->events.items[i].role == RS_ROLE_WAIT;
+    struct rs_profile_event event = {"wall-time", RS_ROLE_WALL, .period_is_time = true};
+    *wall = (struct rs_wall){totals->header, totals, totals->filter, rs_totals_add_event(totals, event)};
+    return wall->event == RS_NONE ? rs_fail_memory(error) : 1;
 }
+
+static bool publish(void *state, struct rs_profile *profile, const struct rs_renumbering *numbers RS_UNUSED)
+{
+    const struct rs_wall *wall = state;
+    profile->wall_event = wall->event;
+    return true;
+}
+
+const struct rs_analyser rs_wall_analyser = {
+    sizeof(struct rs_wall), start, on_record, on_sample, finish, publish, release,
+};

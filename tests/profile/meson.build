@@ -1,6 +1,7 @@
 unit_tests += {
   'space': {'sources': files('space.c')},
   'process_state': {'sources': files('process_state.c', 'story.c'), 'threaded': true},
+  'analyser': {'sources': files('analyser.c', 'story.c')},
   'analysis': {'sources': files('analysis.c', 'story.c'), 'threaded': true},
   'profile_faults': {'sources': files('faults.c', 'story.c') + fault_sources, 'link_args': fault_link_args},
   'wall': {'sources': files('wall.c', 'story.c')},

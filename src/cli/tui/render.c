@@ -226,7 +226,7 @@ static void measure_columns(struct canvas *canvas)
     struct cli_view *view = canvas->view;
     const struct rs_sort_keys *keys = &view->breakdown->options.keys;
     for (size_t i = 0; i + 1 < keys->count; i++) {
-        size_t width = strlen(rs_sort_key_heading(keys->items[i])),
+        size_t width = strlen(rs_sort_key_heading(keys, keys->items[i])),
                limit = RS_MIN(WIDEST_COLUMN, canvas->columns / 5 + 1);
         for (size_t row = 0; row < view->rows.count && width < limit; row++)
             width = RS_MAX(width, strlen(label_of(view, view->rows.items[row].entry, keys->items[i])));
@@ -246,7 +246,7 @@ static void put_column_titles(struct canvas *canvas)
             view->by_total && canvas->has_marks ? "*Total" : "Total");
         pad(canvas, meter_width(canvas) + 2);
         for (size_t i = 0; i < keys->count; i++)
-            put(canvas, "%-*s  ", (int)canvas->widths[i], rs_sort_key_heading(keys->items[i]));
+            put(canvas, "%-*s  ", (int)canvas->widths[i], rs_sort_key_heading(keys, keys->items[i]));
     } else {
         put(canvas, "%*s", SHARE_WIDTH, "Share");
         pad(canvas, meter_width(canvas) + 2);

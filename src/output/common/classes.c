@@ -2,9 +2,11 @@
 #include "output/common/classes.h"
 
 #include "base/map.h"
+#include "profile/label_sets.h"
 
 struct classifier {
     const struct rs_profile *profile;
+    const struct rs_sort_keys *keys;
     struct rs_string_table strings;
     struct rs_map numbers; /* makes any 64-bit value, and so any tuple, a small number */
     bool failed;
@@ -42,6 +44,10 @@ static uint32_t context_value(struct classifier *classifier, size_t index, enum 
 {
     const struct rs_profile_context *context = &classifier->profile->contexts.items[index];
     const struct rs_profile_thread *threads = classifier->profile->threads.items;
+    if (rs_sort_key_is_label(key)) {
+        const struct rs_label *label = rs_sort_key_label(classifier->keys, key, classifier->profile, (uint32_t)index);
+        return number(classifier, (uintptr_t)label);
+    }
     switch (key) {
     case RS_KEY_COMM:
         return text_number(classifier, threads[context->thread].comm);
@@ -100,7 +106,7 @@ static uint32_t *classify(const struct rs_profile *profile, const struct rs_sort
                           uint32_t (*value)(struct classifier *, size_t, enum rs_sort_key), uint32_t *count)
 {
     uint32_t *classes = calloc(item_count + 1, sizeof *classes);
-    struct classifier classifier = {.profile = profile, .failed = !classes};
+    struct classifier classifier = {profile, keys, .failed = !classes};
     *count = 1;
     for (size_t k = 0; k < keys->count && !classifier.failed; k++) {
         struct rs_map refined = {0};

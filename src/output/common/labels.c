@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "output/common/number.h"
+#include "profile/label_sets.h"
 
 const char *rs_state_name(enum rs_thread_state state)
 {
@@ -57,6 +58,14 @@ const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_breakdown 
     const struct rs_profile_thread *threads = profile->threads.items;
     const struct rs_profile_thread *final = &threads[breakdown->final_thread[context->thread]];
     scratch->size = 0;
+    if (rs_sort_key_is_label(key)) {
+        const struct rs_label *label = rs_sort_key_label(&breakdown->options.keys, key, profile, entry->context);
+        if (label && !label->text)
+            rs_buffer_printf(scratch, "%lld", (long long)label->number);
+        else
+            rs_buffer_text(scratch, label ? label->text : "-");
+        return rs_buffer_string(scratch);
+    }
     switch (key) {
     case RS_KEY_COMM:
         rs_buffer_text(scratch, threads[context->thread].comm);

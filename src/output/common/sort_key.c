@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "profile/analysis.h"
+#include "profile/analyser.h"
 
 static const struct {
     const char *name, *heading;
@@ -27,14 +27,43 @@ static const struct {
     [RS_KEY_SRCFILE] = {"srcfile", "Source File"},
 };
 
-const char *rs_sort_key_name(enum rs_sort_key key)
+/* The keys that show the label of the same name. A name that ends in ':' stands for all that begin with it. */
+static const struct label_key {
+    const char *name, *heading;
+    const struct rs_analyser *analyser; /* that gives the label, unless a standard one does */
+    bool needs_wall;
+} label_keys[] = {
+    {"mode", "Mode", &rs_mode_analyser},
+};
+
+static const struct label_key *find_label_key(const char *word)
 {
-    return known[key].name;
+    for (const struct label_key *key = label_keys; key < label_keys + RS_COUNT_OF(label_keys); key++) {
+        size_t length = strlen(key->name);
+        if (strncmp(word, key->name, length) == 0 && (key->name[length - 1] == ':') == (word[length] != '\0'))
+            return key;
+    }
+    return NULL;
 }
 
-const char *rs_sort_key_heading(enum rs_sort_key key)
+const char *rs_sort_key_name(const struct rs_sort_keys *keys, enum rs_sort_key key)
 {
-    return known[key].heading;
+    return rs_sort_key_is_label(key) ? keys->labels[key - RS_KEY_LABEL] : known[key].name;
+}
+
+const char *rs_sort_key_heading(const struct rs_sort_keys *keys, enum rs_sort_key key)
+{
+    if (!rs_sort_key_is_label(key))
+        return known[key].heading;
+    const char *name = rs_sort_key_name(keys, key);
+    const struct label_key *found = find_label_key(name);
+    return found->heading ? found->heading : name + strlen(found->name);
+}
+
+const struct rs_label *rs_sort_key_label(const struct rs_sort_keys *keys, enum rs_sort_key key,
+                                         const struct rs_profile *profile, uint32_t context)
+{
+    return rs_labels_find(profile->labels, profile->contexts.items[context].labels, rs_sort_key_name(keys, key));
 }
 
 bool rs_sort_keys_have(const struct rs_sort_keys *keys, enum rs_sort_key key)
@@ -62,14 +91,31 @@ static int refuse(const char *word, struct rs_error *error)
     if (is_listed(perf_only, word))
         return rs_fail(error, EINVAL, "'%s' is a sort key of perf that ringside does not have", word);
     struct rs_suggestion suggestion = {.typed = word};
-    char all[160] = "";
-    for (size_t key = 0, used = 0; key < RS_KEY_COUNT; key++) {
-        rs_suggestion_offer(&suggestion, known[key].name);
-        used += (size_t)snprintf(all + used, sizeof all - used, " %s", known[key].name);
+    char all[400] = "";
+    for (size_t key = 0, used = 0; key < RS_KEY_COUNT + RS_COUNT_OF(label_keys) && used < sizeof all; key++) {
+        const char *name = key < RS_KEY_COUNT ? known[key].name : label_keys[key - RS_KEY_COUNT].name;
+        if (!name)
+            continue;
+        rs_suggestion_offer(&suggestion, name);
+        used += (size_t)snprintf(all + used, sizeof all - used, " %s", name);
     }
     if (suggestion.nearest)
         return rs_fail(error, EINVAL, "unknown sort key '%s'; did you mean '%s'?", word, suggestion.nearest);
     return rs_fail(error, EINVAL, "unknown sort key '%s'; the keys are%s", word, all);
+}
+
+static int add_label_key(const char *word, struct rs_sort_keys *keys, struct rs_error *error)
+{
+    for (enum rs_sort_key key = RS_KEY_LABEL; key <= RS_KEY_LAST_LABEL; key++) {
+        if (!rs_sort_keys_have(keys, key)) {
+            snprintf(keys->labels[key - RS_KEY_LABEL], RS_LABEL_NAME_SIZE, "%s", word);
+            keys->items[keys->count++] = key;
+        }
+        if (strcmp(rs_sort_key_name(keys, key), word) == 0)
+            return 0;
+    }
+    return rs_fail(error, EINVAL, "'%s' is one sort key too many: %d of its kind can go together", word,
+                   RS_MOST_LABELS);
 }
 
 static int add_key(const char *word, struct rs_sort_keys *keys, struct rs_error *error)
@@ -79,13 +125,13 @@ static int add_key(const char *word, struct rs_sort_keys *keys, struct rs_error 
         return 0;
     const char *name = is_listed(" symb symbo symbol ", word) ? "sym" : word;
     for (enum rs_sort_key key = 0; key < RS_KEY_COUNT; key++) {
-        if (strcmp(known[key].name, name) != 0)
+        if (!known[key].name || strcmp(known[key].name, name) != 0)
             continue;
         if (!rs_sort_keys_have(keys, key))
             keys->items[keys->count++] = key;
         return 0;
     }
-    return refuse(word, error);
+    return find_label_key(word) ? add_label_key(word, keys, error) : refuse(word, error);
 }
 
 int rs_sort_keys_parse(const char *text, struct rs_sort_keys *keys, struct rs_error *error)
@@ -96,7 +142,7 @@ int rs_sort_keys_parse(const char *text, struct rs_sort_keys *keys, struct rs_er
     else
         keys->count = 0;
     while (*(text += strspn(text, separators))) {
-        char word[64];
+        char word[RS_LABEL_NAME_SIZE];
         size_t length = strcspn(text, separators);
         snprintf(word, sizeof word, "%.*s", (int)RS_MIN(length, sizeof word), text);
         int result = add_key(word, keys, error);
@@ -124,4 +170,11 @@ void rs_sort_keys_prepare(const struct rs_sort_keys *keys, uint64_t time_quantum
     options->wall |= rs_sort_keys_have(keys, RS_KEY_STATE) || rs_sort_keys_have(keys, RS_KEY_WAKER);
     if (rs_sort_keys_have(keys, RS_KEY_TIME))
         options->time_quantum = time_quantum;
+    for (enum rs_sort_key key = RS_KEY_LABEL; key <= RS_KEY_LAST_LABEL && rs_sort_keys_have(keys, key); key++) {
+        const struct label_key *found = find_label_key(rs_sort_key_name(keys, key));
+        rs_analysis_keep_label(options, rs_sort_key_name(keys, key));
+        options->wall |= found->needs_wall;
+        if (found->analyser)
+            rs_analysis_use(options, found->analyser, NULL);
+    }
 }

@@ -3,9 +3,9 @@
 #ifndef RS_OUTPUT_COMMON_SORT_KEY_H
 #define RS_OUTPUT_COMMON_SORT_KEY_H
 
-#include "base/error.h"
+#include "profile/analysis.h"
 
-struct rs_analysis_options;
+struct rs_label;
 
 enum rs_sort_key {
     RS_KEY_COMM,
@@ -17,6 +17,8 @@ enum rs_sort_key {
     RS_KEY_TIME,
     RS_KEY_STATE,
     RS_KEY_WAKER,
+    RS_KEY_LABEL, /* the first of the keys that show a label; each set of keys names its own */
+    RS_KEY_LAST_LABEL = RS_KEY_LABEL + RS_MOST_LABELS - 1,
     RS_KEY_SITE, /* the innermost function of the program's own code, which says more about a wait than __schedule */
     /* The rest describe a frame, so callers count towards them as children. */
     RS_KEY_DSO,
@@ -30,6 +32,7 @@ enum rs_sort_key {
 struct rs_sort_keys {
     enum rs_sort_key items[RS_KEY_COUNT];
     size_t count;
+    char labels[RS_MOST_LABELS][RS_LABEL_NAME_SIZE];
 };
 
 static inline bool rs_sort_key_is_code(enum rs_sort_key key)
@@ -37,8 +40,16 @@ static inline bool rs_sort_key_is_code(enum rs_sort_key key)
     return key >= RS_KEY_DSO;
 }
 
-const char *rs_sort_key_name(enum rs_sort_key key);
-const char *rs_sort_key_heading(enum rs_sort_key key);
+static inline bool rs_sort_key_is_label(enum rs_sort_key key)
+{
+    return key >= RS_KEY_LABEL && key <= RS_KEY_LAST_LABEL;
+}
+
+const char *rs_sort_key_name(const struct rs_sort_keys *keys, enum rs_sort_key key);
+const char *rs_sort_key_heading(const struct rs_sort_keys *keys, enum rs_sort_key key);
+/* For a key that shows a label: the context's, or NULL. */
+const struct rs_label *rs_sort_key_label(const struct rs_sort_keys *keys, enum rs_sort_key key,
+                                         const struct rs_profile *profile, uint32_t context);
 
 /* "comm,dso,sym", with perf's other spellings and abbreviations. A leading '+' adds to what `keys` holds. */
 int rs_sort_keys_parse(const char *text, struct rs_sort_keys *keys, struct rs_error *error);

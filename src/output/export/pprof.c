@@ -150,6 +150,8 @@ static double find_time_per_cycle(const struct pprof *pprof, uint32_t event)
 {
     const struct rs_profile *profile = pprof->profile;
     const struct rs_profile_event *totals = &profile->events.items[event];
+    if (event >= profile->header->events.count)
+        return 0;
     const struct perf_event_attr *attr = &profile->header->events.items[event].attr;
     if (!rs_counts_cycles(attr))
         return 0;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/common/labels.h"
 #include "output/text/summary.h"
+#include "profile/label_sets.h"
 
 static void put_optional(struct rs_json *json, const char *key, uint32_t value)
 {
@@ -16,6 +17,14 @@ static void put_waker(struct rs_json *json, const struct rs_profile *profile, ui
     put_optional(json, "waker_tid", waker == RS_NONE ? RS_NONE : (uint32_t)profile->threads.items[waker].tid);
 }
 
+static void put_label(struct rs_json *json, const char *name, const struct rs_label *label)
+{
+    if (label && !label->text)
+        rs_json_signed(json, name, label->number);
+    else
+        rs_json_string(json, name, label ? label->text : NULL);
+}
+
 static void put_keys(struct rs_json *json, const struct rs_breakdown *breakdown, const struct rs_entry *entry,
                      unsigned flags, struct rs_buffer *label)
 {
@@ -24,7 +33,7 @@ static void put_keys(struct rs_json *json, const struct rs_breakdown *breakdown,
     const struct rs_profile_thread *thread = &breakdown->profile->threads.items[context->thread];
     for (size_t i = 0; i < keys->count; i++) {
         enum rs_sort_key key = keys->items[i];
-        const char *name = rs_sort_key_name(key);
+        const char *name = rs_sort_key_name(keys, key);
         if (key == RS_KEY_PID || key == RS_KEY_TID || key == RS_KEY_TGID)
             rs_json_signed(json, name, key == RS_KEY_TID ? thread->tid : thread->pid);
         else if (key == RS_KEY_CPU)
@@ -33,6 +42,8 @@ static void put_keys(struct rs_json *json, const struct rs_breakdown *breakdown,
             rs_json_unsigned(json, name, context->time);
         else if (key == RS_KEY_CGROUP)
             rs_json_string(json, name, context->cgroup);
+        else if (rs_sort_key_is_label(key))
+            put_label(json, name, rs_sort_key_label(keys, key, breakdown->profile, entry->context));
         else if (key == RS_KEY_WAKER)
             put_waker(json, breakdown->profile, context->waker);
         else

@@ -94,7 +94,9 @@ enum rs_ink rs_share_ink(uint64_t part, uint64_t whole)
 static const char *heading(const struct rs_table *table, const struct rs_column *column)
 {
     if (!column->figure)
-        return !table->classic && column->key == RS_KEY_DSO ? "File" : rs_sort_key_heading(column->key);
+        return !table->classic && column->key == RS_KEY_DSO
+                   ? "File"
+                   : rs_sort_key_heading(&table->breakdown->options.keys, column->key);
     if (column->figure == RS_FIGURE_SELF && table->classic && !table->breakdown->options.children)
         return "Overhead";
     return table->classic ? figures[column->figure].classic_heading : figures[column->figure].heading;
