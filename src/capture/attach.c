@@ -191,7 +191,8 @@ int rs_attach(const struct rs_session_settings *settings, struct rs_plan *plan, 
         else
             rs_event_channel_free(attempt.channels[i]);
     }
-    *attached = (struct rs_attached){attempt.channels[RS_CHANNEL_TRACKING], attempt.channels[RS_CHANNEL_SAMPLES]};
+    *attached = (struct rs_attached){attempt.channels[RS_CHANNEL_TRACKING], attempt.channels[RS_CHANNEL_SAMPLES],
+                                     attempt.channels[RS_CHANNEL_SWITCHES]};
     memcpy(attached->provided, attempt.channels + RS_CHANNEL_TRIGGER, sizeof attached->provided);
     return result;
 }

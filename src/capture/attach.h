@@ -10,6 +10,7 @@
 /* Borrowed from the drain. */
 struct rs_attached {
     struct rs_event_channel *tracking, *samples;
+    struct rs_event_channel *switches;                   /* or NULL */
     struct rs_event_channel *provided[RS_MAX_PROVIDERS]; /* NULL for a provider without events */
 };
 

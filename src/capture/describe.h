@@ -46,5 +46,7 @@ int rs_describe_machine(struct rs_description *description, const struct rs_mach
  */
 int rs_describe_sleepers(struct rs_description *description, const struct rs_capture_target *target,
                          const struct rs_header_event *wait_event);
+/* Only that sample, of `description->event`, for one thread; or nothing if it is awake. */
+int rs_describe_wait(struct rs_description *description, pid_t pid, pid_t tid, int cpu);
 
 #endif

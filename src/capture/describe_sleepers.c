@@ -72,6 +72,14 @@ static int describe_wait(const struct sleepers *sleepers, pid_t pid, pid_t tid, 
     return rs_encode_sample(sleepers->description->records, &event->layout, &sample) == -ENOMEM ? -ENOMEM : 0;
 }
 
+int rs_describe_wait(struct rs_description *description, pid_t pid, pid_t tid, int cpu)
+{
+    struct sleepers sleepers = {description, NULL, description->event, malloc(RS_RECORD_MAX_SIZE)};
+    int result = sleepers.stack ? describe_wait(&sleepers, pid, tid, cpu) : -ENOMEM;
+    free(sleepers.stack);
+    return result;
+}
+
 static int describe_sleeper(const struct sleepers *sleepers, pid_t pid, pid_t tid)
 {
     struct rs_task_status status;

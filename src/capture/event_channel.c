@@ -170,6 +170,8 @@ size_t rs_event_channel_copy(struct rs_event_channel *channel, size_t ring_index
     uint64_t time = rs_record_time(layout, record);
     channel->base.newest = RS_MAX(channel->base.newest, time);
     channel->base.limit.hits += record->type == PERF_RECORD_SAMPLE ? 1 : lost;
+    if (channel->observe)
+        channel->observe(channel->observer, layout, record);
     size_t size = record->size;
     if (record->type == PERF_RECORD_SAMPLE && (layout->sample_type & PERF_SAMPLE_STACK_USER))
         size = copy_trimmed(layout, record, to);

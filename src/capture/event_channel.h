@@ -27,6 +27,9 @@ struct rs_event_channel {
     struct rs_channel base;
     struct rs_event_list *list;
     struct rs_provider *provider; /* which may edit its samples; or NULL */
+    /* Sees each record that is drained; or NULL. */
+    void (*observe)(void *observer, const struct rs_layout *layout, const struct perf_event_header *record);
+    void *observer;
     struct rs_duplicates duplicates;
     uint64_t trace_gaps;  /* times that the kernel said an AUX area was full */
     unsigned resumptions; /* how many more drains end with enabling the tracers */

@@ -31,6 +31,8 @@ profile_sources += files(
   'steal.c',
   'target.c',
   'trace.c',
+  'traps.c',
   'tree.c',
+  'wait_limiter.c',
   'watch.c',
 )

@@ -14,6 +14,7 @@
 #include "capture/procfs.h"
 #include "capture/provider.h"
 #include "capture/repairs.h"
+#include "capture/wait_limiter.h"
 #include "stream/queue.h"
 
 #define DEFAULT_BACKLOG (256 * RS_MIB)
@@ -28,6 +29,7 @@ struct rs_session {
     struct rs_cpus *cpus;
     struct rs_drain *drain;
     struct rs_attached channels;
+    struct rs_wait_limiter *wait_limiter; /* the drain's; or NULL */
     struct rs_queue *queue;
     struct rs_cpu_meter meter;
     struct rs_metered metered;
@@ -156,6 +158,7 @@ static int keep_up(struct rs_session *session, struct rs_error *error)
     if (session->stopped)
         return 0;
     rs_meter_keep_up(&session->meter, &session->metered, rs_session_now(session));
+    rs_wait_limiter_warn(session->wait_limiter, false);
     if (session->settings.dumps && session->held > LARGEST_HOLD)
         return rs_session_dump(session, error);
 
@@ -223,6 +226,9 @@ static int attach(struct rs_session *session, struct rs_error *error)
     if (session->plan.tracking.attr.use_clockid)
         session->clock_offset = rs_time_namespace_offset(session->plan.tracking.attr.clockid);
     session->metered = (struct rs_metered){settings->target, session->cpus, session->drain, session->channels.tracking};
+    if (settings->plan.off_cpu && !settings->plan.overwrite &&
+        !(session->wait_limiter = rs_wait_limiter_new(session, session->channels.switches, error)))
+        return -ENOMEM;
     for (size_t i = 0; result == 0 && i < settings->plan.provider_count; i++) {
         struct rs_provider *provider = settings->plan.providers[i];
         if (provider->ops->open)
@@ -366,6 +372,7 @@ int rs_session_enable(struct rs_session *session, const char *name, bool enabled
     if (name) {
         rs_drain_lock(session->drain);
         int result = switch_named(session->drain, name, enabled, error);
+        rs_wait_limiter_obey(session->wait_limiter, name, enabled);
         rs_drain_unlock(session->drain);
         return result;
     }
@@ -432,6 +439,7 @@ int rs_session_stop(struct rs_session *session, struct rs_error *error)
             count_untold_loss(session, channel);
     session->end_time = RS_MAX(session->end_time, rs_drain_status(session->drain).newest);
     session->stopped = true;
+    rs_wait_limiter_warn(session->wait_limiter, true);
 
     uint64_t gaps = session->channels.samples->trace_gaps;
     if (gaps)

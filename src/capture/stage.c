@@ -41,6 +41,22 @@ static int encode_with_chain(struct rs_stage *stage, const struct rs_layout *lay
     return result;
 }
 
+/* The record is the session's own copy, or ours, and the workers have done with it. */
+static void mark_own_cost(struct rs_stage *stage, struct rs_staged *staged)
+{
+    const struct rs_planned_event *event = &rs_session_plan(stage->session)->events.items[staged->event];
+    const struct perf_event_attr *attr = &event->attr.attr;
+    if (attr->type == PERF_TYPE_BREAKPOINT || rs_header_points_at_probe(&stage->header, attr)) {
+        rs_traps_note_hit(&stage->traps, &staged->sample);
+    } else if (event->role == RS_PLAN_MEASURE && attr->type != PERF_TYPE_TRACEPOINT &&
+               rs_traps_hold(&stage->traps, &staged->sample, staged->task.user)) {
+        struct perf_event_header *record = (struct perf_event_header *)staged->record;
+        record->misc = staged->sample.misc = PERF_RECORD_MISC_HYPERVISOR;
+        /* It follows the header and the identifier. */
+        ((uint64_t *)(void *)record)[2] = staged->sample.ip = RS_PROBE_ADDRESS;
+    }
+}
+
 static int stage_sample(struct rs_stage *stage, const struct rs_pipeline_item *item, struct rs_staged *staged,
                         struct rs_error *error)
 {
@@ -101,6 +117,8 @@ static int commit(void *context, const struct rs_pipeline_batch *batch, struct r
         staged.task = item->task;
         if (item->record->type == PERF_RECORD_SAMPLE)
             result = stage_sample(stage, item, &staged, error);
+        if (result >= 0 && item->record->type == PERF_RECORD_SAMPLE)
+            mark_own_cost(stage, &staged);
         if (result >= 0)
             result = stage->take(stage->take_context, &staged, error);
         if (result >= 0 && item->record->type == PERF_RECORD_MMAP2)
@@ -149,6 +167,7 @@ void rs_stage_free(struct rs_stage *stage)
     rs_objects_free(stage->objects);
     rs_header_free(&stage->header);
     rs_buffer_free(&stage->rewritten);
+    rs_traps_free(&stage->traps);
     free(stage);
 }
 

@@ -7,6 +7,7 @@
 #define RS_CAPTURE_STAGE_H
 
 #include "capture/session.h"
+#include "capture/traps.h"
 #include "pipeline/pipeline.h"
 #include "symbol/symbolizer.h"
 #include "unwind/unwinder.h"
@@ -34,6 +35,7 @@ struct rs_stage {
     struct rs_unwinder *unwinder; /* the same */
     struct rs_session *session;
     struct rs_buffer rewritten;
+    struct rs_traps traps;
     rs_staged_fn *take;
     void *take_context;
 };

@@ -30,6 +30,7 @@ struct sampled_thread {
     uint64_t steady_since; /* when it last showed progress: a call, a stack outside, or a wait's start or end */
     uint64_t caller;       /* of its last call, if that place calls nothing else */
     bool is_preempted, has_ended;
+    bool has_wait_stack; /* `place` is that of the wait which it is in, or is about to begin */
 
     struct rs_watch *watch;
     uint64_t armed_at;
@@ -142,7 +143,9 @@ bool rs_call_sampler_sight(struct rs_call_sampler *sampler, uint32_t pid, const 
     struct sampled_thread *thread = thread_of(sampler, pid, sighting->tid);
     if (!thread)
         return false;
-    thread->off_since = 0;
+    /* A wait's stack may also be read while it lasts. */
+    thread->off_since = sighting->begins_wait ? thread->off_since : 0;
+    thread->has_wait_stack = sighting->begins_wait;
     if (!reach(sampler, thread, sighting->time))
         return false;
     thread->place = place_in(sighting, thread->caller);
@@ -212,7 +215,8 @@ bool rs_call_sampler_note(struct rs_call_sampler *sampler, const struct rs_momen
     if (rs_is_switch(record))
         note_switch(thread, moment);
     /* The stack of a wait, where there is one, comes just before its switch. */
-    if (!thread->off_since || !sampler->waits_have_stacks)
+    thread->has_wait_stack &= thread->off_since != 0;
+    if (!thread->has_wait_stack)
         thread->place = UNKNOWN;
     thread->was_seen_inside &= !thread->off_since || thread->is_preempted || thread->place == INSIDE;
     return true;

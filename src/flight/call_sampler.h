@@ -12,12 +12,11 @@
 #include "flight/breakpoints.h"
 #include "flight/call_timer.h"
 
-/* Set the first four members and zero the rest. */
+/* Set the first three members and zero the rest. */
 struct rs_call_sampler {
     struct rs_breakpoints *breakpoints;
     struct rs_call_timer *timer;
     size_t cpu_count;
-    bool waits_have_stacks;
     struct rs_map threads; /* by tid */
     struct rs_map frames;  /* by process and frame: the thread that last made a call there */
     bool calls_move;       /* between threads, as coroutines do */

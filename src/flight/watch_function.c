@@ -67,11 +67,7 @@ static int attach(struct rs_watcher *watcher, struct rs_error *error)
     self->breakpoints.finder.symbolizer = watcher->around->stage->symbolizer;
     self->timer.fire = watcher->around->fire;
     self->timer.context = watcher->around->fire_context;
-    const struct rs_plan *plan = rs_session_plan(watcher->around->session);
     self->sampler = (struct rs_call_sampler){&self->breakpoints, &self->timer, (size_t)sysconf(_SC_NPROCESSORS_ONLN)};
-    for (const struct rs_planned_event *event = plan->events.items; event < plan->events.items + plan->events.count;
-         event++)
-        self->sampler.waits_have_stacks |= event->role == RS_PLAN_WAIT && event->call_graph == RS_CALL_GRAPH_WHOLE;
     if (times_calls(self) && (watcher->descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) < 0)
         return rs_fail_errno(error, "trigger '%s' cannot have a timer", watcher->trigger->text);
     return 0;

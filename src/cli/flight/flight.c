@@ -178,7 +178,11 @@ static void complete_settings(struct settings *settings, bool may_add_waits)
     if (settings->crash && !has_trigger(settings, RS_TRIGGER_CRASH))
         rs_trigger_parse("crash", &settings->triggers.items[settings->triggers.count++], NULL);
     /* A slow call is as likely to have waited as to have run. */
-    settings->target.session.plan.off_cpu |= may_add_waits && has_trigger(settings, RS_TRIGGER_SLOW);
+    if (!settings->target.session.plan.off_cpu && may_add_waits && has_trigger(settings, RS_TRIGGER_SLOW)) {
+        settings->target.session.plan.off_cpu = true;
+        /* Nobody asked for them, so they get no more than the trigger does. */
+        settings->target.session.plan.wait_stack_percent = 1;
+    }
     settings->format.wall = settings->target.session.plan.off_cpu;
     flight->triggers = settings->triggers.items;
     flight->trigger_count = settings->triggers.count;

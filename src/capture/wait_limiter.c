@@ -1,0 +1,310 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/wait_limiter.h"
+
+#include <inttypes.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "capture/describe.h"
+#include "capture/drain.h"
+#include "capture/event_channel.h"
+
+/* Of the kernel's chain, the registers and the copy; and of a switch's two records, or a waking's. */
+#define STACK_COST (8 * RS_MICROSECOND)
+#define RECORD_COST RS_MICROSECOND
+/* These are shares of one CPU. */
+#define USUAL_PERCENT 10
+#define HIGH_PERCENT 5
+#define COUNTING_TIME (RS_SECOND / 5)
+/* The drain comes round this often, until the event has stayed on for BUSY_TIME. */
+#define ROUND (4 * RS_MILLISECOND)
+#define BUSY_TIME (RS_SECOND / 4)
+#define LONG_WAIT (2 * RS_MILLISECOND)
+#define READS_IN_ROUND 4
+
+/* A thread's last switch. */
+struct wait {
+    uint64_t time;
+    uint32_t pid, tid, cpu;
+    bool needs_stack;
+};
+
+struct rs_wait_limiter {
+    struct rs_channel channel;
+    struct rs_session *session;
+    struct rs_event *event; /* that takes the stacks; NULL when this user gets none */
+    uint64_t switch_cost;
+    unsigned percent;
+
+    struct rs_budget budget;
+    bool is_paused; /* by the session, which then owns the event */
+    bool is_off, has_rounds;
+    uint64_t limited_at; /* the last round in which it was off; or 0 */
+    uint64_t off_until;  /* on the records' clock: earlier waits may lack their stacks */
+    struct rs_map waits; /* by tid */
+
+    uint32_t cpu; /* whose switches are being drained */
+    uint64_t on_cpu, on_busiest_cpu;
+    uint64_t counting_since, counted, last_high_rate;
+    _Atomic uint64_t high_rate; /* of switches on one CPU, for each second; 0 while it costs little */
+    _Atomic bool has_limited;
+    bool has_warned; /* the session's thread's */
+};
+
+static struct rs_wait_limiter *self_of(const struct rs_channel *channel)
+{
+    return RS_CONTAINER_OF(channel, struct rs_wait_limiter, channel);
+}
+
+static void note_switch(void *context, const struct rs_layout *layout, const struct perf_event_header *record)
+{
+    struct rs_wait_limiter *limiter = context;
+    if (record->type != PERF_RECORD_SWITCH && record->type != PERF_RECORD_SWITCH_CPU_WIDE)
+        return;
+    bool leaves = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
+    uint32_t tid = rs_record_tid(layout, record), cpu = rs_record_cpu(layout, record);
+    limiter->on_cpu = (cpu == limiter->cpu ? limiter->on_cpu : 0) + leaves;
+    limiter->on_busiest_cpu = RS_MAX(limiter->on_busiest_cpu, limiter->on_cpu);
+    limiter->cpu = cpu;
+
+    struct rs_map_entry *entry = limiter->off_until && (int32_t)tid > 0 ? rs_map_insert(&limiter->waits, tid) : NULL;
+    if (!entry || (!entry->pointer && !(entry->pointer = calloc(1, sizeof(struct wait)))))
+        return;
+    /* Each CPU has its ring, so a thread that moves is not told of in order. */
+    struct wait *wait = entry->pointer;
+    uint64_t time = rs_record_time(layout, record);
+    bool blocks = leaves && !(record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
+    if (time >= wait->time)
+        *wait = (struct wait){time, rs_record_pid(layout, record), tid, cpu,
+                              blocks && (limiter->is_off || time < limiter->off_until)};
+}
+
+static void forget_waits(struct rs_wait_limiter *limiter)
+{
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&limiter->waits, entry));)
+        free(entry->pointer);
+    rs_map_free(&limiter->waits);
+    limiter->off_until = 0;
+}
+
+static void read_stack(struct rs_wait_limiter *limiter, const struct wait *wait, struct rs_load *load)
+{
+    struct rs_buffer sample = {0};
+    struct rs_description description = {
+        &sample, &rs_session_header(limiter->session)->events.items[limiter->channel.first_event],
+        rs_session_now(limiter->session)};
+    void *room = rs_describe_wait(&description, (pid_t)wait->pid, (pid_t)wait->tid, (int)wait->cpu) == 0 && sample.size
+                     ? rs_load_room(load, sample.size)
+                     : NULL;
+    if (room) {
+        memcpy(room, sample.data, sample.size);
+        load->last->size += sample.size;
+        limiter->channel.newest = description.time;
+    }
+    rs_buffer_free(&sample);
+}
+
+static int oldest_first(const void *a, const void *b)
+{
+    return RS_COMPARE(((const struct wait *)a)->time, ((const struct wait *)b)->time);
+}
+
+/* The oldest come first, so however many there are, the longest get theirs. False when none is left without. */
+static bool read_stacks(struct rs_wait_limiter *limiter, struct rs_load *load)
+{
+    RS_VECTOR(struct wait) old = {0};
+    uint64_t now = rs_session_now(limiter->session);
+    size_t wanted = 0, reads = 0;
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&limiter->waits, entry));) {
+        const struct wait *wait = entry->pointer;
+        wanted += wait && wait->needs_stack;
+        if (wait && now > wait->time + (wait->needs_stack ? LONG_WAIT : BUSY_TIME) && !rs_vector_push(&old, *wait))
+            break;
+    }
+    rs_vector_sort(&old, oldest_first);
+    for (size_t i = 0; i < old.count && reads < READS_IN_ROUND; i++) {
+        if (old.items[i].needs_stack) {
+            read_stack(limiter, &old.items[i], load);
+            reads++;
+        }
+        free(rs_map_pointer(&limiter->waits, old.items[i].tid));
+        rs_map_remove(&limiter->waits, old.items[i].tid);
+    }
+    rs_vector_free(&old);
+    return wanted > reads;
+}
+
+/* Twice, since a thread that starts meanwhile may copy the old state. With many threads, this too has its cost. */
+static void turn(struct rs_wait_limiter *limiter, bool off, uint64_t now)
+{
+    uint64_t began = rs_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    for (int i = 0; i < 2; i++)
+        (off ? rs_event_disable : rs_event_enable)(limiter->event, NULL);
+    rs_budget_spend(&limiter->budget, now, (rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - began) / limiter->percent);
+    limiter->is_off = off;
+    limiter->off_until = rs_session_now(limiter->session);
+}
+
+static uint64_t percent_spent(const struct rs_wait_limiter *limiter, uint64_t rate)
+{
+    uint64_t on_stacks = limiter->event ? RS_MIN(rate * STACK_COST * 100 / RS_SECOND, limiter->percent) : 0;
+    return RS_MIN(rate * limiter->switch_cost * 100 / RS_SECOND + on_stacks, 90);
+}
+
+static uint64_t rate_of(const struct rs_wait_limiter *limiter, uint64_t now)
+{
+    return limiter->counted * RS_SECOND / RS_MAX(now - limiter->counting_since, ROUND);
+}
+
+static void end_count(struct rs_wait_limiter *limiter, uint64_t now)
+{
+    uint64_t rate = rate_of(limiter, now);
+    bool is_high = percent_spent(limiter, rate) >= HIGH_PERCENT;
+    limiter->has_limited = limiter->limited_at != 0;
+    /* One count may have caught only the start of a burst. */
+    if (limiter->limited_at || (is_high && limiter->last_high_rate))
+        limiter->high_rate = RS_MAX(RS_MAX(rate, limiter->last_high_rate), 1);
+    limiter->last_high_rate = is_high ? rate : 0;
+    limiter->counting_since = now;
+    limiter->counted = 0;
+}
+
+static void set_rounds(struct rs_wait_limiter *limiter, bool on)
+{
+    struct timespec round = {.tv_nsec = on ? ROUND : 0};
+    if (on != limiter->has_rounds)
+        timerfd_settime(limiter->channel.descriptor, 0, &(struct itimerspec){round, round}, NULL);
+    limiter->has_rounds = on;
+}
+
+static void limit(struct rs_wait_limiter *limiter, uint64_t switches, uint64_t now, struct rs_load *load)
+{
+    if (!limiter->is_off)
+        rs_budget_spend(&limiter->budget, now, switches * STACK_COST / limiter->percent);
+    if (limiter->is_off != rs_budget_is_spent(&limiter->budget, now))
+        turn(limiter, !limiter->is_off, now);
+    /* The warning is to give the rate of the burst, not that of the calm before it. */
+    if (limiter->is_off && !limiter->limited_at) {
+        limiter->last_high_rate = RS_MAX(limiter->last_high_rate, rate_of(limiter, now));
+        limiter->counting_since = now;
+        limiter->counted = 0;
+    }
+    if (limiter->is_off)
+        limiter->limited_at = now;
+    set_rounds(limiter, limiter->off_until && (read_stacks(limiter, load) || now <= limiter->limited_at + BUSY_TIME));
+    if (!limiter->has_rounds)
+        forget_waits(limiter);
+}
+
+/* It comes after the switches in each round. */
+static void drain(struct rs_channel *channel, struct rs_load *load)
+{
+    struct rs_wait_limiter *limiter = self_of(channel);
+    uint64_t now = rs_now(), switches = limiter->on_busiest_cpu;
+    limiter->on_cpu = limiter->on_busiest_cpu = 0;
+    limiter->counted += switches;
+    if (limiter->event && !limiter->is_paused)
+        limit(limiter, switches, now, load);
+    if (now >= limiter->counting_since + COUNTING_TIME)
+        end_count(limiter, now);
+}
+
+static bool clear_timer(struct rs_channel *channel)
+{
+    uint64_t expirations;
+    return !self_of(channel)->has_rounds || read(channel->descriptor, &expirations, sizeof expirations) != 0;
+}
+
+static int set_state(struct rs_channel *channel, enum rs_channel_state state, struct rs_error *error RS_UNUSED)
+{
+    struct rs_wait_limiter *limiter = self_of(channel);
+    if (state == RS_CHANNEL_ON_AT_EXEC)
+        return 0;
+    limiter->is_paused = state == RS_CHANNEL_OFF;
+    limiter->is_off = false;
+    if (limiter->is_paused) {
+        set_rounds(limiter, false);
+        forget_waits(limiter);
+    }
+    return 0;
+}
+
+static void leave_to_parent(const struct rs_channel *channel)
+{
+    rs_file_close(&(int){channel->descriptor});
+}
+
+static void free_limiter(struct rs_channel *channel)
+{
+    forget_waits(self_of(channel));
+    rs_file_close(&channel->descriptor);
+    free(self_of(channel));
+}
+
+struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct rs_event_channel *switches,
+                                            struct rs_error *error)
+{
+    static const struct rs_channel_ops ops = {.drain = drain,
+                                              .poll = clear_timer,
+                                              .set_state = set_state,
+                                              .leave_to_parent = leave_to_parent,
+                                              .free = free_limiter};
+    const struct rs_plan *plan = rs_session_plan(session);
+    struct rs_wait_limiter *limiter = malloc(sizeof *limiter);
+    if (!limiter) {
+        rs_fail_memory(error);
+        return NULL;
+    }
+    *limiter = (struct rs_wait_limiter){
+        .channel = {&ops, RS_CHANNEL_SAMPLES,
+                    .descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)},
+        .session = session,
+        .switch_cost = RECORD_COST,
+        .percent = plan->settings.wait_stack_percent ? plan->settings.wait_stack_percent : USUAL_PERCENT,
+        .counting_since = rs_now(),
+    };
+    if (limiter->channel.descriptor < 0) {
+        rs_fail_errno(error, "cannot make a timer");
+        free(limiter);
+        return NULL;
+    }
+    for (uint32_t i = 0; i < plan->events.count; i++) {
+        const struct rs_planned_event *event = &plan->events.items[i];
+        limiter->switch_cost += event->role == RS_PLAN_WAKE ? RECORD_COST : 0;
+        /* Without a clock that we can read, a late stack could not be dated. */
+        if (event->role == RS_PLAN_WAIT && event->attr.attr.use_clockid) {
+            limiter->channel.first_event = i;
+            limiter->event = rs_event_list_at(rs_session_events(session), i);
+        }
+    }
+    if (rs_drain_add(rs_session_drain(session), &limiter->channel, error) < 0)
+        return NULL;
+    switches->observe = note_switch;
+    switches->observer = limiter;
+    return limiter;
+}
+
+void rs_wait_limiter_obey(struct rs_wait_limiter *limiter, const char *name, bool enabled)
+{
+    if (limiter && limiter->event && strcmp(rs_event_name(limiter->event), name) == 0)
+        set_state(&limiter->channel, enabled ? RS_CHANNEL_ON : RS_CHANNEL_OFF, NULL);
+}
+
+void rs_wait_limiter_warn(struct rs_wait_limiter *limiter, bool has_stopped)
+{
+    if (!limiter || limiter->has_warned)
+        return;
+    if (has_stopped && limiter->limited_at)
+        end_count(limiter, rs_now());
+    uint64_t rate = limiter->high_rate;
+    limiter->has_warned = rate != 0;
+    if (rate)
+        rs_session_warn(limiter->session,
+                        "recording %" PRIu64 " context switches a second on one CPU costs the program roughly %" PRIu64
+                        "%% of that CPU%s",
+                        rate, RS_MAX(percent_spent(limiter, rate), 1),
+                        limiter->has_limited
+                            ? "; to cost no more, only some of the shortest waits get stacks, and stand for the rest"
+                            : "");
+}
