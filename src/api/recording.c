@@ -202,23 +202,11 @@ const void *rs_recording_field(struct rs_recording *recording, const char *name,
     const struct rs_header *header = recording->source->header;
     const struct rs_sample *sample = recording->item.sample;
     const struct perf_event_attr *attr = sample ? recording->events[recording->given->layout_event].attr : NULL;
-    struct rs_tracing_field field;
     *size = 0;
-    if (!sample || !sample->raw_size || attr->type != PERF_TYPE_TRACEPOINT ||
-        !rs_tracing_data_find_field(header, attr->config, name, &field))
+    if (!sample || attr->type != PERF_TYPE_TRACEPOINT)
         return NULL;
-
-    struct rs_cursor raw =
-        rs_cursor_over(sample->raw, sample->raw_size, header->is_big_endian != (BYTE_ORDER == BIG_ENDIAN));
-    rs_cursor_seek(&raw, field.offset);
-    if (field.kind != RS_FIELD_FIXED) {
-        uint32_t place = rs_cursor_u32(&raw);
-        rs_cursor_seek(&raw, (place & 0xffff) + (field.kind == RS_FIELD_RELATIVE ? rs_cursor_offset(&raw) : 0));
-        field.size = place >> 16;
-    }
-    const void *bytes = rs_cursor_bytes(&raw, field.size);
-    if (raw.failed)
-        return NULL;
-    *size = field.size;
-    return bytes;
+    struct rs_cursor bytes =
+        rs_tracing_bytes(header, rs_tracing_field(rs_tracing_format(header, attr->config), name), sample);
+    *size = rs_cursor_left(&bytes);
+    return bytes.failed ? NULL : bytes.at;
 }

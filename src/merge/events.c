@@ -2,6 +2,7 @@
 /* Decides which events of the inputs are one event, and what its samples hold. */
 #include "merge/state.h"
 
+#include "perfdata/tracing.h"
 #include "profile/core_kinds.h"
 #include "profile/roles.h"
 #include "unwind/chain.h"
@@ -130,8 +131,7 @@ static int offer_tracing_data(struct rs_merge *merge, struct rs_error *error)
     const struct rs_header *given = merge->input.header;
     if (given->tracing_data.size <= merge->header.tracing_data.size || rs_raw_is_swapped(given))
         return 0;
-    return rs_header_blob(&merge->header, &merge->header.tracing_data, given->tracing_data.data,
-                          given->tracing_data.size, error);
+    return rs_tracing_data_set(&merge->header, given->tracing_data.data, given->tracing_data.size, error);
 }
 
 int rs_merge_offer_events(struct rs_merge *merge, struct rs_error *error)
@@ -160,11 +160,11 @@ int rs_merge_offer_events(struct rs_merge *merge, struct rs_error *error)
 }
 
 /* perf refuses a tracepoint that has no format, so such an event keeps only its name. */
-static void settle_tracepoint(struct rs_merge *merge, struct tep_handle *formats, struct rs_header_event *event)
+static void settle_tracepoint(struct rs_merge *merge, struct rs_header_event *event)
 {
-    int id = rs_raw_format_id(formats, event->name);
-    if (id >= 0) {
-        event->attr.config = (uint64_t)id;
+    const struct rs_tracing_format *format = rs_tracing_format_named(&merge->header, event->name);
+    if (format) {
+        event->attr.config = format->id;
         return;
     }
     rs_merge_warn(merge, "samples of %s are kept without their fields: only one machine's formats fit in a file",
@@ -187,17 +187,15 @@ int rs_merge_settle_events(struct rs_merge *merge, struct rs_error *error)
     first->mmap = first->mmap2 = first->comm = first->comm_exec = first->task = 1;
     first->context_switch = merge->totals.has_switches;
 
-    struct tep_handle *formats = rs_raw_formats_new(header);
     int result = 0;
     for (uint32_t i = 0; result >= 0 && i < header->events.count; i++) {
         struct rs_header_event *event = &header->events.items[i];
         event->attr.sample_type &= common | ~(uint64_t)PERF_SAMPLE_CPU;
         if (event->attr.type == PERF_TYPE_TRACEPOINT)
-            settle_tracepoint(merge, formats, event);
+            settle_tracepoint(merge, event);
         result = rs_layout_init(&event->layout, &event->attr, error);
         if (result >= 0)
             result = rs_header_add_id(header, i, rs_merge_event_id(i), error);
     }
-    rs_raw_formats_free(formats);
     return result;
 }

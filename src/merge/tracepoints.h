@@ -6,7 +6,6 @@
 #include "merge/ids.h"
 #include "perfdata/header.h"
 
-struct tep_handle;
 struct rs_raw_converter;
 
 static inline bool rs_raw_is_swapped(const struct rs_header *header)
@@ -14,13 +13,7 @@ static inline bool rs_raw_is_swapped(const struct rs_header *header)
     return header->is_big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 }
 
-/* NULL when the header has none, which the next two accept. */
-struct tep_handle *rs_raw_formats_new(const struct rs_header *header);
-void rs_raw_formats_free(struct tep_handle *formats);
-/* The id of "system:event", or -1. */
-int rs_raw_format_id(struct tep_handle *formats, const char *name);
-
-/* Borrows `tasks`. NULL when out of memory. */
+/* Borrows its arguments. NULL when out of memory. */
 struct rs_raw_converter *rs_raw_converter_new(const struct rs_header *from, const struct rs_header *to,
                                               struct rs_id_space *tasks);
 void rs_raw_converter_free(struct rs_raw_converter *converter);

@@ -5,6 +5,7 @@
 #include "perfdata/sections.h"
 #include "perfdata/simpleperf.h"
 #include "perfdata/swap.h"
+#include "perfdata/tracing.h"
 
 bool rs_attr_read(struct rs_cursor *cursor, union rs_attr *attr)
 {
@@ -124,7 +125,7 @@ static int read_section(struct rs_header *header, unsigned feature, struct rs_cu
 {
     switch (feature) {
     case RS_FEATURE_TRACING_DATA:
-        return rs_header_blob(header, &header->tracing_data, section->at, rs_cursor_left(section), NULL);
+        return rs_tracing_data_set(header, section->at, rs_cursor_left(section), NULL);
     case RS_FEATURE_BUILD_ID:
         return read_build_ids(header, section);
     case RS_FEATURE_HOSTNAME:

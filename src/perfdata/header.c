@@ -8,6 +8,7 @@
 #include <ringside/event_name.h>
 
 #include "base/parse.h"
+#include "perfdata/tracing.h"
 
 void rs_header_free(struct rs_header *header)
 {
@@ -263,7 +264,7 @@ int rs_header_copy(struct rs_header *to, const struct rs_header *from, struct rs
 {
     int result = copy_machine(to, from) ? copy_events(to, from, error) : rs_fail_memory(error);
     if (!result && from->tracing_data.size)
-        result = rs_header_blob(to, &to->tracing_data, from->tracing_data.data, from->tracing_data.size, error);
+        result = rs_tracing_data_set(to, from->tracing_data.data, from->tracing_data.size, error);
     for (size_t i = 0; i < from->notes.count && !result; i++)
         result = rs_header_set_note(to, from->notes.items[i].key, from->notes.items[i].value, error);
     for (size_t i = 0; i < from->sections.count && !result; i++) {

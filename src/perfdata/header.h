@@ -112,7 +112,9 @@ struct rs_header {
     RS_VECTOR(const char *) command_line;
     RS_VECTOR(struct rs_header_pmu) pmus;
     RS_VECTOR(struct rs_header_build_id) build_ids;
-    struct rs_blob tracing_data; /* see perfdata/tracing.h */
+    struct rs_blob tracing_data;                     /* see perfdata/tracing.h, which sets these three */
+    const struct rs_tracing_format *tracing_formats; /* by rising id */
+    size_t tracing_format_count;
     uint64_t first_sample_time, last_sample_time;
 
     /* Two clocks read at one moment, which turns sample times into dates. Present if `wall_time` is not 0. */

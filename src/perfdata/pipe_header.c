@@ -5,6 +5,7 @@
 #include "perfdata/features.h"
 #include "perfdata/reader_state.h"
 #include "perfdata/sections.h"
+#include "perfdata/tracing.h"
 
 /* perf names its events after it has listed the kernel's mappings, so the search goes on past this many bytes of them.
  */
@@ -28,7 +29,7 @@ static int add_tracing_data(struct rs_reader *reader, const struct rs_raw_record
     if (size > rs_cursor_left(&body))
         return 0;
     reader->header.features[0] |= UINT64_C(1) << RS_FEATURE_TRACING_DATA;
-    return rs_header_blob(&reader->header, &reader->header.tracing_data, body.end - size, size, NULL);
+    return rs_tracing_data_set(&reader->header, body.end - size, size, NULL);
 }
 
 static int add_build_id(struct rs_header *header, struct rs_cursor *record)

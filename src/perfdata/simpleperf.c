@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "perfdata/simpleperf.h"
+#include "perfdata/tracing.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -217,7 +218,10 @@ static int read_blob(struct rs_header *header, struct rs_blob *blob, struct rs_c
 {
     uint32_t size = rs_cursor_u32(body);
     const void *data = rs_cursor_bytes(body, size);
-    return body->failed ? -EBADMSG : rs_header_blob(header, blob, data, size, NULL);
+    if (body->failed)
+        return -EBADMSG;
+    return blob == &header->tracing_data ? rs_tracing_data_set(header, data, size, NULL)
+                                         : rs_header_blob(header, blob, data, size, NULL);
 }
 
 static int read_whole_record(struct rs_simpleperf_records *records, struct rs_header *header, uint32_t type,

@@ -132,7 +132,7 @@ int rs_tracing_data_synthesize(struct rs_header *header, const char *tracefs, st
     int result = tracefs ? write_data(&data, header, tracefs, count, error)
                          : rs_fail(error, own_error.code, "%s", own_error.message);
     if (!result)
-        result = rs_header_blob(header, &header->tracing_data, data.data, data.size, error);
+        result = rs_tracing_data_set(header, data.data, data.size, error);
     rs_buffer_free(&data);
     rs_event_parser_free(parser);
     return result;

@@ -65,7 +65,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (writer)
             rs_writer_finish(writer, &error);
         rs_writer_close(writer);
-        rs_tracing_data_find_field(header, header->events.items[0].attr.config, "pid", &(struct rs_tracing_field){0});
+        const struct rs_tracing_format *format = rs_tracing_format(header, header->events.items[0].attr.config);
+        struct rs_sample sample = {.raw = data, .raw_size = (uint32_t)RS_MIN(size, 256)};
+        for (size_t i = 0; format && i < format->field_count; i++)
+            rs_tracing_number(header, &format->fields[i], &sample, &(uint64_t){0});
     }
     rs_source_close(source);
     close(settings.fd);

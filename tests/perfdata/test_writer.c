@@ -294,7 +294,10 @@ TEST(tracepoint_formats_come_from_tracefs)
 {
     static const char format[] = "name: tick\nID: 42\nformat:\n"
                                  "\tfield:char comm[16];\toffset:8;\tsize:16;\tsigned:0;\n"
-                                 "\tfield:pid_t pid;\toffset:24;\tsize:4;\tsigned:1;\n\nprint fmt: \"%d\", REC->pid\n";
+                                 "\tfield:pid_t pid;\toffset:24;\tsize:4;\tsigned:1;\n"
+                                 "\tfield:__data_loc char[] path;\toffset:28;\tsize:4;\tsigned:0;\n"
+                                 "\tfield:__u8 address[sizeof(struct in6_addr)];\toffset:32;\tsize:16;\tsigned:0;\n"
+                                 "\nprint fmt: \"%d\", REC->pid\n";
     assert_false(mkdir("events", 0700) || mkdir("events/clock", 0700) || mkdir("events/clock/tick", 0700));
     save_file("events/header_page", "page", 4);
     save_file("events/header_event", "event", 5);
@@ -307,6 +310,18 @@ TEST(tracepoint_formats_come_from_tracefs)
     assert_ok(rs_tracing_data_synthesize(&header, ".", &error), error);
     assert_ok(rs_tracing_data_name_events(&header, &error), error);
     assert_string_equal(header.events.items[2].name, "clock:tick");
+
+    const struct rs_tracing_format *tick = rs_tracing_format_named(&header, "clock:tick/period=2/");
+    assert_true(tick == rs_tracing_format(&header, 42) && !rs_tracing_format_named(&header, "clock:ticks"));
+    assert_true(rs_tracing_field(tick, "address")->is_array);
+    uint32_t raw[14] = {[6] = (uint32_t)-5, [7] = 4 << 16 | 48};
+    memcpy(raw + 12, "/ab", 4);
+    struct rs_sample sample = {.raw = raw, .raw_size = sizeof raw};
+    uint64_t pid;
+    assert_true(rs_tracing_number(&header, rs_tracing_field(tick, "pid"), &sample, &pid) && (int64_t)pid == -5);
+    assert_string_equal(rs_tracing_bytes(&header, rs_tracing_field(tick, "path"), &sample).at, "/ab");
+    sample.raw_size = 50;
+    assert_true(rs_tracing_bytes(&header, rs_tracing_field(tick, "path"), &sample).failed);
 
     for (int form = FILE_FORM; form <= PIPE_FORM; form++) {
         struct reading reading;
