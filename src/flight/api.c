@@ -6,7 +6,7 @@
 #include "base/sized.h"
 #include "capture/cgroup.h"
 #include "count/resolver.h"
-#include "flight/state.h"
+#include "flight/recorder.h"
 
 #define KNOWN_FLAGS                                                                                                    \
     (RS_FLIGHT_OFF_CPU | RS_FLIGHT_FRAME_POINTERS | RS_FLIGHT_WHOLE_MACHINE | RS_FLIGHT_NO_PTRACE | RS_FLIGHT_PTRACE)
@@ -22,6 +22,11 @@ struct rs_flight_owner {
     char directory[PATH_MAX]; /* absolute */
     pid_t process;            /* the one that has the recorder's threads */
 };
+
+static struct rs_flight_owner *owner_of(const struct rs_flight *flight)
+{
+    return rs_flight_context(flight);
+}
 
 static void free_owner(struct rs_flight_owner *owner)
 {
@@ -123,9 +128,8 @@ static struct rs_flight *start(struct rs_flight_owner *owner, struct rs_error *e
     char fallbacks[512];
     if (*rs_plan_describe_fallbacks(rs_session_plan(owner->session), fallbacks, sizeof fallbacks))
         warn(owner, fallbacks);
-    flight->owner = owner;
     owner->process = getpid();
-    snprintf(owner->directory, sizeof owner->directory, "%s", flight->folder.path);
+    snprintf(owner->directory, sizeof owner->directory, "%s", rs_flight_directory(flight));
     if (rs_flight_run(flight, error) == 0)
         return flight;
     rs_flight_free(flight);
@@ -152,9 +156,9 @@ struct rs_flight *rs_flight_start(const struct rs_flight_options *options, struc
 void rs_flight_stop(struct rs_flight *flight)
 {
     /* A child has a copy of the recorder, as its threads left it at the fork, and cannot even free that. */
-    if (!flight || flight->owner->process != getpid())
+    if (!flight || owner_of(flight)->process != getpid())
         return;
-    struct rs_flight_owner *owner = flight->owner;
+    struct rs_flight_owner *owner = owner_of(flight);
     rs_flight_free(flight);
     free_owner(owner);
 }
@@ -163,10 +167,10 @@ void rs_flight_stop(struct rs_flight *flight)
 int rs_flight_snapshot(struct rs_flight *flight, const char *reason, char *path, size_t path_size,
                        struct rs_error *error)
 {
-    return rs_flight_snapshot_at(flight->owner->directory, reason, path, path_size, error);
+    return rs_flight_snapshot_at(owner_of(flight)->directory, reason, path, path_size, error);
 }
 
 int rs_flight_get_status(struct rs_flight *flight, struct rs_flight_status *status, struct rs_error *error)
 {
-    return rs_flight_get_status_at(flight->owner->directory, status, error);
+    return rs_flight_get_status_at(owner_of(flight)->directory, status, error);
 }

@@ -55,6 +55,11 @@ struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struc
 int rs_flight_attach(struct rs_flight *flight, struct rs_session *session, struct rs_error *error);
 int rs_flight_run(struct rs_flight *flight, struct rs_error *error);
 
+/* The directory's whole path, until rs_flight_run. */
+const char *rs_flight_directory(const struct rs_flight *flight);
+/* The settings' own. Any thread. */
+void *rs_flight_context(const struct rs_flight *flight);
+
 /* Borrowed. It is readable once the watched processes have all ended, or recording has failed. */
 int rs_flight_descriptor(const struct rs_flight *flight);
 

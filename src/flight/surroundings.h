@@ -13,6 +13,8 @@ struct rs_surroundings {
     struct rs_session *session;
     struct rs_stage *stage;
     struct rs_history *history;
+    bool overwrites; /* samples wait in overwrite rings, and not in the history */
+    uint64_t started_at;
     uint64_t caught_up_at; /* every record from before this time has been taken */
     rs_fire_fn *fire;
     void *fire_context;

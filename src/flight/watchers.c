@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+#include "flight/watchers.h"
+
+#include "flight/watch_crash.h"
+
+static struct rs_watcher *make_watcher(struct rs_watchers *watchers, const struct rs_flight_settings *settings,
+                                       const struct rs_surroundings *around, const struct rs_trigger *trigger,
+                                       struct rs_error *error)
+{
+    switch (trigger->kind) {
+    case RS_TRIGGER_CRASH:
+        return watchers->crash = rs_crash_watcher_new(trigger, around, settings->parser, error);
+    case RS_TRIGGER_EVENT:
+        return rs_event_watcher_new(trigger, around, settings->parser, error);
+    case RS_TRIGGER_CPU:
+        return rs_cpu_watcher_new(trigger, around, error);
+    case RS_TRIGGER_EVERY:
+        return rs_interval_watcher_new(trigger, around, error);
+    default:
+        return rs_function_watcher_new(trigger, around, settings->window, error);
+    }
+}
+
+int rs_watchers_init(struct rs_watchers *watchers, const struct rs_flight_settings *settings,
+                     const struct rs_surroundings *around, struct rs_error *error)
+{
+    const struct rs_capture_target *target = around->target;
+    for (size_t i = 0; i < settings->trigger_count; i++) {
+        const struct rs_trigger *trigger = &watchers->triggers[i];
+        watchers->triggers[i] = settings->triggers[i];
+        if (trigger->kind == RS_TRIGGER_EXIT && rs_capture_target_is_cpu_wide(target) && !target->command)
+            return rs_fail(error, EINVAL, "trigger 'exit' needs a command or a process, which can end");
+        if (trigger->kind == RS_TRIGGER_EXIT)
+            watchers->on_exit = trigger;
+        if (trigger->kind == RS_TRIGGER_EXIT || (trigger->kind == RS_TRIGGER_CRASH && watchers->crash))
+            continue;
+        if (!(watchers->items[watchers->count] = make_watcher(watchers, settings, around, trigger, error)))
+            return -error->code;
+        watchers->count++;
+    }
+    return 0;
+}
+
+/* The events that snapshots leave out come last, so that the others keep their indexes. */
+void rs_watchers_plan(struct rs_watchers *watchers, struct rs_plan_settings *plan)
+{
+    plan->triggers = watchers->planned;
+    for (int hidden = 0; hidden < 2; hidden++) {
+        for (size_t i = 0; i < watchers->count; i++) {
+            struct rs_watcher *watcher = watchers->items[i];
+            if (!watcher->planned.attr || watcher->in_snapshots == hidden)
+                continue;
+            watcher->position = plan->trigger_count++;
+            watchers->planned[watcher->position] = watcher->planned;
+            watchers->hidden_events += (size_t)hidden;
+        }
+    }
+}
+
+int rs_watchers_settle(const struct rs_watchers *watchers, struct rs_error *error)
+{
+    uint64_t now = rs_now();
+    for (size_t i = 0; i < watchers->count; i++) {
+        struct rs_watcher *watcher = watchers->items[i];
+        if (watcher->ops->settle && watcher->ops->settle(watcher, now) < 0)
+            return rs_fail_memory(error);
+        watcher->is_ready = false;
+    }
+    return 0;
+}
+
+int rs_watchers_verify(struct rs_watchers *watchers, struct rs_error *error)
+{
+    int result = 0;
+    for (size_t i = 0; !watchers->verified && result == 0 && i < watchers->count; i++)
+        if (watchers->items[i]->ops->verify)
+            result = watchers->items[i]->ops->verify(watchers->items[i], error);
+    watchers->verified = true;
+    return result;
+}
+
+int rs_watchers_attach(const struct rs_watchers *watchers, struct rs_error *error)
+{
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < watchers->count; i++)
+        if (watchers->items[i]->ops->attach)
+            result = watchers->items[i]->ops->attach(watchers->items[i], error);
+    return result;
+}
+
+void rs_watchers_free(struct rs_watchers *watchers)
+{
+    for (size_t i = 0; i < watchers->count; i++)
+        rs_watcher_free(watchers->items[i]);
+}
