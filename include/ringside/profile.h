@@ -35,6 +35,7 @@ enum rs_profile_flags {
     RS_PROFILE_NO_INLINE = 1 << 1,  /* no frames for inlined calls */
     RS_PROFILE_LINES = 1 << 2,      /* frames have files and lines, so stacks differ by address and not by function */
     RS_PROFILE_DEBUGINFOD = 1 << 3, /* asks the servers in DEBUGINFOD_URLS for the files that this machine lacks */
+    RS_PROFILE_INTERPRETER_FRAMES = 1 << 4, /* keeps the native frames that a program's own stand for */
 };
 
 /* Set `size`, and leave the rest zero for the defaults. The strings are copied. */

@@ -8,7 +8,8 @@
 #include "profile/core_kinds.h"
 #include "profile/roles.h"
 
-#define KNOWN_FLAGS (RS_PROFILE_WALL | RS_PROFILE_NO_INLINE | RS_PROFILE_LINES | RS_PROFILE_DEBUGINFOD)
+#define KNOWN_FLAGS                                                                                                    \
+    (RS_PROFILE_WALL | RS_PROFILE_NO_INLINE | RS_PROFILE_LINES | RS_PROFILE_DEBUGINFOD | RS_PROFILE_INTERPRETER_FRAMES)
 
 static int import_options(struct rs_public_profile *self, const struct rs_profile_options *theirs,
                           struct rs_error *error)
@@ -35,6 +36,7 @@ static int plan_analysis(struct rs_public_profile *self, struct rs_error *error)
         .threads = options->threads,
         .stacks = true,
         .inline_frames = !(options->flags & RS_PROFILE_NO_INLINE),
+        .interpreter_frames = options->flags & RS_PROFILE_INTERPRETER_FRAMES,
         .group_unnamed = true,
         .max_stack = options->max_stack,
         .wall = options->flags & RS_PROFILE_WALL,

@@ -212,7 +212,7 @@ struct rs_repairs *rs_repairs_new(struct rs_session *session)
         return NULL;
     *self = (struct session_repairs){
         /* Someone who has set the size of the copy has said how much of a stack is to be read. */
-        .repairs = {admit, fill_hole, is_stack_capped(rs_session_plan(session)) ? NULL : read_stack, now},
+        .repairs = {admit, fill_hole, is_stack_capped(rs_session_plan(session)) ? NULL : read_stack, now, true},
         .session = session,
         .header = rs_session_header(session),
         .plan = rs_session_plan(session),

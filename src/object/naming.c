@@ -186,6 +186,8 @@ static enum rs_mapping_role describe_user_space(const struct rs_mapping_facts *f
         object->identity = (struct rs_file_identity){0};
         if (facts->executable)
             rs_jit_describe(facts->pid, draft);
+    } else if (facts->start == RS_RUNTIME_BASE && facts->path[0] == '[') {
+        object->kind = RS_OBJECT_RUNTIME;
     } else if (!strcmp(facts->path, "[vdso]")) {
         placement->offset = 0;
         object->kind = RS_OBJECT_VDSO;

@@ -26,7 +26,19 @@ enum rs_object_kind {
     RS_OBJECT_KERNEL,  /* offsets are addresses as recorded, with KASLR applied */
     RS_OBJECT_MODULE,  /* the same */
     RS_OBJECT_KSYMBOL, /* one BPF program or other generated kernel function; offsets count from its start */
+    RS_OBJECT_RUNTIME, /* made up: the frames of programs in one language; see symbol/runtime_frames.h */
 };
+
+/* Where each process maps that. No machine has memory there, and stray words on a stack are unlikely to point at it. */
+#define RS_RUNTIME_BASE UINT64_C(0x5ca1000000000000)
+#define RS_RUNTIME_FRAME_SHIFT 16
+#define RS_RUNTIME_FRAME_LIMIT (UINT32_C(1) << 20)
+#define RS_RUNTIME_SIZE ((uint64_t)RS_RUNTIME_FRAME_LIMIT << RS_RUNTIME_FRAME_SHIFT)
+
+static inline bool rs_is_runtime_address(uint64_t address)
+{
+    return address - RS_RUNTIME_BASE < RS_RUNTIME_SIZE;
+}
 
 /* Read-only. It lives until its registry is freed, or a sweep finds it unmarked. */
 struct rs_object {

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The serial stage: process state, and the task of each record. */
+#include "codec/encode.h"
+#include "object/object.h"
 #include "pipeline/slot.h"
 
 static int hold_task(struct rs_task_binder *binder, struct rs_slot *slot, uint32_t pid, uint32_t tid,
@@ -58,6 +60,9 @@ static int apply(struct rs_task_binder *binder, struct rs_slot *slot, const stru
     binder->generation++;
     if (result == 0)
         result = rs_machine_apply(binder->machine, &decoded, error);
+    binder->has_runtime_frames |= decoded.type == PERF_RECORD_MMAP2 && decoded.mmap.start == RS_RUNTIME_BASE;
+    if (result == 0 && binder->runtimes && !rs_runtimes_follow(binder->runtimes, binder->machine, &decoded))
+        result = rs_fail_memory(error);
     if (result < 0 || binder->record_task == RS_TASK_WRITER_BEFORE)
         return result;
     return binder->record_task == RS_TASK_SUBJECT ? hold_subject(binder, slot, &decoded, &item->task, error)
@@ -82,6 +87,7 @@ static inline int add_item(struct rs_task_binder *binder, struct rs_slot *slot, 
     item->chain = NULL;
     item->period = given->period;
     item->ip = item->cgroup = 0;
+    item->runtime = NULL;
     if (record->type >= RS_RECORD_TOOL_TYPES)
         return 0;
 
@@ -92,24 +98,57 @@ static inline int add_item(struct rs_task_binder *binder, struct rs_slot *slot, 
                : hold_writer(binder, slot, layout, item, error);
 }
 
+/* Adds the records in `added`, and leaves room for one more item. */
+static int add_made_up(struct rs_task_binder *binder, struct rs_slot *slot, uint64_t time, struct rs_error *error)
+{
+    struct rs_buffer *added = &binder->added;
+    size_t size = added->size;
+    const char *records = size ? rs_arena_copy(&slot->memory, added->data, size) : "";
+    added->size = 0;
+    if (!records || !rs_vector_reserve(&slot->items, size / sizeof(struct perf_event_header) + 1))
+        return rs_fail_memory(error);
+    int result = 0;
+    for (size_t at = 0; result == 0 && at < size;) {
+        struct rs_item item = {(const void *)(records + at), time};
+        at += item.record->size;
+        result = add_item(binder, slot, &item, error);
+    }
+    return result;
+}
+
+static int add_sample_of_runtime(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_item *given,
+                                 struct rs_error *error)
+{
+    const struct rs_header_event *events = binder->source->header->events.items;
+    uint32_t pid = rs_record_pid(&events[given->carrier].layout, given->record);
+    uint32_t tid = rs_record_tid(&events[given->carrier].layout, given->record);
+    struct rs_record mapping;
+    int result = 0;
+    if (rs_runtimes_need_mapping(binder->runtimes, binder->machine, pid, tid, &mapping)) {
+        mapping.sample_id = (struct rs_sample_id){
+            .pid = pid, .tid = tid, .time = given->time, .id = events->ids.count ? events->ids.items[0] : 0};
+        result = rs_encode_record(&binder->added, &events->layout, &mapping) < 0
+                     ? rs_fail_memory(error)
+                     : add_made_up(binder, slot, given->time, error);
+    }
+    if (result < 0 || (result = add_item(binder, slot, given, error)) < 0)
+        return result;
+    struct rs_pipeline_item *item = &slot->items.items[slot->items.count - 1];
+    item->runtime = rs_runtimes_find(binder->runtimes, &item->task);
+    return 0;
+}
+
 static int add_with_repairs(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_item *given,
                             struct rs_error *error)
 {
     struct rs_repairs *repairs = binder->source->repairs;
-    struct rs_buffer *added = &binder->added;
-    added->size = 0;
-    int kept = repairs->admit(repairs, binder->machine, given, added);
-    const char *records = added->size ? rs_arena_copy(&slot->memory, added->data, added->size) : "";
-    if (kept < 0 || !records || !rs_vector_reserve(&slot->items, added->size / sizeof(struct perf_event_header) + 1))
-        return rs_fail_memory(error);
-
-    int result = 0;
-    for (size_t at = 0; result == 0 && at < added->size;) {
-        struct rs_item item = {(const void *)(records + at), given->time};
-        at += item.record->size;
-        result = add_item(binder, slot, &item, error);
-    }
-    return result == 0 && kept ? add_item(binder, slot, given, error) : result;
+    int kept = repairs->admit(repairs, binder->machine, given, &binder->added);
+    int result = kept < 0 ? rs_fail_memory(error) : add_made_up(binder, slot, given->time, error);
+    if (result < 0 || !kept)
+        return result;
+    return binder->runtimes && given->record->type == PERF_RECORD_SAMPLE
+               ? add_sample_of_runtime(binder, slot, given, error)
+               : add_item(binder, slot, given, error);
 }
 
 int rs_slot_bind_tasks(struct rs_slot *slot, struct rs_task_binder *binder, struct rs_error *error)
@@ -122,6 +161,7 @@ int rs_slot_bind_tasks(struct rs_slot *slot, struct rs_task_binder *binder, stru
     int result = 0;
     for (const struct rs_item *item = batch->items; result == 0 && item < batch->items + batch->count; item++)
         result = is_live ? add_with_repairs(binder, slot, item, error) : add_item(binder, slot, item, error);
+    slot->has_runtime_frames = binder->has_runtime_frames;
     return result;
 }
 

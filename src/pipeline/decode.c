@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The parallel stage: the filter, each sample's fields, and its call chain. */
 #include "pipeline/slot.h"
+#include "runtime/chain.h"
 
 struct decoder {
     struct rs_slot *slot;
@@ -30,8 +31,14 @@ static bool make_chain(const struct decoder *decoder, const struct perf_event_at
 {
     struct rs_slot *slot = decoder->slot;
     struct rs_chain chain;
-    if (!rs_chain_make(decoder->chain_maker, attr, item->task.user, sample, &slot->memory, &chain))
+    if (RS_UNLIKELY(item->runtime) && rs_unwind_applies(attr)) {
+        struct rs_unwinder *unwinder = rs_chain_maker_unwinder(decoder->chain_maker);
+        if (!unwinder ||
+            !rs_runtime_unwind(item->runtime, unwinder, item->task.user, attr, sample, &slot->memory, &chain))
+            return false;
+    } else if (!rs_chain_make(decoder->chain_maker, attr, item->task.user, sample, &slot->memory, &chain)) {
         return false;
+    }
     item->chain = chain.entries;
     item->chain_length = (uint32_t)chain.count;
     if (chain.deep.count && !note_deep_stack(slot, sample, item, chain))
@@ -53,14 +60,24 @@ static int decode_sample(const struct decoder *decoder, struct rs_pipeline_item 
     item->ip = sample.ip;
     item->period = item->period ? item->period : sample.period;
     item->cgroup = sample.fields & PERF_SAMPLE_CGROUP ? sample.cgroup : 0;
-    if (!decoder->options->stacks || !(item->kept || decoder->options->stacks_of_dropped))
+    bool wants_chain = decoder->options->stacks && (item->kept || decoder->options->stacks_of_dropped);
+    /* Then the chain tells where the sample fell. */
+    bool hides = RS_UNLIKELY(decoder->slot->has_runtime_frames) && decoder->options->hides_interpreter &&
+                 rs_space_find(item->task.user, RS_RUNTIME_BASE);
+    if (!wants_chain && !hides)
         return 1;
     if (item->is_repeat) {
+        item->ip = item[-1].ip;
         item->chain = item[-1].chain;
         item->chain_length = item[-1].chain_length;
         return 1;
     }
-    return make_chain(decoder, &event->attr, &sample, item) ? 1 : -ENOMEM;
+    if (!make_chain(decoder, &event->attr, &sample, item) ||
+        (hides && !rs_runtime_chain_hide(&item->chain, &item->chain_length, &item->ip, &decoder->slot->memory)))
+        return -ENOMEM;
+    if (!wants_chain)
+        item->chain = NULL, item->chain_length = 0;
+    return 1;
 }
 
 void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const struct rs_pipeline_options *options,

@@ -171,6 +171,8 @@ static int step_live(struct rs_pipeline *pipeline, struct rs_error *error)
     if (flushed < 0 || (more < 0 && more != -EAGAIN))
         return flushed < 0 ? flushed : more;
     follow_load(pipeline, began, rs_now());
+    if (pipeline->binder.runtimes)
+        rs_runtimes_tidy(pipeline->binder.runtimes);
     if (more == 0 || began - pipeline->last_poll >= JIT_POLL_INTERVAL) {
         pipeline->last_poll = began;
         rs_objects_poll(pipeline->objects, pipeline->source->repairs->now(pipeline->source->repairs));
@@ -198,7 +200,9 @@ struct rs_pipeline *rs_pipeline_new(struct rs_source *source, struct rs_objects 
             pipeline->chain_makers[i].header = source->header;
         pipeline->binder = (struct rs_task_binder){source, rs_machine_new(objects, error), options->record_task};
         pipeline->pool = rs_worker_pool_new(work, pipeline);
-        if (pipeline->binder.machine && pipeline->pool) {
+        bool reads_runtimes = source->repairs && source->repairs->reads_runtimes;
+        pipeline->binder.runtimes = reads_runtimes ? rs_runtimes_new() : NULL;
+        if (pipeline->binder.machine && pipeline->pool && (!reads_runtimes || pipeline->binder.runtimes)) {
             rs_worker_pool_use(pipeline->pool, pipeline->threads_in_use);
             return pipeline;
         }
@@ -226,6 +230,7 @@ void rs_pipeline_free(struct rs_pipeline *pipeline)
         rs_chain_maker_free(&pipeline->chain_makers[i]);
     rs_joiner_free(&pipeline->joiner);
     rs_buffer_free(&pipeline->binder.added);
+    rs_runtimes_free(pipeline->binder.runtimes);
     rs_machine_free(pipeline->binder.machine);
     free(pipeline);
 }
@@ -233,6 +238,8 @@ void rs_pipeline_free(struct rs_pipeline *pipeline)
 void rs_pipeline_sweep(struct rs_pipeline *pipeline, struct rs_objects *objects)
 {
     rs_machine_mark(pipeline->binder.machine);
+    if (pipeline->binder.runtimes)
+        rs_runtimes_mark(pipeline->binder.runtimes);
     if (!rs_objects_sweep(objects))
         return;
     for (size_t i = 0; i < RS_COUNT_OF(pipeline->chain_makers); i++)

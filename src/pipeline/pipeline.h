@@ -15,6 +15,7 @@
 #include "pipeline/filter.h"
 #include "process/machine.h"
 
+struct rs_runtime_instance;
 struct rs_source;
 struct rs_unwinder;
 
@@ -32,6 +33,7 @@ struct rs_pipeline_item {
     uint32_t chain_length;
     const uint64_t *chain; /* a plain call chain, from the record, a stack copy or LBR; see pipeline/frames.h */
     uint64_t ip, period, cgroup;
+    struct rs_runtime_instance *runtime; /* the pipeline's own */
 };
 
 struct rs_pipeline_batch {
@@ -53,6 +55,7 @@ struct rs_pipeline_options {
     unsigned threads;
     bool stacks;            /* give samples their chains, unwinding where needed */
     bool stacks_of_dropped; /* also those that the filter drops */
+    bool hides_interpreter; /* leave out the native frames that a program's own stand for */
     enum rs_record_task record_task;
     const struct rs_filter *filter; /* may be NULL */
     void *context;

@@ -32,6 +32,7 @@ struct rs_repairs {
                          size_t size);
     /* The time on the records' clock. */
     uint64_t (*now)(struct rs_repairs *repairs);
+    bool reads_runtimes; /* stacks are to hold the program's own frames, in any language */
 };
 
 #endif

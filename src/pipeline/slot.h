@@ -6,6 +6,7 @@
 #include "pipeline/chain_maker.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/repairs.h"
+#include "runtime/processes.h"
 #include "unwind/joiner.h"
 
 struct rs_deep_stack {
@@ -24,6 +25,7 @@ struct rs_slot {
     struct rs_arena memory; /* for chains, and for records that repairs add */
     struct rs_pipeline_batch batch;
     uint64_t damaged;
+    bool has_runtime_frames; /* its samples may */
     int result;
     struct rs_error error;
 };
@@ -32,11 +34,13 @@ enum {
     RS_RECENT_TASKS = 64
 };
 
-/* The serial stage. Set the first three members and zero the rest. */
+/* The serial stage. Set the first four members and zero the rest. */
 struct rs_task_binder {
     struct rs_source *source;
     struct rs_machine *machine;
     enum rs_record_task record_task;
+    struct rs_runtimes *runtimes; /* NULL unless the source reads them */
+    bool has_runtime_frames;      /* some process has mapped them */
     struct rs_buffer added;
     /* Tasks that the newest batch holds already; one is valid while its `generation` is the binder's. */
     struct rs_recent_task {

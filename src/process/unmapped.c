@@ -54,6 +54,8 @@ static bool look(struct rs_unmapped *unmapped, const struct rs_objects *objects,
     size_t kept = 0, count = 0, next = 0;
     for (const struct rs_mapping *at = rs_space_next(*space, 0); good && at; at = rs_space_next(*space, at->end)) {
         count++;
+        if (at->object->kind == RS_OBJECT_RUNTIME)
+            continue;
         if (is_read && is_listed(&maps, &next, at))
             kept++;
         else if (is_read)

@@ -227,6 +227,7 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
     struct rs_pipeline_options pipeline = {
         .threads = options->threads,
         .stacks = options->stacks,
+        .hides_interpreter = !options->interpreter_frames,
         .stacks_of_dropped = needs_dropped_stacks(totals),
         .filter = rs_filter_picks_samples(&options->filter) ? analysis->filter : NULL,
         .context = analysis,

@@ -33,6 +33,7 @@ struct rs_analysis_options {
     enum rs_detail detail;
     bool stacks; /* without it each stack is just where the sample fell, and nothing is unwound */
     bool inline_frames;
+    bool interpreter_frames; /* keeps the native frames that a program's own stand for */
     /* Code with no symbol is one function for each module, "[libfoo.so]", not one for each address, as perf has it. */
     bool group_unnamed;
     unsigned max_stack; /* keeps this many innermost addresses; 0 for all */

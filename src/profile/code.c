@@ -27,6 +27,7 @@ static enum rs_code_kind kind_of(const struct rs_object *object)
     case RS_OBJECT_VDSO:
         return RS_CODE_LIBRARY;
     case RS_OBJECT_JIT:
+    case RS_OBJECT_RUNTIME:
         return RS_CODE_JIT;
     case RS_OBJECT_KERNEL:
     case RS_OBJECT_MODULE:

@@ -85,6 +85,9 @@ static bool describe_from_outside(struct rs_symbolizer *symbolizer, struct rs_ob
         if (!(epoch & RS_STORED_EPOCH))
             rs_jit_describe_code(names->jit, epoch, offset, answer);
         return true;
+    case RS_OBJECT_RUNTIME:
+        rs_runtime_frames_describe(names->runtime_frames, offset, answer);
+        return true;
     case RS_OBJECT_KSYMBOL:
         rs_answer_function(answer, object->name, 0, object->size);
         return true;
@@ -225,12 +228,15 @@ static const char *module_problem(struct rs_symbolizer *symbolizer, struct rs_ob
 static const char *problem_of(struct rs_symbolizer *symbolizer, struct rs_object *object)
 {
     const struct rs_object_names *names = rs_object_names(object);
+    const char *noted =
+        names->stored.count ? names->stored.items[names->stored.count - 1]->problem : names->runtime_problem;
+    if (noted && !strncmp(noted, RS_PROBLEM_RUNTIME, strlen(RS_PROBLEM_RUNTIME)))
+        return noted;
     /* A file that the recorder lacked, and that is at hand now, speaks for itself. */
     bool is_back = names->binary && names->stored.count && !rs_object_state(object)->has_recorded_names;
     if (names->stored.count && !names->improved && !is_back) {
-        const char *recorded = names->stored.items[names->stored.count - 1]->problem;
-        if (recorded || !names->has_unnamed || names->jit)
-            return recorded;
+        if (noted || !names->has_unnamed || names->jit)
+            return noted;
     }
     if (object->kind == RS_OBJECT_OTHER && !strcmp(object->name, RS_LOST_MAPPINGS_NAME))
         return "records of mappings were lost, so any library may have been at those addresses";

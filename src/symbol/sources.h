@@ -7,6 +7,7 @@
 #include "symbol/jit.h"
 #include "symbol/kernel.h"
 #include "symbol/names_read.h"
+#include "symbol/runtime_frames.h"
 
 /* Set in the epochs of the recording's own names. A pipe brings those after its samples got their epochs. */
 #define RS_STORED_EPOCH (UINT32_C(1) << 31)
@@ -40,9 +41,11 @@ struct rs_object_names {
     struct rs_binary *binary;
     struct rs_module_names module;
     struct rs_jit_names *jit;
-    bool has_unnamed;        /* some address got no true name */
-    bool improved;           /* a file knew more than the recording */
-    rs_code_history history; /* scratch */
+    struct rs_runtime_frames *runtime_frames;
+    char *_Atomic runtime_problem; /* set once */
+    bool has_unnamed;              /* some address got no true name */
+    bool improved;                 /* a file knew more than the recording */
+    rs_code_history history;       /* scratch */
 
     struct rs_map locations[2]; /* without and with source */
     struct rs_map demangled;    /* by the address of the raw name */

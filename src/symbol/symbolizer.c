@@ -84,6 +84,8 @@ static void release(void *context, struct rs_object *object)
     if (names->jit)
         rs_jit_names_free(names->jit);
     free(names->jit);
+    rs_runtime_frames_free(names->runtime_frames);
+    free(names->runtime_problem);
     rs_binary_release(&symbolizer->binaries, names->binary);
     rs_symbol_table_free(&names->embedded.table);
     rs_vector_free(&names->stored);

@@ -26,6 +26,7 @@ struct climb {
     bool lacked_register, changed_stack;
     bool is_trial;      /* it tests a guess, and makes none */
     size_t kernel_used; /* how much of the kernel's chain lies behind */
+    uint64_t carried;   /* see struct rs_native_frame */
     enum rs_stack_end end;
 };
 
@@ -35,6 +36,10 @@ const struct rs_mapping *rs_climb_find_signed_code(const struct climb *climb, ui
 bool rs_climb_locate_checked(const struct climb *climb, uint64_t address, struct site *site);
 /* Why the memory at `address` is not in the copy. */
 enum rs_stack_end rs_climb_off_copy(const struct climb *climb, uint64_t address);
+
+/* stepper.c. False when the stepper leaves the step to others; otherwise *goes_on is the step's result. */
+bool rs_climb_by_stepper(struct climb *climb, bool *goes_on);
+void rs_climb_note_frame(struct climb *climb);
 
 static inline bool stop(struct climb *climb, enum rs_stack_end end)
 {
@@ -95,6 +100,8 @@ static inline void add_entry(struct climb *climb, uint64_t entry)
 {
     climb->walk->stack_pointers[climb->walk->count] = 0;
     climb->walk->callers[climb->walk->count++] = entry;
+    if (RS_UNLIKELY(climb->walk->stepper))
+        climb->walk->frames[climb->walk->count] = (struct rs_native_frame){0};
 }
 
 static inline void mark_inferred(struct climb *climb)
@@ -117,6 +124,8 @@ static inline bool enter(struct climb *climb, const struct site *site, bool exac
     climb->here = *site;
     climb->registers.pc = site->address;
     climb->registers.exact = exact;
+    if (RS_UNLIKELY(walk->stepper))
+        rs_climb_note_frame(climb);
     return walk->count + 8 < walk->room || stop(climb, RS_STACK_TOO_DEEP);
 }
 

@@ -14,10 +14,10 @@ struct evaluation {
     const struct rs_stack_copy *memory;
     uint64_t stack[MAX_DEPTH];
     size_t depth;
-    enum rs_step outcome;
+    enum rs_step_outcome outcome;
 };
 
-static uint64_t fail(struct evaluation *run, enum rs_step outcome)
+static uint64_t fail(struct evaluation *run, enum rs_step_outcome outcome)
 {
     if (run->outcome == RS_STEP_DONE)
         run->outcome = outcome;
@@ -206,8 +206,9 @@ static void execute(struct evaluation *run, uint8_t operation)
     }
 }
 
-enum rs_step rs_expression_evaluate(struct rs_expression expression, const struct rs_registers *registers,
-                                    const struct rs_stack_copy *stack, const uint64_t *initial, uint64_t *result)
+enum rs_step_outcome rs_expression_evaluate(struct rs_expression expression, const struct rs_registers *registers,
+                                            const struct rs_stack_copy *stack, const uint64_t *initial,
+                                            uint64_t *result)
 {
     struct evaluation run = {rs_cursor_over(expression.bytes, expression.size, false), registers, stack};
     if (initial)

@@ -11,7 +11,8 @@ struct rs_expression {
 };
 
 /* Runs it with `initial` pushed first, unless that is NULL. An expression that loops is cut off as RS_STEP_BAD. */
-enum rs_step rs_expression_evaluate(struct rs_expression expression, const struct rs_registers *registers,
-                                    const struct rs_stack_copy *stack, const uint64_t *initial, uint64_t *result);
+enum rs_step_outcome rs_expression_evaluate(struct rs_expression expression, const struct rs_registers *registers,
+                                            const struct rs_stack_copy *stack, const uint64_t *initial,
+                                            uint64_t *result);
 
 #endif

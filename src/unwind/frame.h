@@ -77,7 +77,7 @@ static inline bool rs_slot_was_popped(const struct rs_stack_copy *stack, const s
 }
 
 /* How a step from a frame to its caller went. */
-enum rs_step {
+enum rs_step_outcome {
     RS_STEP_DONE,
     RS_STEP_ROOT,
     RS_STEP_OFF_COPY,         /* it needs memory beyond the end of the copy */
@@ -91,7 +91,7 @@ enum rs_step {
 #define RS_MAX_STACK_SIZE (64 * RS_MIB)
 
 /* The outcome of a step that needs `address`, which is not in the copy. */
-static inline enum rs_step rs_stack_miss(const struct rs_stack_copy *stack, uint64_t address)
+static inline enum rs_step_outcome rs_stack_miss(const struct rs_stack_copy *stack, uint64_t address)
 {
     return address - stack->start > RS_MAX_STACK_SIZE ? RS_STEP_OFF_STACK : RS_STEP_OFF_COPY;
 }

@@ -209,7 +209,7 @@ struct step {
     uint64_t cfa;
 };
 
-static enum rs_step from_register(const struct step *step, uint64_t number, uint64_t *value)
+static enum rs_step_outcome from_register(const struct step *step, uint64_t number, uint64_t *value)
 {
     if (!rs_register_known(step->callee, number))
         return RS_STEP_UNKNOWN_REGISTER;
@@ -217,7 +217,7 @@ static enum rs_step from_register(const struct step *step, uint64_t number, uint
     return RS_STEP_DONE;
 }
 
-static enum rs_step from_memory(const struct step *step, unsigned number, uint64_t address, uint64_t *value)
+static enum rs_step_outcome from_memory(const struct step *step, unsigned number, uint64_t address, uint64_t *value)
 {
     if (rs_stack_read_word(step->stack, address, value))
         return RS_STEP_DONE;
@@ -226,7 +226,7 @@ static enum rs_step from_memory(const struct step *step, unsigned number, uint64
     return rs_stack_miss(step->stack, address);
 }
 
-static enum rs_step recover(const struct step *step, unsigned number, uint64_t *value)
+static enum rs_step_outcome recover(const struct step *step, unsigned number, uint64_t *value)
 {
     int32_t operand = step->row->numbers[number];
     enum rs_place place = step->row->places[number];
@@ -242,7 +242,7 @@ static enum rs_step recover(const struct step *step, unsigned number, uint64_t *
         return RS_STEP_DONE;
     case RS_PLACE_AT_EXPRESSION:
     case RS_PLACE_IS_EXPRESSION: {
-        enum rs_step outcome =
+        enum rs_step_outcome outcome =
             rs_expression_evaluate(block_at(step->fde, operand), step->callee, step->stack, &step->cfa, value);
         if (outcome != RS_STEP_DONE || place == RS_PLACE_IS_EXPRESSION)
             return outcome;
@@ -253,7 +253,7 @@ static enum rs_step recover(const struct step *step, unsigned number, uint64_t *
     }
 }
 
-static enum rs_step find_cfa(struct step *step)
+static enum rs_step_outcome find_cfa(struct step *step)
 {
     const struct rs_row *row = step->row;
     if (row->cfa_is_expression)
@@ -261,13 +261,13 @@ static enum rs_step find_cfa(struct step *step)
                                       &step->cfa);
     if (row->cfa_register >= RS_REGISTER_COUNT)
         return RS_STEP_BAD;
-    enum rs_step outcome = from_register(step, row->cfa_register, &step->cfa);
+    enum rs_step_outcome outcome = from_register(step, row->cfa_register, &step->cfa);
     step->cfa += (uint64_t)row->cfa_offset;
     return outcome;
 }
 
-enum rs_step rs_row_step(const struct rs_arch *arch, const struct rs_fde *fde, const struct rs_row *row,
-                         const struct rs_stack_copy *stack, struct rs_registers *registers)
+enum rs_step_outcome rs_row_step(const struct rs_arch *arch, const struct rs_fde *fde, const struct rs_row *row,
+                                 const struct rs_stack_copy *stack, struct rs_registers *registers)
 {
     unsigned return_register = (unsigned)fde->return_register;
     if (row->places[return_register] == RS_PLACE_UNDEFINED)
@@ -281,7 +281,7 @@ enum rs_step rs_row_step(const struct rs_arch *arch, const struct rs_fde *fde, c
     if (!arch->has_link_register)
         rs_register_set(&callee, arch->return_register, callee.pc); /* a PLT's expression reads it */
     struct step step = {arch, fde, row, stack, &callee};
-    enum rs_step outcome = find_cfa(&step);
+    enum rs_step_outcome outcome = find_cfa(&step);
     if (outcome == RS_STEP_DONE)
         outcome = recover(&step, return_register, &caller.pc);
     if (outcome != RS_STEP_DONE)

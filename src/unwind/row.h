@@ -29,7 +29,7 @@ struct rs_row {
 bool rs_row_at(const struct rs_fde *fde, uint64_t address, struct rs_row *row);
 
 /* Turns `registers` into the caller's, unless the step fails. */
-enum rs_step rs_row_step(const struct rs_arch *arch, const struct rs_fde *fde, const struct rs_row *row,
-                         const struct rs_stack_copy *stack, struct rs_registers *registers);
+enum rs_step_outcome rs_row_step(const struct rs_arch *arch, const struct rs_fde *fde, const struct rs_row *row,
+                                 const struct rs_stack_copy *stack, struct rs_registers *registers);
 
 #endif

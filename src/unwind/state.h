@@ -11,6 +11,7 @@ struct rs_unwinder {
     const struct rs_arch *arch; /* NULL for any that we cannot unwind */
     uint64_t entries[MAX_KERNEL_ENTRIES + 2 + RS_MAX_USER_FRAMES + RS_STACK_END_COUNT];
     uint64_t stack_pointers[1 + RS_MAX_USER_FRAMES];
+    struct rs_native_frame frames[2 + RS_MAX_USER_FRAMES];
     struct rs_rule_cache *cache;
     struct rs_call_graph_cache calls;
 };

@@ -135,7 +135,7 @@ static bool is_deep(const struct rs_stack_walk *walk, const struct perf_event_at
 /* Appends to the chain, and sets its end. */
 static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space *space,
                             const struct perf_event_attr *attr, const struct rs_sample *sample,
-                            const struct recorded_chain *recorded, struct rs_chain *chain)
+                            const struct recorded_chain *recorded, struct rs_stepper *stepper, struct rs_chain *chain)
 {
     uint64_t *entries = unwinder->entries + chain->count;
     struct rs_stack_walk walk = {arch_of_sample(unwinder, sample),
@@ -144,7 +144,9 @@ static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space 
                                  space,
                                  .callers = entries + 2,
                                  .stack_pointers = unwinder->stack_pointers,
-                                 .room = RS_MAX_USER_FRAMES};
+                                 .room = RS_MAX_USER_FRAMES,
+                                 .stepper = stepper,
+                                 .frames = unwinder->frames};
     bool in_kernel = cpu_mode(sample) == PERF_RECORD_MISC_KERNEL;
     if (!walk.arch || !rs_unwind_applies(attr) ||
         !rs_arch_read_registers(walk.arch, &sample->user_regs, &walk.sampled) || rs_chain_is_marker(walk.sampled.pc)) {
@@ -169,7 +171,10 @@ static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space 
     entries[0] = (uint64_t)PERF_CONTEXT_USER;
     entries[1] = walk.sampled.pc;
     chain->end = rs_stack_walk(&walk);
-    if (is_deep(&walk, attr, chain->end))
+    if (stepper)
+        *stepper = (struct rs_stepper){stepper->step, walk.frames,  rs_stack_walk_gather_frames(&walk),
+                                       chain->count,  walk.sampled, walk.stack};
+    else if (is_deep(&walk, attr, chain->end))
         chain->deep = (__typeof__(chain->deep)){walk.stack_pointers, (uint32_t)chain->count + 2,
                                                 (uint32_t)walk.unwound_count, walk.cut.fp};
     chain->count += 2 + walk.count;
@@ -180,6 +185,15 @@ static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space 
 struct rs_chain rs_unwind(struct rs_unwinder *unwinder, const struct rs_space *space,
                           const struct perf_event_attr *attr, const struct rs_sample *sample)
 {
+    return rs_unwind_with(unwinder, space, attr, sample, NULL);
+}
+
+struct rs_chain rs_unwind_with(struct rs_unwinder *unwinder, const struct rs_space *space,
+                               const struct perf_event_attr *attr, const struct rs_sample *sample,
+                               struct rs_stepper *stepper)
+{
+    if (stepper)
+        stepper->frame_count = 0;
     struct recorded_chain recorded = split_chain(sample);
     struct rs_chain chain = {unwinder->entries, recorded.kernel_count, RS_STACK_WHOLE};
     if (chain.count) {
@@ -194,7 +208,7 @@ struct rs_chain rs_unwind(struct rs_unwinder *unwinder, const struct rs_space *s
                             sample->user_regs.abi == PERF_SAMPLE_REGS_ABI_NONE &&
                             cpu_mode(sample) != PERF_RECORD_MISC_USER;
     if (!is_guest && !is_kernel_thread)
-        add_user_frames(unwinder, space, attr, sample, &recorded, &chain);
+        add_user_frames(unwinder, space, attr, sample, &recorded, stepper, &chain);
     chain.count = rs_chain_put_end(unwinder->entries, chain.count, chain.end);
     return chain;
 }

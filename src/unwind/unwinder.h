@@ -12,6 +12,7 @@
 
 struct rs_sample;
 struct rs_space;
+struct rs_stepper;
 struct rs_unwinder;
 
 enum rs_unwind_arch {
@@ -62,6 +63,11 @@ struct rs_chain {
  */
 struct rs_chain rs_unwind(struct rs_unwinder *unwinder, const struct rs_space *space,
                           const struct perf_event_attr *attr, const struct rs_sample *sample);
+
+/* The same, with a runtime's help; see stepper.h. `stepper` may be NULL. With one, the chain has no `deep` frames. */
+struct rs_chain rs_unwind_with(struct rs_unwinder *unwinder, const struct rs_space *space,
+                               const struct perf_event_attr *attr, const struct rs_sample *sample,
+                               struct rs_stepper *stepper);
 
 /* A running thread's stack. `read` gives the bytes read, which may be none. */
 struct rs_live_stack {

@@ -20,7 +20,7 @@ static inline bool find_cfa(const struct climb *climb, uint64_t *cfa)
 }
 
 /* Reads the caller's return address, and moves to its stack and frame pointers. Changes nothing if it fails. */
-static inline enum rs_step apply_offsets(struct climb *climb, uint64_t cfa, bool checked, struct site *caller)
+static inline enum rs_step_outcome apply_offsets(struct climb *climb, uint64_t cfa, bool checked, struct site *caller)
 {
     const struct rs_rule *rule = &climb->here.rule;
     const struct rs_stack_copy *stack = &climb->walk->stack;
@@ -54,7 +54,7 @@ static bool has_left_stack(const struct climb *climb)
     return climb->changed_stack || (sp && rs_stack_miss(&climb->walk->stack, *sp) == RS_STEP_OFF_STACK);
 }
 
-static bool fail_step(struct climb *climb, enum rs_step outcome, uint64_t wanted_address)
+static bool fail_step(struct climb *climb, enum rs_step_outcome outcome, uint64_t wanted_address)
 {
     switch (outcome) {
     case RS_STEP_ROOT:
@@ -84,7 +84,7 @@ __attribute__((flatten)) static bool step_by_offsets(struct climb *climb)
     if (!find_cfa(climb, &cfa))
         return rule->inferred && rs_rule_has_frame_record(rule) ? rs_climb_by_frame_pointer(climb)
                                                                 : fail_step(climb, RS_STEP_UNKNOWN_REGISTER, 0);
-    enum rs_step outcome = apply_offsets(climb, cfa, rule->inferred || rule->in_go, &caller);
+    enum rs_step_outcome outcome = apply_offsets(climb, cfa, rule->inferred || rule->in_go, &caller);
     if (RS_LIKELY(outcome == RS_STEP_DONE))
         return enter(climb, &caller, false);
     const uint64_t *fp = known(climb, climb->arch->fp);
@@ -122,7 +122,7 @@ static bool step_by_row(struct climb *climb)
         !rs_row_at(&fde, address, &row))
         return stop(climb, RS_STACK_BAD_UNWIND_DATA);
     struct rs_registers next = *registers;
-    enum rs_step outcome = rs_row_step(climb->arch, &fde, &row, &climb->walk->stack, &next);
+    enum rs_step_outcome outcome = rs_row_step(climb->arch, &fde, &row, &climb->walk->stack, &next);
     if (outcome != RS_STEP_DONE)
         return climb->here.rule.kind == RS_RULE_OFFSETS ? step_by_offsets(climb) : fail_step(climb, outcome, old_sp);
     if (climb->here.rule.in_unwinder && !climb->is_trial)
@@ -199,6 +199,9 @@ static bool step_by_carrier(struct climb *climb)
 static inline bool step(struct climb *climb)
 {
     const struct rs_rule *rule = &climb->here.rule;
+    bool goes_on;
+    if (RS_UNLIKELY(climb->walk->stepper) && rs_climb_by_stepper(climb, &goes_on))
+        return goes_on;
     switch ((enum rs_rule_kind)rule->kind) {
     case RS_RULE_OFFSETS:
         if (RS_UNLIKELY(rule->in_go))

@@ -29,6 +29,8 @@ const struct cli_option cli_naming_options[] = {
 
 const struct cli_option cli_analysis_options[] = {
     CLI_SWITCH(0, "inline", struct cli_input, inline_frames, "show inlined functions as frames (default)"),
+    CLI_SWITCH(0, "interpreter-frames", struct cli_input, interpreter_frames,
+               "also show the frames of Python, the JVM or V8 itself"),
     CLI_SWITCH(0, "wall", struct cli_input, wall, "count time off the CPU too; record with --off-cpu"),
     CLI_OPTION(0, "max-stack", "N", struct cli_input, max_stack, cli_store_unsigned,
                "keep the N innermost addresses of each stack (default: all)"),
@@ -108,6 +110,7 @@ struct rs_analysis_options cli_analysis_settings(const struct cli_input *input, 
         .threads = input->threads,
         .stacks = true,
         .inline_frames = input->inline_frames,
+        .interpreter_frames = input->interpreter_frames,
         .max_stack = input->max_stack,
         .wall = input->wall,
         .cores_apart = rs_core_kind_length(event) != 0,
@@ -157,7 +160,8 @@ struct rs_profile *cli_profile_load(const struct cli_input *input, const char *e
     struct rs_profile_options options = {
         .size = sizeof options,
         .flags = (input->wall ? RS_PROFILE_WALL : 0) | (input->inline_frames ? 0 : RS_PROFILE_NO_INLINE) |
-                 (input->debuginfod ? RS_PROFILE_DEBUGINFOD : 0),
+                 (input->debuginfod ? RS_PROFILE_DEBUGINFOD : 0) |
+                 (input->interpreter_frames ? RS_PROFILE_INTERPRETER_FRAMES : 0),
         .event = event,
         .format = format,
         .comms = input->filter.comms,

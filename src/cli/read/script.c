@@ -62,6 +62,7 @@ static void settle(struct settings *settings)
     script->threads = settings->input.threads;
     script->max_stack = settings->input.max_stack;
     script->inline_frames = settings->input.inline_frames;
+    script->interpreter_frames = settings->input.interpreter_frames;
     script->warn = settings->input.quiet ? NULL : warn;
     script->time_base = settings->relative_time ? RS_TIME_FROM_FIRST
                         : settings->delta_time  ? RS_TIME_FROM_PREVIOUS

@@ -23,7 +23,7 @@ struct settings {
     uint64_t delay, window;
     unsigned rows, count;
     const char *kallsyms, *vmlinux;
-    bool stdio, children, inline_frames, debuginfod;
+    bool stdio, children, inline_frames, interpreter_frames, debuginfod;
 };
 
 struct top {
@@ -47,6 +47,8 @@ static const struct cli_option options[] = {
     FLAG('d', "delay", "TIME", delay, cli_store_duration, "refresh this often (default: 1s)"),
     FLAG(0, "window", "TIME", window, cli_store_duration, "show this much of the past (default: 10s)"),
     CLI_SWITCH(0, "children", struct settings, children, "order by total, which counts callees"),
+    CLI_SWITCH(0, "interpreter-frames", struct settings, interpreter_frames,
+               "also show the frames of Python, the JVM or V8 itself"),
     CLI_SWITCH(0, "inline", struct settings, inline_frames, "show inlined functions as frames (default)"),
     CLI_SWITCH(0, "stdio", struct settings, stdio, "print a table at each refresh, as when stdout is no terminal"),
     FLAG('E', "entries", "N", rows, cli_store_unsigned, "with --stdio, print N rows (default: 20)"),
@@ -188,6 +190,7 @@ static int open_and_watch(struct top *top, struct rs_error *error)
     struct rs_analysis_options analysis = {
         .stacks = true,
         .inline_frames = settings->inline_frames,
+        .interpreter_frames = settings->interpreter_frames,
         .group_unnamed = true,
         .wall = target->session.plan.off_cpu,
     };

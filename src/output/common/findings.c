@@ -8,6 +8,7 @@
 #include "output/common/number.h"
 #include "perfdata/header.h"
 #include "perfdata/tally.h"
+#include "symbol/runtime_frames.h"
 #include "symbol/symbolizer.h"
 #include "unwind/chain.h"
 
@@ -230,12 +231,53 @@ static void find_scattered_gaps(struct rs_findings *findings, const struct rs_pr
             SHARE(unnamed, all), COUNT(files));
 }
 
+static bool is_unreadable_mark(const struct rs_profile *profile, uint32_t stack)
+{
+    const struct rs_profile_function *function = rs_stack_function(profile, stack);
+    return function->kind == RS_CODE_JIT && !strcmp(function->name, RS_UNREADABLE_FRAME_NAME);
+}
+
+/* The measured samples that have, anywhere in their stack, a frame of `module` or else one that failed its check. */
+static uint64_t count_holding(struct rs_findings *findings, const struct rs_profile *profile, uint32_t module)
+{
+    bool *found = calloc(profile->stacks.count + 1, sizeof *found);
+    uint64_t count = 0;
+    findings->failed |= !found;
+    for (uint32_t i = 0; found && i < profile->stacks.count; i++) {
+        uint32_t parent = profile->stacks.items[i].parent;
+        found[i] =
+            (parent != RS_NONE && found[parent]) ||
+            (module == RS_NONE ? is_unreadable_mark(profile, i) : rs_stack_function(profile, i)->module == module);
+    }
+    for (size_t i = 0; found && i < profile->rows.count; i++) {
+        const struct rs_profile_row *row = &profile->rows.items[i];
+        if (found[row->stack] &&
+            profile->events.items[profile->contexts.items[row->context].event].role == RS_ROLE_MEASURE)
+            count += row->samples;
+    }
+    free(found);
+    return count;
+}
+
+static void find_unreadable_frames(struct rs_findings *findings, const struct rs_profile *profile, uint64_t all)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < profile->modules.count; i++)
+        has_any |= profile->modules.items[i].object && profile->modules.items[i].object->kind == RS_OBJECT_RUNTIME;
+    uint64_t count = has_any ? count_holding(findings, profile, RS_NONE) : 0;
+    if (count)
+        add(findings, (struct rs_finding){.kind = "unreadable_frames", .part = count, .whole = all},
+            "%s of stacks have a frame that had changed or gone when it was read, shown as " RS_UNREADABLE_FRAME_NAME,
+            SHARE(count, all));
+}
+
 static void find_missing_names(struct rs_findings *findings, const struct rs_profile *profile)
 {
     uint64_t all = 0;
     for (size_t i = 0; i < profile->modules.count; i++)
         all += profile->modules.items[i].samples;
     find_scattered_gaps(findings, profile, all);
+    find_unreadable_frames(findings, profile, all);
     for (size_t i = 0; i < profile->modules.count; i++) {
         const struct rs_profile_module *module = &profile->modules.items[i];
         const char *problem = module->object ? rs_symbolizer_problem(profile->symbolizer, module->object) : NULL;
@@ -244,7 +286,13 @@ static void find_missing_names(struct rs_findings *findings, const struct rs_pro
         const char *why = problem ? problem : "no symbol covers them", *semicolon = strstr(why, "; ");
         int cause = (int)(semicolon ? (size_t)(semicolon - why) : strlen(why));
         finding.fix = semicolon ? semicolon + 2 : NULL;
-        if (module->kind == RS_CODE_UNKNOWN && module->unnamed_samples && !problem) {
+        if (!strncmp(why, RS_PROBLEM_RUNTIME, strlen(RS_PROBLEM_RUNTIME))) {
+            int skipped = (int)strlen(RS_PROBLEM_RUNTIME);
+            finding.kind = "runtime";
+            finding.part = count_holding(findings, profile, (uint32_t)i);
+            add(findings, finding, "%s of stacks go through %s: %.*s", SHARE(finding.part, all), module->name,
+                cause - skipped, why + skipped);
+        } else if (module->kind == RS_CODE_UNKNOWN && module->unnamed_samples && !problem) {
             finding.kind = "unmapped_samples";
             add(findings, finding, "%s of samples fell in no recorded mapping", SHARE(finding.part, all));
         } else if (module->unnamed_samples) {

@@ -139,6 +139,7 @@ static int start_pipeline(struct rs_script *script, struct rs_objects *objects, 
     struct rs_pipeline_options options = {
         .threads = script->worker_count,
         .stacks = !plan->options.hide_stacks && (used & RS_FIELD_IP),
+        .hides_interpreter = !plan->options.interpreter_frames,
         .filter = plan->filter,
         .context = script,
         .work = script->in_order ? NULL : work,

@@ -25,7 +25,7 @@ struct rs_script_options {
     uint32_t records;   /* a bit for each PERF_RECORD_* type to show between the samples */
     enum rs_time_base time_base;
     bool json;
-    bool hide_stacks, inline_frames, nanoseconds, full_paths;
+    bool hide_stacks, inline_frames, interpreter_frames, nanoseconds, full_paths;
     bool old_layout;                                  /* perf 6.1's: narrower ids, and file offsets in call chains */
     void (*warn)(void *context, const char *message); /* may be NULL; called on the caller's thread */
     void *warn_context;

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT */
+#include "runtime/instance.h"
+
+#include <sys/uio.h>
+
+#include "runtime/chain.h"
+#include "runtime/processes.h"
+
+/* A bound on the time that damaged or hostile memory can take: about 50 ms. */
+#define MOST_READS_FOR_SAMPLE 50000
+
+static struct rs_runtime_instance *instance_of(struct rs_runtime_process *process)
+{
+    return RS_CONTAINER_OF(process, struct rs_runtime_instance, process);
+}
+
+static void report(struct rs_runtime_process *process, const char *cause, const char *fix)
+{
+    rs_runtime_problem_set(process->library, cause, fix);
+}
+
+static size_t read_memory(struct rs_runtime_process *process, uint64_t address, void *data, size_t size)
+{
+    struct rs_runtime_instance *instance = instance_of(process);
+    if (!instance->reads_left)
+        return 0;
+    instance->reads_left--;
+    struct iovec ours = {data, size}, theirs = {(void *)(uintptr_t)address, size};
+    ssize_t got = process_vm_readv((pid_t)instance->tid, &ours, 1, &theirs, 1, 0);
+    if (got < 0 && errno == ESRCH && instance->tid != process->pid)
+        got = process_vm_readv((pid_t)(instance->tid = process->pid), &ours, 1, &theirs, 1, 0);
+    if (got < 0 && errno == EPERM)
+        report(process, "its memory may not be read, so the program's own functions are missing",
+               "record as root, or let ringside start the program");
+    return (size_t)RS_MAX(got, 0);
+}
+
+static uint32_t intern(struct rs_runtime_process *process, const char *function, const char *file, uint32_t line)
+{
+    return rs_runtime_frames_intern(instance_of(process)->frames, function, file, line);
+}
+
+static enum rs_stepper_result take_step(struct rs_stepper *stepper, struct rs_stepper_step *step)
+{
+    struct rs_runtime_instance *instance = RS_CONTAINER_OF(stepper, struct rs_runtime_instance, stepper);
+    return instance->runtime->step ? instance->runtime->step(instance->state, step) : RS_STEPPER_DECLINED;
+}
+
+struct rs_runtime_instance *rs_runtime_instance_new(const struct rs_runtime *runtime,
+                                                    const struct rs_runtime_process *process)
+{
+    struct rs_runtime_instance *instance = malloc(sizeof *instance);
+    if (instance)
+        *instance = (struct rs_runtime_instance){
+            {process->pid, process->elf_machine, process->library, process->bias, read_memory, intern, report},
+            runtime,
+            .lock = PTHREAD_MUTEX_INITIALIZER,
+            .stepper.step = take_step,
+        };
+    return instance;
+}
+
+void rs_runtime_instance_free(struct rs_runtime_instance *instance)
+{
+    if (instance->state)
+        instance->runtime->close(instance->state);
+    rs_vector_free(&instance->stack.frames);
+    pthread_mutex_destroy(&instance->lock);
+    free(instance);
+}
+
+bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
+                       const struct perf_event_attr *attr, const struct rs_sample *sample, struct rs_arena *arena,
+                       struct rs_chain *chain)
+{
+    const struct rs_runtime *runtime = instance->runtime;
+    struct rs_runtime_stack *stack = &instance->stack;
+    pthread_mutex_lock(&instance->lock);
+    instance->tid = sample->tid;
+    instance->reads_left = MOST_READS_FOR_SAMPLE;
+    if (!instance->is_opened)
+        instance->state = runtime->open(&instance->process);
+    instance->is_opened = true;
+    if (instance->state && runtime->begin)
+        runtime->begin(instance->state, sample);
+    *chain = rs_unwind_with(unwinder, space, attr, sample, instance->state ? &instance->stepper : NULL);
+    *stack = (struct rs_runtime_stack){sample,
+                                       attr,
+                                       space,
+                                       &instance->stepper,
+                                       chain->end,
+                                       .frames.items = stack->frames.items,
+                                       .frames.capacity = stack->frames.capacity};
+    if (instance->state && instance->stepper.frame_count)
+        runtime->finish(instance->state, stack);
+    bool ok = !stack->failed;
+    if (stack->frames.count)
+        ok &= rs_runtime_chain_write(stack, instance->stepper.kernel_count, arena, chain);
+    else
+        ok &= (chain->entries = rs_arena_copy(arena, chain->entries, chain->count * sizeof *chain->entries)) != NULL;
+    pthread_mutex_unlock(&instance->lock);
+    return ok;
+}

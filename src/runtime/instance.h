@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* One runtime in one running process. Private to runtime/. */
+#ifndef RS_RUNTIME_INSTANCE_H
+#define RS_RUNTIME_INSTANCE_H
+
+#include <pthread.h>
+
+#include "runtime/runtime.h"
+
+struct rs_runtime_instance {
+    struct rs_runtime_process process;
+    const struct rs_runtime *runtime;
+    struct rs_object *frames; /* NULL until its first sample */
+
+    pthread_mutex_t lock; /* guards the rest */
+    bool is_opened;
+    void *state;
+    uint32_t tid;      /* of the sample: the main thread may have ended */
+    size_t reads_left; /* for this sample */
+    struct rs_stepper stepper;
+    struct rs_runtime_stack stack;
+};
+
+/* Takes `pid`, `elf_machine`, `library` and `bias` from `process`. NULL when out of memory. */
+struct rs_runtime_instance *rs_runtime_instance_new(const struct rs_runtime *runtime,
+                                                    const struct rs_runtime_process *process);
+void rs_runtime_instance_free(struct rs_runtime_instance *instance);
+
+#endif

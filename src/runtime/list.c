@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* The runtimes that we recognize. */
+#include "runtime/runtime.h"
+
+#define MARKERS(...) .markers = ((const char *const[]){__VA_ARGS__, NULL})
+
+static const struct rs_runtime ruby = {
+    MARKERS("ruby_init_stack"),
+    .cause = "it runs Ruby, whose methods ringside does not show",
+    .fix = "use a profiler for Ruby to see them",
+};
+
+static const struct rs_runtime php = {
+    MARKERS("zend_execute"),
+    .cause = "it runs PHP, whose functions ringside does not show",
+    .fix = "use a profiler for PHP to see them",
+};
+
+static const struct rs_runtime perl = {
+    MARKERS("perl_run"),
+    .cause = "it runs Perl, whose subroutines ringside does not show",
+    .fix = "use a profiler for Perl, such as Devel::NYTProf, to see them",
+};
+
+static const struct rs_runtime dotnet = {
+    MARKERS("coreclr_initialize"),
+    .cause = "it runs .NET, whose methods have names only if it writes a perf map",
+    .fix = "start it with DOTNET_PerfMapEnabled=1",
+};
+
+static const struct rs_runtime luajit = {
+    MARKERS("luaJIT_setmode"),
+    .cause = "it runs LuaJIT, whose functions ringside does not show",
+    .fix = "use its own profiler, 'luajit -jp', to see them",
+};
+
+const struct rs_runtime *const rs_runtime_list[] = {
+    &ruby, &php, &perl, &dotnet, &luajit, NULL,
+};

@@ -1,0 +1,1 @@
+profile_sources += files('chain.c', 'exports.c', 'instance.c', 'list.c', 'processes.c')

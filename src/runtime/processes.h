@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Which running processes have a runtime, and its state for each. One thread at a time, but for rs_runtime_unwind. */
+#ifndef RS_RUNTIME_PROCESSES_H
+#define RS_RUNTIME_PROCESSES_H
+
+#include "base/arena.h"
+#include "process/machine.h"
+#include "unwind/unwinder.h"
+
+struct rs_runtimes;
+struct rs_runtime_instance;
+
+/* For a live registry that has a symbolizer. NULL when out of memory. */
+struct rs_runtimes *rs_runtimes_new(void);
+void rs_runtimes_free(struct rs_runtimes *runtimes);
+
+/* Sees each record that the machine has just applied. False when out of memory. */
+bool rs_runtimes_follow(struct rs_runtimes *runtimes, const struct rs_machine *machine, const struct rs_record *record);
+
+/* Whether a sample of this thread must be preceded by a mapping of made-up addresses. That is then in *record. */
+bool rs_runtimes_need_mapping(struct rs_runtimes *runtimes, const struct rs_machine *machine, uint32_t pid,
+                              uint32_t tid, struct rs_record *record);
+/* The runtime for a sample, or NULL. It lives until rs_runtimes_tidy. */
+struct rs_runtime_instance *rs_runtimes_find(struct rs_runtimes *runtimes, const struct rs_task *task);
+
+/* As rs_unwind, with the program's own frames. The entries are in `arena`. Any thread. False when out of memory. */
+bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
+                       const struct perf_event_attr *attr, const struct rs_sample *sample, struct rs_arena *arena,
+                       struct rs_chain *chain);
+
+/* Frees what ended processes had. Call it often, while no sample is being unwound. */
+void rs_runtimes_tidy(struct rs_runtimes *runtimes);
+/* Before a sweep of the registry. */
+void rs_runtimes_mark(struct rs_runtimes *runtimes);
+
+#endif

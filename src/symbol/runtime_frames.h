@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The frames of interpreted and managed code. Each is a function, a file and a line, and has a made-up address in an
+ * RS_OBJECT_RUNTIME object, which every process of that runtime maps at the same place. Any thread.
+ */
+#ifndef RS_SYMBOL_RUNTIME_FRAMES_H
+#define RS_SYMBOL_RUNTIME_FRAMES_H
+
+#include "object/object.h"
+
+/* Frame 0 of every such object: one that failed its check. */
+#define RS_UNREADABLE_FRAME 0
+#define RS_UNREADABLE_FRAME_NAME "[unreadable]"
+
+/* How an object's problem begins when it is about the runtime in it, and not about its symbols. */
+#define RS_PROBLEM_RUNTIME "runtime: "
+
+/*
+ * The number of a frame in an object of a live registry that has a symbolizer. `file` may be NULL, and `line` 0. The
+ * strings are copied. RS_UNREADABLE_FRAME when out of memory, or past twice the size that counts as full.
+ */
+uint32_t rs_runtime_frames_intern(struct rs_object *object, const char *function, const char *file, uint32_t line);
+/* Whether it is time to go on in a new object, so that this one can be swept. */
+bool rs_runtime_frames_are_full(struct rs_object *object);
+
+/* Sets what rs_symbolizer_problem() says of any such registry's object, to "runtime: CAUSE; FIX". The first stays. */
+void rs_runtime_problem_set(struct rs_object *object, const char *cause, const char *fix);
+
+/* For symbol/ only, with the object's lock held. */
+
+struct rs_answer;
+struct rs_runtime_frames;
+
+void rs_runtime_frames_describe(const struct rs_runtime_frames *frames, uint64_t offset, struct rs_answer *answer);
+void rs_runtime_frames_free(struct rs_runtime_frames *frames);
+
+#endif
