@@ -114,7 +114,7 @@ static struct rs_watch *set_breakpoint(struct rs_breakpoints *breakpoints, const
 void rs_breakpoints_add_end(struct rs_breakpoints *breakpoints, pid_t pid, uint64_t address)
 {
     struct rs_arming *arming = rs_map_pointer(&breakpoints->processes, (uint32_t)pid);
-    if (!arming || !arming->entry || arming->end_count == RS_MAX_EXITS || address == arming->site.address)
+    if (!arming || !arming->entry || arming->end_count == RS_MAX_EXITS || address == arming->site.entry)
         return;
     for (size_t i = 0; i < arming->end_count; i++)
         if (arming->ends[i].address == address)
@@ -143,7 +143,7 @@ static void arm(struct rs_breakpoints *breakpoints, pid_t pid, const struct rs_f
     if (breakpoints->watches_ends)
         arming->exits = rs_find_exits(rs_arch_of(rs_unwind_arch_named(NULL)), site->object, site->offset, site->size);
     /* Without its entry, an arming still marks the process as tried. */
-    if (breakpoints->is_suspended || !(arming->entry = set_breakpoint(breakpoints, arming, pid, site->address)))
+    if (breakpoints->is_suspended || !(arming->entry = set_breakpoint(breakpoints, arming, pid, site->entry)))
         return;
     breakpoints->ever_armed = true;
     if (arming->exits.complete)

@@ -100,7 +100,7 @@ static bool note_frame(struct rs_call_sampler *sampler, const struct rs_call_poi
         return false;
     /* A new thread may well get the stack of one that has ended. */
     const struct sampled_thread *earlier = rs_map_pointer(&sampler->threads, frame->value);
-    sampler->calls_move |= earlier && earlier->tid != point->tid && !earlier->has_ended;
+    sampler->calls_move |= point->on_goroutine || (earlier && earlier->tid != point->tid && !earlier->has_ended);
     frame->value = point->tid;
     return true;
 }
@@ -250,7 +250,7 @@ static void watch(struct rs_call_sampler *sampler, struct sampled_thread *thread
 {
     struct rs_breakpoints *breakpoints = sampler->breakpoints;
     struct rs_session *session = breakpoints->around->session;
-    uint64_t addresses[1 + RS_MAX_EXITS] = {arming->site.address};
+    uint64_t addresses[1 + RS_MAX_EXITS] = {arming->site.entry};
     size_t count = 1;
     for (size_t i = 0; i < arming->exits.count; i++)
         if (arming->exits.offsets[i] != arming->site.offset)

@@ -115,13 +115,29 @@ bool rs_stack_shows_call(const struct rs_stack_sighting *sighting, uint64_t call
     return false;
 }
 
+/* A goroutine may bring along a call that it began on another thread, after this one began and ended unseen. */
+static bool may_be_younger(const struct rs_call_timer *timer, const struct call *call,
+                           const struct rs_stack_sighting *sighting)
+{
+    if (!call->entry.on_goroutine ||
+        (!sighting->begins_wait && sighting->time - call->entry.time < timer->trigger->duration))
+        return false;
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&timer->calls, entry));) {
+        const struct call *other = entry->pointer;
+        if (other->entry.pid == call->entry.pid && other->entry.time > call->entry.time)
+            return true;
+    }
+    return false;
+}
+
 /* Whichever call a stack shows began no later than the thread's last one, so it has lasted at least as long. */
 void rs_call_timer_sight(struct rs_call_timer *timer, const struct rs_stack_sighting *sighting)
 {
     struct call *call = last_call_of(timer, sighting->tid);
     if (!call || is_assumed(call))
         return;
-    if (rs_stack_shows_call(sighting, call->only_caller ? call->entry.return_address : 0))
+    if (rs_stack_shows_call(sighting, call->only_caller ? call->entry.return_address : 0) &&
+        !may_be_younger(timer, call, sighting))
         note_alive(timer, call, sighting->time, sighting->begins_wait);
     else
         note_alive(timer, call, call->alive_at, false);

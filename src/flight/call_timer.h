@@ -15,8 +15,9 @@
 struct rs_call_point {
     uint64_t time;
     uint32_t pid, tid;
-    uint64_t frame; /* the caller's stack pointer */
+    uint64_t frame; /* the caller's stack pointer, or what stands for it */
     uint64_t return_address;
+    bool on_goroutine;
 };
 
 /* Set the first four members and zero the rest. */

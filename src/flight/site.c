@@ -6,9 +6,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "object/go/table.h"
 #include "unwind/rule.h"
 
 #define ABSENT UINT64_MAX
+#define STACK_CHECK_LIMIT 12
+/* The size of a goroutine's stack, and so its top, is a multiple of this. */
+#define GO_STACK_UNIT (2 * RS_KIB)
 
 /* "libc" and "libc.so" both name libc.so.6. */
 static bool is_named(const struct rs_object *object, const char *file)
@@ -69,6 +73,44 @@ static uint64_t offset_in(struct rs_site_finder *finder, pid_t pid, struct rs_ob
     return offset;
 }
 
+/* When its stack is too small, or it is asked to yield, a Go function starts again. Its frame is made only once. */
+static void adapt_to_go(struct rs_function_site *site)
+{
+    const struct rs_object_frames *frames = rs_object_frames(site->object);
+    struct rs_go_table *table = frames ? rs_frame_table_go(frames->table) : NULL;
+    struct rs_go_function function;
+    uint64_t address;
+    if (!table || !rs_object_address_of(site->object, site->offset, &address) ||
+        !rs_go_find_function(table, address, &function))
+        return;
+    site->on_goroutine = !(function.flags & RS_GO_ASSEMBLY);
+    struct rs_code code;
+    struct rs_instruction instruction;
+    rs_code_open(&code, site->object);
+    uint32_t size;
+    for (uint64_t count = 0, at = 0; count < STACK_CHECK_LIMIT; count++, at += instruction.length) {
+        rs_arch_of(rs_unwind_arch_named(NULL))->decode(&code, site->offset + at, &instruction);
+        if ((instruction.flow != RS_FLOW_NEXT && instruction.flow != RS_FLOW_BRANCH) ||
+            !rs_go_frame_size(table, &function, address + at + instruction.length, &size))
+            return;
+        if (size) {
+            site->entry += at;
+            return;
+        }
+    }
+}
+
+uint64_t rs_site_frame(const struct rs_function_site *site, const struct rs_registers *registers, uint64_t caller_sp,
+                       uint64_t return_address)
+{
+    unsigned goroutine = rs_arch_of(rs_unwind_arch_named(NULL))->goroutine_register;
+    if (!site->on_goroutine || !rs_register_known(registers, goroutine))
+        return caller_sp;
+    /* The stack may move during the call, but the frame stays as far from its top. */
+    return rs_hash_pair(rs_hash_pair(rs_hash_u64(registers->values[goroutine]), caller_sp % GO_STACK_UNIT),
+                        return_address);
+}
+
 bool rs_site_find(struct rs_site_finder *finder, pid_t pid, const struct rs_space *space, struct rs_function_site *site)
 {
     for (const struct rs_mapping *mapping = rs_space_next(space, 0); mapping;
@@ -80,8 +122,9 @@ bool rs_site_find(struct rs_site_finder *finder, pid_t pid, const struct rs_spac
         if (offset == ABSENT || offset - mapping->offset >= mapping->end - mapping->start ||
             rs_symbolize(finder->symbolizer, mapping->object, 0, offset, 0, &symbol) < 0)
             continue;
-        *site = (struct rs_function_site){mapping->object, offset, symbol.size,
-                                          mapping->start + (offset - mapping->offset)};
+        uint64_t address = mapping->start + (offset - mapping->offset);
+        *site = (struct rs_function_site){mapping->object, offset, symbol.size, address, address};
+        adapt_to_go(site);
         return true;
     }
     return false;

@@ -13,6 +13,8 @@ struct rs_function_site {
     struct rs_object *object;
     uint64_t offset, size;
     uint64_t address; /* in the process */
+    uint64_t entry;   /* an address that each call passes once, with the stack as it came */
+    bool on_goroutine;
 };
 
 /* Set the first two members and zero the rest. Each file is searched once. */
@@ -27,6 +29,11 @@ struct rs_site_finder {
 bool rs_site_find(struct rs_site_finder *finder, pid_t pid, const struct rs_space *space,
                   struct rs_function_site *site);
 bool rs_site_is_mapped(const struct rs_function_site *site, const struct rs_space *space);
+
+/* What tells a call from the others under way in its process, given the caller's stack pointer and the call's own
+ * registers. */
+uint64_t rs_site_frame(const struct rs_function_site *site, const struct rs_registers *registers, uint64_t caller_sp,
+                       uint64_t return_address);
 
 /* The instruction before `return_address` calls the function by name, directly or through a PLT. */
 bool rs_site_is_called_from(const struct rs_site_finder *finder, const struct rs_function_site *site,

@@ -93,24 +93,26 @@ static int verify(struct rs_watcher *watcher, struct rs_error *error)
 }
 
 /* Where a hit is in its call. At an entry and at an exit the return address is on top, or in the link register. */
-static bool read_point(const struct function_watcher *self, const struct rs_sample *sample, bool has_returned,
-                       struct rs_call_point *point)
+static bool read_point(const struct function_watcher *self, const struct rs_function_site *site,
+                       const struct rs_sample *sample, bool has_returned, struct rs_call_point *point)
 {
     const struct rs_arch *arch = self->arch;
     struct rs_registers registers;
     if (sample->user_regs.abi != PERF_SAMPLE_REGS_ABI_64 ||
         !rs_arch_read_registers(arch, &sample->user_regs, &registers))
         return false;
-    *point = (struct rs_call_point){sample->time, sample->pid, sample->tid, registers.values[arch->sp], registers.pc};
-    if (has_returned)
-        return true;
-    if (arch->has_link_register) {
+    *point = (struct rs_call_point){sample->time, sample->pid,       sample->tid, registers.values[arch->sp],
+                                    registers.pc, site->on_goroutine};
+    if (!has_returned && arch->has_link_register) {
         point->return_address = registers.values[arch->return_register];
-        return true;
+    } else if (!has_returned) {
+        struct rs_stack_copy stack = {sample->stack, point->frame, sample->stack_size};
+        point->frame += sizeof(uint64_t);
+        if (!rs_stack_read(&stack, stack.start, &point->return_address))
+            return false;
     }
-    struct rs_stack_copy stack = {sample->stack, point->frame, sample->stack_size};
-    point->frame += sizeof(uint64_t);
-    return rs_stack_read(&stack, stack.start, &point->return_address);
+    point->frame = rs_site_frame(site, &registers, point->frame, point->return_address);
+    return true;
 }
 
 static int enter(struct function_watcher *self, const struct rs_arming *arming, const struct rs_moment *moment,
@@ -153,11 +155,11 @@ static int take_hit(struct function_watcher *self, const struct rs_arming *armin
                     const struct rs_sample *sample)
 {
     struct rs_call_point point;
-    bool is_entry = sample->ip == arming->site.address;
+    bool is_entry = sample->ip == arming->site.entry;
     if (!times_calls(self))
         return is_entry ? rs_watcher_fire_for_hit(&self->watcher, moment) : 0;
     bool has_returned = !is_entry && !is_exit(arming, sample->ip);
-    if (!read_point(self, sample, has_returned, &point)) {
+    if (!read_point(self, &arming->site, sample, has_returned, &point)) {
         forget_calls(self, moment->time);
         return 0;
     }

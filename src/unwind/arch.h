@@ -20,6 +20,7 @@ enum rs_call {
 struct rs_arch {
     uint16_t elf_machine;
     uint8_t sp, fp, return_register; /* DWARF numbers */
+    uint8_t goroutine_register;      /* compiled Go code has its goroutine's address here */
     bool has_link_register;          /* a call leaves its return address in a register, and pushes nothing */
     bool signs_return_addresses;
     bool is_32_bit;               /* only unwind data is followed, a whole row at a time */
@@ -28,7 +29,7 @@ struct rs_arch {
     uint32_t lost_in_kernel;      /* a sample in the kernel gives these as -1 */
 
     uint64_t perf_mask;       /* the registers to sample, as asm/perf_regs.h numbers them */
-    uint64_t perf_frame_mask; /* just those that place a call: its code, its stack and its link register */
+    uint64_t perf_frame_mask; /* just those that place a call: its code, stack, link register and goroutine */
     uint8_t perf_pc;
     uint8_t dwarf_of_perf[RS_REGISTER_COUNT];
 

@@ -106,7 +106,7 @@ void rs_climb_add_kernel_chain(struct climb *climb)
         if (!is_marked)
             mark_inferred(climb);
         is_marked = true;
-        if (!enter(climb, &caller, false))
+        if (!enter_recorded(climb, &caller))
             return;
         if (caller.rule.kind == RS_RULE_ROOT) {
             climb->end = RS_STACK_WHOLE;

@@ -52,6 +52,15 @@ static bool may_have_switched(const struct rs_arch *arch, struct rs_code *code, 
     return frame_size && has_own_record(arch, code, start, offset);
 }
 
+/* In clone the parent returns at once, and all that follows its return is the child's. */
+static bool is_past_return(const struct rs_arch *arch, struct rs_code *code, uint64_t start, uint64_t offset)
+{
+    struct rs_instruction instruction = {.length = 1};
+    for (; start < offset && instruction.length && !instruction.returns; start += instruction.length)
+        arch->decode(code, start, &instruction);
+    return instruction.returns;
+}
+
 bool rs_go_rule(const struct rs_arch *arch, struct rs_object *object, uint64_t offset, bool exact, struct rs_rule *rule)
 {
     struct rs_go_table *table = rs_frame_table_go(rs_object_frames(object)->table);
@@ -74,16 +83,19 @@ bool rs_go_rule(const struct rs_arch *arch, struct rs_object *object, uint64_t o
     }
 
     struct rs_code code;
+    uint64_t start = offset - !exact - (address - function.start);
     rs_code_open(&code, object);
     /* The kernel has a handler return to the start of sigreturn, and so seemingly into the function before. */
     if (arch->is_signal_trampoline(&code, offset)) {
         *rule = (struct rs_rule){.kind = RS_RULE_SIGNAL, .not_called = true};
     } else if (is_root(&function)) {
         rule->kind = RS_RULE_ROOT;
-    } else if (may_have_switched(arch, &code, &function, offset - !exact - (address - function.start), offset, size)) {
+    } else if (is_runtime_function(&function, "clone")) {
+        rule->kind = is_past_return(arch, &code, start, offset) ? RS_RULE_ROOT : RS_RULE_OFFSETS;
+        rule->follows_clone = exact;
+    } else if (may_have_switched(arch, &code, &function, start, offset, size)) {
         rule->kind = RS_RULE_NO_DATA;
         rule->go_role = function.largest_frame ? RS_GO_PLAIN : RS_GO_BORROWS_RECORD;
-        rule->follows_clone = exact && is_runtime_function(&function, "clone");
     } else if (!arch->has_link_register && is_runtime_function(&function, "asyncPreempt")) {
         rule->go_role = RS_GO_PREEMPTS;
     }
@@ -138,11 +150,13 @@ bool rs_go_enter_record_owner(struct climb *climb, const struct site *site)
     uint64_t offset = rs_mapping_offset(site->mapping, site->address), target;
     struct rs_code code;
     struct site owner;
-    if (!site->rule.in_go)
-        return true;
     rs_code_open(&code, site->mapping->object);
-    bool is_known = climb->arch->call_before(&code, offset, &target) == RS_CALL_DIRECT ||
-                    find_literal_parent(climb, site->mapping, &target);
+    bool is_known = site->rule.in_go && (climb->arch->call_before(&code, offset, &target) == RS_CALL_DIRECT ||
+                                         find_literal_parent(climb, site->mapping, &target));
     /* Where in the function it is cannot be known, so it is named by its entry. */
-    return !is_known || !locate(climb, site->address + (target - offset), true, &owner) || enter(climb, &owner, true);
+    if (is_known && locate(climb, site->address + (target - offset), true, &owner))
+        return enter(climb, &owner, true);
+    if (rs_chain_proven_count(climb->walk->callers, climb->walk->count) == climb->walk->count)
+        mark_inferred(climb);
+    return true;
 }

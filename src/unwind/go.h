@@ -14,7 +14,7 @@ bool rs_go_leave_preemption(struct climb *climb, uint64_t cfa, struct site *inte
 
 /*
  * The frame record that was followed from RS_GO_BORROWS_RECORD to `site` is its caller's, so `site` called that caller.
- * Enters it, if it can be told. False when that ends the walk.
+ * Enters it, if it can be told, and otherwise marks the rest as inferred. False when that ends the walk.
  */
 bool rs_go_enter_record_owner(struct climb *climb, const struct site *site);
 

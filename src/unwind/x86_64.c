@@ -124,11 +124,12 @@ const struct rs_arch rs_arch_x86_64 = {
     .sp = RSP,
     .fp = RBP,
     .return_register = RIP,
+    .goroutine_register = 14,
     .compat = &x86_32,
     .exception_registers = 1 << RAX | 1 << RDX,
     .lost_in_kernel = 1 << RBX | 0xf << 12,
     .perf_mask = 0xff01ff,
-    .perf_frame_mask = 3 << 7,
+    .perf_frame_mask = 3 << 7 | 1 << 22,
     .perf_pc = 8,
     /* The flags and segment registers lie between the two halves. */
     .dwarf_of_perf = {RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE,

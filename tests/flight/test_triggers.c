@@ -148,6 +148,25 @@ static void sight(struct timing *timing, unsigned seconds, uint64_t address, boo
                         &(struct rs_stack_sighting){seconds * SECOND, 1, &address, 1, FUNCTION, FUNCTION + 64, waits});
 }
 
+TEST(a_goroutine_from_another_thread_proves_nothing)
+{
+    struct timing timing;
+    start_timing(&timing);
+    /* The first panics. The second begins on thread 2, and is then seen on thread 1. */
+    struct rs_call_point first = {1 * SECOND, 1, 1, 800, CALLER, true}, second = {29 * SECOND, 1, 2, 900, CALLER, true};
+    assert_true(rs_call_timer_enter(&timing.timer, &first, true));
+    assert_true(rs_call_timer_enter(&timing.timer, &second, true));
+    sight(&timing, 30, FUNCTION + 8, false);
+    leave(&timing, 31, 1, 900, CALLER);
+    rs_call_timer_finish(&timing.timer, 32 * SECOND);
+    assert_int_equal(timing.firings, 0);
+    /* With no other under way, it can only be the first. */
+    sight(&timing, 33, FUNCTION + 8, false);
+    rs_call_timer_finish(&timing.timer, 34 * SECOND);
+    assert_int_equal(timing.firings, 1);
+    rs_call_timer_clear(&timing.timer);
+}
+
 TEST(only_proof_makes_a_call_slow)
 {
     struct timing timing;
@@ -225,6 +244,7 @@ int main(void)
         cmocka_unit_test(requests_and_crashes_are_never_part_of_a_burst),
         cmocka_unit_test(a_crash_takes_over_a_snapshot_that_waits),
         cmocka_unit_test(only_proof_makes_a_call_slow),
+        cmocka_unit_test(a_goroutine_from_another_thread_proves_nothing),
         cmocka_unit_test(a_slow_call_fires_when_it_ends),
         cmocka_unit_test(a_hang_fires_once),
     };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// goroutines split: 75% in main.(*Cart).Total and 25% in main.sum[...], both below main.work. Total's time is in main.mix,
+// goroutines split [brief]: 75% in main.(*Cart).Total and 25% in main.sum[...], both below main.work. Total's time is in main.mix,
 // which is inlined into main.price, which is inlined into it.
 // goroutines runtime: clears, copies, allocates, grows stacks, reads the clock and takes signals, all below main.churn.
 // goroutines serve: main.handle is called 21 times, each time on a new goroutine whose stack must grow at the entry. The
@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"runtime/pprof"
 	"syscall"
 	"time"
@@ -119,7 +118,10 @@ func main() {
 	done := make(chan bool)
 	switch os.Args[1] {
 	case "split":
-		for cpuTime() < 500*time.Millisecond {
+		for limit := 500 * time.Millisecond; cpuTime() < limit; {
+			if len(os.Args) > 2 {
+				limit = 100 * time.Millisecond
+			}
 			work()
 		}
 	case "runtime":
@@ -132,7 +134,7 @@ func main() {
 		for i := 0; i <= 20; i++ {
 			go func() { handle(i == 20); done <- true }()
 			<-done
-			runtime.Gosched()
+			time.Sleep(10 * time.Millisecond)
 		}
 	}
 	fmt.Println("done")

@@ -187,9 +187,24 @@ bool rs_elf_is_go(const struct rs_elf *elf)
            rs_elf_section_named(elf, ".note.go.buildid") || rs_elf_section_named(elf, ".noptrdata");
 }
 
+/* llvm-strip scrambles the section names of what Go's linker wrote before 1.21. */
+static bool has_go_note(const struct rs_elf *elf)
+{
+    unsigned read = 0;
+    for (size_t i = 0; i < elf->segments.count && read < REGION_LIMIT; i++) {
+        const struct rs_elf_segment *segment = &elf->segments.items[i];
+        char name[4];
+        read += segment->type == PT_NOTE;
+        if (segment->type == PT_NOTE && rs_elf_read(elf, segment->offset + sizeof(Elf32_Nhdr), name, sizeof name) &&
+            !memcmp(name, "Go\0", sizeof name))
+            return true;
+    }
+    return false;
+}
+
 bool rs_go_find_module(const struct rs_elf *elf, struct rs_go_module *module)
 {
-    if (elf->type == ET_REL || (!elf->has_no_section_headers && !rs_elf_is_go(elf)))
+    if (elf->type == ET_REL || !(elf->has_no_section_headers || rs_elf_is_go(elf) || has_go_note(elf)))
         return false;
     const struct rs_elf_section *home = rs_elf_section_named(elf, ".go.module");
     if (!home)
