@@ -8,9 +8,12 @@ base_sources = files(
   'fork.c',
   'index.c',
   'map.c',
+  'new_file.c',
   'parse.c',
+  'proc.c',
   'sized.c',
   'string_table.c',
+  'system.c',
   'thread.c',
   'vector.c',
 )

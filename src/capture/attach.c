@@ -3,6 +3,7 @@
 
 #include <sys/resource.h>
 
+#include "base/system.h"
 #include "capture/provider.h"
 #include "event/event.h"
 #include "eventname/add.h"
@@ -44,26 +45,22 @@ static void raise_limits(struct attempt *attempt)
     struct rlimit limit;
     if (getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
         setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
-        return;
-    /* Threads may start meanwhile. Passing the hard limit takes CAP_SYS_RESOURCE. */
-    rlim_t needed = descriptors_needed(attempt), ample = RS_MAX(needed + needed / 4, limit.rlim_max);
-    bool raised = setrlimit(RLIMIT_NOFILE, &(struct rlimit){ample, ample}) == 0 ||
-                  setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
-    if (raised && needed > limit.rlim_cur)
+    size_t needed = descriptors_needed(attempt), before = rs_descriptor_limit();
+    rs_set_descriptor_limit(SIZE_MAX);
+    /* Threads may start meanwhile. */
+    rs_set_descriptor_limit(RS_MAX(needed + needed / 4, rs_descriptor_limit()));
+    if (needed > before)
         attempt->plan->fallbacks |= RS_FALLBACK_MORE_DESCRIPTORS;
 }
 
 static int explain_descriptors(const struct attempt *attempt, struct rs_error *error)
 {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
     size_t needed = descriptors_needed(attempt);
     return rs_fail(error, EMFILE,
                    "%zu thread%s on %zu CPUs need up to %zu open files, and the limit is %llu; as root, raise it with "
                    "'ulimit -n %zu', or choose fewer threads with -t",
                    attempt->thread_count, attempt->thread_count == 1 ? "" : "s", rs_cpus_count(attempt->cpus), needed,
-                   (unsigned long long)limit.rlim_cur, needed);
+                   (unsigned long long)rs_descriptor_limit(), needed);
 }
 
 static size_t watermark(const struct rs_plan *plan, enum rs_channel_kind kind, size_t thread_count)

@@ -7,10 +7,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "capture/procfs.h"
 #include "capture/provider.h"
 #include "count/resolver.h"
+#include "event/system.h"
+#include "eventname/parser.h"
 #include "eventname/tracer.h"
 #include "unwind/unwinder.h"
 
@@ -43,8 +44,7 @@ static struct rs_planned_event *add_spec(struct rs_plan *plan, const struct rs_e
 
 const struct rs_event_spec *rs_plan_find_event(struct rs_plan *plan, const char *name, struct rs_error *error)
 {
-    size_t position = rs_event_parser_count(plan->parser);
-    return rs_event_parser_parse(plan->parser, name, error) > 0 ? rs_event_parser_at(plan->parser, position) : NULL;
+    return rs_event_parser_parse_one(plan->parser, name, error);
 }
 
 static bool pmu_is(const struct rs_event_spec *spec, const char *const *prefixes)
@@ -154,9 +154,8 @@ static int add_triggers(struct rs_plan *plan, struct rs_error *error)
 
 static int limit_frequency(struct rs_plan *plan, struct perf_event_attr *attr, struct rs_error *error)
 {
-    int64_t limit;
-    if (!attr->freq || rs_file_read_number(&limit, "/proc/sys/kernel/perf_event_max_sample_rate") < 0 || limit <= 0 ||
-        attr->sample_freq <= (uint64_t)limit)
+    int64_t limit = attr->freq ? rs_perf_sysctl("max_sample_rate", 0) : 0;
+    if (limit <= 0 || attr->sample_freq <= (uint64_t)limit)
         return 0;
     if (plan->settings.strict_frequency)
         return rs_fail(error, ERANGE, "%" PRIu64 " Hz is above kernel.perf_event_max_sample_rate, which is %" PRId64,

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "event/system.h"
 
 enum {
     UNKNOWN_RATE = 16000,     /* assumed of an event that samples every occurrence */
@@ -55,9 +55,8 @@ static bool may_lock_without_limit(void)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct sets[2] = {0};
-    int64_t paranoid;
     return (syscall(SYS_capget, &header, sets) == 0 && (sets[0].effective >> CAP_IPC_LOCK & 1)) ||
-           (rs_file_read_number(&paranoid, "/proc/sys/kernel/perf_event_paranoid") == 0 && paranoid < 0);
+           rs_perf_sysctl("paranoid", 0) < 0;
 }
 
 size_t rs_lockable_for_each_cpu(size_t cpu_count)
@@ -66,9 +65,7 @@ size_t rs_lockable_for_each_cpu(size_t cpu_count)
     getrlimit(RLIMIT_MEMLOCK, &limit);
     if (may_lock_without_limit() || limit.rlim_cur >= SIZE_MAX / 2)
         return SIZE_MAX;
-    int64_t allowance_kib = 516;
-    rs_file_read_number(&allowance_kib, "/proc/sys/kernel/perf_event_mlock_kb");
-    size_t allowance = (size_t)allowance_kib * RS_KIB * (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    size_t allowance = (size_t)rs_perf_sysctl("mlock_kb", 516) * RS_KIB * (size_t)sysconf(_SC_NPROCESSORS_ONLN);
     return (allowance + (size_t)limit.rlim_cur) / RS_MAX(cpu_count, 1);
 }
 

@@ -2,61 +2,14 @@
 #include "capture/procfs.h"
 
 #include <dirent.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "capture/tree.h"
 
 #define LARGEST_PROCESS_LIST (64 * RS_MIB)
-
-/* The fields of /proc/PID/stat, numbered as in proc(5). */
-enum {
-    FIELD_PARENT = 4,
-    FIELD_FLAGS = 9,
-    FIELD_USER_TICKS = 14,
-    FIELD_SYSTEM_TICKS,
-    FIELD_CHILDREN_USER_TICKS,
-    FIELD_CHILDREN_SYSTEM_TICKS,
-    FIELD_CPU = 39,
-};
-
-/* The kernel's PF_ flags. */
-enum {
-    FLAG_EXITING = 0x4,
-    FLAG_SIGNALED = 0x400,
-};
-
-bool rs_task_status_read(pid_t pid, pid_t tid, struct rs_task_status *status)
-{
-    char text[2048];
-    if ((tid ? rs_file_read_text(text, sizeof text, "/proc/%d/task/%d/stat", pid, tid)
-             : rs_file_read_text(text, sizeof text, "/proc/%d/stat", pid)) <= 0)
-        return false;
-    /* The name may hold anything, brackets too. */
-    char *name = strchr(text, '('), *at = strrchr(text, ')');
-    if (!name || !at || at < name || !at[1] || !at[2])
-        return false;
-    *at = '\0';
-    snprintf(status->name, sizeof status->name, "%s", name + 1);
-    status->state = at[2];
-    at += 3;
-
-    uint64_t fields[FIELD_CPU + 1] = {0};
-    for (size_t i = FIELD_PARENT; i <= FIELD_CPU; i++)
-        fields[i] = strtoull(at, &at, 10);
-    status->parent = (pid_t)fields[FIELD_PARENT];
-    status->is_dying = fields[FIELD_FLAGS] & (FLAG_EXITING | FLAG_SIGNALED);
-    status->cpu = (int)fields[FIELD_CPU];
-    status->user_ticks = fields[FIELD_USER_TICKS] + fields[FIELD_CHILDREN_USER_TICKS];
-    status->system_ticks = fields[FIELD_SYSTEM_TICKS] + fields[FIELD_CHILDREN_SYSTEM_TICKS];
-    status->children_ticks = fields[FIELD_CHILDREN_USER_TICKS] + fields[FIELD_CHILDREN_SYSTEM_TICKS];
-    return true;
-}
 
 static int list_numbers(const char *path, rs_pid_vector *numbers)
 {
@@ -82,16 +35,8 @@ int rs_list_threads(pid_t pid, rs_pid_vector *tids)
 
 static pid_t process_of(pid_t tid)
 {
-    char text[512];
-    ssize_t size = 0;
-    snprintf(text, sizeof text, "/proc/%d/status", tid);
-    int fd = rs_file_open_regular(text, NULL);
-    if (fd >= 0)
-        size = rs_file_read_at(fd, text, sizeof text - 1, 0);
-    rs_file_close(&fd);
-    text[RS_MAX(size, 0)] = '\0';
-    const char *line = strstr(text, "\nTgid:");
-    return line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : tid;
+    uint64_t pid;
+    return rs_status_read_number(tid, "Tgid", &pid) ? (pid_t)pid : tid;
 }
 
 int rs_cgroup_visit(const char *directory, int (*visit)(void *context, const char *directory), void *context)
@@ -189,19 +134,4 @@ bool rs_in_pid_namespace(void)
     const ino_t first_namespace = 0xEFFFFFFC;
     struct stat status;
     return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != first_namespace;
-}
-
-/* Each line is "monotonic SECONDS NANOSECONDS", and the seconds may be negative. */
-uint64_t rs_time_namespace_offset(int clock)
-{
-    char text[256], *end;
-    const char *name = clock == CLOCK_BOOTTIME ? "boottime" : "monotonic";
-    if (clock == CLOCK_REALTIME || clock == CLOCK_TAI ||
-        rs_file_read_text(text, sizeof text, "/proc/self/timens_offsets") < 0)
-        return 0;
-    const char *line = strstr(text, name);
-    if (!line)
-        return 0;
-    uint64_t seconds = (uint64_t)strtoll(line + strlen(name), &end, 10);
-    return seconds * RS_SECOND + strtoull(end, NULL, 10);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/proc.h"
 
 /* /proc counts in hundredths of a second, and rounds each figure down. */
 #define TICK (10 * RS_MILLISECOND)
@@ -48,25 +49,6 @@ static void add_evidence(struct rs_steal_evidence *evidence, const struct rs_cpu
     evidence->share_of_all += share(stolen, running, rise(before->all, now->all));
 }
 
-/* What follows "cpu3": user, nice, system, idle, iowait, irq, softirq and steal. */
-static struct rs_cpu_reading parse_figures(char *at)
-{
-    enum {
-        IDLE = 3,
-        WAITING,
-        STEAL = 7
-    };
-    struct rs_cpu_reading reading = {0};
-    uint64_t tick = RS_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
-    for (int i = 0; i <= STEAL; i++) {
-        uint64_t time = strtoull(at, &at, 10) * tick;
-        reading.all += time;
-        reading.busy += i == IDLE || i == WAITING || i == STEAL ? 0 : time;
-        reading.stolen = time;
-    }
-    return reading;
-}
-
 void rs_steal_meter_read(struct rs_steal_meter *meter, const char *text, const struct rs_cpus *cpus, bool counts)
 {
     /* The first line is the sum. */
@@ -77,7 +59,8 @@ void rs_steal_meter_read(struct rs_steal_meter *meter, const char *text, const s
         struct rs_cpu_reading *before = rs_cpus_index(cpus, cpu) < 0 ? NULL : reading_of(meter, cpu);
         if (!before)
             continue;
-        struct rs_cpu_reading now = parse_figures(figures);
+        struct rs_cpu_use use = rs_cpu_use_parse(figures);
+        struct rs_cpu_reading now = {use.busy, use.stolen, use.all};
         if (counts && before->all)
             add_evidence(&meter->evidence, before, &now);
         meter->has_hypervisor |= now.stolen != 0;

@@ -2,9 +2,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/parse.h"
+#include "base/system.h"
 #include "cli/message.h"
 
 const struct cli_command *cli_command_at(size_t position)
@@ -100,9 +100,7 @@ static int help(char **words)
 /* A recording may name thousands of files. A command that runs the user's program must leave that the limit it had. */
 static void allow_many_files(void)
 {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    rs_set_descriptor_limit(SIZE_MAX);
 }
 
 static int dispatch(char **words)

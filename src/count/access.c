@@ -16,6 +16,7 @@
 #endif
 
 #include "base/file.h"
+#include "base/proc.h"
 #include "count/fallback.h"
 #include "count/resolver.h"
 #include "count/vendor.h"
@@ -45,18 +46,13 @@ static uint64_t hard_limit(int resource)
     return getrlimit(resource, &limit) < 0 || limit.rlim_max == RLIM_INFINITY ? UINT64_MAX : limit.rlim_max;
 }
 
-static uint64_t status_field(const char *status, const char *label)
-{
-    const char *line = strstr(status, label);
-    return line ? strtoull(line + strlen(label), NULL, 16) : 0;
-}
-
 static int survey_process(struct rs_access *access, struct rs_error *error)
 {
     struct rs_buffer status = {0};
     int result = rs_file_load("/proc/self/status", RS_MIB, &status, error);
-    uint64_t capabilities = status_field(rs_buffer_string(&status), "\nCapEff:");
-    access->has_seccomp_filter = status_field(rs_buffer_string(&status), "\nSeccomp:") != 0;
+    uint64_t capabilities, seccomp;
+    rs_status_number(rs_buffer_string(&status), "CapEff", 16, &capabilities);
+    access->has_seccomp_filter = rs_status_number(rs_buffer_string(&status), "Seccomp", 10, &seccomp) && seccomp;
     rs_buffer_free(&status);
 
     char map[256];

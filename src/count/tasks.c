@@ -2,39 +2,22 @@
 #include "count/tasks.h"
 
 #include <stdio.h>
+#include <string.h>
 
-#include "base/file.h"
 #include "base/parse.h"
+#include "base/proc.h"
 
 /* White space too, as in the output of pidof and pgrep. */
 #define SEPARATORS ", \t\r\n"
 
-enum {
-    STATE_FIELD = 3,
-    THREAD_COUNT_FIELD = 20,
-    START_TIME_FIELD = 22
-};
-
 /* 1 while it can run, 0 once it has ended, or a negative errno when that cannot be told. */
 static int inspect(struct rs_counted_task *task)
 {
-    char text[1024];
-    ssize_t length = rs_file_read_text(text, sizeof text, "/proc/%d/task/%d/stat", task->id, task->id);
-    if (length < 0)
-        return length == -ENOENT || length == -ESRCH ? 0 : (int)length;
-    /* The name, in brackets, may hold anything. */
-    const char *field = strrchr(text, ')');
-    bool is_zombie = false, has_others = false;
-    for (int number = STATE_FIELD; field && (field = strchr(field, ' ')) && number <= START_TIME_FIELD; number++) {
-        field++;
-        if (number == STATE_FIELD)
-            is_zombie = *field == 'Z' || *field == 'X';
-        else if (number == THREAD_COUNT_FIELD)
-            has_others = strtoull(field, NULL, 10) > 1;
-        else if (number == START_TIME_FIELD)
-            task->start_time = strtoull(field, NULL, 10);
-    }
-    return !is_zombie || (task->is_process && has_others);
+    struct rs_task_status status;
+    if (!rs_task_status_read(task->id, task->id, &status))
+        return errno == ENOENT || errno == ESRCH ? 0 : -errno;
+    task->start_time = status.start_ticks;
+    return (status.state != 'Z' && status.state != 'X') || (task->is_process && status.thread_count > 1);
 }
 
 static const char *kind(bool is_process)

@@ -2,10 +2,11 @@
 /* Turns the errno of a failed perf_event_open into its likely cause and the fix. */
 #include <inttypes.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/proc.h"
+#include "base/system.h"
 #include "event/event.h"
 #include "event/levels.h"
 #include "event/release.h"
@@ -13,11 +14,8 @@
 
 static bool belongs_to_another_user(pid_t tid)
 {
-    char status[1024];
-    const char *line = NULL;
-    if (tid > 0 && rs_file_read_text(status, sizeof status, "/proc/%d/status", tid) > 0)
-        line = strstr(status, "\nUid:");
-    return line && geteuid() != 0 && strtoul(line + strlen("\nUid:"), NULL, 10) != geteuid();
+    uint64_t owner;
+    return tid > 0 && geteuid() != 0 && rs_status_read_number(tid, "Uid", &owner) && owner != geteuid();
 }
 
 /* Of the PMUs with a type of their own, many cannot leave the kernel out. */
@@ -174,12 +172,10 @@ static void explain_invalid(const struct rs_event *event, const struct rs_event_
 
 static void explain_descriptor_limit(struct rs_error *error)
 {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
     rs_fail(error, EMFILE,
             "the limit of %llu open files is reached, as each event takes one for each CPU and thread; raise "
             "`ulimit -n`",
-            (unsigned long long)limit.rlim_cur);
+            (unsigned long long)rs_descriptor_limit());
 }
 
 static const char *fixed_explanation(const struct rs_event *event, const struct rs_event_cell *cell, int code)

@@ -1,20 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "event/release.h"
 
-#include <stdlib.h>
-#include <sys/utsname.h>
-
-#include "base/util.h"
-
-static bool kernel_is_older_than(unsigned major, unsigned minor)
-{
-    struct utsname system;
-    char *rest;
-    if (uname(&system) < 0)
-        return false;
-    unsigned long running = strtoul(system.release, &rest, 10);
-    return *rest == '.' && (running < major || (running == major && strtoul(rest + 1, NULL, 10) < minor));
-}
+#include "base/system.h"
 
 struct rs_newer_setting rs_setting_newer_than_kernel(const union rs_attr *whole)
 {
@@ -45,6 +32,6 @@ struct rs_newer_setting rs_setting_newer_than_kernel(const union rs_attr *whole)
     while (i < RS_COUNT_OF(newest_first) && !newest_first[i].is_used)
         i++;
     bool is_lacking = i < RS_COUNT_OF(newest_first) &&
-                      kernel_is_older_than(newest_first[i].setting.major, newest_first[i].setting.minor);
+                      rs_release_is_older(NULL, newest_first[i].setting.major, newest_first[i].setting.minor);
     return is_lacking ? newest_first[i].setting : (struct rs_newer_setting){0};
 }

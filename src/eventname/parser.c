@@ -262,3 +262,13 @@ int rs_event_parser_parse(struct rs_event_parser *parser, const char *text, stru
     parser->last_text_start = first;
     return (int)(parser->events.count - first);
 }
+
+const struct rs_event_spec *rs_event_parser_parse_one(struct rs_event_parser *parser, const char *text,
+                                                      struct rs_error *error)
+{
+    size_t position = rs_event_parser_count(parser);
+    int count = rs_event_parser_parse(parser, text, error);
+    if (count > 1)
+        rs_error_set(error, E2BIG, "that is %d events; name each on its own", count);
+    return count == 1 ? rs_event_parser_at(parser, position) : NULL;
+}

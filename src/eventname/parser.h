@@ -87,4 +87,8 @@ int rs_unknown_event(struct rs_event_parser *parser, const char *name, size_t at
 int rs_unknown_pmu_or_event(struct rs_event_parser *parser, const char *name, size_t at);
 int rs_unknown_term(struct rs_event_parser *parser, const struct rs_pmu *pmu, const struct rs_term_syntax *term);
 
+/* Appends the one event that `text` stands for, and gives it. Several are refused with E2BIG, but stay appended. */
+const struct rs_event_spec *rs_event_parser_parse_one(struct rs_event_parser *parser, const char *text,
+                                                      struct rs_error *error);
+
 #endif

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/proc.h"
 
 #define MAX_WATCHED 256
 #define LONGEST_EXIT_MS 5000
@@ -55,24 +56,14 @@ static int descriptor_of(struct rs_deaths *deaths, pid_t pid, bool forgets)
     return fd;
 }
 
-static bool read_zombie_status(pid_t pid, int *status)
-{
-    const int first_field_after_name = 3, exit_code_field = 52;
-    char text[2048];
-    const char *at = rs_file_read_text(text, sizeof text, "/proc/%d/stat", pid) > 0 ? strrchr(text, ')') : NULL;
-    for (int field = first_field_after_name; at && field <= exit_code_field; field++)
-        at = strchr(at + 1, ' ');
-    if (at)
-        *status = (int)strtol(at, NULL, 10);
-    return at != NULL;
-}
-
 static int fatal_signal(int fd, pid_t pid)
 {
-    int status;
+    struct rs_task_status zombie = {0};
+    bool is_there = rs_task_status_read(pid, 0, &zombie);
+    int status = zombie.exit_status;
     struct process_info info = {INFO_HAS_EXIT_CODE};
     /* If it is still there afterwards, the pid was not another's. */
-    if (!read_zombie_status(pid, &status) || syscall(SYS_pidfd_send_signal, fd, 0, NULL, 0) < 0)
+    if (!is_there || syscall(SYS_pidfd_send_signal, fd, 0, NULL, 0) < 0)
         status = !ioctl(fd, GET_PROCESS_INFO, &info) && (info.mask & INFO_HAS_EXIT_CODE) ? info.exit_code : 0;
     return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }

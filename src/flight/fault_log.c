@@ -4,10 +4,10 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/system.h"
 #include "base/thread.h"
 #include "capture/event_channel.h"
 #include "capture/procfs.h"
@@ -400,14 +400,12 @@ static int attach(struct rs_fault_log *log, size_t ring_size, struct rs_error *e
 /* Most descriptors are left to the session, to names and to snapshots. */
 static int share_descriptors(struct rs_fault_log *log, struct rs_error *error)
 {
-    struct rlimit limit = {0};
     struct rs_threads *threads = rs_threads_new(error);
     int count = threads ? rs_capture_target_threads(log->settings.target, threads, error) : -ENOMEM;
     rs_threads_free(threads);
     if (count < 0)
         return count;
-    getrlimit(RLIMIT_NOFILE, &limit);
-    size_t needed = (size_t)count * rs_cpus_count(log->cpus) * EVENT_COUNT, share = limit.rlim_cur / 2;
+    size_t needed = (size_t)count * rs_cpus_count(log->cpus) * EVENT_COUNT, share = rs_descriptor_limit() / 2;
     if (needed > share)
         return rs_fail(error, EMFILE, "watching for page faults needs a limit of %zu open files", 2 * needed);
     log->spare_descriptors = RS_MIN(share - needed, share / 4);

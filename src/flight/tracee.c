@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/proc.h"
 
 static int open_in_proc(pid_t tid, const char *name)
 {
@@ -20,25 +21,16 @@ static int open_in_proc(pid_t tid, const char *name)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-static bool read_field(const char *text, const char *name, int base, uint64_t *value)
-{
-    const char *line = strstr(text, name);
-    *value = line ? strtoull(line + strlen(name), NULL, base) : 0;
-    return line != NULL;
-}
-
 bool rs_tracee_status(pid_t tid, struct rs_tracee_status *status)
 {
     char text[16384];
-    int fd = open_in_proc(tid, "status");
-    ssize_t size = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
-    rs_file_close(&fd);
-    text[RS_MAX(size, 0)] = 0;
+    rs_file_read_text(text, sizeof text, "/proc/%d/status", tid);
     uint64_t pid, tracer;
-    if (!read_field(text, "\nTgid:", 10, &pid) || !read_field(text, "\nTracerPid:", 10, &tracer))
+    if (!rs_status_number(text, "Tgid", 10, &pid) || !rs_status_number(text, "TracerPid", 10, &tracer))
         return false;
     *status = (struct rs_tracee_status){(pid_t)pid, (pid_t)tracer};
-    return read_field(text, "\nSigIgn:", 16, &status->ignored) && read_field(text, "\nSigCgt:", 16, &status->caught);
+    return rs_status_number(text, "SigIgn", 16, &status->ignored) &&
+           rs_status_number(text, "SigCgt", 16, &status->caught);
 }
 
 #if defined(__x86_64__) || defined(__aarch64__)

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* cpu:SHARE:DURATION. For processes and cgroups 100% is one CPU, as in top; for the machine it is all of them. */
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/proc.h"
 #include "flight/watcher.h"
 
 /* The duration slides in this many steps. */
@@ -24,13 +24,10 @@ struct cpu_watcher {
 static struct reading read_machine(void)
 {
     char text[256];
-    uint64_t user, nice, system, idle, waiting, interrupts, soft_interrupts, stolen;
-    if (rs_file_read_text(text, sizeof text, "/proc/stat") < 0 ||
-        sscanf(text, "cpu %" SCNu64 "%" SCNu64 "%" SCNu64 "%" SCNu64 "%" SCNu64 "%" SCNu64 "%" SCNu64 "%" SCNu64, &user,
-               &nice, &system, &idle, &waiting, &interrupts, &soft_interrupts, &stolen) != 8)
+    if (rs_file_read_text(text, sizeof text, "/proc/stat") < 0 || strncmp(text, "cpu ", strlen("cpu ")) != 0)
         return (struct reading){0};
-    uint64_t used = user + nice + system + interrupts + soft_interrupts;
-    return (struct reading){used, used + idle + waiting + stolen};
+    struct rs_cpu_use use = rs_cpu_use_parse(text + strlen("cpu "));
+    return (struct reading){use.busy, use.all};
 }
 
 static struct reading take_reading(const struct rs_surroundings *around)

@@ -8,6 +8,7 @@
 #include "base/cursor.h"
 #include "base/file.h"
 #include "codec/encode.h"
+#include "eventname/parser.h"
 #include "flight/crash_stack.h"
 #include "flight/deaths.h"
 #include "flight/signals.h"
@@ -427,9 +428,7 @@ struct rs_watcher *rs_crash_watcher_new(const struct rs_trigger *trigger, const 
     self->deaths = (struct rs_deaths){PTHREAD_MUTEX_INITIALIZER, -1};
     self->sites.around = around;
     self->may_set_breakpoint = true;
-    size_t position = rs_event_parser_count(parser);
-    if (rs_event_parser_parse(parser, "signal:signal_deliver", NULL) == 1) {
-        self->tracepoint = rs_event_parser_at(parser, position);
+    if ((self->tracepoint = rs_event_parser_parse_one(parser, "signal:signal_deliver", NULL))) {
         self->watcher.planned =
             (struct rs_plan_trigger){self->tracepoint->name, self->tracepoint->attr, RS_CALL_GRAPH_WHOLE};
     } else {

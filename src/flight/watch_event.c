@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "event/levels.h"
+#include "eventname/parser.h"
 #include "flight/watcher.h"
 
 struct event_watcher {
@@ -36,15 +37,6 @@ static int settle(struct rs_watcher *watcher, uint64_t now)
     return 0;
 }
 
-static const struct rs_event_spec *parse_one(struct rs_event_parser *parser, const char *text, struct rs_error *error)
-{
-    size_t position = rs_event_parser_count(parser);
-    int count = rs_event_parser_parse(parser, text, error);
-    if (count > 1)
-        rs_error_set(error, EINVAL, "that is %d events; give each its own --on", count);
-    return count == 1 ? rs_event_parser_at(parser, position) : NULL;
-}
-
 /* The plan learns this from the kernel's refusals, but only after the triggers are in it. */
 static bool may_see_kernel(void)
 {
@@ -57,7 +49,7 @@ struct rs_watcher *rs_event_watcher_new(const struct rs_trigger *trigger, const 
                                         struct rs_event_parser *parser, struct rs_error *error)
 {
     static const struct rs_watcher_ops ops = {.attach = attach, .take = take, .settle = settle};
-    const struct rs_event_spec *spec = parse_one(parser, trigger->subject, error);
+    const struct rs_event_spec *spec = rs_event_parser_parse_one(parser, trigger->subject, error);
     if (!spec) {
         rs_error_prefix(error, "trigger '%s'", trigger->text);
         return NULL;

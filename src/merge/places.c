@@ -15,7 +15,7 @@ struct rs_placed {
     bool id_from_mapping;
     uint64_t shift;
     uint64_t start, end; /* of kernel code */
-    struct rs_map offsets;
+    struct rs_used_offsets used;
 };
 
 static struct rs_placed *placed_of(struct rs_places *places, struct rs_object *object)
@@ -157,12 +157,7 @@ bool rs_places_use(struct rs_places *places, const struct rs_task *task, const s
         if (!fits)
             return true;
     }
-    return rs_map_find(&placed->offsets, frame->offset) || rs_map_insert(&placed->offsets, frame->offset);
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return RS_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+    return rs_used_offsets_has(&placed->used, frame->offset) || rs_used_offsets_add(&placed->used, frame->offset);
 }
 
 /* A fleet runs the same builds, whose names are stored once. */
@@ -172,25 +167,24 @@ static bool list_offsets(struct rs_places *places, struct rs_symbolizer *symboli
     const struct rs_object *object = &placed->object;
     uint64_t build = rs_hash_bytes(object->identity.build_id.bytes, sizeof object->identity.build_id.bytes,
                                    rs_hash_pair((uintptr_t)object->recorded_path, object->base));
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&placed->offsets, entry));) {
-        uint64_t key = rs_hash_pair(build, entry->key + placed->shift);
+    for (size_t i = 0; i < placed->used.offsets.count; i++) {
+        uint64_t offset = placed->used.offsets.items[i], key = rs_hash_pair(build, offset + placed->shift);
         struct rs_symbol symbol;
         if (placed->id_from_mapping && rs_map_find(&places->named, key))
             continue;
-        if (!rs_vector_push(&used->offsets, entry->key) ||
-            rs_symbolize(symbolizer, used->object, 0, entry->key, RS_SYMBOLIZE_LINES, &symbol) < 0 ||
+        if (!rs_used_offsets_add(used, offset) ||
+            rs_symbolize(symbolizer, used->object, 0, offset, RS_SYMBOLIZE_LINES, &symbol) < 0 ||
             (placed->id_from_mapping && symbol.function.name && !rs_map_insert(&places->named, key)))
             return false;
     }
-    rs_vector_sort(&used->offsets, by_value);
-    return true;
+    return rs_used_offsets_sort(used);
 }
 
 static void forget_input(struct rs_places *places)
 {
     for (size_t i = 0; i < places->placed.count; i++) {
         if (places->placed.items[i])
-            rs_map_free(&places->placed.items[i]->offsets);
+            rs_used_offsets_free(&places->placed.items[i]->used);
         free(places->placed.items[i]);
     }
     rs_vector_free(&places->placed);
@@ -215,7 +209,7 @@ bool rs_places_end_input(struct rs_places *places, struct rs_symbolizer *symboli
         ok = list_offsets(places, symbolizer, placed, &used);
         if (ok && used.offsets.count)
             rs_names_encoder_add(places->names, symbolizer, &used, &alias);
-        rs_vector_free(&used.offsets);
+        rs_used_offsets_free(&used);
     }
     forget_input(places);
     places->kernels.input++;

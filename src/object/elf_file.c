@@ -2,10 +2,10 @@
 #include "object/elf_file.h"
 
 #include <gelf.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/system.h"
 #include "object/elf_dynamic.h"
 #include "object/safe_open.h"
 
@@ -260,8 +260,8 @@ static int read_file_headers(struct rs_elf *elf, struct rs_error *error)
 /* The kernel hands out the lowest free number, so a high one means that few are left. */
 bool rs_descriptor_is_scarce(int fd)
 {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd >= limit.rlim_cur - limit.rlim_cur / 4;
+    size_t limit = rs_descriptor_limit();
+    return (size_t)fd >= limit - limit / 4;
 }
 
 /* Takes over the descriptor and the copy, on failure too. */

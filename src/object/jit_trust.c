@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/proc.h"
 #include "object/live.h"
 #include "perfdata/header.h"
 
@@ -17,17 +18,13 @@
 /* The file lists the offsets for the process's children, which are mostly its own. */
 static void read_clock_offset(struct rs_jit_files *files, uint32_t pid)
 {
-    char text[256], own_path[48], children_path[48], *at;
+    char own_path[48], children_path[48];
     struct stat own, children;
     snprintf(own_path, sizeof own_path, "/proc/%" PRIu32 "/ns/time", pid);
     snprintf(children_path, sizeof children_path, "/proc/%" PRIu32 "/ns/time_for_children", pid);
-    if (stat(own_path, &own) < 0 || stat(children_path, &children) < 0 || own.st_ino != children.st_ino ||
-        rs_file_read_text(text, sizeof text, "/proc/%" PRIu32 "/timens_offsets", pid) <= 0 ||
-        !(at = strstr(text, "monotonic")))
-        return;
-    uint64_t seconds = (uint64_t)strtoll(at + strlen("monotonic"), &at, 10);
-    files->clock.offset = seconds * RS_SECOND + strtoull(at, NULL, 10);
-    files->clock.offset_known = true;
+    if (stat(own_path, &own) == 0 && stat(children_path, &children) == 0 && own.st_ino == children.st_ino &&
+        rs_time_namespace_read((pid_t)pid, CLOCK_MONOTONIC, &files->clock.offset))
+        files->clock.offset_known = true;
 }
 
 bool rs_jit_ask_process(struct rs_jit_files *files, uint32_t pid)
@@ -38,14 +35,13 @@ bool rs_jit_ask_process(struct rs_jit_files *files, uint32_t pid)
     snprintf(path, sizeof path, "/proc/%" PRIu32 "/status", pid);
     const char *status = rs_file_load(path, RS_MIB, &text, NULL) == 0 ? rs_buffer_string(&text) : "";
     bool runs = *status;
-    if ((at = strstr(status, "\nUid:"))) {
-        files->owners[0] = (uid_t)strtoul(at + strlen("\nUid:"), &at, 10);
+    if ((at = rs_status_value(status, "Uid"))) {
+        files->owners[0] = (uid_t)strtoul(at, &at, 10);
         files->owners[1] = (uid_t)strtoul(at, NULL, 10);
     }
     /* One pid for each namespace, the innermost last. */
-    if ((at = strstr(status, "\nNSpid:")))
-        for (at += strlen("\nNSpid:"); *at == '\t';)
-            files->own_pid = (uint32_t)strtoul(at + 1, &at, 10);
+    for (at = rs_status_value(status, "NSpid"); at && *at == '\t';)
+        files->own_pid = (uint32_t)strtoul(at + 1, &at, 10);
     rs_buffer_free(&text);
     read_clock_offset(files, pid);
     return runs;

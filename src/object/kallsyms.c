@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/system.h"
 #include "object/lines.h"
 
 /* A large kernel with all its modules prints about 20 MiB. */
@@ -111,7 +112,5 @@ int rs_kernel_text_read(const char *path, bool whole, struct rs_kernel_text *tex
 
 bool rs_kernel_may_have_trampolines(const char *machine, const char *release)
 {
-    char *rest;
-    unsigned long major = strtoul(release, &rest, 10), minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
-    return !strcmp(machine, "x86_64") && (major < 4 || (major == 4 && minor < 20));
+    return !strcmp(machine, "x86_64") && rs_release_is_older(release, 4, 20);
 }

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/proc.h"
 #include "perfdata/header.h"
 
 /* Longer than any record waits to be read, so that a container's short-lived processes are still served. */
@@ -84,16 +85,9 @@ struct rs_root *rs_private_root(const struct rs_objects *objects, uint32_t pid)
 
 uint64_t rs_process_start_date(uint32_t pid)
 {
-    enum {
-        FIELDS_FROM_NAME_TO_START = 20
-    };
-    char text[1024];
-    const char *at =
-        rs_file_read_text(text, sizeof text, "/proc/%" PRIu32 "/stat", pid) > 0 ? strrchr(text, ')') : NULL;
-    for (int i = 0; at && i < FIELDS_FROM_NAME_TO_START; i++)
-        at = strchr(at + 1, ' ');
+    struct rs_task_status status;
     uint64_t boot = rs_clock_read(CLOCK_REALTIME) - rs_clock_read(CLOCK_BOOTTIME);
-    return at ? boot + strtoull(at, NULL, 10) * (RS_SECOND / (uint64_t)sysconf(_SC_CLK_TCK)) : 0;
+    return rs_task_status_read((pid_t)pid, 0, &status) ? boot + rs_ticks_to_time(status.start_ticks) : 0;
 }
 
 bool rs_process_outlived_recording(const struct rs_objects *objects, uint32_t pid)

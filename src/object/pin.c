@@ -3,10 +3,10 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/system.h"
 #include "object/files.h"
 #include "object/live.h"
 #include "object/loaded.h"
@@ -78,9 +78,8 @@ static struct rs_elf *find_twin(const struct rs_object_state *state)
 
 static bool may_keep_descriptor(const struct rs_objects *objects, int fd)
 {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return objects->pinned.descriptors < RS_MIN(limit.rlim_cur / 4, MOST_DESCRIPTORS) && !rs_descriptor_is_scarce(fd);
+    return objects->pinned.descriptors < RS_MIN(rs_descriptor_limit() / 4, MOST_DESCRIPTORS) &&
+           !rs_descriptor_is_scarce(fd);
 }
 
 /* Copies the opened file, keeps it open, leaves it to be opened again or gives it up, as the budget allows. */

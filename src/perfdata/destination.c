@@ -2,16 +2,12 @@
 #include "perfdata/destination.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
-
-#define NAMING_ATTEMPTS 100
 
 static bool is_trusted(const struct stat *status)
 {
@@ -29,53 +25,10 @@ static bool names_descriptor(const char *path)
     return !strcmp(path, "/dev/stdout") || !strncmp(path, "/dev/fd/", 8) || !strncmp(path, "/proc/self/fd/", 14);
 }
 
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
-
-static void descriptor_path(char *path, size_t size, int fd)
-{
-    snprintf(path, size, "/proc/self/fd/%d", fd);
-}
-
-/* Creates the file under a hidden name beside its final one, or links it there if it is open already. */
-static int name_temporarily(struct rs_destination *destination)
-{
-    for (int attempt = 0; attempt < NAMING_ATTEMPTS; attempt++) {
-        char *path, open_file[32];
-        if (asprintf(&path, "%.*s.ringside-%016" PRIx64, folder_length(destination->name), destination->name,
-                     rs_hash_pair(rs_now(), (uint64_t)getpid())) < 0)
-            return -ENOMEM;
-        descriptor_path(open_file, sizeof open_file, destination->fd);
-        int result = destination->fd >= 0
-                         ? linkat(AT_FDCWD, open_file, AT_FDCWD, path, AT_SYMLINK_FOLLOW)
-                         : (destination->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-        if (result >= 0) {
-            destination->temporary_path = path;
-            return 0;
-        }
-        result = rs_negative(-errno);
-        free(path);
-        if (result != -EEXIST)
-            return result;
-    }
-    return -EEXIST;
-}
-
 static int create_file(struct rs_destination *destination, struct rs_error *error)
 {
-    /* A file with no name leaves nothing behind if we are killed. Naming it later takes /proc. */
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s.", folder_length(destination->name), destination->name);
-    destination->fd = open(path, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0600);
-    descriptor_path(path, sizeof path, destination->fd);
-    if (destination->fd >= 0 && access(path, F_OK) == 0)
-        return 0;
-    rs_file_close(&destination->fd);
-    int result = name_temporarily(destination);
-    return result < 0 ? rs_fail(error, -result, "cannot create %s: %s", destination->name, strerror(-result)) : 0;
+    int fd = destination->fd = rs_new_file_create(&destination->file, destination->name);
+    return fd < 0 ? rs_fail(error, -fd, "cannot create %s: %s", destination->name, strerror(-fd)) : 0;
 }
 
 static int open_stream(struct rs_destination *destination, struct rs_error *error)
@@ -142,7 +95,7 @@ int rs_destination_publish(struct rs_destination *destination, struct rs_error *
     if (destination->is_stream || destination->published)
         return 0;
     const char *name = destination->name;
-    int result = destination->temporary_path ? 0 : name_temporarily(destination);
+    int result = rs_new_file_link(&destination->file, destination->fd, name);
     if (result < 0)
         return rs_fail(error, -result, "cannot create %s: %s", name, strerror(-result));
 
@@ -153,7 +106,7 @@ int rs_destination_publish(struct rs_destination *destination, struct rs_error *
             return rs_fail_errno(error, "cannot keep %s as %s.old", name, name);
         destination->kept_old = true;
     }
-    if (rename(destination->temporary_path, name) < 0) {
+    if (rs_new_file_publish(&destination->file, name) < 0) {
         result = rs_fail_errno(error, "cannot create %s", name);
         rs_destination_withdraw(destination);
         return result;
@@ -174,10 +127,8 @@ void rs_destination_withdraw(struct rs_destination *destination)
 
 void rs_destination_close(struct rs_destination *destination)
 {
-    if (destination->temporary_path && !destination->published)
-        unlink(destination->temporary_path);
+    rs_new_file_discard(&destination->file);
     if (destination->owns_fd)
         rs_file_close(&destination->fd);
-    free(destination->temporary_path);
     free(destination->name);
 }

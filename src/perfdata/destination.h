@@ -3,14 +3,15 @@
 #ifndef RS_PERFDATA_DESTINATION_H
 #define RS_PERFDATA_DESTINATION_H
 
+#include "base/new_file.h"
 #include "perfdata/writer.h"
 
 struct rs_destination {
     int fd;
     bool is_stream, owns_fd;
     bool keep_old, kept_old, published;
-    char *name;           /* the file's path, or what messages call the stream */
-    char *temporary_path; /* until it is published; NULL while it has no name at all */
+    char *name; /* the file's path, or what messages call the stream */
+    struct rs_new_file file;
 };
 
 /* Nothing at the path changes yet. Close the destination even if this fails. */

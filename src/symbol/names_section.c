@@ -16,7 +16,6 @@ struct usage {
     size_t taken;                /* so many offsets have been looked up, or are being */
     size_t position;             /* in `all` */
     bool busy;
-    struct rs_index seen; /* the adding thread's own */
 };
 
 struct rs_names_builder {
@@ -119,8 +118,7 @@ struct rs_names_builder *rs_names_builder_new(struct rs_symbolizer *symbolizer, 
 
 static void free_usage(struct usage *usage)
 {
-    rs_vector_free(&usage->used.offsets);
-    rs_index_free(&usage->seen);
+    rs_used_offsets_free(&usage->used);
     free(usage);
 }
 
@@ -163,43 +161,18 @@ static struct usage *add_usage(struct rs_names_builder *builder, struct rs_objec
 int rs_names_builder_add(struct rs_names_builder *builder, struct rs_object *object, uint64_t offset)
 {
     struct usage *usage = object->index < builder->by_index.count ? builder->by_index.items[object->index] : NULL;
-    uint64_t hash = rs_hash_u64(offset);
-    if (usage) {
-        struct rs_probe probe = rs_index_probe(&usage->seen, hash);
-        for (uint32_t id; (id = rs_index_next(&usage->seen, &probe)) != RS_NONE;)
-            if (usage->used.offsets.items[id] == offset)
-                return 0;
-    } else if (object->kind == RS_OBJECT_OTHER || object->kind == RS_OBJECT_KSYMBOL) {
-        return 0; /* the records say all there is */
-    }
+    /* For these two kinds the records say all there is. */
+    if (usage ? rs_used_offsets_has(&usage->used, offset)
+              : object->kind == RS_OBJECT_OTHER || object->kind == RS_OBJECT_KSYMBOL)
+        return 0;
     pthread_mutex_lock(&builder->lock);
     bool wakes = !usage || builder->asleep;
-    bool good = (usage || (usage = add_usage(builder, object))) && rs_vector_reserve(&usage->used.offsets, 1) &&
-                rs_index_add(&usage->seen, hash, usage->used.offsets.count);
-    if (good)
-        usage->used.offsets.items[usage->used.offsets.count++] = offset;
+    bool good = (usage || (usage = add_usage(builder, object))) && rs_used_offsets_add(&usage->used, offset);
     builder->asleep = false;
     pthread_mutex_unlock(&builder->lock);
     if (wakes)
         pthread_cond_signal(&builder->changed);
     return good ? 0 : -ENOMEM;
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return RS_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-/* With the lock held. */
-static bool sort_offsets(struct usage *usage)
-{
-    bool good = true;
-    rs_vector_sort(&usage->used.offsets, by_value);
-    rs_index_clear(&usage->seen);
-    for (size_t i = 0; i < usage->used.offsets.count; i++)
-        good &= rs_index_add(&usage->seen, rs_hash_u64(usage->used.offsets.items[i]), i);
-    usage->taken = usage->used.offsets.count;
-    return good;
 }
 
 bool rs_names_builder_let_go(struct rs_names_builder *builder, struct rs_object *object)
@@ -218,7 +191,7 @@ bool rs_names_builder_let_go(struct rs_names_builder *builder, struct rs_object 
         return false;
     if (object->kind == RS_OBJECT_JIT)
         rs_jit_files_poll(rs_object_state(object));
-    rs_vector_sort(&usage->used.offsets, by_value);
+    rs_used_offsets_sort(&usage->used);
     rs_names_encoder_keep(builder->encoder, builder->symbolizer, &usage->used);
     builder->by_index.items[object->index] = NULL;
     free_usage(usage);
@@ -234,8 +207,11 @@ int rs_names_builder_write(struct rs_names_builder *builder, uint64_t since, str
     pthread_cond_signal(&builder->changed);
     while (builder->has_thread && look_up_some(builder))
         continue;
-    for (size_t i = 0; i < builder->all.count; i++)
-        good &= sort_offsets(usage_at(builder, i));
+    for (size_t i = 0; i < builder->all.count; i++) {
+        struct usage *usage = usage_at(builder, i);
+        good &= rs_used_offsets_sort(&usage->used);
+        usage->taken = usage->used.offsets.count;
+    }
     pthread_mutex_unlock(&builder->lock);
     if (!good)
         return rs_fail_memory(error);

@@ -208,3 +208,32 @@ int rs_names_encode(struct rs_names_encoder *encoder, struct rs_symbolizer *symb
     rs_map_free(&encoder->numbers);
     return result;
 }
+
+bool rs_used_offsets_add(struct rs_used_offsets *used, uint64_t offset)
+{
+    if (!rs_vector_reserve(&used->offsets, 1) || !rs_index_add(&used->seen, rs_hash_u64(offset), used->offsets.count))
+        return false;
+    used->offsets.items[used->offsets.count++] = offset;
+    return true;
+}
+
+static int compare_offsets(const void *a, const void *b)
+{
+    return RS_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+bool rs_used_offsets_sort(struct rs_used_offsets *used)
+{
+    bool good = true;
+    rs_vector_sort(&used->offsets, compare_offsets);
+    rs_index_clear(&used->seen);
+    for (size_t i = 0; i < used->offsets.count; i++)
+        good &= rs_index_add(&used->seen, rs_hash_u64(used->offsets.items[i]), i);
+    return good;
+}
+
+void rs_used_offsets_free(struct rs_used_offsets *used)
+{
+    rs_vector_free(&used->offsets);
+    rs_index_free(&used->seen);
+}

@@ -4,13 +4,31 @@
 #define RS_SYMBOL_NAMES_WRITE_H
 
 #include "base/buffer.h"
+#include "base/hash.h"
+#include "base/index.h"
 #include "base/vector.h"
 #include "symbol/symbolizer.h"
 
+/* The places in one object that a file's samples use. */
 struct rs_used_offsets {
     struct rs_object *object;
     RS_VECTOR(uint64_t) offsets;
+    struct rs_index seen;
 };
+
+static inline bool rs_used_offsets_has(const struct rs_used_offsets *used, uint64_t offset)
+{
+    struct rs_probe probe = rs_index_probe(&used->seen, rs_hash_u64(offset));
+    for (uint32_t id; (id = rs_index_next(&used->seen, &probe)) != RS_NONE;)
+        if (used->offsets.items[id] == offset)
+            return true;
+    return false;
+}
+
+/* For one that it lacks. These give false when out of memory. */
+bool rs_used_offsets_add(struct rs_used_offsets *used, uint64_t offset);
+bool rs_used_offsets_sort(struct rs_used_offsets *used);
+void rs_used_offsets_free(struct rs_used_offsets *used);
 
 /* Makes one section from the objects of several symbolizers. One thread at a time. */
 struct rs_names_encoder;

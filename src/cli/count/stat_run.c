@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/count/stat_run.h"
 
-#include <sys/resource.h>
-
 #include "base/clock.h"
+#include "base/system.h"
 #include "capture/launch.h"
 #include "cli/message.h"
 #include "cli/record/children.h"
@@ -248,9 +247,8 @@ static int run_once(struct session *session)
     struct rs_launch_options options = {.signal_mask = &session->original_mask};
     if (job->command && !(run.launch = rs_launch_new(job->command, &options, session->error)))
         return -session->error->code;
-    struct rlimit files;
-    bool raised = getrlimit(RLIMIT_NOFILE, &files) == 0 &&
-                  setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) == 0;
+    size_t files = rs_descriptor_limit();
+    rs_set_descriptor_limit(SIZE_MAX);
 
     int result = job->whole_cpus        ? open_counters(session, &run, false)
                  : job->tasks.all.count ? attach(session, &run)
@@ -266,8 +264,7 @@ static int run_once(struct session *session)
     close_counters(&run);
     rs_event_list_free(run.survivors);
     rs_launch_free(run.launch);
-    if (raised)
-        setrlimit(RLIMIT_NOFILE, &files);
+    rs_set_descriptor_limit(files);
     return status;
 }
 

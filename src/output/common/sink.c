@@ -2,16 +2,11 @@
 #include "output/common/sink.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
-#include "base/hash.h"
 
 void rs_sink_over(struct rs_sink *sink, int fd)
 {
@@ -35,53 +30,14 @@ static int open_in_place(const char *path, const struct stat *status, struct rs_
     return fd < 0 ? rs_fail_errno(error, "cannot write %s", path) : fd;
 }
 
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
-
-/* A file with no name leaves nothing behind when we are killed. Naming it later needs /proc. */
-static int open_nameless(const char *path)
-{
-    char folder[PATH_MAX];
-    if (snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path) >= PATH_MAX ||
-        access("/proc/self/fd", X_OK) < 0)
-        return -1;
-    return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
-}
-
-/* Links `nameless` under a fresh name beside the path, or with -1 creates a file there. The descriptor, or -1. */
-static int name_temporary(struct rs_sink *sink, int nameless)
-{
-    char name[PATH_MAX + 64], link[32];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", nameless);
-    for (int tries = 0; tries < 100; tries++) {
-        snprintf(name, sizeof name, "%.*s.ringside-%" PRIx64, folder_length(sink->path), sink->path,
-                 rs_hash_pair(rs_now(), (uint64_t)getpid()));
-        int fd = nameless < 0 ? open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600)
-                 : linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0 ? nameless
-                                                                                  : -1;
-        if (fd < 0 && errno == EEXIST)
-            continue;
-        if (fd < 0 || (sink->temporary = strdup(name)))
-            return fd;
-        unlink(name);
-        if (fd != nameless)
-            close(fd);
-        errno = ENOMEM;
-        break;
-    }
-    return -1;
-}
-
 static int open_temporary(struct rs_sink *sink, struct rs_error *error)
 {
-    int fd = open_nameless(sink->path);
-    sink->nameless = fd >= 0;
-    if (fd < 0)
-        fd = name_temporary(sink, -1);
-    return fd < 0 ? rs_fail_errno(error, "cannot write %s", sink->path) : fd;
+    int fd = rs_new_file_create(&sink->file, sink->path);
+    sink->replaces = true;
+    if (fd >= 0)
+        return fd;
+    errno = -fd;
+    return rs_fail_errno(error, "cannot write %s", sink->path);
 }
 
 int rs_sink_open(struct rs_sink *sink, const char *path, struct rs_error *error)
@@ -149,18 +105,14 @@ int rs_sink_check(const struct rs_sink *sink, struct rs_error *error)
 int rs_sink_close(struct rs_sink *sink, struct rs_error *error)
 {
     bool whole = rs_sink_flush(sink);
-    if (whole && sink->nameless && name_temporary(sink, sink->fd) < 0)
-        sink->failure = errno;
+    if (whole && sink->replaces)
+        sink->failure = -rs_new_file_link(&sink->file, sink->fd, sink->path);
     if (sink->owns_fd && close(sink->fd) < 0 && !sink->failure)
         sink->failure = errno;
     sink->owns_fd = false;
-    if (whole && !sink->failure && sink->temporary && rename(sink->temporary, sink->path) < 0)
-        sink->failure = errno;
+    if (whole && !sink->failure && sink->replaces)
+        sink->failure = -rs_new_file_publish(&sink->file, sink->path);
     int result = rs_sink_check(sink, error);
-    if (result == 0) {
-        free(sink->temporary);
-        sink->temporary = NULL;
-    }
     rs_sink_abandon(sink);
     return result;
 }
@@ -169,9 +121,7 @@ void rs_sink_abandon(struct rs_sink *sink)
 {
     if (sink->owns_fd)
         close(sink->fd);
-    if (sink->temporary)
-        unlink(sink->temporary);
-    free(sink->temporary);
+    rs_new_file_discard(&sink->file);
     free(sink->path);
     rs_buffer_free(&sink->buffer);
     *sink = (struct rs_sink){0};

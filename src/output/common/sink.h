@@ -9,14 +9,16 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/new_file.h"
 
 struct rs_sink {
     struct rs_buffer buffer;
-    bool has_fd, owns_fd, nameless;
+    bool has_fd, owns_fd;
     int fd;
-    int failure;     /* the errno of the first failed write; what follows it is dropped */
-    char *path;      /* NULL for a borrowed descriptor */
-    char *temporary; /* the name that the file has before it takes its place, unless it is nameless */
+    int failure;   /* the errno of the first failed write; what follows it is dropped */
+    char *path;    /* NULL for a borrowed descriptor */
+    bool replaces; /* `file` takes the place of that path */
+    struct rs_new_file file;
 };
 
 /* Borrows `fd`. */
