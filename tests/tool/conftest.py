@@ -32,6 +32,14 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if (item in sanitized) == (config.option.share == "sanitized")]
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """A failure that quotes bytes outside UTF-8 cannot be sent from a worker, and would end the whole run."""
+    report = (yield).get_result()
+    if report.failed:
+        report.longrepr = report.longreprtext.encode(errors="backslashreplace").decode()
+
+
 @pytest.fixture(autouse=True)
 def signals():
     """Ends a test that hangs, and undoes a shell that ignores keyboard signals in a background job."""
