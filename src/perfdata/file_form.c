@@ -154,6 +154,14 @@ static int append(struct rs_container *container, struct rs_buffer *records)
     return result;
 }
 
+/* A trace becomes samples through `perf inject`, which crashes on a feature that it does not know. */
+static void unlist_own_feature(struct rs_file_header *file)
+{
+    uint64_t *word = &file->features[RS_FEATURE_RINGSIDE / 64], bit = UINT64_C(1) << RS_FEATURE_RINGSIDE % 64;
+    file->event_types.offset = *word & bit ? RS_UNLISTED_FEATURE_MARK : 0;
+    *word &= ~bit;
+}
+
 static int finish(struct rs_container *container)
 {
     struct rs_file_header file = container->file;
@@ -162,6 +170,8 @@ static int finish(struct rs_container *container)
     size_t table_room = (RS_FEATURE_CLOCK_DATA + 1) * sizeof(struct rs_file_section);
     rs_buffer_fill(&contents, 0, table_room);
     lay_out_features(container, &file, &table, &contents, container->end);
+    if (container->facts.aux_records.count)
+        unlist_own_feature(&file);
     make_id_rooms(container, &contents, container->end, 0);
     contents.failed |= table.failed;
     if (!contents.failed)

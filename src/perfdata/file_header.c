@@ -141,6 +141,8 @@ static int read_features(const struct file *file)
 {
     struct rs_reader *reader = file->reader;
     memcpy(reader->header.features, file->header.features, sizeof reader->header.features);
+    if (file->header.event_types.offset == RS_UNLISTED_FEATURE_MARK)
+        reader->header.features[RS_FEATURE_RINGSIDE / 64] |= UINT64_C(1) << RS_FEATURE_RINGSIDE % 64;
     struct rs_file_section entry = {file->header.data.offset + file->header.data.size, sizeof entry};
     struct rs_buffer bytes = {0};
     unsigned missing = 0;

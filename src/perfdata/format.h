@@ -23,6 +23,9 @@ struct rs_file_header {
     uint64_t features[RS_FEATURE_BITS / 64];
 };
 
+/* "UNLISTED", as the offset of the obsolete `event_types`: the feature table ends with ours, whose bit is clear. */
+#define RS_UNLISTED_FEATURE_MARK UINT64_C(0x44455453494c4e55)
+
 /* Records that a recorder writes, where the kernel writes those below 64. */
 enum rs_file_record {
     RS_FILE_RECORD_FIRST = 64,

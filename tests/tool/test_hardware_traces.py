@@ -60,8 +60,12 @@ def traces_in(path):
 
 def trace_until_replayed(tool, *flags, cpus=1):
     with recorder(tool, *flags, "cat", **PIPES) as record:
-        wait_until(lambda: len(tool.calls("traced")) == cpus, "the end of the trace")
+        wait_until(lambda: sum(call["ended"] for call in tool.calls("traced")) == cpus, "the end of the trace")
         return record.finish()
+
+
+def findings(tool, path="perf.data"):
+    return {finding["kind"]: finding for finding in tool.info(path)["findings"]}
 
 
 def set_time(perf, program):
@@ -103,6 +107,23 @@ def test_perf_follows_a_made_up_intel_pt_trace_through_the_program(on_pmu, tool,
     path = [("[unknown]", "spin"), ("spin", "spin"), ("spin", "spin"), ("spin", "[unknown]")]
     assert [branch.groups() for branch in branches] == [("traced", time, *ends) for ends in path]
 
+    assert tool.info()["notes"]["scope"] == "command"
+    assert "'perf inject --itrace=i'" in findings(tool)["hardware_trace"]["fix"]
+    each_perf("inject", "-f", "--itrace=i1i", "-i", "perf.data", "-o", "samples.data")
+    Path("samples.data").chmod(0o644)
+    assert tool.samples_by("sym", path="samples.data") == {"spin": 7}
+    assert "hardware_trace" not in findings(tool, "samples.data")
+
+
+@pytest.mark.parametrize("flags", [["-z"], ["-o", "-"]])
+def test_perf_decodes_a_compressed_or_piped_trace(on_pmu, new_perf, flags):
+    tool = on_pmu()
+    start = b"\x02\x82" * 8 + b"\x19" + bytes([1] * 7) + b"\x99\x01\x02\x23\x71" + (0xC0DE).to_bytes(6, "little")
+    tool.add_tracer("intel_pt", INTEL_PT, CLOCK, {0: start + bytes(3)})
+    piped = tool("record", "-e", "intel_pt//u", *flags, "true", binary=True).stdout
+    source = ["-i", "-" if piped else "perf.data"]
+    assert b"c0de" in new_perf("script", "-f", *source, "--itrace=qi", "-F", "ip", input=piped, binary=True).stdout
+
 
 def test_perf_names_made_up_arm_spe_samples(on_pmu, each_perf, traced, one_cpu):
     (program, symbols), (cpu, pinned) = traced, one_cpu
@@ -111,10 +132,12 @@ def test_perf_names_made_up_arm_spe_samples(on_pmu, each_perf, traced, one_cpu):
     tool = on_pmu()
     tool.add_tracer("arm_spe_0", ARM_SPE, CLOCK, {cpu: 3 * (pc + load + b"\x71" + SOME_TIME + b"\0")})
     tool("record", "-e", "arm_spe//u", "-F", 99, program, **pinned)
-    assert {(call["config"], call["period"]) for call in tool.calls("open") if call["type"] == tool.TRACER_TYPE} == {(1, 1024)}
+    opened = [call for call in tool.calls("open") if call["type"] == tool.TRACER_TYPE]
+    assert {(call["config"], call["period"]) for call in opened} == {(1, 1024)}
     time = set_time(each_perf, program)
     decoded = each_perf("script", "-f", "--ns", "--itrace=M", "-F", "comm,time,addr,ip,sym").stdout
-    assert [line.split()[:3] + line.split()[-1:] for line in decoded.splitlines()] == [["traced", time, "da7a", "spin"]] * 3
+    samples = [line.split() for line in decoded.splitlines()]
+    assert [words[:3] + words[-1:] for words in samples] == [["traced", time, "da7a", "spin"]] * 3
 
 
 def test_a_public_trace_decodes_as_it_does_in_its_own_file(on_pmu, each_perf):
@@ -172,5 +195,18 @@ def test_a_full_area_costs_a_gap_that_is_told_and_not_the_rest_of_the_trace(on_p
     assert traces_in("perf.data") == {0: trace}
     advice = re.search(r"the trace has 3 gaps, where its AUX area of 64 KiB was full; -m (\S+) ", said)
     assert advice, said
+    assert "3 gaps" in findings(tool)["trace_gaps"]["text"]
     assert "gap" not in tool("record", "-e", "intel_pt//u", "-m", advice[1], "true").stderr
     assert traces_in("perf.data") == {0: trace}
+    assert "trace_gaps" not in findings(tool)
+
+
+def test_a_tracer_that_was_turned_off_stays_off(on_pmu):
+    tool = on_pmu()
+    tool.add_tracer("intel_pt", INTEL_PT, CLOCK, {0: bytes(2**22)})
+    with recorder(tool, "-e", "intel_pt//u", "-m", ",4K", "cat", **PIPES) as record:
+        record.ask("disable")
+        stretches = len(tool.calls("traced"))
+        record.finish()
+    assert len(tool.calls("traced")) == stretches
+    assert len(traces_in("perf.data")[0]) == 4096 * stretches

@@ -11,7 +11,7 @@
  * FAKE_PMU_CPUS       how many CPUs there seem to be. The extra ones stay idle, and their rings take no memory.
  * FAKE_PMU_TRACER     "TYPE SHIFT MULT ZERO": a PMU that replays FAKE_PMU_ROOT/trace.CPU into AUX areas, and how its
  *                     ticks become time. Samples of other events that share its rings are dropped.
- * FAKE_PMU_LOG        a file that gets a line for each open, each map and each trace that has ended
+ * FAKE_PMU_LOG        a file that gets a line for each open, each map and each stretch of trace
  */
 #define _GNU_SOURCE
 #include <dirent.h>
@@ -326,8 +326,7 @@ static void replay(int fd)
     __atomic_store_n(&page->aux_head, head, __ATOMIC_RELEASE);
     add_record(fd, PERF_RECORD_AUX, (uint64_t[]){start, head - start, event->is_stalled ? PERF_AUX_FLAG_TRUNCATED : 0},
                3);
-    if (!event->is_stalled)
-        log_line("traced cpu=%d\n", event->cpu);
+    log_line("traced cpu=%d ended=%d\n", event->cpu, !event->is_stalled);
 }
 
 static void *map_area(int fd, size_t size, int protection)
