@@ -42,10 +42,11 @@ class Bench:
         command = [str(word).replace("PROGRAM", program) for word in attempt.command]
         self.attempts += 1
         path = f"attempt-{self.attempts}"
+        event = [] if "-e" in attempt.flags else ["-e", "cpu-clock"]
         start = {
             "record": ["record", "-o", path],
             "flight": ["flight", "--dir", path, "--on", "exit"],
-            "perf": ["record", "-N", "-B", "--no-bpf-event", "-o", path, *["-e", "cpu-clock"] * ("-e" not in attempt.flags)],
+            "perf": ["record", "-N", "-B", "--no-bpf-event", "-o", path, *event],
         }[attempt.recorder]
         cpu = min(os.sched_getaffinity(0))
         self.tool(attempt)(*start, *attempt.flags, "--", *command, preexec_fn=lambda: os.sched_setaffinity(0, {cpu}))

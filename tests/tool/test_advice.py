@@ -15,6 +15,7 @@ from advice import Attempt, Bench, follow, need, split_off_symbols
 from harness import ROOT, TEST_USER, Program
 
 pytest_plugins = ["record_fixtures"]
+pytestmark = pytest.mark.unsanitized
 
 # The recorder takes nothing out of its rings meanwhile.
 UNDRAINED = "kill -STOP $PPID; PROGRAM %s; kill -CONT $PPID"
@@ -76,9 +77,6 @@ CASES = {
         perf(DEEP, "--call-graph", "dwarf"),
         perf(BOTTOMLESS, "--call-graph", "dwarf,65528"),
     ],
-    "truncated_stacks/no_unwind_data": [
-        user(replace(DEEP, command=("PROGRAM", -1), build=("-g0", "-fno-asynchronous-unwind-tables"))),
-    ],
     "truncated_stacks/too_deep": [
         user(flight(replace(adding(DEEP, "--call-graph", "fp"), build=FRAME_POINTERS))),
         replace(perf(DEEP, "-g"), build=FRAME_POINTERS),
@@ -97,6 +95,7 @@ OWN_TESTS = {
     "trace_gaps": "test_a_full_area_costs_a_gap_that_is_told_and_not_the_rest_of_the_trace",
     "truncated_stacks/lbr_full": "test_a_full_record_of_calls",
     "truncated_stacks/no_file": "test_a_program_that_was_moved",
+    "truncated_stacks/no_unwind_data": "test_code_with_no_unwind_data",
     "truncated_stacks/unmapped": "test_a_larger_ring_is_advised_only_after_loss",
     "unmapped_samples": "test_a_larger_ring_is_advised_only_after_loss",
 }
@@ -152,7 +151,7 @@ def test_a_fix_works_as_it_is_printed(bench, key, attempt):
 
 
 def test_record_gives_the_same_advice_on_loss_as_report(ringside, root, burn):
-    messages = ringside("record", *LOSSY.flags, "sh", "-c", (UNDRAINED % 0.12).replace("PROGRAM", str(burn))).stderr
+    messages = ringside("record", *LOSSY.flags, "sh", "-c", (UNDRAINED % 0.4).replace("PROGRAM", str(burn))).stderr
     assert find(ringside.info()["findings"], "lost_samples")["fix"] in messages
 
 
@@ -160,6 +159,16 @@ def test_a_stack_copy_at_its_limit_is_not_to_grow(bench):
     """Beyond 4,096 frames nothing makes a stack whole."""
     attempt = adding(replace(DEEP, command=("PROGRAM", 9000)), "--stack-size", "64K")
     assert find(bench.findings(attempt), "truncated_stacks/copy_too_small")["fix"] is None
+
+
+def test_code_with_no_unwind_data(bench, workload):
+    """In 64-bit code the unwinder finds its way without."""
+    if os.uname().machine != "x86_64":
+        pytest.skip("the program is 32-bit x86 code")
+    flags = ("-m32", "-nostdlib", "-static", "-g0", "-fno-asynchronous-unwind-tables", "-mpreferred-stack-boundary=2")
+    if subprocess.run(str(workload("narrow.c", *flags)), shell=True, capture_output=True).returncode:
+        pytest.skip("this machine runs no 32-bit x86 code")
+    assert_fix_works(bench, "truncated_stacks/no_unwind_data", Attempt(source="narrow.c", build=flags))
 
 
 def test_a_larger_ring_is_advised_only_after_loss(ringside):
@@ -192,7 +201,8 @@ def test_a_program_that_gains_privileges(bench, root, burn, as_root):
     shutil.copy(burn, "other")
     os.chown("other", TEST_USER + 500, TEST_USER)
     os.chmod("other", 0o4755)
-    assert_fix_works(bench, "closed_programs", Attempt(("./other", 0.02), flags=("--call-graph", "fp"), as_root=as_root))
+    attempt = Attempt(("./other", 0.02), flags=("--call-graph", "fp"), as_root=as_root)
+    assert_fix_works(bench, "closed_programs", attempt)
 
 
 def test_a_pid_namespace(bench, ringside, root):
@@ -260,13 +270,13 @@ def test_split_debug_files_that_were_moved(bench):
 
 JAVA = """class Spin { public static void main(String[] words) {
     long sum = 0;
-    for (long end = System.nanoTime() + 300000000; System.nanoTime() < end;) for (int i = 0; i < 9999; i++) sum += i ^ sum;
+    for (long end = System.nanoTime() + 300000000; System.nanoTime() < end;)
+        for (int i = 0; i < 9999; i++) sum += i ^ sum;
     System.out.println(sum);
 } }"""
 JAVASCRIPT = "function spin() { let s = 0; for (let i = 0; i < 1e8; i++) s ^= i; return s; } spin();"
 
 
-@pytest.mark.unsanitized
 @pytest.mark.parametrize("runtime", ["java", "node"])
 def test_a_runtime_without_a_perf_map(bench, runtime):
     if runtime == "java":

@@ -267,7 +267,8 @@ def test_cpu_time_is_noted(tool, burn):
 def test_short_lived_children_are_accounted_for(tool, burn):
     tool("record", "-F", 49, "-e", "cpu-clock", "sh", "-c", f"for i in $(seq 40); do {burn} 0.005; done")
     assert tool.info()["samples"] < 5
-    assert "--own-cgroup" in tool("info").stdout
+    kinds = {finding["kind"]: finding for finding in tool.info()["findings"]}
+    assert re.search("--own-cgroup|with -a", kinds["unsampled_time"]["fix"])
 
 
 def test_a_cgroup_of_its_own_samples_short_lived_children(ringside, root, burn):

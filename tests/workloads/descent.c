@@ -1,6 +1,5 @@
-/* Spins for 50 ms (or argv[2] seconds) beneath D frames (argv[1]) of about 64 bytes. With 0, the frame pointer
- * meanwhile points at data. With -1 it spins in code whose way out cannot be told from its instructions. Right answer:
- * leaf under D frames of descend under main. */
+/* Spins for 50 ms, or argv[2] seconds, beneath D frames (argv[1]) of about 64 bytes. With 0, the frame pointer
+ * meanwhile points at data. Right answer: leaf under D frames of descend under main. */
 #include <stdlib.h>
 
 #include "spin.h"
@@ -10,19 +9,6 @@ static double duration = 0.05;
 FN void leaf(void)
 {
     SPIN(duration);
-}
-
-FN void dispatch(void)
-{
-    static void *volatile next[] = {&&spin, &&leave};
-    volatile char pad[64];
-    double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + duration;
-spin:
-    for (int i = 0; i < 100000; i++)
-        pad[i % 64] = 1;
-    goto *next[seconds_on(CLOCK_THREAD_CPUTIME_ID) > end];
-leave:
-    sink += pad[0];
 }
 
 FN void mislead(void)
@@ -57,10 +43,8 @@ int main(int argc, char **argv)
     int depth = argc > 1 ? atoi(argv[1]) : 0;
     if (argc > 2)
         duration = atof(argv[2]);
-    if (depth > 0)
+    if (depth)
         descend(depth);
-    else if (depth)
-        dispatch();
     else
         mislead();
     return 0;
