@@ -15,6 +15,8 @@ static const struct rs_stack_end_text texts[RS_STACK_END_COUNT] = {
     [RS_STACK_NOT_SAMPLED] = {"not_sampled",
                               "the way to the caller is in a register or in memory that the sample lacks"},
     [RS_STACK_LBR_FULL] = {"lbr_full", "the stack is deeper than the CPU's record of calls"},
+    [RS_STACK_RUNTIME] = {"runtime", "a frame of generated code could not be read"},
+    [RS_STACK_ON_HEAP] = {"on_heap", "a virtual thread has left its outer frames on the heap"},
 };
 
 const struct rs_stack_end_text *rs_stack_end_text(enum rs_stack_end end)

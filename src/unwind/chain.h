@@ -31,6 +31,8 @@ enum rs_stack_end {
     RS_STACK_TOO_DEEP = 9,     /* more than RS_MAX_USER_FRAMES, or than the kernel follows */
     RS_STACK_NOT_SAMPLED = 10, /* the way to the caller is in a register or in memory that the sample lacks */
     RS_STACK_LBR_FULL = 11,    /* the CPU's own stack of calls has dropped its oldest */
+    RS_STACK_RUNTIME = 12,     /* a frame of a runtime's generated code failed its check */
+    RS_STACK_ON_HEAP = 13,     /* a virtual thread has left its outer frames on the heap */
     RS_STACK_END_COUNT
 };
 
