@@ -315,6 +315,7 @@ static int set_attributes(struct rs_plan *plan, const struct rs_capture_target *
             return -ERANGE;
     }
     set_dummies(plan, target, with_cpu);
+    rs_plan_keep_probes_out_of_forks(plan);
     return 0;
 }
 

@@ -102,6 +102,7 @@ enum rs_fallback {
     RS_FALLBACK_MORE_DESCRIPTORS = 1 << 8,
     RS_FALLBACK_NO_CGROUPS = 1 << 9,
     RS_FALLBACK_NO_INHERITED_READS = 1 << 10,
+    RS_FALLBACK_NO_INHERITED_PROBES = 1 << 11,
 };
 
 struct rs_plan {
@@ -163,6 +164,8 @@ bool rs_plan_shrink(struct rs_plan *plan);
 
 /* Changes the plan after an open was refused; `event` is RS_NONE for a dummy. False when nothing helps. */
 bool rs_plan_fall_back(struct rs_plan *plan, uint32_t event, struct rs_refusal refusal);
+/* For rs_plan_init; see count/probes.h. */
+void rs_plan_keep_probes_out_of_forks(struct rs_plan *plan);
 /* One line on all the fall-backs, or "" for none. Returns `text`. */
 char *rs_plan_describe_fallbacks(const struct rs_plan *plan, char *text, size_t size);
 

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "count/fallback.h"
+#include "count/probes.h"
 
 /* An older kernel answers EINVAL to what it does not know. The dummy event shows that, as nothing else can upset it. */
 static bool drop_newest_feature(struct rs_plan *plan)
@@ -115,12 +116,20 @@ static bool split_group(struct rs_plan *plan, uint32_t leader)
 }
 
 /* A group inherits whole or not at all. */
-static void stop_inheriting(struct rs_plan *plan, uint32_t leader)
+static void stop_inheriting(struct rs_plan *plan, uint32_t leader, enum rs_fallback why)
 {
     for (size_t i = 0; i < plan->events.count; i++)
         if (plan->events.items[i].leader == leader)
             plan->events.items[i].attr.attr.inherit = 0;
-    plan->fallbacks |= RS_FALLBACK_NO_INHERITED_READS;
+    plan->fallbacks |= why;
+}
+
+void rs_plan_keep_probes_out_of_forks(struct rs_plan *plan)
+{
+    for (const struct rs_planned_event *event = plan->events.items; event < plan->events.items + plan->events.count;
+         event++)
+        if (event->spec && event->spec->probe && event->attr.attr.inherit)
+            stop_inheriting(plan, event->leader, RS_FALLBACK_NO_INHERITED_PROBES);
 }
 
 bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, struct rs_refusal refusal)
@@ -145,7 +154,7 @@ bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, struct rs_refusal r
     case RS_REMEDY_SPLIT_GROUP:
         return split_group(plan, event->leader);
     case RS_REMEDY_NO_INHERIT:
-        stop_inheriting(plan, event->leader);
+        stop_inheriting(plan, event->leader, RS_FALLBACK_NO_INHERITED_READS);
         return true;
     case RS_REMEDY_DO_WITHOUT:
         return use_cpu_clock(plan, index, refusal);
@@ -192,6 +201,8 @@ char *rs_plan_describe_fallbacks(const struct rs_plan *plan, char *text, size_t 
         add_clause(&line, "samples have no cgroup (that needs Linux 5.7)");
     if (taken & RS_FALLBACK_NO_INHERITED_READS)
         add_clause(&line, "events with :S do not follow new threads and children (that needs Linux 6.12)");
+    if (taken & RS_FALLBACK_NO_INHERITED_PROBES)
+        add_clause(&line, RS_PROBE_IS_NOT_INHERITED "--own-cgroup, -G or -a", "a probe");
     if (taken & RS_FALLBACK_MORE_DESCRIPTORS)
         add_clause(&line, "raised the limit on open files");
     snprintf(text, size, "%s", rs_buffer_string(&line));

@@ -49,7 +49,7 @@ struct rs_wait_limiter {
     uint64_t counting_since, counted, last_high_rate;
     _Atomic uint64_t high_rate; /* of switches on one CPU, for each second; 0 while it costs little */
     _Atomic bool has_limited;
-    bool has_warned; /* the session's thread's */
+    bool told_of_cost, told_of_limit; /* the session's thread's */
 };
 
 static struct rs_wait_limiter *self_of(const struct rs_channel *channel)
@@ -161,10 +161,10 @@ static void end_count(struct rs_wait_limiter *limiter, uint64_t now)
 {
     uint64_t rate = rate_of(limiter, now);
     bool is_high = percent_spent(limiter, rate) >= HIGH_PERCENT;
-    limiter->has_limited = limiter->limited_at != 0;
     /* One count may have caught only the start of a burst. */
     if (limiter->limited_at || (is_high && limiter->last_high_rate))
         limiter->high_rate = RS_MAX(RS_MAX(rate, limiter->last_high_rate), 1);
+    limiter->has_limited = limiter->limited_at != 0;
     limiter->last_high_rate = is_high ? rate : 0;
     limiter->counting_since = now;
     limiter->counted = 0;
@@ -293,18 +293,19 @@ void rs_wait_limiter_obey(struct rs_wait_limiter *limiter, const char *name, boo
 
 void rs_wait_limiter_warn(struct rs_wait_limiter *limiter, bool has_stopped)
 {
-    if (!limiter || limiter->has_warned)
+    if (!limiter || limiter->told_of_limit)
         return;
     if (has_stopped && limiter->limited_at)
         end_count(limiter, rs_now());
+    limiter->told_of_limit = limiter->has_limited;
     uint64_t rate = limiter->high_rate;
-    limiter->has_warned = rate != 0;
-    if (rate)
+    if (rate && !limiter->told_of_cost)
         rs_session_warn(limiter->session,
                         "recording %" PRIu64 " context switches a second on one CPU costs the program roughly %" PRIu64
-                        "%% of that CPU%s",
-                        rate, RS_MAX(percent_spent(limiter, rate), 1),
-                        limiter->has_limited
-                            ? "; to cost no more, only some of the shortest waits get stacks, and stand for the rest"
-                            : "");
+                        "%% of that CPU",
+                        rate, RS_MAX(percent_spent(limiter, rate), 1));
+    limiter->told_of_cost = rate != 0;
+    if (limiter->told_of_limit)
+        rs_session_warn(limiter->session,
+                        "to cost no more, only some of the shortest waits get stacks, and stand for the rest");
 }

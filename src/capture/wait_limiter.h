@@ -21,7 +21,8 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
 /* Under the drain's lock, when the user has started or stopped the event of this name. */
 void rs_wait_limiter_obey(struct rs_wait_limiter *limiter, const char *name, bool enabled);
 
-/* Warns, once, if the cost has been high. `has_stopped` says that the drain has. NULL is fine. */
+/* Warns once that the cost has been high, and once that stacks were limited. `has_stopped` says that the drain has.
+ * NULL is fine. */
 void rs_wait_limiter_warn(struct rs_wait_limiter *limiter, bool has_stopped);
 
 #endif

@@ -12,6 +12,7 @@
 #define TIME_TO_KILL (10 * RS_MILLISECOND)
 /* Nothing is mapped below this, so a fault there cannot have been one that was merely interrupted. */
 #define NULL_PAGES (4 * RS_KIB)
+#define TIME_TO_OVERFLOW (100 * RS_MILLISECOND)
 #define LARGEST_DESCENT (512 * RS_KIB)
 
 /* In rising order of proof. */
@@ -132,35 +133,65 @@ static int first_argument(const struct rs_sample *sample)
     return (int)registers_of(sample).values[rs_unwind_arch_named(NULL) == RS_UNWIND_ARM64 ? x0 : rdi];
 }
 
-/*
- * No copy can be made of a stack that has overflowed. One from a few pages higher up, in the same function, shows the
- * recursion; its frames are marked as inferred.
- */
-static void infer_callers(struct rs_raise_sites *sites, const struct rs_last_act *earlier, struct candidate *crash)
+/* No copy can be made of a stack that has overflowed, which leaves the faulting address alone. */
+static bool lacks_callers(const struct rs_crash_stack *stack)
 {
-    struct rs_crash_stack *stack = &crash->stack;
-    struct rs_sample sample;
     size_t count = stack->chain.count;
-    if (rs_chain_take_end(stack->chain.items, &count) == RS_STACK_WHOLE || count != 2 ||
-        rs_sample_decode(rs_fault_log_layout(sites->log), earlier->record, &sample, NULL) < 0 ||
-        stack_pointer(&sample) - crash->sp - 1 >= LARGEST_DESCENT)
-        return;
+    return rs_chain_take_end(stack->chain.items, &count) != RS_STACK_WHOLE && count == 2;
+}
+
+/* An earlier chain that has the faulting function `times` times shows its callers, which are marked as inferred. */
+static void borrow_callers(const struct rs_surroundings *around, const struct rs_space *space, struct rs_chain chain,
+                           size_t times, struct rs_crash_stack *stack)
+{
     uint64_t pc = stack->chain.items[1];
-    struct rs_symbol function = symbol_at(sites->around, crash->space, pc);
+    struct rs_symbol function = symbol_at(around, space, pc);
     if (!function.size)
         return;
-    uint64_t start = pc - (rs_mapping_offset(rs_space_find(crash->space, pc), pc) - function.start);
-    struct rs_chain chain =
-        rs_unwind(sites->around->stage->unwinder, crash->space, rs_fault_log_attr(sites->log), &sample);
-    size_t at = 0;
-    while (at < chain.count && chain.entries[at] - start >= function.size)
-        at++;
-    if (++at >= chain.count || rs_chain_is_marker(chain.entries[at]) ||
+    uint64_t start = pc - (rs_mapping_offset(rs_space_find(space, pc), pc) - function.start);
+    size_t at = 0, found = 0;
+    for (size_t i = chain.count; i--;) {
+        found += chain.entries[i] - start < function.size;
+        at = chain.entries[i] - start < function.size ? i + 1 : at;
+    }
+    if (found < times || at >= chain.count || rs_chain_is_marker(chain.entries[at]) ||
         !rs_vector_reserve(&stack->chain, chain.count + 2))
         return;
-    count = rs_chain_put_inferred(stack->chain.items, count);
+    size_t count = rs_chain_put_inferred(stack->chain.items, 2);
     memcpy(stack->chain.items + count, chain.entries + at, (chain.count - at) * sizeof *chain.entries);
     stack->chain.count = count + chain.count - at;
+}
+
+/* From a page fault a few pages higher up. */
+static void infer_callers(struct rs_raise_sites *sites, const struct rs_last_act *earlier, struct candidate *crash)
+{
+    struct rs_sample sample;
+    if (lacks_callers(&crash->stack) &&
+        rs_sample_decode(rs_fault_log_layout(sites->log), earlier->record, &sample, NULL) == 0 &&
+        stack_pointer(&sample) - crash->sp - 1 < LARGEST_DESCENT)
+        borrow_callers(sites->around, crash->space,
+                       rs_unwind(sites->around->stage->unwinder, crash->space, rs_fault_log_attr(sites->log), &sample),
+                       1, &crash->stack);
+}
+
+void rs_crash_stack_infer_recursion(const struct rs_surroundings *around, struct rs_crash_stack *stack)
+{
+    if (!lacks_callers(stack))
+        return;
+    struct rs_history *history = around->history;
+    struct rs_moment moment;
+    struct rs_sample sample;
+    for (size_t i = 0; i < history->segments.count; i++) {
+        const struct rs_segment *segment = history->segments.items[i];
+        for (size_t at = 0; segment->newest + TIME_TO_OVERFLOW > stack->time &&
+                            rs_segment_read(segment, &at, &history->room, &moment);)
+            if (moment.record->type == PERF_RECORD_SAMPLE && moment.task.thread->tid == stack->tid &&
+                moment.time + TIME_TO_OVERFLOW > stack->time &&
+                rs_sample_decode(&around->stage->header.events.items[moment.event].layout, moment.record, &sample,
+                                 NULL) == 0)
+                borrow_callers(around, moment.task.user, (struct rs_chain){sample.callchain, sample.callchain_count}, 2,
+                               stack);
+    }
 }
 
 static enum proof examine(struct rs_raise_sites *sites, const struct rs_last_act *act, int signal_number,

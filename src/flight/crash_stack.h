@@ -16,6 +16,9 @@ struct rs_crash_stack {
 /* Keeps the user's frames of a chain. False when out of memory. */
 RS_MUST_CHECK bool rs_crash_stack_set_chain(struct rs_crash_stack *stack, const uint64_t *chain, size_t count);
 
+/* After a stack overflow, adds the callers of the thread's last sample that was in the same recursion. */
+void rs_crash_stack_infer_recursion(const struct rs_surroundings *around, struct rs_crash_stack *stack);
+
 /*
  * Takes the process's acts out of the log, once the records up to its death have been taken. The caller frees the
  * chain. Without proof, or without memory, the result is all zeroes.

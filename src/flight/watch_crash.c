@@ -196,8 +196,10 @@ static int take_tracepoint(struct crash_watcher *self, const struct rs_sample *s
     rs_cursor_seek(&data, self->number_offset);
     struct fatal_signal fatal = {
         (pid_t)sample->pid, (int)rs_cursor_u32(&data), {"signal", sample->time, (pid_t)sample->tid, sample->cpu}};
-    if (rs_crash_stack_set_chain(&fatal.stack, sample->callchain, sample->callchain_count))
+    if (rs_crash_stack_set_chain(&fatal.stack, sample->callchain, sample->callchain_count)) {
+        rs_crash_stack_infer_recursion(self->watcher.around, &fatal.stack);
         return take_signal(self, &fatal);
+    }
     free_signal(&fatal);
     return -ENOMEM;
 }

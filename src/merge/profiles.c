@@ -120,6 +120,7 @@ static void add_account(struct rs_profile_account *sum, const struct rs_profile_
     sum->unsampled_processes += part->unsampled_processes;
     sum->waits += part->waits;
     sum->waits_without_stack += part->waits_without_stack;
+    sum->waits_with_borrowed_stack += part->waits_with_borrowed_stack;
     sum->has_switches |= part->has_switches;
     sum->first_time = sum->first_time ? sum->first_time : part->first_time;
     sum->last_time = RS_MAX(sum->last_time, part->last_time);

@@ -8,7 +8,7 @@
 static const char *const marker_names[] = {
     [RS_MARKER_TRUNCATED] = "[truncated]", [RS_MARKER_INFERRED] = "[inferred]",   [RS_MARKER_BLOCKED] = "[blocked]",
     [RS_MARKER_RUNNABLE] = "[runnable]",   [RS_MARKER_UNSAMPLED] = "[unsampled]", [RS_MARKER_STEAL] = RS_STEAL_FRAME,
-    [RS_MARKER_PROBE] = "[probe]",
+    [RS_MARKER_PROBE] = RS_PROBE_FRAME,
 };
 
 static bool is_library_name(const char *name)

@@ -15,6 +15,7 @@
 #include "base/vector.h"
 
 #define RS_STEAL_FRAME "[steal]"
+#define RS_PROBE_FRAME "[probe]"
 
 struct rs_analyser;
 struct rs_header;
@@ -193,6 +194,7 @@ struct rs_profile_account {
     uint64_t sampled_time;                   /* CPU time that the main event's samples stand for; 0 when unknown */
     uint64_t unsampled_processes;            /* that began and ended within the recording with no sample */
     uint64_t waits, waits_without_stack;     /* with `wall` only */
+    uint64_t waits_with_borrowed_stack;      /* see short_waits.h */
     uint64_t outside_wakers;                 /* with `wall`: waits ended from outside the recorder's pid namespace */
     uint64_t unmatched_waits;       /* with `wall`: waits in a pid namespace that no waking could be matched to */
     bool has_switches;              /* without switch records, wall time is only time on the CPU */

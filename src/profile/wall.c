@@ -4,6 +4,7 @@
 #include "perfdata/header.h"
 #include "profile/parts.h"
 #include "profile/roles.h"
+#include "profile/short_waits.h"
 #include "profile/wakings.h"
 
 /* A wait is split among time quanta into this many rows at most. */
@@ -34,12 +35,15 @@ struct watch {
     bool is_new; /* it has yet to run, so no stack is missing from its wait */
     bool exited;
     bool known_to_wakings;
+    bool was_preempted;
+    bool has_borrowed; /* its `wait_stack` */
     uint64_t since;
     uint64_t counted;  /* while it runs: the time up to which `unplaced` is current */
     uint64_t unplaced; /* time on a CPU that no sample has claimed yet */
     uint32_t wait_stack, cpu;
     uint32_t labels; /* of its last sample */
     uint64_t cgroup;
+    struct rs_short_waits short_waits;
 };
 
 static bool add_time(struct rs_wall *wall, const struct watch *watch, struct rs_circumstances when, uint32_t stack,
@@ -96,14 +100,23 @@ static bool place_gap(struct rs_wall *wall, struct watch *watch, uint64_t length
                             steal, now));
 }
 
-static bool add_wait(struct rs_wall *wall, const struct watch *watch, const struct rs_thread *waker, uint64_t end)
+static bool add_wait(struct rs_wall *wall, struct watch *watch, const struct rs_thread *waker, uint64_t end)
 {
     struct rs_totals *totals = wall->totals;
     uint32_t stack = watch->wait_stack;
+    bool is_blocked = watch->state == RS_STATE_BLOCKED;
+    /* Once woken, a thread is runnable in the place where it was blocked. */
+    bool begins = is_blocked || watch->was_preempted;
+    if (begins && stack != RS_NONE && !watch->has_borrowed) {
+        rs_short_waits_keep(&watch->short_waits, is_blocked, end - watch->since, stack);
+    } else if (begins && stack == RS_NONE) {
+        stack = watch->wait_stack = rs_short_waits_lend(&watch->short_waits, is_blocked, end - watch->since);
+        watch->has_borrowed = stack != RS_NONE;
+    }
+    totals->account.waits_with_borrowed_stack += watch->has_borrowed;
     if (stack == RS_NONE) {
         totals->account.waits_without_stack += !watch->is_new;
-        stack = rs_stacks_of_marker(&totals->stacks,
-                                    watch->state == RS_STATE_BLOCKED ? RS_MARKER_BLOCKED : RS_MARKER_RUNNABLE);
+        stack = rs_stacks_of_marker(&totals->stacks, is_blocked ? RS_MARKER_BLOCKED : RS_MARKER_RUNNABLE);
     }
     totals->account.waits += !watch->is_new;
     totals->events.items[wall->event].all_samples++;
@@ -255,7 +268,9 @@ static bool settle(struct rs_wall *wall, uint64_t end, bool forget_stacks)
         } else if (watch->thread) {
             ok = enter(wall, watch, watch->state, NULL, end) &&
                  place_unsampled(wall, watch, watch->unplaced, watch->since);
-            watch->wait_stack = forget_stacks ? RS_NONE : watch->wait_stack;
+            watch->wait_stack = forget_stacks || watch->has_borrowed ? RS_NONE : watch->wait_stack;
+            if (forget_stacks)
+                watch->short_waits = (struct rs_short_waits){0};
         }
     }
     rs_vector_free(&tids);
@@ -299,6 +314,8 @@ static bool on_switch(struct rs_wall *wall, const struct rs_pipeline_item *item)
     struct watch *watch = watch_of(wall, item, out ? RS_STATE_RUNNING : RS_STATE_BLOCKED);
     if (!watch || watch->exited)
         return watch != NULL;
+    if (out && watch->state == RS_STATE_RUNNING)
+        watch->was_preempted = misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
     if (out)
         return enter(wall, watch, misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? RS_STATE_RUNNABLE : RS_STATE_BLOCKED,
                      NULL, item->time);
@@ -306,6 +323,7 @@ static bool on_switch(struct rs_wall *wall, const struct rs_pipeline_item *item)
                                              !watch->known_to_wakings && item->time > wall->start;
     bool ok = enter(wall, watch, RS_STATE_RUNNING, NULL, item->time);
     watch->wait_stack = RS_NONE;
+    watch->has_borrowed = false;
     return ok;
 }
 
@@ -451,6 +469,7 @@ static bool on_sample(void *state, struct rs_totals *totals RS_UNUSED, struct rs
     if (!begins_wait)
         return on_cpu_sample(wall, watch, item, sample->stack);
     watch->wait_stack = sample->stack;
+    watch->has_borrowed = false;
     int learned = watch->known_to_wakings ? 1 : rs_wakings_learn(&wall->wakings, item);
     watch->known_to_wakings = learned > 0;
     return learned >= 0;

@@ -69,6 +69,12 @@ def test_an_overflow_shows_its_recursion(user, workload, where):
     assert found == "fault" and [name for name in names if name != "[inferred]"][:5] == ["overflows"] * 5
 
 
+def test_root_has_an_overflows_recursion_from_its_samples(ringside, root, workload):
+    ringside("flight", "--dir", "d", "-F", 4000, "--", workload("last_act.c"), "overflows", "main", status=139)
+    found, names = crash(ringside)
+    assert found == "signal" and [name for name in names if name != "[inferred]"][:5] == ["overflows"] * 5
+
+
 def test_an_abort_shares_the_breakpoints_with_slow(user, workload):
     user("flight", "--dir", "d", "--on", "slow:decoy:1s", "--", workload("last_act.c"), "aborts", status=134)
     assert crash(user)[0] == "raise"

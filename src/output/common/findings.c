@@ -198,6 +198,30 @@ static void find_inferred_callers(struct rs_findings *findings, const struct rs_
             "%s of stacks have outer callers that are likely but not proven, beyond [inferred]", SHARE(inferred, all));
 }
 
+static void find_probe_cost(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < profile->modules.count; i++)
+        has_any |=
+            profile->modules.items[i].kind == RS_CODE_MARKER && !strcmp(profile->modules.items[i].name, RS_PROBE_FRAME);
+    uint32_t event = RS_NONE;
+    uint64_t cost = 0;
+    for (size_t i = 0; has_any && i < profile->rows.count; i++) {
+        const struct rs_profile_row *row = &profile->rows.items[i];
+        const struct rs_profile_function *function = rs_stack_function(profile, row->stack);
+        uint32_t own = profile->contexts.items[row->context].event;
+        if (function->kind == RS_CODE_MARKER && !strcmp(function->name, RS_PROBE_FRAME) && own != profile->wall_event &&
+            (event == RS_NONE || event == own)) {
+            event = own;
+            cost += row->samples;
+        }
+    }
+    uint64_t all = cost ? profile->events.items[event].samples : 0;
+    if (cost)
+        add(findings, (struct rs_finding){.kind = "probe_cost", .part = cost, .whole = all},
+            "%s of samples, at " RS_PROBE_FRAME ", are the cost of breakpoints and probes", SHARE(cost, all));
+}
+
 /* A frame-pointer chain does not say that it broke, but an outermost "caller" that is no code gives it away. */
 static bool is_stray_root(const struct rs_profile *profile, uint32_t stack)
 {
@@ -387,6 +411,12 @@ static void find_missing_waits(struct rs_findings *findings, const struct rs_pro
     if (!account->has_switches)
         add(findings, (struct rs_finding){.kind = "no_off_cpu_time", .fix = advice.text, .serious = true},
             "Time off the CPU was not recorded, so wall time here is only time on the CPU");
+    if (account->waits_with_borrowed_stack)
+        add(findings,
+            (struct rs_finding){
+                .kind = "borrowed_wait_stacks", .part = account->waits_with_borrowed_stack, .whole = account->waits},
+            "%s of %s waits got no stack, and are placed by those that did: in the same thread, and about as long",
+            COUNT(account->waits_with_borrowed_stack), COUNT(account->waits));
     if (!account->has_switches || !account->waits_without_stack)
         return;
     advice = rs_advise_on_missing_wait_stacks(profile->header);
@@ -454,6 +484,7 @@ int rs_findings_gather(struct rs_findings *findings, const struct rs_profile *pr
     find_unwatched_children(findings, profile);
     find_truncated_stacks(findings, profile);
     find_inferred_callers(findings, profile);
+    find_probe_cost(findings, profile);
     find_stray_stacks(findings, profile);
     find_missing_names(findings, profile);
     find_steal(findings, profile);

@@ -1,0 +1,40 @@
+"""--off-cpu on a program that switches too often for a stack at each switch."""
+
+import os
+
+import pytest
+from flight_fixtures import only_snapshot
+from harness import share
+
+ROUNDS = 30000
+MILLISECOND = 10**6
+
+
+@pytest.fixture
+def ping_pong(workload):
+    return ["taskset", "-c", min(os.sched_getaffinity(0)), workload("ping_pong.c"), ROUNDS]
+
+
+def napping(stacks):
+    return sum(span for stack, span in stacks.items() if "long_nap" in stack and "main" in stack)
+
+
+def test_few_waits_get_stacks_and_all_are_placed(ringside, root, ping_pong):
+    done = ringside("record", "--off-cpu", "--", *ping_pong[:-1], 2 * ROUNDS)
+    if "only some of the shortest waits" not in done.stderr:
+        pytest.skip("the machine is too busy for the program to switch that often")
+    facts, stacks = ringside.info(), ringside.folded("--wall")
+    assert facts["records"]["SWITCH"] >= 4 * ROUNDS or "lost_records" in facts["notes"]
+    assert 75 * MILLISECOND <= napping(stacks) <= facts["duration"] / 2
+    assert share(stacks, lambda stack: "ask" in stack) > 0.2 < share(stacks, lambda stack: "answer" in stack)
+    assert "are placed by those that did" in ringside("report", "--wall").stdout
+
+
+def test_slow_spares_the_waits_and_still_finds_the_long_one(ringside, root, ping_pong):
+    done = ringside("flight", "--dir", "d", "--on", "slow:long_nap:60ms", "--", *ping_pong)
+    assert "only some of the shortest waits" in done.stderr
+    assert napping(ringside.folded("--wall", path=only_snapshot())) >= 75 * MILLISECOND
+
+
+def test_rare_waits_cost_nothing_to_speak_of(ringside, can_record, ping_pong):
+    assert "context switches" not in ringside("record", "--off-cpu", "--", *ping_pong[:-1], 200).stderr
