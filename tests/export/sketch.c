@@ -13,8 +13,9 @@ void sketch_begin(struct sketch *sketch)
     profile->header = &sketch->header;
     profile->wall_event = SKETCH_WALL;
     profile->account.has_switches = true;
-    assert_true(rs_vector_push(&profile->events, (struct rs_profile_event){"cpu-clock", RS_ROLE_MEASURE, true}));
-    assert_true(rs_vector_push(&profile->events, (struct rs_profile_event){"wall", RS_ROLE_WALL, true}));
+    struct rs_profile_event clock = {.name = "cpu-clock", .role = RS_ROLE_MEASURE, .period_is_time = true};
+    struct rs_profile_event wall = {.name = "wall", .role = RS_ROLE_WALL, .period_is_time = true};
+    assert_true(rs_vector_push(&profile->events, clock) && rs_vector_push(&profile->events, wall));
     assert_true(rs_vector_push(&profile->threads, (struct rs_profile_thread){7, 7, "worker", "worker"}));
     assert_true(rs_vector_push(&profile->modules, (struct rs_profile_module){"worker", "/bin/worker"}));
 }

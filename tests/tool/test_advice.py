@@ -133,7 +133,8 @@ def test_every_kind_of_finding_has_a_case_or_offers_no_fix():
     assert {"cut_short", "lost_samples"} <= every and "cut_short" not in with_fix
     reasons = re.findall(r"case RS_STACK_(\w+):", (ROOT / "src/output/common/advice.c").read_text())
     with_fix = with_fix - {"truncated_stacks"} | {f"truncated_stacks/{reason.lower()}" for reason in reasons}
-    assert with_fix == set(CASES) | set(OWN_TESTS)
+    # Each reader of a language's frames words its own fixes, which are left to that language's tests.
+    assert with_fix - {"runtime"} == set(CASES) | set(OWN_TESTS)
     tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
     assert [name for name in OWN_TESTS.values() if f"def {name}(" not in tests] == []
 
