@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The runtimes that we recognize. */
 #include "runtime/runtime.h"
+#include "runtime/v8/v8.h"
 
 #define MARKERS(...) .markers = ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -35,5 +36,5 @@ static const struct rs_runtime luajit = {
 };
 
 const struct rs_runtime *const rs_runtime_list[] = {
-    &ruby, &php, &perl, &dotnet, &luajit, NULL,
+    &rs_runtime_v8, &ruby, &php, &perl, &dotnet, &luajit, NULL,
 };

@@ -1,1 +1,2 @@
 profile_sources += files('chain.c', 'exports.c', 'instance.c', 'list.c', 'processes.c')
+subdir('v8')

@@ -95,6 +95,10 @@ extern const struct rs_runtime *const rs_runtime_list[];
 bool rs_runtime_visit_symbols(struct rs_object *object,
                               void (*visit)(void *context, const char *name, uint64_t address, uint64_t size),
                               void *context);
+/* The same with those that it keeps to itself, unless it is stripped. */
+bool rs_runtime_visit_all_symbols(struct rs_object *object,
+                                  void (*visit)(void *context, const char *name, uint64_t address, uint64_t size),
+                                  void *context);
 /* Reads a file's constant data by its own address. */
 bool rs_runtime_read_file(struct rs_object *object, uint64_t address, void *data, size_t size);
 

@@ -27,6 +27,7 @@ struct rs_stepper_step {
     const struct rs_mapping *mapping;     /* of the frame's code; NULL only after a call through a null pointer */
     const struct rs_registers *registers; /* by DWARF number; past the first frame, mostly just sp and fp */
     const struct rs_stack_copy *stack;
+    const struct rs_space *space;
     /* Results. The unwinder stops if the caller's address is no code, or its stack pointer is below the frame's. */
     struct rs_native_frame caller;
     enum rs_stack_end end; /* RS_STACK_COPY_TOO_SMALL for any read beyond the copy; the unwinder tells why */

@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: MIT */
+#include "runtime/v8/code.h"
+
+#include <stdlib.h>
+
+#include "base/cursor.h"
+
+#define CODE_ALIGNMENT 32
+#define MAX_CODE_SIZE (4 * RS_MIB)
+#define FIRST_SEARCH (2 * RS_KIB)
+#define NEXT_SEARCH (16 * RS_KIB)
+#define FINGERPRINT_SIZE 256
+#define STREAM_CODE 8
+#define KIND_MASK 15
+#define INLINING_SIZE 16
+#define MAX_INLININGS 4096
+
+/* In deoptimization data: indexes from that of the inlinings, and the words of an entry. */
+#define EXITS_START 1
+#define EAGER_EXITS 2
+#define LAZY_EXITS 3
+#define FIRST_ENTRY 4
+#define ENTRY_WORDS 3
+#define ENTRY_PC 2
+#define EXIT_SIZE 4
+#define MAX_EXITS 16384
+
+static int32_t small_element(struct rs_v8_heap *heap, const struct rs_v8_object *array, int32_t index)
+{
+    return rs_v8_small_integer(rs_v8_element(heap, array, index));
+}
+
+static void read_inlinings(struct rs_v8_heap *heap, const struct rs_v8_object *data, struct rs_v8_code *code)
+{
+    size_t size = 0;
+    uint8_t *bytes =
+        rs_v8_copy_bytes(heap, rs_v8_element(heap, data, heap->layout->deopt_inlinings), RS_V8_BYTE_ARRAY, &size);
+    struct rs_cursor cursor = rs_cursor_over(bytes, size, false);
+    size_t count = RS_MIN(rs_cursor_left(&cursor) / INLINING_SIZE, (size_t)MAX_INLININGS);
+    struct rs_v8_inlining *inlinings = count ? rs_v8_new(heap, count, sizeof *inlinings) : NULL;
+    struct rs_v8_object literals;
+    rs_v8_load(heap, inlinings ? rs_v8_element(heap, data, heap->layout->deopt_literals) : 0, &literals);
+    for (size_t i = 0; inlinings && i < count; i++) {
+        inlinings[i].call = rs_v8_unpack_position(rs_cursor_u64(&cursor));
+        int32_t literal = (int32_t)rs_cursor_u32(&cursor);
+        rs_cursor_u32(&cursor);
+        /* A function may be inlined into itself. */
+        inlinings[i].function =
+            literal == -1 ? code->function : rs_v8_function_at(heap, rs_v8_element(heap, &literals, literal));
+    }
+    code->inlinings = inlinings;
+    code->inlining_count = inlinings ? count : 0;
+    free(bytes);
+}
+
+/* To deoptimize a frame that is in a call, V8 replaces its return address with that of a "lazy" exit. */
+static void read_exits(struct rs_v8_heap *heap, const struct rs_v8_object *data, struct rs_v8_code *code)
+{
+    int32_t base = heap->layout->deopt_inlinings;
+    uint32_t eager = (uint32_t)small_element(heap, data, base + EAGER_EXITS);
+    uint32_t lazy = (uint32_t)small_element(heap, data, base + LAZY_EXITS);
+    code->exits_start = small_element(heap, data, base + EXITS_START);
+    if (!lazy || lazy > MAX_EXITS || eager > MAX_EXITS)
+        return;
+    size_t size = lazy * sizeof(uint64_t[ENTRY_WORDS]);
+    uint64_t *entries = malloc(size), first = 2 + (uint64_t)base + FIRST_ENTRY + (uint64_t)eager * ENTRY_WORDS;
+    int32_t *origins = rs_v8_new(heap, eager + lazy, sizeof *origins);
+    if (entries && origins && rs_v8_read(heap, data->pointer - 1 + first * sizeof *entries, entries, size) == size) {
+        for (size_t i = 0; i < lazy; i++)
+            origins[eager + i] = rs_v8_small_integer(entries[i * ENTRY_WORDS + ENTRY_PC]);
+        code->exit_origins = origins;
+        code->exit_count = eager + lazy;
+    }
+    free(entries);
+}
+
+static bool read_optimized(struct rs_v8_heap *heap, const struct rs_v8_object *object, struct rs_v8_code *code)
+{
+    const struct rs_v8_layout *layout = heap->layout;
+    struct rs_v8_object data;
+    if (rs_v8_load(heap, rs_v8_word(object, layout->code_data), &data) != RS_V8_ARRAY ||
+        !rs_v8_read_positions(heap, rs_v8_word(object, layout->code_positions), &code->positions))
+        return false;
+    /* The data is empty for code that never deoptimizes, and for code that no longer runs. */
+    code->function = rs_v8_function_at(heap, rs_v8_element(heap, &data, layout->deopt_shared));
+    read_inlinings(heap, &data, code);
+    read_exits(heap, &data, code);
+    return true;
+}
+
+static bool read_baseline(struct rs_v8_heap *heap, const struct rs_v8_object *object, struct rs_v8_code *code)
+{
+    struct rs_v8_object bytecode;
+    code->bytecode = rs_v8_unwrap_bytecode(heap, object->pointer);
+    if (rs_v8_load(heap, code->bytecode, &bytecode) != RS_V8_BYTECODE)
+        return false;
+    struct rs_v8_positions positions = rs_v8_bytecode_positions(heap, &bytecode);
+    code->positions =
+        rs_v8_baseline_positions(heap, rs_v8_word(object, heap->layout->code_positions), code->bytecode, &positions);
+    return true;
+}
+
+static uint64_t header_of(const struct rs_v8_heap *heap, uint64_t start)
+{
+    return start - (uint64_t)heap->layout->instructions_start;
+}
+
+/* The header points to the code's tables, and the first instructions to its objects and callees. 0 if unreadable. */
+static uint64_t fingerprint(struct rs_v8_heap *heap, uint64_t start, uint64_t size)
+{
+    uint8_t bytes[FINGERPRINT_SIZE];
+    size_t count = RS_MIN(sizeof bytes, start - header_of(heap, start) + size);
+    return rs_v8_read(heap, header_of(heap, start), bytes, count) == count ? rs_hash_bytes(bytes, count, size) | 1 : 0;
+}
+
+static bool is_unchanged(struct rs_v8_heap *heap, struct rs_v8_code *code)
+{
+    if (code->checked != heap->round && fingerprint(heap, code->start, code->size) != code->fingerprint)
+        return false;
+    code->checked = heap->round;
+    return true;
+}
+
+static bool load_code_object(struct rs_v8_heap *heap, uint64_t header, struct rs_v8_object *object)
+{
+    if (rs_v8_load(heap, header + 1, object) != RS_V8_INSTRUCTION_STREAM)
+        return object->type == RS_V8_CODE;
+    uint64_t stream = object->pointer;
+    return rs_v8_load(heap, rs_v8_word(object, STREAM_CODE), object) == RS_V8_CODE &&
+           rs_v8_word(object, heap->layout->code_stream) == stream;
+}
+
+static struct rs_v8_code *read_code(struct rs_v8_heap *heap, uint64_t start)
+{
+    const struct rs_v8_layout *layout = heap->layout;
+    struct rs_v8_code *known = rs_map_pointer(&heap->codes, start);
+    struct rs_v8_object object;
+    if (known && is_unchanged(heap, known))
+        return known;
+    if (!load_code_object(heap, header_of(heap, start), &object))
+        return NULL;
+    struct rs_v8_code code = {start, (uint32_t)rs_v8_word(&object, layout->code_size), .checked = heap->round};
+    int32_t kind = (int32_t)(rs_v8_word(&object, layout->code_flags) & KIND_MASK);
+    if (kind >= layout->kind_baseline)
+        code.kind = kind == layout->kind_baseline ? RS_V8_CODE_BASELINE : RS_V8_CODE_OPTIMIZED;
+    else if (kind == layout->kind_regexp)
+        code.kind = RS_V8_CODE_REGEXP;
+    if (code.size > MAX_CODE_SIZE || !(code.fingerprint = fingerprint(heap, start, code.size)) ||
+        (code.kind == RS_V8_CODE_BASELINE && !read_baseline(heap, &object, &code)) ||
+        (code.kind == RS_V8_CODE_OPTIMIZED && !read_optimized(heap, &object, &code)))
+        return NULL;
+    struct rs_v8_code *kept = rs_arena_copy(&heap->arena, &code, sizeof code);
+    rs_v8_remember(&heap->codes, start, kept);
+    return kept;
+}
+
+/* The nearest start of instructions at or below `address`, by the map that begins their header; or 0. */
+static uint64_t find_start(struct rs_v8_heap *heap, uint64_t address, uint64_t lowest)
+{
+    enum rs_v8_type wanted = heap->layout->has_instruction_streams ? RS_V8_INSTRUCTION_STREAM : RS_V8_CODE;
+    uint64_t words[NEXT_SEARCH / sizeof(uint64_t)], header = header_of(heap, address - address % CODE_ALIGNMENT);
+    lowest = RS_MAX(lowest, address - RS_MIN(address, MAX_CODE_SIZE));
+    for (uint64_t reach = FIRST_SEARCH; header >= lowest && header <= address; reach = NEXT_SEARCH) {
+        uint64_t back = RS_MIN(reach - CODE_ALIGNMENT, (header - lowest) / CODE_ALIGNMENT * CODE_ALIGNMENT);
+        uint64_t base = header - back;
+        if (rs_v8_read(heap, base, words, back + sizeof *words) != back + sizeof *words)
+            return 0;
+        for (; header - base <= back; header -= CODE_ALIGNMENT)
+            if (rs_v8_type_of_map(heap, words[(header - base) / sizeof *words]) == wanted)
+                return header + (uint64_t)heap->layout->instructions_start;
+    }
+    return 0;
+}
+
+static bool holds(const struct rs_v8_code *code, uint64_t address)
+{
+    return code && address - code->start < code->size;
+}
+
+struct rs_v8_code *rs_v8_code_at(struct rs_v8_heap *heap, uint64_t address, uint64_t lowest)
+{
+    uint64_t granule = address / CODE_ALIGNMENT;
+    struct rs_v8_code *known = rs_map_pointer(&heap->granules, granule);
+    if (holds(known, address) && is_unchanged(heap, known))
+        return known;
+    uint64_t start = find_start(heap, address, lowest);
+    struct rs_v8_code *code = start ? read_code(heap, start) : NULL;
+    if (holds(code, address)) {
+        rs_v8_remember(&heap->granules, granule, code);
+        return code;
+    }
+    /* It has been moved or freed since the sample, or the process has ended. A neighbour may have known it. */
+    for (uint64_t back = 1; !start && !known && back <= FIRST_SEARCH / CODE_ALIGNMENT; back++)
+        known = rs_map_pointer(&heap->granules, granule - back);
+    return holds(known, address) && rs_v8_is_recent(heap, known->checked) ? known : NULL;
+}
+
+/* A closure's address may be another's by now. That one's source would not hold the code's positions. */
+static bool may_be_source_of(const struct rs_v8_function *function, const struct rs_v8_code *code)
+{
+    for (size_t i = 0; i < code->positions.count; i++) {
+        const struct rs_v8_position *position = &code->positions.entries[i];
+        if (position->inlining == RS_V8_NOT_INLINED && position->source != RS_V8_NO_POSITION &&
+            (position->source < function->start || position->source > function->end))
+            return false;
+    }
+    return true;
+}
+
+const struct rs_v8_function *rs_v8_code_function(struct rs_v8_heap *heap, struct rs_v8_code *code,
+                                                 const struct rs_v8_clues *clues)
+{
+    if (!code->function && code->kind == RS_V8_CODE_BASELINE) {
+        const struct rs_v8_bytecode *bytecode = rs_v8_bytecode_at(heap, code->bytecode, clues);
+        code->function = bytecode ? bytecode->function : NULL;
+    } else if (!code->function) {
+        const struct rs_v8_function *function = rs_v8_function_at(heap, rs_v8_shared_of(heap, clues->values[0]));
+        code->function = function && may_be_source_of(function, code) ? function : NULL;
+    }
+    return code->function;
+}
+
+bool rs_v8_code_position(const struct rs_v8_code *code, uint64_t address, bool exact, struct rs_v8_position *position)
+{
+    int32_t offset = (int32_t)(address - code->start);
+    if (code->exits_start > 0 && offset >= code->exits_start) {
+        size_t exit = (size_t)(offset - code->exits_start) / EXIT_SIZE;
+        offset = exit < code->exit_count ? code->exit_origins[exit] : 0;
+        exact = false;
+        if (offset <= 0 || offset > code->exits_start) {
+            *position = (struct rs_v8_position){0, RS_V8_NO_POSITION, RS_V8_NOT_INLINED};
+            return !code->inlining_count;
+        }
+    }
+    *position = rs_v8_position_at(&code->positions, offset - !exact);
+    return true;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* JavaScript functions and their bytecode. All that these give is in the heap's arena. */
+#ifndef RS_RUNTIME_V8_FUNCTION_H
+#define RS_RUNTIME_V8_FUNCTION_H
+
+#include "runtime/v8/positions.h"
+#include "runtime/v8/script.h"
+
+struct rs_v8_function {
+    uint64_t fingerprint;
+    const char *name;
+    const struct rs_v8_script *script;
+    int32_t start, end; /* in the script */
+};
+
+/* From a SharedFunctionInfo or its wrapper. NULL for anything else, and for a function that has no script. */
+const struct rs_v8_function *rs_v8_function_at(struct rs_v8_heap *heap, uint64_t shared);
+
+/* The SharedFunctionInfo of a closure or a feedback vector, or 0. */
+uint64_t rs_v8_shared_of(struct rs_v8_heap *heap, uint64_t value);
+
+/*
+ * Values from a frame that may lead to its function: the closure, then two slots that may have the feedback vector.
+ * Closures are often young, and gone by the time they are read; the vector lasts.
+ */
+struct rs_v8_clues {
+    uint64_t values[3];
+};
+
+struct rs_v8_bytecode {
+    const struct rs_v8_function *function;
+    struct rs_v8_positions positions;
+    uint64_t shared, checked;
+    int32_t size;
+};
+
+/* Whether `shared` is a function with that bytecode. */
+bool rs_v8_owns_bytecode(struct rs_v8_heap *heap, uint64_t shared, uint64_t bytecode);
+/* Bytecode does not point to its function, so the first call for it needs a clue that does. NULL without. */
+const struct rs_v8_bytecode *rs_v8_bytecode_at(struct rs_v8_heap *heap, uint64_t value,
+                                               const struct rs_v8_clues *clues);
+/* Where a field that may have baseline code or InterpreterData instead has its bytecode; or 0. */
+uint64_t rs_v8_unwrap_bytecode(struct rs_v8_heap *heap, uint64_t value);
+
+#endif
