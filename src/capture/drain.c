@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@
 /* Waking the consumer costs as much as many samples do, so it waits for this much, or this long. */
 #define WORTHWHILE_LOAD (4 * RS_MIB)
 #define LONGEST_SILENCE (90 * RS_MILLISECOND)
+#define HURRY_TIME (250 * RS_MILLISECOND)
 #define SPARES_FREED_EACH_SECOND 4
 
 struct rs_drain {
@@ -27,6 +29,7 @@ struct rs_drain {
     bool owes_load; /* the consumer has drained for itself, and not yet taken the result */
     int stop_event, ready_event;
     int all_rings, urgent_rings; /* epoll sets; the second lacks the tracking channel */
+    _Atomic uint64_t hurries_until;
 
     pthread_mutex_t channel_lock;
     RS_VECTOR(struct rs_channel *) channels;
@@ -107,6 +110,11 @@ static struct rs_drain_status drain_channels(struct rs_drain *drain, size_t back
     return status;
 }
 
+static bool is_hurried(const struct rs_drain *drain, uint64_t now)
+{
+    return drain->urgent > drain->marked || now < atomic_load_explicit(&drain->hurries_until, memory_order_relaxed);
+}
+
 /* One round, under the channel lock. */
 static void drain_all(struct rs_drain *drain, bool everything)
 {
@@ -120,7 +128,7 @@ static void drain_all(struct rs_drain *drain, bool everything)
     rs_chunks_recycle(&load.spares, returned);
 
     uint64_t now = rs_now();
-    bool had_urgent = drain->urgent > drain->marked;
+    bool had_urgent = is_hurried(drain, now);
     struct rs_drain_status status = drain_channels(drain, everything ? SIZE_MAX : drain->settings.backlog, &load);
     bool has_limited = rs_limit_channels(drain->channels.items, drain->channels.count, now);
     /* A mark needs no knowledge of the records' clock: what is older than a record seen a while ago is written by now.
@@ -167,7 +175,7 @@ static void *run(void *argument)
             return NULL;
         rs_drain_lock(drain);
         drain_all(drain, false);
-        hurried = drain->urgent > drain->marked;
+        hurried = is_hurried(drain, rs_now());
         rs_drain_unlock(drain);
     }
 }
@@ -283,6 +291,11 @@ void rs_drain_stop(struct rs_drain *drain)
     eventfd_write(drain->stop_event, 1);
     pthread_join(drain->thread, NULL);
     drain->running = false;
+}
+
+void rs_drain_hurry(struct rs_drain *drain)
+{
+    atomic_store_explicit(&drain->hurries_until, rs_now() + HURRY_TIME, memory_order_relaxed);
 }
 
 void rs_drain_now(struct rs_drain *drain)

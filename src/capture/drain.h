@@ -33,6 +33,9 @@ void rs_drain_stop(struct rs_drain *drain);
 void rs_drain_lock(struct rs_drain *drain);
 void rs_drain_unlock(struct rs_drain *drain);
 
+/* For a while, records go on as soon as they have settled, though that wakes the consumer more often. */
+void rs_drain_hurry(struct rs_drain *drain);
+
 /* Drains on the calling thread, whatever the backlog, and marks all of it as ready. The next take gives it. */
 void rs_drain_now(struct rs_drain *drain);
 

@@ -6,6 +6,7 @@
 #include "base/cursor.h"
 #include "capture/cgroup.h"
 #include "capture/describe.h"
+#include "capture/drain.h"
 #include "capture/mapping_gaps.h"
 #include "capture/procfs.h"
 #include "capture/stack_holes.h"
@@ -199,6 +200,11 @@ static uint64_t now(struct rs_repairs *repairs)
     return rs_session_now(self_of(repairs)->session);
 }
 
+static void hurry(struct rs_repairs *repairs)
+{
+    rs_drain_hurry(rs_session_drain(self_of(repairs)->session));
+}
+
 /* Who asks for a small copy wants less of the stack read. Who asks for the largest wants whole stacks. */
 static bool is_stack_capped(const struct rs_plan *plan)
 {
@@ -213,6 +219,7 @@ struct rs_repairs *rs_repairs_new(struct rs_session *session)
     *self = (struct session_repairs){
         /* Someone who has set the size of the copy has said how much of a stack is to be read. */
         .repairs = {admit, fill_hole, is_stack_capped(rs_session_plan(session)) ? NULL : read_stack, now, true},
+        .repairs.hurry = hurry,
         .session = session,
         .header = rs_session_header(session),
         .plan = rs_session_plan(session),

@@ -135,6 +135,8 @@ static int add_sample_of_runtime(struct rs_task_binder *binder, struct rs_slot *
         return result;
     struct rs_pipeline_item *item = &slot->items.items[slot->items.count - 1];
     item->runtime = rs_runtimes_find(binder->runtimes, &item->task);
+    if (item->runtime && binder->source->repairs->hurry)
+        binder->source->repairs->hurry(binder->source->repairs);
     return 0;
 }
 

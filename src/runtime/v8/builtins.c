@@ -7,6 +7,8 @@
 
 #define MAX_BUILTINS 8192
 #define MAX_NAME 128
+#define ALIGNMENT 32
+#define MAX_PADDING 64
 #define BLOB_HEADER 24
 #define METADATA_SIZE 24
 
@@ -77,22 +79,36 @@ static bool read_symbol(struct rs_runtime_process *process, uint64_t metadata, c
     return length && !name[length];
 }
 
-void rs_v8_builtins_read_tables(struct rs_v8_builtins *builtins, struct rs_runtime_process *process, int32_t major,
+/* An entry begins with an offset and a length, and has more or less after them. The first two builtins are neighbours.
+ */
+static uint64_t find_entry_size(struct rs_runtime_process *process, uint64_t data)
+{
+    uint32_t words[12];
+    if (!rs_runtime_read(process, data + BLOB_HEADER, words, sizeof words))
+        return 0;
+    for (size_t next = 2; next < RS_COUNT_OF(words); next++)
+        if (words[next] - words[0] - words[1] - 1 < MAX_PADDING)
+            return next * sizeof *words;
+    return 0;
+}
+
+void rs_v8_builtins_read_tables(struct rs_v8_builtins *builtins, struct rs_runtime_process *process,
                                 const struct rs_v8_builtin_accessors *accessors)
 {
     bool ignored, is_in_last_group = false;
     uint32_t code_size, place[2];
     uint64_t code = pointer_from(process, accessors->code), data = pointer_from(process, accessors->data);
-    uint64_t names = table_of(process, accessors->name, &ignored), entry_size = major < 12 ? 16 : 12;
-    if (!code || !data || !names ||
+    uint64_t names = table_of(process, accessors->name, &ignored),
+             entry_size = data ? find_entry_size(process, data) : 0;
+    if (!code || !entry_size || !names ||
         !rs_runtime_read(process, table_of(process, accessors->code_size, &ignored), &code_size, sizeof code_size))
         return;
     /* No count is stored. The list ends with the handlers for the widest operands. */
     for (uint64_t i = 0;; i++) {
         char symbol[sizeof RS_V8_BUILTIN_PREFIX + MAX_NAME];
         bool is_read = read_symbol(process, names + i * METADATA_SIZE, symbol, sizeof symbol) &&
-                       rs_runtime_read(process, data + BLOB_HEADER + i * entry_size, place, sizeof place) &&
-                       (uint64_t)place[0] + place[1] <= code_size;
+                       rs_runtime_read(process, data + BLOB_HEADER + i * entry_size, place, sizeof place) && place[1] &&
+                       place[0] % ALIGNMENT == 0 && (uint64_t)place[0] + place[1] <= code_size;
         bool is_widest = is_read && ends_with(symbol, "ExtraWideHandler");
         /* The prefix's own handler is the second of all the handlers. */
         if (is_in_last_group && !is_widest)

@@ -30,7 +30,7 @@ struct rs_v8_builtin_accessors {
 /* `symbol` begins with the prefix. */
 void rs_v8_builtins_add_symbol(struct rs_v8_builtins *builtins, const char *symbol, uint64_t address, uint64_t size);
 /* For a stripped file. It adds none unless all of them can be read. */
-void rs_v8_builtins_read_tables(struct rs_v8_builtins *builtins, struct rs_runtime_process *process, int32_t major,
+void rs_v8_builtins_read_tables(struct rs_v8_builtins *builtins, struct rs_runtime_process *process,
                                 const struct rs_v8_builtin_accessors *accessors);
 void rs_v8_builtins_finish(struct rs_v8_builtins *builtins);
 void rs_v8_builtins_free(struct rs_v8_builtins *builtins);

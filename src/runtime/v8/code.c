@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/cursor.h"
+#include "runtime/v8/exits.h"
 
 #define CODE_ALIGNMENT 32
 #define MAX_CODE_SIZE (4 * RS_MIB)
@@ -11,19 +12,22 @@
 #define NEXT_SEARCH (16 * RS_KIB)
 #define FINGERPRINT_SIZE 256
 #define STREAM_CODE 8
+#define STREAM_RELOCATIONS 16
+#define CODE_RELOCATIONS 8
 #define KIND_MASK 15
 #define INLINING_SIZE 16
 #define MAX_INLININGS 4096
 
-/* In deoptimization data: indexes from that of the inlinings, and the words of an entry. */
+/* In deoptimization data: indexes from that of the inlinings. */
 #define EXITS_START 1
 #define EAGER_EXITS 2
 #define LAZY_EXITS 3
-#define FIRST_ENTRY 4
-#define ENTRY_WORDS 3
-#define ENTRY_PC 2
-#define EXIT_SIZE 4
-#define MAX_EXITS 16384
+
+/* The last kinds are baseline, Maglev and TurboFan. */
+static int32_t kind_of(const struct rs_v8_layout *layout, const struct rs_v8_object *code)
+{
+    return (int32_t)(rs_v8_word(code, layout->code_flags) & KIND_MASK);
+}
 
 static int32_t small_element(struct rs_v8_heap *heap, const struct rs_v8_object *array, int32_t index)
 {
@@ -53,25 +57,18 @@ static void read_inlinings(struct rs_v8_heap *heap, const struct rs_v8_object *d
     free(bytes);
 }
 
-/* To deoptimize a frame that is in a call, V8 replaces its return address with that of a "lazy" exit. */
-static void read_exits(struct rs_v8_heap *heap, const struct rs_v8_object *data, struct rs_v8_code *code)
+static void read_exits(struct rs_v8_heap *heap, const struct rs_v8_object *object, const struct rs_v8_object *data,
+                       struct rs_v8_code *code)
 {
-    int32_t base = heap->layout->deopt_inlinings;
-    uint32_t eager = (uint32_t)small_element(heap, data, base + EAGER_EXITS);
-    uint32_t lazy = (uint32_t)small_element(heap, data, base + LAZY_EXITS);
-    code->exits_start = small_element(heap, data, base + EXITS_START);
-    if (!lazy || lazy > MAX_EXITS || eager > MAX_EXITS)
-        return;
-    size_t size = lazy * sizeof(uint64_t[ENTRY_WORDS]);
-    uint64_t *entries = malloc(size), first = 2 + (uint64_t)base + FIRST_ENTRY + (uint64_t)eager * ENTRY_WORDS;
-    int32_t *origins = rs_v8_new(heap, eager + lazy, sizeof *origins);
-    if (entries && origins && rs_v8_read(heap, data->pointer - 1 + first * sizeof *entries, entries, size) == size) {
-        for (size_t i = 0; i < lazy; i++)
-            origins[eager + i] = rs_v8_small_integer(entries[i * ENTRY_WORDS + ENTRY_PC]);
-        code->exit_origins = origins;
-        code->exit_count = eager + lazy;
-    }
-    free(entries);
+    const struct rs_v8_layout *layout = heap->layout;
+    uint32_t count = (uint32_t)small_element(heap, data, layout->deopt_inlinings + EAGER_EXITS) +
+                     (uint32_t)small_element(heap, data, layout->deopt_inlinings + LAZY_EXITS);
+    struct rs_v8_object holder = *object;
+    if (layout->stream_has_relocations)
+        rs_v8_load(heap, rs_v8_word(object, layout->code_stream), &holder);
+    uint64_t relocations = rs_v8_word(&holder, layout->stream_has_relocations ? STREAM_RELOCATIONS : CODE_RELOCATIONS);
+    code->exits_start = small_element(heap, data, layout->deopt_inlinings + EXITS_START);
+    code->exits = rs_v8_read_exits(heap, relocations, code->exits_start, count);
 }
 
 static bool read_optimized(struct rs_v8_heap *heap, const struct rs_v8_object *object, struct rs_v8_code *code)
@@ -84,7 +81,9 @@ static bool read_optimized(struct rs_v8_heap *heap, const struct rs_v8_object *o
     /* The data is empty for code that never deoptimizes, and for code that no longer runs. */
     code->function = rs_v8_function_at(heap, rs_v8_element(heap, &data, layout->deopt_shared));
     read_inlinings(heap, &data, code);
-    read_exits(heap, &data, code);
+    read_exits(heap, object, &data, code);
+    if (!code->positions.count && kind_of(layout, object) == layout->kind_baseline + 1)
+        code->positions = rs_v8_maglev_positions(heap, code->start, code->size, &code->exits);
     return true;
 }
 
@@ -140,7 +139,7 @@ static struct rs_v8_code *read_code(struct rs_v8_heap *heap, uint64_t start)
     if (!load_code_object(heap, header_of(heap, start), &object))
         return NULL;
     struct rs_v8_code code = {start, (uint32_t)rs_v8_word(&object, layout->code_size), .checked = heap->round};
-    int32_t kind = (int32_t)(rs_v8_word(&object, layout->code_flags) & KIND_MASK);
+    int32_t kind = kind_of(layout, &object);
     if (kind >= layout->kind_baseline)
         code.kind = kind == layout->kind_baseline ? RS_V8_CODE_BASELINE : RS_V8_CODE_OPTIMIZED;
     else if (kind == layout->kind_regexp)
@@ -223,15 +222,8 @@ const struct rs_v8_function *rs_v8_code_function(struct rs_v8_heap *heap, struct
 bool rs_v8_code_position(const struct rs_v8_code *code, uint64_t address, bool exact, struct rs_v8_position *position)
 {
     int32_t offset = (int32_t)(address - code->start);
-    if (code->exits_start > 0 && offset >= code->exits_start) {
-        size_t exit = (size_t)(offset - code->exits_start) / EXIT_SIZE;
-        offset = exit < code->exit_count ? code->exit_origins[exit] : 0;
-        exact = false;
-        if (offset <= 0 || offset > code->exits_start) {
-            *position = (struct rs_v8_position){0, RS_V8_NO_POSITION, RS_V8_NOT_INLINED};
-            return !code->inlining_count;
-        }
-    }
-    *position = rs_v8_position_at(&code->positions, offset - !exact);
-    return true;
+    bool is_in_exit = code->exits_start > 0 && offset >= code->exits_start;
+    const struct rs_v8_positions *positions = is_in_exit ? &code->exits : &code->positions;
+    *position = rs_v8_position_at(positions, offset - (!exact && !is_in_exit));
+    return positions->count || !code->inlining_count;
 }

@@ -29,10 +29,8 @@ struct rs_v8_code {
     struct rs_v8_positions positions;
     const struct rs_v8_inlining *inlinings;
     size_t inlining_count;
-    /* Optimized code ends in calls to the deoptimizer. For each, where the call that it replaces returned; or 0. */
-    int32_t exits_start;
-    const int32_t *exit_origins;
-    size_t exit_count;
+    int32_t exits_start; /* see exits.h */
+    struct rs_v8_positions exits;
 };
 
 /* NULL when no code is known there. Nothing below `lowest` is searched. */

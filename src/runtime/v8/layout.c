@@ -107,7 +107,7 @@ static void check_fixed_offsets(struct reader *reader)
 
 static void read_code_layout(struct rs_v8_layout *layout, struct reader *reader)
 {
-    bool data_is_first = VERSION(layout->major, layout->minor) > VERSION(11, 3);
+    layout->stream_has_relocations = VERSION(layout->major, layout->minor) > VERSION(11, 3);
     layout->instructions_start = constant(
         reader, "class_InstructionStream__instruction_start__uintptr_t class_Code__instruction_start__uintptr_t",
         REQUIRED);
@@ -117,7 +117,7 @@ static void read_code_layout(struct rs_v8_layout *layout, struct reader *reader)
                                    32);
     layout->code_flags = constant(reader, "class_Code__flags__uint32_t", 48);
     layout->code_size = constant(reader, "class_Code__instruction_size__int", 56);
-    layout->code_data = data_is_first ? 8 : 16;
+    layout->code_data = layout->stream_has_relocations ? 8 : 16;
     layout->code_positions = layout->code_data + 8;
     layout->kind_interpreted = constant(reader, "CodeKindInterpretedFunction", REQUIRED);
     layout->kind_baseline = constant(reader, "CodeKindBaseline", REQUIRED);

@@ -43,6 +43,7 @@ struct rs_v8_layout {
     int32_t scope_first_variable; /* a count of words */
     int32_t bytecode_start, bytecode_positions;
     bool has_instruction_streams; /* or else the instructions are in the Code object */
+    bool stream_has_relocations;
     int32_t instructions_start, code_stream, code_flags, code_size, code_data, code_positions;
     int32_t kind_interpreted, kind_baseline, kind_regexp;
     int32_t deopt_literals, deopt_shared, deopt_inlinings; /* indexes */

@@ -28,7 +28,7 @@ static void read_builtin_tables(struct rs_v8 *v8)
 {
     if (!v8->accessors.code)
         return;
-    rs_v8_builtins_read_tables(&v8->builtins, v8->process, v8->layout.major, &v8->accessors);
+    rs_v8_builtins_read_tables(&v8->builtins, v8->process, &v8->accessors);
     rs_v8_builtins_finish(&v8->builtins);
     v8->accessors.code = 0;
 }

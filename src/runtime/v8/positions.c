@@ -116,5 +116,5 @@ struct rs_v8_position rs_v8_position_at(const struct rs_v8_positions *positions,
         else
             high = middle;
     }
-    return low ? positions->entries[low - 1] : (struct rs_v8_position){0, RS_V8_NO_POSITION, RS_V8_NOT_INLINED};
+    return low ? positions->entries[low - 1] : RS_V8_NOWHERE;
 }

@@ -14,6 +14,8 @@ struct rs_v8_position {
     int32_t inlining; /* an index among the code's inlined calls */
 };
 
+#define RS_V8_NOWHERE ((struct rs_v8_position){0, RS_V8_NO_POSITION, RS_V8_NOT_INLINED})
+
 /* The entries are in the heap's arena, in order of offset. */
 struct rs_v8_positions {
     const struct rs_v8_position *entries;
