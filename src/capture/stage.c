@@ -48,6 +48,8 @@ static void mark_own_cost(struct rs_stage *stage, struct rs_staged *staged)
     const struct perf_event_attr *attr = &event->attr.attr;
     if (attr->type == PERF_TYPE_BREAKPOINT || rs_header_points_at_probe(&stage->header, attr)) {
         rs_traps_note_hit(&stage->traps, &staged->sample);
+        if (attr->type != PERF_TYPE_BREAKPOINT && attr->config & 1)
+            rs_traps_note_entry(&stage->traps, attr->probe_offset);
     } else if (event->role == RS_PLAN_MEASURE && attr->type != PERF_TYPE_TRACEPOINT &&
                rs_traps_hold(&stage->traps, &staged->sample, staged->task.user)) {
         struct perf_event_header *record = (struct perf_event_header *)staged->record;

@@ -22,6 +22,12 @@ void rs_traps_note_hit(struct rs_traps *traps, const struct rs_sample *hit)
         entry->value = hit->time;
 }
 
+void rs_traps_note_entry(struct rs_traps *traps, uint64_t offset)
+{
+    for (uint64_t at = offset; at <= offset + 1 && rs_map_insert(&traps->entries, at); at++) {
+    }
+}
+
 static uint64_t user_address(const struct rs_sample *sample)
 {
     if ((sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
@@ -49,12 +55,13 @@ bool rs_traps_hold(const struct rs_traps *traps, const struct rs_sample *sample,
     if (!address)
         return false;
     const struct rs_map_entry *hit = rs_map_find(&traps->hits, key_of(sample->tid, address));
+    const struct rs_mapping *mapping = rs_space_find(space, address);
     /* The kernel may still be on its way to the hit, and x86's trap instruction leaves the address one byte on. */
     if ((sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
-        (hit || rs_map_find(&traps->hits, key_of(sample->tid, address - 1))))
+        (hit || rs_map_find(&traps->hits, key_of(sample->tid, address - 1)) ||
+         (mapping && rs_map_find(&traps->entries, rs_mapping_offset(mapping, address)))))
         return !is_system_call(sample, address);
     /* There the kernel runs the instructions that probes have displaced, and catches returns. */
-    const struct rs_mapping *mapping = rs_space_find(space, address);
     return (hit && sample->time - hit->value <= LONGEST_TRAP) ||
            (mapping && strncmp(mapping->object->path, "[uprobes", strlen("[uprobes")) == 0);
 }
@@ -62,4 +69,5 @@ bool rs_traps_hold(const struct rs_traps *traps, const struct rs_sample *sample,
 void rs_traps_free(struct rs_traps *traps)
 {
     rs_map_free(&traps->hits);
+    rs_map_free(&traps->entries);
 }

@@ -17,8 +17,9 @@
 #define USUAL_PERCENT 10
 #define HIGH_PERCENT 5
 #define COUNTING_TIME (RS_SECOND / 5)
-/* The drain comes round this often, until the event has stayed on for BUSY_TIME. */
+/* The drain comes round this often, until the event has stayed on for BUSY_TIME. Rounds have their cost too. */
 #define ROUND (4 * RS_MILLISECOND)
+#define THRIFTY_ROUND (16 * RS_MILLISECOND)
 #define BUSY_TIME (RS_SECOND / 4)
 #define LONG_WAIT (2 * RS_MILLISECOND)
 #define READS_IN_ROUND 4
@@ -172,7 +173,7 @@ static void end_count(struct rs_wait_limiter *limiter, uint64_t now)
 
 static void set_rounds(struct rs_wait_limiter *limiter, bool on)
 {
-    struct timespec round = {.tv_nsec = on ? ROUND : 0};
+    struct timespec round = {.tv_nsec = !on ? 0 : limiter->percent < USUAL_PERCENT ? THRIFTY_ROUND : ROUND};
     if (on != limiter->has_rounds)
         timerfd_settime(limiter->channel.descriptor, 0, &(struct itimerspec){round, round}, NULL);
     limiter->has_rounds = on;

@@ -33,4 +33,5 @@ def test_the_cost_of_hits_has_its_own_frame(ringside, program, kind):
     stacks = ringside.folded("--event", CLOCK)
     assert 0.1 < share(stacks, lambda stack: stack[-1] == "[probe]") < 0.98
     assert kind == "uretprobe" or share(stacks, lambda stack: "[unknown]" in stack) < 0.05
+    assert share(stacks, lambda stack: "uprobe_notify_resume" in stack and stack[-1] != "[probe]") < 0.04
     assert "are the cost of breakpoints and probes" in ringside("report", "--event", CLOCK).stdout
