@@ -1,4 +1,4 @@
-project('ringside', 'c', version: '0.1.0', license: 'MIT', meson_version: '>= 0.61',
+project('ringside', 'c', version: '0.2.0', license: 'MIT', meson_version: '>= 0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
 
 cc = meson.get_compiler('c')
@@ -10,6 +10,9 @@ add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DRS_VERSION="
   '-Wno-missing-field-initializers',
   cc.get_supported_arguments('-Wno-format-truncation'),
   language: 'c')
+if not cc.has_header_symbol('unistd.h', 'TEMP_FAILURE_RETRY', args: '-D_GNU_SOURCE')
+  add_project_arguments('-include', meson.project_source_root() / 'src/base/retry.h', language: 'c')
+endif
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif

@@ -12,3 +12,7 @@ foreach name, example : examples
     build_by_default: get_option('tests'))
   test(name, program, args: example.get('args', []), suite: 'examples')
 endforeach
+
+foreach folder : get_option('profile') ? ['core', 'export', 'flight', 'profile'] : ['core']
+  install_subdir(folder, install_dir: get_option('datadir') / 'doc/ringside/examples', exclude_files: 'meson.build')
+endforeach

@@ -9,5 +9,6 @@
 #include <ringside/record.h>
 #include <ringside/ring.h>
 #include <ringside/targets.h>
+#include <ringside/version.h>
 
 #endif

@@ -29,13 +29,12 @@ int rs_error_set_errno(struct rs_error *error, const char *format, ...)
 {
     int code = errno ? errno : EIO;
     if (error) {
-        char description[128];
         va_list arguments;
         va_start(arguments, format);
         /* A long path must not push the cause out. */
         vsnprintf(error->message, sizeof error->message - 64, format, arguments);
         va_end(arguments);
-        append_cause(error, strerror_r(code, description, sizeof description));
+        append_cause(error, strerror(code));
         error->code = code;
     }
     return -code;

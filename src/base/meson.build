@@ -1,4 +1,4 @@
-core_headers += files('../../include/ringside/error.h')
+core_headers += files('../../include/ringside/error.h', '../../include/ringside/version.h')
 base_sources = files(
   'arena.c',
   'buffer.c',
@@ -16,4 +16,5 @@ base_sources = files(
   'system.c',
   'thread.c',
   'vector.c',
+  'version.c',
 )

@@ -297,7 +297,8 @@ static int describe_start(struct rs_session *session, struct rs_error *error)
     if (result == 0 && target->scope == RS_SCOPE_COMMAND) {
         /* Sampling starts within exec, a little before the kernel tells the new name. */
         char name[16];
-        snprintf(name, sizeof name, "%s", basename(target->command_path));
+        const char *slash = strrchr(target->command_path, '/');
+        snprintf(name, sizeof name, "%s", slash ? slash + 1 : target->command_path);
         result = rs_describe_thread(&description, target->command, target->command, name);
     } else if (result == 0) {
         result = rs_describe_target(&description, target, false);

@@ -211,7 +211,6 @@ int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event
 {
     if (!error)
         return -code;
-    char description[128];
     const char *explanation = fixed_explanation(event, cell, code);
     if (rs_code_is_denial(code))
         explain_denial(event, cell, code, error);
@@ -220,7 +219,7 @@ int rs_event_explain_refusal(const struct rs_event *event, const struct rs_event
     else if (code == EMFILE)
         explain_descriptor_limit(error);
     else if (code != E2BIG || !explain_old_kernel(event, code, error))
-        rs_fail(error, code, "%s", explanation ? explanation : strerror_r(code, description, sizeof description));
+        rs_fail(error, code, "%s", explanation ? explanation : strerror(code));
     if (code == ENOENT && in_cgroup)
         rs_fail(error, code,
                 "either the cgroup lacks the perf_event controller (enable any controller in its parent's "

@@ -50,7 +50,7 @@ static int compare_bytes(const struct dirent **a, const struct dirent **b)
 static int adopt_snapshots(struct rs_folder *folder, struct rs_error *error)
 {
     struct dirent **entries;
-    int count = scandirat(folder->fd, ".", &entries, NULL, compare_bytes), result = 0;
+    int count = scandir(folder->path, &entries, NULL, compare_bytes), result = 0;
     if (count < 0)
         return rs_fail_errno(error, "cannot list %s", folder->path);
     for (int i = 0; i < count; i++) {

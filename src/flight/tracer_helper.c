@@ -60,13 +60,13 @@ static void send_report(const struct helper *helper, int kind, pid_t pid, int nu
 static int visit_numbers(const char *path, int (*visit)(const struct helper *, int number, int folder),
                          const struct helper *helper)
 {
-    _Alignas(struct dirent64) char entries[4096];
+    _Alignas(struct dirent) char entries[4096];
     int folder = open(path, O_RDONLY | O_DIRECTORY), sum = 0;
     if (folder < 0)
         return -errno;
-    for (ssize_t size; sum >= 0 && (size = getdents64(folder, entries, sizeof entries)) > 0;) {
-        for (ssize_t at = 0; sum >= 0 && at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
-            const char *name = ((struct dirent64 *)(entries + at))->d_name;
+    for (ssize_t size; sum >= 0 && (size = getdents64(folder, (void *)entries, sizeof entries)) > 0;) {
+        for (ssize_t at = 0; sum >= 0 && at < size; at += ((struct dirent *)(entries + at))->d_reclen) {
+            const char *name = ((struct dirent *)(entries + at))->d_name;
             int result = *name == '.' ? 0 : visit(helper, (int)strtol(name, NULL, 10), folder);
             sum = result < 0 ? result : sum + result;
         }

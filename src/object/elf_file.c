@@ -2,6 +2,7 @@
 #include "object/elf_file.h"
 
 #include <gelf.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -250,7 +251,7 @@ static int read_file_headers(struct rs_elf *elf, struct rs_error *error)
         return rs_fail_errno(error, "cannot read the file");
     /* Holes cost their maker nothing, and would cost us memory. Some file systems count no blocks at all. */
     if (elf->stamp.st_blocks &&
-        elf->stamp.st_size / SPARSENESS_LIMIT > elf->stamp.st_blocks * S_BLKSIZE + (off_t)RS_MIB)
+        elf->stamp.st_size / SPARSENESS_LIMIT > elf->stamp.st_blocks * DEV_BSIZE + (off_t)RS_MIB)
         return rs_fail(error, ENOEXEC, "it is a sparse file of little but holes");
     elf->size = RS_MIN(elf->size, (uint64_t)elf->stamp.st_size - RS_MIN(elf->base, (uint64_t)elf->stamp.st_size));
     return elf->base ? read_headers_of_part(elf, error)

@@ -71,9 +71,11 @@ static int read_any_form(struct rs_reader *reader, int fd, struct rs_error *erro
     if (S_ISFIFO(status.st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_CAPACITY)
         fcntl(fd, F_SETPIPE_SZ, PIPE_CAPACITY);
     reader->header.modified = is_stream ? 0 : status.st_mtime;
+#ifdef STATX_BTIME /* musl has it since 1.2.5 */
     struct statx birth;
     if (!is_stream && statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &birth) == 0 && birth.stx_mask & STATX_BTIME)
         reader->header.created = (uint64_t)birth.stx_btime.tv_sec * RS_SECOND + birth.stx_btime.tv_nsec;
+#endif
 
     struct rs_input *input = &reader->framer.input;
     rs_input_reset(input, fd, is_stream, 0, end);

@@ -10,6 +10,10 @@
 
 #define PLT_SECTION_LIMIT 8
 
+#ifndef R_AARCH64_IRELATIVE /* musl lacks it */
+#define R_AARCH64_IRELATIVE 1032
+#endif
+
 struct reader {
     const struct rs_elf *elf;
     struct rs_symbol_table *functions, *table;

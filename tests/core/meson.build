@@ -1,7 +1,7 @@
 core_tests = {
   'count': {},
   'hardware': {'link_args': '-Wl,--wrap=read'},
-  'hotplug': {'more': fault_sources, 'link_args': [fault_link_args, '-Wl,--wrap=stat64']},
+  'hotplug': {'more': fault_sources, 'link_args': [fault_link_args, '-Wl,--wrap=stat' + large_file]},
   'list': {'more': fault_sources, 'link_args': fault_link_args},
   'list_rings': {},
   'record': {},

@@ -8,11 +8,11 @@
 /* Added to the inode of each CPU's directory, as if the CPU had come online anew. */
 static ino_t pretended_returns;
 
-int __real_stat64(const char *path, struct stat *status);
-int __wrap_stat64(const char *path, struct stat *status);
-int __wrap_stat64(const char *path, struct stat *status)
+int LARGE_FILE(__real_stat)(const char *path, struct stat *status);
+int LARGE_FILE(__wrap_stat)(const char *path, struct stat *status);
+int LARGE_FILE(__wrap_stat)(const char *path, struct stat *status)
 {
-    int result = __real_stat64(path, status);
+    int result = LARGE_FILE(__real_stat)(path, status);
     if (result == 0 && strstr(path, "/topology"))
         status->st_ino += pretended_returns;
     return result;

@@ -26,7 +26,8 @@ static bool fails(const char *name, int code)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists */
-#define WRAP(type, name, failure, code, parameters, arguments)                                                         \
+#define WRAP(...) WRAP_NAMED(__VA_ARGS__)
+#define WRAP_NAMED(type, name, failure, code, parameters, arguments)                                                   \
     type __real_##name parameters;                                                                                     \
     type __wrap_##name parameters;                                                                                     \
     type __wrap_##name parameters                                                                                      \
@@ -43,16 +44,17 @@ WRAP(void *, reallocarray, NULL, ENOMEM, (void *old, size_t count, size_t size),
 WRAP(void *, aligned_alloc, NULL, ENOMEM, (size_t alignment, size_t size), (alignment, size))
 WRAP(char *, strdup, NULL, ENOMEM, (const char *text), (text))
 WRAP(char *, strndup, NULL, ENOMEM, (const char *text, size_t size), (text, size))
-WRAP(void *, mmap64, MAP_FAILED, ENOMEM, (void *at, size_t size, int prot, int flags, int fd, off_t offset),
+WRAP(void *, LARGE_FILE(mmap), MAP_FAILED, ENOMEM, (void *at, size_t size, int prot, int flags, int fd, off_t offset),
      (at, size, prot, flags, fd, offset))
 WRAP(int, madvise, -1, EINVAL, (void *at, size_t size, int advice), (at, size, advice))
-WRAP(int, open64, -1, EMFILE, (const char *path, int flags, mode_t mode), (path, flags, mode))
-WRAP(int, openat64, -1, EMFILE, (int at, const char *path, int flags, mode_t mode), (at, path, flags, mode))
+WRAP(int, LARGE_FILE(open), -1, EMFILE, (const char *path, int flags, mode_t mode), (path, flags, mode))
+WRAP(int, LARGE_FILE(openat), -1, EMFILE, (int at, const char *path, int flags, mode_t mode), (at, path, flags, mode))
 WRAP(DIR *, opendir, NULL, EMFILE, (const char *path), (path))
 WRAP(ssize_t, read, -1, EIO, (int fd, void *data, size_t size), (fd, data, size))
-WRAP(ssize_t, pread64, -1, EIO, (int fd, void *data, size_t size, off_t offset), (fd, data, size, offset))
+WRAP(ssize_t, LARGE_FILE(pread), -1, EIO, (int fd, void *data, size_t size, off_t offset), (fd, data, size, offset))
 WRAP(ssize_t, write, -1, ENOSPC, (int fd, const void *data, size_t size), (fd, data, size))
-WRAP(ssize_t, pwrite64, -1, ENOSPC, (int fd, const void *data, size_t size, off_t offset), (fd, data, size, offset))
+WRAP(ssize_t, LARGE_FILE(pwrite), -1, ENOSPC, (int fd, const void *data, size_t size, off_t offset),
+     (fd, data, size, offset))
 WRAP(int, rename, -1, EIO, (const char *from, const char *to), (from, to))
 WRAP(int, ioctl, -1, EIO, (int fd, unsigned long request, void *argument), (fd, request, argument))
 WRAP(int, pipe2, -1, EMFILE, (int *fds, int flags), (fds, flags))

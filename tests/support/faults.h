@@ -35,4 +35,11 @@ bool fault_was_injected(void);
 size_t count_descriptors(void);
 size_t count_shared_mappings(void);
 
+/* The symbol behind a call that takes a file offset. */
+#ifdef __GLIBC__
+#define LARGE_FILE(name) name##64
+#else
+#define LARGE_FILE(name) name
+#endif
+
 #endif

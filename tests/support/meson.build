@@ -1,8 +1,10 @@
+large_file = cc.get_define('__GLIBC__', prefix: '#include <limits.h>') == '' ? '' : '64'
+
 # See faults.h.
 fault_sources = files('faults.c')
 fault_link_args = []
-foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'strdup', 'strndup', 'mmap64', 'madvise',
-    'open64', 'openat64', 'opendir', 'read', 'pread64', 'write', 'pwrite64', 'rename', 'ioctl', 'pipe2', 'eventfd',
+foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'strdup', 'strndup', 'mmap' + large_file, 'madvise',
+    'open' + large_file, 'openat' + large_file, 'opendir', 'read', 'pread' + large_file, 'write', 'pwrite' + large_file, 'rename', 'ioctl', 'pipe2', 'eventfd',
     'poll', 'epoll_create1', 'epoll_ctl', 'epoll_wait', 'syscall', 'pthread_create']
   fault_link_args += '-Wl,--wrap=' + name
 endforeach

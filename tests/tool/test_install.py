@@ -35,13 +35,21 @@ def command_names(tool):
     return re.findall(r"^  (\w+) ", tool("--help").stdout, re.MULTILINE)
 
 
+def pkg_config(tree, package, *options):
+    """Its words, with the installed paths moved into the tree."""
+    env = {**os.environ, "PKG_CONFIG_PATH": str(find(tree, f"{package}.pc").parent)}
+    prefix = f"--define-variable=prefix={find(tree, 'include/ringside').parent.parent}"
+    return shlex.split(subprocess.check_output(["pkg-config", prefix, *options, package], env=env, text=True))
+
+
 def build_outside(tree, compiler, source, package):
-    pc = find(tree, f"{package}.pc")
-    env = {**os.environ, "PKG_CONFIG_PATH": str(pc.parent), "PKG_CONFIG_SYSROOT_DIR": str(tree)}
-    flags = shlex.split(subprocess.check_output(["pkg-config", "--cflags", "--libs", package], env=env, text=True))
+    flags = pkg_config(tree, package, "--cflags", "--libs")
     command = [*compiler, "-Wall", "-Wextra", "-Werror", "-", *flags, "-o", "outside"]
     subprocess.run(command, input=source, text=True, check=True)
-    return Program("./outside"), {"env": {"LD_LIBRARY_PATH": str(pc.parent.parent)}, "executable": "./outside"}
+    # The loader looks in /usr by itself. Anywhere else, it must need no help.
+    in_usr = (tree / "usr/include/ringside").exists()
+    env = {"LD_LIBRARY_PATH": str(find(tree, "libringside.so.0").parent)} if in_usr else {"LC_ALL": "C"}
+    return Program("./outside"), {"env": env, "executable": "./outside"}
 
 
 def test_the_installed_tool_records_and_reports(installed, can_record, workload):
@@ -54,7 +62,7 @@ def test_the_installed_tool_records_and_reports(installed, can_record, workload)
     "package, headers, call",
     [
         ("ringside", "ringside/ringside.h", "rs_event_list_free(rs_event_list_new(0))"),
-        ("ringside-profile", "ringside/*.h", "rs_event_list_free(rs_event_list_new(0)); rs_recording_close(0)"),
+        ("ringside-profile", "ringside/*.h", "rs_recording_close(0)"),
         ("libperf", "perf/*.h", "perf_evlist__delete(perf_evlist__new())"),
     ],
 )
@@ -63,6 +71,48 @@ def test_an_outside_program_builds_with_pkg_config_alone(tree, compiler, package
     source = f'{includes}#include <stdio.h>\nint main(void) {{ {call}; puts("ran"); }}'
     program, options = build_outside(tree, compiler, source, package)
     assert program(**options).stdout == "ran\n"
+
+
+def test_every_version_agrees(tree, installed):
+    source = """#include <ringside/ringside.h>
+        #include <stdio.h>
+        #if RS_VERSION_AT_LEAST(0, 2) && !RS_VERSION_AT_LEAST(RS_VERSION_MAJOR, RS_VERSION_MINOR + 1)
+        int main(void) { printf("%d.%d.%d %s", RS_VERSION_MAJOR, RS_VERSION_MINOR, RS_VERSION_PATCH, rs_version()); }
+        #endif"""
+    program, options = build_outside(tree, ["gcc", "-xc"], source, "ringside")
+    (version,) = pkg_config(tree, "ringside", "--modversion")
+    assert program(**options).stdout == f"{version} {version}"
+    assert installed("--version").stdout == f"ringside {version}\n"
+
+
+def test_an_installed_example_links_statically_and_profiles_itself(tree, can_record):
+    flags = pkg_config(tree, "ringside-profile", "--static", "--cflags", "--libs")
+    flags = [f"-l:lib{flag[2:]}.a" if flag.startswith("-lringside") else flag for flag in flags]
+    subprocess.run(["gcc", find(tree, "examples/profile/profile_myself.c"), *flags, "-o", "outside"], check=True)
+    assert "libringside" not in subprocess.check_output(["readelf", "-d", "outside"], text=True)
+    assert "main" in Program("./outside")(executable="./outside").stdout
+
+
+def test_cmake_finds_the_libraries(tree):
+    if not shutil.which("cmake"):
+        pytest.skip("cmake is not installed")
+    Path("main.c").write_text("""#include <perf/evlist.h>
+        #include <ringside/recording.h>
+        #include <ringside/version.h>
+        int main(void) { perf_evlist__delete(perf_evlist__new()); rs_recording_close(0); return !*rs_version(); }""")
+    Path("CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.16)
+        project(outside C)
+        find_package(ringside 99 QUIET)
+        if(ringside_FOUND)
+          message(FATAL_ERROR "found a later release")
+        endif()
+        find_package(ringside 0.1 REQUIRED COMPONENTS profile)
+        add_executable(outside main.c)
+        target_link_libraries(outside ringside::profile ringside::libperf)""")
+    cmake = Program(shutil.which("cmake"))
+    cmake("-G", "Ninja", "-B", "out", f"-DCMAKE_PREFIX_PATH={find(tree, 'include/ringside').parent.parent}")
+    cmake("--build", "out")
+    assert Program("out/outside")(executable="out/outside").returncode == 0
 
 
 def test_libperf_stays_out_of_the_distributions_way(tree):

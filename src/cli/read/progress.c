@@ -41,14 +41,14 @@ static void draw(void)
 static void *keep_drawing(void *unused)
 {
     pthread_mutex_lock(&progress.lock);
-    for (uint64_t due = rs_now() + 400 * RS_MILLISECOND; progress.running;) {
+    for (uint64_t due = rs_clock_read(CLOCK_REALTIME) + 400 * RS_MILLISECOND; progress.running;) {
         struct timespec deadline = {(time_t)(due / RS_SECOND), (long)(due % RS_SECOND)};
-        if (pthread_cond_clockwait(&progress.stopping, &progress.lock, CLOCK_MONOTONIC, &deadline) != ETIMEDOUT)
+        if (pthread_cond_timedwait(&progress.stopping, &progress.lock, &deadline) != ETIMEDOUT)
             continue;
         /* A job in the background must not write over what the user is typing. */
         if (tcgetpgrp(STDERR_FILENO) < 0 || tcgetpgrp(STDERR_FILENO) == getpgrp())
             draw();
-        due = rs_now() + 100 * RS_MILLISECOND;
+        due = rs_clock_read(CLOCK_REALTIME) + 100 * RS_MILLISECOND;
     }
     erase();
     pthread_mutex_unlock(&progress.lock);

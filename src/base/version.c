@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+#include <ringside/version.h>
+
+const char *rs_version(void)
+{
+    return RS_VERSION;
+}
