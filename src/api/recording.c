@@ -26,7 +26,7 @@ static int import_options(struct rs_recording *recording, const struct rs_record
 
 static bool list_events(struct rs_recording *recording)
 {
-    const struct rs_header *header = recording->source->header;
+    const struct rs_header *header = recording->loaded.source->header;
     recording->events = calloc(header->events.count, sizeof *recording->events);
     for (size_t i = 0; recording->events && i < header->events.count; i++) {
         const struct rs_header_event *event = &header->events.items[i];
@@ -41,22 +41,15 @@ static bool start(struct rs_recording *recording, const char *path, int fd, stru
     const struct rs_recording_options *options = &recording->options;
     struct rs_file_source_settings reading = {
         .path = path, .fd = fd, .memory = options->memory, .warn = options->warn, .context = options->context};
-    recording->source = rs_file_source_open(&reading, error);
-    if (!recording->source)
-        return false;
     struct rs_objects_options naming = {
-        .header = recording->source->header,
         .symfs = options->symfs,
         .kallsyms = options->kallsyms,
         .vmlinux = options->vmlinux,
         .debuginfod = options->flags & RS_RECORDING_DEBUGINFOD,
-        .warn = options->warn,
-        .warn_context = options->context,
     };
     struct rs_pipeline_options order = {.threads = 1, .record_task = RS_TASK_WRITER_AFTER};
-    if (!(recording->objects = rs_objects_new(&naming, error)) ||
-        !(recording->symbolizer = rs_symbolizer_new(recording->objects, error)) ||
-        !(recording->pipeline = rs_pipeline_new(recording->source, recording->objects, &order, error)))
+    if (rs_loaded_open(&recording->loaded, &reading, naming, error) < 0 ||
+        !(recording->pipeline = rs_pipeline_new(recording->loaded.source, recording->loaded.objects, &order, error)))
         return false;
     if (!list_events(recording))
         rs_error_set(error, ENOMEM, "out of memory");
@@ -93,9 +86,7 @@ void rs_recording_close(struct rs_recording *recording)
         return;
     rs_vector_free(&recording->frames);
     rs_pipeline_free(recording->pipeline);
-    rs_symbolizer_free(recording->symbolizer);
-    rs_objects_free(recording->objects);
-    rs_source_close(recording->source);
+    rs_loaded_close(&recording->loaded);
     free(recording->events);
     rs_arena_free(&recording->option_text);
     free(recording);
@@ -103,8 +94,8 @@ void rs_recording_close(struct rs_recording *recording)
 
 const struct rs_recording_info *rs_recording_info(struct rs_recording *recording)
 {
-    const struct rs_header *header = recording->source->header;
-    const struct rs_tally *tally = recording->source->tally;
+    const struct rs_header *header = recording->loaded.source->header;
+    const struct rs_tally *tally = recording->loaded.source->tally;
     recording->info = (struct rs_recording_info){
         .hostname = header->hostname,
         .os_release = header->os_release,
@@ -132,12 +123,12 @@ const struct rs_recording_info *rs_recording_info(struct rs_recording *recording
 
 const struct rs_recorded_event *rs_recording_event(const struct rs_recording *recording, size_t index)
 {
-    return index < recording->source->header->events.count ? &recording->events[index] : NULL;
+    return index < recording->loaded.source->header->events.count ? &recording->events[index] : NULL;
 }
 
 const char *rs_recording_note(const struct rs_recording *recording, const char *key)
 {
-    return rs_header_note(recording->source->header, key);
+    return rs_header_note(recording->loaded.source->header, key);
 }
 
 /* Makes sure that the batch has another item. 1, 0 at the end, or a negative errno. */
@@ -199,7 +190,7 @@ int rs_recording_next(struct rs_recording *recording, const struct rs_recorded_i
 
 const void *rs_recording_field(struct rs_recording *recording, const char *name, size_t *size)
 {
-    const struct rs_header *header = recording->source->header;
+    const struct rs_header *header = recording->loaded.source->header;
     const struct rs_sample *sample = recording->item.sample;
     const struct perf_event_attr *attr = sample ? recording->events[recording->given->layout_event].attr : NULL;
     *size = 0;

@@ -6,16 +6,14 @@
 #include <ringside/recording.h>
 
 #include "pipeline/pipeline.h"
-#include "stream/source.h"
+#include "profile/loaded.h"
 #include "symbol/symbolizer.h"
 #include "unwind/chain.h"
 
 struct rs_recording {
     struct rs_recording_options options;
     struct rs_arena option_text;
-    struct rs_source *source;
-    struct rs_objects *objects;
-    struct rs_symbolizer *symbolizer;
+    struct rs_loaded loaded;
     struct rs_pipeline *pipeline;
     struct rs_recording_info info;
     struct rs_recorded_event *events;

@@ -36,7 +36,7 @@ struct rs_recording_writer *rs_recording_writer_new(struct rs_error *error)
 
 struct rs_recording_writer *rs_recording_writer_new_like(const struct rs_recording *recording, struct rs_error *error)
 {
-    return new_writer(recording->source->header, error);
+    return new_writer(recording->loaded.source->header, error);
 }
 
 void rs_recording_writer_free(struct rs_recording_writer *writer)

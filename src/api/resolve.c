@@ -30,8 +30,8 @@ static bool add_frames(struct rs_recording *recording, const struct rs_chain_fra
         struct rs_object *object = place->mapping->object;
         unsigned wanted =
             (flags & RS_RESOLVE_INLINE ? RS_SYMBOLIZE_INLINE : 0) | (flags & RS_RESOLVE_LINES ? RS_SYMBOLIZE_LINES : 0);
-        uint32_t epoch = rs_symbolizer_epoch(recording->symbolizer, object, place->offset, recording->item.time);
-        if (rs_symbolize(recording->symbolizer, object, epoch, place->offset, wanted, &symbol) < 0)
+        uint32_t epoch = rs_symbolizer_epoch(recording->loaded.symbolizer, object, place->offset, recording->item.time);
+        if (rs_symbolize(recording->loaded.symbolizer, object, epoch, place->offset, wanted, &symbol) < 0)
             return false;
         frame.module = object->name;
         frame.module_path = object->path;

@@ -46,7 +46,8 @@ static int take_record(void *context, const struct rs_staged *staged, struct rs_
     struct rs_recorder *recorder = context;
     struct rs_record lost;
     if (staged->record->type == PERF_RECORD_LOST &&
-        rs_record_decode(&recorder->stage->header.events.items[staged->event].layout, staged->record, &lost, NULL) == 0)
+        rs_record_decode(&rs_stage_header(recorder->stage)->events.items[staged->event].layout, staged->record, &lost,
+                         NULL) == 0)
         recorder->lost_samples += lost.lost.count;
     recorder->reached = staged->time;
     recorder->added += staged->record->size;
@@ -89,8 +90,8 @@ static int open_file(struct rs_recorder *recorder, struct rs_error *error)
 {
     const struct rs_recorder_settings *settings = &recorder->settings;
     struct rs_capture_file_settings file = {
-        .header = &recorder->stage->header,
-        .symbolizer = settings->no_names ? NULL : recorder->stage->symbolizer,
+        .header = rs_stage_header(recorder->stage),
+        .symbolizer = settings->no_names ? NULL : rs_stage_symbolizer(recorder->stage),
         .writer = {.path = recorder->path, .compression_level = settings->compression_level, .keep_old = true},
         .names_in_background = true,
         .names_since = recorder->since.end_time,
@@ -294,7 +295,7 @@ int rs_recorder_switch(struct rs_recorder *recorder, struct rs_error *error)
     rs_stage_sweep(recorder->stage);
     result = open_file(recorder, error);
     if (result == 0)
-        result = rs_capture_file_describe(recorder->file, recorder->stage->machine, error);
+        result = rs_capture_file_describe(recorder->file, rs_stage_machine(recorder->stage), error);
     return result < 0 ? result : rs_session_describe_waits(recorder->session, recorder->since.end_time, error);
 }
 
@@ -316,8 +317,8 @@ int rs_recorder_step(struct rs_recorder *recorder, struct rs_error *error)
     uint64_t now = rs_now();
     if (result == 0 && now - recorder->flushed >= FLUSH_INTERVAL)
         result = flush(recorder, error);
-    if (result == 0 && rs_objects_want_sweep(recorder->stage->objects)) {
-        rs_machine_mark(recorder->stage->machine);
+    if (result == 0 && rs_objects_want_sweep(rs_stage_objects(recorder->stage))) {
+        rs_machine_mark(rs_stage_machine(recorder->stage));
         rs_capture_file_mark(recorder->file);
         rs_stage_sweep(recorder->stage);
     }

@@ -4,7 +4,22 @@
 #include <string.h>
 
 #include "capture/describe.h"
+#include "capture/traps.h"
 #include "codec/encode.h"
+
+struct rs_stage {
+    struct rs_header header;
+    struct rs_objects *objects;
+    struct rs_symbolizer *symbolizer;
+    struct rs_pipeline *pipeline;
+    struct rs_machine *machine;
+    struct rs_unwinder *unwinder;
+    struct rs_session *session;
+    struct rs_buffer rewritten;
+    struct rs_traps traps;
+    rs_staged_fn *take;
+    void *take_context;
+};
 
 static int drop_stack_copies(struct rs_stage *stage, struct rs_error *error)
 {
@@ -183,4 +198,29 @@ int rs_stage_pump(struct rs_stage *stage, rs_staged_fn *take, void *context, str
 void rs_stage_sweep(struct rs_stage *stage)
 {
     rs_pipeline_sweep(stage->pipeline, stage->objects);
+}
+
+const struct rs_header *rs_stage_header(const struct rs_stage *stage)
+{
+    return &stage->header;
+}
+
+struct rs_objects *rs_stage_objects(const struct rs_stage *stage)
+{
+    return stage->objects;
+}
+
+struct rs_symbolizer *rs_stage_symbolizer(const struct rs_stage *stage)
+{
+    return stage->symbolizer;
+}
+
+struct rs_machine *rs_stage_machine(const struct rs_stage *stage)
+{
+    return stage->machine;
+}
+
+struct rs_unwinder *rs_stage_unwinder(const struct rs_stage *stage)
+{
+    return stage->unwinder;
 }

@@ -7,7 +7,6 @@
 #define RS_CAPTURE_STAGE_H
 
 #include "capture/session.h"
-#include "capture/traps.h"
 #include "pipeline/pipeline.h"
 #include "symbol/symbolizer.h"
 #include "unwind/unwinder.h"
@@ -24,26 +23,22 @@ struct rs_staged {
 
 typedef int rs_staged_fn(void *context, const struct rs_staged *staged, struct rs_error *error);
 
-/* The members are for reading, and live as long as the stage. */
-struct rs_stage {
-    /* The session's, with the events as a file has them: no registers or stack where those become a chain. */
-    struct rs_header header;
-    struct rs_objects *objects;
-    struct rs_symbolizer *symbolizer;
-    struct rs_pipeline *pipeline;
-    struct rs_machine *machine;   /* the pipeline's, so within rs_stage_pump it runs ahead of the record */
-    struct rs_unwinder *unwinder; /* the same */
-    struct rs_session *session;
-    struct rs_buffer rewritten;
-    struct rs_traps traps;
-    rs_staged_fn *take;
-    void *take_context;
-};
+struct rs_stage;
 
 /* The session must outlive the stage. `warn` may be NULL, and may be called from a thread that looks up names. */
 struct rs_stage *rs_stage_new(struct rs_session *session, void (*warn)(void *context, const char *message),
                               void *context, struct rs_error *error);
 void rs_stage_free(struct rs_stage *stage);
+
+/* These live as long as the stage. */
+
+/* The session's, with the events as a file has them: no registers or stack where those become a chain. */
+const struct rs_header *rs_stage_header(const struct rs_stage *stage);
+struct rs_objects *rs_stage_objects(const struct rs_stage *stage);
+struct rs_symbolizer *rs_stage_symbolizer(const struct rs_stage *stage);
+/* The pipeline's, so within rs_stage_pump they run ahead of the record. */
+struct rs_machine *rs_stage_machine(const struct rs_stage *stage);
+struct rs_unwinder *rs_stage_unwinder(const struct rs_stage *stage);
 
 /*
  * Passes what the session has ready through the stage to `take`, for some milliseconds at most. Call it at least every

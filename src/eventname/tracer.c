@@ -7,11 +7,11 @@
 #include "base/file.h"
 #include "eventname/parser.h"
 
-enum rs_tracer rs_tracer_of(const char *pmu)
+enum rs_tracer_kind rs_tracer_of(const char *pmu)
 {
     static const struct {
         const char *pattern;
-        enum rs_tracer tracer;
+        enum rs_tracer_kind tracer;
     } tracers[] = {
         {"intel_pt", RS_TRACER_INTEL_PT}, {"arm_spe*", RS_TRACER_ARM_SPE}, {"intel_bts", RS_TRACER_OTHER},
         {"cs_etm", RS_TRACER_OTHER},      {"hisi_ptt*", RS_TRACER_OTHER},
@@ -56,7 +56,7 @@ static int set_those_known(struct rs_parsed_event *event, const struct term *ter
 int rs_tracer_apply_defaults(struct rs_event_parser *parser, struct rs_parsed_event *event)
 {
     struct rs_pmu *pmu = event->pmu;
-    enum rs_tracer tracer = rs_tracer_of(pmu->name);
+    enum rs_tracer_kind tracer = rs_tracer_of(pmu->name);
     if (tracer != RS_TRACER_INTEL_PT && tracer != RS_TRACER_ARM_SPE)
         return 0;
     int result = rs_pmu_load_details(&parser->pmus, pmu, parser->text.error);

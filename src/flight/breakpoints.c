@@ -43,7 +43,7 @@ static bool join_arming(struct rs_breakpoints *breakpoints, uint32_t pid, struct
 static bool note_fork(struct rs_breakpoints *breakpoints, const struct rs_moment *moment, uint32_t pid)
 {
     struct rs_record fork;
-    if (rs_record_decode(&breakpoints->around->stage->header.events.items[0].layout, moment->record, &fork, NULL) < 0 ||
+    if (rs_record_decode(&breakpoints->around->header->events.items[0].layout, moment->record, &fork, NULL) < 0 ||
         fork.task.parent_pid == pid || (fork.misc & PERF_RECORD_MISC_FORK_EXEC))
         return true;
     struct rs_arming *parents = rs_map_pointer(&breakpoints->processes, fork.task.parent_pid);
@@ -173,7 +173,7 @@ static void examine(struct rs_breakpoints *breakpoints, pid_t pid)
 {
     struct rs_task task;
     struct rs_function_site site;
-    if (!rs_machine_find(breakpoints->around->stage->machine, pid, &task))
+    if (!rs_machine_find(breakpoints->around->machine, pid, &task))
         return;
     const struct rs_arming *arming = rs_map_pointer(&breakpoints->processes, (uint32_t)pid);
     if ((arming && rs_site_is_mapped(&arming->site, task.user)) || !leave_arming(breakpoints, (uint32_t)pid) ||

@@ -57,7 +57,7 @@ static bool shows_life(const struct rs_layout *layout, const struct perf_event_h
 
 static bool ran_on(const struct rs_surroundings *around, const struct rs_last_act *act, uint64_t frame)
 {
-    const struct rs_header_event *events = around->stage->header.events.items;
+    const struct rs_header_event *events = around->header->events.items;
     struct rs_history *history = around->history;
     struct rs_session_snapshot rings = {0};
     struct rs_moment moment;
@@ -81,7 +81,7 @@ static struct rs_symbol symbol_at(const struct rs_surroundings *around, const st
     const struct rs_mapping *mapping = rs_space_find(space, address);
     struct rs_symbol symbol = {0};
     if (mapping && mapping->object->kind == RS_OBJECT_FILE)
-        rs_symbolize(around->stage->symbolizer, mapping->object, 0, rs_mapping_offset(mapping, address), 0, &symbol);
+        rs_symbolize(around->symbolizer, mapping->object, 0, rs_mapping_offset(mapping, address), 0, &symbol);
     return symbol;
 }
 
@@ -170,8 +170,8 @@ static void infer_callers(struct rs_raise_sites *sites, const struct rs_last_act
         rs_sample_decode(rs_fault_log_layout(sites->log), earlier->record, &sample, NULL) == 0 &&
         stack_pointer(&sample) - crash->sp - 1 < LARGEST_DESCENT)
         borrow_callers(sites->around, crash->space,
-                       rs_unwind(sites->around->stage->unwinder, crash->space, rs_fault_log_attr(sites->log), &sample),
-                       1, &crash->stack);
+                       rs_unwind(sites->around->unwinder, crash->space, rs_fault_log_attr(sites->log), &sample), 1,
+                       &crash->stack);
 }
 
 void rs_crash_stack_infer_recursion(const struct rs_surroundings *around, struct rs_crash_stack *stack)
@@ -187,8 +187,7 @@ void rs_crash_stack_infer_recursion(const struct rs_surroundings *around, struct
                             rs_segment_read(segment, &at, &history->room, &moment);)
             if (moment.record->type == PERF_RECORD_SAMPLE && moment.task.thread->tid == stack->tid &&
                 moment.time + TIME_TO_OVERFLOW > stack->time &&
-                rs_sample_decode(&around->stage->header.events.items[moment.event].layout, moment.record, &sample,
-                                 NULL) == 0)
+                rs_sample_decode(&around->header->events.items[moment.event].layout, moment.record, &sample, NULL) == 0)
                 borrow_callers(around, moment.task.user, (struct rs_chain){sample.callchain, sample.callchain_count}, 2,
                                stack);
     }
@@ -204,10 +203,9 @@ static enum proof examine(struct rs_raise_sites *sites, const struct rs_last_act
     bool faulted = act->kind == RS_ACT_REFUSED_FAULT && (signal_number == SIGSEGV || signal_number == SIGBUS);
     if (!signal_number || !(faulted || act->kind == RS_ACT_CALL || signal_number == SIGABRT) ||
         rs_sample_decode(rs_fault_log_layout(sites->log), act->record, &sample, NULL) < 0 ||
-        !(rs_machine_find(around->stage->machine, act->tid, &task) ||
-          rs_machine_find(around->stage->machine, act->pid, &task)))
+        !(rs_machine_find(around->machine, act->tid, &task) || rs_machine_find(around->machine, act->pid, &task)))
         return NO_PROOF;
-    struct rs_chain chain = rs_unwind(around->stage->unwinder, task.user, rs_fault_log_attr(sites->log), &sample);
+    struct rs_chain chain = rs_unwind(around->unwinder, task.user, rs_fault_log_attr(sites->log), &sample);
     *stack = (struct rs_crash_stack){NULL, act->time, act->tid, act->cpu};
     if (!rs_crash_stack_set_chain(stack, chain.entries, chain.count) || stack->chain.count < 2)
         return NO_PROOF;

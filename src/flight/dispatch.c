@@ -82,7 +82,7 @@ static int prepare_job(struct rs_dispatcher *self, struct rs_snapshot_job *job, 
     job->wanted_window = self->schedule->window + self->schedule->after;
     job->gap = rings->paused;
     name_limited_triggers(self, start, job->limited_triggers, sizeof job->limited_triggers);
-    job->shown_events = self->around->stage->header.events.count - self->watchers->hidden_events;
+    job->shown_events = self->around->header->events.count - self->watchers->hidden_events;
     if ((self->around->overwrites ? rs_overwrite_excerpt(self->around, rings, start, &job->excerpt)
                                   : rs_history_excerpt(self->around->history, start, &job->excerpt)) < 0)
         return rs_fail_memory(error);
@@ -150,7 +150,7 @@ void rs_dispatcher_warm_up(struct rs_dispatcher *self)
     job->form = &self->settings->form;
     job->order.end = self->around->history->newest;
     job->is_warm_up = true;
-    job->shown_events = self->around->stage->header.events.count - self->watchers->hidden_events;
+    job->shown_events = self->around->header->events.count - self->watchers->hidden_events;
     if (rs_history_excerpt(self->around->history, 0, &job->excerpt) == 0 &&
         rs_snapshot_job_start(job, self->around, self->job_done, NULL) == 0)
         self->job = job;

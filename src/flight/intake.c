@@ -108,7 +108,7 @@ int rs_intake_tidy(struct rs_intake *intake, const struct rs_schedule *schedule,
         return rs_fail_memory(error);
     if (!is_writing && now - intake->last_forgetting >= FORGETTING_INTERVAL) {
         intake->last_forgetting = now;
-        rs_symbolizer_forget(intake->around->stage->symbolizer, needed_since);
+        rs_symbolizer_forget(intake->around->symbolizer, needed_since);
     }
     bool may_have_garbage = intake->last_unmapping + 2 * schedule->window + 4 * LATENESS > intake->last_sweep;
     if (!is_writing && may_have_garbage && now - intake->last_sweep >= SWEEP_INTERVAL) {

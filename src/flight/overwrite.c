@@ -33,14 +33,14 @@ uint64_t rs_overwrite_ring_size(const struct rs_plan_settings *plan, uint64_t wi
 
 static int add_item(struct merge *merge, const struct rs_item *item)
 {
-    struct rs_stage *stage = merge->around->stage;
-    const struct rs_layout *layout = &stage->header.events.items[item->carrier].layout;
+    const struct rs_surroundings *around = merge->around;
+    const struct rs_layout *layout = &around->header->events.items[item->carrier].layout;
     uint32_t pid = rs_record_pid(layout, item->record), tid = rs_record_tid(layout, item->record);
-    struct rs_moment moment = {item->record, item->time, item->carrier, {.kernel = rs_machine_kernel(stage->machine)}};
+    struct rs_moment moment = {item->record, item->time, item->carrier, {.kernel = rs_machine_kernel(around->machine)}};
     rs_task_table_find(&merge->tasks, pid, tid, &moment.task);
     /* A thread runs on in the kernel after its exit. */
     struct rs_task present;
-    if (!moment.task.thread && item->time >= merge->start && rs_machine_find(stage->machine, (int32_t)tid, &present))
+    if (!moment.task.thread && item->time >= merge->start && rs_machine_find(around->machine, (int32_t)tid, &present))
         moment.task = present;
     /* Of what is older than the window, only the start of a wait can matter. */
     if (item->time < merge->start && !rs_is_switch(item->record) && item->carrier != merge->merged->settings.wait_event)
@@ -51,7 +51,7 @@ static int add_item(struct merge *merge, const struct rs_item *item)
 /* A thread that has slept for longer than the rings reach back is in none of them, and is still where it waits. */
 static int add_long_sleepers(struct merge *merge, const struct rs_session_snapshot *rings)
 {
-    const struct rs_header *header = &merge->around->stage->header;
+    const struct rs_header *header = merge->around->header;
     uint32_t wait_event = merge->merged->settings.wait_event;
     for (size_t i = 0; i < rings->items.count; i++) {
         const struct perf_event_header *record = rings->items.items[i].record;
@@ -103,8 +103,8 @@ int rs_overwrite_excerpt(const struct rs_surroundings *around, const struct rs_s
     /* Nothing is retired: the rings may hold the start of a wait from before the window. */
     int result = merge && merged ? rs_history_excerpt(around->history, 0, &kept) : -ENOMEM;
     if (result == 0) {
-        merged->settings = (struct rs_history_settings){&around->stage->header, UINT64_MAX, SIZE_MAX,
-                                                        around->history->settings.wait_event};
+        merged->settings =
+            (struct rs_history_settings){around->header, UINT64_MAX, SIZE_MAX, around->history->settings.wait_event};
         merge->around = around;
         merge->merged = merged;
         merge->start = start;

@@ -99,7 +99,7 @@ static bool find_site(struct rs_raise_sites *sites, pid_t pid, const struct rs_s
     snprintf(sites->function.subject, sizeof sites->function.subject, "raise");
     snprintf(sites->function.file, sizeof sites->function.file, "%s", file->name);
     sites->finder.trigger = &sites->function;
-    sites->finder.symbolizer = sites->around->stage->symbolizer;
+    sites->finder.symbolizer = sites->around->symbolizer;
     return rs_site_find(&sites->finder, pid, space, site);
 }
 
@@ -113,7 +113,7 @@ static void examine(struct rs_raise_sites *sites, pid_t pid)
 {
     struct rs_task task;
     struct rs_function_site site;
-    if (!rs_machine_find(sites->around->stage->machine, pid, &task) || !find_site(sites, pid, task.user, &site))
+    if (!rs_machine_find(sites->around->machine, pid, &task) || !find_site(sites, pid, task.user, &site))
         return;
     struct shared_breakpoint *breakpoint = calloc(1, sizeof *breakpoint);
     if (!breakpoint || !join(sites, (uint32_t)pid, breakpoint)) {

@@ -221,8 +221,13 @@ int rs_flight_attach(struct rs_flight *flight, struct rs_session *session, struc
     around->session = session;
     if (!(around->stage = rs_stage_new(session, around->warn, around->warn_context, error)))
         return -error->code;
+    around->header = rs_stage_header(around->stage);
+    around->objects = rs_stage_objects(around->stage);
+    around->symbolizer = rs_stage_symbolizer(around->stage);
+    around->machine = rs_stage_machine(around->stage);
+    around->unwinder = rs_stage_unwinder(around->stage);
     flight->history.settings =
-        (struct rs_history_settings){&around->stage->header, flight->settings.window, flight->settings.max_memory,
+        (struct rs_history_settings){around->header, flight->settings.window, flight->settings.max_memory,
                                      find_wait_event(rs_session_plan(session)), flight->around.overwrites};
     result = rs_watchers_attach(&flight->watchers, error);
     if (result == 0)

@@ -59,7 +59,7 @@ static int note_trigger(struct rs_snapshot_job *job, bool overwrites, struct rs_
 static int make_header(struct rs_snapshot_job *job, const struct rs_surroundings *around, struct rs_error *error)
 {
     struct rs_session_account since = {0}, until = rs_session_account(around->session);
-    int result = rs_header_copy(&job->header, &around->stage->header, error);
+    int result = rs_header_copy(&job->header, around->header, error);
     if (result == 0)
         result = rs_session_annotate(around->session, &since, &until, &job->header, error);
     if (result == 0)
@@ -124,7 +124,7 @@ static void *run(void *argument)
 int rs_snapshot_job_start(struct rs_snapshot_job *job, const struct rs_surroundings *around, int done_event,
                           struct rs_error *error)
 {
-    job->symbolizer = around->stage->symbolizer;
+    job->symbolizer = around->symbolizer;
     job->done_event = done_event;
     int result = make_header(job, around, error);
     if (result == 0 && (result = rs_thread_start(&job->thread, run, job)) < 0)

@@ -11,7 +11,12 @@
 struct rs_surroundings {
     const struct rs_capture_target *target;
     struct rs_session *session;
-    struct rs_stage *stage;
+    struct rs_stage *stage; /* which lends the next five */
+    const struct rs_header *header;
+    struct rs_objects *objects;
+    struct rs_symbolizer *symbolizer;
+    struct rs_machine *machine;
+    struct rs_unwinder *unwinder;
     struct rs_history *history;
     bool overwrites; /* samples wait in overwrite rings, and not in the history */
     uint64_t started_at;

@@ -76,7 +76,7 @@ static bool was_named(const struct rs_capture_target *target, pid_t pid)
 static int add_last_sample(struct crash_watcher *self, const struct fatal_signal *fatal, uint64_t time)
 {
     const struct rs_surroundings *around = self->watcher.around;
-    const struct rs_header_event *event = &around->stage->header.events.items[0];
+    const struct rs_header_event *event = &around->header->events.items[0];
     struct rs_moment moment = {.time = time};
     struct rs_sample sample = {
         .misc = PERF_RECORD_MISC_USER,
@@ -91,7 +91,7 @@ static int add_last_sample(struct crash_watcher *self, const struct fatal_signal
         .callchain_count = (uint32_t)fatal->stack.chain.count,
     };
     self->record.size = 0;
-    if (rs_machine_task(around->stage->machine, fatal->pid, fatal->stack.tid, &moment.task, NULL) < 0 ||
+    if (rs_machine_task(around->machine, fatal->pid, fatal->stack.tid, &moment.task, NULL) < 0 ||
         rs_encode_sample(&self->record, &event->layout, &sample) < 0)
         return -ENOMEM;
     moment.record = (const void *)self->record.data;
@@ -204,11 +204,11 @@ static int take_tracepoint(struct crash_watcher *self, const struct rs_sample *s
     return -ENOMEM;
 }
 
-static bool unwind_report(const struct rs_stage *stage, struct fatal_signal *fatal)
+static bool unwind_report(const struct rs_surroundings *around, struct fatal_signal *fatal)
 {
     static const struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER};
     struct rs_task task;
-    if (!fatal->raw->has_registers || rs_machine_task(stage->machine, fatal->pid, fatal->stack.tid, &task, NULL) < 0)
+    if (!fatal->raw->has_registers || rs_machine_task(around->machine, fatal->pid, fatal->stack.tid, &task, NULL) < 0)
         return true;
     struct rs_sample sample = {
         .fields = attr.sample_type,
@@ -219,7 +219,7 @@ static bool unwind_report(const struct rs_stage *stage, struct fatal_signal *fat
         .user_regs = {PERF_SAMPLE_REGS_ABI_64, rs_unwind_register_mask(rs_unwind_arch_named(NULL)),
                       fatal->raw->registers},
     };
-    struct rs_chain chain = rs_unwind(stage->unwinder, task.user, &attr, &sample);
+    struct rs_chain chain = rs_unwind(around->unwinder, task.user, &attr, &sample);
     return rs_crash_stack_set_chain(&fatal->stack, chain.entries, chain.count);
 }
 
@@ -229,7 +229,7 @@ static int take_reports_until(struct crash_watcher *self, uint64_t time)
     while (!result && self->reported.count && self->reported.items[0].stack.time <= time) {
         struct fatal_signal fatal = self->reported.items[0];
         memmove(self->reported.items, self->reported.items + 1, --self->reported.count * sizeof fatal);
-        bool unwound = unwind_report(self->watcher.around->stage, &fatal);
+        bool unwound = unwind_report(self->watcher.around, &fatal);
         free(fatal.raw);
         fatal.raw = NULL;
         fatal.stack.chain.count = unwound ? fatal.stack.chain.count : 0;
@@ -357,10 +357,10 @@ static int attach(struct rs_watcher *watcher, struct rs_error *error)
     struct rs_buffer filter = {0};
     uint32_t size;
     write_filter(around->target, &filter);
-    self->sees_signals = self->tracepoint && !filter.failed &&
-                         rs_tracing_data_field(&around->stage->header, self->tracepoint->attr->config, "sig",
-                                               &self->number_offset, &size) &&
-                         rs_session_watch(around->session, watcher->position, NULL, rs_buffer_string(&filter), 0, NULL);
+    self->sees_signals =
+        self->tracepoint && !filter.failed &&
+        rs_tracing_data_field(around->header, self->tracepoint->attr->config, "sig", &self->number_offset, &size) &&
+        rs_session_watch(around->session, watcher->position, NULL, rs_buffer_string(&filter), 0, NULL);
     rs_buffer_free(&filter);
     if (self->sees_signals)
         return 0;
@@ -372,7 +372,7 @@ static int attach(struct rs_watcher *watcher, struct rs_error *error)
 
 static void after_sweep(struct rs_watcher *watcher)
 {
-    rs_site_finder_forget_swept(&self_of(watcher)->sites.finder, watcher->around->stage->objects);
+    rs_site_finder_forget_swept(&self_of(watcher)->sites.finder, watcher->around->objects);
 }
 
 static void release(struct rs_watcher *watcher)

@@ -64,7 +64,7 @@ static int attach(struct rs_watcher *watcher, struct rs_error *error)
 {
     struct function_watcher *self = self_of(watcher);
     self->breakpoints.planned = watcher->position;
-    self->breakpoints.finder.symbolizer = watcher->around->stage->symbolizer;
+    self->breakpoints.finder.symbolizer = watcher->around->symbolizer;
     self->timer.fire = watcher->around->fire;
     self->timer.context = watcher->around->fire_context;
     self->sampler = (struct rs_call_sampler){&self->breakpoints, &self->timer, (size_t)sysconf(_SC_NPROCESSORS_ONLN)};
@@ -307,7 +307,7 @@ static void before_sweep(struct rs_watcher *watcher)
 
 static void after_sweep(struct rs_watcher *watcher)
 {
-    rs_site_finder_forget_swept(&self_of(watcher)->breakpoints.finder, watcher->around->stage->objects);
+    rs_site_finder_forget_swept(&self_of(watcher)->breakpoints.finder, watcher->around->objects);
 }
 
 static void release(struct rs_watcher *watcher)

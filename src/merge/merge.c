@@ -36,19 +36,16 @@ static int open_input(struct rs_merge *merge, const char *path, bool warns, stru
     if (!strcmp(path, "-") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
         return rs_fail(error, ESPIPE, "%s is no file, and merge reads each input twice; save it first", path);
     struct rs_file_source_settings file = {.path = path, .warn = warns ? pass_warning_on : NULL, .context = merge};
-    if (!(input->source = rs_file_source_open(&file, error)))
-        return rs_negative(-error->code);
-    input->header = input->source->header;
-    return 0;
+    int result = rs_loaded_open(&input->loaded, &file, merge->settings->naming, error);
+    input->header = result < 0 ? NULL : input->loaded.source->header;
+    return result;
 }
 
 static void close_input(struct rs_merge *merge)
 {
     struct rs_merge_input *input = &merge->input;
     rs_raw_converter_free(input->raw);
-    rs_symbolizer_free(input->symbolizer);
-    rs_objects_free(input->objects);
-    rs_source_close(input->source);
+    rs_loaded_close(&input->loaded);
     rs_vector_free(&input->events);
     rs_map_free(&input->events_of_kind);
     rs_map_free(&input->pending_losses);
@@ -63,7 +60,7 @@ static int plan(struct rs_merge *merge, struct rs_error *error)
     for (size_t i = 0; result >= 0 && i < merge->settings->input_count; i++) {
         result = open_input(merge, merge->settings->inputs[i], false, error);
         if (result >= 0) {
-            merge->bytes_total += merge->input.source->tally->bytes_total;
+            merge->bytes_total += merge->input.loaded.source->tally->bytes_total;
             result = rs_merge_offer_events(merge, error);
         }
         if (result >= 0)
@@ -76,15 +73,8 @@ static int plan(struct rs_merge *merge, struct rs_error *error)
 static int begin_input(struct rs_merge *merge, struct rs_error *error)
 {
     struct rs_merge_input *input = &merge->input;
-    struct rs_objects_options naming = merge->settings->naming;
-    naming.header = input->header;
-    naming.warn = pass_warning_on;
-    naming.warn_context = merge;
-    if (!(input->objects = rs_objects_new(&naming, error)) ||
-        !(input->symbolizer = rs_symbolizer_new(input->objects, error)))
-        return rs_negative(-error->code);
     merge->places.given = input->header;
-    merge->places.objects = input->objects;
+    merge->places.objects = input->loaded.objects;
 
     /* Records that come before its start get the nanosecond before, which belongs to no part. */
     input->start = ++merge->now + 1;
@@ -96,10 +86,11 @@ static int begin_input(struct rs_merge *merge, struct rs_error *error)
 static int walk_input(struct rs_merge *merge, struct rs_error *error)
 {
     const struct rs_merge_settings *settings = merge->settings;
-    const struct rs_tally *tally = merge->input.source->tally;
+    const struct rs_tally *tally = merge->input.loaded.source->tally;
     struct rs_pipeline_options options = {
         .threads = settings->threads, .stacks = true, .context = merge, .commit = rs_merge_copy_batch};
-    struct rs_pipeline *pipeline = rs_pipeline_new(merge->input.source, merge->input.objects, &options, error);
+    struct rs_pipeline *pipeline =
+        rs_pipeline_new(merge->input.loaded.source, merge->input.loaded.objects, &options, error);
     int result = pipeline ? 1 : -ENOMEM;
     while (result > 0) {
         result = rs_pipeline_step(pipeline, error);
@@ -125,7 +116,7 @@ static int copy_input(struct rs_merge *merge, struct rs_error *error)
     if (result >= 0)
         result = rs_merge_copy_losses(merge, error);
     if (result >= 0 &&
-        !rs_places_end_input(&merge->places, input->symbolizer, &merge->tasks, input->first_time, input->start))
+        !rs_places_end_input(&merge->places, input->loaded.symbolizer, &merge->tasks, input->first_time, input->start))
         result = rs_fail_memory(error);
     if (result >= 0)
         rs_merge_note_part(merge);

@@ -8,15 +8,13 @@
 #include "merge/places.h"
 #include "merge/tracepoints.h"
 #include "pipeline/pipeline.h"
-#include "profile/profile.h"
+#include "profile/loaded.h"
 
 /* The input that is being copied. */
 struct rs_merge_input {
     const char *path;
-    struct rs_source *source;
+    struct rs_loaded loaded;
     const struct rs_header *header;
-    struct rs_objects *objects;
-    struct rs_symbolizer *symbolizer;
     struct rs_raw_converter *raw;
     bool lacks_fields;
     RS_VECTOR(uint32_t) events;   /* the output's event for each of its own; RS_NONE for one that takes no samples */

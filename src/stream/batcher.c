@@ -95,7 +95,7 @@ static int fill(struct rs_batcher *batcher, struct rs_item_list *list, struct rs
 /* Used-up chunks stay until the newest batch that is held is released. */
 static void pass_on_chunks(struct rs_batcher *batcher)
 {
-    struct rs_order *order = &batcher->order;
+    struct rs_time_order *order = &batcher->order;
     rs_chunks_recycle(batcher->held ? &batcher->newest->chunks : &order->spares, order->used_up);
     order->used_up = NULL;
 }

@@ -8,7 +8,7 @@
 #include "stream/order.h"
 
 struct rs_batcher {
-    struct rs_order order; /* the source feeds this */
+    struct rs_time_order order; /* the source feeds this */
     bool joins_chains, expands_counters, is_finished;
     struct rs_deferred deferred;
     struct rs_counter_history counters;

@@ -12,7 +12,7 @@ struct file_source {
 
 static int read_chunk(struct file_source *file, struct rs_error *error)
 {
-    struct rs_order *order = &file->batcher.order;
+    struct rs_time_order *order = &file->batcher.order;
     struct rs_chunk *chunk = rs_chunk_take(&order->spares);
     if (!chunk)
         return rs_fail_memory(error);

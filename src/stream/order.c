@@ -12,17 +12,17 @@
 
 RS_DEFINE_HEAP(rs_resident_chunk)
 
-void rs_order_init(struct rs_order *order, const struct rs_header *header, struct rs_tally *tally, size_t budget,
+void rs_order_init(struct rs_time_order *order, const struct rs_header *header, struct rs_tally *tally, size_t budget,
                    bool ignores_time)
 {
-    *order = (struct rs_order){
+    *order = (struct rs_time_order){
         .indexer = {.header = header, .ignores_time = ignores_time},
         .tally = tally,
         .budget = budget ? budget : RS_ORDER_DEFAULT_MEMORY,
     };
 }
 
-void rs_order_free(struct rs_order *order)
+void rs_order_free(struct rs_time_order *order)
 {
     for (size_t i = 0; i < order->heap.count; i++)
         rs_chunks_free(order->heap.items[i].chunk);
@@ -38,7 +38,7 @@ static size_t cost(const struct rs_chunk *chunk)
 }
 
 /* Takes over the chunk, given the result of filling it. */
-static int admit(struct rs_order *order, struct rs_chunk *chunk, int result, struct rs_error *error)
+static int admit(struct rs_time_order *order, struct rs_chunk *chunk, int result, struct rs_error *error)
 {
     if (!result && chunk->entries.count) {
         if (rs_vector_push(&order->heap, (struct rs_resident_chunk){chunk->entries.items[0], chunk})) {
@@ -53,7 +53,7 @@ static int admit(struct rs_order *order, struct rs_chunk *chunk, int result, str
     return result;
 }
 
-static struct rs_chunk *dismiss(struct rs_order *order, size_t at)
+static struct rs_chunk *dismiss(struct rs_time_order *order, size_t at)
 {
     struct rs_resident_chunk *heap = order->heap.items;
     struct rs_chunk *chunk = heap[at].chunk;
@@ -67,7 +67,7 @@ static struct rs_chunk *dismiss(struct rs_order *order, size_t at)
 }
 
 /* Steps past the earliest record. True if that used up its chunk. */
-static inline bool step(struct rs_order *order)
+static inline bool step(struct rs_time_order *order)
 {
     struct rs_resident_chunk *top = order->heap.items;
     struct rs_chunk *chunk = top->chunk;
@@ -82,7 +82,7 @@ static inline bool step(struct rs_order *order)
     return true;
 }
 
-void rs_order_reclaim(struct rs_order *order)
+void rs_order_reclaim(struct rs_time_order *order)
 {
     for (struct rs_chunk **link = &order->used_up, *chunk; (chunk = *link);) {
         if (chunk->is_lent) {
@@ -95,7 +95,7 @@ void rs_order_reclaim(struct rs_order *order)
     }
 }
 
-static int spill_as_one_run(struct rs_order *order, struct rs_chunk *run, struct rs_error *error)
+static int spill_as_one_run(struct rs_time_order *order, struct rs_chunk *run, struct rs_error *error)
 {
     order->is_crowded = true;
     while (order->heap.count) {
@@ -120,7 +120,7 @@ static int spill_as_one_run(struct rs_order *order, struct rs_chunk *run, struct
 }
 
 /* The chunk that is needed last, of those that the merge has not begun; or SIZE_MAX. */
-static size_t find_last_needed(const struct rs_order *order)
+static size_t find_last_needed(const struct rs_time_order *order)
 {
     const struct rs_resident_chunk *heap = order->heap.items;
     size_t last = SIZE_MAX;
@@ -130,12 +130,12 @@ static size_t find_last_needed(const struct rs_order *order)
     return last;
 }
 
-static bool is_over_budget(const struct rs_order *order)
+static bool is_over_budget(const struct rs_time_order *order)
 {
     return order->resident_bytes > order->budget && order->heap.count > MIN_RESIDENT_CHUNKS;
 }
 
-static int make_room(struct rs_order *order, struct rs_error *error)
+static int make_room(struct rs_time_order *order, struct rs_error *error)
 {
     int result = 0;
     while (!result && is_over_budget(order)) {
@@ -149,7 +149,7 @@ static int make_room(struct rs_order *order, struct rs_error *error)
     return result;
 }
 
-int rs_order_add(struct rs_order *order, struct rs_chunk *chunk, struct rs_error *error)
+int rs_order_add(struct rs_time_order *order, struct rs_chunk *chunk, struct rs_error *error)
 {
     int result = rs_chunk_index(chunk, &order->indexer);
     if (result < 0)
@@ -160,7 +160,7 @@ int rs_order_add(struct rs_order *order, struct rs_chunk *chunk, struct rs_error
     return result < 0 ? result : make_room(order, error);
 }
 
-static int fetch_from_spill(struct rs_order *order, struct rs_error *error)
+static int fetch_from_spill(struct rs_time_order *order, struct rs_error *error)
 {
     int result = make_room(order, error);
     if (result < 0)
@@ -171,7 +171,7 @@ static int fetch_from_spill(struct rs_order *order, struct rs_error *error)
     return admit(order, chunk, rs_spill_get(&order->spill, order->indexer.header, chunk, error), error);
 }
 
-int rs_order_take(struct rs_order *order, struct rs_item items[RS_BATCH_ITEMS], struct rs_error *error)
+int rs_order_take(struct rs_time_order *order, struct rs_item items[RS_BATCH_ITEMS], struct rs_error *error)
 {
     uint64_t safe = order->indexer.rounds.safe, time = order->time, late = 0;
     size_t bytes = 0, used_up = 0;

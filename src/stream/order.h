@@ -20,7 +20,7 @@ struct rs_resident_chunk {
     struct rs_chunk *chunk;
 };
 
-struct rs_order {
+struct rs_time_order {
     struct rs_indexer indexer;
     struct rs_tally *tally;
     size_t budget, resident_bytes;
@@ -37,23 +37,23 @@ struct rs_order {
 };
 
 /* `header` and `tally` are borrowed. With `ignores_time`, records come out as they went in. */
-void rs_order_init(struct rs_order *order, const struct rs_header *header, struct rs_tally *tally, size_t budget,
+void rs_order_init(struct rs_time_order *order, const struct rs_header *header, struct rs_tally *tally, size_t budget,
                    bool ignores_time);
-void rs_order_free(struct rs_order *order);
+void rs_order_free(struct rs_time_order *order);
 
 /* Takes over a chunk from rs_chunk_take(&order->spares) that the caller has filled, even on failure. */
-int rs_order_add(struct rs_order *order, struct rs_chunk *chunk, struct rs_error *error);
+int rs_order_add(struct rs_time_order *order, struct rs_chunk *chunk, struct rs_error *error);
 
 /* Lets out all that is no newer than `time`. */
-static inline void rs_order_advance(struct rs_order *order, uint64_t time)
+static inline void rs_order_advance(struct rs_time_order *order, uint64_t time)
 {
     order->indexer.rounds.safe = RS_MAX(order->indexer.rounds.safe, time);
 }
 
 /* Moves the used-up chunks that were never lent to the spares. No item may still point into them. */
-void rs_order_reclaim(struct rs_order *order);
+void rs_order_reclaim(struct rs_time_order *order);
 
 /* Gives the next records that are safe to give, up to a batch: their count, or a negative errno. */
-int rs_order_take(struct rs_order *order, struct rs_item items[RS_BATCH_ITEMS], struct rs_error *error);
+int rs_order_take(struct rs_time_order *order, struct rs_item items[RS_BATCH_ITEMS], struct rs_error *error);
 
 #endif

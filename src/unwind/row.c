@@ -54,7 +54,7 @@ static struct rs_expression block_at(const struct rs_fde *fde, int32_t position)
     return (struct rs_expression){block.at, rs_cursor_left(&block)};
 }
 
-static void set_place(struct program *program, uint64_t number, enum rs_place place, int64_t value)
+static void set_place(struct program *program, uint64_t number, enum rs_register_place place, int64_t value)
 {
     if (number >= RS_REGISTER_COUNT)
         return;
@@ -229,7 +229,7 @@ static enum rs_step_outcome from_memory(const struct step *step, unsigned number
 static enum rs_step_outcome recover(const struct step *step, unsigned number, uint64_t *value)
 {
     int32_t operand = step->row->numbers[number];
-    enum rs_place place = step->row->places[number];
+    enum rs_register_place place = step->row->places[number];
     switch (place) {
     case RS_PLACE_UNCHANGED:
         return from_register(step, number, value);

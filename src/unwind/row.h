@@ -7,7 +7,7 @@
 #include "unwind/arch.h"
 
 /* Where the caller's value of a register is. The CFA is the caller's stack pointer before its call. */
-enum rs_place {
+enum rs_register_place {
     RS_PLACE_UNCHANGED,
     RS_PLACE_UNDEFINED,
     RS_PLACE_AT_OFFSET,   /* in memory at CFA + `number` */

@@ -221,7 +221,7 @@ TEST(a_file_that_changes_while_it_waits_is_an_error)
 TEST(memory_stays_within_the_budget)
 {
     struct scene scene;
-    struct rs_order order;
+    struct rs_time_order order;
     struct rs_tally tally = {0};
     static struct rs_item items[RS_BATCH_ITEMS];
     begin(&scene, 10);
