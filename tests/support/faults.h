@@ -10,6 +10,7 @@
 #ifndef RS_TESTS_FAULTS_H
 #define RS_TESTS_FAULTS_H
 
+#include <features.h>
 #include <stdbool.h>
 #include <stddef.h>
 
