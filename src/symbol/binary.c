@@ -153,6 +153,10 @@ const char *rs_binary_problem(struct rs_binary *binary)
         problem = "it was overwritten while its names were being read";
     else if (binary->unreadable)
         problem = "its symbols are damaged, or memory ran out";
+    else if (!problem && binary->go_read && !binary->go.table && rs_elf_is_go(binary->elf) &&
+             !rs_elf_has_all_symbols(binary->elf, binary->debug))
+        problem = "it is stripped, and its function table is not in a format of Go 1.18 to 1.26; build it without "
+                  "-ldflags=-s";
     pthread_mutex_unlock(&binary->lock);
     return problem;
 }
