@@ -13,8 +13,9 @@ struct rs_description {
     struct rs_buffer *records;
     const struct rs_header_event *event; /* whose layout and id the records get */
     uint64_t time;
-    size_t hidden_processes; /* counts those whose mappings this user may not read */
-    bool kernel_hidden;      /* set when its addresses are */
+    size_t hidden_processes;            /* counts those whose mappings this user may not read */
+    struct rs_cpython_observer *python; /* gives waits their Python frames; may be NULL */
+    bool kernel_hidden;                 /* set when its addresses are */
 };
 
 /* Sets the record's time and id, and appends it. `pid` and `tid` say who wrote it. */

@@ -8,6 +8,8 @@
 #include "base/file.h"
 #include "capture/procfs.h"
 #include "codec/encode.h"
+#include "runtime/cpython/observer.h"
+#include "runtime/cpython/trailer.h"
 #include "unwind/chain.h"
 
 /* From asm/perf_regs.h. The stack pointer has the lower number. */
@@ -22,6 +24,7 @@ struct sleepers {
     const struct rs_capture_target *target;
     const struct rs_header_event *wait_event;
     char *stack;
+    struct rs_buffer python;
 };
 
 /* A sleeping thread's `syscall` file ends with these two. False for one that runs, or belongs to the kernel. */
@@ -40,14 +43,33 @@ static bool read_registers(pid_t pid, pid_t tid, uint64_t registers[2])
     return registers[0] && registers[1];
 }
 
-static int describe_wait(const struct sleepers *sleepers, pid_t pid, pid_t tid, int cpu)
+static int add_sample(struct rs_buffer *records, const struct rs_layout *layout, const struct rs_sample *sample,
+                      const struct rs_buffer *python)
 {
+    size_t start = records->size;
+    int result = rs_encode_sample(records, layout, sample);
+    if (result < 0 || !python->size)
+        return result == -ENOMEM ? result : 0;
+    if (!rs_buffer_room(records, rs_cpython_trailer_size(python->size)))
+        return -ENOMEM;
+    if (rs_cpython_trailer_add((void *)(records->data + start), python->data, python->size))
+        records->size += rs_cpython_trailer_size(python->size);
+    return 0;
+}
+
+static int describe_wait(struct sleepers *sleepers, pid_t pid, pid_t tid, int cpu)
+{
+    struct rs_cpython_observer *observer = sleepers->description->python;
     const struct rs_header_event *event = sleepers->wait_event;
     uint64_t registers[2], again[2];
     if (!read_registers(pid, tid, registers))
         return 0;
     size_t wanted = event->attr.sample_stack_user;
     size_t size = wanted ? rs_task_memory_read(pid, tid, registers[0], sleepers->stack, wanted) & ~(size_t)7 : 0;
+    if (!observer || !rs_cpython_suits(&event->attr) ||
+        !rs_cpython_poller_read_sleeper(rs_cpython_observer_poller(observer), (uint32_t)pid, (uint32_t)tid,
+                                        &sleepers->python))
+        sleepers->python.size = 0;
     if (!read_registers(pid, tid, again) || memcmp(registers, again, sizeof again) != 0)
         return 0;
 
@@ -69,18 +91,19 @@ static int describe_wait(const struct sleepers *sleepers, pid_t pid, pid_t tid, 
         .stack_size = (uint32_t)size,
         .stack_capacity = (uint32_t)RS_MIN(size + 8, wanted),
     };
-    return rs_encode_sample(sleepers->description->records, &event->layout, &sample) == -ENOMEM ? -ENOMEM : 0;
+    return add_sample(sleepers->description->records, &event->layout, &sample, &sleepers->python);
 }
 
 int rs_describe_wait(struct rs_description *description, pid_t pid, pid_t tid, int cpu)
 {
     struct sleepers sleepers = {description, NULL, description->event, malloc(RS_RECORD_MAX_SIZE)};
     int result = sleepers.stack ? describe_wait(&sleepers, pid, tid, cpu) : -ENOMEM;
+    rs_buffer_free(&sleepers.python);
     free(sleepers.stack);
     return result;
 }
 
-static int describe_sleeper(const struct sleepers *sleepers, pid_t pid, pid_t tid)
+static int describe_sleeper(struct sleepers *sleepers, pid_t pid, pid_t tid)
 {
     struct rs_task_status status;
     if (!rs_target_covers(sleepers->target, pid, tid) || !rs_task_status_read(pid, tid, &status) ||
@@ -111,6 +134,7 @@ int rs_describe_sleepers(struct rs_description *description, const struct rs_cap
     }
     rs_vector_free(&pids);
     rs_vector_free(&tids);
+    rs_buffer_free(&sleepers.python);
     free(sleepers.stack);
     return result;
 }

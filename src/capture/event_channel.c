@@ -9,6 +9,8 @@
 #include "capture/provider.h"
 #include "event/event.h"
 #include "perfdata/router.h"
+#include "runtime/cpython/tap.h"
+#include "runtime/cpython/trailer.h"
 
 /* A process that starts threads faster than we attach is covered by inheritance long before this many. */
 #define MAX_ATTACH_ROUNDS 16
@@ -103,8 +105,9 @@ static bool is_duplicate(struct rs_duplicates *duplicates, uint64_t key, uint64_
     return heard->value != id && RS_MAX(heard->value, id) > duplicates->last_early_id;
 }
 
-/* Copies a sample without the part of its stack that holds nothing, and returns the new size. */
-static size_t copy_trimmed(const struct rs_layout *layout, const struct perf_event_header *record, char *to)
+/* Copies a sample without the part of its stack that holds nothing, leaving `room` in the record. Gives the size. */
+static size_t copy_trimmed(const struct rs_layout *layout, const struct perf_event_header *record, size_t room,
+                           char *to)
 {
     struct rs_sample sample;
     if (rs_sample_decode(layout, record, &sample, NULL) < 0 || !sample.stack_capacity) {
@@ -115,10 +118,14 @@ static size_t copy_trimmed(const struct rs_layout *layout, const struct perf_eve
     uint64_t capacity = RS_MIN(sample.stack_capacity, rs_align_up(sample.stack_size, 8) + 8);
     size_t head = (size_t)((const char *)sample.stack - (const char *)record);
     size_t tail = record->size - head - sample.stack_capacity;
+    size_t most = (UINT16_MAX - RS_MIN(head + tail + room, UINT16_MAX)) & ~(size_t)7;
+    if (most && capacity > most)
+        capacity = sample.stack_size = (uint32_t)RS_MIN(most, sample.stack_size & ~7U);
     memcpy(to, record, head + sample.stack_size);
     memcpy(to + head - sizeof capacity, &capacity, sizeof capacity);
     memset(to + head + sample.stack_size, 0, capacity - sample.stack_size);
     memcpy(to + head + capacity, (const char *)sample.stack + sample.stack_capacity, tail);
+    memcpy(to + head + capacity, &(uint64_t){sample.stack_size}, sizeof(uint64_t));
     ((struct perf_event_header *)(void *)to)->size = (uint16_t)(head + capacity + tail);
     return head + capacity + tail;
 }
@@ -136,6 +143,8 @@ static void set_id(struct perf_event_header *record, uint64_t id)
 size_t rs_event_channel_copy(struct rs_event_channel *channel, size_t ring_index,
                              const struct perf_event_header *record, void *to)
 {
+    if (channel->tap && rs_cpython_tap_take(channel->tap, ring_index, record))
+        return 0;
     const struct rs_event *event = rs_event_list_at(channel->list, 0);
     const struct rs_layout *layout = rs_event_layout(event);
     uint64_t id = rs_record_id(layout, record), index = 0;
@@ -150,6 +159,7 @@ size_t rs_event_channel_copy(struct rs_event_channel *channel, size_t ring_index
 
     uint64_t lost = record->type == PERF_RECORD_LOST ? ((const uint64_t *)(const void *)record)[2] : 0;
     if (record->type == PERF_RECORD_LOST) {
+        lost -= channel->tap ? rs_cpython_tap_own_loss(channel->tap, ring_index, lost) : 0;
         uint64_t repeated = RS_MIN(lost, channel->base.told_early);
         channel->base.told_early -= repeated;
         lost -= repeated;
@@ -173,17 +183,26 @@ size_t rs_event_channel_copy(struct rs_event_channel *channel, size_t ring_index
     if (channel->observe)
         channel->observe(channel->observer, layout, record);
     size_t size = record->size;
-    if (record->type == PERF_RECORD_SAMPLE && (layout->sample_type & PERF_SAMPLE_STACK_USER))
-        size = copy_trimmed(layout, record, to);
-    else
+    const struct rs_buffer *python = NULL;
+    if (record->type == PERF_RECORD_SAMPLE && (layout->sample_type & PERF_SAMPLE_STACK_USER)) {
+        if (channel->tap)
+            python = rs_cpython_tap_stack(channel->tap, ring_index, index, rs_record_tid(layout, record), time);
+        size = copy_trimmed(layout, record, python ? rs_cpython_trailer_size(python->size) : 0, to);
+    } else {
         memcpy(to, record, size);
+    }
     if (lost)
         ((uint64_t *)to)[2] = lost;
     set_id(to, rs_event_id_in_file(channel->base.first_event + (uint32_t)index));
     struct rs_provider *provider = channel->provider;
-    if (!provider || !provider->ops->edit || record->type != PERF_RECORD_SAMPLE)
+    struct perf_event_header *copy = to;
+    if (record->type != PERF_RECORD_SAMPLE)
         return size;
-    return provider->ops->edit(provider, index, layout, to) ? ((struct perf_event_header *)to)->size : 0;
+    if (provider && provider->ops->edit && !provider->ops->edit(provider, index, layout, copy))
+        return 0;
+    if (python && copy->type == PERF_RECORD_SAMPLE)
+        rs_cpython_trailer_add(copy, python->data, python->size);
+    return copy->size;
 }
 
 /* Whatever the ring dropped came after its record of this time. */
@@ -313,8 +332,8 @@ static void keep_up(struct rs_channel *base)
     rs_map_free(&channel->duplicates.former);
     channel->duplicates.former = channel->duplicates.recent;
     channel->duplicates.recent = (struct rs_map){0};
-    if (channel->follows_cpus)
-        rs_event_list_refresh_cpus(channel->list, NULL);
+    if (channel->follows_cpus && rs_event_list_refresh_cpus(channel->list, NULL) > 0 && channel->tap)
+        rs_cpython_tap_connect(channel->tap);
 }
 
 /* An event lives, and interrupts the threads that have inherited it, for as long as any process has it open. */
@@ -354,6 +373,7 @@ void rs_event_channel_free(struct rs_event_channel *channel)
 {
     if (!channel)
         return;
+    rs_cpython_tap_free(channel->tap);
     rs_event_list_free(channel->list);
     rs_map_free(&channel->duplicates.recent);
     rs_map_free(&channel->duplicates.former);

@@ -12,6 +12,7 @@
 #include "capture/channel.h"
 #include "capture/target.h"
 
+struct rs_cpython_tap;
 struct rs_provider;
 
 /*
@@ -30,6 +31,7 @@ struct rs_event_channel {
     /* Sees each record that is drained; or NULL. */
     void (*observe)(void *observer, const struct rs_layout *layout, const struct perf_event_header *record);
     void *observer;
+    struct rs_cpython_tap *tap; /* owned: gives its samples their Python frames; or NULL */
     struct rs_duplicates duplicates;
     uint64_t trace_gaps;  /* times that the kernel said an AUX area was full */
     unsigned resumptions; /* how many more drains end with enabling the tracers */

@@ -22,6 +22,7 @@ profile_sources += files(
   'plan_header.c',
   'plan_size.c',
   'procfs.c',
+  'python.c',
   'recorder.c',
   'repairs.c',
   'retention.c',

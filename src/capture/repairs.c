@@ -219,6 +219,7 @@ struct rs_repairs *rs_repairs_new(struct rs_session *session)
     *self = (struct session_repairs){
         /* Someone who has set the size of the copy has said how much of a stack is to be read. */
         .repairs = {admit, fill_hole, is_stack_capped(rs_session_plan(session)) ? NULL : read_stack, now, true},
+        .repairs.python = rs_session_python(session),
         .repairs.hurry = hurry,
         .session = session,
         .header = rs_session_header(session),

@@ -13,6 +13,7 @@
 #include "capture/plan_header.h"
 #include "capture/procfs.h"
 #include "capture/provider.h"
+#include "capture/python.h"
 #include "capture/repairs.h"
 #include "capture/wait_limiter.h"
 #include "stream/queue.h"
@@ -30,6 +31,7 @@ struct rs_session {
     struct rs_drain *drain;
     struct rs_attached channels;
     struct rs_wait_limiter *wait_limiter; /* the drain's; or NULL */
+    struct rs_cpython_observer *python;   /* may be NULL */
     struct rs_queue *queue;
     struct rs_cpu_meter meter;
     struct rs_metered metered;
@@ -226,6 +228,8 @@ static int attach(struct rs_session *session, struct rs_error *error)
     if (session->plan.tracking.attr.use_clockid)
         session->clock_offset = rs_time_namespace_offset(session->plan.tracking.attr.clockid);
     session->metered = (struct rs_metered){settings->target, session->cpus, session->drain, session->channels.tracking};
+    if (!rs_observe_python(session, &session->python))
+        return rs_fail_memory(error);
     if (settings->plan.off_cpu && !settings->plan.overwrite &&
         !(session->wait_limiter = rs_wait_limiter_new(session, session->channels.switches, error)))
         return -ENOMEM;
@@ -271,6 +275,7 @@ void rs_session_close(struct rs_session *session)
     if (!session)
         return;
     rs_drain_free(session->drain);
+    rs_cpython_observer_free(session->python);
     rs_queue_free(session->queue);
     rs_repairs_free(session->source.repairs);
 
@@ -321,7 +326,7 @@ int rs_session_describe_waits(struct rs_session *session, uint64_t time, struct 
         return 0;
     const struct rs_capture_target *target = session->settings.target;
     struct rs_buffer records = {0};
-    struct rs_description description = {&records, &session->header.events.items[0], time};
+    struct rs_description description = {&records, &session->header.events.items[0], time, .python = session->python};
     const struct rs_header_event *wait_event = NULL;
     for (size_t i = 0; i < session->plan.events.count; i++)
         if (session->plan.events.items[i].role == RS_PLAN_WAIT)
@@ -545,6 +550,11 @@ struct rs_drain *rs_session_drain(const struct rs_session *session)
 struct rs_event_list *rs_session_events(const struct rs_session *session)
 {
     return session->channels.samples->list;
+}
+
+struct rs_cpython_observer *rs_session_python(const struct rs_session *session)
+{
+    return session->python;
 }
 
 const struct rs_capture_target *rs_session_target(const struct rs_session *session)

@@ -20,6 +20,7 @@
 #include "stream/source.h"
 
 struct rs_drain;
+struct rs_cpython_observer;
 struct rs_session;
 
 /* Everything here is borrowed, and outlives the session. */
@@ -60,6 +61,8 @@ bool rs_session_target_ended(const struct rs_session *session);
 /* True when the command has ended, and some of its descendants go on. It then takes a moment. */
 bool rs_session_is_outlived(struct rs_session *session);
 
+/* Lives as long as the session. NULL when it reads no Python frames. */
+struct rs_cpython_observer *rs_session_python(const struct rs_session *session);
 const struct rs_capture_target *rs_session_target(const struct rs_session *session);
 const struct rs_cpus *rs_session_cpus(const struct rs_session *session);
 const char *rs_session_subject(const struct rs_session *session);

@@ -94,7 +94,7 @@ static void read_stack(struct rs_wait_limiter *limiter, const struct wait *wait,
     struct rs_buffer sample = {0};
     struct rs_description description = {
         &sample, &rs_session_header(limiter->session)->events.items[limiter->channel.first_event],
-        rs_session_now(limiter->session)};
+        rs_session_now(limiter->session), .python = rs_session_python(limiter->session)};
     void *room = rs_describe_wait(&description, (pid_t)wait->pid, (pid_t)wait->tid, (int)wait->cpu) == 0 && sample.size
                      ? rs_load_room(load, sample.size)
                      : NULL;

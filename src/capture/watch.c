@@ -6,6 +6,7 @@
 #include "capture/drain.h"
 #include "capture/event_channel.h"
 #include "count/probes.h"
+#include "runtime/cpython/observer.h"
 
 struct rs_watch {
     struct rs_event_channel channel;
@@ -40,6 +41,8 @@ static struct rs_watch *keep_watch(struct rs_session *session, struct rs_event_c
         rs_event_channel_free(channel);
         return NULL;
     }
+    if (rs_session_python(session))
+        channel->tap = rs_cpython_observer_tap(rs_session_python(session), channel->list);
     return rs_drain_add(rs_session_drain(session), &channel->base, error) < 0
                ? NULL
                : RS_CONTAINER_OF(channel, struct rs_watch, channel);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The parallel stage: the filter, each sample's fields, and its call chain. */
+#include "object/object.h"
 #include "pipeline/slot.h"
 #include "runtime/chain.h"
 
@@ -26,6 +27,15 @@ static bool note_deep_stack(struct rs_slot *slot, const struct rs_sample *sample
     return chain.deep.stack_pointers && rs_vector_push(&slot->deep_stacks, deep);
 }
 
+/* For a stack of another moment. The record is in a live source's own memory, and only this worker has it. */
+static void move_sample(const struct perf_event_attr *attr, struct rs_pipeline_item *item, uint64_t address)
+{
+    struct perf_event_header *record = (struct perf_event_header *)item->record;
+    if (attr->sample_type & PERF_SAMPLE_IP)
+        ((uint64_t *)(void *)record)[attr->sample_type & PERF_SAMPLE_IDENTIFIER ? 2 : 1] = item->ip = address;
+    record->misc = PERF_RECORD_MISC_USER;
+}
+
 static bool make_chain(const struct decoder *decoder, const struct perf_event_attr *attr,
                        const struct rs_sample *sample, struct rs_pipeline_item *item)
 {
@@ -33,9 +43,11 @@ static bool make_chain(const struct decoder *decoder, const struct perf_event_at
     struct rs_chain chain;
     if (RS_UNLIKELY(item->runtime) && rs_unwind_applies(attr)) {
         struct rs_unwinder *unwinder = rs_chain_maker_unwinder(decoder->chain_maker);
-        if (!unwinder ||
-            !rs_runtime_unwind(item->runtime, unwinder, item->task.user, attr, sample, &slot->memory, &chain))
+        if (!unwinder || !rs_runtime_unwind(item->runtime, unwinder, item->task.user, attr, item->record, sample,
+                                            &slot->memory, &chain))
             return false;
+        if (chain.count > 1 && rs_is_runtime_address(chain.entries[1]))
+            move_sample(attr, item, chain.entries[1]);
     } else if (!rs_chain_make(decoder->chain_maker, attr, item->task.user, sample, &slot->memory, &chain)) {
         return false;
     }

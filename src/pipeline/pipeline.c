@@ -201,7 +201,7 @@ struct rs_pipeline *rs_pipeline_new(struct rs_source *source, struct rs_objects 
         pipeline->binder = (struct rs_task_binder){source, rs_machine_new(objects, error), options->record_task};
         pipeline->pool = rs_worker_pool_new(work, pipeline);
         bool reads_runtimes = source->repairs && source->repairs->reads_runtimes;
-        pipeline->binder.runtimes = reads_runtimes ? rs_runtimes_new() : NULL;
+        pipeline->binder.runtimes = reads_runtimes ? rs_runtimes_new(source->repairs->python) : NULL;
         if (pipeline->binder.machine && pipeline->pool && (!reads_runtimes || pipeline->binder.runtimes)) {
             rs_worker_pool_use(pipeline->pool, pipeline->threads_in_use);
             return pipeline;

@@ -52,7 +52,8 @@ struct rs_runtime_instance *rs_runtime_instance_new(const struct rs_runtime *run
     struct rs_runtime_instance *instance = malloc(sizeof *instance);
     if (instance)
         *instance = (struct rs_runtime_instance){
-            {process->pid, process->elf_machine, process->library, process->bias, read_memory, intern, report},
+            {process->pid, process->elf_machine, process->library, process->bias, read_memory, intern, report,
+             process->python},
             runtime,
             .lock = PTHREAD_MUTEX_INITIALIZER,
             .stepper.step = take_step,
@@ -70,8 +71,8 @@ void rs_runtime_instance_free(struct rs_runtime_instance *instance)
 }
 
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
-                       const struct perf_event_attr *attr, const struct rs_sample *sample, struct rs_arena *arena,
-                       struct rs_chain *chain)
+                       const struct perf_event_attr *attr, const struct perf_event_header *record,
+                       const struct rs_sample *sample, struct rs_arena *arena, struct rs_chain *chain)
 {
     const struct rs_runtime *runtime = instance->runtime;
     struct rs_runtime_stack *stack = &instance->stack;
@@ -90,12 +91,14 @@ bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder 
                                        &instance->stepper,
                                        chain->end,
                                        .frames.items = stack->frames.items,
-                                       .frames.capacity = stack->frames.capacity};
+                                       .frames.capacity = stack->frames.capacity,
+                                       .record = record};
     if (instance->state && instance->stepper.frame_count)
         runtime->finish(instance->state, stack);
     bool ok = !stack->failed;
     if (stack->frames.count)
-        ok &= rs_runtime_chain_write(stack, instance->stepper.kernel_count, arena, chain);
+        ok &= rs_runtime_chain_write(stack, stack->is_of_another_moment ? 0 : instance->stepper.kernel_count, arena,
+                                     chain);
     else
         ok &= (chain->entries = rs_arena_copy(arena, chain->entries, chain->count * sizeof *chain->entries)) != NULL;
     pthread_mutex_unlock(&instance->lock);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The runtimes that we recognize. */
+#include "runtime/cpython/cpython.h"
 #include "runtime/runtime.h"
 #include "runtime/v8/v8.h"
 
@@ -36,5 +37,5 @@ static const struct rs_runtime luajit = {
 };
 
 const struct rs_runtime *const rs_runtime_list[] = {
-    &rs_runtime_v8, &ruby, &php, &perl, &dotnet, &luajit, NULL,
+    &rs_runtime_cpython, &rs_runtime_v8, &ruby, &php, &perl, &dotnet, &luajit, NULL,
 };

@@ -24,12 +24,16 @@ struct rs_runtimes {
     struct rs_map gone;      /* pids that were gone at the last look; their samples may still have been on their way */
     RS_VECTOR(struct rs_runtime_instance *) retired;
     RS_VECTOR(struct frame_object) frame_objects;
+    struct rs_cpython_observer *python;
     uint64_t last_tidy;
 };
 
-struct rs_runtimes *rs_runtimes_new(void)
+struct rs_runtimes *rs_runtimes_new(struct rs_cpython_observer *python)
 {
-    return calloc(1, sizeof(struct rs_runtimes));
+    struct rs_runtimes *runtimes = calloc(1, sizeof *runtimes);
+    if (runtimes)
+        runtimes->python = python;
+    return runtimes;
 }
 
 static void free_retired(struct rs_runtimes *runtimes)
@@ -89,6 +93,8 @@ static bool start(struct rs_runtimes *runtimes, const struct rs_runtime *runtime
         entry->pointer = instance;
     else if (instance)
         rs_runtime_instance_free(instance);
+    if (entry && runtime->notice)
+        runtime->notice(&instance->process);
     return entry != NULL;
 }
 
@@ -130,7 +136,8 @@ static bool follow_mapping(struct rs_runtimes *runtimes, const struct rs_machine
         return true;
     if (frames->address_size == 8 && (frames->machine == EM_X86_64 || frames->machine == EM_AARCH64))
         return start(runtimes, runtime,
-                     &(struct rs_runtime_process){record->pid, frames->machine, object, middle - address});
+                     &(struct rs_runtime_process){record->pid, frames->machine, object, middle - address,
+                                                  .python = runtimes->python});
     rs_runtime_problem_set(object, "a program's own functions are found only on x86-64 and 64-bit Arm", NULL);
     return true;
 }

@@ -7,11 +7,12 @@
 #include "process/machine.h"
 #include "unwind/unwinder.h"
 
+struct rs_cpython_observer;
 struct rs_runtimes;
 struct rs_runtime_instance;
 
-/* For a live registry that has a symbolizer. NULL when out of memory. */
-struct rs_runtimes *rs_runtimes_new(void);
+/* For a live registry that has a symbolizer. `python` is borrowed, and may be NULL. NULL when out of memory. */
+struct rs_runtimes *rs_runtimes_new(struct rs_cpython_observer *python);
 void rs_runtimes_free(struct rs_runtimes *runtimes);
 
 /* Sees each record that the machine has just applied. False when out of memory. */
@@ -25,8 +26,8 @@ struct rs_runtime_instance *rs_runtimes_find(struct rs_runtimes *runtimes, const
 
 /* As rs_unwind, with the program's own frames. The entries are in `arena`. Any thread. False when out of memory. */
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
-                       const struct perf_event_attr *attr, const struct rs_sample *sample, struct rs_arena *arena,
-                       struct rs_chain *chain);
+                       const struct perf_event_attr *attr, const struct perf_event_header *record,
+                       const struct rs_sample *sample, struct rs_arena *arena, struct rs_chain *chain);
 
 /* Frees what ended processes had. Call it often, while no sample is being unwound. */
 void rs_runtimes_tidy(struct rs_runtimes *runtimes);

@@ -14,6 +14,8 @@
 #include "symbol/runtime_frames.h"
 #include "unwind/stepper.h"
 
+struct rs_cpython_observer;
+
 /* What a runtime knows of a process. Tests and fuzzers make their own, over an image of memory. */
 struct rs_runtime_process {
     uint32_t pid;
@@ -26,6 +28,7 @@ struct rs_runtime_process {
     uint32_t (*intern)(struct rs_runtime_process *process, const char *function, const char *file, uint32_t line);
     /* Tells the user, once for each file, why frames are missing. `fix` begins with a verb, or is NULL. */
     void (*report)(struct rs_runtime_process *process, const char *cause, const char *fix);
+    struct rs_cpython_observer *python; /* has the frames that cannot wait for the pipeline; may be NULL */
 };
 
 static inline bool rs_runtime_read(struct rs_runtime_process *process, uint64_t address, void *data, size_t size)
@@ -47,7 +50,10 @@ struct rs_runtime_stack {
     const struct rs_stepper *native;           /* its frames, the sampled registers and the copy */
     enum rs_stack_end end;                     /* of the native walk; the runtime may change it */
     RS_VECTOR(struct rs_runtime_frame) frames; /* innermost first; empty at first */
-    bool failed;                               /* out of memory */
+    const struct perf_event_header *record;    /* of the sample; NULL when it came in none */
+    /* The frames were read apart from the sample. They replace all of its own, and the kernel's. */
+    bool is_of_another_moment;
+    bool failed; /* out of memory */
 };
 
 /*
@@ -72,6 +78,9 @@ struct rs_runtime {
     /* For one whose frames we do not read: what `report` is told. The rest is then NULL. */
     const char *cause, *fix;
 
+    /* Optional: as soon as a process is known to have the runtime, on the pipeline's own thread. It may only `report`.
+     */
+    void (*notice)(struct rs_runtime_process *process);
     /*
      * At a process's first sample, when the runtime may not have started yet. The process outlives the state. NULL
      * leaves its stacks native for good: report why.

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/python.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "capture/drain.h"
+#include "capture/event_channel.h"
+#include "capture/procfs.h"
+#include "runtime/cpython/examine.h"
+
+/* With more than these, looking at each would hold the start up for longer than the pipeline takes to find them. */
+#define MOST_EXAMINED_PROCESSES 256
+
+static uint64_t now(void *session)
+{
+    return rs_session_now(session);
+}
+
+static void lock(void *session, bool locks)
+{
+    (locks ? rs_drain_lock : rs_drain_unlock)(rs_session_drain(session));
+}
+
+/* False when no event suits. */
+static bool choose_options(const struct rs_plan *plan, struct rs_cpython_observer_options *options)
+{
+    bool suits = false;
+    for (const struct rs_planned_event *event = plan->events.items; event < plan->events.items + plan->events.count;
+         event++) {
+        const struct perf_event_attr *attr = &event->attr.attr;
+        if (!rs_cpython_suits(attr))
+            continue;
+        suits = true;
+        options->has_tracing |= (attr->sample_type & PERF_SAMPLE_RAW) || event->role == RS_PLAN_TRIGGER;
+        /* The poller cannot read the kernel's private clock. */
+        if (!attr->use_clockid)
+            continue;
+        options->poller.reads_waits |= event->role == RS_PLAN_WAIT;
+        if (rs_cpython_measures_time(attr))
+            options->poller.frequency =
+                RS_MAX(options->poller.frequency, attr->freq ? attr->sample_freq : RS_DEFAULT_FREQUENCY);
+    }
+    return suits;
+}
+
+/* A guess, which only moves the loading of the BPF program to before the start. */
+static bool looks_like_python(const char *path)
+{
+    char start[128] = "";
+    int fd = rs_file_open_regular(path, NULL);
+    if (fd >= 0)
+        rs_file_read_at(fd, start, sizeof start - 1, 0);
+    rs_file_close(&fd);
+    *strchrnul(start, '\n') = '\0';
+    return strstr(basename(path), "python") || (!strncmp(start, "#!", 2) && strstr(start, "python"));
+}
+
+/* The pipeline would find them too, but only after their first samples and the waits that are under way. */
+static void add_running(const struct rs_capture_target *target, struct rs_cpython_observer *observer)
+{
+    struct rs_cpython_interpreter python;
+    rs_pid_vector pids = {0};
+    if (rs_list_processes(target, false, &pids) == 0 && pids.count <= MOST_EXAMINED_PROCESSES)
+        for (size_t i = 0; i < pids.count; i++)
+            if (rs_cpython_examine_process((uint32_t)pids.items[i], &python))
+                rs_cpython_observer_add(observer, (uint32_t)pids.items[i], &python);
+    rs_vector_free(&pids);
+}
+
+bool rs_observe_python(struct rs_session *session, struct rs_cpython_observer **observer)
+{
+    struct rs_cpython_observer_options options = {{.context = session, .now = now}, .lock = lock};
+    if (!choose_options(rs_session_plan(session), &options))
+        return true;
+    if (!(*observer = rs_cpython_observer_new(&options)))
+        return false;
+    struct rs_channel *channel;
+    for (size_t i = 0; (channel = rs_drain_channel(rs_session_drain(session), i)); i++) {
+        struct rs_event_channel *events = rs_event_channel_of(channel);
+        if (events)
+            events->tap = rs_cpython_observer_tap(*observer, events->list);
+    }
+    const struct rs_capture_target *target = rs_session_target(session);
+    if (target->scope != RS_SCOPE_COMMAND)
+        add_running(target, *observer);
+    else if (looks_like_python(target->command_path))
+        rs_cpython_observer_prepare(*observer);
+    return true;
+}

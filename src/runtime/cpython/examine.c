@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: MIT */
+#include "runtime/cpython/examine.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "base/file.h"
+#include "object/live.h"
+#include "object/safe_open.h"
+#include "object/task_memory.h"
+#include "symbol/elf_symbols.h"
+
+#define PUBLISHED_SIZE 1024
+#define LARGEST_OFFSET (16 * RS_MIB)
+
+static const struct rs_cpython_layout layouts[] = {
+#include "runtime/cpython/layouts.inc"
+};
+
+const struct rs_cpython_layout *rs_cpython_layout_of(unsigned minor, bool is_free_threaded)
+{
+    for (size_t i = 0; i < RS_COUNT_OF(layouts); i++)
+        if (layouts[i].minor == minor && layouts[i].is_free_threaded == is_free_threaded)
+            return &layouts[i];
+    return NULL;
+}
+
+enum symbol {
+    RUNTIME,
+    CODE_TYPE,
+    LOOP,
+    VERSION,
+    NEW_IN_3_9,
+    NEW_IN_3_10,
+    TRACES_REFERENCES,
+    SYMBOL_COUNT
+};
+
+static void find_symbols(const struct rs_elf *elf, struct rs_elf_symbol found[SYMBOL_COUNT])
+{
+    static const char *const names[SYMBOL_COUNT] = {
+        [RUNTIME] = "_PyRuntime",
+        [CODE_TYPE] = "PyCode_Type",
+        [LOOP] = "_PyEval_EvalFrameDefault",
+        [VERSION] = "Py_Version",
+        [NEW_IN_3_9] = "PyFrame_GetBack",
+        [NEW_IN_3_10] = "Py_NewRef",
+        [TRACES_REFERENCES] = "_Py_ForgetReference",
+    };
+    const struct rs_elf_section *section = rs_elf_section_typed(elf, SHT_DYNSYM);
+    section = section ? section : rs_elf_section_typed(elf, SHT_SYMTAB);
+    struct rs_elf_symbols symbols = {0};
+    bool is_read = section && rs_elf_symbols_load(elf, section, &symbols);
+    for (size_t i = 0; is_read && i < symbols.count; i++) {
+        struct rs_elf_symbol symbol = rs_elf_symbols_at(&symbols, i);
+        for (size_t j = 0; symbol.section != SHN_UNDEF && symbol.name && j < SYMBOL_COUNT; j++)
+            if (symbol.name[0] == names[j][0] && !strcmp(symbol.name, names[j]))
+                found[j] = symbol;
+    }
+    free(symbols.entries);
+    free(symbols.strings);
+}
+
+static bool read_data(const struct rs_elf *elf, uint64_t address, void *data, size_t size)
+{
+    uint64_t offset;
+    return rs_elf_offset_of(elf, address, &offset) && rs_elf_read(elf, offset, data, size);
+}
+
+static uint64_t published_at(const uint8_t *published, size_t offset)
+{
+    struct rs_cursor cursor = rs_cursor_over(published, PUBLISHED_SIZE, false);
+    rs_cursor_seek(&cursor, offset);
+    return rs_cursor_u64(&cursor);
+}
+
+/* Three offsets that never move within a version show that the table itself is laid out as we think. */
+static bool take_published(const uint8_t *published, struct rs_cpython_layout *layout)
+{
+    uint64_t interpreters = published_at(published, layout->published.runtime_interpreters);
+    uint64_t next = published_at(published, layout->published.interpreter_next);
+    uint64_t threads = published_at(published, layout->published.interpreter_threads);
+    layout->runtime_interpreters = (uint32_t)interpreters;
+    layout->interpreter_next = (uint32_t)next;
+    layout->interpreter_threads = (uint32_t)threads;
+    return (interpreters | next | threads) < LARGEST_OFFSET &&
+           published_at(published, layout->published.thread_pthread) == layout->thread_pthread &&
+           published_at(published, layout->published.frame_owner) == layout->frame_owner &&
+           published_at(published, layout->published.code_instructions) == layout->code_instructions;
+}
+
+int rs_cpython_examine(const struct rs_elf *elf, uint64_t bias, struct rs_cpython_interpreter *python,
+                       struct rs_error *error)
+{
+    struct rs_elf_symbol symbols[SYMBOL_COUNT] = {0};
+    find_symbols(elf, symbols);
+    if (!symbols[CODE_TYPE].value || !symbols[LOOP].value || !symbols[RUNTIME].value || !symbols[NEW_IN_3_9].value)
+        return rs_fail(error, ENOTSUP, "a Python older than 3.9");
+    if (elf->address_size != 8 || elf->swap)
+        return rs_fail(error, ENOTSUP, "a Python for another kind of CPU");
+
+    uint64_t version = symbols[NEW_IN_3_10].value ? 0x030a0000 : 0x03090000;
+    if (symbols[VERSION].value && !read_data(elf, symbols[VERSION].value, &version, sizeof version))
+        return rs_fail(error, ENOTSUP, "a Python whose version cannot be read");
+    unsigned major = version >> 24 & 0xff, minor = version >> 16 & 0xff;
+    uint8_t published[PUBLISHED_SIZE];
+    bool publishes = minor >= 13 && read_data(elf, symbols[RUNTIME].value, published, sizeof published) &&
+                     !memcmp(published, "xdebugpy", 8);
+    bool is_free_threaded = publishes && published_at(published, 16);
+    const struct rs_cpython_layout *layout = major == 3 ? rs_cpython_layout_of(minor, is_free_threaded) : NULL;
+    if (!layout)
+        return rs_fail(error, ENOTSUP, "%sPython %u.%u", is_free_threaded ? "free-threaded " : "", major, minor);
+
+    *python = (struct rs_cpython_interpreter){*layout, bias + symbols[RUNTIME].value, bias + symbols[CODE_TYPE].value,
+                                              bias + symbols[LOOP].value, symbols[LOOP].size};
+    /* Before 3.13, --with-trace-refs puts two more words in every object. */
+    if (minor < 13 ? symbols[TRACES_REFERENCES].value : !publishes || !take_published(published, &python->layout))
+        return rs_fail(error, ENOTSUP, "a build of Python %u.%u with an unusual layout", major, minor);
+    return 0;
+}
+
+/* Only a privileged user may follow the first link. The path leads to the same file unless that was replaced. */
+static int open_mapped(const struct rs_mmap_record *line, bool is_program)
+{
+    char path[RS_MAP_FILES_PATH_SIZE];
+    struct rs_mapping_facts facts = {line->pid, line->pid, .start = line->start, .length = line->length};
+    int fd = rs_file_open_regular(rs_map_files_path(&facts, path), NULL);
+    if (fd >= 0)
+        return fd;
+    snprintf(path, sizeof path, "/proc/%u/%s", line->pid, is_program ? "exe" : "root");
+    if (is_program)
+        return rs_file_open_regular(path, NULL);
+    int root = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    fd = root < 0 ? -1 : rs_safe_open(root, line->path, 0, NULL);
+    rs_file_close(&root);
+    return fd;
+}
+
+static bool examine_mapping(const struct rs_mmap_record *line, bool is_program, struct rs_cpython_interpreter *python)
+{
+    int fd = open_mapped(line, is_program);
+    struct rs_elf *elf = fd < 0 ? NULL : rs_elf_adopt(fd, NULL, NULL);
+    bool found = false;
+    uint64_t bias;
+    for (size_t i = 0; elf && !found && i < elf->segments.count; i++)
+        found = elf->segments.items[i].flags & PF_X &&
+                rs_elf_load_bias(&elf->segments.items[i], line->start, line->offset, &bias) &&
+                rs_cpython_examine(elf, bias, python, NULL) == 0;
+    rs_elf_release(elf);
+    return found;
+}
+
+bool rs_cpython_examine_process(uint32_t pid, struct rs_cpython_interpreter *python)
+{
+    struct rs_task_maps maps = {0};
+    bool found = false, is_program = true;
+    rs_task_maps_read((pid_t)pid, (pid_t)pid, &maps);
+    for (size_t i = 0; !found && i < maps.lines.count; i++) {
+        const struct rs_mmap_record *line = &maps.lines.items[i];
+        if (!line->inode || !(line->prot & PROT_EXEC))
+            continue;
+        found = (is_program || strstr(line->path, "/libpython")) && examine_mapping(line, is_program, python);
+        is_program = false;
+    }
+    rs_task_maps_free(&maps);
+    return found;
+}

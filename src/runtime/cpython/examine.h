@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds CPython in a file, and that file in a running process. Any thread. */
+#ifndef RS_RUNTIME_CPYTHON_EXAMINE_H
+#define RS_RUNTIME_CPYTHON_EXAMINE_H
+
+#include "object/elf_file.h"
+#include "runtime/cpython/layout.h"
+
+/* NULL for a version that we do not know. */
+const struct rs_cpython_layout *rs_cpython_layout_of(unsigned minor, bool is_free_threaded);
+
+/* `bias` leads from the file's addresses to the process's. On failure the message completes "it runs ". */
+int rs_cpython_examine(const struct rs_elf *elf, uint64_t bias, struct rs_cpython_interpreter *python,
+                       struct rs_error *error);
+
+/* Looks at a process's program, and at its libraries that are named for Python. */
+bool rs_cpython_examine_process(uint32_t pid, struct rs_cpython_interpreter *python);
+
+#endif
