@@ -10,6 +10,7 @@
 #define MAX_CODE_SIZE (4 * RS_MIB)
 #define FIRST_SEARCH (2 * RS_KIB)
 #define NEXT_SEARCH (16 * RS_KIB)
+#define NEAR_GRANULES 64
 #define FINGERPRINT_SIZE 256
 #define STREAM_CODE 8
 #define STREAM_RELOCATIONS 16
@@ -112,11 +113,13 @@ static uint64_t fingerprint(struct rs_v8_heap *heap, uint64_t start, uint64_t si
     return rs_v8_read(heap, header_of(heap, start), bytes, count) == count ? rs_hash_bytes(bytes, count, size) | 1 : 0;
 }
 
-static bool is_unchanged(struct rs_v8_heap *heap, struct rs_v8_code *code)
+static bool is_unchanged(struct rs_v8_heap *heap, struct rs_v8_code *code, uint64_t closure)
 {
-    if (code->checked != heap->round && fingerprint(heap, code->start, code->size) != code->fingerprint)
+    if (rs_v8_check_holds(heap, code->checked, closure))
+        return true;
+    if (fingerprint(heap, code->start, code->size) != code->fingerprint)
         return false;
-    code->checked = heap->round;
+    code->checked = (struct rs_v8_check){heap->round, closure};
     return true;
 }
 
@@ -134,11 +137,11 @@ static struct rs_v8_code *read_code(struct rs_v8_heap *heap, uint64_t start)
     const struct rs_v8_layout *layout = heap->layout;
     struct rs_v8_code *known = rs_map_pointer(&heap->codes, start);
     struct rs_v8_object object;
-    if (known && is_unchanged(heap, known))
+    if (known && is_unchanged(heap, known, 0))
         return known;
     if (!load_code_object(heap, header_of(heap, start), &object))
         return NULL;
-    struct rs_v8_code code = {start, (uint32_t)rs_v8_word(&object, layout->code_size), .checked = heap->round};
+    struct rs_v8_code code = {start, (uint32_t)rs_v8_word(&object, layout->code_size), .checked = {heap->round}};
     int32_t kind = kind_of(layout, &object);
     if (kind >= layout->kind_baseline)
         code.kind = kind == layout->kind_baseline ? RS_V8_CODE_BASELINE : RS_V8_CODE_OPTIMIZED;
@@ -176,21 +179,23 @@ static bool holds(const struct rs_v8_code *code, uint64_t address)
     return code && address - code->start < code->size;
 }
 
-struct rs_v8_code *rs_v8_code_at(struct rs_v8_heap *heap, uint64_t address, uint64_t lowest)
+struct rs_v8_code *rs_v8_code_at(struct rs_v8_heap *heap, uint64_t address, uint64_t lowest, uint64_t closure)
 {
     uint64_t granule = address / CODE_ALIGNMENT;
     struct rs_v8_code *known = rs_map_pointer(&heap->granules, granule);
-    if (holds(known, address) && is_unchanged(heap, known))
+    if (holds(known, address) && is_unchanged(heap, known, closure))
         return known;
-    uint64_t start = find_start(heap, address, lowest);
+    /* A new address is mostly in known code, a little after one that was looked up before. */
+    for (uint64_t back = 1; !known && back <= NEAR_GRANULES; back++)
+        known = rs_map_pointer(&heap->granules, granule - back);
+    uint64_t start =
+        holds(known, address) && is_unchanged(heap, known, 0) ? known->start : find_start(heap, address, lowest);
     struct rs_v8_code *code = start ? read_code(heap, start) : NULL;
     if (holds(code, address)) {
         rs_v8_remember(&heap->granules, granule, code);
         return code;
     }
-    /* It has been moved or freed since the sample, or the process has ended. A neighbour may have known it. */
-    for (uint64_t back = 1; !start && !known && back <= FIRST_SEARCH / CODE_ALIGNMENT; back++)
-        known = rs_map_pointer(&heap->granules, granule - back);
+    /* It has been moved or freed since the sample, or the process has ended. */
     return holds(known, address) && rs_v8_is_recent(heap, known->checked) ? known : NULL;
 }
 

@@ -22,7 +22,8 @@ struct rs_v8_inlining {
 
 struct rs_v8_code {
     uint64_t start, size;
-    uint64_t fingerprint, checked;
+    uint64_t fingerprint;
+    struct rs_v8_check checked;
     enum rs_v8_code_kind kind;
     const struct rs_v8_function *function; /* NULL until rs_v8_code_function finds it */
     uint64_t bytecode;                     /* of baseline code */
@@ -33,8 +34,8 @@ struct rs_v8_code {
     struct rs_v8_positions exits;
 };
 
-/* NULL when no code is known there. Nothing below `lowest` is searched. */
-struct rs_v8_code *rs_v8_code_at(struct rs_v8_heap *heap, uint64_t address, uint64_t lowest);
+/* NULL when no code is known there. Nothing below `lowest` is searched. `closure` is the frame's, or 0. */
+struct rs_v8_code *rs_v8_code_at(struct rs_v8_heap *heap, uint64_t address, uint64_t lowest, uint64_t closure);
 
 /* The function that baseline or optimized code was compiled from, or NULL. */
 const struct rs_v8_function *rs_v8_code_function(struct rs_v8_heap *heap, struct rs_v8_code *code,

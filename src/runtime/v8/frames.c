@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Puts the program's functions in the places of the frames that run them. */
+#include "base/clock.h"
 #include "runtime/v8/state.h"
 
 /* DWARF numbers. */
@@ -8,6 +9,8 @@
 #define BYTECODE_REGISTER 12
 
 #define MAX_INLINE_DEPTH 128
+/* An overwritten ring is read only when it is dumped. */
+#define LATE RS_SECOND
 
 /* One native frame on its way into the stack. */
 struct visit {
@@ -16,6 +19,7 @@ struct visit {
     struct rs_native_frame frame;
     size_t index;
     uint64_t outcome; /* of the step from it: RS_V8_HAD_NO_FRAME... */
+    bool is_late;
 };
 
 static uint64_t slot(const struct visit *visit, int offset)
@@ -32,7 +36,29 @@ static uint64_t sampled(const struct visit *visit, unsigned number)
 static struct rs_v8_clues clues_in_frame(const struct visit *visit)
 {
     return (struct rs_v8_clues){
-        {slot(visit, RS_V8_FRAME_CLOSURE), slot(visit, RS_V8_FRAME_FEEDBACK), slot(visit, RS_V8_FRAME_OFFSET)}};
+        {slot(visit, RS_V8_FRAME_CLOSURE), slot(visit, RS_V8_FRAME_FEEDBACK), slot(visit, RS_V8_FRAME_OFFSET)},
+        visit->v8->scripts};
+}
+
+static void note_script(struct rs_v8 *v8, const struct rs_v8_script *script)
+{
+    size_t at = 0;
+    while (at < RS_V8_LIKELY_SCRIPTS - 1 && v8->scripts[at] != script)
+        at++;
+    for (; at; at--)
+        v8->scripts[at] = v8->scripts[at - 1];
+    v8->scripts[0] = script;
+}
+
+/* Long after the sample, other code may be where its code was. The frame must then lead to the same function. */
+static const struct rs_v8_function *confirm(const struct visit *visit, const struct rs_v8_function *function,
+                                            const struct rs_v8_clues *clues)
+{
+    struct rs_v8_heap *heap = &visit->v8->heap;
+    for (size_t i = 0; visit->is_late && i < RS_COUNT_OF(clues->values); i++)
+        if (rs_v8_function_at(heap, rs_v8_shared_of(heap, clues->values[i])) == function)
+            return function;
+    return visit->is_late ? NULL : function;
 }
 
 static void add_function(struct visit *visit, const struct rs_v8_function *function, int32_t position)
@@ -46,6 +72,8 @@ static void add_function(struct visit *visit, const struct rs_v8_function *funct
         entry->value = process->intern(process, function->name, *script->file ? script->file : NULL,
                                        is_inside ? rs_v8_line_of(script, position) : 0);
     }
+    if (function)
+        note_script(visit->v8, function->script);
     rs_runtime_add(visit->stack, entry ? (uint32_t)entry->value : RS_UNREADABLE_FRAME);
 }
 
@@ -83,7 +111,8 @@ static void add_unoptimized(struct visit *visit)
     struct rs_v8_clues clues = clues_in_frame(visit);
     const struct rs_v8_bytecode *bytecode =
         rs_v8_bytecode_at(&visit->v8->heap, slot(visit, RS_V8_FRAME_BYTECODE), &clues);
-    add_function(visit, bytecode ? bytecode->function : NULL, bytecode ? bytecode_position(visit, bytecode) : 0);
+    add_function(visit, bytecode ? confirm(visit, bytecode->function, &clues) : NULL,
+                 bytecode ? bytecode_position(visit, bytecode) : 0);
 }
 
 static bool is_function_frame(const struct visit *visit)
@@ -156,6 +185,8 @@ static void add_compiled(struct visit *visit, struct rs_v8_code *code)
     const struct rs_v8_function *function = rs_v8_code_function(&visit->v8->heap, code, &clues);
     struct rs_v8_position position;
     bool is_known = rs_v8_code_position(code, visit->frame.address, visit->frame.exact, &position);
+    if (visit->is_late && !(function = confirm(visit, function, &clues)))
+        is_known = false;
     keep_if_needed(visit);
     for (int depth = 0; is_known && position.inlining != RS_V8_NOT_INLINED; depth++) {
         is_known = (size_t)position.inlining < code->inlining_count && depth < MAX_INLINE_DEPTH;
@@ -198,9 +229,12 @@ void rs_v8_finish(void *state, struct rs_runtime_stack *stack)
 {
     const struct rs_stepper *native = stack->native;
     bool has_own_code = false;
+    bool is_late = stack->attr->use_clockid && stack->sample->time &&
+                   rs_clock_read(stack->attr->clockid) > stack->sample->time + LATE;
     for (size_t i = 0; i < native->frame_count; i++) {
-        struct visit visit = {state, stack, native->frames[i], i,
-                              i + 1 < native->frame_count ? native->frames[i + 1].carried : 0};
+        struct visit visit = {
+            state,  stack, native->frames[i], i, i + 1 < native->frame_count ? native->frames[i + 1].carried : 0,
+            is_late};
         const struct rs_mapping *mapping = rs_space_find(stack->space, visit.frame.address);
         struct rs_v8_place place = rs_v8_place_of(state, mapping, &native->stack, &visit.frame);
         has_own_code |= place.kind != RS_V8_NATIVE;

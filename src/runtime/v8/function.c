@@ -3,12 +3,16 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "runtime/v8/text.h"
 
 #define FIRST_FIELD 8 /* a function's bytecode or code, a wrapper's function, InterpreterData's bytecode */
 #define FEEDBACK_VECTOR_SHARED 24
 #define BYTECODE_LENGTH 8
+#define UNCOMPILED_START 16
+#define SCRIPT_FUNCTIONS 88
+#define NEIGHBOURS ((size_t)4)
 
 /* A ScopeInfo begins with flags and counts. The flags say which optional fields follow its variables. */
 #define SCOPE_FLAGS 8
@@ -132,33 +136,74 @@ bool rs_v8_owns_bytecode(struct rs_v8_heap *heap, uint64_t shared, uint64_t byte
     return data == bytecode || rs_v8_unwrap_bytecode(heap, data) == bytecode;
 }
 
+/* Where a function begins, compiled or not; or RS_V8_NO_POSITION. It only steers a search. */
+static int32_t start_of(struct rs_v8_heap *heap, uint64_t shared)
+{
+    struct rs_v8_object object, part;
+    if (rs_v8_load(heap, shared, &object) != RS_V8_SHARED)
+        return RS_V8_NO_POSITION;
+    if (rs_v8_load(heap, rs_v8_word(&object, heap->layout->shared_name), &part) == RS_V8_SCOPE_INFO)
+        return rs_v8_small_integer(rs_v8_field(heap, &part, find_scope_fields(heap->layout, &part).positions));
+    rs_v8_load(heap, rs_v8_word(&object, FIRST_FIELD), &part);
+    return part.pointer ? (int32_t)rs_v8_word(&part, UNCOMPILED_START) : RS_V8_NO_POSITION;
+}
+
+/* A script lists its functions, weakly, and nearly in the order of its source. */
+static uint64_t search_script(struct rs_v8_heap *heap, const struct rs_v8_script *script, uint64_t bytecode,
+                              int32_t start)
+{
+    struct rs_v8_object object;
+    if (!script || rs_v8_load(heap, script->pointer, &object) != RS_V8_SCRIPT)
+        return 0;
+    size_t size = 0, count = 0;
+    uint64_t *list = (void *)rs_v8_copy_bytes(heap, rs_v8_word(&object, SCRIPT_FUNCTIONS), RS_V8_ARRAY, &size);
+    for (size_t i = 0; list && i < size / sizeof *list; i++)
+        if (list[i] & RS_V8_WEAK && rs_v8_is_pointer(list[i] & ~RS_V8_WEAK))
+            list[count++] = list[i] & ~RS_V8_WEAK;
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (start_of(heap, list[middle]) < start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    uint64_t found = 0;
+    for (size_t i = low - RS_MIN(low, NEIGHBOURS); !found && i < RS_MIN(low + NEIGHBOURS, count); i++)
+        found = rs_v8_owns_bytecode(heap, list[i], bytecode) ? list[i] : 0;
+    free(list);
+    return found;
+}
+
 static struct rs_v8_bytecode *read_bytecode(struct rs_v8_heap *heap, const struct rs_v8_object *array,
                                             const struct rs_v8_clues *clues)
 {
-    for (size_t i = 0; i < RS_COUNT_OF(clues->values); i++) {
-        struct rs_v8_bytecode bytecode = {.shared = rs_v8_shared_of(heap, clues->values[i]), .checked = heap->round};
-        if (!rs_v8_owns_bytecode(heap, bytecode.shared, array->pointer) ||
-            !(bytecode.function = rs_v8_function_at(heap, bytecode.shared)))
-            continue;
-        bytecode.positions = rs_v8_bytecode_positions(heap, array);
-        bytecode.size = rs_v8_small_integer(rs_v8_word(array, BYTECODE_LENGTH));
-        return rs_arena_copy(&heap->arena, &bytecode, sizeof bytecode);
+    struct rs_v8_bytecode bytecode = {.positions = rs_v8_bytecode_positions(heap, array),
+                                      .checked = {heap->round, clues->values[0]},
+                                      .size = rs_v8_small_integer(rs_v8_word(array, BYTECODE_LENGTH))};
+    for (size_t i = 0; !bytecode.shared && i < RS_COUNT_OF(clues->values); i++) {
+        uint64_t shared = rs_v8_shared_of(heap, clues->values[i]);
+        bytecode.shared = rs_v8_owns_bytecode(heap, shared, array->pointer) ? shared : 0;
     }
-    return NULL;
+    for (size_t i = 0; !bytecode.shared && clues->scripts && bytecode.positions.count && i < RS_V8_LIKELY_SCRIPTS; i++)
+        bytecode.shared = search_script(heap, clues->scripts[i], array->pointer, bytecode.positions.entries[0].source);
+    bytecode.function = rs_v8_function_at(heap, bytecode.shared);
+    return bytecode.function ? rs_arena_copy(&heap->arena, &bytecode, sizeof bytecode) : NULL;
 }
 
 const struct rs_v8_bytecode *rs_v8_bytecode_at(struct rs_v8_heap *heap, uint64_t value, const struct rs_v8_clues *clues)
 {
     struct rs_v8_bytecode *known = rs_map_pointer(&heap->bytecodes, value);
-    if (known && (known->checked == heap->round || (rs_v8_owns_bytecode(heap, known->shared, value) &&
-                                                    rs_v8_function_at(heap, known->shared) == known->function))) {
-        known->checked = heap->round;
+    if (known && rs_v8_check_holds(heap, known->checked, clues->values[0]))
+        return known;
+    if (known && rs_v8_owns_bytecode(heap, known->shared, value) &&
+        rs_v8_function_at(heap, known->shared) == known->function) {
+        known->checked = (struct rs_v8_check){heap->round, clues->values[0]};
         return known;
     }
     struct rs_v8_object array;
     if (rs_v8_load(heap, value, &array) != RS_V8_BYTECODE)
         return known && rs_v8_is_recent(heap, known->checked) ? known : NULL;
-    /* What has moved cannot be checked by its old address again, so it is read anew in each round that needs it. */
     struct rs_v8_bytecode *bytecode = read_bytecode(heap, &array, clues);
     if (bytecode || known)
         rs_v8_remember(&heap->bytecodes, value, bytecode);

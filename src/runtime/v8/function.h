@@ -19,18 +19,22 @@ const struct rs_v8_function *rs_v8_function_at(struct rs_v8_heap *heap, uint64_t
 /* The SharedFunctionInfo of a closure or a feedback vector, or 0. */
 uint64_t rs_v8_shared_of(struct rs_v8_heap *heap, uint64_t value);
 
+#define RS_V8_LIKELY_SCRIPTS 4
+
 /*
  * Values from a frame that may lead to its function: the closure, then two slots that may have the feedback vector.
  * Closures are often young, and gone by the time they are read; the vector lasts.
  */
 struct rs_v8_clues {
     uint64_t values[3];
+    const struct rs_v8_script *const *scripts; /* to search if those fail: RS_V8_LIKELY_SCRIPTS, some NULL; or NULL */
 };
 
 struct rs_v8_bytecode {
     const struct rs_v8_function *function;
     struct rs_v8_positions positions;
-    uint64_t shared, checked;
+    uint64_t shared;
+    struct rs_v8_check checked;
     int32_t size;
 };
 

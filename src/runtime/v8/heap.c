@@ -9,7 +9,6 @@
 #define MAP_INSTANCE_TYPE 12
 #define ARRAY_LENGTH 8
 #define ARRAY_START 16
-#define WEAK_BIT UINT64_C(2)
 
 void rs_v8_heap_start_round(struct rs_v8_heap *heap)
 {
@@ -101,7 +100,7 @@ enum rs_v8_type rs_v8_load(struct rs_v8_heap *heap, uint64_t value, struct rs_v8
 {
     /* The collector leaves the new address, with no tag, in place of the map. A young object is moved twice. */
     const int max_moves = 2;
-    value &= ~WEAK_BIT;
+    value &= ~RS_V8_WEAK;
     for (int moves = 0; moves <= max_moves && rs_v8_is_pointer(value); moves++) {
         *object = (struct rs_v8_object){.pointer = value};
         if (rs_v8_read(heap, value - 1, object->bytes, sizeof object->bytes) < 2 * sizeof value)
@@ -136,6 +135,7 @@ uint8_t *rs_v8_copy_bytes(struct rs_v8_heap *heap, uint64_t value, enum rs_v8_ty
     if (rs_v8_load(heap, value, &array) != type)
         return NULL;
     *size = (uint32_t)rs_v8_small_integer(rs_v8_word(&array, ARRAY_LENGTH));
+    *size *= type == RS_V8_ARRAY ? sizeof(uint64_t) : 1;
     uint64_t start =
         array.pointer - 1 + (uint64_t)(type == RS_V8_BYTECODE ? heap->layout->bytecode_start : ARRAY_START);
     uint8_t *bytes = *size <= MAX_BYTE_ARRAY ? malloc(*size + 1) : NULL;

@@ -27,10 +27,21 @@ void rs_v8_heap_start_round(struct rs_v8_heap *heap);
 /* Drops all that is known. The heap can still be used. */
 void rs_v8_heap_clear(struct rs_v8_heap *heap);
 
-/* What was true this lately stands in for memory that has since been freed, as it all is when the process ends. */
-static inline bool rs_v8_is_recent(const struct rs_v8_heap *heap, uint64_t round)
+/* When something was last seen to be there, and the closure in the frame that ran it then. */
+struct rs_v8_check {
+    uint64_t round, closure;
+};
+
+/* Other code at the same address would hardly have the same closure too, so with that a check lasts longer. */
+static inline bool rs_v8_check_holds(const struct rs_v8_heap *heap, struct rs_v8_check check, uint64_t closure)
 {
-    return heap->round - round <= 100;
+    return heap->round - check.round < (closure && closure == check.closure ? 16 : 1);
+}
+
+/* What was true this lately stands in for memory that has since been freed, as it all is when the process ends. */
+static inline bool rs_v8_is_recent(const struct rs_v8_heap *heap, struct rs_v8_check check)
+{
+    return heap->round - check.round <= 100;
 }
 
 size_t rs_v8_read(struct rs_v8_heap *heap, uint64_t address, void *bytes, size_t size);
@@ -46,6 +57,8 @@ struct rs_v8_object {
     uint16_t instance_type;
     uint8_t bytes[128];
 };
+
+#define RS_V8_WEAK UINT64_C(2)
 
 static inline bool rs_v8_is_pointer(uint64_t value)
 {
@@ -73,7 +86,7 @@ enum rs_v8_type rs_v8_load(struct rs_v8_heap *heap, uint64_t value, struct rs_v8
 uint64_t rs_v8_field(struct rs_v8_heap *heap, const struct rs_v8_object *object, uint64_t offset);
 /* An element of an RS_V8_ARRAY, or 0. */
 uint64_t rs_v8_element(struct rs_v8_heap *heap, const struct rs_v8_object *array, int32_t index);
-/* The contents of a byte array or of bytecode, for the caller to free; or NULL. */
+/* The contents of an array, a byte array or bytecode, for the caller to free; or NULL. */
 uint8_t *rs_v8_copy_bytes(struct rs_v8_heap *heap, uint64_t value, enum rs_v8_type type, size_t *size);
 
 #endif

@@ -77,6 +77,14 @@ static void add_path(struct search *search, const struct path *path, uint64_t ta
     search->paths[search->count++].offset = target;
 }
 
+static bool needs_frame(struct rs_code *code, uint64_t offset, const struct rs_instruction *instruction)
+{
+    /* mov (%rbp), %rbp: a tail call drops its frame so, and then adds to the stack pointer. */
+    static const uint8_t unlink[] = {0x48, 0x8b, 0x6d, 0x00};
+    return instruction->sp_from_fp || instruction->fp == RS_TRANSFER_LOAD || instruction->flow == RS_FLOW_CALL ||
+           (instruction->length == sizeof unlink && rs_code_matches(code, offset, unlink, sizeof unlink));
+}
+
 /* Follows one way until it shows the answer, or ends. */
 static bool follow(struct search *search, struct path path, struct rs_v8_leaf *leaf)
 {
@@ -87,7 +95,7 @@ static bool follow(struct search *search, struct path path, struct rs_v8_leaf *l
             return false;
         if (instruction.fp_from_sp)
             *leaf = path.has_saved_fp ? path.below_fp : in_slot(&path, sizeof(uint64_t));
-        else if (instruction.sp_from_fp || instruction.fp == RS_TRANSFER_LOAD || instruction.flow == RS_FLOW_CALL)
+        else if (needs_frame(search->code, path.offset, &instruction))
             *leaf = (struct rs_v8_leaf){RS_V8_LEAF_FRAMED};
         else if (instruction.returns)
             *leaf = top_of_stack(&path);

@@ -77,7 +77,8 @@ static struct rs_v8_place place_in_memory(struct rs_v8 *v8, const struct rs_mapp
         return (struct rs_v8_place){RS_V8_WASM};
     /* A search that will fail, as in another library's generated code, must be short. */
     uint64_t lowest = rs_v8_is_pointer(type) ? 0 : address - address % HEAP_PAGE;
-    struct rs_v8_code *code = rs_v8_code_at(&v8->heap, address, RS_MAX(lowest, mapping->start));
+    struct rs_v8_code *code = rs_v8_code_at(&v8->heap, address, RS_MAX(lowest, mapping->start),
+                                            rs_v8_slot(stack, frame, RS_V8_FRAME_CLOSURE));
     return (struct rs_v8_place){code ? RS_V8_GENERATED : RS_V8_UNKNOWN, .code = code};
 }
 

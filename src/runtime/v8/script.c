@@ -82,12 +82,15 @@ const struct rs_v8_script *rs_v8_script_at(struct rs_v8_heap *heap, uint64_t val
     uint64_t key = rs_hash_bytes(identity, sizeof identity, 0);
     rs_v8_read_string(heap, source.pointer, HASHED_SOURCE, hash_units, &key);
     struct rs_v8_script *script = rs_map_pointer(&heap->scripts, key);
-    if (script)
+    if (script) {
+        script->pointer = object.pointer;
         return script;
+    }
     url_to_path(file);
     script = rs_v8_new(heap, 1, sizeof *script);
     if (!script || !(script->file = rs_arena_string(&heap->arena, file, strlen(file))))
         return NULL;
+    script->pointer = object.pointer;
     script->first_line = rs_v8_small_integer(rs_v8_word(&object, SCRIPT_LINE_OFFSET));
     read_lines(heap, &source, script);
     rs_v8_remember(&heap->scripts, key, script);

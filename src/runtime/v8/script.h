@@ -6,6 +6,7 @@
 #include "runtime/v8/heap.h"
 
 struct rs_v8_script {
+    uint64_t pointer; /* where it was last seen */
     const char *file; /* empty for evaluated code */
     int32_t first_line;
     const uint32_t *line_ends; /* NULL when the source cannot be read */

@@ -29,8 +29,9 @@ struct rs_v8 {
     struct rs_v8_heap heap;
     uint64_t round_time;
     /* These last as long as what the heap knows. */
-    struct rs_map facts;   /* see rs_v8_fact */
-    struct rs_map numbers; /* of frames, by function and position */
+    const struct rs_v8_script *scripts[RS_V8_LIKELY_SCRIPTS]; /* those of the latest frames */
+    struct rs_map facts;                                      /* see rs_v8_fact */
+    struct rs_map numbers;                                    /* of frames, by function and position */
 };
 
 /* Where a frame's code is. */

@@ -84,6 +84,8 @@ static bool find_caller(struct rs_v8 *v8, struct rs_stepper_step *step, struct r
     struct rs_v8_place place = rs_v8_place_of(v8, mapping, step->stack, &caller);
     if (place.kind != RS_V8_UNKNOWN && !follows_call(v8, &place, caller.address))
         return false;
+    if (place.kind != RS_V8_NATIVE && caller.sp > caller.fp)
+        return false;
     /* A frame may hold an old return address, in a slot that it has yet to use. Its type then tells against that. */
     if (leaf.kind == RS_V8_LEAF_JUMPS &&
         (place.kind == RS_V8_NATIVE || ((is_javascript(&place) || (place.builtin && place.builtin->is_interpreter)) &&

@@ -128,6 +128,7 @@ static void *open_v8(struct rs_runtime_process *process)
 static void forget(struct rs_v8 *v8)
 {
     rs_v8_heap_clear(&v8->heap);
+    memset((void *)v8->scripts, 0, sizeof v8->scripts);
     rs_map_free(&v8->facts);
     rs_map_free(&v8->numbers);
 }
