@@ -4,8 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(bugprone-reserved-identifier, misc-unused-parameters) */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
 
 #define PRINT(last, call)                                                                                              \
     va_list arguments;                                                                                                 \
@@ -38,4 +39,4 @@ void __longjmp_chk(sigjmp_buf place, int value)
 {
     siglongjmp(place, value);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(bugprone-reserved-identifier, misc-unused-parameters) */
