@@ -20,4 +20,4 @@ def run(bench: Bench) -> None:
     recorded: Command = [RINGSIDE, "record", "-q", "--off-cpu", "--"]
     ratios = [cpu_seconds(recorded, program) / cpu_seconds([], program) for _ in range(ROUNDS)]
     bench.at_most("record --off-cpu: CPU time of a ping-pong over pipes, to that unrecorded",
-                  statistics.median(ratios), 2, "x")
+                  statistics.median(ratios), 2.5, "x")

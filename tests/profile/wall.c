@@ -60,6 +60,25 @@ TEST(waits_at_both_ends_of_the_window_count)
     story_end(&story);
 }
 
+TEST(a_short_wait_borrows_the_stack_of_one_as_long)
+{
+    struct story story;
+    begin(&story, (struct perf_event_attr){.context_switch = 1}, 3004000);
+    switch_at(&story, -50000, BLOCK, true);
+    switch_at(&story, 1000, IN, false);
+    switch_at(&story, 1000, BLOCK, false);
+    switch_at(&story, 3000, IN, false);
+    switch_at(&story, 3000, PREEMPT, false);
+    switch_at(&story, 4000, IN, false);
+    switch_at(&story, 4000, BLOCK, false);
+
+    assert_string_equal(story_rows(&story, (struct rs_analysis_options){.wall = true}),
+                        "app;[wait] blocked 3000\napp;[runnable] runnable 1000\napp;[blocked] blocked 3000000\n");
+    assert_int_equal(story.profile->account.waits_with_borrowed_stack, 1);
+    assert_int_equal(story.profile->account.waits_without_stack, 2);
+    story_end(&story);
+}
+
 TEST(hidden_kernel_time_is_not_blamed_on_the_next_sample)
 {
     struct story story;
@@ -156,6 +175,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waits_at_both_ends_of_the_window_count),
+        cmocka_unit_test(a_short_wait_borrows_the_stack_of_one_as_long),
         cmocka_unit_test(hidden_kernel_time_is_not_blamed_on_the_next_sample),
         cmocka_unit_test(a_thread_counts_from_its_fork_to_its_exit),
         cmocka_unit_test(a_thread_that_calls_exec_gives_up_its_old_id),

@@ -12,7 +12,8 @@ COMMAND = ["sh", "-c", "cat /proc/$PPID/maps > maps; exec ./split 0.02 > /dev/nu
 
 
 def own_addresses(path):
-    spans = [(int(start, 16), int(end, 16)) for start, end in re.findall(r"^(\w+)-(\w+)", Path("maps").read_text(), re.M)]
+    ranges = re.findall(r"^(\w+)-(\w+)", Path("maps").read_text(), re.M)
+    spans = [(int(start, 16), int(end, 16)) for start, end in ranges]
     # A sanitizer's shadow covers so much that any number would fall in it.
     spans = [(start, end) for start, end in spans if 1 << 40 < start < 1 << 56 and end - start < 1 << 28]
     data = Path(path).read_bytes()
