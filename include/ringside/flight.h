@@ -40,6 +40,8 @@ enum rs_flight_flag {
     RS_FLIGHT_NO_PTRACE = 1 << 3,
     /* Without privilege, trace the target to get the stack at any fatal signal. That can cut its system calls short. */
     RS_FLIGHT_PTRACE = 1 << 4,
+    /* Leave out the functions of Python, Java and JavaScript. */
+    RS_FLIGHT_NO_RUNTIMES = 1 << 5,
 };
 
 /* Set `size` and `directory`; zero is the default for the rest. Times are nanoseconds. The strings are copied. */

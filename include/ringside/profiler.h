@@ -30,6 +30,7 @@ enum rs_profiler_flags {
     RS_PROFILER_NO_STACKS = 1 << 2,
     RS_PROFILER_WHOLE_MACHINE = 1 << 3,
     RS_PROFILER_COMPRESS = 1 << 4,
+    RS_PROFILER_NO_RUNTIMES = 1 << 5, /* leave out the functions of Python, Java and JavaScript */
 };
 
 /* Set `size`, and leave the rest zero to record the calling process. Nothing here need outlive rs_profiler_start. */

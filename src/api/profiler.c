@@ -17,8 +17,8 @@
 #include "count/resolver.h"
 
 #define KNOWN_FLAGS                                                                                                    \
-    (RS_PROFILER_OFF_CPU | RS_PROFILER_FRAME_POINTERS | RS_PROFILER_NO_STACKS | RS_PROFILER_WHOLE_MACHINE |            \
-     RS_PROFILER_COMPRESS)
+    (RS_PROFILER_NO_RUNTIMES | RS_PROFILER_OFF_CPU | RS_PROFILER_FRAME_POINTERS | RS_PROFILER_NO_STACKS |              \
+     RS_PROFILER_WHOLE_MACHINE | RS_PROFILER_COMPRESS)
 
 struct rs_profiler {
     struct rs_profiler_options options; /* its pointers are not used once it has started */
@@ -63,7 +63,8 @@ static struct rs_session *open_session(struct rs_profiler *profiler, struct rs_e
                  .call_graph = options->flags & RS_PROFILER_NO_STACKS        ? RS_CALL_GRAPH_NONE
                                : options->flags & RS_PROFILER_FRAME_POINTERS ? RS_CALL_GRAPH_FP
                                                                              : RS_CALL_GRAPH_WHOLE,
-                 .off_cpu = options->flags & RS_PROFILER_OFF_CPU},
+                 .off_cpu = options->flags & RS_PROFILER_OFF_CPU,
+                 .no_runtimes = options->flags & RS_PROFILER_NO_RUNTIMES},
         .subject = rs_buffer_string(&profiler->subject),
         .dumps = true,
         .warn = warn,

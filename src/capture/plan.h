@@ -53,6 +53,7 @@ struct rs_plan_settings {
     bool user_only, kernel_only;
     bool overwrite, aux_overwrite;
     bool switch_events, off_cpu, namespaces;
+    bool no_runtimes;            /* no runtime's memory is read, so stacks are native only */
     unsigned wait_stack_percent; /* of a CPU, that the stacks of waits may cost; 0 for the usual */
     const struct rs_plan_trigger *triggers;
     size_t trigger_count;

@@ -218,7 +218,8 @@ struct rs_repairs *rs_repairs_new(struct rs_session *session)
         return NULL;
     *self = (struct session_repairs){
         /* Someone who has set the size of the copy has said how much of a stack is to be read. */
-        .repairs = {admit, fill_hole, is_stack_capped(rs_session_plan(session)) ? NULL : read_stack, now, true},
+        .repairs = {admit, fill_hole, is_stack_capped(rs_session_plan(session)) ? NULL : read_stack, now,
+                    !rs_session_plan(session)->settings.no_runtimes},
         .repairs.python = rs_session_python(session),
         .repairs.hurry = hurry,
         .session = session,

@@ -228,7 +228,7 @@ static int attach(struct rs_session *session, struct rs_error *error)
     if (session->plan.tracking.attr.use_clockid)
         session->clock_offset = rs_time_namespace_offset(session->plan.tracking.attr.clockid);
     session->metered = (struct rs_metered){settings->target, session->cpus, session->drain, session->channels.tracking};
-    if (!rs_observe_python(session, &session->python))
+    if (!settings->plan.no_runtimes && !rs_observe_python(session, &session->python))
         return rs_fail_memory(error);
     if (settings->plan.off_cpu && !settings->plan.overwrite &&
         !(session->wait_limiter = rs_wait_limiter_new(session, session->channels.switches, error)))

@@ -9,7 +9,8 @@
 #include "flight/recorder.h"
 
 #define KNOWN_FLAGS                                                                                                    \
-    (RS_FLIGHT_OFF_CPU | RS_FLIGHT_FRAME_POINTERS | RS_FLIGHT_WHOLE_MACHINE | RS_FLIGHT_NO_PTRACE | RS_FLIGHT_PTRACE)
+    (RS_FLIGHT_NO_RUNTIMES | RS_FLIGHT_OFF_CPU | RS_FLIGHT_FRAME_POINTERS | RS_FLIGHT_WHOLE_MACHINE |                  \
+     RS_FLIGHT_NO_PTRACE | RS_FLIGHT_PTRACE)
 
 struct rs_flight_owner {
     struct rs_flight_options options; /* only its callbacks last */
@@ -97,7 +98,8 @@ static struct rs_flight *start(struct rs_flight_owner *owner, struct rs_error *e
         .target = &owner->target,
         .plan = {.frequency = options->frequency,
                  .call_graph = options->flags & RS_FLIGHT_FRAME_POINTERS ? RS_CALL_GRAPH_FP : RS_CALL_GRAPH_WHOLE,
-                 .off_cpu = options->flags & RS_FLIGHT_OFF_CPU},
+                 .off_cpu = options->flags & RS_FLIGHT_OFF_CPU,
+                 .no_runtimes = options->flags & RS_FLIGHT_NO_RUNTIMES},
         .subject = owner->subject,
         .warn = warn,
         .context = owner,

@@ -138,6 +138,7 @@ const struct cli_option cli_target_options[] = {
     OPTION(0, "call-graph", "MODE", session.plan, store_call_graph, "whole, fp[,FRAMES], dwarf[,SIZE], lbr or none"),
     OPTION(0, "stack-size", "SIZE", PLAN(stack_size), store_stack_size,
            "bytes of stack to unwind (default: up to 62K, as the ring allows)"),
+    SWITCH(0, "no-runtimes", PLAN(no_runtimes), "leave out the functions of Python, Java and JavaScript"),
     OPTION('m', "mmap-pages", "SIZE[,AUX]", session.plan, store_ring_sizes, "each CPU's ring, in pages or as 4M"),
     SWITCH(0, "all-user", PLAN(user_only), "sample user code only"),
     SWITCH(0, "all-kernel", PLAN(kernel_only), "sample kernel code only"),
