@@ -8,7 +8,10 @@
 #include "base/clock.h"
 #include "base/util.h"
 
-/* A trap takes from 2 us on bare metal to some tens in a nested virtual machine. A wake-up costs as much again. */
+/*
+ * A trap takes from 2 us on bare metal to some tens in a nested virtual machine. A wake-up costs as much again, and a
+ * stack copy into a cold ring three times as much.
+ */
 #define RS_HIT_COST (10 * RS_MICROSECOND)
 
 /* An allowance of 1% of the time that passes, of which 5 ms can be saved up. All zeroes is full. It reads no clock. */

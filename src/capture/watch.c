@@ -111,10 +111,11 @@ void rs_session_unwatch(struct rs_session *session, struct rs_watch *watch)
 
 void rs_session_limit_watch(struct rs_session *session, struct rs_watch *watch, struct rs_limiter *limiter)
 {
-    bool wakes = !rs_event_attr(rs_event_list_at(watch->channel.list, 0))->watermark;
+    const struct perf_event_attr *attr = rs_event_attr(rs_event_list_at(watch->channel.list, 0));
     rs_drain_lock(rs_session_drain(session));
     watch->channel.base.limit.limiter = limiter;
-    watch->channel.base.limit.hit_cost = wakes ? 2 * RS_HIT_COST : RS_HIT_COST;
+    watch->channel.base.limit.hit_cost =
+        RS_HIT_COST + (attr->watermark ? 0 : RS_HIT_COST) + (attr->sample_stack_user < RS_KIB ? 0 : 3 * RS_HIT_COST);
     rs_drain_unlock(rs_session_drain(session));
 }
 
