@@ -19,6 +19,11 @@ static void report(struct rs_runtime_process *process, const char *cause, const 
     rs_runtime_problem_set(process->library, cause, fix);
 }
 
+static void remark(struct rs_runtime_process *process, const char *cause, const char *fix)
+{
+    rs_runtime_problem_set(instance_of(process)->frames, cause, fix);
+}
+
 static size_t read_memory(struct rs_runtime_process *process, uint64_t address, void *data, size_t size)
 {
     struct rs_runtime_instance *instance = instance_of(process);
@@ -52,7 +57,7 @@ struct rs_runtime_instance *rs_runtime_instance_new(const struct rs_runtime *run
     struct rs_runtime_instance *instance = malloc(sizeof *instance);
     if (instance)
         *instance = (struct rs_runtime_instance){
-            {process->pid, process->elf_machine, process->library, process->bias, read_memory, intern, report,
+            {process->pid, process->elf_machine, process->library, process->bias, read_memory, intern, report, remark,
              process->python},
             runtime,
             .lock = PTHREAD_MUTEX_INITIALIZER,

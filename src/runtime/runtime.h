@@ -28,6 +28,8 @@ struct rs_runtime_process {
     uint32_t (*intern)(struct rs_runtime_process *process, const char *function, const char *file, uint32_t line);
     /* Tells the user, once for each file, why frames are missing. `fix` begins with a verb, or is NULL. */
     void (*report)(struct rs_runtime_process *process, const char *cause, const char *fix);
+    /* Optional: the same for frames that are there, but hold less than they might. Only within `finish`. */
+    void (*remark)(struct rs_runtime_process *process, const char *cause, const char *fix);
     struct rs_cpython_observer *python; /* has the frames that cannot wait for the pipeline; may be NULL */
 };
 

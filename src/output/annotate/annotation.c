@@ -3,6 +3,7 @@
 #include "output/annotate/annotation.h"
 
 #include "base/map.h"
+#include "object/object.h"
 
 const char *rs_annotation_format(struct rs_annotation *annotation, const char *format, ...)
 {
@@ -133,6 +134,9 @@ int rs_annotate(struct rs_annotation *annotation, struct rs_error *error)
     for (size_t i = 0; i < annotation->bodies.count; i++)
         rs_vector_sort(&annotation->bodies.items[i].instructions, by_offset);
     rs_annotation_quote_source(annotation);
+    /* A runtime's frames have made-up addresses. */
+    const struct rs_object *object = annotation->profile->modules.items[annotation->function->module].object;
+    annotation->options.no_instructions |= object && object->kind == RS_OBJECT_RUNTIME;
     if (!annotation->options.no_instructions)
         rs_annotation_disassemble(annotation);
     return annotation->failed ? rs_fail_memory(error) : 0;

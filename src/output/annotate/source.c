@@ -53,7 +53,7 @@ static bool load(struct rs_annotation *annotation, const char *path, struct rs_b
     int fd = open_source(path, annotation->options.source_folder);
     const char *problem = NULL;
     if (fd < 0 || fstat(fd, &status) < 0 || rs_file_read_all(fd, LARGEST_FILE, text, NULL) < 0)
-        problem = "cannot be read; pass --source-dir with the folder that has it";
+        problem = path[0] == '<' ? "is no file" : "cannot be read; pass --source-dir with the folder that has it";
     else if (!annotation->options.trusts_source && changed_at(&status) > latest_build_time(annotation))
         problem = "is newer than the build, so its lines may have moved; --trust-source shows it all the same";
     if (problem)

@@ -20,6 +20,7 @@ struct state {
     struct rs_map numbers; /* by code and offset */
     struct rs_cpython_place place;
     struct rs_buffer polled;
+    bool has_explained[2];
     RS_VECTOR(struct rs_cpython_named_frame) named;
 };
 
@@ -104,15 +105,20 @@ static uint32_t number_of(struct state *state, const struct rs_cpython_frame *fr
     return number;
 }
 
-static void report_obstacle(const struct state *state, const char *obstacle, bool has_frames)
+/* Tells what BPF would add: to stacks that were polled, or else to those that got no Python frames at all. */
+static void explain(struct state *state, const char *obstacle, bool is_polled)
 {
-    char cause[512];
+    if (state->has_explained[is_polled])
+        return;
+    state->has_explained[is_polled] = true;
+    char cause[640];
     snprintf(cause, sizeof cause, "%s%s%s",
-             has_frames ? "Python's stacks were read apart from the samples, so they hold no native or kernel frames"
-                        : "Python's functions are shown only in samples of time and of waits",
-             *obstacle ? "; BPF cannot be used, since " : "", obstacle);
-    state->process->report(state->process, cause,
-                           *obstacle ? NULL : "record as root to get them exactly, mixed with native frames");
+             is_polled ? "Python's stacks were read apart from the samples, so they hold no native or kernel frames"
+                       : "Python's functions are missing from samples of events other than time",
+             *obstacle ? ", and BPF cannot be used since " : "", obstacle);
+    const char *fix =
+        is_polled ? "record as root to get each sample's own, mixed with native frames" : "record as root to get them";
+    (is_polled ? state->process->remark : state->process->report)(state->process, cause, *obstacle ? NULL : fix);
 }
 
 static const struct rs_cpython_stack_head *find_polled(struct state *state, const struct rs_runtime_stack *stack)
@@ -127,19 +133,24 @@ static const struct rs_cpython_stack_head *find_polled(struct state *state, cons
     return found ? (const void *)state->polled.data : NULL;
 }
 
+static bool is_wait(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES;
+}
+
 static void finish(void *opened, struct rs_runtime_stack *stack)
 {
     struct state *state = opened;
     struct rs_cpython_interleaving interleaving = {&state->walk.python, state->process->library, stack};
-    if (!rs_cpython_suits(stack->attr))
+    if (!rs_cpython_suits(stack->attr) || rs_cpython_has_trampolines(&interleaving))
         return;
     const char *obstacle = rs_cpython_observer_obstacle(state->observer);
     const struct rs_cpython_stack_head *exact = stack->record ? rs_cpython_trailer_find(stack->record) : NULL;
     const struct rs_cpython_stack_head *head = exact || !obstacle ? exact : find_polled(state, stack);
-    if (obstacle && !exact)
-        report_obstacle(state, obstacle, head || rs_cpython_measures_time(stack->attr) || state->polled.size);
-    if (!head && (!obstacle || rs_cpython_measures_time(stack->attr)))
+    if (!head && (!obstacle || rs_cpython_measures_time(stack->attr) || is_wait(stack->attr)))
         rs_cpython_mark_unread(&interleaving);
+    else if (!exact)
+        explain(state, obstacle, head != NULL);
     state->named.count = 0;
     if (!head || !head->count || (stack->failed |= !rs_vector_reserve(&state->named, head->count)))
         return;

@@ -24,14 +24,21 @@ static uint64_t frame_size(const struct rs_stepper *native, size_t index)
     return index + 1 < native->frame_count && frame->sp && frame[1].sp > frame->sp ? frame[1].sp - frame->sp : 0;
 }
 
-/* Adds the native frames from *next up to `end`. With -X perf, generated code calls the loop for each function. */
+bool rs_cpython_has_trampolines(const struct rs_cpython_interleaving *self)
+{
+    for (size_t i = 1; self->python->layout.minor >= 12 && i < self->stack->native->frame_count; i++) {
+        const struct rs_object *caller = is_in_loop(self, i - 1) ? object_of(self, i) : NULL;
+        if (caller && caller->kind == RS_OBJECT_JIT)
+            return true;
+    }
+    return false;
+}
+
+/* Adds the native frames from *next up to `end`. */
 static void keep_until(const struct rs_cpython_interleaving *self, size_t *next, size_t end)
 {
-    for (; *next < end; ++*next) {
-        const struct rs_object *object = object_of(self, *next);
-        bool is_trampoline = object && object->kind == RS_OBJECT_JIT && *next && is_in_loop(self, *next - 1);
-        rs_runtime_keep(self->stack, &self->stack->native->frames[*next], object == self->library || is_trampoline);
-    }
+    for (; *next < end; ++*next)
+        rs_runtime_keep(self->stack, &self->stack->native->frames[*next], object_of(self, *next) == self->library);
 }
 
 static size_t find_anchor(const struct rs_stepper *native, size_t from, uint32_t anchor)

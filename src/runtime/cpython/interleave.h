@@ -16,6 +16,8 @@ struct rs_cpython_interleaving {
     struct rs_runtime_stack *stack;
 };
 
+/* With -X perf, each function has a native frame of its own, which a perf map names. That needs nothing of us. */
+bool rs_cpython_has_trampolines(const struct rs_cpython_interleaving *self);
 /* `frames` are innermost first, and there is one at least. */
 void rs_cpython_interleave(const struct rs_cpython_interleaving *self, const struct rs_cpython_named_frame *frames,
                            size_t count);

@@ -28,6 +28,8 @@
 /* How far from a sample its stack may have been read, and how long readings wait for their samples. */
 #define FARTHEST_READING RS_SECOND
 #define KEEPING_TIME (10 * RS_SECOND)
+/* A shorter wait for a CPU is likely to be for us, and we come at no particular place. */
+#define LONGEST_DELAY (300 * RS_MICROSECOND)
 #define MOST_DESCRIPTORS 512
 
 enum task_file {
@@ -37,12 +39,19 @@ enum task_file {
     FILE_COUNT
 };
 
+/* What `schedstat` says; all zeroes from a kernel that does not count. */
+struct schedule {
+    uint64_t cpu_time, delay, turns;
+};
+
 struct thread {
     uint32_t tid;
     struct rs_cpython_thread python; /* its state is 0 while it has none */
     int files[FILE_COUNT];
     uint64_t found_at, looked_at, ran_at;
-    uint64_t turns; /* on a CPU, when it was last seen asleep; 0 when it was last seen running */
+    struct schedule schedule;
+    bool was_asleep;
+    uint64_t doubt; /* readings since this time may be of a wait for a CPU */
     struct rs_cpython_readings running, waits;
 };
 
@@ -228,12 +237,16 @@ static bool read_file(struct rs_cpython_poller *poller, const struct process *pr
     return got > 0;
 }
 
-/* One more than the times that it has got a CPU; 1 if the kernel does not count them. */
-static uint64_t read_turns(struct rs_cpython_poller *poller, const struct process *process, struct thread *thread)
+static struct schedule read_schedule(struct rs_cpython_poller *poller, const struct process *process,
+                                     struct thread *thread)
 {
-    char text[96];
-    const char *last = read_file(poller, process, thread, SCHEDSTAT, text, sizeof text) ? strrchr(text, ' ') : NULL;
-    return 1 + (last ? strtoull(last, NULL, 10) : 0);
+    char text[96], *at = text;
+    struct schedule schedule;
+    read_file(poller, process, thread, SCHEDSTAT, text, sizeof text);
+    schedule.cpu_time = strtoull(at, &at, 10);
+    schedule.delay = strtoull(at, &at, 10);
+    schedule.turns = strtoull(at, &at, 10);
+    return schedule;
 }
 
 static const struct rs_cpython_stack *read_stack(struct rs_cpython_poller *poller, struct process *process,
@@ -255,17 +268,30 @@ static void read_wait(struct rs_cpython_poller *poller, struct process *process,
     uint64_t time = now_of(poller);
     const struct rs_cpython_stack *stack = sp ? read_stack(poller, process, thread, true) : NULL;
     if (stack && read_file(poller, process, thread, SYSCALL, again, sizeof again) && !strcmp(text, again) &&
-        read_turns(poller, process, thread) == thread->turns)
+        read_schedule(poller, process, thread).turns == thread->schedule.turns)
         rs_cpython_readings_add(
             &thread->waits, &(struct rs_cpython_reading){time, since, strtoull(sp, NULL, 16), strtoull(pc, NULL, 16)},
             stack);
+}
+
+/*
+ * A thread that waits for a CPU looks as if it ran. It is mostly in a system call, where it was woken or preempted, so
+ * readings from then would give those too much. The kernel tells of such a wait once it is over.
+ */
+static void follow_schedule(struct thread *thread, struct schedule schedule, uint64_t now)
+{
+    if (schedule.delay - thread->schedule.delay > LONGEST_DELAY)
+        rs_cpython_readings_retract(&thread->running, thread->doubt);
+    if (schedule.cpu_time != thread->schedule.cpu_time || schedule.turns != thread->schedule.turns || !schedule.turns)
+        thread->doubt = thread->ran_at = now;
+    thread->schedule = schedule;
 }
 
 /* True if it was running. */
 static bool look_at(struct rs_cpython_poller *poller, struct process *process, struct thread *thread)
 {
     char text[96];
-    uint64_t now = now_of(poller), since = thread->looked_at, turns = thread->turns;
+    uint64_t now = now_of(poller), since = thread->looked_at, turns = thread->schedule.turns;
     thread->looked_at = now;
     const char *name_end = read_file(poller, process, thread, STAT, text, sizeof text) ? strrchr(text, ')') : NULL;
     if (!name_end || !name_end[1]) {
@@ -273,18 +299,19 @@ static bool look_at(struct rs_cpython_poller *poller, struct process *process, s
         process->wants_listing = true;
         return false;
     }
+    follow_schedule(thread, read_schedule(poller, process, thread), now);
+    bool has_slept_on = thread->was_asleep && turns && thread->schedule.turns == turns;
     if (name_end[2] != 'R') {
-        thread->turns = read_turns(poller, process, thread);
-        if (thread->turns != turns)
-            thread->ran_at = now;
-        if (poller->options.reads_waits && (thread->turns != turns || turns == 1))
+        thread->was_asleep = true;
+        thread->doubt = UINT64_MAX;
+        if (poller->options.reads_waits && !has_slept_on)
             read_wait(poller, process, thread, since);
         return false;
     }
-    /* One that was woken, and still waits for a CPU, is where it slept. That takes none of its CPU time. */
-    if (turns > 1 && read_turns(poller, process, thread) == turns)
+    if (has_slept_on)
         return false;
-    thread->turns = 0;
+    thread->was_asleep = false;
+    thread->doubt = RS_MIN(thread->doubt, now);
     thread->ran_at = process->needed_at = now;
     const struct rs_cpython_stack *stack =
         poller->options.frequency ? read_stack(poller, process, thread, false) : NULL;
@@ -474,12 +501,12 @@ bool rs_cpython_poller_find_running(struct rs_cpython_poller *poller, uint32_t p
 {
     pthread_mutex_lock(&poller->lock);
     struct thread *thread = find_thread(poller, pid, tid, time);
-    const struct rs_cpython_reading *reading = thread ? rs_cpython_readings_nearest(&thread->running, time) : NULL;
+    const struct rs_cpython_reading *reading =
+        thread ? rs_cpython_readings_nearest(&thread->running, time, thread->doubt, FARTHEST_READING) : NULL;
     if (thread)
         thread->ran_at = RS_MAX(thread->ran_at, time);
     /* What a thread did before we found it is not known. */
-    bool found = reading && time + QUIET_INTERVAL >= thread->found_at && reading->time <= time + FARTHEST_READING &&
-                 give(&reading->head, reading->frames, stack);
+    bool found = reading && time + QUIET_INTERVAL >= thread->found_at && give(&reading->head, reading->frames, stack);
     pthread_mutex_unlock(&poller->lock);
     return found;
 }

@@ -6,7 +6,11 @@
 /* Copies to take for one that holds together, and then for a second sight of its new calls. */
 #define MOST_ATTEMPTS 8
 #define MOST_SECOND_LOOKS 6
-/* How long to go without reading a code object again: its pointers, if its frame has stayed; and its strings. */
+/*
+ * How long to go without reading a code object again: its pointers, if its frame has stayed; and its strings. Code that
+ * is freed is mostly young, so it is also no more than a part of its age.
+ */
+#define PARTS_OF_AGE 16
 #define POINTERS_LAST (50 * RS_MILLISECOND)
 #define STRINGS_LAST (100 * RS_MILLISECOND)
 #define MOST_CODES 32768
@@ -14,7 +18,7 @@
 
 struct known_code {
     struct rs_cpython_code_object object;
-    uint64_t id, pointers_read, strings_read;
+    uint64_t id, first_read, pointers_read, strings_read;
 };
 
 /* Outermost first. */
@@ -117,12 +121,13 @@ static const struct known_code *find_code(struct rs_cpython_reader *reader, stru
 {
     struct known_code *known = rs_map_pointer(&process->codes, address);
     struct rs_cpython_code_object object;
-    if (known && has_stayed && now - known->pointers_read < POINTERS_LAST)
+    uint64_t trust = known ? (now - known->first_read) / PARTS_OF_AGE : 0;
+    if (known && has_stayed && now - known->pointers_read <= RS_MIN(POINTERS_LAST, trust))
         return known;
     if (!rs_cpython_read_code(&reader->walk, address, &object))
         return NULL;
     if (known && !memcmp(&object, &known->object, sizeof object) &&
-        (has_stayed || now - known->strings_read < STRINGS_LAST)) {
+        now - known->strings_read <= (has_stayed ? trust : RS_MIN(STRINGS_LAST, trust))) {
         known->pointers_read = now;
         return known;
     }
@@ -130,7 +135,8 @@ static const struct known_code *find_code(struct rs_cpython_reader *reader, stru
     if (!known && id) {
         if (process->codes.count >= MOST_CODES)
             forget_codes(process);
-        struct rs_map_entry *entry = (known = malloc(sizeof *known)) ? rs_map_insert(&process->codes, address) : NULL;
+        struct rs_map_entry *entry =
+            (known = calloc(1, sizeof *known)) ? rs_map_insert(&process->codes, address) : NULL;
         if (!entry) {
             free(known);
             return NULL;
@@ -138,7 +144,7 @@ static const struct known_code *find_code(struct rs_cpython_reader *reader, stru
         entry->pointer = known;
     }
     if (id)
-        *known = (struct known_code){object, id, now, now};
+        *known = (struct known_code){object, id, known->id == id ? known->first_read : now, now, now};
     return id ? known : NULL;
 }
 

@@ -40,6 +40,15 @@ void rs_cpython_readings_add(struct rs_cpython_readings *readings, const struct 
     rs_cpython_readings_forget(readings, 0);
 }
 
+void rs_cpython_readings_retract(struct rs_cpython_readings *readings, uint64_t since)
+{
+    while (readings->list.count > readings->first && readings->list.items[readings->list.count - 1]->time >= since) {
+        struct rs_cpython_reading *last = readings->list.items[--readings->list.count];
+        readings->size -= size_of(&last->head);
+        free(last);
+    }
+}
+
 void rs_cpython_readings_free(struct rs_cpython_readings *readings)
 {
     rs_cpython_readings_forget(readings, UINT64_MAX);
@@ -65,10 +74,13 @@ const struct rs_cpython_reading *rs_cpython_readings_next(const struct rs_cpytho
     return at < readings->list.count ? readings->list.items[at] : NULL;
 }
 
-const struct rs_cpython_reading *rs_cpython_readings_nearest(const struct rs_cpython_readings *readings, uint64_t time)
+const struct rs_cpython_reading *rs_cpython_readings_nearest(const struct rs_cpython_readings *readings, uint64_t time,
+                                                             uint64_t doubt, uint64_t reach)
 {
-    size_t at = first_from(readings, time);
+    size_t at = first_from(readings, RS_MIN(time, doubt));
     const struct rs_cpython_reading *after = at < readings->list.count ? readings->list.items[at] : NULL;
     const struct rs_cpython_reading *before = at > readings->first ? readings->list.items[at - 1] : NULL;
-    return !before || (after && after->time - time < time - before->time) ? after : before;
+    if (!before || time - before->time > reach)
+        return after && after->time <= time + reach ? after : NULL;
+    return after && after->time < doubt && after->time - time < time - before->time ? after : before;
 }
