@@ -164,6 +164,9 @@ int rs_slot_bind_tasks(struct rs_slot *slot, struct rs_task_binder *binder, stru
     for (const struct rs_item *item = batch->items; result == 0 && item < batch->items + batch->count; item++)
         result = is_live ? add_with_repairs(binder, slot, item, error) : add_item(binder, slot, item, error);
     slot->has_runtime_frames = binder->has_runtime_frames;
+    struct rs_repairs *repairs = binder->source->repairs;
+    if (is_live && slot->has_runtime_frames)
+        slot->reading = (struct rs_runtime_reading){repairs->now(repairs), repairs->read_stack != NULL};
     return result;
 }
 

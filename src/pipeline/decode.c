@@ -44,7 +44,7 @@ static bool make_chain(const struct decoder *decoder, const struct perf_event_at
     if (RS_UNLIKELY(item->runtime) && rs_unwind_applies(attr)) {
         struct rs_unwinder *unwinder = rs_chain_maker_unwinder(decoder->chain_maker);
         if (!unwinder || !rs_runtime_unwind(item->runtime, unwinder, item->task.user, attr, item->record, sample,
-                                            &slot->memory, &chain))
+                                            slot->reading, &slot->memory, &chain))
             return false;
         if (chain.count > 1 && rs_is_runtime_address(chain.entries[1]))
             move_sample(attr, item, chain.entries[1]);

@@ -26,6 +26,7 @@ struct rs_slot {
     struct rs_pipeline_batch batch;
     uint64_t damaged;
     bool has_runtime_frames; /* its samples may */
+    struct rs_runtime_reading reading;
     int result;
     struct rs_error error;
 };

@@ -4,6 +4,7 @@
 #include <sys/uio.h>
 
 #include "runtime/chain.h"
+#include "runtime/deep.h"
 #include "runtime/processes.h"
 
 /* A bound on the time that damaged or hostile memory can take: about 50 ms. */
@@ -71,18 +72,21 @@ void rs_runtime_instance_free(struct rs_runtime_instance *instance)
     if (instance->state)
         instance->runtime->close(instance->state);
     rs_vector_free(&instance->stack.frames);
+    free(instance->long_copy);
     pthread_mutex_destroy(&instance->lock);
     free(instance);
 }
 
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
                        const struct perf_event_attr *attr, const struct perf_event_header *record,
-                       const struct rs_sample *sample, struct rs_arena *arena, struct rs_chain *chain)
+                       const struct rs_sample *sample, struct rs_runtime_reading reading, struct rs_arena *arena,
+                       struct rs_chain *chain)
 {
     const struct rs_runtime *runtime = instance->runtime;
     struct rs_runtime_stack *stack = &instance->stack;
     pthread_mutex_lock(&instance->lock);
     instance->tid = sample->tid;
+    instance->process.now = reading.now;
     instance->reads_left = MOST_READS_FOR_SAMPLE;
     if (!instance->is_opened)
         instance->state = runtime->open(&instance->process);
@@ -90,6 +94,9 @@ bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder 
     if (instance->state && runtime->begin)
         runtime->begin(instance->state, sample);
     *chain = rs_unwind_with(unwinder, space, attr, sample, instance->state ? &instance->stepper : NULL);
+    bool goes_deeper =
+        chain->end == RS_STACK_COPY_TOO_SMALL && instance->state && runtime->walks_deeper && reading.may_read_stack;
+    uint64_t inferred_from = goes_deeper ? rs_runtime_walk_deeper(instance, unwinder, space, attr, sample, chain) : 0;
     *stack = (struct rs_runtime_stack){sample,
                                        attr,
                                        space,
@@ -100,6 +107,8 @@ bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder 
                                        .record = record};
     if (instance->state && instance->stepper.frame_count)
         runtime->finish(instance->state, stack);
+    if (inferred_from)
+        rs_runtime_mark_deeper(stack, inferred_from);
     bool ok = !stack->failed;
     if (stack->frames.count)
         ok &= rs_runtime_chain_write(stack, stack->is_of_another_moment ? 0 : instance->stepper.kernel_count, arena,

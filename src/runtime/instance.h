@@ -19,6 +19,7 @@ struct rs_runtime_instance {
     size_t reads_left; /* for this sample */
     struct rs_stepper stepper;
     struct rs_runtime_stack stack;
+    uint8_t *long_copy; /* for deep.c; NULL until it is needed */
 };
 
 /* Takes `pid`, `elf_machine`, `library` and `bias` from `process`. NULL when out of memory. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The runtimes that we recognize. */
 #include "runtime/cpython/cpython.h"
+#include "runtime/hotspot/hotspot.h"
 #include "runtime/runtime.h"
 #include "runtime/v8/v8.h"
 
@@ -37,5 +38,5 @@ static const struct rs_runtime luajit = {
 };
 
 const struct rs_runtime *const rs_runtime_list[] = {
-    &rs_runtime_cpython, &rs_runtime_v8, &ruby, &php, &perl, &dotnet, &luajit, NULL,
+    &rs_runtime_cpython, &rs_runtime_hotspot, &rs_runtime_v8, &ruby, &php, &perl, &dotnet, &luajit, NULL,
 };

@@ -24,10 +24,17 @@ bool rs_runtimes_need_mapping(struct rs_runtimes *runtimes, const struct rs_mach
 /* The runtime for a sample, or NULL. It lives until rs_runtimes_tidy. */
 struct rs_runtime_instance *rs_runtimes_find(struct rs_runtimes *runtimes, const struct rs_task *task);
 
+/* What a live source says of a batch of samples. */
+struct rs_runtime_reading {
+    uint64_t now;        /* on their clock */
+    bool may_read_stack; /* beyond its copy */
+};
+
 /* As rs_unwind, with the program's own frames. The entries are in `arena`. Any thread. False when out of memory. */
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
                        const struct perf_event_attr *attr, const struct perf_event_header *record,
-                       const struct rs_sample *sample, struct rs_arena *arena, struct rs_chain *chain);
+                       const struct rs_sample *sample, struct rs_runtime_reading reading, struct rs_arena *arena,
+                       struct rs_chain *chain);
 
 /* Frees what ended processes had. Call it often, while no sample is being unwound. */
 void rs_runtimes_tidy(struct rs_runtimes *runtimes);

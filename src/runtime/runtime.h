@@ -31,6 +31,7 @@ struct rs_runtime_process {
     /* Optional: the same for frames that are there, but hold less than they might. Only within `finish`. */
     void (*remark)(struct rs_runtime_process *process, const char *cause, const char *fix);
     struct rs_cpython_observer *python; /* has the frames that cannot wait for the pipeline; may be NULL */
+    uint64_t now;                       /* a time that has come, on the samples' clock; set for each sample */
 };
 
 static inline bool rs_runtime_read(struct rs_runtime_process *process, uint64_t address, void *data, size_t size)
@@ -95,6 +96,7 @@ struct rs_runtime {
     enum rs_stepper_result (*step)(void *state, struct rs_stepper_step *step);
     /* Fills the stack's `frames`. With none, the stack stays as the native walk left it. */
     void (*finish)(void *state, struct rs_runtime_stack *stack);
+    bool walks_deeper; /* its outer frames may be read after the sample; see deep.h */
 };
 
 /* list.c. Up to a NULL. */

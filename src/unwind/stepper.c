@@ -17,8 +17,10 @@ void rs_climb_note_frame(struct climb *climb)
 bool rs_climb_by_stepper(struct climb *climb, bool *goes_on)
 {
     struct rs_stack_walk *walk = climb->walk;
-    struct rs_stepper_step step = {current_frame(climb), climb->here.mapping, &climb->registers, &walk->stack,
-                                   walk->space};
+    struct rs_stepper_step step = {
+        current_frame(climb), climb->here.mapping,
+        &climb->registers,    &walk->stack,
+        walk->space,          walk->is_retired && !walk->count && climb->here.rule.kind == RS_RULE_JIT};
     enum rs_stepper_result result = walk->stepper->step(walk->stepper, &step);
     struct site caller;
     climb->carried = 0;

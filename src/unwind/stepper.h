@@ -28,6 +28,7 @@ struct rs_stepper_step {
     const struct rs_registers *registers; /* by DWARF number; past the first frame, mostly just sp and fp */
     const struct rs_stack_copy *stack;
     const struct rs_space *space;
+    bool is_retired; /* the registers are from after the instruction at the address, as in a precise sample */
     /* Results. The unwinder stops if the caller's address is no code, or its stack pointer is below the frame's. */
     struct rs_native_frame caller;
     enum rs_stack_end end; /* RS_STACK_COPY_TOO_SMALL for any read beyond the copy; the unwinder tells why */
@@ -43,6 +44,7 @@ struct rs_stepper {
     size_t kernel_count; /* the entries of the chain that come before the user's */
     struct rs_registers registers;
     struct rs_stack_copy stack;
+    bool is_retired; /* of the first frame */
 };
 
 #endif

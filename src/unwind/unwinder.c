@@ -172,8 +172,9 @@ static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space 
     entries[1] = walk.sampled.pc;
     chain->end = rs_stack_walk(&walk);
     if (stepper)
-        *stepper = (struct rs_stepper){stepper->step, walk.frames,  rs_stack_walk_gather_frames(&walk),
-                                       chain->count,  walk.sampled, walk.stack};
+        *stepper = (struct rs_stepper){stepper->step,  walk.frames,  rs_stack_walk_gather_frames(&walk),
+                                       chain->count,   walk.sampled, walk.stack,
+                                       walk.is_retired};
     else if (is_deep(&walk, attr, chain->end))
         chain->deep = (__typeof__(chain->deep)){walk.stack_pointers, (uint32_t)chain->count + 2,
                                                 (uint32_t)walk.unwound_count, walk.cut.fp};
