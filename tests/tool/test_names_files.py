@@ -52,7 +52,8 @@ def test_a_library_that_was_rewritten_in_perfs_recording(ringside, perf, workloa
     if int(tool("stat")("-c", "%W", "perf.data").stdout) == 0:
         pytest.skip("this file system does not say when a file was made")
     assert not [name for name in ringside.samples_by("sym") if name.startswith("plugin_")]
-    assert "was replaced" in findings(ringside)
+    assert "was replaced" in findings(ringside) and "pass --symfs" in findings(ringside)
+    assert "was replaced" not in findings(ringside, "--symfs", "/")
 
 
 def test_a_library_that_is_rewritten_slowly_keeps_its_names(ringside, workload):
