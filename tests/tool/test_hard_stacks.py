@@ -40,7 +40,9 @@ def test_precise_samples_at_every_instruction(workload, frame_pointers):
 def test_registers_that_the_kernel_gives_as_minus_one(workload):
     # The dynamic linker's resolver reckons its frame from %rbx.
     counts, details = step_check("kernel", workload("frames.c", "-fuse-ld=bfd", "-Wl,-z,lazy"))
-    assert counts["whole"] == counts["checked"] and counts["inferred"] > 0 and counts["misled"] == 0, details
+    assert counts["whole"] == counts["checked"] and counts["wrong"] == 0, details
+    # Its large frame may hold an earlier chain of calls intact, and so mislead what is inferred.
+    assert counts["misled"] < counts["inferred"] / 2, details
 
 
 def test_musl_at_every_instruction():

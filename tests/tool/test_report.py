@@ -210,7 +210,7 @@ def test_wall_time_tells_states_apart_and_names_the_waker(ringside, root):
 
 
 def test_wall_time_without_switches_says_so(ringside, split):
-    assert "record with --off-cpu" in ringside("report", "-i", split, "--wall").stdout
+    assert "ringside record --off-cpu" in ringside("report", "-i", split, "--wall").stdout
 
 
 @pytest.mark.parametrize(
