@@ -66,7 +66,8 @@ def test_roots_on_musl(ringside, can_record, linking):
 def test_a_fiber_is_whole(ringside, can_record, workload, start):
     stacks = through(record(ringside, "--", workload("fibers.c", "-Wl,-z,now"), start), "leaf")
     assert_whole(stacks)
-    assert all(has_run(stack, "body", "leaf") and stack.index("body") <= 2 for stack in stacks if TRUNCATED not in stack)
+    assert all(has_run(stack, "body", "leaf") and stack.index("body") <= 2
+               for stack in stacks if TRUNCATED not in stack)
 
 
 def test_a_rule_that_reads_below_the_stack_pointer(either_user, workload):
@@ -160,7 +161,8 @@ def ending_of(ringside, sample_type, fields, misc=forged.USER, branch_type=0, re
                        forged.SAMPLE_ID_ALL, branch_type, registers, 8192) + bytes(16)
     ip = CODE + 64 if misc == forged.USER else forged.TEXT
     data = forged.name(7, "task") + forged.mapping("/gone", CODE, 4096, 7)
-    data += forged.record(forged.SAMPLE, misc, struct.pack("QIIQ", ip, 7, 7, 1) + struct.pack(f"{len(fields)}q", *fields))
+    data += forged.record(forged.SAMPLE, misc, struct.pack("QIIQ", ip, 7, 7, 1) + struct.pack(f"{len(fields)}q",
+                                                                                              *fields))
     header = struct.pack("8s8Q32x", b"PERFILE2", 104, len(attr), 104, len(attr), 104 + len(attr), len(data), 0, 0)
     Path("perf.data").write_bytes(header + attr + data)
     endings = [finding["subject"] for finding in ringside.info()["findings"] if finding["kind"] == "truncated_stacks"]
