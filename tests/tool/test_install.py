@@ -90,7 +90,8 @@ def test_an_installed_example_links_statically_and_profiles_itself(tree, can_rec
     flags = [f"-l:lib{flag[2:]}.a" if flag.startswith("-lringside") else flag for flag in flags]
     subprocess.run(["gcc", find(tree, "examples/profile/profile_myself.c"), *flags, "-o", "outside"], check=True)
     assert "libringside" not in subprocess.check_output(["readelf", "-d", "outside"], text=True)
-    assert "main" in Program("./outside")(executable="./outside").stdout
+    assert "%" in Program("./outside")(executable="./outside").stdout
+    assert re.search(r"\bmain\b", Path("myself.svg").read_text())
 
 
 def test_cmake_finds_the_libraries(tree):
