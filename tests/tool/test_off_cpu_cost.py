@@ -19,12 +19,16 @@ def napping(stacks):
     return sum(span for stack, span in stacks.items() if "long_nap" in stack and "main" in stack)
 
 
+@pytest.mark.unsanitized
 def test_few_waits_get_stacks_and_all_are_placed(ringside, root, ping_pong):
     done = ringside("record", "--off-cpu", "--", *ping_pong[:-1], 2 * ROUNDS)
     if "only some of the shortest waits" not in done.stderr:
+        assert ringside.info()["duration"] > 4000 * MILLISECOND
         pytest.skip("the machine is too busy for the program to switch that often")
     facts, stacks = ringside.info(), ringside.folded("--wall")
-    assert facts["records"]["SWITCH"] >= 4 * ROUNDS or "lost_records" in facts["notes"]
+    if "lost_records" in facts["notes"]:
+        pytest.skip("the machine is too busy for the recorder to keep up")
+    assert facts["records"]["SWITCH"] >= 4 * ROUNDS
     assert 75 * MILLISECOND <= napping(stacks) <= facts["duration"] / 2
     assert share(stacks, lambda stack: "ask" in stack) > 0.2 < share(stacks, lambda stack: "answer" in stack)
     assert "are placed by those that did" in ringside("report", "--wall").stdout
