@@ -90,6 +90,12 @@ static inline bool rs_planned_chose(const struct rs_planned_event *event, enum r
     return event->spec && (event->spec->choices & choice);
 }
 
+/* True for a wait event that this user may open only where it never fires. Its samples are then made from /proc. */
+static inline bool rs_planned_is_read_late(const struct rs_planned_event *event)
+{
+    return event->role == RS_PLAN_WAIT && event->attr.attr.exclude_kernel;
+}
+
 /* The ways in which a plan came to give less than was asked for. */
 enum rs_fallback {
     RS_FALLBACK_CPU_CLOCK = 1 << 0,
@@ -97,7 +103,7 @@ enum rs_fallback {
     RS_FALLBACK_FREQUENCY = 1 << 2,
     RS_FALLBACK_SMALLER_RING = 1 << 3,
     RS_FALLBACK_SMALLER_STACK = 1 << 4,
-    RS_FALLBACK_NO_WAIT_STACKS = 1 << 5,
+    RS_FALLBACK_NO_WAIT_STACKS = 1 << 5, /* from the kernel; see rs_planned_is_read_late */
     RS_FALLBACK_NO_WAKERS = 1 << 6,
     RS_FALLBACK_GROUP_SPLIT = 1 << 7,
     RS_FALLBACK_MORE_DESCRIPTORS = 1 << 8,

@@ -132,6 +132,14 @@ void rs_plan_keep_probes_out_of_forks(struct rs_plan *plan)
             stop_inheriting(plan, event->leader, RS_FALLBACK_NO_INHERITED_PROBES);
 }
 
+/* /proc gives no frame pointer, so it takes a stack copy. The wait limiter does the reading. */
+static bool can_read_waits_late(const struct rs_plan *plan, const struct rs_planned_event *event)
+{
+    const struct perf_event_attr *attr = &event->attr.attr;
+    return event->role == RS_PLAN_WAIT && !attr->exclude_kernel && attr->type == PERF_TYPE_SOFTWARE &&
+           attr->use_clockid && event->call_graph == RS_CALL_GRAPH_WHOLE && !plan->settings.overwrite;
+}
+
 bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, struct rs_refusal refusal)
 {
     if (index == RS_NONE)
@@ -141,7 +149,10 @@ bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, struct rs_refusal r
     if ((rs_code_is_denial(refusal.code) || rs_code_is_unsupported(refusal.code)) &&
         (event->role == RS_PLAN_WAIT || event->role == RS_PLAN_WAKE)) {
         plan->fallbacks |= event->role == RS_PLAN_WAIT ? RS_FALLBACK_NO_WAIT_STACKS : RS_FALLBACK_NO_WAKERS;
-        remove_event(plan, index);
+        if (can_read_waits_late(plan, event))
+            event->attr.attr.exclude_kernel = event->attr.attr.exclude_callchain_kernel = 1;
+        else
+            remove_event(plan, index);
         return true;
     }
     switch (rs_fall_back(&event->attr.attr, event->spec ? event->spec->choices : 0, refusal)) {
@@ -191,7 +202,14 @@ char *rs_plan_describe_fallbacks(const struct rs_plan *plan, char *text, size_t 
         add_clause(&line, "smaller rings of %zu KiB (ulimit -l)", plan->ring_size / RS_KIB);
     if (taken & RS_FALLBACK_SMALLER_STACK)
         add_clause(&line, "stack copies of %zu KiB to suit the ring and the rate", plan->stack_size / RS_KIB);
-    if (taken & RS_FALLBACK_NO_WAIT_STACKS)
+    bool reads_late = false;
+    for (size_t i = 0; i < plan->events.count; i++)
+        reads_late |= rs_planned_is_read_late(&plan->events.items[i]);
+    if (reads_late)
+        add_clause(
+            &line,
+            "only waits of some milliseconds have stacks (the rest need CAP_PERFMON or kernel.perf_event_paranoid=1)");
+    else if (taken & RS_FALLBACK_NO_WAIT_STACKS)
         add_clause(&line, "waits have lengths but no stacks (those need CAP_PERFMON or kernel.perf_event_paranoid=1)");
     else if (taken & RS_FALLBACK_NO_WAKERS)
         add_clause(&line, "wakers are not named (that needs the sched:sched_waking tracepoint)");

@@ -35,7 +35,7 @@ static bool choose_options(const struct rs_plan *plan, struct rs_cpython_observe
         /* The poller cannot read the kernel's private clock. */
         if (!attr->use_clockid)
             continue;
-        options->poller.reads_waits |= event->role == RS_PLAN_WAIT;
+        options->poller.reads_waits |= event->role == RS_PLAN_WAIT && !rs_planned_is_read_late(event);
         if (rs_cpython_measures_time(attr))
             options->poller.frequency =
                 RS_MAX(options->poller.frequency, attr->freq ? attr->sample_freq : RS_DEFAULT_FREQUENCY);

@@ -35,6 +35,7 @@ struct rs_wait_limiter {
     struct rs_channel channel;
     struct rs_session *session;
     struct rs_event *event; /* that takes the stacks; NULL when this user gets none */
+    bool reads_all;         /* the event never fires, so every stack comes from /proc */
     uint64_t switch_cost;
     unsigned percent;
 
@@ -149,7 +150,8 @@ static void turn(struct rs_wait_limiter *limiter, bool off, uint64_t now)
 
 static uint64_t percent_spent(const struct rs_wait_limiter *limiter, uint64_t rate)
 {
-    uint64_t on_stacks = limiter->event ? RS_MIN(rate * STACK_COST * 100 / RS_SECOND, limiter->percent) : 0;
+    uint64_t on_stacks =
+        limiter->event && !limiter->reads_all ? RS_MIN(rate * STACK_COST * 100 / RS_SECOND, limiter->percent) : 0;
     return RS_MIN(rate * limiter->switch_cost * 100 / RS_SECOND + on_stacks, 90);
 }
 
@@ -205,7 +207,9 @@ static void drain(struct rs_channel *channel, struct rs_load *load)
     uint64_t now = rs_now(), switches = limiter->on_busiest_cpu;
     limiter->on_cpu = limiter->on_busiest_cpu = 0;
     limiter->counted += switches;
-    if (limiter->event && !limiter->is_paused)
+    if (limiter->reads_all && !limiter->is_paused)
+        read_stacks(limiter, load);
+    else if (limiter->event && !limiter->is_paused)
         limit(limiter, switches, now, load);
     if (now >= limiter->counting_since + COUNTING_TIME)
         end_count(limiter, now);
@@ -220,6 +224,10 @@ static bool clear_timer(struct rs_channel *channel)
 static int set_state(struct rs_channel *channel, enum rs_channel_state state, struct rs_error *error RS_UNUSED)
 {
     struct rs_wait_limiter *limiter = self_of(channel);
+    if (limiter->reads_all) {
+        limiter->off_until = UINT64_MAX;
+        set_rounds(limiter, true);
+    }
     if (state == RS_CHANNEL_ON_AT_EXEC)
         return 0;
     limiter->is_paused = state == RS_CHANNEL_OFF;
@@ -276,6 +284,7 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
         /* Without a clock that we can read, a late stack could not be dated. */
         if (event->role == RS_PLAN_WAIT && event->attr.attr.use_clockid) {
             limiter->channel.first_event = i;
+            limiter->reads_all = rs_planned_is_read_late(event);
             limiter->event = rs_event_list_at(rs_session_events(session), i);
         }
     }

@@ -421,9 +421,10 @@ static void find_missing_waits(struct rs_findings *findings, const struct rs_pro
         return;
     advice = rs_advise_on_missing_wait_stacks(profile->header);
     bool all = account->waits_without_stack == account->waits;
+    bool is_unprivileged = rs_header_note(profile->header, RS_NOTE_ORDINARY_USER) != NULL;
     struct rs_finding finding = {
         .kind = "waits_without_stack",
-        .fix = all ? advice.text : NULL,
+        .fix = all || is_unprivileged ? advice.text : NULL,
         .part = account->waits_without_stack,
         .serious = account->waits_without_stack > account->waits / 4,
     };

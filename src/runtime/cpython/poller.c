@@ -2,6 +2,7 @@
 #include "runtime/cpython/poller.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -30,6 +31,8 @@
 #define KEEPING_TIME (10 * RS_SECOND)
 /* A shorter wait for a CPU is likely to be for us, and we come at no particular place. */
 #define LONGEST_DELAY (300 * RS_MICROSECOND)
+#define LONGEST_WAKING (150 * RS_MICROSECOND)
+#define LONGEST_ABSTENTION (50 * RS_MILLISECOND)
 #define MOST_DESCRIPTORS 512
 
 enum task_file {
@@ -48,7 +51,7 @@ struct thread {
     uint32_t tid;
     struct rs_cpython_thread python; /* its state is 0 while it has none */
     int files[FILE_COUNT];
-    uint64_t found_at, looked_at, ran_at;
+    uint64_t found_at, looked_at, ran_at, read_at;
     struct schedule schedule;
     bool was_asleep;
     uint64_t doubt; /* readings since this time may be of a wait for a CPU */
@@ -72,6 +75,7 @@ struct rs_cpython_poller {
     pthread_cond_t changed;
     pthread_mutex_t lock;
     bool is_started, is_stopping;
+    bool is_late;            /* for this round */
     struct rs_map processes; /* by pid */
     RS_VECTOR(uint32_t) pids;
     struct rs_cpython_reader *reader;
@@ -287,10 +291,25 @@ static void follow_schedule(struct thread *thread, struct schedule schedule, uin
     thread->schedule = schedule;
 }
 
+/*
+ * When the scheduler makes us wait for a thread's CPU, it is the thread that settles the moment, often with a system
+ * call. Such a reading is only better than none. The CPU is field 39 of `stat`, and the name is field 2.
+ */
+static bool chose_the_moment(const struct rs_cpython_poller *poller, const struct thread *thread, const char *name_end,
+                             uint64_t now)
+{
+    if (!poller->is_late || now - thread->read_at > LONGEST_ABSTENTION)
+        return false;
+    const char *at = name_end;
+    for (int field = 2; at && field < 39; field++)
+        at = strchr(at + 1, ' ');
+    return at && strtol(at, NULL, 10) == sched_getcpu();
+}
+
 /* True if it was running. */
 static bool look_at(struct rs_cpython_poller *poller, struct process *process, struct thread *thread)
 {
-    char text[96];
+    char text[1024];
     uint64_t now = now_of(poller), since = thread->looked_at, turns = thread->schedule.turns;
     thread->looked_at = now;
     const char *name_end = read_file(poller, process, thread, STAT, text, sizeof text) ? strrchr(text, ')') : NULL;
@@ -313,10 +332,11 @@ static bool look_at(struct rs_cpython_poller *poller, struct process *process, s
     thread->was_asleep = false;
     thread->doubt = RS_MIN(thread->doubt, now);
     thread->ran_at = process->needed_at = now;
-    const struct rs_cpython_stack *stack =
-        poller->options.frequency ? read_stack(poller, process, thread, false) : NULL;
+    if (!poller->options.frequency || chose_the_moment(poller, thread, name_end, now))
+        return true;
+    const struct rs_cpython_stack *stack = read_stack(poller, process, thread, false);
     if (stack)
-        rs_cpython_readings_add(&thread->running, &(struct rs_cpython_reading){now}, stack);
+        rs_cpython_readings_add(&thread->running, &(struct rs_cpython_reading){thread->read_at = now}, stack);
     return true;
 }
 
@@ -370,6 +390,7 @@ static void *run(void *argument)
         if (!poller->is_stopping)
             pthread_cond_timedwait(&poller->changed, &poller->lock,
                                    &(struct timespec){(time_t)(until / RS_SECOND), (long)(until % RS_SECOND)});
+        poller->is_late = rs_now() > until + LONGEST_WAKING;
     }
     pthread_mutex_unlock(&poller->lock);
     return NULL;
