@@ -2,6 +2,7 @@
 #include "api/profile.h"
 #include "base/sized.h"
 #include "output/export/export.h"
+#include "pipeline/pipeline.h"
 
 static const struct rs_format *choose_format(const struct rs_public_profile *self, const char *name, const char *path,
                                              struct rs_error *error)
@@ -41,6 +42,7 @@ static int export_to(const struct rs_public_profile *self, struct rs_sink *sink,
         .title = given.title,
         .labels = given.labels,
         .tally = self->loaded.source->tally,
+        .threads = rs_pipeline_thread_count(self->options.threads),
         .warn = self->options.warn,
         .warn_context = self->options.context,
     };

@@ -15,13 +15,6 @@ bool rs_buffer_grow(struct rs_buffer *buffer, size_t extra)
     return grown;
 }
 
-void rs_buffer_uleb128(struct rs_buffer *buffer, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        rs_buffer_char(buffer, (char)(value | 0x80));
-    rs_buffer_char(buffer, (char)value);
-}
-
 void rs_buffer_vprintf(struct rs_buffer *buffer, const char *format, va_list arguments)
 {
     for (size_t needed = 0; rs_buffer_room(buffer, needed);) {

@@ -72,7 +72,17 @@ static inline void rs_buffer_u64(struct rs_buffer *buffer, uint64_t value)
     rs_buffer_add(buffer, &value, sizeof value);
 }
 
-void rs_buffer_uleb128(struct rs_buffer *buffer, uint64_t value);
+static inline void rs_buffer_uleb128(struct rs_buffer *buffer, uint64_t value)
+{
+    char *room = rs_buffer_room(buffer, 10), *at = room;
+    if (!room)
+        return;
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at++ = (char)value;
+    buffer->size += (size_t)(at - room);
+}
+
 void rs_buffer_printf(struct rs_buffer *buffer, const char *format, ...) RS_PRINTF(2, 3);
 void rs_buffer_vprintf(struct rs_buffer *buffer, const char *format, va_list arguments) RS_PRINTF(2, 0);
 

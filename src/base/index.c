@@ -20,7 +20,7 @@ bool rs_index_make_room(struct rs_index *index)
     if (index->mask >= INT32_MAX)
         return false;
     struct rs_index grown = {.mask = index->slots ? index->mask * 2 + 1 : 15, .count = index->count};
-    grown.slots = calloc((size_t)grown.mask + 1, sizeof *grown.slots);
+    grown.slots = rs_array_new((size_t)grown.mask + 1, sizeof *grown.slots);
     if (!grown.slots)
         return false;
     for (size_t i = 0; index->slots && i <= index->mask; i++)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/map.h"
 
-#include <stdlib.h>
+#include "base/vector.h"
 
 static struct rs_map_entry *free_entry(const struct rs_map *map, uint64_t key)
 {
@@ -17,7 +17,7 @@ static bool grow(struct rs_map *map)
 {
     struct rs_map grown = {
         .mask = map->entries ? map->mask * 2 + 1 : 15, .count = map->count, .has_zero = map->has_zero};
-    grown.entries = calloc(grown.mask + 2, sizeof *grown.entries);
+    grown.entries = rs_array_new(grown.mask + 2, sizeof *grown.entries);
     if (!grown.entries)
         return false;
     for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(map, entry));)

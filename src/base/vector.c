@@ -1,6 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/vector.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* With small pages, faults and page walks take a fifth of a large report's time, most of all in a virtual machine. */
+static void *prefer_huge_pages(void *block, size_t size)
+{
+    if (block && size >= 2 * RS_MIB) {
+        size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)block - before, size + before, MADV_HUGEPAGE);
+    }
+    return block;
+}
+
+void *rs_array_new(size_t count, size_t item_size)
+{
+    return prefer_huge_pages(calloc(count ? count : 1, item_size), count * item_size);
+}
+
 void *rs_vector_grow(void *items, size_t *capacity, size_t count, size_t extra, size_t item_size)
 {
     size_t wanted, bytes;
@@ -13,5 +31,5 @@ void *rs_vector_grow(void *items, size_t *capacity, size_t count, size_t extra, 
     if (!grown)
         return items;
     *capacity = wanted;
-    return grown;
+    return prefer_huge_pages(grown, bytes);
 }

@@ -16,6 +16,9 @@
 /* Returns the moved items and raises *capacity, or returns `items` and leaves *capacity when out of memory. */
 void *rs_vector_grow(void *items, size_t *capacity, size_t count, size_t extra, size_t item_size);
 
+/* A zeroed array, which may be empty, for free(). NULL only when out of memory. */
+void *rs_array_new(size_t count, size_t item_size);
+
 #define rs_vector_has_room(vector, extra) ((vector)->capacity - (vector)->count >= (size_t)(extra))
 
 /* Makes room for `extra` more items. False when out of memory, with the vector unchanged. */

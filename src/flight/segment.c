@@ -44,9 +44,10 @@ void rs_segment_release(struct rs_segment *segment)
     for (size_t i = 0; i < segment->tasks.count; i++)
         rs_task_release(&segment->tasks.items[i]);
     rs_buffer_free(&segment->entries);
-    rs_vector_free(&segment->nodes);
+    rs_stack_tree_free(&segment->stacks);
+    rs_vector_free(&segment->addresses);
     rs_vector_free(&segment->tasks);
-    rs_index_free(&segment->node_index);
+    rs_index_free(&segment->address_index);
     rs_index_free(&segment->task_index);
     free(segment);
 }
@@ -69,15 +70,13 @@ static uint32_t intern_task(struct rs_segment *segment, const struct rs_task *ta
 
 static uint32_t intern_node(struct rs_segment *segment, uint32_t caller, uint64_t address)
 {
-    uint64_t hash = rs_hash_pair(address, caller);
-    struct rs_probe probe = rs_index_probe(&segment->node_index, hash);
-    for (uint32_t id; (id = rs_index_next(&segment->node_index, &probe)) != RS_NONE;)
-        if (segment->nodes.items[id].address == address && segment->nodes.items[id].caller == caller)
-            return id;
-    if (!rs_vector_reserve(&segment->nodes, 1) || !rs_index_add(&segment->node_index, hash, segment->nodes.count))
-        return RS_NONE;
-    segment->nodes.items[segment->nodes.count] = (struct rs_stack_node){address, caller};
-    return (uint32_t)segment->nodes.count++;
+    uint64_t hash = rs_hash_u64(address);
+    struct rs_probe probe = rs_index_probe(&segment->address_index, hash);
+    uint32_t id;
+    while ((id = rs_index_next(&segment->address_index, &probe)) != RS_NONE && segment->addresses.items[id] != address)
+        continue;
+    id = id != RS_NONE ? id : rs_index_append(&segment->address_index, hash, &segment->addresses, address);
+    return id == RS_NONE ? RS_NONE : rs_stack_tree_child(&segment->stacks, caller, id);
 }
 
 static bool intern_chain(struct rs_segment *segment, const struct rs_layout *layout,
@@ -127,26 +126,31 @@ void rs_segment_seal(struct rs_segment *segment)
     if (segment->sealed)
         return;
     segment->sealed = true;
-    rs_index_free(&segment->node_index);
+    rs_index_free(&segment->stacks.index);
+    rs_index_free(&segment->address_index);
     rs_index_free(&segment->task_index);
     segment->entries.data = shrink(segment->entries.data, &segment->entries.capacity, segment->entries.size, 1);
-    segment->nodes.items =
-        shrink(segment->nodes.items, &segment->nodes.capacity, segment->nodes.count, sizeof *segment->nodes.items);
+    struct rs_stack_tree *tree = &segment->stacks;
+    tree->nodes.items = shrink(tree->nodes.items, &tree->nodes.capacity, tree->nodes.count, sizeof *tree->nodes.items);
+    segment->addresses.items =
+        shrink(segment->addresses.items, &segment->addresses.capacity, segment->addresses.count, sizeof(uint64_t));
 }
 
 size_t rs_segment_bytes(const struct rs_segment *segment)
 {
-    size_t index_slots = segment->sealed ? 0 : (size_t)segment->node_index.mask + segment->task_index.mask;
-    return sizeof *segment + segment->entries.capacity + segment->nodes.capacity * sizeof *segment->nodes.items +
-           segment->task_bytes + index_slots * sizeof(struct rs_index_slot);
+    size_t index_slots = (size_t)segment->stacks.index.mask + segment->address_index.mask + segment->task_index.mask;
+    return sizeof *segment + segment->entries.capacity +
+           segment->stacks.nodes.capacity * sizeof(struct rs_profile_stack) +
+           segment->addresses.capacity * sizeof(uint64_t) + segment->task_bytes +
+           index_slots * sizeof(struct rs_index_slot);
 }
 
 static const struct perf_event_header *rebuild(const struct rs_segment *segment, const struct entry *entry,
                                                const struct perf_event_header *stored, struct rs_record_room *room)
 {
     uint64_t *at = mempcpy(room->words, stored, entry->chain_offset);
-    for (uint32_t node = entry->stack; node != RS_NONE; node = segment->nodes.items[node].caller)
-        *at++ = segment->nodes.items[node].address;
+    for (uint32_t node = entry->stack; node != RS_NONE; node = segment->stacks.nodes.items[node].parent)
+        *at++ = segment->addresses.items[segment->stacks.nodes.items[node].frame];
     memcpy(at, (const char *)stored + entry->chain_offset, stored->size - (size_t)(at - room->words) * sizeof *at);
     return (const struct perf_event_header *)room->words;
 }

@@ -12,6 +12,7 @@
 #include "base/index.h"
 #include "perfdata/header.h"
 #include "process/machine.h"
+#include "profile/stack_tree.h"
 
 /* A record with what it takes to understand it. All is borrowed. */
 struct rs_moment {
@@ -21,20 +22,16 @@ struct rs_moment {
     struct rs_task task; /* `thread` is NULL for a record of no thread */
 };
 
-struct rs_stack_node {
-    uint64_t address;
-    uint32_t caller;
-};
-
 struct rs_segment {
     unsigned references;
     bool sealed;
     uint64_t oldest, newest;
     struct rs_buffer entries;
-    RS_VECTOR(struct rs_stack_node) nodes;
+    struct rs_stack_tree stacks; /* whose frames are indexes into `addresses` */
+    RS_VECTOR(uint64_t) addresses;
     RS_VECTOR(struct rs_task) tasks;
     size_t task_bytes;
-    struct rs_index node_index, task_index; /* until it is sealed */
+    struct rs_index address_index, task_index; /* until it is sealed */
 };
 
 /* Room for any record. */

@@ -12,7 +12,6 @@
 #include "unwind/chain.h"
 
 enum {
-    PREFETCH_DISTANCE = 32,
     /* A live view starts its stacks afresh past this many nodes. */
     MOST_KEPT_NODES = 1 << 20,
 };
@@ -46,6 +45,7 @@ struct rs_analysis {
     struct rs_totals totals;
     RS_VECTOR(struct active_analyser) analysers;
     uint64_t damaged_before;
+    bool has_ended;
     bool expects_kernel;      /* and has yet to see where it is */
     struct rs_object *kernel; /* while `kernel_reader` has to be joined */
     pthread_t kernel_reader;
@@ -92,16 +92,6 @@ static bool offer_item(struct rs_analysis *analysis, const struct rs_pipeline_it
     return true;
 }
 
-/* The rows are too many to stay near the CPU, so a sample's row is fetched in two steps, well before it is needed. */
-static void prefetch_rows(const struct rs_row_table *table, const struct digest *digest)
-{
-    if (digest[PREFETCH_DISTANCE].stack < table->first_rows.count)
-        rs_prefetch(&table->first_rows.items[digest[PREFETCH_DISTANCE].stack]);
-    uint32_t row = rs_row_table_first(table, digest[PREFETCH_DISTANCE / 2].stack);
-    if (row != RS_NONE)
-        rs_prefetch(&table->rows.items[row]);
-}
-
 static int commit_batch(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_analysis *analysis = context;
@@ -110,13 +100,9 @@ static int commit_batch(void *context, const struct rs_pipeline_batch *batch, st
     in->found.new_nodes = (void *)(digests + batch->count);
     if (!rs_stacks_add(&analysis->totals.stacks, &in->found))
         return rs_fail_memory(error);
-    for (size_t i = 0; i < batch->count; i++)
-        digests[i].stack = rs_found_node(&in->found, digests[i].stack);
     for (size_t i = 0; i < batch->count; i++) {
-        const struct rs_pipeline_item *item = &batch->items[i];
-        if (i + PREFETCH_DISTANCE < batch->count)
-            prefetch_rows(&analysis->totals.table, &digests[i]);
-        if (!offer_item(analysis, item, &digests[i]))
+        digests[i].stack = rs_found_node(&in->found, digests[i].stack);
+        if (!offer_item(analysis, &batch->items[i], &digests[i]))
             return rs_fail_memory(error);
     }
     return 0;
@@ -304,6 +290,7 @@ static void preload_kernel(struct rs_analysis *analysis)
 int rs_analysis_step(struct rs_analysis *analysis, struct rs_error *error)
 {
     int more = rs_pipeline_step(analysis->pipeline, error);
+    analysis->has_ended = more == 0;
     if (analysis->expects_kernel)
         preload_kernel(analysis);
     return more == 0 && header_grows(analysis->source->header) ? rs_objects_reread_header(analysis->objects, error)
@@ -392,8 +379,10 @@ struct rs_profile *rs_analysis_take(struct rs_analysis *analysis, struct rs_erro
     struct rs_totals *totals = &analysis->totals;
     if (rs_pipeline_flush(analysis->pipeline, error) < 0)
         return NULL;
-    bool forget_stacks = totals->stacks.tree.nodes.count > MOST_KEPT_NODES;
+    bool forget_stacks = analysis->has_ended || totals->stacks.tree.nodes.count > MOST_KEPT_NODES;
     struct rs_profile *profile = finish_analysers(analysis, forget_stacks) ? calloc(1, sizeof *profile) : NULL;
+    if (forget_stacks)
+        rs_stacks_seal(&totals->stacks);
     bool ok = profile && rs_name_totals(totals, profile, publish, analysis);
 
     rs_totals_restart(totals);

@@ -4,7 +4,8 @@
 #include "profile/gaps.h"
 
 enum {
-    RECENT_CONTEXTS = 64
+    RECENT_CONTEXTS = 256,
+    WAITING = 32,
 };
 
 struct recent_context {
@@ -12,7 +13,15 @@ struct recent_context {
     uint32_t event, cpu, labels, context_plus_one;
 };
 
+/* A sample waits here while its row is fetched. */
+struct waiting_sample {
+    uint64_t time, period;
+    uint32_t context, stack, cpu;
+};
+
 struct counting {
+    struct waiting_sample waiting[WAITING];
+    size_t arrived, added;
     struct recent_context recent[RECENT_CONTEXTS];
     struct rs_gaps gaps;
 };
@@ -46,6 +55,14 @@ static uint32_t context_of(struct counting *counting, struct rs_totals *totals, 
     return recent->context_plus_one - 1;
 }
 
+static inline bool add_oldest(struct counting *counting, struct rs_totals *totals)
+{
+    const struct waiting_sample *sample = &counting->waiting[counting->added++ % WAITING];
+    uint32_t row = rs_row_table_row(&totals->table, sample->context, sample->stack);
+    return row != RS_NONE &&
+           rs_totals_add(totals, (struct rs_profile_moment){sample->time, sample->period, row, sample->cpu}, 1);
+}
+
 static bool add_sample(void *state, struct rs_totals *totals, struct rs_analysed_sample *sample)
 {
     struct counting *counting = state;
@@ -60,9 +77,13 @@ static bool add_sample(void *state, struct rs_totals *totals, struct rs_analysed
     }
     event->has_stacks |= item->chain_length != 0;
     totals->account.stack_ends[sample->end] += item->chain_length && event->role == RS_ROLE_MEASURE;
-    uint32_t row = rs_row_table_row(&totals->table, context_of(counting, totals, sample), sample->stack);
-    return row != RS_NONE &&
-           rs_totals_add(totals, (struct rs_profile_moment){item->time, item->period, row, item->cpu}, 1);
+    uint32_t context = context_of(counting, totals, sample);
+    rs_row_table_prefetch_index(&totals->table, context, sample->stack);
+    counting->waiting[counting->arrived++ % WAITING] =
+        (struct waiting_sample){item->time, item->period, context, sample->stack, item->cpu};
+    const struct waiting_sample *halfway = &counting->waiting[(counting->arrived + WAITING / 2) % WAITING];
+    rs_row_table_prefetch_row(&totals->table, halfway->context, halfway->stack);
+    return counting->arrived - counting->added < WAITING || add_oldest(counting, totals);
 }
 
 static bool add_record(void *state, struct rs_totals *totals, const struct rs_pipeline_item *item)
@@ -73,12 +94,15 @@ static bool add_record(void *state, struct rs_totals *totals, const struct rs_pi
     return rs_gaps_record(&counting->gaps, item);
 }
 
-static bool finish(void *state, struct rs_totals *totals RS_UNUSED, bool forget_stacks RS_UNUSED)
+static bool finish(void *state, struct rs_totals *totals, bool forget_stacks RS_UNUSED)
 {
     struct counting *counting = state;
+    bool ok = true;
+    while (counting->added < counting->arrived)
+        ok &= add_oldest(counting, totals);
     rs_gaps_settle(&counting->gaps);
     memset(counting->recent, 0, sizeof counting->recent);
-    return true;
+    return ok;
 }
 
 static void release(void *state)

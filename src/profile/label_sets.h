@@ -7,7 +7,7 @@
 #define RS_PROFILE_LABEL_SETS_H
 
 #include "base/string_table.h"
-#include "profile/tables.h"
+#include "profile/stack_tree.h"
 
 /* Within one table, equal strings have equal pointers. */
 struct rs_label {

@@ -21,8 +21,8 @@ static uint64_t key_by_address(const struct rs_code_location *location)
 
 static uint64_t add_source(uint64_t key, const struct rs_source_frame *source, bool with_line)
 {
-    key = rs_hash_pair(key ^ (uintptr_t)source->name, (uintptr_t)source->file);
-    return rs_hash_pair(key ^ (uintptr_t)source->raw_name, with_line ? source->line : 0);
+    key = rs_hash_pair(key ^ (uintptr_t)source->raw_name, (uintptr_t)source->file);
+    return rs_hash_pair(key, with_line ? source->line : 0);
 }
 
 /*
@@ -34,13 +34,15 @@ static bool key_by_name(const struct rs_locations *locations, const struct rs_co
     const struct rs_analysis_options *options = locations->options;
     struct rs_object *object = location->object;
     *key = key_by_address(location);
+    bool with_lines = options->detail == RS_DETAIL_SOURCE;
     if (!locations->names_are_final || !object || object->kind != RS_OBJECT_FILE || object->changes)
         return true;
     struct rs_symbol symbol;
-    if (rs_symbolize(locations->symbolizer, object, 0, location->offset, rs_naming_flags(options), &symbol) < 0)
+    unsigned flags = rs_naming_flags(options) | RS_SYMBOLIZE_RAW;
+    if (rs_symbolize(locations->symbolizer, object, 0, location->offset, flags, &symbol) < 0)
         return false;
-    bool with_lines = options->detail == RS_DETAIL_SOURCE;
-    if ((options->detail != RS_DETAIL_FUNCTIONS && !with_lines) || (!symbol.function.name && !options->group_unnamed))
+    if ((options->detail != RS_DETAIL_FUNCTIONS && !with_lines) ||
+        (!symbol.function.raw_name && !options->group_unnamed))
         return true;
     *key = add_source(rs_hash_pair(object->index, symbol.start), &symbol.function, with_lines);
     for (uint32_t i = 0; i < symbol.inline_count; i++)

@@ -12,6 +12,7 @@ profile_sources += files(
   'parts.c',
   'profile.c',
   'roles.c',
+  'stack_tree.c',
   'stacks.c',
   'tables.c',
   'totals.c',

@@ -8,6 +8,11 @@ enum {
     AHEAD = 16
 };
 
+enum mark {
+    IS_USED = 1,
+    MAY_MERGE = 2,
+};
+
 /* The `*_of` arrays lead from an index in the totals to the one in the profile. */
 struct naming {
     struct rs_totals *totals;
@@ -15,20 +20,12 @@ struct naming {
     struct rs_profile *profile;
     struct rs_code_builder code;
     struct rs_frame_list *frames_of;
-    uint32_t *stack_of; /* plus one; 0 until it is named */
+    uint32_t *stack_of; /* plus one; 0 for a node that is not in use */
     uint32_t *thread_of, *context_of, *row_of;
-    uint32_t *rows_in_order;
     struct rs_stack_tree named;
-    bool *may_merge; /* by raw node */
-    RS_VECTOR(uint32_t) unnamed;
+    uint8_t *marks;          /* by node of the totals */
     RS_VECTOR(uint8_t) uses; /* by frame: how many locations begin with it, up to 2 */
 };
-
-/* Never NULL for a count of 0. */
-static void *new_array(size_t count, size_t item_size)
-{
-    return calloc(count + 1, item_size);
-}
 
 static bool name_location(struct naming *naming, uint32_t location)
 {
@@ -45,74 +42,68 @@ static bool name_location(struct naming *naming, uint32_t location)
     return true;
 }
 
-/*
- * Orders the rows by a depth-first walk, in which each has most of its callers in common with the one before. On the
- * way it names the locations that are in use, in the order of the nodes, as their own order depends on the workers.
- */
-static bool order_rows(struct naming *naming)
-{
-    const struct rs_profile_stack *nodes = naming->totals->stacks.tree.nodes.items;
-    const struct rs_profile_row *rows = naming->totals->table.rows.items;
-    size_t node_count = naming->totals->stacks.tree.nodes.count, row_count = naming->totals->table.rows.count;
-    /* By node plus one: first the number of rows at or below it, and then the place of the next of them. */
-    uint32_t *places = naming->stack_of;
-    for (size_t i = 0; i < row_count; i++)
-        places[rows[i].stack + 1]++;
-    for (size_t i = node_count; i--;)
-        places[nodes[i].parent + 1] += places[i + 1];
-    places[0] = 0;
-    for (size_t i = 0; i < node_count; i++) {
-        uint32_t below = places[i + 1];
-        if (below && !name_location(naming, nodes[i].frame))
-            return false;
-        places[i + 1] = places[nodes[i].parent + 1];
-        places[nodes[i].parent + 1] += below;
-    }
-    for (size_t i = 0; i < row_count; i++)
-        naming->row_of[i] = places[rows[i].stack + 1]++;
-    for (uint32_t i = 0; i < row_count; i++)
-        naming->rows_in_order[naming->row_of[i]] = i;
-    memset(places, 0, (node_count + 1) * sizeof *places);
-    return true;
-}
-
-static bool name_kept_locations(struct naming *naming)
+/* In the order of the nodes, as that of the locations depends on the workers. */
+static bool name_used_locations(struct naming *naming)
 {
     const struct rs_totals *totals = naming->totals;
     const struct rs_profile_stack *nodes = totals->stacks.tree.nodes.items;
-    bool *is_seen = new_array(totals->kept_stacks.count ? totals->stacks.tree.nodes.count : 0, sizeof *is_seen);
-    bool ok = is_seen != NULL;
-    for (size_t i = 0; ok && i < totals->kept_stacks.count; i++)
-        for (uint32_t at = totals->kept_stacks.items[i]; ok && at != RS_NONE && !is_seen[at]; at = nodes[at].parent)
-            ok = is_seen[at] = name_location(naming, nodes[at].frame);
-    free(is_seen);
-    return ok;
+    size_t count = totals->stacks.tree.nodes.count;
+    for (size_t i = 0; i < totals->table.rows.count; i++)
+        naming->marks[totals->table.rows.items[i].stack] = IS_USED;
+    for (size_t i = 0; i < totals->kept_stacks.count; i++)
+        naming->marks[totals->kept_stacks.items[i]] = IS_USED;
+    for (size_t i = count; i--;)
+        if (naming->marks[i] && nodes[i].parent != RS_NONE)
+            naming->marks[nodes[i].parent] = IS_USED;
+    for (size_t i = 0; i < count; i++)
+        if (naming->marks[i] && !name_location(naming, nodes[i].frame))
+            return false;
+    return true;
 }
 
 /* Two nodes can become one only at or below a frame that two locations share. The others need no search. */
-static uint32_t name_stack(struct naming *naming, uint32_t node)
+static bool name_stack(struct naming *naming, uint32_t node)
 {
-    const struct rs_profile_stack *nodes = naming->totals->stacks.tree.nodes.items;
-    for (; node != RS_NONE && !naming->stack_of[node]; node = nodes[node].parent)
-        if (!rs_vector_push(&naming->unnamed, node))
-            return RS_NONE;
-    uint32_t stack = node == RS_NONE ? RS_NONE : naming->stack_of[node] - 1;
-    bool may_merge = node != RS_NONE && naming->may_merge[node];
-    while (naming->unnamed.count) {
-        node = naming->unnamed.items[--naming->unnamed.count];
-        struct rs_frame_list list = naming->frames_of[nodes[node].frame];
-        const uint32_t *frames = naming->code.frame_lists.items + list.first;
-        if ((may_merge |= naming->uses.items[frames[0]] > 1))
-            naming->may_merge[node] = true;
-        for (uint32_t level = 0; level < list.count; level++) {
-            stack = may_merge ? rs_stack_tree_child(&naming->named, stack, frames[level])
-                              : rs_stack_tree_append(&naming->named, stack, frames[level]);
-            if (stack == RS_NONE)
-                return RS_NONE;
-        }
-        naming->stack_of[node] = stack + 1;
+    struct rs_profile_stack raw = naming->totals->stacks.tree.nodes.items[node];
+    struct rs_frame_list list = naming->frames_of[raw.frame];
+    const uint32_t *frames = naming->code.frame_lists.items + list.first;
+    uint32_t stack = raw.parent == RS_NONE ? RS_NONE : naming->stack_of[raw.parent] - 1;
+    bool may_merge =
+        naming->uses.items[frames[0]] > 1 || (raw.parent != RS_NONE && naming->marks[raw.parent] & MAY_MERGE);
+    naming->marks[node] |= may_merge ? MAY_MERGE : 0;
+    for (uint32_t level = 0; level < list.count; level++) {
+        stack = may_merge ? rs_stack_tree_child(&naming->named, stack, frames[level])
+                          : rs_stack_tree_append(&naming->named, stack, frames[level]);
+        if (stack == RS_NONE)
+            return false;
     }
-    return stack;
+    naming->stack_of[node] = stack + 1;
+    return true;
+}
+
+/* Goes depth first, so that each stack has most of its callers in common with the one before. */
+static bool name_stacks(struct naming *naming)
+{
+    const struct rs_stack_tree *tree = &naming->totals->stacks.tree;
+    size_t count = tree->nodes.count;
+    naming->stack_of = rs_stack_tree_places(tree, NULL);
+    uint32_t *walk = rs_array_new(count + AHEAD, sizeof *walk);
+    bool ok = naming->stack_of && walk && rs_vector_reserve(&naming->named.nodes, count + 1);
+    for (uint32_t i = 0; ok && i < count; i++) {
+        walk[naming->stack_of[i]] = i;
+        naming->stack_of[i] = 0;
+    }
+    for (size_t i = 0; ok && i < count; i++) {
+        rs_prefetch(&tree->nodes.items[walk[i + AHEAD]]);
+        rs_prefetch(&naming->stack_of[walk[i + AHEAD]]);
+        rs_prefetch(&naming->marks[walk[i + AHEAD]]);
+        rs_prefetch(&naming->frames_of[tree->nodes.items[walk[i + AHEAD / 2]].frame]);
+        ok = !naming->marks[walk[i]] || name_stack(naming, walk[i]);
+    }
+    free(walk);
+    rs_index_free(&naming->named.index);
+    rs_vector_move(&naming->profile->stacks, &naming->named.nodes);
+    return ok;
 }
 
 /* Numbers the holders of each id from 0. */
@@ -196,37 +187,77 @@ static uint32_t name_context(struct naming *naming, struct rs_row_table *named, 
     return naming->context_of[index] - 1;
 }
 
-static bool name_row(struct naming *naming, struct rs_row_table *named, size_t index)
+/* Moves the rows to the profile, in the order of their named stacks. Their contexts are still those of the totals. */
+static bool sort_rows(struct naming *naming)
 {
     struct rs_profile *profile = naming->profile;
-    const struct rs_profile_row *raw = &naming->totals->table.rows.items[index];
-    uint32_t stack = name_stack(naming, raw->stack);
-    if (stack == RS_NONE)
-        return false;
-    profile->stacks.items = naming->named.nodes.items;
-    const struct rs_profile_function *function = rs_stack_function(profile, rs_stack_outside_inlines(profile, stack));
+    struct rs_profile_row *rows = naming->totals->table.rows.items;
+    size_t count = naming->totals->table.rows.count;
+    uint32_t *next = rs_array_new(profile->stacks.count + 1, sizeof *next);
+    bool ok = next && rs_vector_reserve(&profile->rows, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        rows[i].stack = naming->stack_of[rows[i].stack] - 1;
+        next[rows[i].stack + 1]++;
+    }
+    for (size_t i = 0; ok && i < profile->stacks.count; i++)
+        next[i + 1] += next[i];
+    for (size_t i = 0; ok && i < count; i++)
+        naming->row_of[i] = next[rows[i].stack]++;
+    for (size_t i = 0; ok && i < count; i++) {
+        rs_prefetch(&profile->rows.items[naming->row_of[RS_MIN(i + AHEAD, count - 1)]]);
+        profile->rows.items[naming->row_of[i]] = rows[i];
+    }
+    profile->rows.count = ok ? count : 0;
+    free(next);
+    rs_vector_free(&naming->totals->table.rows);
+    return ok;
+}
+
+/* False if the filter drops it. */
+static bool count_row(struct naming *naming, const struct rs_profile_row *row)
+{
+    struct rs_profile *profile = naming->profile;
+    const struct rs_profile_function *function =
+        rs_stack_function(profile, rs_stack_outside_inlines(profile, row->stack));
     struct rs_profile_module *module = &profile->modules.items[function->module];
-
-    naming->row_of[index] = RS_NONE;
-    if (!rs_filter_keeps_code(naming->filter, module->name, function->name) &&
-        !rs_filter_keeps_code(naming->filter, module->name, rs_stack_function(profile, stack)->name))
-        return true;
-
-    uint32_t context = name_context(naming, named, raw->context);
-    uint32_t row = naming->row_of[index] = rs_row_table_row(named, context, stack);
-    if (row == RS_NONE)
+    if (rs_filter_has_code_rule(naming->filter) &&
+        !rs_filter_keeps_code(naming->filter, module->name, function->name) &&
+        !rs_filter_keeps_code(naming->filter, module->name, rs_stack_function(profile, row->stack)->name))
         return false;
-    named->rows.items[row].samples += raw->samples;
-    named->rows.items[row].period += raw->period;
-
-    struct rs_profile_event *event = &profile->events.items[named->contexts.items[context].event];
-    event->samples += raw->samples;
-    event->period += raw->period;
+    struct rs_profile_event *event = &profile->events.items[naming->totals->table.contexts.items[row->context].event];
+    event = event->role == RS_ROLE_PART ? &profile->events.items[event->whole] : event;
+    event->samples += row->samples;
+    event->period += row->period;
     if (event->role == RS_ROLE_MEASURE) {
-        module->samples += raw->samples;
-        module->unnamed_samples += function->named ? 0 : raw->samples;
+        module->samples += row->samples;
+        module->unnamed_samples += function->named ? 0 : row->samples;
     }
     return true;
+}
+
+/* Rows that have become alike lie among those of one stack, so each context needs only its latest. */
+static bool merge_rows(struct naming *naming, struct rs_row_table *named, uint32_t *merged_of)
+{
+    struct rs_profile_row *rows = naming->profile->rows.items;
+    uint32_t *latest = rs_array_new(naming->totals->table.contexts.count, sizeof *latest), kept = 0;
+    bool ok = latest != NULL;
+    for (size_t i = 0; ok && i < naming->profile->rows.count; i++) {
+        struct rs_profile_row row = rows[i];
+        merged_of[i] = RS_NONE;
+        if (!count_row(naming, &row) || !(ok = (row.context = name_context(naming, named, row.context)) != RS_NONE))
+            continue;
+        uint32_t *same = &latest[row.context];
+        if (*same < kept && rows[*same].stack == row.stack && rows[*same].context == row.context) {
+            rows[*same].samples += row.samples;
+            rows[*same].period += row.period;
+        } else {
+            rows[ *same = kept++] = row;
+        }
+        merged_of[i] = *same;
+    }
+    naming->profile->rows.count = kept;
+    free(latest);
+    return ok;
 }
 
 static bool join_event(struct rs_totals *totals, struct rs_profile_event *whole, struct rs_profile_event *part)
@@ -258,26 +289,19 @@ static bool name_events(struct naming *naming)
 
 static bool name_rows(struct naming *naming)
 {
-    bool ok = name_events(naming);
-    struct rs_row_table named = {0};
     const struct rs_totals *totals = naming->totals;
+    size_t count = totals->table.rows.count;
+    struct rs_row_table named = {0};
+    uint32_t *merged_of = NULL;
+    bool ok = name_events(naming) && sort_rows(naming) && (merged_of = rs_array_new(count, sizeof *merged_of));
     for (uint32_t i = 0; ok && !rs_filter_has_code_rule(naming->filter) && i < totals->table.contexts.count; i++)
         ok = name_context(naming, &named, i) != RS_NONE;
-    for (size_t i = 0; ok && i < totals->table.rows.count; i++) {
-        if (i + AHEAD < totals->table.rows.count) {
-            uint32_t stack = totals->table.rows.items[naming->rows_in_order[i + AHEAD / 2]].stack;
-            rs_prefetch(&totals->table.rows.items[naming->rows_in_order[i + AHEAD]]);
-            rs_prefetch(&totals->stacks.tree.nodes.items[stack]);
-            rs_prefetch(&naming->stack_of[stack]);
-        }
-        ok = name_row(naming, &named, naming->rows_in_order[i]);
-    }
-    for (size_t i = 0; ok && i < totals->kept_stacks.count; i++)
-        ok = name_stack(naming, totals->kept_stacks.items[i]) != RS_NONE;
-    rs_vector_move(&naming->profile->stacks, &naming->named.nodes);
+    ok = ok && merge_rows(naming, &named, merged_of);
+    for (size_t i = 0; ok && totals->moments.count && i < count; i++)
+        naming->row_of[i] = merged_of[naming->row_of[i]];
     rs_vector_move(&naming->profile->contexts, &named.contexts);
-    rs_vector_move(&naming->profile->rows, &named.rows);
     rs_row_table_free(&named);
+    free(merged_of);
     return ok;
 }
 
@@ -329,17 +353,17 @@ bool rs_name_totals(struct rs_totals *totals, struct rs_profile *profile,
         .filter = totals->filter,
         .profile = profile,
         .code = {profile, totals->options, &totals->stacks.locations},
-        .frames_of = new_array(totals->stacks.locations.all.count, sizeof *naming.frames_of),
-        .stack_of = new_array(totals->stacks.tree.nodes.count, sizeof *naming.stack_of),
-        .thread_of = new_array(totals->threads.count, sizeof *naming.thread_of),
-        .context_of = new_array(totals->table.contexts.count, sizeof *naming.context_of),
-        .may_merge = new_array(totals->stacks.tree.nodes.count, sizeof *naming.may_merge),
-        .rows_in_order = new_array(totals->table.rows.count, sizeof *naming.rows_in_order),
-        .row_of = new_array(totals->table.rows.count, sizeof *naming.row_of),
+        .frames_of = rs_array_new(totals->stacks.locations.all.count, sizeof *naming.frames_of),
+        .thread_of = rs_array_new(totals->threads.count, sizeof *naming.thread_of),
+        .context_of = rs_array_new(totals->table.contexts.count, sizeof *naming.context_of),
+        .marks = rs_array_new(totals->stacks.tree.nodes.count, sizeof *naming.marks),
+        .row_of = rs_array_new(totals->table.rows.count, sizeof *naming.row_of),
     };
-    bool ok = naming.frames_of && naming.stack_of && naming.thread_of && naming.context_of && naming.row_of &&
-              naming.may_merge && naming.rows_in_order && order_rows(&naming) && name_kept_locations(&naming) &&
-              name_threads(&naming) && name_rows(&naming);
+    bool ok = naming.frames_of && naming.thread_of && naming.context_of && naming.row_of && naming.marks &&
+              name_used_locations(&naming) && name_stacks(&naming);
+    if (ok && totals->stacks.is_sealed)
+        rs_stack_tree_free(&totals->stacks.tree);
+    ok = ok && name_threads(&naming) && name_rows(&naming);
     if (ok)
         move_timeline(&naming);
     profile->account = totals->account;
@@ -351,10 +375,7 @@ bool rs_name_totals(struct rs_totals *totals, struct rs_profile *profile,
     free(naming.thread_of);
     free(naming.context_of);
     free(naming.row_of);
-    free(naming.rows_in_order);
-    free(naming.may_merge);
-    rs_vector_free(&naming.unnamed);
-    rs_stack_tree_free(&naming.named);
+    free(naming.marks);
     rs_vector_free(&naming.uses);
     return ok;
 }

@@ -4,7 +4,7 @@
 #include "unwind/chain.h"
 
 enum {
-    TRAILS = 16,
+    TRAILS = 128,
     AHEAD = 24,
 };
 
@@ -35,7 +35,7 @@ void rs_stacks_init(struct rs_stacks *stacks, const struct rs_analysis_options *
     };
 }
 
-void rs_stacks_clear(struct rs_stacks *stacks)
+void rs_stacks_seal(struct rs_stacks *stacks)
 {
     for (size_t i = 0; i < RS_COUNT_OF(stacks->finders); i++) {
         struct rs_stack_finder *finder = stacks->finders[i];
@@ -50,9 +50,18 @@ void rs_stacks_clear(struct rs_stacks *stacks)
         free(finder);
         stacks->finders[i] = NULL;
     }
+    stacks->is_sealed = true;
+    rs_index_free(&stacks->tree.index);
+    rs_map_free(&stacks->locations.by_key);
+}
+
+void rs_stacks_clear(struct rs_stacks *stacks)
+{
+    rs_stacks_seal(stacks);
     rs_stack_tree_free(&stacks->tree);
     rs_locations_clear(&stacks->locations);
     stacks->published = 0;
+    stacks->is_sealed = false;
 }
 
 struct rs_stack_finder *rs_stack_finder_begin(struct rs_stacks *stacks, unsigned worker, uint64_t batch)

@@ -21,7 +21,8 @@ struct rs_stacks {
     struct rs_stack_finder *finders[RS_POOL_MOST_THREADS];
     pthread_rwlock_t storage_lock; /* workers hold it to read, so the tree's arrays do not move under them */
     size_t published;              /* the nodes that workers may see */
-    struct rs_stack_tree tree;     /* a node's `frame` is a location */
+    bool is_sealed;
+    struct rs_stack_tree tree; /* a node's `frame` is a location */
 };
 
 /* A node that a worker did not find. */
@@ -38,6 +39,8 @@ struct rs_found_stacks {
 /* Borrows the options and the symbolizer. */
 void rs_stacks_init(struct rs_stacks *stacks, const struct rs_analysis_options *options,
                     struct rs_symbolizer *symbolizer, bool names_are_final);
+/* Frees what only adding needs, which must wait for rs_stacks_clear from then on. */
+void rs_stacks_seal(struct rs_stacks *stacks);
 /* Frees the tables, which can then be used again. No worker may be running. */
 void rs_stacks_clear(struct rs_stacks *stacks);
 

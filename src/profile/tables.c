@@ -1,12 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/tables.h"
 
-void rs_stack_tree_free(struct rs_stack_tree *tree)
-{
-    rs_vector_free(&tree->nodes);
-    rs_index_free(&tree->index);
-}
-
 static bool same_context(const struct rs_profile_context *a, const struct rs_profile_context *b)
 {
     return a->event == b->event && a->thread == b->thread && a->cpu == b->cpu && a->waker == b->waker &&

@@ -258,7 +258,7 @@ static const char *shown_name(struct rs_object_names *names, const char *raw_nam
 static bool show_frames(struct rs_object_names *names, struct rs_source_frame *frames, size_t count, unsigned flags,
                         struct rs_symbol *symbol)
 {
-    for (size_t i = flags & RS_SYMBOLIZE_INLINE ? 0 : count - 1; i < count; i++)
+    for (size_t i = flags & RS_SYMBOLIZE_INLINE ? 0 : count - 1; i < count && !(flags & RS_SYMBOLIZE_RAW); i++)
         if (frames[i].raw_name && !frames[i].name && !(frames[i].name = shown_name(names, frames[i].raw_name)))
             return false;
     symbol->function = frames[count - 1];
@@ -266,8 +266,8 @@ static bool show_frames(struct rs_object_names *names, struct rs_source_frame *f
         symbol->inlines = count > 1 ? frames : NULL;
         symbol->inline_count = (uint32_t)count - 1;
     } else {
-        symbol->function.file = flags ? frames[0].file : NULL;
-        symbol->function.line = flags ? frames[0].line : 0;
+        symbol->function.file = flags & RS_SYMBOLIZE_LINES ? frames[0].file : NULL;
+        symbol->function.line = flags & RS_SYMBOLIZE_LINES ? frames[0].line : 0;
     }
     return true;
 }
@@ -276,18 +276,19 @@ static bool symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object
                       unsigned flags, struct rs_symbol *symbol)
 {
     struct rs_object_names *names = rs_object_names(object);
-    struct rs_cached_answer *cached = find_cached(names, epoch, offset, flags != 0);
+    bool with_source = flags & (RS_SYMBOLIZE_INLINE | RS_SYMBOLIZE_LINES);
+    struct rs_cached_answer *cached = find_cached(names, epoch, offset, with_source);
     if (!cached) {
         struct rs_answer answer;
         rs_answer_clear(&answer);
-        if (!rs_sources_describe(symbolizer, object, epoch, offset, flags != 0, &answer))
+        if (!rs_sources_describe(symbolizer, object, epoch, offset, with_source, &answer))
             return false;
         /* A bare symbol is found again almost as fast as in the cache, which would only take memory. */
         if (!answer.count || (answer.count == 1 && !answer.frames[0].file)) {
             *symbol = (struct rs_symbol){.start = answer.start, answer.size, answer.synthetic};
             return !answer.count || show_frames(names, answer.frames, 1, flags, symbol);
         }
-        if (!(cached = cache(names, epoch, offset, flags != 0, &answer)))
+        if (!(cached = cache(names, epoch, offset, with_source, &answer)))
             return false;
     }
     *symbol = (struct rs_symbol){.start = cached->start, cached->size, cached->synthetic};

@@ -18,6 +18,7 @@ void rs_symbolizer_free(struct rs_symbolizer *symbolizer);
 enum rs_symbolize_flags {
     RS_SYMBOLIZE_INLINE = 1, /* give inline frames */
     RS_SYMBOLIZE_LINES = 2,  /* give files and lines; either flag makes debug information be read */
+    RS_SYMBOLIZE_RAW = 4,    /* only raw names are needed, so `name` may be left NULL */
 };
 
 /* One level of the source at an address. */

@@ -6,6 +6,7 @@
 #include "symbol/symbolizer.h"
 
 #define NESTING_LIMIT 16
+#define STRIDE 4
 
 bool rs_symbol_table_add(struct rs_symbol_table *table, struct rs_table_symbol symbol)
 {
@@ -71,8 +72,10 @@ bool rs_symbol_table_finish(struct rs_symbol_table *table)
         uint64_t end;
         uint32_t last;
     } open[NESTING_LIMIT];
-    if (!sort_by_start(symbols, count))
+    if (!sort_by_start(symbols, count) || !(table->starts = calloc(count / STRIDE + 1, sizeof *table->starts)))
         return false;
+    for (size_t i = 0; i < count; i += STRIDE)
+        table->starts[i / STRIDE] = symbols[i].start;
     for (size_t first = 0, past; first < count; first = past) {
         uint64_t start = symbols[first].start;
         for (past = first + 1; past < count && symbols[past].start == start;)
@@ -133,14 +136,14 @@ static void settle(const struct rs_symbol_table *table, struct rs_table_symbol *
 const struct rs_table_symbol *rs_symbol_table_find(struct rs_symbol_table *table, uint64_t address)
 {
     struct rs_table_symbol *symbols = table->symbols.items;
-    size_t low = 0, high = table->symbols.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (symbols[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    if (!table->starts)
+        return NULL;
+    size_t low = 0;
+    /* Written so that it needs no branch, which would be mispredicted half the time. */
+    for (size_t left = (table->symbols.count + STRIDE - 1) / STRIDE; left > 1; left -= left / 2)
+        low += table->starts[low + left / 2] <= address ? left / 2 : 0;
+    for (low *= STRIDE; low < table->symbols.count && symbols[low].start <= address;)
+        low++;
     for (uint32_t at = low ? (uint32_t)(low - 1) : RS_NONE; at != RS_NONE; at = symbols[at].outer) {
         if (!symbols[at].settled)
             settle(table, &symbols[at]);
@@ -163,6 +166,8 @@ void rs_symbol_table_free(struct rs_symbol_table *table)
     for (size_t i = 0; i < table->blocks.count; i++)
         free(table->blocks.items[i]);
     rs_vector_free(&table->blocks);
+    free(table->starts);
+    table->starts = NULL;
     rs_vector_free(&table->symbols);
     rs_arena_free(&table->names);
 }

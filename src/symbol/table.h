@@ -26,6 +26,7 @@ struct rs_table_symbol {
 
 struct rs_symbol_table {
     RS_VECTOR(struct rs_table_symbol) symbols;
+    uint64_t *starts;         /* of every few symbols: small enough to stay in a CPU's cache */
     bool last_alias_wins;     /* perf's rule for kallsyms */
     struct rs_arena names;    /* for whoever adds symbols */
     RS_VECTOR(void *) blocks; /* the same: each is freed with the table */

@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "cli/read/heap.h"
 #include "cli/read/progress.h"
-#include "pipeline/pipeline.h"
 #include "profile/core_kinds.h"
 #include "stream/source.h"
 #include "symbol/symbolizer.h"
@@ -53,7 +51,6 @@ const struct cli_option cli_input_options[] = {
 
 void cli_input_check(const struct cli_command *command, struct cli_input *input, char **operands)
 {
-    cli_heap_keep_freed_memory();
     if (operands[0] && (input->path || operands[1]))
         exit(cli_wrong_usage(command, "one recording at a time: '%s' is one too many", operands[input->path ? 0 : 1]));
     if (operands[0])
@@ -135,7 +132,6 @@ static bool begin_reading(const struct cli_input *input)
     if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) < 0 ||
         !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
         return false;
-    cli_heap_expect((uint64_t)status.st_size, rs_pipeline_thread_count(input->threads));
     if (!input->quiet)
         cli_progress_start("reading");
     return !input->quiet;

@@ -6,7 +6,7 @@
 
 static uint32_t *new_ids(size_t count)
 {
-    return calloc(count + 1, sizeof(uint32_t));
+    return rs_array_new(count + 1, sizeof(uint32_t));
 }
 
 static bool find_final_threads(struct rs_breakdown *breakdown)

@@ -6,6 +6,7 @@
 #include "output/common/call_tree.h"
 
 #include "output/common/classes.h"
+#include "output/common/folded_tree.h"
 
 /* A row on its way along its path. */
 struct traveller {
@@ -81,19 +82,6 @@ void rs_call_tree_free(struct rs_call_tree *tree)
     free(tree);
 }
 
-static uint32_t fold_recursion(struct rs_tree_builder *builder, uint32_t *frames, uint32_t length)
-{
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < length; i++) {
-        uint32_t class = builder->class_of_frame[frames[i]], *position = &builder->slot_of_class[class];
-        if (*position >= kept || builder->class_of_frame[frames[*position]] != class)
-            *position = kept;
-        frames[*position] = frames[i];
-        kept = *position + 1;
-    }
-    return kept;
-}
-
 /* Laid out on first use, and kept for the trees of other entries. Its length is 0 when memory ran out. */
 static struct path path_of(struct rs_call_tree *tree, uint32_t row)
 {
@@ -109,8 +97,6 @@ static struct path path_of(struct rs_call_tree *tree, uint32_t row)
     uint32_t *frames = builder->frames.items + builder->frames.count;
     for (uint32_t stack = leaf, at = length; at > 0; stack = stacks[stack].parent)
         frames[--at] = stacks[stack].frame;
-    if (tree->folds_recursion)
-        length = fold_recursion(builder, frames, length);
     uint32_t own = stacks[rs_stack_outside_inlines(tree->breakdown->profile, leaf)].frame;
     builder->path_of_row[row] = (struct path){builder->frames.count, length, tree->breakdown->code_of_frame[own]};
     builder->frames.count += length;
@@ -299,6 +285,8 @@ int rs_call_tree_build(struct rs_call_tree *tree, const struct rs_entry *entry, 
 {
     struct rs_tree_builder *builder = tree->builder;
     tree->nodes.count = builder->parties.count = 0;
+    if (tree->folds_recursion)
+        return rs_folded_tree_build(tree, builder->class_of_frame) ? 0 : rs_fail_memory(error);
     if (!plant_root(tree, entry, kind))
         return rs_fail_memory(error);
     builder->direction = kind == RS_TREE_CALLERS ? -1 : 1;

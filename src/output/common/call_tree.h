@@ -23,7 +23,7 @@ struct rs_call_tree {
     RS_VECTOR(struct rs_tree_node) nodes; /* the root is 0, and holds the sum */
 
     /* The caller may set these two before the first build. */
-    bool folds_recursion;  /* a call of a function that is on the path already goes back to it; not with an entry */
+    bool folds_recursion;  /* a call of a function that is on the path already goes back to it; only for all callees */
     uint64_t least_period; /* a lighter node is left out, which saves most of the work */
 
     struct rs_breakdown *breakdown;

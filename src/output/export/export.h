@@ -16,6 +16,7 @@ struct rs_export_options {
     const char *title;         /* NULL to name it after the busiest process */
     const char *const *labels; /* each "KEY=VALUE"; they override the recording's own */
     size_t label_count;
+    unsigned threads;             /* that may work on it; 0 for one */
     const struct rs_tally *tally; /* the source's, for the account of what is missing; may be NULL */
     /* Optional. Told of anything that the format made us leave out. */
     void (*warn)(void *context, const char *message);

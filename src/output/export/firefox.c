@@ -377,22 +377,24 @@ static uint32_t choose_marked_thread(const struct firefox *fox)
 static bool build_tree(struct firefox *fox)
 {
     const struct rs_profile *profile = fox->profile;
-    uint32_t *indexes = rs_export_array(profile->threads.count, sizeof *indexes);
-    for (uint32_t i = 0; indexes && i < profile->threads.count; i++)
+    size_t key_count = RS_MAX(profile->threads.count, fox->sites.sites.count);
+    uint32_t *indexes = rs_array_new(key_count, sizeof *indexes);
+    for (uint32_t i = 0; indexes && i < key_count; i++)
         indexes[i] = i;
     struct rs_tree_keys keys = fox->sites.keys;
     keys.of_thread = indexes;
     bool ok = indexes && rs_key_tree_add(&fox->tree, profile, fox->job->options->event, &keys);
     /* A thread that only waited has no samples, and still gets a track for its markers. */
     for (uint32_t i = 0; ok && i < profile->threads.count; i++)
-        ok = !rs_track_length(&fox->waits, i) || rs_key_tree_child(&fox->tree, RS_NONE, i) != RS_NONE;
+        ok = !rs_track_length(&fox->waits, i) || rs_stack_tree_child(&fox->tree.unordered, RS_NONE, i) != RS_NONE;
+    ok = ok && rs_key_tree_order(&fox->tree, indexes);
     free(indexes);
-    return ok && rs_key_tree_order(&fox->tree, NULL);
+    return ok;
 }
 
 static bool make_subset(struct subset *subset, size_t shared_count)
 {
-    return (subset->place_of = rs_export_array(shared_count, sizeof *subset->place_of)) != NULL;
+    return (subset->place_of = rs_array_new(shared_count, sizeof *subset->place_of)) != NULL;
 }
 
 static void free_subset(struct subset *subset)

@@ -78,7 +78,7 @@ static bool put_boxes(struct drawing *drawing, struct rs_sink *sink)
 {
     const struct rs_flame_graph *graph = drawing->graph;
     const struct rs_key_tree *calls = &graph->tree->calls;
-    uint64_t *offsets = rs_export_array(calls->depth + 1, sizeof *offsets); /* of the next box, by depth */
+    uint64_t *offsets = rs_array_new(calls->depth + 1, sizeof *offsets); /* of the next box, by depth */
     if (!offsets)
         return false;
     put_box(drawing, "all", 0, 0, drawing->total, ROOT_COLOUR);

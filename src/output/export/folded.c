@@ -21,7 +21,7 @@ static void scale_to_samples(struct rs_name_tree *tree, const struct rs_profile_
 static bool write_lines(const struct rs_name_tree *tree, const struct rs_pieces *names, struct rs_sink *sink)
 {
     struct rs_buffer line = {0};
-    size_t *prefix_sizes = rs_export_array(tree->calls.depth + 1, sizeof *prefix_sizes); /* by depth */
+    size_t *prefix_sizes = rs_array_new(tree->calls.depth + 1, sizeof *prefix_sizes); /* by depth */
     for (size_t i = 0; prefix_sizes && i < tree->calls.nodes.count && !line.failed && rs_sink_spill(sink); i++) {
         const struct rs_key_node *node = &tree->calls.nodes.items[i];
         line.size = prefix_sizes[node->depth];

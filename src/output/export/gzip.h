@@ -5,7 +5,19 @@
 
 #include "base/buffer.h"
 
-/* Adds `plain` to `out` as one gzip member. False when out of memory, now or while `plain` was built. */
-RS_MUST_CHECK bool rs_gzip(struct rs_buffer *out, const struct rs_buffer *plain);
+/* What to compress: `plain`, and then any pieces that are made as they are needed. */
+struct rs_gzip_input {
+    const struct rs_buffer *plain;
+    size_t piece_count;
+    /* Adds a piece to the empty `out`, or fails that. It runs on any thread. */
+    void (*make_piece)(const void *context, size_t piece, struct rs_buffer *out);
+    const void *context;
+};
+
+/*
+ * Adds one gzip member to `out`, which is the same for any number of threads. False when out of memory, now or while
+ * `plain` was built.
+ */
+RS_MUST_CHECK bool rs_gzip(struct rs_buffer *out, const struct rs_gzip_input *input, unsigned threads);
 
 #endif

@@ -6,14 +6,13 @@
 #ifndef RS_OUTPUT_EXPORT_KEY_TREE_H
 #define RS_OUTPUT_EXPORT_KEY_TREE_H
 
-#include "base/index.h"
-#include "profile/profile.h"
+#include "profile/stack_tree.h"
 
 struct rs_key_node {
     uint32_t parent; /* a lower index, or RS_NONE */
     uint32_t key;
     uint32_t depth; /* 0 for a thread */
-    uint32_t end;   /* once ordered, the index that follows its last descendant */
+    uint32_t end;   /* the index that follows its last descendant */
 };
 
 /* Keys are small numbers, such as indexes into a table of names. */
@@ -23,15 +22,12 @@ struct rs_tree_keys {
 };
 
 struct rs_key_tree {
-    RS_VECTOR(struct rs_key_node) nodes;
+    struct rs_stack_tree unordered;      /* its frames are keys */
+    RS_VECTOR(struct rs_key_node) nodes; /* once ordered */
     /* Where each row of each added profile ends, in the order of adding; RS_NONE for a row that was left out. */
     RS_VECTOR(uint32_t) row_nodes;
     uint32_t depth; /* the number of nodes on the longest path */
-    struct rs_index index;
 };
-
-/* Finds or adds one node; `parent` is RS_NONE for a root. RS_NONE when out of memory. */
-uint32_t rs_key_tree_child(struct rs_key_tree *tree, uint32_t parent, uint32_t key);
 
 /* Adds the rows of one event, or with RS_NONE of every event. False when out of memory. */
 RS_MUST_CHECK bool rs_key_tree_add(struct rs_key_tree *tree, const struct rs_profile *profile, uint32_t event,
@@ -39,7 +35,7 @@ RS_MUST_CHECK bool rs_key_tree_add(struct rs_key_tree *tree, const struct rs_pro
 
 /*
  * Renumbers the nodes depth first, so that each is followed by its descendants. Siblings go by `rank_of_key`, whose
- * values are small, or by key when that is NULL. Nothing may be added afterwards. False when out of memory.
+ * values are small, or as they were added when that is NULL. Nothing may be added afterwards. False when out of memory.
  */
 RS_MUST_CHECK bool rs_key_tree_order(struct rs_key_tree *tree, const uint32_t *rank_of_key);
 

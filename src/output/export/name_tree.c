@@ -17,9 +17,9 @@ static uint32_t add_name(struct rs_name_tree *tree, const char *name, enum rs_co
 static bool add_side(struct rs_name_tree *tree, const struct rs_name_tree_input *side)
 {
     const struct rs_profile *profile = side->profile;
-    uint32_t *of_function = rs_export_array(profile->functions.count, sizeof *of_function);
-    uint32_t *of_frame = rs_export_array(profile->frames.count, sizeof *of_frame);
-    uint32_t *of_thread = rs_export_array(profile->threads.count, sizeof *of_thread);
+    uint32_t *of_function = rs_array_new(profile->functions.count, sizeof *of_function);
+    uint32_t *of_frame = rs_array_new(profile->frames.count, sizeof *of_frame);
+    uint32_t *of_thread = rs_array_new(profile->threads.count, sizeof *of_thread);
     struct rs_tree_keys keys = {of_frame, of_thread};
     keys.blocked = add_name(tree, rs_export_state_frame(RS_STATE_BLOCKED), RS_CODE_MARKER, false);
     keys.runnable = add_name(tree, rs_export_state_frame(RS_STATE_RUNNABLE), RS_CODE_MARKER, false);
@@ -53,8 +53,8 @@ static int compare_names(const void *a, const void *b)
 static bool order_by_name(struct rs_name_tree *tree)
 {
     size_t count = tree->names.strings.count;
-    struct numbered_name *sorted = rs_export_array(count, sizeof *sorted);
-    uint32_t *ranks = rs_export_array(count, sizeof *ranks);
+    struct numbered_name *sorted = rs_array_new(count, sizeof *sorted);
+    uint32_t *ranks = rs_array_new(count, sizeof *ranks);
     bool ok = sorted && ranks;
     if (ok) {
         for (size_t i = 0; i < count; i++)
@@ -92,7 +92,7 @@ int rs_name_tree_make(struct rs_name_tree *tree, const struct rs_name_tree_input
     for (size_t side = 0; side < count; side++)
         if (!add_side(tree, &sides[side]))
             return rs_fail_memory(error);
-    if (!order_by_name(tree) || !(tree->weights = rs_export_array(tree->calls.nodes.count, sizeof *tree->weights)))
+    if (!order_by_name(tree) || !(tree->weights = rs_array_new(tree->calls.nodes.count, sizeof *tree->weights)))
         return rs_fail_memory(error);
     for (size_t side = 0, first_row = 0; side < count; first_row += sides[side++].profile->rows.count)
         add_up(tree, &sides[side], side, first_row);

@@ -151,36 +151,42 @@ static void put_sites_and_nodes(struct page *page)
     }
 }
 
-struct popularity {
-    uint32_t node, moments;
-};
-
-static int compare_popularity(const void *left, const void *right)
+/* Leaves fall into classes by the number of bits in their count of moments, which orders them well enough. */
+static unsigned popularity_class(uint32_t moments)
 {
-    const struct popularity *a = left, *b = right;
-    return a->moments != b->moments ? RS_COMPARE(b->moments, a->moments) : RS_COMPARE(a->node, b->node);
+    return (unsigned)__builtin_clz(moments);
 }
 
 /* Lists the nodes at which moments end, commonest first, so that most moments name theirs in a byte or two. */
-static bool put_leaves(struct page *page, const struct rs_tracks *tracks, uint32_t *rank_of_node)
+static bool put_leaves(struct page *page, const struct rs_tracks *tracks, uint32_t *rank_of_row)
 {
-    size_t count = 0;
-    struct popularity *leaves = rs_export_array(page->tree.nodes.count, sizeof *leaves);
-    if (!leaves)
+    const uint32_t *row_nodes = page->tree.row_nodes.items;
+    size_t node_count = page->tree.nodes.count, row_count = page->profile->rows.count;
+    uint32_t *counts = rs_array_new(node_count, sizeof *counts), next[33] = {0};
+    if (!counts)
         return false;
     for (size_t i = 0; i < tracks->moments.count; i++)
-        leaves[page->tree.row_nodes.items[tracks->moments.items[i].row]].moments++;
-    for (uint32_t node = 0; node < page->tree.nodes.count; node++)
-        if (leaves[node].moments)
-            leaves[count++] = (struct popularity){node, leaves[node].moments};
-    qsort(leaves, count, sizeof *leaves, compare_popularity);
-    rs_buffer_uleb128(&page->data, count);
-    for (uint32_t rank = 0; rank < count; rank++) {
-        rs_buffer_uleb128(&page->data, leaves[rank].node);
-        rank_of_node[leaves[rank].node] = rank;
-    }
+        rank_of_row[tracks->moments.items[i].row]++;
+    for (size_t row = 0; row < row_count; row++)
+        counts[row_nodes[row]] += rank_of_row[row];
+    for (size_t node = 0; node < node_count; node++)
+        next[popularity_class(counts[node] | 1) + 1] += counts[node] != 0;
+    for (size_t i = 1; i < RS_COUNT_OF(next); i++)
+        next[i] += next[i - 1];
+
+    uint32_t leaf_count = next[RS_COUNT_OF(next) - 1], *leaves = rs_array_new(leaf_count, sizeof *leaves);
+    for (uint32_t node = 0; leaves && node < node_count; node++)
+        if (counts[node])
+            leaves[counts[node] = next[popularity_class(counts[node])]++] = node;
+    for (size_t row = 0; row < row_count; row++)
+        rank_of_row[row] = counts[row_nodes[row]];
+    rs_buffer_uleb128(&page->data, leaf_count);
+    for (uint32_t rank = 0; leaves && rank < leaf_count; rank++)
+        rs_buffer_uleb128(&page->data, leaves[rank]);
+    bool ok = leaves != NULL;
     free(leaves);
-    return true;
+    free(counts);
+    return ok;
 }
 
 static void put_signed(struct rs_buffer *out, int64_t value)
@@ -200,20 +206,19 @@ enum {
  * Times are in microseconds since the thread's previous moment ended. A sample's weight is the change from the one
  * before; that of wall time is its length, between rounded ends so that the errors do not add up.
  */
-static void put_track(const struct page *page, const struct rs_tracks *tracks, size_t thread,
-                      const uint32_t *rank_of_node, struct rs_buffer *columns)
+static void put_track(const struct page *page, const struct rs_tracks *tracks, size_t thread, bool is_wall,
+                      const uint32_t *rank_of_row, struct rs_buffer *columns)
 {
     uint64_t now = 0, period = 0;
     for (size_t i = 0; i < rs_track_length(tracks, thread); i++) {
         const struct rs_profile_moment *moment = rs_track_at(tracks, thread, i);
-        const struct rs_profile_context *context = rs_row_context(page->profile, moment->row);
         uint64_t start = RS_MAX(now, elapsed(page, moment->time) / RS_MICROSECOND), end = start;
-        rs_buffer_uleb128(&columns[LEAVES], rank_of_node[page->tree.row_nodes.items[moment->row]]);
+        rs_buffer_uleb128(&columns[LEAVES], rank_of_row[moment->row]);
         rs_buffer_uleb128(&columns[TIMES], start - now);
-        if (context->event == page->profile->wall_event) {
+        if (is_wall) {
             end = RS_MAX(start, elapsed(page, moment->time + moment->period) / RS_MICROSECOND);
             rs_buffer_uleb128(&columns[WEIGHTS], end - start);
-            rs_buffer_uleb128(&columns[WAKERS], (uint32_t)(context->waker + 1));
+            rs_buffer_uleb128(&columns[WAKERS], (uint32_t)(rs_row_context(page->profile, moment->row)->waker + 1));
         } else {
             put_signed(&columns[WEIGHTS], (int64_t)(moment->period - period));
         }
@@ -226,19 +231,19 @@ static bool put_series(struct page *page, uint32_t event)
 {
     struct rs_tracks tracks;
     struct rs_buffer columns[COLUMN_COUNT] = {0};
-    uint32_t *rank_of_node = rs_export_array(page->tree.nodes.count, sizeof *rank_of_node);
-    bool ok = rs_tracks_make(&tracks, page->profile, event, RS_TRACK_PER_TID) && rank_of_node &&
-              put_leaves(page, &tracks, rank_of_node);
+    uint32_t *rank_of_row = rs_array_new(page->profile->rows.count, sizeof *rank_of_row);
+    bool ok = rs_tracks_make(&tracks, page->profile, event, RS_TRACK_PER_TID) && rank_of_row &&
+              put_leaves(page, &tracks, rank_of_row);
     for (size_t thread = 0; ok && thread < page->profile->threads.count; thread++) {
         rs_buffer_uleb128(&page->data, rs_track_length(&tracks, thread));
-        put_track(page, &tracks, thread, rank_of_node, columns);
+        put_track(page, &tracks, thread, event == page->profile->wall_event, rank_of_row, columns);
     }
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
         ok = ok && !columns[i].failed;
         rs_buffer_add(&page->data, columns[i].data, columns[i].size);
         rs_buffer_free(&columns[i]);
     }
-    free(rank_of_node);
+    free(rank_of_row);
     rs_tracks_free(&tracks);
     return ok;
 }
@@ -283,7 +288,7 @@ int rs_write_page(const struct rs_export *job, struct rs_sink *sink, struct rs_e
     struct page page = {.job = job, .profile = job->profile, .json = {.out = &page.data}};
     page.chosen_event = opening_event(job->profile, job->options->event);
     struct rs_buffer packed = {0};
-    bool ok = build_data(&page) && rs_gzip(&packed, &page.data);
+    bool ok = build_data(&page) && rs_gzip(&packed, &(struct rs_gzip_input){&page.data}, job->options->threads);
     if (ok) {
         rs_buffer_text(&sink->buffer, rs_embedded_page_head);
         write_base64(sink, &packed);

@@ -75,9 +75,20 @@ struct mapping {
     bool has_lines;
 };
 
-/* The stack node's own address as a location, and the node that called that address. */
-struct step {
-    uint32_t location, caller;
+enum {
+    ROWS_IN_A_PIECE = 8192,
+    MOST_ID_BYTES = 5,
+};
+
+struct frame {
+    uint32_t location; /* of the address whose innermost frame it is; 0 until written */
+    bool inlined;
+};
+
+/* The id that a function last got, and the file that went with it. */
+struct last_function {
+    const char *file;
+    uint64_t id;
 };
 
 struct pprof {
@@ -87,8 +98,10 @@ struct pprof {
     struct rs_string_table strings;
     struct rs_map function_ids; /* by function and file */
     struct mapping *mappings;   /* by module */
-    uint32_t *locations;        /* by innermost frame; 0 until written */
-    struct step *steps;         /* by stack */
+    struct frame *frames;
+    struct last_function *last_functions;
+    struct rs_buffer fields; /* of the next location */
+    uint32_t state_locations[RS_STATE_RUNNABLE + 1];
     uint32_t location_count;
     uint32_t *columns; /* by event; 0, which is the count of samples, when it is not shown */
     uint32_t column_count;
@@ -295,56 +308,72 @@ static void put_line(struct rs_buffer *out, uint64_t function, uint32_t line)
 }
 
 /* Empties `fields` into a new location. */
-static uint32_t put_location(struct pprof *pprof, struct rs_buffer *fields)
+static uint32_t put_location(struct pprof *pprof)
 {
     size_t mark = rs_proto_begin(&pprof->out, PROFILE_LOCATION);
     rs_proto_number(&pprof->out, LOCATION_ID, ++pprof->location_count);
-    rs_buffer_add(&pprof->out, fields->data, fields->size);
+    rs_buffer_add(&pprof->out, pprof->fields.data, pprof->fields.size);
     rs_proto_end(&pprof->out, mark);
-    if (fields->failed)
-        pprof->out.failed = true;
-    rs_buffer_free(fields);
+    pprof->out.failed |= pprof->fields.failed;
+    pprof->fields.size = 0;
     return pprof->location_count;
 }
 
-static uint32_t put_state_location(struct pprof *pprof, enum rs_thread_state state)
+static void put_state_location(struct pprof *pprof, enum rs_thread_state state)
 {
-    struct rs_buffer fields = {0};
-    put_line(&fields, function_id(pprof, rs_export_state_frame(state), rs_export_state_frame(state), NULL), 0);
-    return put_location(pprof, &fields);
+    put_line(&pprof->fields, function_id(pprof, rs_export_state_frame(state), rs_export_state_frame(state), NULL), 0);
+    pprof->state_locations[state] = put_location(pprof);
 }
 
-/* The nodes from `stack` out to `last` are one address and the functions inlined there. */
-static uint32_t put_code_location(struct pprof *pprof, uint32_t stack, uint32_t last)
+/* The nodes from `stack` out to the first that is not inlined are one address and the functions there. */
+static uint32_t put_code_location(struct pprof *pprof, uint32_t stack)
 {
     const struct rs_profile *profile = pprof->profile;
-    struct rs_buffer fields = {0};
     uint32_t module = rs_stack_function(profile, stack)->module;
     uint64_t offset = profile->frames.items[profile->stacks.items[stack].frame].offset;
     uint64_t mapping = module == RS_NONE ? 0 : pprof->mappings[module].id;
-    rs_proto_number(&fields, LOCATION_MAPPING, mapping);
-    rs_proto_number(&fields, LOCATION_ADDRESS, mapping ? address_of(&profile->modules.items[module], offset) : offset);
+    rs_proto_number(&pprof->fields, LOCATION_MAPPING, mapping);
+    rs_proto_number(&pprof->fields, LOCATION_ADDRESS,
+                    mapping ? address_of(&profile->modules.items[module], offset) : offset);
     for (;; stack = profile->stacks.items[stack].parent) {
         const struct rs_profile_frame *frame = &profile->frames.items[profile->stacks.items[stack].frame];
         const struct rs_profile_function *function = &profile->functions.items[frame->function];
-        const char *raw_name = function->named && *function->raw_name ? function->raw_name : function->name;
-        put_line(&fields, function_id(pprof, function->name, raw_name, frame->file), frame->line);
-        if (stack == last)
-            return put_location(pprof, &fields);
+        struct last_function *last = &pprof->last_functions[frame->function];
+        if (!last->id || last->file != frame->file) {
+            const char *raw_name = function->named && *function->raw_name ? function->raw_name : function->name;
+            *last = (struct last_function){frame->file, function_id(pprof, function->name, raw_name, frame->file)};
+        }
+        put_line(&pprof->fields, last->id, frame->line);
+        if (!function->inlined)
+            return put_location(pprof);
     }
 }
 
-static struct step step_from(struct pprof *pprof, uint32_t stack)
+static void need_location(struct pprof *pprof, uint32_t stack)
+{
+    struct frame *frame = &pprof->frames[pprof->profile->stacks.items[stack].frame];
+    if (!frame->location)
+        frame->location = put_code_location(pprof, stack);
+}
+
+/* Callers come first: they are few and fill most of each sample, so they should have the short ids. */
+static void put_locations(struct pprof *pprof)
 {
     const struct rs_profile *profile = pprof->profile;
-    if (!pprof->steps[stack].location) {
-        uint32_t last = rs_stack_outside_inlines(profile, stack);
-        uint32_t *location = &pprof->locations[profile->stacks.items[stack].frame];
-        if (!*location)
-            *location = put_code_location(pprof, stack, last);
-        pprof->steps[stack] = (struct step){*location, profile->stacks.items[last].parent};
+    const struct rs_profile_stack *stacks = profile->stacks.items;
+    for (size_t i = 0; i < profile->frames.count; i++)
+        pprof->frames[i].inlined = profile->functions.items[profile->frames.items[i].function].inlined;
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        if (stacks[i].parent != RS_NONE && !pprof->frames[stacks[i].frame].inlined)
+            need_location(pprof, stacks[i].parent);
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        const struct rs_profile_context *context = rs_row_context(profile, i);
+        if (!pprof->columns[context->event])
+            continue;
+        need_location(pprof, profile->rows.items[i].stack);
+        if (!pprof->state_locations[context->state] && rs_row_needs_state_frame(profile, i))
+            put_state_location(pprof, context->state);
     }
-    return pprof->steps[stack];
 }
 
 static void add_label(struct pprof *pprof, const char *key, unsigned field, uint64_t value)
@@ -397,13 +426,73 @@ static bool render_labels(struct pprof *pprof)
     return true;
 }
 
-static void put_sample(struct pprof *pprof, const struct rs_profile_row *row, const struct rs_buffer *locations)
+struct step {
+    uint32_t stack;
+    uint32_t size; /* of its id and those of its callers */
+};
+
+/* The location ids of the last row, innermost first. They end where `ids` does, as the next row shares the callers. */
+struct path {
+    RS_VECTOR(struct step) steps; /* outermost first */
+    RS_VECTOR(uint32_t) climbed;
+    RS_VECTOR(uint8_t) ids;
+};
+
+static size_t size_of_ids(const struct path *path)
 {
-    struct rs_buffer *out = &pprof->out;
-    uint32_t event = pprof->profile->contexts.items[row->context].event;
+    return path->steps.count ? path->steps.items[path->steps.count - 1].size : 0;
+}
+
+static bool add_step(struct path *path, uint32_t stack, uint32_t id)
+{
+    size_t size = size_of_ids(path), length = 1, capacity = path->ids.capacity;
+    if (size + MOST_ID_BYTES > capacity) {
+        if (!rs_vector_reserve(&path->ids, 2 * (size + MOST_ID_BYTES)))
+            return false;
+        memmove(path->ids.items + path->ids.capacity - size, path->ids.items + capacity - size, size);
+    }
+    for (uint32_t rest = id >> 7; rest; rest >>= 7)
+        length++;
+    uint8_t *at = path->ids.items + path->ids.capacity - size - length;
+    for (; id >= 0x80; id >>= 7)
+        *at++ = (uint8_t)(id | 0x80);
+    *at = (uint8_t)id;
+    return rs_vector_push(&path->steps, (struct step){stack, (uint32_t)(size + length)});
+}
+
+/* A caller's index is lower than its callee's. */
+static bool move_to(const struct pprof *pprof, struct path *path, uint32_t stack)
+{
+    const struct rs_profile_stack *stacks = pprof->profile->stacks.items;
+    for (; stack != RS_NONE; stack = stacks[stack].parent) {
+        while (path->steps.count && path->steps.items[path->steps.count - 1].stack > stack)
+            path->steps.count--;
+        if (path->steps.count && path->steps.items[path->steps.count - 1].stack == stack)
+            break;
+        if (!rs_vector_push(&path->climbed, stack))
+            return false;
+        while (pprof->frames[stacks[stack].frame].inlined)
+            stack = stacks[stack].parent;
+    }
+    path->steps.count = stack == RS_NONE ? 0 : path->steps.count;
+    while (path->climbed.count) {
+        stack = path->climbed.items[--path->climbed.count];
+        if (!add_step(path, stack, pprof->frames[stacks[stack].frame].location))
+            return false;
+    }
+    return true;
+}
+
+static void put_sample(const struct pprof *pprof, size_t index, const struct path *path, struct rs_buffer *out)
+{
+    const struct rs_profile_row *row = &pprof->profile->rows.items[index];
+    const struct rs_profile_context *context = rs_row_context(pprof->profile, index);
+    uint32_t event = context->event;
     size_t sample = rs_proto_begin(out, PROFILE_SAMPLE);
     size_t list = rs_proto_begin(out, SAMPLE_LOCATIONS);
-    rs_buffer_add(out, locations->data, locations->size);
+    if (rs_row_needs_state_frame(pprof->profile, index))
+        rs_buffer_uleb128(out, pprof->state_locations[context->state]);
+    rs_buffer_add(out, path->ids.items + path->ids.capacity - size_of_ids(path), size_of_ids(path));
     rs_proto_end(out, list);
     list = rs_proto_begin(out, SAMPLE_VALUES);
     rs_buffer_uleb128(out, event == pprof->counted_event ? row->samples : 0);
@@ -418,31 +507,23 @@ static void put_sample(struct pprof *pprof, const struct rs_profile_row *row, co
     rs_proto_end(out, sample);
 }
 
-static bool put_samples(struct pprof *pprof)
+static void put_samples(const void *context, size_t piece, struct rs_buffer *out)
 {
+    const struct pprof *pprof = context;
     const struct rs_profile *profile = pprof->profile;
-    uint32_t state_locations[RS_STATE_RUNNABLE + 1] = {0};
-    struct rs_buffer locations = {0};
-    for (size_t i = 0; i < profile->rows.count && !pprof->out.failed; i++) {
-        const struct rs_profile_context *context = rs_row_context(profile, i);
-        if (!pprof->columns[context->event])
+    struct path path = {0};
+    size_t end = RS_MIN(profile->rows.count, (piece + 1) * ROWS_IN_A_PIECE);
+    for (size_t i = piece * ROWS_IN_A_PIECE; i < end && !out->failed; i++) {
+        if (!pprof->columns[rs_row_context(profile, i)->event])
             continue;
-        locations.size = 0;
-        if (rs_row_needs_state_frame(profile, i)) {
-            if (!state_locations[context->state])
-                state_locations[context->state] = put_state_location(pprof, context->state);
-            rs_buffer_uleb128(&locations, state_locations[context->state]);
-        }
-        for (uint32_t stack = profile->rows.items[i].stack; stack != RS_NONE;) {
-            struct step step = step_from(pprof, stack);
-            rs_buffer_uleb128(&locations, step.location);
-            stack = step.caller;
-        }
-        put_sample(pprof, &profile->rows.items[i], &locations);
+        if (move_to(pprof, &path, profile->rows.items[i].stack))
+            put_sample(pprof, i, &path, out);
+        else
+            out->failed = true;
     }
-    bool ok = !locations.failed;
-    rs_buffer_free(&locations);
-    return ok;
+    rs_vector_free(&path.steps);
+    rs_vector_free(&path.climbed);
+    rs_vector_free(&path.ids);
 }
 
 static void put_comment(struct pprof *pprof, const char *topic, const char *text)
@@ -479,28 +560,32 @@ int rs_write_pprof(const struct rs_export *job, struct rs_sink *sink, struct rs_
     struct pprof pprof = {
         .job = job,
         .profile = profile,
-        .mappings = rs_export_array(profile->modules.count, sizeof *pprof.mappings),
-        .locations = rs_export_array(profile->frames.count, sizeof *pprof.locations),
-        .steps = rs_export_array(profile->stacks.count, sizeof *pprof.steps),
-        .columns = rs_export_array(profile->events.count, sizeof *pprof.columns),
+        .mappings = rs_array_new(profile->modules.count, sizeof *pprof.mappings),
+        .frames = rs_array_new(profile->frames.count, sizeof *pprof.frames),
+        .last_functions = rs_array_new(profile->functions.count, sizeof *pprof.last_functions),
+        .columns = rs_array_new(profile->events.count, sizeof *pprof.columns),
     };
-    bool ok = pprof.mappings && pprof.locations && pprof.steps && pprof.columns && string_id(&pprof, "") == 0;
+    bool ok = pprof.mappings && pprof.frames && pprof.last_functions && pprof.columns && string_id(&pprof, "") == 0;
     if (ok) {
         put_columns(&pprof);
         put_mappings(&pprof);
-        ok = render_labels(&pprof) && put_samples(&pprof);
+        put_locations(&pprof);
+        ok = render_labels(&pprof);
         put_summary(&pprof);
         put_strings(&pprof);
     }
-    ok = ok && rs_gzip(&sink->buffer, &pprof.out);
+    struct rs_gzip_input input = {&pprof.out, (profile->rows.count + ROWS_IN_A_PIECE - 1) / ROWS_IN_A_PIECE,
+                                  put_samples, &pprof};
+    ok = ok && rs_gzip(&sink->buffer, &input, job->options->threads);
 
     rs_buffer_free(&pprof.out);
     rs_string_table_free(&pprof.strings);
     rs_map_free(&pprof.function_ids);
     rs_pieces_free(&pprof.labels);
     free(pprof.mappings);
-    free(pprof.locations);
-    free(pprof.steps);
+    rs_buffer_free(&pprof.fields);
+    free(pprof.frames);
+    free(pprof.last_functions);
     free(pprof.columns);
     return ok ? 0 : rs_fail_memory(error);
 }

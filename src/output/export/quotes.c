@@ -36,7 +36,7 @@ static int compare_places(const void *left, const void *right)
 static ssize_t choose_lines(const struct rs_profile *profile, const struct rs_sites *sites,
                             const struct rs_key_tree *tree, struct line *lines)
 {
-    double *totals = rs_export_array(tree->nodes.count, sizeof *totals);
+    double *totals = rs_array_new(tree->nodes.count, sizeof *totals);
     if (!totals)
         return -1;
     for (size_t row = 0; row < profile->rows.count; row++)
@@ -102,7 +102,7 @@ static void quote_file(const struct rs_buffer *text, const struct line *lines, s
 bool rs_quotes_json(const struct rs_export *job, const struct rs_sites *sites, const struct rs_key_tree *tree,
                     struct rs_json *json, const char *key)
 {
-    struct line *lines = rs_export_array(sites->sites.count, sizeof *lines);
+    struct line *lines = rs_array_new(sites->sites.count, sizeof *lines);
     ssize_t count = lines ? choose_lines(job->profile, sites, tree, lines) : -1;
     rs_json_object(json, key);
     for (ssize_t first = 0, last = 0; first < count; first = last) {

@@ -47,7 +47,7 @@ static bool add_file(struct rs_sites *sites, const char *path, uint32_t *file)
 
 static bool add_frames(struct rs_sites *sites, const struct rs_profile *profile, uint32_t *site_of_frame)
 {
-    uint32_t *merged = rs_export_array(profile->functions.count, sizeof *merged);
+    uint32_t *merged = rs_array_new(profile->functions.count, sizeof *merged);
     bool ok = merged != NULL;
     for (size_t i = 0; ok && i < profile->functions.count; i++) {
         const struct rs_profile_function *from = &profile->functions.items[i];
@@ -67,8 +67,8 @@ static bool add_frames(struct rs_sites *sites, const struct rs_profile *profile,
 
 bool rs_sites_make(struct rs_sites *sites, const struct rs_profile *profile)
 {
-    uint32_t *of_frame = rs_export_array(profile->frames.count, sizeof *of_frame);
-    uint32_t *of_thread = rs_export_array(profile->threads.count, sizeof *of_thread);
+    uint32_t *of_frame = rs_array_new(profile->frames.count, sizeof *of_frame);
+    uint32_t *of_thread = rs_array_new(profile->threads.count, sizeof *of_thread);
     *sites = (struct rs_sites){.keys = {of_frame, of_thread}};
     sites->keys.blocked = add_marker(sites, rs_export_state_frame(RS_STATE_BLOCKED), false);
     sites->keys.runnable = add_marker(sites, rs_export_state_frame(RS_STATE_RUNNABLE), false);

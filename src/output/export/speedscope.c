@@ -154,9 +154,10 @@ int rs_write_speedscope(const struct rs_export *job, struct rs_sink *sink, struc
     struct speedscope scope = {.job = job, .sink = sink, .json = {.out = &sink->buffer}};
     bool ok = rs_sites_make(&scope.sites, job->profile) &&
               rs_key_tree_add(&scope.tree, job->profile, job->options->event, &scope.sites.keys) &&
+              rs_key_tree_order(&scope.tree, NULL) &&
               rs_tracks_make(&scope.tracks, job->profile, job->options->event, RS_TRACK_PER_NAME) &&
-              (scope.entry_of_node = rs_export_array(scope.tree.nodes.count, sizeof *scope.entry_of_node)) &&
-              (scope.path = rs_export_array(scope.tree.depth, sizeof *scope.path));
+              (scope.entry_of_node = rs_array_new(scope.tree.nodes.count, sizeof *scope.entry_of_node)) &&
+              (scope.path = rs_array_new(scope.tree.depth, sizeof *scope.path));
     if (ok && !(scope.in_time_order = fits_in_time_order(&scope)))
         rs_export_warn(job, "too many samples for speedscope to hold in time order, so equal stacks are added up; "
                             "--time chooses a shorter part");

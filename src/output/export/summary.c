@@ -17,7 +17,8 @@ static void find_extent(struct rs_summary *summary, const struct rs_profile *pro
     summary->end = summary->start = profile->moments.items[0].time;
     for (size_t i = 0; i < profile->moments.count; i++) {
         const struct rs_profile_moment *moment = &profile->moments.items[i];
-        bool lasts = rs_row_context(profile, moment->row)->event == profile->wall_event;
+        bool lasts = profile->wall_event != RS_NONE && profile->events.items[profile->wall_event].samples &&
+                     rs_row_context(profile, moment->row)->event == profile->wall_event;
         summary->end = RS_MAX(summary->end, moment->time + (lasts ? moment->period : 0));
     }
 }

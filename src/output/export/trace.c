@@ -248,7 +248,7 @@ int rs_write_trace(const struct rs_export *job, struct rs_sink *sink, struct rs_
     struct rs_name_tree_input input = {profile, trace.event};
     bool ok = rs_name_tree_make(&trace.tree, &input, 1, error) >= 0 &&
               rs_tracks_make(&trace.tracks, profile, trace.event, RS_TRACK_PER_TID) &&
-              (trace.open = rs_export_array(trace.tree.calls.depth, sizeof *trace.open));
+              (trace.open = rs_array_new(trace.tree.calls.depth, sizeof *trace.open));
     for (uint32_t thread = 0; ok && thread < profile->threads.count; thread++)
         ok = slice_thread(&trace, thread);
     if (ok && trace.shortest > 1)

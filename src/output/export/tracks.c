@@ -70,7 +70,7 @@ static bool pour(const struct rs_profile *profile, const struct rs_tracks *from,
 
 static bool separate_wall_time(struct rs_tracks *tracks, const struct rs_profile *profile)
 {
-    struct rs_tracks poured = {.starts = rs_export_array(profile->threads.count + 1, sizeof *poured.starts)};
+    struct rs_tracks poured = {.starts = rs_array_new(profile->threads.count + 1, sizeof *poured.starts)};
     bool ok = poured.starts != NULL;
     for (size_t track = 0; ok && track < profile->threads.count; track++) {
         ok = pour(profile, tracks, track, &poured);
@@ -95,7 +95,7 @@ static uint64_t ids_of(const struct rs_profile_thread *thread)
 /* Maps each thread to the index of its busiest name, plus one; of equals, the latest. */
 static bool choose_names(const struct rs_profile *profile, struct rs_map *chosen)
 {
-    double *samples = rs_export_array(profile->threads.count, sizeof *samples);
+    double *samples = rs_array_new(profile->threads.count, sizeof *samples);
     bool ok = samples != NULL;
     for (size_t row = 0; ok && row < profile->rows.count; row++)
         samples[rs_row_context(profile, row)->thread] += rs_row_weight(profile, row);
@@ -111,9 +111,9 @@ static bool choose_names(const struct rs_profile *profile, struct rs_map *chosen
 
 bool rs_tracks_make(struct rs_tracks *tracks, const struct rs_profile *profile, uint32_t event, enum rs_track_rule rule)
 {
-    *tracks = (struct rs_tracks){.starts = rs_export_array(profile->threads.count + 2, sizeof *tracks->starts)};
+    *tracks = (struct rs_tracks){.starts = rs_array_new(profile->threads.count + 2, sizeof *tracks->starts)};
     struct rs_map names = {0};
-    uint32_t *track_of_row = rs_export_array(profile->rows.count, sizeof *track_of_row);
+    uint32_t *track_of_row = rs_array_new(profile->rows.count, sizeof *track_of_row);
     bool ok = tracks->starts && track_of_row && (rule == RS_TRACK_PER_NAME || choose_names(profile, &names));
     for (size_t row = 0; ok && row < profile->rows.count; row++) {
         const struct rs_profile_context *context = rs_row_context(profile, row);

@@ -53,12 +53,6 @@ static inline bool rs_row_needs_state_frame(const struct rs_profile *profile, si
            strcmp(rs_stack_function(profile, profile->rows.items[row].stack)->name, rs_export_state_frame(state)) != 0;
 }
 
-/* A zeroed array that may be empty; NULL only when out of memory. */
-static inline void *rs_export_array(size_t count, size_t item_size)
-{
-    return calloc(count ? count : 1, item_size);
-}
-
 int rs_write_folded(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error);
 int rs_write_svg(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error);
 int rs_write_page(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error);

@@ -21,7 +21,23 @@ struct rs_cached_frame {
     uint64_t address, offset;
     const struct rs_object *object;
     uint32_t epoch, form;
-    uint32_t start, size; /* of the text */
+    uint64_t size; /* of the text that follows */
+};
+
+enum {
+    TRAILS = 128,
+    TRAIL_FRAMES = 256,
+    TRAIL_BYTES = 24 * 1024,
+};
+
+/* The outer frames of a thread's last stack, as text. The next stack mostly has the same, and copies them at once. */
+struct rs_stack_trail {
+    struct rs_seen_chain chain; /* borrowed from `batch` */
+    uint64_t batch;
+    uint32_t event, count;
+    uint8_t cpumode;
+    uint16_t sizes[TRAIL_FRAMES + 1]; /* of the text of so many outermost frames, which ends where `text` does */
+    char text[TRAIL_BYTES];
 };
 
 struct rs_place rs_find_place(struct rs_printer *printer, const struct rs_chain_frame *frame, uint64_t time,
@@ -136,7 +152,8 @@ static void put_level_json(struct rs_buffer *out, const struct level *level, uin
     rs_buffer_char(out, ',');
 }
 
-static void format_frame(struct rs_printer *printer, const struct rs_chain_frame *frame, uint64_t time, uint32_t form)
+static void format_frame(struct rs_printer *printer, const struct rs_chain_frame *frame, uint64_t time, uint32_t form,
+                         struct rs_buffer *out)
 {
     const struct rs_script_options *options = &printer->plan->options;
     bool inlines = options->inline_frames && (form & IN_STACK) && (form & (RS_FIELD_SYM | RS_FIELD_SRCLINE));
@@ -149,47 +166,49 @@ static void format_frame(struct rs_printer *printer, const struct rs_chain_frame
         struct level level = {&place, inlined ? &place.symbol.inlines[i] : &place.symbol.function,
                               frame->address - steps_back, inlined};
         if (options->json)
-            put_level_json(&printer->cache.text, &level, form);
+            put_level_json(out, &level, form);
         else
-            put_level_text(&printer->cache.text, options, &level, form);
+            put_level_text(out, options, &level, form);
     }
 }
 
-static void cache_frame(struct rs_printer *printer, struct rs_cached_frame key, uint64_t hash,
-                        const struct rs_chain_frame *frame, uint64_t time)
+static void cache_frame(struct rs_printer *printer, struct rs_frame_cache *cache, struct rs_cached_frame key,
+                        uint64_t hash, const struct rs_chain_frame *frame, uint64_t time)
 {
-    struct rs_frame_cache *cache = &printer->cache;
-    if (cache->text.size + cache->frames.count * sizeof key > MOST_CACHED_BYTES) {
-        cache->text.size = cache->frames.count = 0;
+    if (cache->text.size > MOST_CACHED_BYTES) {
+        cache->text.size = 0;
         rs_index_clear(&cache->index);
     }
-    key.start = (uint32_t)cache->text.size;
-    format_frame(printer, frame, time, key.form);
-    key.size = (uint32_t)(cache->text.size - key.start);
-    if (cache->text.failed || !rs_vector_push(&cache->frames, key) ||
-        !rs_index_add(&cache->index, hash, cache->frames.count - 1))
+    size_t start = cache->text.size;
+    rs_buffer_add(&cache->text, &key, sizeof key);
+    format_frame(printer, frame, time, key.form, &cache->text);
+    key.size = cache->text.size - start - sizeof key;
+    rs_buffer_fill(&cache->text, 0, -cache->text.size % 8);
+    if (cache->text.failed || !rs_index_add(&cache->index, hash, start)) {
         printer->out->failed = true;
-    else
-        rs_buffer_add(printer->out, cache->text.data + key.start, key.size);
+        return;
+    }
+    memcpy(cache->text.data + start, &key, sizeof key);
+    rs_buffer_add(printer->out, cache->text.data + start + sizeof key, key.size);
 }
 
 static inline void put_frame(struct rs_printer *printer, const struct rs_chain_frame *frame, uint64_t time,
                              uint32_t form)
 {
-    const struct rs_frame_cache *cache = &printer->cache;
+    struct rs_frame_cache *cache = &printer->caches[frame->is_return_address];
     struct rs_object *object = frame->mapping ? frame->mapping->object : NULL;
     uint32_t epoch = object ? rs_symbolizer_epoch(printer->plan->symbolizer, object, frame->offset, time) : 0;
     uint64_t hash = rs_hash_pair(frame->address + epoch, (uintptr_t)object + form + (frame->offset << 32));
     struct rs_probe probe = rs_index_probe(&cache->index, hash);
     for (uint32_t id; (id = rs_index_next(&cache->index, &probe)) != RS_NONE;) {
-        const struct rs_cached_frame *cached = &cache->frames.items[id];
+        const struct rs_cached_frame *cached = (const void *)(cache->text.data + id);
         if (cached->address == frame->address && cached->offset == frame->offset && cached->object == object &&
             cached->epoch == epoch && cached->form == form) {
-            rs_buffer_add(printer->out, cache->text.data + cached->start, cached->size);
+            rs_buffer_add(printer->out, cached + 1, cached->size);
             return;
         }
     }
-    cache_frame(printer, (struct rs_cached_frame){frame->address, frame->offset, object, epoch, form, 0, 0}, hash,
+    cache_frame(printer, cache, (struct rs_cached_frame){frame->address, frame->offset, object, epoch, form}, hash,
                 frame, time);
 }
 
@@ -215,33 +234,88 @@ static void put_marker(struct rs_printer *printer, const char *name, uint32_t fi
         rs_buffer_printf(printer->out, "\t%16x %s%s\n", 0, name, fields & RS_FIELD_DSO ? " ([unknown])" : "");
 }
 
-void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
+/* Adds to the trail's outermost `kept` frames as many as fit of those that were just put out, up to `end`. */
+static void extend_trail(const struct rs_printer *printer, struct rs_stack_trail *trail, size_t kept, size_t end)
+{
+    size_t start = end, size = trail->sizes[kept];
+    for (size_t i = printer->frame_starts.count;
+         i-- && kept < TRAIL_FRAMES && end - printer->frame_starts.items[i] <= TRAIL_BYTES - size;) {
+        start = printer->frame_starts.items[i];
+        trail->sizes[++kept] = (uint16_t)(size + end - start);
+    }
+    if (start < end)
+        memcpy(trail->text + TRAIL_BYTES - trail->sizes[kept], printer->out->data + start, end - start);
+    trail->count = (uint32_t)kept;
+}
+
+/* False when the limit on depth has cut it. */
+static bool put_frames(struct rs_printer *printer, const struct rs_pipeline_item *item, struct rs_chain_reader *reader,
+                       uint32_t fields)
 {
     const struct rs_script_plan *plan = printer->plan;
     bool unwound = plan->header->events.items[item->layout_event].attr.sample_type & PERF_SAMPLE_STACK_USER;
     bool shows_calls = unwound && !plan->options.json && plan->header->recorder != RS_RECORDED_BY_SIMPLEPERF;
     uint32_t form = (fields & RS_FIELDS_OF_CODE) | IN_STACK;
-    size_t length = item->chain_length, left = plan->options.max_stack ? plan->options.max_stack : SIZE_MAX;
-    enum rs_stack_end end = rs_chain_take_end(item->chain, &length);
-    struct rs_chain_reader reader = rs_chain_read(&item->task, item->record->misc, item->chain, length);
-    if (RS_UNLIKELY(rs_is_probe_cost(item->record->misc, item->ip)))
-        put_marker(printer, "[probe]", fields);
-    for (struct rs_chain_frame frame; rs_chain_next(&reader, &frame);) {
+    size_t left = plan->options.max_stack ? plan->options.max_stack : SIZE_MAX;
+    for (struct rs_chain_frame frame; rs_chain_next(reader, &frame);) {
         if (left-- == 0)
-            return;
+            return false;
         if (RS_UNLIKELY(frame.begins_inferred))
             put_marker(printer, "[inferred]", fields);
+        printer->frame_starts.items[printer->frame_starts.count++] = printer->out->size;
         bool shows_call = shows_calls && frame.cpumode == PERF_RECORD_MISC_USER;
         put_frame(printer, &frame, item->time,
                   frame.is_return_address ? form | IS_RETURN | (shows_call ? SHOWS_CALL : 0) : form);
+        /* Code that changes may have another name next time, so only what lies beyond it can be kept. */
+        if (RS_UNLIKELY(frame.mapping && frame.mapping->object->changes))
+            printer->frame_starts.count = 0;
     }
+    return true;
+}
+
+void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)
+{
+    size_t length = item->chain_length;
+    enum rs_stack_end end = rs_chain_take_end(item->chain, &length);
+    printer->frame_starts.count = 0;
+    if (!rs_vector_reserve(&printer->frame_starts, length + 1) ||
+        (!printer->trails && !(printer->trails = calloc(TRAILS, sizeof *printer->trails)))) {
+        printer->out->failed = true;
+        return;
+    }
+    struct rs_stack_trail *trail = &printer->trails[(uint32_t)item->task.thread->tid % TRAILS];
+    struct rs_seen_chain chain = {item->task.user, item->task.kernel, item->chain, length};
+    bool is_alike = trail->batch == printer->batch && trail->event == item->event && !printer->plan->options.max_stack;
+    size_t shared = is_alike ? rs_chain_shared_callers(&trail->chain, &chain) : 0;
+    shared = RS_MIN(shared, trail->count);
+
+    if (RS_UNLIKELY(rs_is_probe_cost(item->record->misc, item->ip)))
+        put_marker(printer, "[probe]", fields);
+    struct rs_chain_reader reader = rs_chain_read(&item->task, item->record->misc, item->chain, length - shared);
+    if (!put_frames(printer, item, &reader, fields))
+        return;
+    if (shared && (reader.at != reader.end || reader.cpumode != trail->cpumode)) {
+        reader.end += shared;
+        shared = 0;
+        put_frames(printer, item, &reader, fields);
+    }
+    size_t new_end = printer->out->size;
+    rs_buffer_add(printer->out, trail->text + TRAIL_BYTES - trail->sizes[shared], trail->sizes[shared]);
+    extend_trail(printer, trail, shared, new_end);
+    trail->chain = chain;
+    trail->batch = reader.at == reader.end ? printer->batch : 0;
+    trail->event = item->event;
+    trail->cpumode = reader.cpumode;
     if (end != RS_STACK_WHOLE)
         put_truncation(printer, end, fields);
 }
 
-void rs_frame_cache_free(struct rs_frame_cache *cache)
+void rs_printer_free_frames(struct rs_printer *printer)
 {
-    rs_vector_free(&cache->frames);
-    rs_index_free(&cache->index);
-    rs_buffer_free(&cache->text);
+    for (size_t i = 0; i < RS_COUNT_OF(printer->caches); i++) {
+        rs_index_free(&printer->caches[i].index);
+        rs_buffer_free(&printer->caches[i].text);
+    }
+    free(printer->trails);
+    rs_vector_free(&printer->frame_starts);
 }

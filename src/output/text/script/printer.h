@@ -20,9 +20,8 @@ struct rs_script_plan {
     const char **event_texts; /* for each event, its name as the text layout has it */
 };
 
-/* The text of frames that were shown lately. All zeroes is empty. */
+/* The text of frames that were shown lately, each after its key. All zeroes is empty. */
 struct rs_frame_cache {
-    RS_VECTOR(struct rs_cached_frame) frames;
     struct rs_index index;
     struct rs_buffer text;
 };
@@ -30,7 +29,10 @@ struct rs_frame_cache {
 struct rs_printer {
     const struct rs_script_plan *plan;
     struct rs_buffer *out;
-    struct rs_frame_cache cache;
+    struct rs_frame_cache caches[2]; /* of the samples' own addresses, which are many, and of callers */
+    struct rs_stack_trail *trails;
+    RS_VECTOR(size_t) frame_starts; /* in `out`, for the stack at hand */
+    uint64_t batch;                 /* the number of the one at hand, plus one */
 
     /* These follow from one sample to the next, so a recording that needs them is printed by one printer, in order. */
     const struct rs_machine *machine;
@@ -59,7 +61,7 @@ void rs_put_object(struct rs_buffer *out, const struct rs_place *place, uint32_t
 /* The sample's own address, or each frame of its stack: lines of text, or JSON. */
 void rs_put_location(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
 void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
-void rs_frame_cache_free(struct rs_frame_cache *cache);
+void rs_printer_free_frames(struct rs_printer *printer);
 
 /* Decodes the sample if `fields` need more than the item has, and returns those of them that can be shown. */
 static inline uint32_t rs_decode_details(const struct rs_printer *printer, const struct rs_pipeline_item *item,

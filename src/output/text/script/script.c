@@ -55,6 +55,7 @@ static int work(void *context, unsigned worker, struct rs_pipeline_batch *batch,
     /* A copy on this thread's stack, as the batch shares its cache line with what other threads write. */
     struct rs_buffer output = batch->output;
     printer->out = &output;
+    printer->batch = batch->number + 1;
     for (size_t i = 0; i < batch->count; i++)
         print_item(printer, &batch->items[i]);
     printer->out = NULL;
@@ -65,6 +66,8 @@ static int work(void *context, unsigned worker, struct rs_pipeline_batch *batch,
 static int commit(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_script *script = context;
+    if (script->in_order)
+        script->workers[0].printer.batch = batch->number + 1;
     for (size_t i = 0; i < batch->count; i++) {
         const struct rs_pipeline_item *item = &batch->items[i];
         struct rs_record record;
@@ -197,7 +200,7 @@ void rs_script_free(struct rs_script *script)
         return;
     rs_pipeline_free(script->pipeline);
     for (unsigned i = 0; script->workers && i < script->worker_count; i++) {
-        rs_frame_cache_free(&script->workers[i].printer.cache);
+        rs_printer_free_frames(&script->workers[i].printer);
         rs_tracepoints_free(script->workers[i].printer.tracepoints);
     }
     free(script->workers);
