@@ -28,10 +28,11 @@ static bool add(struct rs_v8_builtins *builtins, const char *symbol, uint64_t st
     struct rs_v8_builtin builtin = {
         start,
         keeps_name ? rs_arena_string(&builtins->names, symbol, strlen(symbol)) : NULL,
-        begins_with(name, "InterpreterEntryTrampoline"),
+        begins_with(name, "InterpreterEntryTrampoline") || begins_with(name, "InterpreterEnterAt") ||
+            begins_with(name, "BaselineOrInterpreterEnterAt"),
         begins_with(name, "Interpreter") || begins_with(name, "Baseline") || ends_with(name, "Handler"),
     };
-    builtins->end = RS_MAX(builtins->end, start + size);
+    builtins->end = RS_MAX(builtins->end, start + size + 1);
     return builtins->list.count < MAX_BUILTINS && rs_vector_push(&builtins->list, builtin);
 }
 

@@ -115,12 +115,18 @@ static uint64_t fingerprint(struct rs_v8_heap *heap, uint64_t start, uint64_t si
 
 static bool is_unchanged(struct rs_v8_heap *heap, struct rs_v8_code *code, uint64_t closure)
 {
-    if (rs_v8_check_holds(heap, code->checked, closure))
+    if (rs_v8_check_holds(&heap->clock, &code->checked, closure))
         return true;
-    if (fingerprint(heap, code->start, code->size) != code->fingerprint)
-        return false;
-    code->checked = (struct rs_v8_check){heap->round, closure};
-    return true;
+    uint64_t found = code->is_gone ? 0 : fingerprint(heap, code->start, code->size);
+    if (found == code->fingerprint) {
+        rs_v8_renew_check(&heap->clock, &code->checked, closure);
+        return true;
+    }
+    /* Memory that cannot be read is mostly that of a process that has ended. */
+    if (found)
+        heap->clock.last_change = heap->clock.now;
+    code->is_gone |= found != 0;
+    return false;
 }
 
 static bool load_code_object(struct rs_v8_heap *heap, uint64_t header, struct rs_v8_object *object)
@@ -137,11 +143,12 @@ static struct rs_v8_code *read_code(struct rs_v8_heap *heap, uint64_t start)
     const struct rs_v8_layout *layout = heap->layout;
     struct rs_v8_code *known = rs_map_pointer(&heap->codes, start);
     struct rs_v8_object object;
-    if (known && is_unchanged(heap, known, 0))
+    if (known && !known->is_gone && is_unchanged(heap, known, 0))
         return known;
     if (!load_code_object(heap, header_of(heap, start), &object))
         return NULL;
-    struct rs_v8_code code = {start, (uint32_t)rs_v8_word(&object, layout->code_size), .checked = {heap->round}};
+    struct rs_v8_code code = {start, (uint32_t)rs_v8_word(&object, layout->code_size),
+                              .checked = rs_v8_first_check(&heap->clock, 0)};
     int32_t kind = kind_of(layout, &object);
     if (kind >= layout->kind_baseline)
         code.kind = kind == layout->kind_baseline ? RS_V8_CODE_BASELINE : RS_V8_CODE_OPTIMIZED;
@@ -196,7 +203,7 @@ struct rs_v8_code *rs_v8_code_at(struct rs_v8_heap *heap, uint64_t address, uint
         return code;
     }
     /* It has been moved or freed since the sample, or the process has ended. */
-    return holds(known, address) && rs_v8_is_recent(heap, known->checked) ? known : NULL;
+    return holds(known, address) && rs_v8_is_recent(&heap->clock, &known->checked) ? known : NULL;
 }
 
 /* A closure's address may be another's by now. That one's source would not hold the code's positions. */

@@ -24,6 +24,7 @@ struct rs_v8_code {
     uint64_t start, size;
     uint64_t fingerprint;
     struct rs_v8_check checked;
+    bool is_gone;
     enum rs_v8_code_kind kind;
     const struct rs_v8_function *function; /* NULL until rs_v8_code_function finds it */
     uint64_t bytecode;                     /* of baseline code */

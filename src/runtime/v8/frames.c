@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Puts the program's functions in the places of the frames that run them. */
-#include "base/clock.h"
+
 #include "runtime/v8/state.h"
 
 /* DWARF numbers. */
@@ -9,8 +9,6 @@
 #define BYTECODE_REGISTER 12
 
 #define MAX_INLINE_DEPTH 128
-/* An overwritten ring is read only when it is dumped. */
-#define LATE RS_SECOND
 
 /* One native frame on its way into the stack. */
 struct visit {
@@ -19,7 +17,6 @@ struct visit {
     struct rs_native_frame frame;
     size_t index;
     uint64_t outcome; /* of the step from it: RS_V8_HAD_NO_FRAME... */
-    bool is_late;
 };
 
 static uint64_t slot(const struct visit *visit, int offset)
@@ -50,15 +47,27 @@ static void note_script(struct rs_v8 *v8, const struct rs_v8_script *script)
     v8->scripts[0] = script;
 }
 
-/* Long after the sample, other code may be where its code was. The frame must then lead to the same function. */
-static const struct rs_v8_function *confirm(const struct visit *visit, const struct rs_v8_function *function,
-                                            const struct rs_v8_clues *clues)
+/*
+ * Whether the frame was running `function`, when its code or bytecode says so only as of another time. The closure can
+ * prove it. One that has gone proves nothing, and the benefit of that doubt is only for a calm heap.
+ */
+static bool confirm(const struct visit *visit, struct rs_v8_check *check, const struct rs_v8_function *function,
+                    const struct rs_v8_clues *clues)
 {
     struct rs_v8_heap *heap = &visit->v8->heap;
-    for (size_t i = 0; visit->is_late && i < RS_COUNT_OF(clues->values); i++)
-        if (rs_v8_function_at(heap, rs_v8_shared_of(heap, clues->values[i])) == function)
-            return function;
-    return visit->is_late ? NULL : function;
+    struct rs_v8_clock *clock = &heap->clock;
+    if (rs_v8_is_certain(clock, check) || (clock->sample >= check->since && rs_v8_is_calm(clock)))
+        return true;
+    bool is_contradicted = false;
+    for (size_t i = 0; function && i < RS_COUNT_OF(clues->values); i++) {
+        const struct rs_v8_function *found = rs_v8_function_at(heap, rs_v8_shared_of(heap, clues->values[i]));
+        if (found && rs_v8_same_function(found, function)) {
+            check->since = RS_MIN(check->since, clock->sample);
+            return true;
+        }
+        is_contradicted |= found && !i;
+    }
+    return !is_contradicted && rs_v8_is_calm(clock);
 }
 
 static void add_function(struct visit *visit, const struct rs_v8_function *function, int32_t position)
@@ -109,10 +118,11 @@ static int32_t bytecode_position(const struct visit *visit, const struct rs_v8_b
 static void add_unoptimized(struct visit *visit)
 {
     struct rs_v8_clues clues = clues_in_frame(visit);
-    const struct rs_v8_bytecode *bytecode =
-        rs_v8_bytecode_at(&visit->v8->heap, slot(visit, RS_V8_FRAME_BYTECODE), &clues);
-    add_function(visit, bytecode ? confirm(visit, bytecode->function, &clues) : NULL,
-                 bytecode ? bytecode_position(visit, bytecode) : 0);
+    struct rs_v8_bytecode *bytecode = rs_v8_bytecode_at(&visit->v8->heap, slot(visit, RS_V8_FRAME_BYTECODE), &clues);
+    if (bytecode && confirm(visit, &bytecode->checked, bytecode->function, &clues))
+        add_function(visit, bytecode->function, bytecode_position(visit, bytecode));
+    else
+        rs_runtime_add(visit->stack, RS_UNREADABLE_FRAME);
 }
 
 static bool is_function_frame(const struct visit *visit)
@@ -167,6 +177,7 @@ static void add_builtin(struct visit *visit, const struct rs_v8_place *place)
     /* A copy of the builtins is named as the original is. */
     if (place->kind == RS_V8_BUILTIN)
         visit->frame.address = place->file_address + visit->v8->process->bias;
+    visit->frame.exact |= builtin && builtin->start == place->file_address;
     if (builtin && builtin->name && !is_hidden) {
         keep_if_needed(visit);
         add_named(visit, builtin->name);
@@ -180,14 +191,19 @@ static void add_builtin(struct visit *visit, const struct rs_v8_place *place)
 static void add_compiled(struct visit *visit, struct rs_v8_code *code)
 {
     struct rs_v8_clues clues = clues_in_frame(visit);
+    /* In an optimized frame the other slots hold anything. */
+    if (code->kind == RS_V8_CODE_OPTIMIZED)
+        clues = (struct rs_v8_clues){{clues.values[0]}};
     if (visit->outcome & RS_V8_HAD_NO_FRAME || (visit->frame.exact && !clues.values[0]))
         clues = (struct rs_v8_clues){{visit->index ? 0 : sampled(visit, CLOSURE_REGISTER)}};
     const struct rs_v8_function *function = rs_v8_code_function(&visit->v8->heap, code, &clues);
     struct rs_v8_position position;
     bool is_known = rs_v8_code_position(code, visit->frame.address, visit->frame.exact, &position);
-    if (visit->is_late && !(function = confirm(visit, function, &clues)))
-        is_known = false;
     keep_if_needed(visit);
+    if (!confirm(visit, &code->checked, function, &clues)) {
+        rs_runtime_add(visit->stack, RS_UNREADABLE_FRAME);
+        return;
+    }
     for (int depth = 0; is_known && position.inlining != RS_V8_NOT_INLINED; depth++) {
         is_known = (size_t)position.inlining < code->inlining_count && depth < MAX_INLINE_DEPTH;
         if (is_known) {
@@ -229,12 +245,9 @@ void rs_v8_finish(void *state, struct rs_runtime_stack *stack)
 {
     const struct rs_stepper *native = stack->native;
     bool has_own_code = false;
-    bool is_late = stack->attr->use_clockid && stack->sample->time &&
-                   rs_clock_read(stack->attr->clockid) > stack->sample->time + LATE;
     for (size_t i = 0; i < native->frame_count; i++) {
-        struct visit visit = {
-            state,  stack, native->frames[i], i, i + 1 < native->frame_count ? native->frames[i + 1].carried : 0,
-            is_late};
+        struct visit visit = {state, stack, native->frames[i], i,
+                              i + 1 < native->frame_count ? native->frames[i + 1].carried : 0};
         const struct rs_mapping *mapping = rs_space_find(stack->space, visit.frame.address);
         struct rs_v8_place place = rs_v8_place_of(state, mapping, &native->stack, &visit.frame);
         has_own_code |= place.kind != RS_V8_NATIVE;

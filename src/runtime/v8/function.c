@@ -179,7 +179,7 @@ static struct rs_v8_bytecode *read_bytecode(struct rs_v8_heap *heap, const struc
                                             const struct rs_v8_clues *clues)
 {
     struct rs_v8_bytecode bytecode = {.positions = rs_v8_bytecode_positions(heap, array),
-                                      .checked = {heap->round, clues->values[0]},
+                                      .checked = rs_v8_first_check(&heap->clock, clues->values[0]),
                                       .size = rs_v8_small_integer(rs_v8_word(array, BYTECODE_LENGTH))};
     for (size_t i = 0; !bytecode.shared && i < RS_COUNT_OF(clues->values); i++) {
         uint64_t shared = rs_v8_shared_of(heap, clues->values[i]);
@@ -191,20 +191,22 @@ static struct rs_v8_bytecode *read_bytecode(struct rs_v8_heap *heap, const struc
     return bytecode.function ? rs_arena_copy(&heap->arena, &bytecode, sizeof bytecode) : NULL;
 }
 
-const struct rs_v8_bytecode *rs_v8_bytecode_at(struct rs_v8_heap *heap, uint64_t value, const struct rs_v8_clues *clues)
+struct rs_v8_bytecode *rs_v8_bytecode_at(struct rs_v8_heap *heap, uint64_t value, const struct rs_v8_clues *clues)
 {
     struct rs_v8_bytecode *known = rs_map_pointer(&heap->bytecodes, value);
-    if (known && rs_v8_check_holds(heap, known->checked, clues->values[0]))
+    if (known && rs_v8_check_holds(&heap->clock, &known->checked, clues->values[0]))
         return known;
     if (known && rs_v8_owns_bytecode(heap, known->shared, value) &&
         rs_v8_function_at(heap, known->shared) == known->function) {
-        known->checked = (struct rs_v8_check){heap->round, clues->values[0]};
+        rs_v8_renew_check(&heap->clock, &known->checked, clues->values[0]);
         return known;
     }
     struct rs_v8_object array;
     if (rs_v8_load(heap, value, &array) != RS_V8_BYTECODE)
-        return known && rs_v8_is_recent(heap, known->checked) ? known : NULL;
+        return known && rs_v8_is_recent(&heap->clock, &known->checked) ? known : NULL;
     struct rs_v8_bytecode *bytecode = read_bytecode(heap, &array, clues);
+    if (known && (!bytecode || !rs_v8_same_function(bytecode->function, known->function)))
+        heap->clock.last_change = heap->clock.now;
     if (bytecode || known)
         rs_v8_remember(&heap->bytecodes, value, bytecode);
     return bytecode;

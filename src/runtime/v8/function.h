@@ -13,6 +13,12 @@ struct rs_v8_function {
     int32_t start, end; /* in the script */
 };
 
+/* A function that has moved is read again. */
+static inline bool rs_v8_same_function(const struct rs_v8_function *a, const struct rs_v8_function *b)
+{
+    return a->script == b->script && a->start == b->start && a->end == b->end;
+}
+
 /* From a SharedFunctionInfo or its wrapper. NULL for anything else, and for a function that has no script. */
 const struct rs_v8_function *rs_v8_function_at(struct rs_v8_heap *heap, uint64_t shared);
 
@@ -41,8 +47,7 @@ struct rs_v8_bytecode {
 /* Whether `shared` is a function with that bytecode. */
 bool rs_v8_owns_bytecode(struct rs_v8_heap *heap, uint64_t shared, uint64_t bytecode);
 /* Bytecode does not point to its function, so the first call for it needs a clue that does. NULL without. */
-const struct rs_v8_bytecode *rs_v8_bytecode_at(struct rs_v8_heap *heap, uint64_t value,
-                                               const struct rs_v8_clues *clues);
+struct rs_v8_bytecode *rs_v8_bytecode_at(struct rs_v8_heap *heap, uint64_t value, const struct rs_v8_clues *clues);
 /* Where a field that may have baseline code or InterpreterData instead has its bytecode; or 0. */
 uint64_t rs_v8_unwrap_bytecode(struct rs_v8_heap *heap, uint64_t value);
 

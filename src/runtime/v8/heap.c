@@ -3,17 +3,18 @@
 
 #include <stdlib.h>
 
-#define ROUND_BUDGET (96 * RS_MIB)
+#define SAMPLE_BUDGET (96 * RS_MIB)
 #define MAX_BYTE_ARRAY (4 * RS_MIB)
 #define MAX_KNOWN_MAPS 4096
 #define MAP_INSTANCE_TYPE 12
 #define ARRAY_LENGTH 8
 #define ARRAY_START 16
 
-void rs_v8_heap_start_round(struct rs_v8_heap *heap)
+void rs_v8_heap_begin(struct rs_v8_heap *heap, uint64_t sample_time, uint64_t now)
 {
-    heap->round++;
-    heap->budget = ROUND_BUDGET;
+    heap->clock.now = RS_MAX(now, sample_time);
+    heap->clock.sample = sample_time ? sample_time : now;
+    heap->budget = SAMPLE_BUDGET;
 }
 
 void rs_v8_heap_clear(struct rs_v8_heap *heap)

@@ -8,41 +8,24 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "runtime/v8/check.h"
 #include "runtime/v8/layout.h"
 
-/* Set the members before `round` and zero the rest. */
+/* Set the members before `clock` and zero the rest. */
 struct rs_v8_heap {
     const struct rs_v8_layout *layout;
     size_t (*read)(void *context, uint64_t address, void *bytes, size_t size); /* gives the bytes read */
     void *context;
-    /* Something that was checked in the same round need not be checked again. The owner starts each one. */
-    uint64_t round;
-    size_t budget;                                                /* the bytes that this round may still read */
+    struct rs_v8_clock clock;                                     /* the owner sets its times for each sample */
+    size_t budget;                                                /* the bytes that this sample may still read */
     struct rs_map instance_types;                                 /* by the address of a map */
     struct rs_map scripts, functions, bytecodes, codes, granules; /* all of these point into the arena */
     struct rs_arena arena;
 };
 
-void rs_v8_heap_start_round(struct rs_v8_heap *heap);
+void rs_v8_heap_begin(struct rs_v8_heap *heap, uint64_t sample_time, uint64_t now);
 /* Drops all that is known. The heap can still be used. */
 void rs_v8_heap_clear(struct rs_v8_heap *heap);
-
-/* When something was last seen to be there, and the closure in the frame that ran it then. */
-struct rs_v8_check {
-    uint64_t round, closure;
-};
-
-/* Other code at the same address would hardly have the same closure too, so with that a check lasts longer. */
-static inline bool rs_v8_check_holds(const struct rs_v8_heap *heap, struct rs_v8_check check, uint64_t closure)
-{
-    return heap->round - check.round < (closure && closure == check.closure ? 16 : 1);
-}
-
-/* What was true this lately stands in for memory that has since been freed, as it all is when the process ends. */
-static inline bool rs_v8_is_recent(const struct rs_v8_heap *heap, struct rs_v8_check check)
-{
-    return heap->round - check.round <= 100;
-}
 
 size_t rs_v8_read(struct rs_v8_heap *heap, uint64_t address, void *bytes, size_t size);
 /* Zeroed and in the arena, or NULL. */

@@ -42,9 +42,10 @@ static bool lacks_unwind_data(struct rs_v8 *v8, uint64_t offset)
     return fact && *fact == YES;
 }
 
-static struct rs_v8_place place_in_file(struct rs_v8 *v8, uint64_t file_address, bool exact)
+static struct rs_v8_place place_in_file(struct rs_v8 *v8, uint64_t file_address)
 {
-    const struct rs_v8_builtin *builtin = rs_v8_builtin_at(&v8->builtins, file_address - !exact);
+    /* The deoptimizer makes frames that return to the start of a builtin. No call does: padding lies between them. */
+    const struct rs_v8_builtin *builtin = rs_v8_builtin_at(&v8->builtins, file_address);
     bool is_builtin = builtin || !v8->builtins.list.count;
     return (struct rs_v8_place){is_builtin ? RS_V8_BUILTIN : RS_V8_NATIVE, builtin, file_address};
 }
@@ -72,7 +73,7 @@ static struct rs_v8_place place_in_memory(struct rs_v8 *v8, const struct rs_mapp
     uint64_t address = frame->address - !frame->exact, type = rs_v8_slot(stack, frame, RS_V8_FRAME_CONTEXT);
     read_builtin_tables(v8);
     if (address - mapping->start < v8->builtins.end - v8->builtins.start && copies_builtins(v8, mapping))
-        return place_in_file(v8, v8->builtins.start + (frame->address - mapping->start), frame->exact);
+        return place_in_file(v8, v8->builtins.start + (frame->address - mapping->start));
     if (type == 2 * (uint64_t)v8->layout.frame_wasm)
         return (struct rs_v8_place){RS_V8_WASM};
     /* A search that will fail, as in another library's generated code, must be short. */
@@ -98,5 +99,5 @@ struct rs_v8_place rs_v8_place_of(struct rs_v8 *v8, const struct rs_mapping *map
             return native;
         read_builtin_tables(v8);
     }
-    return place_in_file(v8, file_address, frame->exact);
+    return place_in_file(v8, file_address);
 }

@@ -27,7 +27,7 @@ struct rs_v8 {
     struct rs_v8_builtins builtins;
     struct rs_v8_builtin_accessors accessors; /* zeroed once they have been tried */
     struct rs_v8_heap heap;
-    uint64_t round_time;
+
     /* These last as long as what the heap knows. */
     const struct rs_v8_script *scripts[RS_V8_LIKELY_SCRIPTS]; /* those of the latest frames */
     struct rs_map facts;                                      /* see rs_v8_fact */

@@ -5,11 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/clock.h"
 #include "runtime/v8/state.h"
 
-/* To be replaced, code must stop running and then be collected, which takes longer than this. */
-#define ROUND_LENGTH (20 * RS_MILLISECOND)
 #define MAX_KNOWN_BYTES (48 * RS_MIB)
 #define MAX_KNOWN_ENTRIES (512 * RS_KIB)
 #define MAX_SYMBOLS 8192
@@ -144,11 +141,7 @@ static void close_v8(void *state)
 static void begin(void *state, const struct rs_sample *sample)
 {
     struct rs_v8 *v8 = state;
-    uint64_t time = sample->time ? sample->time : rs_now();
-    if (v8->heap.round && time - v8->round_time + ROUND_LENGTH < 2 * ROUND_LENGTH)
-        return;
-    v8->round_time = time;
-    rs_v8_heap_start_round(&v8->heap);
+    rs_v8_heap_begin(&v8->heap, sample->time, v8->process->now);
     if (v8->heap.arena.total > MAX_KNOWN_BYTES ||
         v8->facts.count + v8->numbers.count + v8->heap.granules.count + v8->heap.bytecodes.count > MAX_KNOWN_ENTRIES)
         forget(v8);

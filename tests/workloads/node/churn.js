@@ -1,0 +1,22 @@
+// Code that is made, run, deoptimized, freed and replaced, for S seconds of CPU time. Usage: node --expose-gc churn.js S
+// Right answer: outer_N calls only middle_N, which calls only inner_N, a new closure each time. They are on lines 1 to 3
+// of made_N.js.
+"use strict";
+const vm = require("vm");
+
+function make(n) {
+    return vm.runInThisContext(
+        `(function () { function outer_${n}(x) { let s = 0; for (let i = 0; i < 40; i++) s += middle_${n}(x); return s; }
+            function middle_${n}(x) { const kept = [x]; return (${"0, ".repeat(n % 7 + 1)}
+                function inner_${n}() { let s = kept[0]; for (let i = 0; i < ${30 + n % 9}; i++) s += i % 3; return s; })(); }
+            return outer_${n}; })()`, { filename: `made_${n}.js` });
+}
+
+function main(seconds) {
+    for (let n = 0; process.cpuUsage().user < seconds * 1e6; n++) {
+        const outer = make(n);
+        for (let i = 0; i < 300 * (1 + n % 4); i++) outer(i < 700 ? i : i + 0.5);
+        if (n % 4 === 3) global.gc();
+    }
+}
+main(Number(process.argv[2]));
