@@ -31,6 +31,9 @@ class Cost:
     cpu_seconds: float
     peak_mib: float
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.3g} s, CPU {self.cpu_seconds:.3g} s, {self.peak_mib:.0f} MiB"
+
 
 def measure_once(command: Command, stdin: Optional[int] = None) -> Cost:
     """Runs a command with its output discarded."""
@@ -48,14 +51,23 @@ def measure_once(command: Command, stdin: Optional[int] = None) -> Cost:
         return Cost(seconds, usage.ru_utime + usage.ru_stime, int(peak.read().split()[-1]) / 1024)
 
 
-def measure(command: Command, runs: int = 5) -> Cost:
-    """The median times and the highest peak of several runs."""
-    costs = [measure_once(command) for _ in range(runs)]
+def summarize(costs: Sequence[Cost]) -> Cost:
     return Cost(
         statistics.median(cost.seconds for cost in costs),
         statistics.median(cost.cpu_seconds for cost in costs),
         max(cost.peak_mib for cost in costs),
     )
+
+
+def measure(command: Command, runs: int = 5) -> Cost:
+    """The median times and the highest peak of several runs."""
+    return summarize([measure_once(command) for _ in range(runs)])
+
+
+def measure_in_turns(commands: Sequence[Command], runs: int = 5) -> list[Cost]:
+    """The same for commands that are compared with each other, so that a slow spell falls on all alike."""
+    rounds = [[measure_once(command) for command in commands] for _ in range(runs)]
+    return [summarize(costs) for costs in zip(*rounds)]
 
 
 def peer(name: str) -> Path:
@@ -66,11 +78,11 @@ def peer(name: str) -> Path:
 
 
 def recording(name: str) -> Path:
-    """fp.data, dwarf.data or inline.data, recorded on first use."""
+    """One of those that make-recordings lists, recorded on first use."""
     if not (RECORDINGS / name).exists():
         if not shutil.which("perf"):
             raise Skip("perf is needed to make the recordings")
-        subprocess.run([ROOT / "bench/make-recordings", RECORDINGS], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([ROOT / "bench/make-recordings", RECORDINGS, RINGSIDE, name], check=True)
     return RECORDINGS / name
 
 
@@ -97,6 +109,12 @@ class Bench:
         times = theirs / ours if ours else float("inf")
         self._row(work, show(ours, unit), f"{peer_name}: {show(theirs, unit)}", f"{times:.3g}x", f"{reach:.3g}x",
                   times >= reach)
+
+    def speed(self, work: str, ours: Cost, theirs: Cost, peer_name: str, reach: float) -> None:
+        """The same for a command: the goal is in wall time, and CPU time and peak memory stand beside it."""
+        times = theirs.seconds / ours.seconds
+        ratios = f"{times:.3g}x, CPU {theirs.cpu_seconds / ours.cpu_seconds:.3g}x"
+        self._row(work, str(ours), f"{peer_name}: {theirs}", ratios, f"{reach:.3g}x", times >= reach)
 
     def at_most(self, work: str, ours: float, limit: float, unit: str, beside: str = "") -> None:
         """A figure with a ceiling; `beside` is the peer's, as text."""

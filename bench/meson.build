@@ -1,1 +1,2 @@
 subdir('drain')
+subdir('rings')

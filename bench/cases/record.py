@@ -24,6 +24,7 @@ class Recording:
     size: int
     recorder_seconds: float
     target_seconds: float
+    ring_size: int
 
 
 def own_cpu_seconds(command: Command, user: Optional[int]) -> tuple[float, float]:
@@ -44,7 +45,8 @@ def record(recorder: Command, command: Command, user: Optional[int] = None) -> R
     withheld = int(info["notes"].get("lost_outside_rings", 0))
     size = path.stat().st_size
     path.unlink()
-    return Recording(info["samples"], info["lost"], withheld, info["truncated"], size, own, children)
+    return Recording(info["samples"], info["lost"], withheld, info["truncated"], size, own, children,
+                     int(info["notes"].get("ring_size", 0)))
 
 
 def on_each_cpu(program: Path, seconds: int) -> Command:
@@ -61,9 +63,9 @@ def high_rate(bench: Bench) -> None:
     command = on_each_cpu(bench.workload("containers.cc", "-fno-omit-frame-pointer"), 5)
     perf: Command = [peer("bin/perf"), "record", "--no-bpf-event", "-F", "20000"]
     for ours_mode, their_mode in ("fp", "fp"), ("whole", "dwarf"):
-        theirs = record([*perf, "--call-graph", their_mode], command)
         ours = record([RINGSIDE, "record", "-F", "20000", "--call-graph", ours_mode], command)
-        work = f"20 kHz on {BUSY_CPUS} CPUs, --call-graph {ours_mode}"
+        theirs = record([*perf, "--call-graph", their_mode, "-m", f"{ours.ring_size}B"], command)
+        work = f"20 kHz on {BUSY_CPUS} CPUs, --call-graph {ours_mode}, rings of {ours.ring_size >> 10} KiB"
         bench.ratio(f"{work}: recorder CPU", ours.recorder_seconds, theirs.recorder_seconds, "s",
                     f"perf 7.2, {their_mode}", 1)
         bench.at_most(f"{work}: samples lost to full rings (the kernel withheld {ours.withheld} others)", ours.lost, 0,

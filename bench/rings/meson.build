@@ -1,0 +1,1 @@
+executable('rings', 'rings.c', dependencies: profile_internal)
