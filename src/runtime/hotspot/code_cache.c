@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "runtime/hotspot/code_cache.h"
 
-#include "runtime/hotspot/methods.h"
+#include "base/clock.h"
 
 #define MAX_HEADER 512
 #define MAX_PART (8 * RS_MIB)
 #define MAX_FRAME_WORDS (1 << 17)
-#define TRUST_AT_EXIT (250 * RS_MILLISECOND)
+/* If code that ran this lately is found replaced, the samples since then may be of either, and get no name. */
+#define LATELY (50 * RS_MILLISECOND)
 #define FREE_SEGMENT 0xff
 #define MAX_SEGMENT_READS 256
 
@@ -231,7 +232,7 @@ static struct rs_jvm_blob *read_blob(const struct rs_jvm_vm *vm, uint64_t start,
         at += size;
     }
     /* It may have been freed between the reads. */
-    if (is_whole && is_still_there(vm, blob))
+    if (is_whole && is_still_there(vm, blob) && !(is_nmethod(blob->kind) && rs_jvm_may_have_unloaded(vm)))
         return blob;
     free(blob);
     return NULL;
@@ -264,7 +265,7 @@ static void insert(struct rs_jvm_vm *vm, struct rs_jvm_code_cache *cache, struct
     struct rs_jvm_blob **blobs = cache->blobs.items;
     size_t first = position_of(cache, blob->start), end = first;
     for (; end < cache->blobs.count && blobs[end]->start < blob->end; end++) {
-        if (vm->sample_time < blobs[end]->last_used + RS_JVM_LATELY)
+        if (vm->sample_time < blobs[end]->last_used + LATELY)
             blob->valid_from = vm->now + 1;
         vm->cached_bytes -= blobs[end]->size;
         free_blob(blobs[end]);
@@ -289,9 +290,7 @@ struct rs_jvm_blob *rs_jvm_blob_at(struct rs_jvm_vm *vm, struct rs_jvm_code_cach
         if (fresh) {
             fresh->checked = vm->now;
             insert(vm, cache, blob = fresh);
-        } else if (blob && is_nmethod(blob->kind) &&
-                   vm->sample_time >= blob->checked + (vm->is_gone ? TRUST_AT_EXIT : RS_JVM_LATELY)) {
-            /* It has not been seen lately: other code may have come and gone. */
+        } else if (blob && is_nmethod(blob->kind) && !rs_jvm_trusts_at_exit(vm, blob->checked)) {
             blob = NULL;
         }
     }

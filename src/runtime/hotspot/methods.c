@@ -179,32 +179,35 @@ static struct rs_jvm_method *read_method(const struct rs_jvm_vm *vm, uint64_t ad
     return method;
 }
 
+/* NULL if no method is there, or if it may be another than the sample's. */
+static struct rs_jvm_method *replace(struct rs_jvm_vm *vm, struct rs_jvm_methods *methods, uint64_t address,
+                                     struct rs_jvm_method *old)
+{
+    struct rs_jvm_method *method = read_method(vm, address);
+    bool is_same = method && old && strcmp(old->name, method->name) == 0;
+    struct rs_map_entry *entry =
+        method && (is_same || !rs_jvm_may_have_unloaded(vm)) ? rs_map_insert(&methods->by_address, address) : NULL;
+    if (!entry) {
+        free(method);
+        return NULL;
+    }
+    method->epoch = vm->epoch;
+    method->checked = vm->now;
+    method->valid_from = is_same ? old->valid_from : old && !vm->unloaded_counter ? vm->now + 1 : vm->epoch_start;
+    vm->cached_bytes += method->size - (old ? old->size : 0);
+    free(old);
+    return entry->pointer = method;
+}
+
 struct rs_jvm_method *rs_jvm_method_at(struct rs_jvm_vm *vm, struct rs_jvm_methods *methods, uint64_t address,
                                        bool afresh)
 {
     struct rs_jvm_method *method = rs_map_pointer(&methods->by_address, address);
-    if (!method || method->epoch != vm->epoch || afresh) {
-        struct rs_jvm_method *old = method, *fresh = read_method(vm, address);
-        struct rs_map_entry *entry = fresh ? rs_map_insert(&methods->by_address, address) : NULL;
-        if (!entry) {
-            free(fresh);
-            /* If nothing has taken its place, then the sample is from before it was unloaded. */
-            return old && !afresh && old->valid_from <= vm->sample_time &&
-                           (vm->is_gone || vm->sample_time < old->last_used + RS_JVM_LATELY)
-                       ? old
-                       : NULL;
-        }
-        entry->pointer = method = fresh;
-        method->epoch = vm->epoch;
-        vm->cached_bytes += method->size - (old ? old->size : 0);
-        if (old && strcmp(old->name, method->name) != 0 && vm->sample_time < old->last_used + RS_JVM_LATELY)
-            method->valid_from = vm->now + 1;
-        else if (old)
-            method->valid_from = old->valid_from;
-        free(old);
-    }
-    method->last_used = RS_MAX(method->last_used, vm->sample_time);
-    return vm->sample_time >= method->valid_from ? method : NULL;
+    if (method && method->epoch == vm->epoch)
+        method->checked = RS_MAX(method->checked, vm->last_look);
+    if (!method || afresh || (vm->sample_time > method->checked && !rs_jvm_trusts_at_exit(vm, method->checked)))
+        method = replace(vm, methods, address, method);
+    return method && vm->sample_time >= method->valid_from ? method : NULL;
 }
 
 uint32_t rs_jvm_method_frame(const struct rs_jvm_vm *vm, struct rs_jvm_method *method, uint32_t bci)

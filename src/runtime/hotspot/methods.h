@@ -3,15 +3,9 @@
 #ifndef RS_RUNTIME_HOTSPOT_METHODS_H
 #define RS_RUNTIME_HOTSPOT_METHODS_H
 
-#include "base/clock.h"
 #include "base/map.h"
 #include "runtime/hotspot/vm.h"
 
-/*
- * When something that was in use this lately is found replaced, the samples since then may be of either, and get the
- * name of neither.
- */
-#define RS_JVM_LATELY (50 * RS_MILLISECOND)
 #define RS_JVM_NO_BCI UINT32_MAX
 
 struct rs_jvm_line {
@@ -23,7 +17,8 @@ struct rs_jvm_method {
     uint64_t bytecodes, pool_cache; /* an interpreted frame points to both */
     uint32_t code_size;
     bool is_native;
-    uint64_t epoch, last_used, valid_from;
+    uint64_t epoch;
+    uint64_t valid_from, checked; /* it is known to have been there between these times */
     size_t size;
     const char *name, *file;
     size_t line_count;

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 
 #define COMPILE_ID_INTERVAL (20 * RS_MILLISECOND)
+#define TRUST_AT_EXIT (250 * RS_MILLISECOND)
 #define MAX_ENTRIES 4096
 #define MAX_ENTRY_SIZE 128
 #define MAX_NAME 64
@@ -281,23 +282,44 @@ bool rs_jvm_is_later_compile(const struct rs_jvm_vm *vm, uint64_t id)
     return false;
 }
 
+bool rs_jvm_may_have_unloaded(const struct rs_jvm_vm *vm)
+{
+    uint64_t count;
+    return vm->sample_time < vm->epoch_start ||
+           (vm->unloaded_counter && rs_jvm_read(vm, vm->unloaded_counter, &count, sizeof count) && count != vm->epoch);
+}
+
+bool rs_jvm_trusts_at_exit(const struct rs_jvm_vm *vm, uint64_t checked)
+{
+    /* A program that has lately unloaded classes may have done so again. */
+    return vm->is_gone && vm->sample_time < checked + TRUST_AT_EXIT &&
+           (!vm->epoch_start || (vm->sample_time > vm->epoch_start && vm->sample_time - vm->epoch_start > RS_SECOND));
+}
+
 void rs_jvm_vm_advance(struct rs_jvm_vm *vm, uint64_t sample_time, uint64_t now)
 {
     vm->sample_time = sample_time;
     if (vm->now && now <= vm->now && sample_time <= vm->now)
         return;
-    if (!vm->now)
+    bool is_first = !vm->now;
+    if (is_first)
         vm->unloaded_counter = find_counter(vm, "java.cls.unloadedClasses");
     vm->now = RS_MAX(now, sample_time);
+    if (vm->epoch_start == UINT64_MAX)
+        vm->epoch_start = vm->now;
     note_compile_id(vm);
     uint64_t word;
     /* The counters are unmapped as the VM exits. */
     if (vm->unloaded_counter && rs_runtime_read(vm->process, vm->unloaded_counter, &word, sizeof word)) {
         vm->is_gone = false;
+        /* It was read a little after `now`, so the next look gives the first time that is surely after the change. */
+        if (word != vm->epoch && !is_first)
+            vm->epoch_start = UINT64_MAX;
         vm->epoch = word;
+        vm->last_look = vm->now;
         return;
     }
     vm->is_gone = !rs_runtime_read(vm->process, vm->layout.statics.low_bound, &word, sizeof word) || word != vm->low;
     if (!vm->is_gone)
-        vm->epoch = vm->now;
+        vm->epoch = vm->last_look = vm->now;
 }

@@ -90,8 +90,10 @@ struct rs_jvm_vm {
 
     /* Memory is read after the sample was taken. What was read at `now` holds for all samples up to then. */
     uint64_t sample_time, now;
-    uint64_t epoch; /* changes whenever a class may have been unloaded */
-    bool is_gone;   /* the process can no longer be read, and only what is cached can be used */
+    uint64_t last_look;   /* the last `now` at which the process was there */
+    uint64_t epoch;       /* changes whenever a class may have been unloaded */
+    uint64_t epoch_start; /* samples from then on are known to be after the last unloading */
+    bool is_gone;         /* the process can no longer be read, and only what is cached can be used */
     size_t cached_bytes;
     /* A ring of the latest looks at the last compile id, for when the samples are far behind. */
     struct {
@@ -111,6 +113,10 @@ enum rs_jvm_state rs_jvm_vm_open(struct rs_jvm_vm *vm);
 /* Comes before each walk. `now` is a time on the samples' clock that has already come. */
 void rs_jvm_vm_advance(struct rs_jvm_vm *vm, uint64_t sample_time, uint64_t now);
 
+/* Whether what has just been read may belong to a class that took the place of the sample's. */
+bool rs_jvm_may_have_unloaded(const struct rs_jvm_vm *vm);
+/* Whether something that was last seen at that time serves for the sample, though the process has ended. */
+bool rs_jvm_trusts_at_exit(const struct rs_jvm_vm *vm, uint64_t checked);
 /* True if it is certain that this compilation was asked for only after the sample. */
 bool rs_jvm_is_later_compile(const struct rs_jvm_vm *vm, uint64_t id);
 
