@@ -220,6 +220,12 @@ struct rs_machine *rs_stage_machine(const struct rs_stage *stage)
     return stage->machine;
 }
 
+struct rs_chain rs_stage_unwind(struct rs_stage *stage, const struct rs_task *task, const struct perf_event_attr *attr,
+                                const struct rs_sample *sample)
+{
+    return rs_pipeline_unwind(stage->pipeline, task, attr, sample);
+}
+
 struct rs_unwinder *rs_stage_unwinder(const struct rs_stage *stage)
 {
     return stage->unwinder;

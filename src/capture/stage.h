@@ -39,6 +39,9 @@ struct rs_symbolizer *rs_stage_symbolizer(const struct rs_stage *stage);
 /* The pipeline's, so within rs_stage_pump they run ahead of the record. */
 struct rs_machine *rs_stage_machine(const struct rs_stage *stage);
 struct rs_unwinder *rs_stage_unwinder(const struct rs_stage *stage);
+/* See rs_pipeline_unwind. */
+struct rs_chain rs_stage_unwind(struct rs_stage *stage, const struct rs_task *task, const struct perf_event_attr *attr,
+                                const struct rs_sample *sample);
 
 /*
  * Passes what the session has ready through the stage to `take`, for some milliseconds at most. Call it at least every

@@ -205,7 +205,7 @@ static enum proof examine(struct rs_raise_sites *sites, const struct rs_last_act
         rs_sample_decode(rs_fault_log_layout(sites->log), act->record, &sample, NULL) < 0 ||
         !(rs_machine_find(around->machine, act->tid, &task) || rs_machine_find(around->machine, act->pid, &task)))
         return NO_PROOF;
-    struct rs_chain chain = rs_unwind(around->unwinder, task.user, rs_fault_log_attr(sites->log), &sample);
+    struct rs_chain chain = rs_stage_unwind(around->stage, &task, rs_fault_log_attr(sites->log), &sample);
     *stack = (struct rs_crash_stack){NULL, act->time, act->tid, act->cpu};
     if (!rs_crash_stack_set_chain(stack, chain.entries, chain.count) || stack->chain.count < 2)
         return NO_PROOF;

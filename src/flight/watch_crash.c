@@ -213,13 +213,15 @@ static bool unwind_report(const struct rs_surroundings *around, struct fatal_sig
     struct rs_sample sample = {
         .fields = attr.sample_type,
         .misc = PERF_RECORD_MISC_USER,
+        .tid = (uint32_t)fatal->stack.tid,
+        .time = fatal->stack.time,
         .stack = fatal->raw->stack,
         .stack_size = fatal->raw->stack_size,
         .stack_capacity = sizeof fatal->raw->stack,
         .user_regs = {PERF_SAMPLE_REGS_ABI_64, rs_unwind_register_mask(rs_unwind_arch_named(NULL)),
                       fatal->raw->registers},
     };
-    struct rs_chain chain = rs_unwind(around->unwinder, task.user, &attr, &sample);
+    struct rs_chain chain = rs_stage_unwind(around->stage, &task, &attr, &sample);
     return rs_crash_stack_set_chain(&fatal->stack, chain.entries, chain.count);
 }
 

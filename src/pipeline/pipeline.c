@@ -22,6 +22,7 @@ struct rs_pipeline {
     struct rs_task_binder binder;
     struct rs_joiner joiner; /* for the worker whose turn it is */
     struct rs_slot *lent;
+    struct rs_arena lent_chain;
     bool has_ended; /* the source, though batches may be under way */
     uint64_t batches, damaged;
     /* For a live source. */
@@ -229,6 +230,7 @@ void rs_pipeline_free(struct rs_pipeline *pipeline)
     for (size_t i = 0; i < RS_COUNT_OF(pipeline->chain_makers); i++)
         rs_chain_maker_free(&pipeline->chain_makers[i]);
     rs_joiner_free(&pipeline->joiner);
+    rs_arena_free(&pipeline->lent_chain);
     rs_buffer_free(&pipeline->binder.added);
     rs_runtimes_free(pipeline->binder.runtimes);
     rs_machine_free(pipeline->binder.machine);
@@ -255,6 +257,21 @@ struct rs_machine *rs_pipeline_machine(const struct rs_pipeline *pipeline)
 struct rs_unwinder *rs_pipeline_unwinder(struct rs_pipeline *pipeline)
 {
     return rs_chain_maker_unwinder(&pipeline->chain_makers[0]);
+}
+
+struct rs_chain rs_pipeline_unwind(struct rs_pipeline *pipeline, const struct rs_task *task,
+                                   const struct perf_event_attr *attr, const struct rs_sample *sample)
+{
+    struct rs_unwinder *unwinder = pipeline->chain_makers[0].unwinder;
+    struct rs_runtimes *runtimes = pipeline->binder.runtimes;
+    struct rs_runtime_instance *runtime = runtimes ? rs_runtimes_find(runtimes, task) : NULL;
+    struct rs_chain chain;
+    rs_arena_reset(&pipeline->lent_chain);
+    if (runtime && rs_runtime_uses_native_stack(runtime) &&
+        rs_runtime_unwind(runtime, unwinder, task->user, attr, NULL, sample, (struct rs_runtime_reading){sample->time},
+                          &pipeline->lent_chain, &chain))
+        return chain;
+    return rs_unwind(unwinder, task->user, attr, sample);
 }
 
 uint64_t rs_pipeline_damaged_records(const struct rs_pipeline *pipeline)

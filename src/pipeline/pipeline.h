@@ -14,10 +14,10 @@
 #include "base/buffer.h"
 #include "pipeline/filter.h"
 #include "process/machine.h"
+#include "unwind/unwinder.h"
 
 struct rs_runtime_instance;
 struct rs_source;
-struct rs_unwinder;
 
 /* One sample, or one other record. A record that carries a group's counters gives a sample for each that advanced. */
 struct rs_pipeline_item {
@@ -101,6 +101,10 @@ void rs_pipeline_sweep(struct rs_pipeline *pipeline, struct rs_objects *objects)
 struct rs_machine *rs_pipeline_machine(const struct rs_pipeline *pipeline);
 /* For a stack copy that came in no record. NULL when out of memory. */
 struct rs_unwinder *rs_pipeline_unwinder(struct rs_pipeline *pipeline);
+/* As rs_unwind with that unwinder, which must exist, and with the program's own frames. Borrowed until the next call.
+ */
+struct rs_chain rs_pipeline_unwind(struct rs_pipeline *pipeline, const struct rs_task *task,
+                                   const struct perf_event_attr *attr, const struct rs_sample *sample);
 /* Records that were skipped because they did not decode. */
 uint64_t rs_pipeline_damaged_records(const struct rs_pipeline *pipeline);
 

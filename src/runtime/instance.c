@@ -77,6 +77,11 @@ void rs_runtime_instance_free(struct rs_runtime_instance *instance)
     free(instance);
 }
 
+bool rs_runtime_uses_native_stack(const struct rs_runtime_instance *instance)
+{
+    return instance->runtime->step;
+}
+
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
                        const struct perf_event_attr *attr, const struct perf_event_header *record,
                        const struct rs_sample *sample, struct rs_runtime_reading reading, struct rs_arena *arena,

@@ -24,6 +24,9 @@ bool rs_runtimes_need_mapping(struct rs_runtimes *runtimes, const struct rs_mach
 /* The runtime for a sample, or NULL. It lives until rs_runtimes_tidy. */
 struct rs_runtime_instance *rs_runtimes_find(struct rs_runtimes *runtimes, const struct rs_task *task);
 
+/* Whether a stack copy holds its frames. Only then may it unwind a sample that came in no record. */
+bool rs_runtime_uses_native_stack(const struct rs_runtime_instance *instance);
+
 /* What a live source says of a batch of samples. */
 struct rs_runtime_reading {
     uint64_t now;        /* on their clock */
