@@ -229,7 +229,8 @@ struct rs_advice rs_advise_on_stack_end(const struct rs_header *header, enum rs_
     case RS_STACK_COPY_TOO_SMALL:
         return copy_more(header);
     case RS_STACK_NO_UNWIND_DATA:
-        return advise("build with -fasynchronous-unwind-tables, or start a JVM with -XX:+PreserveFramePointer");
+        return advise("build with -fasynchronous-unwind-tables%s",
+                      was_unwound_by_recorder(header) ? "" : ", or start a JVM with -XX:+PreserveFramePointer");
     case RS_STACK_NO_FILE:
         return was_unwound_by_recorder(header) ? NO_ADVICE : advise("point --symfs at the files that were recorded");
     case RS_STACK_UNMAPPED:
