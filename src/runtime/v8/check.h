@@ -20,10 +20,14 @@ struct rs_v8_check {
     uint64_t closure; /* in the frame that last asked, or 0 */
 };
 
-static inline bool rs_v8_is_calm(const struct rs_v8_clock *clock)
+/* How late a reading may be, for the first change not to have come in between. Code is the sooner to be replaced. */
+#define RS_V8_CODE_DELAY (40 * RS_MILLISECOND)
+#define RS_V8_BYTECODE_DELAY (250 * RS_MILLISECOND)
+
+static inline bool rs_v8_is_calm(const struct rs_v8_clock *clock, uint64_t delay)
 {
     return (!clock->last_change || clock->sample > clock->last_change + RS_SECOND) &&
-           clock->now <= clock->sample + 250 * RS_MILLISECOND;
+           clock->now <= clock->sample + delay;
 }
 
 /* For what has just been read. */
@@ -38,7 +42,8 @@ static inline bool rs_v8_check_holds(const struct rs_v8_clock *clock, const stru
     if (clock->sample <= check->until)
         return true;
     uint64_t grace = RS_MIN((check->until - check->since) / 2, 500 * RS_MILLISECOND);
-    return rs_v8_is_calm(clock) && closure && closure == check->closure && clock->sample - check->until < grace;
+    return rs_v8_is_calm(clock, RS_V8_BYTECODE_DELAY) && closure && closure == check->closure &&
+           clock->sample - check->until < grace;
 }
 
 static inline void rs_v8_renew_check(const struct rs_v8_clock *clock, struct rs_v8_check *check, uint64_t closure)

@@ -69,7 +69,10 @@ static void read_exits(struct rs_v8_heap *heap, const struct rs_v8_object *objec
         rs_v8_load(heap, rs_v8_word(object, layout->code_stream), &holder);
     uint64_t relocations = rs_v8_word(&holder, layout->stream_has_relocations ? STREAM_RELOCATIONS : CODE_RELOCATIONS);
     code->exits_start = small_element(heap, data, layout->deopt_inlinings + EXITS_START);
-    code->exits = rs_v8_read_exits(heap, relocations, code->exits_start, count);
+    code->exits = rs_v8_read_exits(heap, relocations, code->exits_start);
+    code->has_lost_data = !count && code->exits.count;
+    if (code->exits.count != count)
+        code->exits = (struct rs_v8_positions){0};
 }
 
 static bool read_optimized(struct rs_v8_heap *heap, const struct rs_v8_object *object, struct rs_v8_code *code)
@@ -79,7 +82,7 @@ static bool read_optimized(struct rs_v8_heap *heap, const struct rs_v8_object *o
     if (rs_v8_load(heap, rs_v8_word(object, layout->code_data), &data) != RS_V8_ARRAY ||
         !rs_v8_read_positions(heap, rs_v8_word(object, layout->code_positions), &code->positions))
         return false;
-    /* The data is empty for code that never deoptimizes, and for code that no longer runs. */
+    /* The data is empty for code that never deoptimizes. */
     code->function = rs_v8_function_at(heap, rs_v8_element(heap, &data, layout->deopt_shared));
     read_inlinings(heap, &data, code);
     read_exits(heap, object, &data, code);
@@ -224,7 +227,7 @@ const struct rs_v8_function *rs_v8_code_function(struct rs_v8_heap *heap, struct
     if (!code->function && code->kind == RS_V8_CODE_BASELINE) {
         const struct rs_v8_bytecode *bytecode = rs_v8_bytecode_at(heap, code->bytecode, clues);
         code->function = bytecode ? bytecode->function : NULL;
-    } else if (!code->function) {
+    } else if (!code->function && !code->has_lost_data) {
         const struct rs_v8_function *function = rs_v8_function_at(heap, rs_v8_shared_of(heap, clues->values[0]));
         code->function = function && may_be_source_of(function, code) ? function : NULL;
     }

@@ -25,6 +25,7 @@ struct rs_v8_code {
     uint64_t fingerprint;
     struct rs_v8_check checked;
     bool is_gone;
+    bool has_lost_data; /* old versions drop it at deoptimization, and with it the function */
     enum rs_v8_code_kind kind;
     const struct rs_v8_function *function; /* NULL until rs_v8_code_function finds it */
     uint64_t bytecode;                     /* of baseline code */

@@ -30,28 +30,29 @@ static bool read_exit(struct rs_cursor *cursor, struct rs_v8_position *position)
            rs_cursor_u16(cursor) == kind + 3 * next_kind && rs_cursor_bytes(cursor, 4);
 }
 
-struct rs_v8_positions rs_v8_read_exits(struct rs_v8_heap *heap, uint64_t relocations, int32_t first, uint32_t count)
+struct rs_v8_positions rs_v8_read_exits(struct rs_v8_heap *heap, uint64_t relocations, int32_t first)
 {
-    size_t size = 0, found = 0;
-    bool is_sound = count && count <= MAX_EXITS && first > 0 && first < INT32_MAX - MAX_EXITS * EXIT_SIZE;
+    size_t size = 0;
+    bool is_sound = first >= 0 && first < INT32_MAX - MAX_EXITS * EXIT_SIZE;
     uint8_t *bytes = is_sound ? rs_v8_copy_bytes(heap, relocations, RS_V8_BYTE_ARRAY, &size) : NULL;
-    struct rs_v8_position *exits = bytes && count <= size ? rs_v8_new(heap, count, sizeof *exits) : NULL;
+    RS_VECTOR(struct rs_v8_position) exits = {0};
     /* They are written backwards. */
-    for (size_t i = 0; exits && i < size / 2; i++) {
+    for (size_t i = 0; bytes && i < size / 2; i++) {
         uint8_t byte = bytes[i];
         bytes[i] = bytes[size - 1 - i];
         bytes[size - 1 - i] = byte;
     }
-    for (size_t at = 0; exits && at < size;) {
+    for (size_t at = 0; bytes && at < size && exits.count < MAX_EXITS;) {
         struct rs_cursor cursor = rs_cursor_over(bytes + at, size - at, false);
-        struct rs_v8_position position = {first + (int32_t)RS_MIN(found, count) * EXIT_SIZE};
-        bool is_exit = read_exit(&cursor, &position);
-        if (is_exit && found++ < count)
-            exits[found - 1] = position;
-        at += is_exit ? rs_cursor_offset(&cursor) : 1;
+        struct rs_v8_position position = {first + (int32_t)exits.count * EXIT_SIZE};
+        at += read_exit(&cursor, &position) && rs_vector_push(&exits, position) ? rs_cursor_offset(&cursor) : 1;
     }
+    const struct rs_v8_position *kept =
+        exits.count ? rs_arena_copy(&heap->arena, exits.items, exits.count * sizeof *kept) : NULL;
+    struct rs_v8_positions positions = {kept, kept ? exits.count : 0};
+    rs_vector_free(&exits);
     free(bytes);
-    return exits && found == count ? (struct rs_v8_positions){exits, count} : (struct rs_v8_positions){0};
+    return positions;
 }
 
 struct instruction {

@@ -9,8 +9,8 @@
 
 #include "runtime/v8/positions.h"
 
-/* One entry for each of `count` exits from the offset `first`, from the code's relocations; or none. */
-struct rs_v8_positions rs_v8_read_exits(struct rs_v8_heap *heap, uint64_t relocations, int32_t first, uint32_t count);
+/* One entry for each exit that the code's relocations describe. They begin at the offset `first`. */
+struct rs_v8_positions rs_v8_read_exits(struct rs_v8_heap *heap, uint64_t relocations, int32_t first);
 
 /*
  * Gives each instruction the position of the next exit that it can come to: exact for a call or a check, and near for

@@ -52,11 +52,11 @@ static void note_script(struct rs_v8 *v8, const struct rs_v8_script *script)
  * prove it. One that has gone proves nothing, and the benefit of that doubt is only for a calm heap.
  */
 static bool confirm(const struct visit *visit, struct rs_v8_check *check, const struct rs_v8_function *function,
-                    const struct rs_v8_clues *clues)
+                    const struct rs_v8_clues *clues, uint64_t delay)
 {
     struct rs_v8_heap *heap = &visit->v8->heap;
     struct rs_v8_clock *clock = &heap->clock;
-    if (rs_v8_is_certain(clock, check) || (clock->sample >= check->since && rs_v8_is_calm(clock)))
+    if (rs_v8_is_certain(clock, check) || (clock->sample >= check->since && rs_v8_is_calm(clock, RS_V8_BYTECODE_DELAY)))
         return true;
     bool is_contradicted = false;
     for (size_t i = 0; function && i < RS_COUNT_OF(clues->values); i++) {
@@ -67,7 +67,7 @@ static bool confirm(const struct visit *visit, struct rs_v8_check *check, const 
         }
         is_contradicted |= found && !i;
     }
-    return !is_contradicted && rs_v8_is_calm(clock);
+    return !is_contradicted && rs_v8_is_calm(clock, delay);
 }
 
 static void add_function(struct visit *visit, const struct rs_v8_function *function, int32_t position)
@@ -119,7 +119,7 @@ static void add_unoptimized(struct visit *visit)
 {
     struct rs_v8_clues clues = clues_in_frame(visit);
     struct rs_v8_bytecode *bytecode = rs_v8_bytecode_at(&visit->v8->heap, slot(visit, RS_V8_FRAME_BYTECODE), &clues);
-    if (bytecode && confirm(visit, &bytecode->checked, bytecode->function, &clues))
+    if (bytecode && confirm(visit, &bytecode->checked, bytecode->function, &clues, RS_V8_BYTECODE_DELAY))
         add_function(visit, bytecode->function, bytecode_position(visit, bytecode));
     else
         rs_runtime_add(visit->stack, RS_UNREADABLE_FRAME);
@@ -200,10 +200,11 @@ static void add_compiled(struct visit *visit, struct rs_v8_code *code)
     struct rs_v8_position position;
     bool is_known = rs_v8_code_position(code, visit->frame.address, visit->frame.exact, &position);
     keep_if_needed(visit);
-    if (!confirm(visit, &code->checked, function, &clues)) {
+    if (!confirm(visit, &code->checked, function, &clues, RS_V8_CODE_DELAY)) {
         rs_runtime_add(visit->stack, RS_UNREADABLE_FRAME);
         return;
     }
+    is_known &= !code->has_lost_data;
     for (int depth = 0; is_known && position.inlining != RS_V8_NOT_INLINED; depth++) {
         is_known = (size_t)position.inlining < code->inlining_count && depth < MAX_INLINE_DEPTH;
         if (is_known) {
