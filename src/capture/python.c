@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "capture/describe.h"
 #include "capture/drain.h"
 #include "capture/event_channel.h"
 #include "capture/procfs.h"
@@ -35,6 +36,7 @@ static bool choose_options(const struct rs_plan *plan, struct rs_cpython_observe
         /* The poller cannot read the kernel's private clock. */
         if (!attr->use_clockid)
             continue;
+        options->has_waits |= event->role == RS_PLAN_WAIT;
         options->poller.reads_waits |= event->role == RS_PLAN_WAIT && !rs_planned_is_read_late(event);
         if (rs_cpython_measures_time(attr))
             options->poller.frequency =
@@ -65,6 +67,33 @@ static void add_running(const struct rs_capture_target *target, struct rs_cpytho
             if (rs_cpython_examine_process((uint32_t)pids.items[i], &python))
                 rs_cpython_observer_add(observer, (uint32_t)pids.items[i], &python);
     rs_vector_free(&pids);
+    while (rs_cpython_observer_take_newcomer(observer)) {
+    }
+}
+
+int rs_describe_python_waits(struct rs_session *session, struct rs_buffer *records)
+{
+    struct rs_description description = {records, .python = rs_session_python(session)};
+    const struct rs_plan *plan = rs_session_plan(session);
+    rs_pid_vector tids = {0};
+    int result = 0;
+    for (pid_t pid; description.python && (pid = (pid_t)rs_cpython_observer_take_newcomer(description.python));) {
+        for (size_t i = 0; i < plan->events.count; i++)
+            if (plan->events.items[i].role == RS_PLAN_WAIT)
+                description.event = &rs_session_header(session)->events.items[i];
+        tids.count = 0;
+        result = result < 0 ? result : rs_list_threads(pid, &tids);
+        for (size_t i = 0; result == 0 && i < tids.count; i++) {
+            struct rs_task_status status;
+            description.time = rs_session_now(session);
+            if (rs_target_covers(rs_session_target(session), pid, tids.items[i]) &&
+                !rs_capture_target_spares(rs_session_target(session), pid, tids.items[i]) &&
+                rs_task_status_read(pid, tids.items[i], &status))
+                result = rs_describe_wait(&description, pid, tids.items[i], status.cpu);
+        }
+    }
+    rs_vector_free(&tids);
+    return result;
 }
 
 bool rs_observe_python(struct rs_session *session, struct rs_cpython_observer **observer)

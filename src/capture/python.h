@@ -12,4 +12,7 @@
  */
 bool rs_observe_python(struct rs_session *session, struct rs_cpython_observer **observer);
 
+/* Appends a sample of each wait that is under way in the processes found since the last call. 0 or -ENOMEM. */
+int rs_describe_python_waits(struct rs_session *session, struct rs_buffer *records);
+
 #endif

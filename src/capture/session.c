@@ -161,6 +161,11 @@ static int keep_up(struct rs_session *session, struct rs_error *error)
         return 0;
     rs_meter_keep_up(&session->meter, &session->metered, rs_session_now(session));
     rs_wait_limiter_warn(session->wait_limiter, false);
+    struct rs_buffer waits = {0};
+    int result = rs_describe_python_waits(session, &waits);
+    waits.size = session->meter.on ? waits.size : 0;
+    if ((result = add_description(session, &waits, result, error)) < 0)
+        return result;
     if (session->settings.dumps && session->held > LARGEST_HOLD)
         return rs_session_dump(session, error);
 

@@ -197,10 +197,10 @@ bool rs_places_end_input(struct rs_places *places, struct rs_symbolizer *symboli
     bool ok = places->names || (places->names = rs_names_encoder_new());
     for (size_t i = 0; ok && i < places->placed.count; i++) {
         struct rs_placed *placed = places->placed.items[i];
-        if (placed && placed->given->kind == RS_OBJECT_JIT) {
+        if (placed && (placed->given->kind == RS_OBJECT_JIT || placed->given->kind == RS_OBJECT_RUNTIME))
             placed->object = *placed->given;
+        if (placed && placed->given->kind == RS_OBJECT_JIT)
             placed->object.pid = rs_id_of_task(tasks, placed->given->pid);
-        }
         /* For these two kinds the records say all there is. */
         if (!placed || placed->object.kind == RS_OBJECT_OTHER || placed->object.kind == RS_OBJECT_KSYMBOL)
             continue;

@@ -212,7 +212,7 @@ def test_other_views_and_readers(hard, tool, perf):
     assert "in range(5000)" in hottest["text"] or "the hot line" in hottest["text"]
     assert not annotated["instructions"] and not annotated["notes"]
     assert "burn" in tool("diff", "--all", path, path).stdout
-    tool("merge", "-o", "both.data", path, shutil.copy(path, "copy.data"))
+    tool("merge", "-o", "both.data", path, shutil.copyfile(path, "copy.data"))
     assert tool.samples_by("sym", path="both.data")["burn"] == 2 * tool.samples_by("sym", path=path)["burn"]
     for kind in "speedscope", "firefox", "svg":
         tool("export", "-i", path, "--format", kind, "-o", kind)
@@ -227,6 +227,11 @@ def wall_time_under(tool, name, path="perf.data"):
 def test_waits_have_python_stacks(tool, python, script):
     tool("record", "--off-cpu", python.path, script("interpreted.py"), 0.5, "waits")
     assert wall_time_under(tool, "nap") > 0.3 and wall_time_under(tool, "hold") > 0.3
+
+
+def test_a_wait_that_begins_before_the_interpreter_is_found(tool, python):
+    tool("record", "--off-cpu", "sh", "-c", f"exec {python.path} -IS -c 'import time\ndef nap(): time.sleep(0.6)\nnap()'")
+    assert wall_time_under(tool, "nap") > 0.3
 
 
 def test_attaching_gives_frames_from_the_first_sample_and_to_waits_under_way(tool, python):

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "runtime/cpython/observer.h"
 
-#include <stdlib.h>
 #include <unistd.h>
+
+#include "base/vector.h"
 
 struct rs_cpython_observer {
     struct rs_cpython_observer_options options;
@@ -10,6 +11,7 @@ struct rs_cpython_observer {
     struct rs_cpython_poller *poller;
     struct rs_cpython_bpf *bpf;
     struct rs_cpython_tap *taps;
+    RS_VECTOR(uint32_t) newcomers;
     bool is_prepared;
     struct rs_error obstacle; /* its code is 0 while there is none */
 };
@@ -35,6 +37,7 @@ void rs_cpython_observer_free(struct rs_cpython_observer *observer)
     rs_cpython_poller_free(observer->poller);
     rs_cpython_bpf_free(observer->bpf);
     rs_cpython_codes_free(&observer->codes);
+    rs_vector_free(&observer->newcomers);
     free(observer);
 }
 
@@ -69,9 +72,15 @@ void rs_cpython_observer_add(struct rs_cpython_observer *observer, uint32_t pid,
     rs_cpython_observer_prepare(observer);
     if (!observer->obstacle.code)
         rs_cpython_bpf_add_process(observer->bpf, pid, python);
-    rs_cpython_poller_add(observer->poller, pid, python);
+    if (rs_cpython_poller_add(observer->poller, pid, python) && observer->options.has_waits)
+        (void)rs_vector_push(&observer->newcomers, pid);
     if (observer->obstacle.code)
         rs_cpython_poller_start(observer->poller);
+}
+
+uint32_t rs_cpython_observer_take_newcomer(struct rs_cpython_observer *observer)
+{
+    return observer->newcomers.count ? observer->newcomers.items[--observer->newcomers.count] : 0;
 }
 
 const char *rs_cpython_observer_obstacle(const struct rs_cpython_observer *observer)

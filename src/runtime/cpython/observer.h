@@ -14,6 +14,7 @@ struct rs_cpython_observer;
 
 struct rs_cpython_observer_options {
     struct rs_cpython_poller_options poller;
+    bool has_waits;
     bool has_tracing; /* tracepoints or probes may take stacks */
     /* Keeps other threads from the event lists and their taps, or lets them back. It gets the poller's context. */
     void (*lock)(void *context, bool locks);
@@ -31,6 +32,8 @@ struct rs_cpython_tap *rs_cpython_observer_tap(struct rs_cpython_observer *obser
 void rs_cpython_observer_prepare(struct rs_cpython_observer *observer);
 void rs_cpython_observer_add(struct rs_cpython_observer *observer, uint32_t pid,
                              const struct rs_cpython_interpreter *python);
+/* With `has_waits`: each process that was added, once, since its waits so far have no frames. 0 for no more. */
+uint32_t rs_cpython_observer_take_newcomer(struct rs_cpython_observer *observer);
 
 /* The rest are for any thread, once a process was added. */
 

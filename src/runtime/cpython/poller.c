@@ -65,7 +65,7 @@ struct process {
     struct rs_map threads;            /* by tid */
     RS_VECTOR(struct thread *) round; /* those that have a state */
     size_t next;
-    uint64_t newest_state, checked_at, listed_at, needed_at, ended_at;
+    uint64_t newest_state, changed_at, checked_at, listed_at, needed_at, ended_at;
     bool wants_listing;
 };
 
@@ -160,19 +160,20 @@ static void list_threads(struct rs_cpython_poller *poller, struct process *proce
     }
 }
 
-/* A new state has no frames at first, so a change is followed by two listings. */
+/* A new state has no frames at first, so a change is followed by more listings, ever further apart. */
 static void keep_listed(struct rs_cpython_poller *poller, struct process *process, uint64_t now)
 {
     struct rs_cpython_walk *walk = rs_cpython_reader_walk(poller->reader, &process->python);
     poller->reading_task = process->pid;
     rs_cpython_begin_threads(walk);
-    bool has_changed = walk->next_thread != process->newest_state;
+    if (walk->next_thread != process->newest_state)
+        process->changed_at = now;
     process->newest_state = walk->next_thread;
     process->checked_at = now;
-    bool is_due = now - process->listed_at >= LISTING_INTERVAL && process->needed_at > process->listed_at;
-    if (has_changed || process->wants_listing || is_due)
+    uint64_t interval = RS_MIN((now - process->changed_at) / 4, LISTING_INTERVAL);
+    bool is_wanted = process->needed_at > process->listed_at || interval < LISTING_INTERVAL;
+    if (process->wants_listing || (is_wanted && now - process->listed_at >= interval))
         list_threads(poller, process, now);
-    process->wants_listing |= has_changed && !process->ended_at;
 }
 
 /* False when nothing is left of it. */
@@ -451,7 +452,7 @@ static struct process *add_process(struct rs_cpython_poller *poller, uint32_t pi
     return entry->pointer = process;
 }
 
-void rs_cpython_poller_add(struct rs_cpython_poller *poller, uint32_t pid, const struct rs_cpython_interpreter *python)
+bool rs_cpython_poller_add(struct rs_cpython_poller *poller, uint32_t pid, const struct rs_cpython_interpreter *python)
 {
     pthread_mutex_lock(&poller->lock);
     uint64_t now = now_of(poller);
@@ -459,6 +460,7 @@ void rs_cpython_poller_add(struct rs_cpython_poller *poller, uint32_t pid, const
     if (!poller->is_started)
         tidy(poller, now);
     struct process *process = add_process(poller, pid);
+    bool is_new = process && (process->ended_at || process->python.python.runtime != python->runtime);
     if (process) {
         rs_cpython_process_free(&process->python);
         process->python = (struct rs_cpython_process){*python};
@@ -468,6 +470,7 @@ void rs_cpython_poller_add(struct rs_cpython_poller *poller, uint32_t pid, const
     }
     pthread_cond_signal(&poller->changed);
     pthread_mutex_unlock(&poller->lock);
+    return is_new;
 }
 
 void rs_cpython_poller_start(struct rs_cpython_poller *poller)
@@ -494,8 +497,12 @@ bool rs_cpython_poller_read_sleeper(struct rs_cpython_poller *poller, uint32_t p
     struct process *process = rs_map_pointer(&poller->processes, pid);
     const struct rs_cpython_stack *read = NULL;
     if (process && !process->ended_at) {
-        keep_listed(poller, process, process->needed_at = now_of(poller));
+        uint64_t now = process->needed_at = now_of(poller);
         struct thread *thread = rs_map_pointer(&process->threads, tid);
+        process->wants_listing |= (!thread || !thread->python.state) && now - process->listed_at > RS_MILLISECOND;
+        if (process->wants_listing)
+            list_threads(poller, process, now);
+        thread = rs_map_pointer(&process->threads, tid);
         read = thread && thread->python.state ? read_stack(poller, process, thread, true) : NULL;
     }
     bool found = read && give(&read->head, read->frames, stack);

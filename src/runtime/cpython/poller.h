@@ -24,8 +24,8 @@ struct rs_cpython_poller *rs_cpython_poller_new(const struct rs_cpython_poller_o
 /* NULL is fine. */
 void rs_cpython_poller_free(struct rs_cpython_poller *poller);
 
-/* A process is kept until it ends. Out of memory, it is left out. */
-void rs_cpython_poller_add(struct rs_cpython_poller *poller, uint32_t pid, const struct rs_cpython_interpreter *python);
+/* A process is kept until it ends. Out of memory, it is left out. True if it is new. */
+bool rs_cpython_poller_add(struct rs_cpython_poller *poller, uint32_t pid, const struct rs_cpython_interpreter *python);
 /* Until this is called, only rs_cpython_poller_read_sleeper reads anything. */
 void rs_cpython_poller_start(struct rs_cpython_poller *poller);
 

@@ -80,8 +80,11 @@ static bool follow_frames(struct rs_cpython_walk *walk, struct copy *copy)
 {
     copy->frames = copy->room + RS_CPYTHON_MOST_FRAMES;
     copy->count = 0;
-    for (size_t i = 0; i < RS_CPYTHON_MOST_STEPS; i++) {
+    /* A torn copy can lead round in a circle, which meets a frame that was noted at a power of two. */
+    uint64_t noted = 0;
+    for (size_t i = 0; i < RS_CPYTHON_MOST_STEPS && (!noted || walk->frame != noted); i++) {
         struct rs_cpython_raw_frame frame;
+        noted = i & (i - 1) ? noted : walk->frame;
         enum rs_cpython_step step = rs_cpython_next_frame(walk, &frame);
         copy->is_cut = step == RS_CPYTHON_FRAME && copy->count == RS_CPYTHON_MOST_FRAMES;
         if (step == RS_CPYTHON_ROOT || step == RS_CPYTHON_BROKEN || copy->is_cut)
