@@ -81,6 +81,20 @@ void rs_runtime_problem_set(struct rs_object *object, const char *cause, const c
     pthread_mutex_unlock(&state->lock);
 }
 
+const void *rs_runtime_facts(struct rs_object *object)
+{
+    return rs_object_names(object)->runtime_facts;
+}
+
+const void *rs_runtime_facts_keep(struct rs_object *object, void *facts)
+{
+    void *first = NULL;
+    if (atomic_compare_exchange_strong(&rs_object_names(object)->runtime_facts, &first, facts))
+        return facts;
+    free(facts);
+    return first;
+}
+
 void rs_runtime_frames_describe(const struct rs_runtime_frames *frames, uint64_t offset, struct rs_answer *answer)
 {
     uint64_t number = offset >> RS_RUNTIME_FRAME_SHIFT;

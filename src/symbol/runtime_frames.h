@@ -26,6 +26,11 @@ bool rs_runtime_frames_are_full(struct rs_object *object);
 /* Sets what rs_symbolizer_problem() says of any such registry's object, to "runtime: CAUSE; FIX". The first stays. */
 void rs_runtime_problem_set(struct rs_object *object, const char *cause, const char *fix);
 
+/* What a runtime has learnt from the file that holds it, for the next process that maps it; or NULL. */
+const void *rs_runtime_facts(struct rs_object *object);
+/* Takes over one block from malloc, which lives as long as the object. The first stays, and is returned. */
+const void *rs_runtime_facts_keep(struct rs_object *object, void *facts);
+
 /* For symbol/ only, with the object's lock held. */
 
 struct rs_answer;

@@ -43,6 +43,7 @@ struct rs_object_names {
     struct rs_jit_names *jit;
     struct rs_runtime_frames *runtime_frames;
     char *_Atomic runtime_problem; /* set once */
+    void *_Atomic runtime_facts;   /* the same */
     bool has_unnamed;              /* some address got no true name */
     bool improved;                 /* a file knew more than the recording */
     rs_code_history history;       /* scratch */

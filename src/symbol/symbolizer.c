@@ -86,6 +86,7 @@ static void release(void *context, struct rs_object *object)
     free(names->jit);
     rs_runtime_frames_free(names->runtime_frames);
     free(names->runtime_problem);
+    free(names->runtime_facts);
     rs_binary_release(&symbolizer->binaries, names->binary);
     rs_symbol_table_free(&names->embedded.table);
     rs_vector_free(&names->stored);

@@ -190,3 +190,13 @@ def test_no_runtimes_leaves_stacks_native(ringside, node, scripts):
     assert share(stacks, lambda stack: any("node::Start" in name for name in stack)) > 0.5
     assert not [stack for stack in stacks if "leafA" in stack]
     assert "--perf-basic-prof" in ringside("report").stdout
+
+
+@pytest.mark.unsanitized
+def test_a_stack_deeper_than_its_copy(ringside, node):
+    Path("deep.js").write_text("function spin() { while (process.cpuUsage().user < 3e5) for (let i = 0; i < 1e5; i++); }\n"
+                               "function descend(n) { return n ? descend(n - 1) + 1 : spin(); }\n"
+                               "descend(1500);\nAtomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);\n")
+    ringside("record", "--", node, "deep.js")
+    whole = [stack for stack in ringside.folded() if "spin" in stack and "_start" in stack and UNREADABLE not in stack]
+    assert whole and all(stack.count("descend") == 1501 and "[inferred]" in stack for stack in whole)

@@ -95,7 +95,10 @@ static void add_named(struct visit *visit, const char *name)
 /* Generated code has no name of its own, so its address is worth keeping only where it says more than its functions. */
 static void keep_if_needed(struct visit *visit)
 {
-    if (visit->frame.exact || visit->frame.begins_inferred)
+    /* Where the sample's copy was lengthened, the mark of inferred callers goes on the frame that its end cuts. */
+    uint64_t end = visit->stack->native->stack.start + visit->stack->sample->stack_size;
+    bool is_cut = visit->frame.sp && visit->frame.sp <= end && visit->frame.fp + 2 * sizeof end > end;
+    if (visit->frame.exact || visit->frame.begins_inferred || is_cut)
         rs_runtime_keep(visit->stack, &visit->frame, true);
 }
 

@@ -5,67 +5,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "runtime/v8/library.h"
 #include "runtime/v8/state.h"
 
 #define MAX_KNOWN_BYTES (48 * RS_MIB)
 #define MAX_KNOWN_ENTRIES (512 * RS_KIB)
-#define MAX_SYMBOLS 8192
 #define PERF_MAP_FIX "start node with --perf-basic-prof to name its compiled functions"
-
-struct symbols {
-    struct rs_runtime_process *process;
-    struct rs_v8_builtins builtins;
-    struct rs_map places; /* by the hash of a name: the address, with the size in the top 16 bits */
-};
-
-static uint64_t hash_name(const char *name)
-{
-    return rs_hash_bytes(name, strlen(name), 0);
-}
-
-static bool is_wanted(const char *name)
-{
-    static const char internal[] = "_ZN2v88internal";
-    static const char *const rests[] = {"7Version6m", "11interpreter9Bytecodes14kBytecodeSizesE", "8Builtins4nameE",
-                                        "23DefaultEmbeddedBlob", "27DefaultEmbeddedBlob"};
-    if (strncmp(name, internal, strlen(internal)) != 0)
-        return !strncmp(name, "v8dbg_", strlen("v8dbg_"));
-    for (size_t i = 0; i < RS_COUNT_OF(rests); i++)
-        if (name[strlen(internal)] == *rests[i] && !strncmp(name + strlen(internal), rests[i], strlen(rests[i])))
-            return true;
-    return false;
-}
-
-static void note_symbol(void *context, const char *name, uint64_t address, uint64_t size)
-{
-    struct symbols *symbols = context;
-    if (!strncmp(name, RS_V8_BUILTIN_PREFIX, strlen(RS_V8_BUILTIN_PREFIX))) {
-        rs_v8_builtins_add_symbol(&symbols->builtins, name, address, size);
-    } else if (is_wanted(name) && size <= UINT16_MAX && !(address >> 48) && symbols->places.count < MAX_SYMBOLS) {
-        struct rs_map_entry *entry = rs_map_insert(&symbols->places, hash_name(name));
-        if (entry)
-            entry->value = address | size << 48;
-    }
-}
-
-static uint64_t find_symbol(const struct symbols *symbols, const char *name, size_t *size)
-{
-    const struct rs_map_entry *entry = rs_map_find(&symbols->places, hash_name(name));
-    if (size)
-        *size = entry ? entry->value >> 48 : 0;
-    return entry ? entry->value << 16 >> 16 : 0;
-}
-
-static size_t read_symbol(void *context, const char *name, void *bytes, size_t size)
-{
-    const struct symbols *symbols = context;
-    size_t whole;
-    uint64_t address = find_symbol(symbols, name, &whole);
-    /* A constant of 0 is in .bss. */
-    if (whole && !rs_runtime_read_file(symbols->process->library, address, bytes, RS_MIN(size, whole)))
-        memset(bytes, 0, size);
-    return whole;
-}
 
 static size_t read_memory(void *context, uint64_t address, void *bytes, size_t size)
 {
@@ -97,28 +42,19 @@ static void *open_v8(struct rs_runtime_process *process)
         process->report(process, "it runs JavaScript, whose functions ringside finds only on x86-64", PERF_MAP_FIX);
         return NULL;
     }
-    struct symbols symbols = {process};
-    struct rs_v8_layout layout;
-    struct rs_v8 *v8 = NULL;
-    rs_runtime_visit_all_symbols(process->library, note_symbol, &symbols);
-    if (!rs_v8_read_layout(&layout, read_symbol, &symbols))
-        report_unknown(process, &layout);
-    else
-        v8 = rs_v8_open_with(process, &layout);
-    if (v8 && symbols.builtins.list.count) {
-        rs_v8_builtins_finish(&symbols.builtins);
-        v8->builtins = symbols.builtins;
-    } else {
-        rs_v8_builtins_free(&symbols.builtins);
+    const struct rs_v8_library *library = rs_v8_library_of(process->library);
+    if (library && !library->is_known)
+        report_unknown(process, &library->layout);
+    struct rs_v8 *v8 = library && library->is_known ? rs_v8_open_with(process, &library->layout) : NULL;
+    if (!v8)
+        return NULL;
+    v8->accessors = library->accessors;
+    if (library->builtin_count && rs_vector_reserve(&v8->builtins.list, library->builtin_count)) {
+        memcpy(v8->builtins.list.items, library->builtins, library->builtin_count * sizeof *library->builtins);
+        v8->builtins.list.count = library->builtin_count;
+        v8->builtins.start = library->builtins[0].start;
+        v8->builtins.end = library->builtins_end;
     }
-    if (v8 && !v8->builtins.list.count)
-        v8->accessors = (struct rs_v8_builtin_accessors){
-            find_symbol(&symbols, "_ZN2v88internal23DefaultEmbeddedBlobCodeEv", NULL),
-            find_symbol(&symbols, "_ZN2v88internal27DefaultEmbeddedBlobCodeSizeEv", NULL),
-            find_symbol(&symbols, "_ZN2v88internal23DefaultEmbeddedBlobDataEv", NULL),
-            find_symbol(&symbols, "_ZN2v88internal8Builtins4nameENS0_7BuiltinE", NULL),
-        };
-    rs_map_free(&symbols.places);
     return v8;
 }
 
@@ -155,4 +91,5 @@ const struct rs_runtime rs_runtime_v8 = {
     .begin = begin,
     .step = rs_v8_step,
     .finish = rs_v8_finish,
+    .walks_deeper = true,
 };
