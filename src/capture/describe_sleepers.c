@@ -5,9 +5,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "capture/procfs.h"
 #include "codec/encode.h"
+#include "profile/syscalls.h"
+#include "profile/wait_cause.h"
 #include "runtime/cpython/observer.h"
 #include "runtime/cpython/trailer.h"
 #include "unwind/chain.h"
@@ -27,20 +30,82 @@ struct sleepers {
     struct rs_buffer python;
 };
 
-/* A sleeping thread's `syscall` file ends with these two. False for one that runs, or belongs to the kernel. */
-static bool read_registers(pid_t pid, pid_t tid, uint64_t registers[2])
+enum {
+    IN_NO_CALL = -1,
+    UNKNOWN_CALL = -2,
+};
+
+/* What a sleeping thread's `syscall` file says. */
+struct sleeping_call {
+    int64_t number;
+    uint64_t arguments[6];
+    uint64_t registers[2]; /* the stack pointer and the program counter */
+};
+
+/* False for a thread that runs, or belongs to the kernel. */
+static bool read_call(pid_t pid, pid_t tid, struct sleeping_call *call)
 {
-    char text[256];
+    char text[256], *at;
     if (rs_file_read_text(text, sizeof text, "/proc/%d/task/%d/syscall", pid, tid) <= 0)
         return false;
-    for (size_t i = 2; i-- > 0;) {
-        char *word = strrchr(text, ' ');
-        if (!word)
-            return false;
-        registers[i] = strtoull(word, NULL, 16);
-        *word = '\0';
-    }
-    return registers[0] && registers[1];
+    *call = (struct sleeping_call){strtoll(text, &at, 10)};
+    for (size_t i = 0; call->number >= 0 && i < RS_COUNT_OF(call->arguments); i++)
+        call->arguments[i] = strtoull(at, &at, 16);
+    for (size_t i = 0; i < RS_COUNT_OF(call->registers); i++)
+        call->registers[i] = strtoull(at, &at, 16);
+    /* A 32-bit program numbers its calls otherwise. */
+    if (call->number >= 0 && call->registers[0] <= UINT32_MAX)
+        call->number = UNKNOWN_CALL;
+    return call->registers[0] && call->registers[1];
+}
+
+static bool takes_descriptor(const char *name)
+{
+    static const char *const names[] = {"read",    "write",   "readv",    "writev",   "pread64", "pwrite64",  "preadv",
+                                        "pwritev", "preadv2", "pwritev2", "sendfile", "splice",  "getdents64"};
+    for (size_t i = 0; name && i < RS_COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Only the link is read: asking the file itself could block on its file system. */
+static enum rs_wait_reason reason_of_descriptor(pid_t pid, pid_t tid, int fd)
+{
+    static const struct {
+        const char *prefix;
+        enum rs_wait_reason reason;
+    } kinds[] = {
+        {"socket:", RS_WAIT_NETWORK},
+        {"pipe:", RS_WAIT_NETWORK},
+        {"/dev/pts/", RS_WAIT_NETWORK},
+        {"/dev/tty", RS_WAIT_NETWORK},
+        {"anon_inode:[eventfd", RS_WAIT_NETWORK},
+        {"anon_inode:[timerfd", RS_WAIT_SLEEP},
+        {"anon_inode:[signalfd", RS_WAIT_SLEEP},
+        {"anon_inode:inotify", RS_WAIT_POLL},
+    };
+    char path[64], target[32] = "";
+    snprintf(path, sizeof path, "/proc/%d/task/%d/fd/%d", pid, tid, fd);
+    if (readlink(path, target, sizeof target - 1) < 0)
+        return RS_WAIT_UNKNOWN;
+    for (size_t i = 0; i < RS_COUNT_OF(kinds); i++)
+        if (strncmp(target, kinds[i].prefix, strlen(kinds[i].prefix)) == 0)
+            return kinds[i].reason;
+    return RS_WAIT_UNKNOWN;
+}
+
+static enum rs_wait_reason find_reason(pid_t pid, pid_t tid, const struct sleeping_call *call, const char *name)
+{
+    enum rs_wait_reason reason = takes_descriptor(name) ? reason_of_descriptor(pid, tid, (int)call->arguments[0])
+                                                        : rs_wait_reason_of_syscall(name);
+    struct rs_task_status status;
+    if (reason || !rs_task_status_read(pid, tid, &status))
+        return reason;
+    if (status.state == 'D')
+        return call->number == IN_NO_CALL ? RS_WAIT_PAGE_FAULT : RS_WAIT_DISK;
+    /* A file's reader is not woken by signals, so this is a FIFO or the like. */
+    return status.state == 'S' && takes_descriptor(name) ? RS_WAIT_NETWORK : RS_WAIT_UNKNOWN;
 }
 
 static int add_sample(struct rs_buffer *records, const struct rs_layout *layout, const struct rs_sample *sample,
@@ -61,17 +126,27 @@ static int describe_wait(struct sleepers *sleepers, pid_t pid, pid_t tid, int cp
 {
     struct rs_cpython_observer *observer = sleepers->description->python;
     const struct rs_header_event *event = sleepers->wait_event;
-    uint64_t registers[2], again[2];
-    if (!read_registers(pid, tid, registers))
+    uint64_t began = rs_now();
+    struct sleeping_call call, again;
+    const uint64_t *registers = call.registers;
+    if (!read_call(pid, tid, &call))
         return 0;
+    struct rs_wait_cause cause = {rs_syscall_name(rs_syscall_machine(NULL), (uint64_t)call.number), call.arguments[0],
+                                  (uint16_t)call.arguments[1], call.number >= 0};
+    cause.reason = find_reason(pid, tid, &call, cause.syscall);
     size_t wanted = event->attr.sample_stack_user;
     size_t size = wanted ? rs_task_memory_read(pid, tid, registers[0], sleepers->stack, wanted) & ~(size_t)7 : 0;
     if (!observer || !rs_cpython_suits(&event->attr) ||
         !rs_cpython_poller_read_sleeper(rs_cpython_observer_poller(observer), (uint32_t)pid, (uint32_t)tid,
                                         &sleepers->python))
         sleepers->python.size = 0;
-    if (!read_registers(pid, tid, again) || memcmp(registers, again, sizeof again) != 0)
+    if (!read_call(pid, tid, &again) || memcmp(&call, &again, sizeof again) != 0)
         return 0;
+    /* A late sample is dated at the end of the read, so that a reader has seen every switch that could spoil it. */
+    if (!sleepers->target) {
+        cause.read_time = rs_now() - began + 1;
+        sleepers->description->time += cause.read_time;
+    }
 
     /* /proc gives no frame pointer, so without a stack copy the chain stops at once. */
     uint64_t chain[2 + RS_STACK_END_COUNT + 1] = {(uint64_t)PERF_CONTEXT_USER, registers[1]};
@@ -91,6 +166,7 @@ static int describe_wait(struct sleepers *sleepers, pid_t pid, pid_t tid, int cp
         .stack_size = (uint32_t)size,
         .stack_capacity = (uint32_t)RS_MIN(size + 8, wanted),
     };
+    rs_wait_cause_store(&sample, call.number, &cause);
     return add_sample(sleepers->description->records, &event->layout, &sample, &sleepers->python);
 }
 

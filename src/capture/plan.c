@@ -13,6 +13,8 @@
 #include "event/system.h"
 #include "eventname/parser.h"
 #include "eventname/tracer.h"
+#include "profile/syscalls.h"
+#include "profile/wait_cause.h"
 #include "unwind/unwinder.h"
 
 static struct rs_planned_event *add_event(struct rs_plan *plan, const struct perf_event_attr *attr, const char *name,
@@ -109,6 +111,11 @@ static int add_off_cpu(struct rs_plan *plan, struct rs_error *error)
         return rs_fail_memory(error);
     if (wait->call_graph == RS_CALL_GRAPH_LBR)
         wait->call_graph = RS_CALL_GRAPH_FP;
+    wait->attr.attr.sample_type |= RS_WAIT_SAMPLE_FIELDS;
+    /* A stack copy brings all the registers. */
+    if (wait->call_graph == RS_CALL_GRAPH_FP &&
+        (wait->attr.attr.sample_regs_user = rs_wait_registers(rs_syscall_machine(NULL))))
+        wait->attr.attr.sample_type |= PERF_SAMPLE_REGS_USER;
 
     if (!(spec = rs_plan_find_event(plan, "sched:sched_waking", NULL))) {
         plan->fallbacks |= RS_FALLBACK_NO_WAKERS;

@@ -6,6 +6,8 @@
 #include "capture/describe.h"
 #include "capture/traps.h"
 #include "codec/encode.h"
+#include "profile/syscalls.h"
+#include "profile/wait_cause.h"
 
 struct rs_stage {
     struct rs_header header;
@@ -15,6 +17,7 @@ struct rs_stage {
     struct rs_machine *machine;
     struct rs_unwinder *unwinder;
     struct rs_session *session;
+    uint32_t elf_machine;
     struct rs_buffer rewritten;
     struct rs_traps traps;
     rs_staged_fn *take;
@@ -87,6 +90,8 @@ static int stage_sample(struct rs_stage *stage, const struct rs_pipeline_item *i
     sample->callchain_count = item->chain_length;
     if (mode == RS_CALL_GRAPH_DWARF)
         return 0;
+    if (rs_session_plan(stage->session)->events.items[staged->event].role == RS_PLAN_WAIT)
+        rs_wait_cause_store_registers(sample, stage->elf_machine);
     result = encode_with_chain(stage, &stage->header.events.items[staged->event].layout, sample);
     staged->record = (const void *)stage->rewritten.data;
     return result < 0 ? rs_fail(error, -result, "cannot store a call chain: %s", strerror(-result)) : 0;
@@ -165,6 +170,7 @@ struct rs_stage *rs_stage_new(struct rs_session *session, void (*warn)(void *con
         return NULL;
     }
     stage->session = session;
+    stage->elf_machine = rs_syscall_machine(NULL);
     struct rs_objects_options options = {.header = &stage->header, .live = true, .warn = warn, .warn_context = context};
     if (rs_header_copy(&stage->header, rs_session_header(session), error) < 0 || drop_stack_copies(stage, error) < 0 ||
         !(stage->objects = rs_objects_new(&options, error)) ||

@@ -10,9 +10,10 @@
 const struct cli_command *cli_command_at(size_t position)
 {
     static const struct cli_command *const commands[] = {
-        &cli_record_command, &cli_flight_command, &cli_snapshot_command, &cli_report_command, &cli_script_command,
-        &cli_info_command,   &cli_view_command,   &cli_export_command,   &cli_top_command,    &cli_annotate_command,
-        &cli_diff_command,   &cli_merge_command,  &cli_stat_command,     &cli_list_command,   &cli_doctor_command,
+        &cli_record_command,  &cli_flight_command, &cli_snapshot_command, &cli_report_command,
+        &cli_latency_command, &cli_script_command, &cli_info_command,     &cli_view_command,
+        &cli_export_command,  &cli_top_command,    &cli_annotate_command, &cli_diff_command,
+        &cli_merge_command,   &cli_stat_command,   &cli_list_command,     &cli_doctor_command,
     };
     return position < RS_COUNT_OF(commands) ? commands[position] : NULL;
 }
@@ -42,10 +43,12 @@ static const char *advice_on_perf_command(const char *name)
         {"buildid-list", "'ringside info' names the files that are missing"},
         {"evlist", "'ringside info' lists a recording's events"},
         {"inject", "jitdumps are read directly"},
+        {"lock", "use 'ringside record --off-cpu', then 'ringside latency --by lock'"},
         {"probe", "-e takes kprobe:FUNCTION and uprobe:FILE:FUNCTION"},
-        {"sched", "'ringside record --off-cpu' and 'report --wall' show waits"},
+        {"sched", "use 'ringside record --off-cpu', then 'ringside latency --by runnable' or '--by wait'"},
+        {"trace", "use 'ringside record --syscalls', then 'ringside latency --by syscall'"},
     };
-    static const char *const others[] = {"c2c", "ftrace", "kmem", "kvm", "lock", "mem", "timechart", "trace"};
+    static const char *const others[] = {"c2c", "ftrace", "kmem", "kvm", "mem", "timechart"};
     for (size_t i = 0; i < RS_COUNT_OF(advice); i++)
         if (is(name, advice[i][0]))
             return advice[i][1];

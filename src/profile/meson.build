@@ -14,8 +14,10 @@ profile_sources += files(
   'roles.c',
   'stack_tree.c',
   'stacks.c',
+  'syscalls.c',
   'tables.c',
   'totals.c',
+  'wait_cause.c',
   'wakings.c',
   'wall.c',
 )

@@ -83,3 +83,18 @@ void rs_profile_free(struct rs_profile *profile)
     rs_string_table_free(&profile->strings);
     free(profile);
 }
+
+uint32_t rs_stack_site(const struct rs_profile *profile, uint32_t leaf)
+{
+    uint32_t site = rs_stack_outside_inlines(profile, leaf);
+    for (uint32_t stack = site; stack != RS_NONE; stack = profile->stacks.items[stack].parent) {
+        const struct rs_profile_function *function = rs_stack_function(profile, stack);
+        if (function->inlined)
+            continue;
+        if (function->kind == RS_CODE_PROGRAM || function->kind == RS_CODE_JIT)
+            return stack;
+        if (function->kind == RS_CODE_LIBRARY && rs_stack_function(profile, site)->kind == RS_CODE_KERNEL)
+            site = stack;
+    }
+    return site;
+}

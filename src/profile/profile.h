@@ -244,6 +244,9 @@ static inline uint32_t rs_stack_outside_inlines(const struct rs_profile *profile
     return stack;
 }
 
+/* The innermost node of the program's own code; or else of a library's, or the kernel's. */
+uint32_t rs_stack_site(const struct rs_profile *profile, uint32_t leaf);
+
 /* Steal is known by its length, and only roughly by its place in time. Other waits are exact. */
 static inline bool rs_row_is_steal(const struct rs_profile *profile, uint32_t row)
 {

@@ -8,6 +8,8 @@
 #include "profile/label_sets.h"
 #include "profile/stacks.h"
 
+struct rs_wait;
+
 /* Set the first group of members and zero the rest. */
 struct rs_totals {
     const struct rs_analysis_options *options;
@@ -15,6 +17,9 @@ struct rs_totals {
     const struct rs_machine *machine; /* it runs ahead of the item at hand, whose `task` is exact */
     const struct rs_filter *filter;
     bool *every_stack; /* by recorded event: an analyser sets it at its start, for the stacks of dropped samples too */
+    /* It may set these too, with `wall`; see profile/wall.h. False from the call is "out of memory". */
+    bool (*see_wait)(void *context, struct rs_totals *totals, const struct rs_wait *wait);
+    void *wait_context;
 
     struct rs_stacks stacks;
     RS_VECTOR(uint32_t) kept_stacks;

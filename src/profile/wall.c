@@ -20,6 +20,10 @@ struct rs_wall {
     uint64_t start;        /* nothing before it counts; 0 until the first record */
     uint32_t clock_event;  /* whose samples place the time on a CPU */
     struct rs_wakings wakings;
+    struct rs_wait_reader causes;
+    bool wants_causes, labels_syscalls, is_settling;
+    RS_VECTOR(struct rs_wait_cause) lent_causes;
+    struct rs_map cause_by_stack; /* an index plus one */
     uint64_t unplaced_steal;
     double steal_share; /* of the time that a clock's samples leave out */
 
@@ -38,9 +42,11 @@ struct watch {
     bool was_preempted;
     bool has_borrowed; /* its `wait_stack` */
     uint64_t since;
+    uint64_t left_at;  /* when it last left a CPU */
     uint64_t counted;  /* while it runs: the time up to which `unplaced` is current */
     uint64_t unplaced; /* time on a CPU that no sample has claimed yet */
     uint32_t wait_stack, cpu;
+    struct rs_wait_cause cause;
     uint32_t labels; /* of its last sample */
     uint64_t cgroup;
     struct rs_short_waits short_waits;
@@ -56,7 +62,6 @@ static bool add_time(struct rs_wall *wall, const struct watch *watch, struct rs_
     when.thread = thread;
     when.cpu = watch->cpu;
     when.cgroup = watch->cgroup;
-    when.labels = watch->labels;
 
     uint64_t quantum = wall->totals->options->time_quantum, piece_end = end;
     for (unsigned piece = 0; rs_filter_clip_time(wall->filter, &when.time, &piece_end); piece++) {
@@ -80,7 +85,9 @@ static bool place(struct rs_wall *wall, struct watch *watch, enum rs_thread_stat
     length = RS_MIN(length, now);
     wall->totals->events.items[wall->event].all_samples += length != 0;
     wall->totals->events.items[wall->event].all_period += length;
-    return add_time(wall, watch, (struct rs_circumstances){.state = state, .time = now - length}, stack, now);
+    return add_time(wall, watch,
+                    (struct rs_circumstances){.state = state, .time = now - length, .labels = watch->labels}, stack,
+                    now);
 }
 
 static bool place_unsampled(struct rs_wall *wall, struct watch *watch, uint64_t length, uint64_t now)
@@ -100,6 +107,31 @@ static bool place_gap(struct rs_wall *wall, struct watch *watch, uint64_t length
                             steal, now));
 }
 
+/* A wait that borrows a stack gets its reason too. */
+static bool keep_cause(struct rs_wall *wall, uint32_t stack, const struct rs_wait_cause *cause)
+{
+    struct rs_map_entry *entry = rs_map_insert(&wall->cause_by_stack, stack);
+    if (!entry || (!entry->value && !rs_vector_reserve(&wall->lent_causes, 1)))
+        return false;
+    entry->value = entry->value ? entry->value : ++wall->lent_causes.count;
+    wall->lent_causes.items[entry->value - 1] = (struct rs_wait_cause){cause->syscall, .reason = cause->reason};
+    return true;
+}
+
+static struct rs_wait_cause lend_cause(const struct rs_wall *wall, uint32_t stack)
+{
+    const struct rs_map_entry *entry = rs_map_find(&wall->cause_by_stack, stack);
+    return entry && entry->value ? wall->lent_causes.items[entry->value - 1] : (struct rs_wait_cause){0};
+}
+
+static bool label_wait(struct rs_totals *totals, const struct watch *watch, uint32_t *labels)
+{
+    const char *reason = watch->state == RS_STATE_BLOCKED ? rs_wait_reason_name(watch->cause.reason) : NULL;
+    return (!reason || rs_totals_label(totals, labels, (struct rs_label){"reason", reason})) &&
+           (!watch->cause.syscall ||
+            rs_totals_label(totals, labels, (struct rs_label){"syscall", watch->cause.syscall}));
+}
+
 static bool add_wait(struct rs_wall *wall, struct watch *watch, const struct rs_thread *waker, uint64_t end)
 {
     struct rs_totals *totals = wall->totals;
@@ -109,9 +141,12 @@ static bool add_wait(struct rs_wall *wall, struct watch *watch, const struct rs_
     bool begins = is_blocked || watch->was_preempted;
     if (begins && stack != RS_NONE && !watch->has_borrowed) {
         rs_short_waits_keep(&watch->short_waits, is_blocked, end - watch->since, stack);
+        if (wall->wants_causes && is_blocked && !keep_cause(wall, stack, &watch->cause))
+            return false;
     } else if (begins && stack == RS_NONE) {
         stack = watch->wait_stack = rs_short_waits_lend(&watch->short_waits, is_blocked, end - watch->since);
         watch->has_borrowed = stack != RS_NONE;
+        watch->cause = lend_cause(wall, is_blocked ? stack : RS_NONE);
     }
     totals->account.waits_with_borrowed_stack += watch->has_borrowed;
     if (stack == RS_NONE) {
@@ -121,8 +156,23 @@ static bool add_wait(struct rs_wall *wall, struct watch *watch, const struct rs_
     totals->account.waits += !watch->is_new;
     totals->events.items[wall->event].all_samples++;
     totals->events.items[wall->event].all_period += end - watch->since;
-    struct rs_circumstances when = {.waker = waker, .state = watch->state, .time = watch->since};
-    return add_time(wall, watch, when, stack, end);
+    struct rs_circumstances when = {
+        .waker = waker, .state = watch->state, .time = watch->since, .labels = watch->labels};
+    struct rs_wait wait = {
+        .thread = watch->thread,
+        .waker = waker,
+        .state = watch->state,
+        .start = watch->since,
+        .end = end,
+        .stack = stack,
+        .cpu = watch->cpu,
+        .cause = watch->cause,
+        .was_preempted = watch->was_preempted,
+        .is_borrowed = watch->has_borrowed,
+        .is_open = wall->is_settling,
+    };
+    return stack != RS_NONE && label_wait(totals, watch, &when.labels) && add_time(wall, watch, when, stack, end) &&
+           (!totals->see_wait || totals->see_wait(totals->wait_context, totals, &wait));
 }
 
 static bool add_span(struct rs_wall *wall, const struct watch *watch, uint64_t end)
@@ -251,6 +301,9 @@ static void release(void *state)
         free_watch(entry->pointer);
     rs_map_free(&wall->threads);
     rs_wakings_forget(&wall->wakings);
+    rs_wait_reader_free(&wall->causes);
+    rs_vector_free(&wall->lent_causes);
+    rs_map_free(&wall->cause_by_stack);
 }
 
 static bool settle(struct rs_wall *wall, uint64_t end, bool forget_stacks)
@@ -260,6 +313,7 @@ static bool settle(struct rs_wall *wall, uint64_t end, bool forget_stacks)
     for (const struct rs_map_entry *entry = NULL; ok && (entry = rs_map_next(&wall->threads, entry));)
         ok = rs_vector_push(&tids, entry->key);
     rs_vector_sort(&tids, compare_keys);
+    wall->is_settling = true;
     for (size_t i = 0; ok && i < tids.count; i++) {
         struct watch *watch = rs_map_pointer(&wall->threads, tids.items[i]);
         if (watch->exited || !has_switches(wall)) {
@@ -272,6 +326,11 @@ static bool settle(struct rs_wall *wall, uint64_t end, bool forget_stacks)
             if (forget_stacks)
                 watch->short_waits = (struct rs_short_waits){0};
         }
+    }
+    wall->is_settling = false;
+    if (forget_stacks) {
+        rs_vector_free(&wall->lent_causes);
+        rs_map_free(&wall->cause_by_stack);
     }
     rs_vector_free(&tids);
     return ok;
@@ -314,8 +373,10 @@ static bool on_switch(struct rs_wall *wall, const struct rs_pipeline_item *item)
     struct watch *watch = watch_of(wall, item, out ? RS_STATE_RUNNING : RS_STATE_BLOCKED);
     if (!watch || watch->exited)
         return watch != NULL;
-    if (out && watch->state == RS_STATE_RUNNING)
+    if (out && watch->state == RS_STATE_RUNNING) {
         watch->was_preempted = misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+        watch->left_at = item->time;
+    }
     if (out)
         return enter(wall, watch, misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? RS_STATE_RUNNABLE : RS_STATE_BLOCKED,
                      NULL, item->time);
@@ -324,6 +385,7 @@ static bool on_switch(struct rs_wall *wall, const struct rs_pipeline_item *item)
     bool ok = enter(wall, watch, RS_STATE_RUNNING, NULL, item->time);
     watch->wait_stack = RS_NONE;
     watch->has_borrowed = false;
+    watch->cause = (struct rs_wait_cause){0};
     return ok;
 }
 
@@ -413,7 +475,7 @@ static bool on_waking(struct rs_wall *wall, const struct rs_pipeline_item *item)
 }
 
 static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struct rs_pipeline_item *item,
-                          uint32_t stack)
+                          uint32_t stack, const char *syscall)
 {
     const struct perf_event_attr *attr = &wall->header->events.items[item->event].attr;
     uint64_t stands_for = rs_sampled_time(attr, 1, item->period);
@@ -435,10 +497,16 @@ static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struc
     uint64_t claimed = RS_MIN(watch->unplaced, most), rest = watch->unplaced - claimed;
     if (rest / 2 > stands_for && !place_gap(wall, watch, rest - stands_for, item->time - RS_MIN(claimed, item->time)))
         return false;
-    if (stack != RS_NONE)
-        return place(wall, watch, RS_STATE_RUNNING, stack, claimed, item->time);
-    watch->unplaced -= claimed;
-    return true;
+    if (stack == RS_NONE) {
+        watch->unplaced -= claimed;
+        return true;
+    }
+    /* The call is that of this sample alone. */
+    uint32_t labels = watch->labels;
+    bool ok = (!syscall || rs_totals_label(wall->totals, &watch->labels, (struct rs_label){"syscall", syscall})) &&
+              place(wall, watch, RS_STATE_RUNNING, stack, claimed, item->time);
+    watch->labels = labels;
+    return ok;
 }
 
 /* Hybrid CPUs have one clock event for each kind of core. */
@@ -446,6 +514,14 @@ static bool places_running_time(const struct rs_wall *wall, uint32_t event)
 {
     const struct rs_profile_event *events = wall->totals->events.items;
     return wall->clock_event != RS_NONE && events[event].whole == events[wall->clock_event].whole;
+}
+
+/* Switch records prove that a thread slept while /proc was read. One that is not known yet sleeps from the start. */
+static bool slept_through(const struct rs_wall *wall, const struct rs_pipeline_item *item, uint64_t read_time)
+{
+    const struct watch *watch = rs_map_pointer(&wall->threads, (uint32_t)item->task.thread->tid);
+    return !watch || item->time <= wall->start ||
+           (watch->state != RS_STATE_RUNNING && watch->left_at + read_time <= item->time);
 }
 
 static bool on_sample(void *state, struct rs_totals *totals RS_UNUSED, struct rs_analysed_sample *sample)
@@ -461,13 +537,22 @@ static bool on_sample(void *state, struct rs_totals *totals RS_UNUSED, struct rs
     if (!of_thread || (!begins_wait && !places_running_time(wall, item->event)))
         return true;
 
+    struct rs_wait_cause cause = {0};
+    /* Only a sample from /proc is in user mode. */
+    bool is_late = begins_wait && (item->record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+    if ((is_late || (begins_wait ? wall->wants_causes : wall->labels_syscalls)) &&
+        !rs_wait_cause_read(&wall->causes, item, &cause))
+        return false;
+    if (cause.read_time && !slept_through(wall, item, cause.read_time))
+        return true;
     struct watch *watch = watch_of(wall, item, RS_STATE_RUNNING);
     if (!watch || watch->exited)
         return watch != NULL;
     watch->cgroup = item->cgroup;
     watch->labels = sample->labels;
     if (!begins_wait)
-        return on_cpu_sample(wall, watch, item, sample->stack);
+        return on_cpu_sample(wall, watch, item, sample->stack, cause.syscall);
+    watch->cause = cause;
     watch->wait_stack = sample->stack;
     watch->has_borrowed = false;
     int learned = watch->known_to_wakings ? 1 : rs_wakings_learn(&wall->wakings, item);
@@ -495,6 +580,9 @@ static int start(void *state, struct rs_totals *totals, const void *settings RS_
         totals->every_stack[i] |= totals->events.items[i].role == RS_ROLE_WAIT;
     struct rs_profile_event event = {"wall-time", RS_ROLE_WALL, .period_is_time = true};
     *wall = (struct rs_wall){totals->header, totals, totals->filter, rs_totals_add_event(totals, event)};
+    wall->causes = (struct rs_wait_reader){totals->header, totals->stacks.locations.symbolizer};
+    wall->labels_syscalls = rs_totals_wants_label(totals, "syscall");
+    wall->wants_causes = totals->see_wait || wall->labels_syscalls || rs_totals_wants_label(totals, "reason");
     return wall->event == RS_NONE ? rs_fail_memory(error) : 1;
 }
 

@@ -25,21 +25,6 @@ static bool find_final_threads(struct rs_breakdown *breakdown)
     return ok;
 }
 
-static uint32_t find_site(const struct rs_profile *profile, uint32_t leaf)
-{
-    uint32_t site = rs_stack_outside_inlines(profile, leaf);
-    for (uint32_t stack = site; stack != RS_NONE; stack = profile->stacks.items[stack].parent) {
-        const struct rs_profile_function *function = rs_stack_function(profile, stack);
-        if (function->inlined)
-            continue;
-        if (function->kind == RS_CODE_PROGRAM || function->kind == RS_CODE_JIT)
-            return profile->stacks.items[stack].frame;
-        if (function->kind == RS_CODE_LIBRARY && rs_stack_function(profile, site)->kind == RS_CODE_KERNEL)
-            site = stack;
-    }
-    return profile->stacks.items[site].frame;
-}
-
 static bool split_groups_by_site(struct rs_breakdown *breakdown, uint32_t *group_count)
 {
     const struct rs_profile *profile = breakdown->profile;
@@ -48,7 +33,8 @@ static bool split_groups_by_site(struct rs_breakdown *breakdown, uint32_t *group
     struct rs_map groups = {0};
     bool ok = function_of && (breakdown->site_of_row = new_ids(profile->rows.count));
     for (size_t i = 0; ok && i < profile->rows.count; i++) {
-        uint32_t site = breakdown->site_of_row[i] = find_site(profile, profile->rows.items[i].stack);
+        uint32_t site = breakdown->site_of_row[i] =
+            profile->stacks.items[rs_stack_site(profile, profile->rows.items[i].stack)].frame;
         struct rs_map_entry *entry =
             rs_map_insert(&groups, (uint64_t)breakdown->group_of_row[i] << 32 | function_of[site]);
         ok = entry != NULL;

@@ -34,6 +34,8 @@ static const struct label_key {
     bool needs_wall;
 } label_keys[] = {
     {"mode", "Mode", &rs_mode_analyser},
+    {"reason", "Reason", NULL, true},
+    {"syscall", "System call", NULL, true},
 };
 
 static const struct label_key *find_label_key(const char *word)

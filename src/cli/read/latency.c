@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "cli/read/input.h"
+#include "cli/read/terminal.h"
+#include "output/text/latency.h"
+#include "stream/source.h"
+
+struct settings {
+    struct cli_input input;
+    struct rs_latency_report report;
+    enum cli_color color;
+    bool json;
+};
+
+static int store_kind(void *field, const char *text, struct rs_error *error)
+{
+    return (*(const struct rs_latency_kind **)field = rs_latency_kind_named(text, error)) ? 0 : -EINVAL;
+}
+
+#define FLAG(name, argument, member, store, help) CLI_OPTION(0, name, argument, struct settings, member, store, help)
+
+static const struct cli_option options[] = {
+    FLAG("by", "KIND", report.kind, store_kind, "syscall, wait (default), lock, runnable or call"),
+    FLAG("rows", "N", report.max_rows, cli_store_unsigned, "show N rows (default: all, or 12 on a terminal)"),
+    FLAG("details", "N", report.details, cli_store_unsigned,
+         "show the histogram and the worst case of the first N (default: 3)"),
+    CLI_SWITCH(0, "json", struct settings, json, "write JSON"),
+    FLAG("color", "[WHEN]", color, cli_store_color, "auto (default), always or never"),
+    CLI_GROUP(struct settings, input, cli_input_options),
+    CLI_END,
+};
+
+static int show(const struct settings *settings, const struct rs_loaded *recording, struct rs_error *error)
+{
+    struct rs_sink sink;
+    struct rs_findings findings = {0};
+    struct rs_latency_report report = settings->report;
+    report.profile = recording->profile;
+    report.findings = &findings;
+    report.style = cli_stdout_style(settings->color);
+    rs_sink_over(&sink, STDOUT_FILENO);
+    int result = rs_findings_gather(&findings, recording->profile, recording->source->tally, error);
+    if (result == 0) {
+        (settings->json ? rs_latency_json : rs_latency_text)(&report, &sink);
+        result = rs_sink_close(&sink, error);
+    }
+    rs_sink_abandon(&sink);
+    rs_findings_free(&findings);
+    return result;
+}
+
+static int run(const struct cli_command *command, char **argv)
+{
+    struct settings settings = {.input = CLI_INPUT_DEFAULTS, .report.details = 3};
+    cli_parse(command, argv, &settings);
+    cli_input_check(command, &settings.input, argv);
+    if (settings.input.filter.dsos || settings.input.filter.symbols)
+        return cli_wrong_usage(command, "--dsos and --symbols pick samples; --comms, --tid and --time work here");
+
+    struct rs_error error;
+    struct rs_loaded recording;
+    int result = cli_recording_open(&recording, &settings.input, &error);
+    if (result == 0) {
+        const struct rs_latency_kind *kind = settings.report.kind ? settings.report.kind : rs_latency_kinds;
+        struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, NULL);
+        analysis.wall = kind->needs_wall;
+        analysis.group_unnamed = true;
+        settings.report.kind = kind;
+        rs_analysis_use(&analysis, kind->analyser, NULL);
+        result = cli_recording_analyze(&recording, &settings.input, &analysis, &error);
+    }
+    if (result == 0)
+        result = show(&settings, &recording, &error);
+    rs_loaded_close(&recording);
+    return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
+}
+
+const struct cli_command cli_latency_command = {
+    .name = "latency",
+    .summary = "show how long waits, locks and calls took",
+    .usage = "[-i FILE] [--by syscall|wait|lock|runnable|call] [--json]",
+    .description =
+        "Gives the count, total, median, 99th percentile and maximum of each system call, place of waiting,\n"
+        "lock or function, with a histogram, and the time and stack of the longest.\n"
+        "\n"
+        "wait, lock and runnable need a recording made with --off-cpu, syscall one made with --syscalls,\n"
+        "and call one made with --calls FUNCTION.",
+    .examples = "# Where do threads wait, and for what?\n"
+                "ringside record --off-cpu -- ./server && ringside latency\n"
+                "# Which system calls are slow, or fail?\n"
+                "ringside record --syscalls -- ./server && ringside latency --by syscall\n"
+                "# How long does a request take?\n"
+                "ringside record --calls handle_request -- ./server && ringside latency --by call",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,5 @@
+profile_sources += files(
+  'kinds.c',
+  'table.c',
+  'waits.c',
+)
