@@ -18,7 +18,8 @@
 /* Waking the consumer costs as much as many samples do, so it waits for this much, or this long. */
 #define WORTHWHILE_LOAD (4 * RS_MIB)
 #define LONGEST_SILENCE (90 * RS_MILLISECOND)
-#define HURRY_TIME (250 * RS_MILLISECOND)
+#define BRISK_INTERVAL (25 * RS_MILLISECOND)
+#define HURRY_TIME (150 * RS_MILLISECOND)
 #define SPARES_FREED_EACH_SECOND 4
 
 struct rs_drain {
@@ -28,8 +29,8 @@ struct rs_drain {
     bool running;
     bool owes_load; /* the consumer has drained for itself, and not yet taken the result */
     int stop_event, ready_event;
-    int all_rings, urgent_rings; /* epoll sets; the second lacks the tracking channel */
-    _Atomic uint64_t hurries_until;
+    int all_rings, urgent_rings;                 /* epoll sets; the second lacks the tracking channel */
+    _Atomic uint64_t hurries_until, brisk_until; /* see rs_drain_hurry */
 
     pthread_mutex_t channel_lock;
     RS_VECTOR(struct rs_channel *) channels;
@@ -110,9 +111,12 @@ static struct rs_drain_status drain_channels(struct rs_drain *drain, size_t back
     return status;
 }
 
-static bool is_hurried(const struct rs_drain *drain, uint64_t now)
+/* The time between rounds while records are awaited; or 0. */
+static uint64_t hurried_interval(const struct rs_drain *drain, uint64_t now)
 {
-    return drain->urgent > drain->marked || now < atomic_load_explicit(&drain->hurries_until, memory_order_relaxed);
+    if (drain->urgent > drain->marked || now < atomic_load_explicit(&drain->hurries_until, memory_order_relaxed))
+        return SETTLING_TIME;
+    return now < atomic_load_explicit(&drain->brisk_until, memory_order_relaxed) ? BRISK_INTERVAL : 0;
 }
 
 /* One round, under the channel lock. */
@@ -128,7 +132,7 @@ static void drain_all(struct rs_drain *drain, bool everything)
     rs_chunks_recycle(&load.spares, returned);
 
     uint64_t now = rs_now();
-    bool had_urgent = is_hurried(drain, now);
+    bool had_urgent = hurried_interval(drain, now);
     struct rs_drain_status status = drain_channels(drain, everything ? SIZE_MAX : drain->settings.backlog, &load);
     bool has_limited = rs_limit_channels(drain->channels.items, drain->channels.count, now);
     /* A mark needs no knowledge of the records' clock: what is older than a record seen a while ago is written by now.
@@ -164,18 +168,18 @@ static void *run(void *argument)
     struct rs_drain *drain = argument;
     pthread_setname_np(pthread_self(), "ringside-drain");
     rs_thread_become_prompt(!drain->settings.keeps_priority);
-    for (bool hurried = false;;) {
+    for (uint64_t hurried = 0;;) {
         /* A mapping goes on as soon as it has settled, so that its file is pinned while its process lives. */
         struct pollfd waits[] = {
             {.fd = drain->stop_event, .events = POLLIN},
-            {.fd = hurried ? drain->urgent_rings : drain->all_rings, .events = POLLIN},
+            {.fd = hurried == SETTLING_TIME ? drain->urgent_rings : drain->all_rings, .events = POLLIN},
         };
-        poll(waits, RS_COUNT_OF(waits), (int)((hurried ? SETTLING_TIME : drain->settings.idle_time) / RS_MILLISECOND));
+        poll(waits, RS_COUNT_OF(waits), (int)((hurried ? hurried : drain->settings.idle_time) / RS_MILLISECOND));
         if (waits[0].revents)
             return NULL;
         rs_drain_lock(drain);
         drain_all(drain, false);
-        hurried = is_hurried(drain, rs_now());
+        hurried = hurried_interval(drain, rs_now());
         rs_drain_unlock(drain);
     }
 }
@@ -293,9 +297,10 @@ void rs_drain_stop(struct rs_drain *drain)
     drain->running = false;
 }
 
-void rs_drain_hurry(struct rs_drain *drain)
+void rs_drain_hurry(struct rs_drain *drain, bool fully)
 {
-    atomic_store_explicit(&drain->hurries_until, rs_now() + HURRY_TIME, memory_order_relaxed);
+    atomic_store_explicit(fully ? &drain->hurries_until : &drain->brisk_until, rs_now() + HURRY_TIME,
+                          memory_order_relaxed);
 }
 
 void rs_drain_now(struct rs_drain *drain)

@@ -33,8 +33,8 @@ void rs_drain_stop(struct rs_drain *drain);
 void rs_drain_lock(struct rs_drain *drain);
 void rs_drain_unlock(struct rs_drain *drain);
 
-/* For a while, records go on as soon as they have settled, though that wakes the consumer more often. */
-void rs_drain_hurry(struct rs_drain *drain);
+/* For a while, records go on within 50 ms; or `fully`, within 20, whose wakings cost some 3% of a CPU. */
+void rs_drain_hurry(struct rs_drain *drain, bool fully);
 
 /* Drains on the calling thread, whatever the backlog, and marks all of it as ready. The next take gives it. */
 void rs_drain_now(struct rs_drain *drain);

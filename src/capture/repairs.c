@@ -200,9 +200,9 @@ static uint64_t now(struct rs_repairs *repairs)
     return rs_session_now(self_of(repairs)->session);
 }
 
-static void hurry(struct rs_repairs *repairs)
+static void hurry(struct rs_repairs *repairs, bool fully)
 {
-    rs_drain_hurry(rs_session_drain(self_of(repairs)->session));
+    rs_drain_hurry(rs_session_drain(self_of(repairs)->session), fully);
 }
 
 /* Who asks for a small copy wants less of the stack read. Who asks for the largest wants whole stacks. */

@@ -35,7 +35,7 @@ struct rs_repairs {
     bool reads_runtimes;                /* stacks are to hold the program's own frames, in any language */
     struct rs_cpython_observer *python; /* may be NULL */
     /* A runtime's memory is read after the sample, so ask for the next samples without delay. May be NULL. */
-    void (*hurry)(struct rs_repairs *repairs);
+    void (*hurry)(struct rs_repairs *repairs, bool fully);
 };
 
 #endif

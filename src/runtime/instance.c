@@ -82,6 +82,11 @@ bool rs_runtime_uses_native_stack(const struct rs_runtime_instance *instance)
     return instance->runtime->step;
 }
 
+bool rs_runtime_is_steady(const struct rs_runtime_instance *instance)
+{
+    return instance->is_steady;
+}
+
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
                        const struct perf_event_attr *attr, const struct perf_event_header *record,
                        const struct rs_sample *sample, struct rs_runtime_reading reading, struct rs_arena *arena,
@@ -112,6 +117,7 @@ bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder 
                                        .record = record};
     if (instance->state && instance->stepper.frame_count)
         runtime->finish(instance->state, stack);
+    atomic_store_explicit(&instance->is_steady, stack->is_steady, memory_order_relaxed);
     if (inferred_from)
         rs_runtime_mark_deeper(stack, inferred_from);
     bool ok = !stack->failed;

@@ -4,6 +4,7 @@
 #define RS_RUNTIME_INSTANCE_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "runtime/runtime.h"
 
@@ -11,6 +12,8 @@ struct rs_runtime_instance {
     struct rs_runtime_process process;
     const struct rs_runtime *runtime;
     struct rs_object *frames; /* NULL until its first sample */
+
+    atomic_bool is_steady;
 
     pthread_mutex_t lock; /* guards the rest */
     bool is_opened;

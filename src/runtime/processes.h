@@ -39,6 +39,9 @@ bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder 
                        const struct rs_sample *sample, struct rs_runtime_reading reading, struct rs_arena *arena,
                        struct rs_chain *chain);
 
+/* See rs_runtime_stack.is_steady. Any thread. */
+bool rs_runtime_is_steady(const struct rs_runtime_instance *instance);
+
 /* Frees what ended processes had. Call it often, while no sample is being unwound. */
 void rs_runtimes_tidy(struct rs_runtimes *runtimes);
 /* Before a sweep of the registry. */

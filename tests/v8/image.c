@@ -55,6 +55,7 @@ void image_open(struct image *image, const uint8_t *bytes, size_t size)
         .scope_first_variable = variant & 2 ? 5 : 3,
         .bytecode_start = 64,
         .bytecode_positions = 24,
+        .bytecode_constants = 40,
         .has_instruction_streams = !(variant & 4),
         .stream_has_relocations = !(variant & 8),
         .instructions_start = 32,

@@ -177,7 +177,7 @@ TEST(test_return_addresses)
     sample_below(start + FIRST_RETURN, 0, 0, 0);
     assert_stack(100, 110, "f@/a b.js:1 ");
     sample_below(start + SECOND_EXIT, 0, 0, 0);
-    assert_stack(100, 110, "g@/a b.js:4 f@/a b.js:2 ");
+    assert_stack(100, 111, "g@/a b.js:4 f@/a b.js:2 ");
 }
 
 TEST(test_code_with_no_frame_has_its_caller)
@@ -188,12 +188,12 @@ TEST(test_code_with_no_frame_has_its_caller)
     put(STACK, WORDS(caller + FIRST_RETURN, caller + SECOND_RETURN));
     assert_stack(100, 110, "h@/a b.js:1 f@/a b.js:1 ");
     put(IMAGE_BASE, WORDS(callee + 1));
-    assert_stack(100, 110, "h@/a b.js:1 g@/a b.js:3 f@/a b.js:2 ");
+    assert_stack(100, 111, "h@/a b.js:1 g@/a b.js:3 f@/a b.js:2 ");
     put(IMAGE_BASE, WORDS(callee + LAST_INSTRUCTION));
-    assert_stack(100, 110, "i@/a b.js:3 h@/a b.js:2 f@/a b.js:1 ");
+    assert_stack(100, 112, "i@/a b.js:3 h@/a b.js:2 f@/a b.js:1 ");
     /* With a frame, those are old words in its slots. */
     put(IMAGE_BASE, WORDS(callee + 4));
-    assert_stack(100, 110, "h@/a b.js:1 ");
+    assert_stack(100, 113, "h@/a b.js:1 ");
 }
 
 TEST(test_maglev_is_placed_by_its_exits)
@@ -202,7 +202,7 @@ TEST(test_maglev_is_placed_by_its_exits)
     sample(start + FIRST_RETURN, 0, 0, 0);
     assert_stack(100, 110, "f@/a b.js:1 ");
     sample_below(start + SECOND_RETURN, 0, 0, 0);
-    assert_stack(100, 110, "g@/a b.js:4 f@/a b.js:2 ");
+    assert_stack(100, 111, "g@/a b.js:4 f@/a b.js:2 ");
 }
 
 /* Two instructions, on lines 2 and 3. */
@@ -248,11 +248,11 @@ TEST(test_code_that_is_replaced_before_it_is_read)
     assert_stack(100, 110, "first@/a b.js:1 ");
     optimized(KIND_TURBOFAN, second, 0, start);
     assert_stack(105, 130, "first@/a b.js:1 ");
-    assert_stack(115, 130, "? ");
+    assert_stack(115, 131, "? ");
     sample(start + 4, 0, 0, 0);
     assert_stack(120, 130, "? ");
     sample(start + 4, closure(second), 0, 0);
-    assert_stack(125, 130, "second@/a b.js:1 ");
+    assert_stack(125, 135, "second@/a b.js:1 ");
     sample(start + 4, 0, 0, 0);
     assert_stack(140, 150, "second@/a b.js:1 ");
 }
@@ -263,7 +263,7 @@ TEST(test_a_late_reading_needs_the_closure)
     sample(start + 4, 0, 0, 0);
     assert_stack(100, 9000, "? ");
     sample(start + 4, closure(shared), 0, 0);
-    assert_stack(101, 9000, "f@/a b.js:1 ");
+    assert_stack(101, 9001, "f@/a b.js:1 ");
 }
 
 TEST(test_a_process_that_has_ended)

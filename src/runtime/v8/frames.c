@@ -34,6 +34,7 @@ static struct rs_v8_clues clues_in_frame(const struct visit *visit)
 {
     return (struct rs_v8_clues){
         {slot(visit, RS_V8_FRAME_CLOSURE), slot(visit, RS_V8_FRAME_FEEDBACK), slot(visit, RS_V8_FRAME_OFFSET)},
+        visit->frame.fp ? visit->frame.fp + (uint64_t)RS_V8_FRAME_CLOSURE : 0,
         visit->v8->scripts};
 }
 
@@ -257,6 +258,8 @@ void rs_v8_finish(void *state, struct rs_runtime_stack *stack)
         has_own_code |= place.kind != RS_V8_NATIVE;
         add_frame(&visit, &place);
     }
+    const struct rs_v8_clock *clock = &((const struct rs_v8 *)state)->heap.clock;
+    stack->is_steady = clock->last_news && clock->now > clock->last_news + RS_V8_CODE_DELAY;
     if (!has_own_code)
         stack->frames.count = 0;
 }

@@ -12,6 +12,7 @@
 #define BYTECODE_LENGTH 8
 #define UNCOMPILED_START 16
 #define SCRIPT_FUNCTIONS 88
+#define MAX_CONSTANTS 128
 #define NEIGHBOURS ((size_t)4)
 
 /* A ScopeInfo begins with flags and counts. The flags say which optional fields follow its variables. */
@@ -175,18 +176,40 @@ static uint64_t search_script(struct rs_v8_heap *heap, const struct rs_v8_script
     return found;
 }
 
+/* A module's body runs once, before any other function of its script. But it defines those. */
+static const struct rs_v8_script *script_by_constants(struct rs_v8_heap *heap, const struct rs_v8_object *bytecode)
+{
+    struct rs_v8_object constants, constant;
+    rs_v8_load(heap, rs_v8_word(bytecode, heap->layout->bytecode_constants), &constants);
+    for (int32_t i = 0; i < MAX_CONSTANTS; i++)
+        if (rs_v8_load(heap, rs_v8_element(heap, &constants, i), &constant) == RS_V8_SHARED)
+            return rs_v8_script_at(heap, rs_v8_word(&constant, heap->layout->shared_script));
+    return NULL;
+}
+
+static uint64_t owner_by(struct rs_v8_heap *heap, uint64_t clue, uint64_t bytecode)
+{
+    uint64_t shared = rs_v8_shared_of(heap, clue);
+    return rs_v8_owns_bytecode(heap, shared, bytecode) ? shared : 0;
+}
+
 static struct rs_v8_bytecode *read_bytecode(struct rs_v8_heap *heap, const struct rs_v8_object *array,
                                             const struct rs_v8_clues *clues)
 {
     struct rs_v8_bytecode bytecode = {.positions = rs_v8_bytecode_positions(heap, array),
                                       .checked = rs_v8_first_check(&heap->clock, clues->values[0]),
                                       .size = rs_v8_small_integer(rs_v8_word(array, BYTECODE_LENGTH))};
-    for (size_t i = 0; !bytecode.shared && i < RS_COUNT_OF(clues->values); i++) {
-        uint64_t shared = rs_v8_shared_of(heap, clues->values[i]);
-        bytecode.shared = rs_v8_owns_bytecode(heap, shared, array->pointer) ? shared : 0;
-    }
+    for (size_t i = 0; !bytecode.shared && i < RS_COUNT_OF(clues->values); i++)
+        bytecode.shared = owner_by(heap, clues->values[i], array->pointer);
+    uint64_t closure;
+    if (!bytecode.shared && clues->closure_slot &&
+        rs_v8_read(heap, clues->closure_slot, &closure, sizeof closure) == sizeof closure)
+        bytecode.shared = owner_by(heap, closure, array->pointer);
     for (size_t i = 0; !bytecode.shared && clues->scripts && bytecode.positions.count && i < RS_V8_LIKELY_SCRIPTS; i++)
         bytecode.shared = search_script(heap, clues->scripts[i], array->pointer, bytecode.positions.entries[0].source);
+    if (!bytecode.shared && bytecode.positions.count)
+        bytecode.shared =
+            search_script(heap, script_by_constants(heap, array), array->pointer, bytecode.positions.entries[0].source);
     bytecode.function = rs_v8_function_at(heap, bytecode.shared);
     return bytecode.function ? rs_arena_copy(&heap->arena, &bytecode, sizeof bytecode) : NULL;
 }

@@ -33,6 +33,7 @@ uint64_t rs_v8_shared_of(struct rs_v8_heap *heap, uint64_t value);
  */
 struct rs_v8_clues {
     uint64_t values[3];
+    uint64_t closure_slot; /* or 0. If the frame is still there, the collector has kept that up to date. */
     const struct rs_v8_script *const *scripts; /* to search if those fail: RS_V8_LIKELY_SCRIPTS, some NULL; or NULL */
 };
 

@@ -30,12 +30,23 @@ void rs_v8_heap_clear(struct rs_v8_heap *heap)
 
 size_t rs_v8_read(struct rs_v8_heap *heap, uint64_t address, void *bytes, size_t size)
 {
-    /* A small read costs about as much as a page. */
+    /* This bounds the count of small reads too. */
     size_t cost = RS_MAX(size, RS_KIB);
     if (cost > heap->budget)
         return 0;
     heap->budget -= cost;
-    return heap->read(heap->context, address, bytes, size);
+    uint64_t offset = address % sizeof heap->blocks->bytes, start = address - offset;
+    if (size > sizeof heap->blocks->bytes - offset)
+        return heap->read(heap->context, address, bytes, size);
+    struct rs_v8_block *block = &heap->blocks[rs_hash_u64(start) % RS_COUNT_OF(heap->blocks)];
+    if (block->address != start || block->time != heap->clock.now) {
+        block->address = start;
+        block->time = heap->clock.now;
+        block->size = heap->read(heap->context, start, block->bytes, sizeof block->bytes);
+    }
+    size = RS_MIN(size, block->size - RS_MIN(offset, block->size));
+    memcpy(bytes, block->bytes + offset, size);
+    return size;
 }
 
 void *rs_v8_new(struct rs_v8_heap *heap, size_t count, size_t size)

@@ -11,6 +11,13 @@
 #include "runtime/v8/check.h"
 #include "runtime/v8/layout.h"
 
+/* A system call costs far more than the bytes that it copies, and the parts of a function lie together. */
+struct rs_v8_block {
+    uint64_t address, time;
+    size_t size;
+    uint8_t bytes[2048];
+};
+
 /* Set the members before `clock` and zero the rest. */
 struct rs_v8_heap {
     const struct rs_v8_layout *layout;
@@ -21,6 +28,7 @@ struct rs_v8_heap {
     struct rs_map instance_types;                                 /* by the address of a map */
     struct rs_map scripts, functions, bytecodes, codes, granules; /* all of these point into the arena */
     struct rs_arena arena;
+    struct rs_v8_block blocks[32]; /* each holds until `clock.now` changes */
 };
 
 void rs_v8_heap_begin(struct rs_v8_heap *heap, uint64_t sample_time, uint64_t now);

@@ -164,5 +164,6 @@ bool rs_v8_read_layout(struct rs_v8_layout *layout, rs_v8_symbol_reader *read, v
     layout->bytecode_start = constant(&reader, "class_BytecodeArray__data__uintptr_t", REQUIRED);
     bool has_wrapper = constant(&reader, "class_BytecodeArray__wrapper__Tagged_BytecodeWrapper_", ABSENT) != ABSENT;
     layout->bytecode_positions = has_wrapper ? 24 : 32;
+    layout->bytecode_constants = has_wrapper ? 40 : 16;
     return !reader.failed;
 }

@@ -41,7 +41,7 @@ struct rs_v8_layout {
     size_t type_count;
     int32_t closure_shared, shared_name, shared_script;
     int32_t scope_first_variable; /* a count of words */
-    int32_t bytecode_start, bytecode_positions;
+    int32_t bytecode_start, bytecode_positions, bytecode_constants;
     bool has_instruction_streams; /* or else the instructions are in the Code object */
     bool stream_has_relocations;
     int32_t instructions_start, code_stream, code_flags, code_size, code_data, code_positions;
