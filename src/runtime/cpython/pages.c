@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A page that so many walks have done without is dropped. */
-#define OLDEST_AGE 24
+#define OLDEST_AGE 12
 /* Room for a few more frames. */
 #define MARGIN 512
 

@@ -17,6 +17,10 @@
 
 #define LEAST_FREQUENCY 50
 #define MOST_FREQUENCY 1000
+/* Of one CPU: what polling may take for each thread that runs, and in all. */
+#define PERCENT_FOR_THREAD 3
+#define MOST_PERCENT 50
+#define ROUNDS_FOR_PACE 16
 /* A thread that has run this recently is looked at in every round; one that has not, at the intervals that follow. */
 #define BUSY_TIME (2 * RS_SECOND)
 #define QUIET_INTERVAL (10 * RS_MILLISECOND)
@@ -82,6 +86,9 @@ struct rs_cpython_poller {
     uint32_t reading_task; /* whose memory the reader gets */
     size_t descriptors;
     uint64_t tidied_at;
+    struct pace {
+        uint64_t rounds, running, cpu_time, interval;
+    } pace;
 };
 
 static ssize_t copy_memory(void *context, const struct iovec *ours, const struct iovec *theirs, size_t count)
@@ -330,6 +337,7 @@ static bool look_at(struct rs_cpython_poller *poller, struct process *process, s
     }
     if (has_slept_on)
         return false;
+    poller->pace.running++;
     thread->was_asleep = false;
     thread->doubt = RS_MIN(thread->doubt, now);
     thread->ran_at = process->needed_at = now;
@@ -367,6 +375,20 @@ static uint64_t look_at_process(struct rs_cpython_poller *poller, struct process
     return is_starting ? 0 : interval;
 }
 
+/* The time between rounds that keeps their cost within its share. It is reckoned anew after every few. */
+static uint64_t pace(struct rs_cpython_poller *poller)
+{
+    struct pace *pace = &poller->pace;
+    if (++pace->rounds < ROUNDS_FOR_PACE)
+        return pace->interval;
+    uint64_t cpu_time = rs_clock_read(CLOCK_THREAD_CPUTIME_ID), cost = cpu_time - pace->cpu_time;
+    uint64_t percent = RS_MIN(RS_MAX(pace->running, pace->rounds) * PERCENT_FOR_THREAD, MOST_PERCENT * pace->rounds);
+    uint64_t interval = RS_MIN(100 * cost / percent, IDLE_INTERVAL);
+    /* Slowly, or what is dear to read would be read less. */
+    *pace = (struct pace){.cpu_time = cpu_time, .interval = (7 * pace->interval + interval) / 8};
+    return pace->interval;
+}
+
 static void *run(void *argument)
 {
     struct rs_cpython_poller *poller = argument;
@@ -376,7 +398,7 @@ static void *run(void *argument)
     rs_thread_become_prompt(false);
     pthread_mutex_lock(&poller->lock);
     while (!poller->is_stopping) {
-        uint64_t began = rs_now(), cpu_time = rs_clock_read(CLOCK_THREAD_CPUTIME_ID), interval = RS_SECOND;
+        uint64_t began = rs_now(), interval = RS_SECOND;
         tidy(poller, now_of(poller));
         for (size_t i = 0; i < poller->pids.count; i++) {
             uint64_t wanted = look_at_process(poller, rs_map_pointer(&poller->processes, poller->pids.items[i]));
@@ -384,10 +406,10 @@ static void *run(void *argument)
             pthread_mutex_unlock(&poller->lock);
             pthread_mutex_lock(&poller->lock);
         }
-        /* Uneven, so as not to fall in step with the program; and long enough to take at most half of a CPU. */
-        cpu_time = rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
-        interval = RS_MAX(interval, period);
-        uint64_t until = began + RS_MAX(interval / 2 + rs_hash_u64(began) % interval, 2 * cpu_time);
+        uint64_t affordable = pace(poller);
+        interval = RS_MAX(RS_MAX(interval, period), affordable);
+        /* Uneven, so as not to fall in step with the program. */
+        uint64_t until = began + interval * 3 / 4 + rs_hash_u64(began) % (interval / 2);
         if (!poller->is_stopping)
             pthread_cond_timedwait(&poller->changed, &poller->lock,
                                    &(struct timespec){(time_t)(until / RS_SECOND), (long)(until % RS_SECOND)});
