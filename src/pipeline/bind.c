@@ -135,7 +135,7 @@ static int add_sample_of_runtime(struct rs_task_binder *binder, struct rs_slot *
         return result;
     struct rs_pipeline_item *item = &slot->items.items[slot->items.count - 1];
     item->runtime = rs_runtimes_find(binder->runtimes, &item->task);
-    if (item->runtime && binder->source->repairs->hurry)
+    if (item->runtime && binder->source->repairs->hurry && rs_runtime_wants_haste(item->runtime, given->time))
         binder->source->repairs->hurry(binder->source->repairs, !rs_runtime_is_steady(item->runtime));
     return 0;
 }

@@ -3,6 +3,7 @@
 
 #include <sys/uio.h>
 
+#include "base/clock.h"
 #include "runtime/chain.h"
 #include "runtime/deep.h"
 #include "runtime/processes.h"
@@ -85,6 +86,14 @@ bool rs_runtime_uses_native_stack(const struct rs_runtime_instance *instance)
 bool rs_runtime_is_steady(const struct rs_runtime_instance *instance)
 {
     return instance->is_steady;
+}
+
+bool rs_runtime_wants_haste(struct rs_runtime_instance *instance, uint64_t time)
+{
+    if (!instance->first_sample_time)
+        instance->first_sample_time = time;
+    /* A young process is the likeliest to fork, and its children are best noticed soon. */
+    return !instance->runtime->can_wait || time - instance->first_sample_time < RS_SECOND / 2;
 }
 
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,

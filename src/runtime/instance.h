@@ -14,6 +14,7 @@ struct rs_runtime_instance {
     struct rs_object *frames; /* NULL until its first sample */
 
     atomic_bool is_steady;
+    uint64_t first_sample_time;
 
     pthread_mutex_t lock; /* guards the rest */
     bool is_opened;

@@ -33,6 +33,9 @@ struct rs_runtime_reading {
     bool may_read_stack; /* beyond its copy */
 };
 
+/* Whether the samples that follow this one should come without delay. */
+bool rs_runtime_wants_haste(struct rs_runtime_instance *instance, uint64_t time);
+
 /* As rs_unwind, with the program's own frames. The entries are in `arena`. Any thread. False when out of memory. */
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
                        const struct perf_event_attr *attr, const struct perf_event_header *record,

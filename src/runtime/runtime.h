@@ -79,6 +79,7 @@ static inline void rs_runtime_add(struct rs_runtime_stack *stack, uint32_t numbe
 struct rs_runtime {
     const char *module;         /* what reports show as the file of its frames: "[python]" */
     const char *const *markers; /* up to a NULL: a file that defines one of these symbols holds the runtime */
+    bool can_wait;              /* what it needs is read at the sample, so the pipeline may come as late as it likes */
 
     /* For one whose frames we do not read: what `report` is told. The rest is then NULL. */
     const char *cause, *fix;

@@ -142,10 +142,10 @@ static void finish(void *opened, struct rs_runtime_stack *stack)
 {
     struct state *state = opened;
     struct rs_cpython_interleaving interleaving = {&state->walk.python, state->process->library, stack};
-    if (!rs_cpython_suits(stack->attr) || rs_cpython_has_trampolines(&interleaving))
+    if (!stack->record || !rs_cpython_suits(stack->attr) || rs_cpython_has_trampolines(&interleaving))
         return;
     const char *obstacle = rs_cpython_observer_obstacle(state->observer);
-    const struct rs_cpython_stack_head *exact = stack->record ? rs_cpython_trailer_find(stack->record) : NULL;
+    const struct rs_cpython_stack_head *exact = rs_cpython_trailer_find(stack->record);
     const struct rs_cpython_stack_head *head = exact || !obstacle ? exact : find_polled(state, stack);
     if (!head && (!obstacle || rs_cpython_measures_time(stack->attr) || is_wait(stack->attr)))
         rs_cpython_mark_unread(&interleaving);
@@ -173,6 +173,7 @@ static void finish(void *opened, struct rs_runtime_stack *stack)
 const struct rs_runtime rs_runtime_cpython = {
     .module = "[python]",
     .markers = (const char *const[]){"PyEval_EvalCode", NULL},
+    .can_wait = true,
     .notice = notice,
     .open = open_process,
     .close = close_process,
