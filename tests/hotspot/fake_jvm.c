@@ -56,6 +56,8 @@ static const struct {
         {"nmethod", "_scopes_data_offset", 144},
         {"nmethod", "_immutable_data_size", 148},
         {"nmethod", "_immutable_data", 152},
+        {"CodeBlob", "_oop_maps", 160},
+        {"ImmutableOopMapSet", "_count", 0},
         {"PcDesc", "_pc_offset", 0},
         {"PcDesc", "_scope_decode_offset", 4},
         {"StubQueue", "_stub_buffer", 0},
@@ -83,7 +85,7 @@ static const struct {
         {"PerfDataEntry", "data_offset", 8},
 },
   types[] = {
-      {"HeapBlock", "", BLOCK_HEADER}, {"nmethod", "", 160},    {"PcDesc", "", 8},
+      {"HeapBlock", "", BLOCK_HEADER}, {"nmethod", "", 168},    {"PcDesc", "", 8},
       {"InterpreterCodelet", "", 16},  {"ConstMethod", "", 24}, {"ConstantPool", "", 24},
 };
 
@@ -173,7 +175,7 @@ static void add_compiled(struct fake_jvm *jvm)
     uint8_t scopes[8] = {0, 0, 1, 1 + 12, 1, 2, 1 + 3};
     for (size_t i = 0; i < sizeof scopes; i++)
         scopes[i] += excluded;
-    const int32_t pcs[] = {-1, 0, AT_AFTER_CALL, 4, 1000, 0};
+    const int32_t pcs[] = {-1, 0, AT_BODY, 4, AT_AFTER_CALL, 4, 1000, 0};
     uint64_t start = jvm->compiled = add_blob(jvm, "nmethod", code, sizeof code, 128), blob = start - BLOB_HEADER;
     uint64_t metadata = start + sizeof code, first = metadata + 16;
     bool is_old = jvm->version < 23;
@@ -201,6 +203,7 @@ static void add_compiled(struct fake_jvm *jvm)
         {144, 4, sizeof pcs},
         {148, 4, sizeof pcs + sizeof scopes},
         {152, 8, first},
+        {160, 8, jvm->oop_map_count = WORDS(jvm, 2)},
     };
     for (size_t i = 0; i < RS_COUNT_OF(header); i++)
         fake_put(jvm, blob + header[i][0], header[i][1], header[i][2]);

@@ -108,6 +108,18 @@ TEST(on_the_way_from_compiled_to_interpreted_code_and_back)
     assert_string_equal(walk(0, registers), INLINED MAIN);
 }
 
+TEST(an_inlined_method_is_named_only_where_it_is_sure)
+{
+    for (uint64_t oop_maps = 2; oop_maps > 0; oop_maps--) {
+        /* The place before the sample is now in the outer method. A second scope with no map is no safepoint. */
+        start(17);
+        fake_put(&jvm, jvm.scopes + 8 + 12, 4, 1);
+        fake_put(&jvm, jvm.oop_map_count, 4, oop_maps);
+        assert_string_equal(walk(0, at(jvm.compiled + AT_SPILLED, COMPILED_SP - 8, JUNK)),
+                            oop_maps == 1 ? INLINED MAIN : "shop.Cart.outer(shop/Cart.java:111) " MAIN);
+    }
+}
+
 TEST(a_deoptimized_frame)
 {
     start(25);
@@ -119,7 +131,7 @@ TEST(a_deoptimized_frame)
 TEST(frames_that_fail_their_checks)
 {
     start(17);
-    *fake_slot(&jvm, COMPILED_SP - 8) = jvm.compiled + AT_BODY;
+    *fake_slot(&jvm, COMPILED_SP - 8) = jvm.compiled + AT_SPILLED;
     assert_string_equal(walk(0, at(jvm.compiled, COMPILED_SP - 8, JUNK)), OUTER "?");
     assert_int_equal(jvm.end, RS_STACK_RUNTIME);
 
@@ -238,6 +250,7 @@ int main(void)
         cmocka_unit_test(every_instruction_of_a_compiled_method),
         cmocka_unit_test(a_prologue_whose_first_instruction_was_overwritten),
         cmocka_unit_test(on_the_way_from_compiled_to_interpreted_code_and_back),
+        cmocka_unit_test(an_inlined_method_is_named_only_where_it_is_sure),
         cmocka_unit_test(a_deoptimized_frame),
         cmocka_unit_test(frames_that_fail_their_checks),
         cmocka_unit_test(code_that_is_replaced),

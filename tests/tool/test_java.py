@@ -115,6 +115,7 @@ def line_of(source, text):
 def assert_mixed_is_right(stacks):
     assert not impossible(stacks)
     a, b = (sum(under(stacks, leaf).values()) for leaf in ("Mixed.leafA", "Mixed.leafB"))
+    assert a + b > 0.9 * sum((under(stacks, "Mixed.pathA") + under(stacks, "Mixed.pathB")).values())
     assert a / (a + b) == pytest.approx(0.75, abs=2.5 / (a + b) ** 0.5)
 
 

@@ -209,6 +209,17 @@ static bool describe(const struct rs_jvm_vm *vm, struct rs_jvm_blob *blob, struc
            parts[CODE].end <= blob->end;
 }
 
+/* Each safepoint has a scope and a map of its references. */
+static bool records_everything(const struct rs_jvm_vm *vm, const struct rs_jvm_blob *blob)
+{
+    const struct rs_jvm_layout *layout = &vm->layout;
+    struct rs_cursor table = blob->pc_descs;
+    uint64_t maps = rs_jvm_read_number(vm, blob->start + layout->blob.oop_maps, 8), scopes = 0, at = 0;
+    for (; at < rs_cursor_left(&blob->pc_descs); at += RS_MAX(layout->pc_desc.size % MAX_HEADER, 8))
+        scopes += rs_jvm_field(&table, at + layout->pc_desc.scope, 4) != 0;
+    return scopes > rs_jvm_read_number(vm, maps + layout->blob.oop_map_count, 4);
+}
+
 static struct rs_jvm_blob *read_blob(const struct rs_jvm_vm *vm, uint64_t start, uint64_t pc)
 {
     struct rs_jvm_blob head = {.start = start, .size = sizeof head};
@@ -231,6 +242,7 @@ static struct rs_jvm_blob *read_blob(const struct rs_jvm_vm *vm, uint64_t start,
         *cursors[i] = rs_cursor_over(at, size, false);
         at += size;
     }
+    blob->records_everything = is_whole && blob->kind == RS_JVM_COMPILED && records_everything(vm, blob);
     /* It may have been freed between the reads. */
     if (is_whole && is_still_there(vm, blob) && !(is_nmethod(blob->kind) && rs_jvm_may_have_unloaded(vm)))
         return blob;

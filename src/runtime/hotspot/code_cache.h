@@ -42,6 +42,7 @@ struct rs_jvm_blob {
     /* For the first two kinds. */
     uint64_t method, verified_entry, osr_entry, deopt_handlers[2];
     uint32_t original_pc_offset; /* where a deoptimized frame keeps its return address */
+    bool records_everything;     /* it has scopes for more than its safepoints */
     struct rs_cursor pc_descs, scopes, metadata;
 
     /* For sites.c, which allocates in `memory`. */

@@ -61,6 +61,8 @@ static const struct wanted {
     {"CodeBlob", "_size", AT(blob.size)},
     {"CodeBlob", "_frame_size", AT(blob.frame_size)},
     {"CodeBlob", "_frame_complete_offset", AT(blob.frame_complete)},
+    {"CodeBlob", "_oop_maps", AT(blob.oop_maps)},
+    {"ImmutableOopMapSet", "_count", AT(blob.oop_map_count)},
     {"CodeBlob", "_code_begin", AT(blob.code_begin), BEFORE_23},
     {"CodeBlob", "_code_end", AT(blob.code_end), BEFORE_23},
     {"CodeBlob", "_code_offset", AT(blob.code_offset), SINCE_23},

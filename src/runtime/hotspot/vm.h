@@ -24,7 +24,7 @@ struct rs_jvm_layout {
         uint64_t memory, segment_map, log2_segment_size, space_low, space_high, block_used, block_size;
     } heap;
     struct {
-        uint64_t name, size, frame_size, frame_complete;
+        uint64_t name, size, frame_size, frame_complete, oop_maps, oop_map_count;
         uint64_t code_begin, code_end;     /* addresses, until JDK 22 */
         uint64_t code_offset, data_offset; /* from then on */
         uint64_t mutable_data, mutable_size, relocation_size;

@@ -103,6 +103,7 @@ struct machine {
     } stores[MAX_STORES];
     size_t store_count;
     int last_popped; /* a register, until something is pushed; or -1 */
+    uint64_t popped_value;
 };
 
 static uint64_t load(const struct machine *machine, uint64_t address)
@@ -174,7 +175,7 @@ static bool execute(struct machine *machine, const struct rs_instruction *instru
         *sp = machine->registers[RS_JVM_FP];
     if (instruction->pops && instruction->moved) {
         machine->last_popped = instruction->moved - 1;
-        machine->registers[machine->last_popped] = load(machine, *sp);
+        machine->registers[machine->last_popped] = machine->popped_value = load(machine, *sp);
     }
     *sp += (uint64_t)instruction->sp_change;
     if (instruction->pushes) {
@@ -200,6 +201,32 @@ static bool conclude(const struct machine *machine, bool enters_interpreter, str
     return caller->address;
 }
 
+/* A stub's frame is whole when it calls the VM. */
+static bool conclude_whole(const struct machine *machine, uint32_t frame_size, struct rs_native_frame *caller)
+{
+    uint64_t sp = machine->registers[RS_JVM_SP] + frame_size;
+    *caller = (struct rs_native_frame){load(machine, sp - 8), sp, load(machine, sp - 16)};
+    return caller->address;
+}
+
+/* A computed jump enters a method, returns to an address that was popped, or throws. */
+static bool conclude_at_jump(const struct machine *machine, const struct rs_jvm_blob *blob, int through,
+                             bool between_conventions, struct rs_native_frame *caller)
+{
+    uint64_t address;
+    if (through >= 0 && (through == machine->last_popped ||
+                         (blob->kind == RS_JVM_STUB && machine->last_popped == THROWING_PC_REGISTER)))
+        address = machine->popped_value;
+    else if (through == HANDLER_REGISTER)
+        address = machine->registers[THROWING_PC_REGISTER];
+    else if (through >= 0 && blob->kind == RS_JVM_INTERPRETER)
+        address = machine->registers[through];
+    else
+        return conclude(machine, between_conventions, caller);
+    *caller = (struct rs_native_frame){address, machine->registers[RS_JVM_SP], machine->registers[RS_JVM_FP]};
+    return address;
+}
+
 bool rs_jvm_run_to_caller(struct rs_jvm_blob *blob, const struct rs_registers *registers,
                           const struct rs_stack_copy *stack, bool between_conventions, struct rs_native_frame *caller)
 {
@@ -221,17 +248,10 @@ bool rs_jvm_run_to_caller(struct rs_jvm_blob *blob, const struct rs_registers *r
             machine.registers[RS_JVM_SP] += 8;
             return conclude(&machine, true, caller);
         }
-        if (instruction.flow == RS_FLOW_UNKNOWN || instruction.flow == RS_FLOW_LEAVE) {
-            /* The interpreter jumps through a register only to return, or to throw. */
-            int through = jump_register(bytes);
-            if (through == HANDLER_REGISTER)
-                through = THROWING_PC_REGISTER;
-            else if (through < 0 || (blob->kind != RS_JVM_INTERPRETER && through != machine.last_popped))
-                return conclude(&machine, between_conventions, caller);
-            *caller = (struct rs_native_frame){machine.registers[through], machine.registers[RS_JVM_SP],
-                                               machine.registers[RS_JVM_FP]};
-            return caller->address;
-        }
+        if (instruction.flow == RS_FLOW_CALL && blob->frame_size)
+            return conclude_whole(&machine, blob->frame_size, caller);
+        if (instruction.flow == RS_FLOW_UNKNOWN || instruction.flow == RS_FLOW_LEAVE)
+            return conclude_at_jump(&machine, blob, jump_register(bytes), between_conventions, caller);
         if (!execute(&machine, &instruction, bytes))
             return false;
         pc = instruction.flow == RS_FLOW_JUMP ? instruction.target : pc + instruction.length;
