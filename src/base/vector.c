@@ -4,19 +4,26 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* With small pages, faults and page walks take a fifth of a large report's time, most of all in a virtual machine. */
-static void *prefer_huge_pages(void *block, size_t size)
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+/*
+ * For a block that is about to be filled. A table that is read before it is written would otherwise fault twice on each
+ * page, and interrupt the other threads each time.
+ */
+static void *populate(void *block, size_t size)
 {
-    if (block && size >= 2 * RS_MIB) {
+    if (block && size >= 256 * RS_KIB) {
         size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)block - before, size + before, MADV_HUGEPAGE);
+        madvise((char *)block - before, size + before, MADV_POPULATE_WRITE);
     }
     return block;
 }
 
 void *rs_array_new(size_t count, size_t item_size)
 {
-    return prefer_huge_pages(calloc(count ? count : 1, item_size), count * item_size);
+    return populate(calloc(count ? count : 1, item_size), count * item_size);
 }
 
 void *rs_vector_grow(void *items, size_t *capacity, size_t count, size_t extra, size_t item_size)
@@ -31,5 +38,5 @@ void *rs_vector_grow(void *items, size_t *capacity, size_t count, size_t extra, 
     if (!grown)
         return items;
     *capacity = wanted;
-    return prefer_huge_pages(grown, bytes);
+    return wanted == count + extra ? populate(grown, bytes) : grown;
 }

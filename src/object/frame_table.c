@@ -232,14 +232,10 @@ static uint64_t header_address(const struct rs_frame_table *table, size_t positi
 
 static bool search_header(const struct rs_frame_table *table, uint64_t address, struct rs_fde *fde)
 {
-    size_t low = 0, high = table->search_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (header_address(table, 2 * middle) <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = 0;
+    for (size_t left = table->search_count; left > 1; left -= left / 2)
+        low += header_address(table, 2 * (low + left / 2)) <= address ? left / 2 : 0;
+    low += header_address(table, 2 * low) <= address;
     /* An empty function shares its start with the next one, and either may be listed last. */
     for (size_t at = low; at && low - at < 4; at--) {
         if (header_address(table, 2 * at - 2) != header_address(table, 2 * low - 2))

@@ -92,6 +92,13 @@ static int decode_sample(const struct decoder *decoder, struct rs_pipeline_item 
     return 1;
 }
 
+/* Another CPU wrote it, and an unwinder would meet each line of a stack copy alone. */
+static void prefetch_record(const struct perf_event_header *record, size_t most)
+{
+    for (size_t at = 0; at < RS_MIN(record->size, most); at += 64)
+        rs_prefetch((const char *)record + at);
+}
+
 void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const struct rs_pipeline_options *options,
                     struct rs_chain_maker *chain_maker)
 {
@@ -101,6 +108,10 @@ void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const 
     slot->result = 0;
     slot->deep_stacks.count = 0;
     for (size_t i = 0; i < slot->items.count; i++) {
+        if (i + 8 < slot->items.count)
+            rs_prefetch(items[i + 8].record);
+        if (i + 2 < slot->items.count && options->stacks)
+            prefetch_record(items[i + 2].record, 4 * RS_KIB);
         if (count != i)
             items[count] = items[i];
         struct rs_pipeline_item *item = &items[count];

@@ -6,6 +6,7 @@
 enum {
     RECENT_CONTEXTS = 256,
     WAITING = 32,
+    FEW_ROWS = 1 << 15,
 };
 
 struct recent_context {
@@ -78,9 +79,11 @@ static bool add_sample(void *state, struct rs_totals *totals, struct rs_analysed
     event->has_stacks |= item->chain_length != 0;
     totals->account.stack_ends[sample->end] += item->chain_length && event->role == RS_ROLE_MEASURE;
     uint32_t context = context_of(counting, totals, sample);
-    rs_row_table_prefetch_index(&totals->table, context, sample->stack);
     counting->waiting[counting->arrived++ % WAITING] =
         (struct waiting_sample){item->time, item->period, context, sample->stack, item->cpu};
+    if (totals->table.rows.count < FEW_ROWS)
+        return add_oldest(counting, totals);
+    rs_row_table_prefetch_index(&totals->table, context, sample->stack);
     const struct waiting_sample *halfway = &counting->waiting[(counting->arrived + WAITING / 2) % WAITING];
     rs_row_table_prefetch_row(&totals->table, halfway->context, halfway->stack);
     return counting->arrived - counting->added < WAITING || add_oldest(counting, totals);

@@ -6,6 +6,7 @@
 enum {
     TRAILS = 128,
     AHEAD = 24,
+    RECENT_STACKS = 1 << 14,
 };
 
 /* A thread's last stack in this batch. The next one mostly has the same callers, which then cost nothing. */
@@ -13,6 +14,18 @@ struct trail {
     struct rs_seen_chain chain;
     bool truncated;
     RS_VECTOR(uint32_t) places; /* outermost first */
+};
+
+/* A sample of the batch. Its fingerprint stands for its spaces and addresses; 0 when it must not be remembered. */
+struct wanted {
+    const struct rs_pipeline_item *sample;
+    uint64_t fingerprint;
+    uint32_t node, place; /* `place` is RS_NONE when the node was remembered */
+};
+
+struct recent_stack {
+    uint64_t fingerprint;
+    uint32_t node;
 };
 
 /* The batch's frames make a small tree of places, each after its parent. The vectors are by place. */
@@ -23,7 +36,12 @@ struct rs_stack_finder {
     RS_VECTOR(struct rs_new_node) places; /* `parent` is a place; after the search, the new nodes are at the front */
     RS_VECTOR(uint32_t) numbers;          /* of locations, and after the search of nodes */
     RS_VECTOR(bool) has_seen;             /* by object index */
+    RS_VECTOR(struct wanted) wanted;
+    struct rs_task task; /* the last sample's, and the hash of its spaces */
+    uint64_t task_hash;
     struct trail trails[TRAILS];
+    /* In many programs most samples repeat an earlier one, and then cost one line of this. */
+    struct recent_stack recent[RECENT_STACKS];
 };
 
 void rs_stacks_init(struct rs_stacks *stacks, const struct rs_analysis_options *options,
@@ -47,6 +65,7 @@ void rs_stacks_seal(struct rs_stacks *stacks)
         rs_vector_free(&finder->places);
         rs_vector_free(&finder->numbers);
         rs_vector_free(&finder->has_seen);
+        rs_vector_free(&finder->wanted);
         free(finder);
         stacks->finders[i] = NULL;
     }
@@ -71,7 +90,8 @@ struct rs_stack_finder *rs_stack_finder_begin(struct rs_stacks *stacks, unsigned
     struct rs_stack_finder *finder = stacks->finders[worker];
     finder->stacks = stacks;
     finder->batch = batch;
-    finder->code.count = finder->places.count = 0;
+    finder->code.count = finder->places.count = finder->wanted.count = 0;
+    finder->task_hash = 0;
     for (size_t i = 0; i < TRAILS; i++)
         finder->trails[i].chain.length = 0;
     return finder;
@@ -121,6 +141,26 @@ static bool read_frames(struct rs_stack_finder *finder, const struct rs_pipeline
 
 uint32_t rs_stack_finder_note(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample)
 {
+    if (!finder->task_hash || finder->task.user != sample->task.user || finder->task.kernel != sample->task.kernel) {
+        finder->task = sample->task;
+        finder->task_hash = rs_hash_pair(rs_space_serial(sample->task.user), rs_space_serial(sample->task.kernel));
+    }
+    uint64_t hash =
+        rs_hash_pair(finder->task_hash ^ sample->ip, (uint64_t)sample->chain_length << 16 | sample->record->misc);
+    size_t at = sample->chain_length % 2;
+    if (at)
+        hash = rs_hash_pair(hash ^ sample->chain[0], 0);
+    for (; at < sample->chain_length; at += 2)
+        hash = rs_hash_pair(hash ^ sample->chain[at], sample->chain[at + 1]);
+    rs_prefetch(&finder->recent[hash % RECENT_STACKS]);
+    return rs_vector_push(&finder->wanted, (struct wanted){sample, hash}) ? (uint32_t)finder->wanted.count - 1
+                                                                          : RS_NONE;
+}
+
+/* Gives the place of the sample's own frame, or RS_NONE when out of memory. */
+static uint32_t add_places(struct rs_stack_finder *finder, struct wanted *wanted)
+{
+    const struct rs_pipeline_item *sample = wanted->sample;
     struct trail *trail = &finder->trails[(uint32_t)sample->task.thread->tid % TRAILS];
     size_t length = sample->chain_length, most = finder->stacks->locations.options->max_stack;
     bool truncated = rs_chain_take_end(sample->chain, &length) != RS_STACK_WHOLE, reusable = !most || length < most;
@@ -139,6 +179,7 @@ uint32_t rs_stack_finder_note(struct rs_stack_finder *finder, const struct rs_pi
         code[finder->code.count++] = (struct rs_code_location){.marker = RS_MARKER_TRUNCATED};
     trail->chain = reusable ? chain : (struct rs_seen_chain){0};
     trail->truncated = truncated;
+    wanted->fingerprint = reusable ? wanted->fingerprint : 0;
 
     /* Until the search, a place's `location` says where its code is. */
     uint32_t place = depth ? trail->places.items[depth - 1] : RS_NONE;
@@ -178,13 +219,13 @@ static void search_tree(const struct rs_stack_tree *tree, struct rs_new_node *pl
     *found = (struct rs_found_stacks){known, new_count, places};
 }
 
-const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs_found_stacks *found)
+static bool search_places(struct rs_stack_finder *finder, struct rs_found_stacks *found)
 {
     struct rs_stacks *stacks = finder->stacks;
     size_t count = finder->places.count;
     if (!rs_vector_reserve(&finder->numbers, count + 1) ||
         !rs_locations_find(&stacks->locations, finder->code.items, count, finder->numbers.items))
-        return NULL;
+        return false;
     struct rs_new_node *places = finder->places.items;
     for (size_t i = 0; i < count; i++) {
         places[i].location = finder->numbers.items[places[i].location];
@@ -200,7 +241,34 @@ const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs
     if (has_numbers)
         search_tree(&tree, places, count, finder->numbers.items, found);
     pthread_rwlock_unlock(&stacks->storage_lock);
-    return has_numbers ? finder->numbers.items : NULL;
+    return has_numbers;
+}
+
+const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs_found_stacks *found)
+{
+    struct wanted *all = finder->wanted.items;
+    size_t count = finder->wanted.count;
+    for (size_t i = 0; i < count; i++) {
+        const struct recent_stack *recent = &finder->recent[all[i].fingerprint % RECENT_STACKS];
+        all[i].node = recent->node;
+        all[i].place = RS_NONE;
+        if ((recent->fingerprint != all[i].fingerprint || !recent->fingerprint) &&
+            (all[i].place = add_places(finder, &all[i])) == RS_NONE)
+            return NULL;
+    }
+    if (!search_places(finder, found) || !rs_vector_reserve(&finder->numbers, count))
+        return NULL;
+    for (struct wanted *wanted = all; wanted < all + count; wanted++) {
+        if (wanted->place == RS_NONE)
+            continue;
+        wanted->node = finder->numbers.items[wanted->place];
+        if (wanted->node < found->known)
+            finder->recent[wanted->fingerprint % RECENT_STACKS] =
+                (struct recent_stack){wanted->fingerprint, wanted->node};
+    }
+    for (size_t i = 0; i < count; i++)
+        finder->numbers.items[i] = all[i].node;
+    return finder->numbers.items;
 }
 
 static bool make_room(struct rs_stacks *stacks)

@@ -46,9 +46,9 @@ void rs_stacks_clear(struct rs_stacks *stacks);
 
 /* A worker begins a batch, notes each sample, and then searches for them all. NULL when out of memory. */
 struct rs_stack_finder *rs_stack_finder_begin(struct rs_stacks *stacks, unsigned worker, uint64_t batch);
-/* A sample's stack always ends where the sample fell. Gives its place in the search, or RS_NONE when out of memory. */
+/* A sample's stack always ends where the sample fell. Gives its number in the search, or RS_NONE when out of memory. */
 uint32_t rs_stack_finder_note(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample);
-/* Gives the node for each place, or NULL when out of memory. That and *found are lent until the next batch begins. */
+/* Gives the node for each sample, or NULL when out of memory. That and *found are lent until the next batch begins. */
 const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs_found_stacks *found);
 
 /* The rest is for the thread that adds. This leaves each new node's index in its `location`. False: out of memory. */

@@ -3,12 +3,16 @@
 
 #include <string.h>
 
+#include "base/prefetch.h"
 #include "stream/heap.h"
 
 /* Enough that merging into the spill file makes headway. */
 #define MIN_RESIDENT_CHUNKS 4
 /* A batch keeps its used-up chunks in memory, however few of their records it has. */
 #define MAX_CHUNKS_IN_BATCH (RS_BATCH_BYTES / RS_CHUNK_SIZE)
+
+/* Records have mostly left the CPU's cache by their turn. */
+#define AHEAD 12
 
 RS_DEFINE_HEAP(rs_resident_chunk)
 
@@ -73,6 +77,8 @@ static inline bool step(struct rs_time_order *order)
     struct rs_chunk *chunk = top->chunk;
     if (RS_LIKELY(++chunk->next < chunk->entries.count)) {
         top->first = chunk->entries.items[chunk->next];
+        if (chunk->next + AHEAD < chunk->entries.count)
+            rs_prefetch(rs_chunk_record(chunk, &chunk->entries.items[chunk->next + AHEAD]));
         heap_sink(top, order->heap.count, 0);
         return false;
     }

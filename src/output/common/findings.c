@@ -230,7 +230,10 @@ static bool is_stray_root(const struct rs_profile *profile, uint32_t stack)
 
 static void find_stray_stacks(struct rs_findings *findings, const struct rs_profile *profile)
 {
-    uint64_t all, stray = count_called_from(findings, profile, is_stray_root, &all);
+    bool has_any = false;
+    for (size_t i = 0; i < profile->modules.count; i++)
+        has_any |= profile->modules.items[i].kind == RS_CODE_UNKNOWN;
+    uint64_t all = 0, stray = has_any ? count_called_from(findings, profile, is_stray_root, &all) : 0;
     struct rs_advice advice = rs_advise_on_stray_stacks(profile->header);
     if (stray)
         add(findings, (struct rs_finding){"stray_stacks", NULL, NULL, advice.text, stray, all, false},

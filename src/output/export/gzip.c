@@ -9,7 +9,7 @@
 #define SLICE_SIZE (512 * RS_KIB)
 
 enum {
-    MEMORY_LEVEL = 8
+    MEMORY_LEVEL = 7
 };
 
 /* Each is deflated alone and ends on a whole byte, so they can be joined into one stream. */
@@ -32,6 +32,9 @@ static bool deflate_part(struct part *part, const char *bytes, int level)
     if (part->size > INT32_MAX ||
         deflateInit2(&stream, level, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         return false;
+    /* The best match is nearly always the latest. */
+    if (level == Z_BEST_SPEED)
+        deflateTune(&stream, 4, 4, 8, 2);
     const uInt room = (uInt)deflateBound(&stream, part->size) + 16;
     stream.next_out = (Bytef *)rs_buffer_room(&part->packed, room);
     stream.avail_out = room;

@@ -7,9 +7,6 @@
 #include "output/text/script/printer.h"
 #include "unwind/chain.h"
 
-/* The cache starts afresh beyond this, so memory does not grow with the recording. */
-#define MOST_CACHED_BYTES (4 * RS_MIB)
-
 /* Joined to the fields that shape a frame's text. */
 enum {
     IN_STACK = 1,
@@ -175,7 +172,7 @@ static void format_frame(struct rs_printer *printer, const struct rs_chain_frame
 static void cache_frame(struct rs_printer *printer, struct rs_frame_cache *cache, struct rs_cached_frame key,
                         uint64_t hash, const struct rs_chain_frame *frame, uint64_t time)
 {
-    if (cache->text.size > MOST_CACHED_BYTES) {
+    if (cache->text.size > printer->plan->cache_limit) {
         cache->text.size = 0;
         rs_index_clear(&cache->index);
     }
@@ -198,7 +195,7 @@ static inline void put_frame(struct rs_printer *printer, const struct rs_chain_f
     struct rs_frame_cache *cache = &printer->caches[frame->is_return_address];
     struct rs_object *object = frame->mapping ? frame->mapping->object : NULL;
     uint32_t epoch = object ? rs_symbolizer_epoch(printer->plan->symbolizer, object, frame->offset, time) : 0;
-    uint64_t hash = rs_hash_pair(frame->address + epoch, (uintptr_t)object + form + (frame->offset << 32));
+    uint64_t hash = rs_hash_pair(frame->address, epoch);
     struct rs_probe probe = rs_index_probe(&cache->index, hash);
     for (uint32_t id; (id = rs_index_next(&cache->index, &probe)) != RS_NONE;) {
         const struct rs_cached_frame *cached = (const void *)(cache->text.data + id);
@@ -210,6 +207,26 @@ static inline void put_frame(struct rs_printer *printer, const struct rs_chain_f
     }
     cache_frame(printer, cache, (struct rs_cached_frame){frame->address, frame->offset, object, epoch, form}, hash,
                 frame, time);
+}
+
+/* Most of the innermost addresses are new to the thread's trail. */
+enum {
+    PREFETCHED_ENTRIES = 10
+};
+
+void rs_prefetch_frames(const struct rs_printer *printer, const struct rs_pipeline_item *later,
+                        const struct rs_pipeline_item *sooner)
+{
+    rs_index_prefetch(&printer->caches[0].index, rs_hash_pair(later->ip, 0));
+    for (size_t i = 2; i < RS_MIN(later->chain_length, PREFETCHED_ENTRIES); i++)
+        rs_index_prefetch(&printer->caches[1].index, rs_hash_pair(later->chain[i], 0));
+    for (size_t i = 1; i == 1 || i < RS_MIN(sooner->chain_length, PREFETCHED_ENTRIES); i++) {
+        const struct rs_frame_cache *cache = &printer->caches[i > 1];
+        struct rs_probe probe = rs_index_probe(&cache->index, rs_hash_pair(i > 1 ? sooner->chain[i] : sooner->ip, 0));
+        uint32_t id = rs_index_next(&cache->index, &probe);
+        for (size_t line = 0; id != RS_NONE && line < 3; line++)
+            rs_prefetch(cache->text.data + RS_MIN(id + 64 * line, cache->text.size));
+    }
 }
 
 void rs_put_location(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields)

@@ -16,7 +16,8 @@ struct rs_script_plan {
     const struct rs_header *header;
     struct rs_symbolizer *symbolizer;
     struct rs_filter *filter;
-    uint32_t *fields;         /* for each event */
+    size_t cache_limit; /* a cache of frames starts afresh beyond this, so memory does not grow with the recording */
+    uint32_t *fields;   /* for each event */
     const char **event_texts; /* for each event, its name as the text layout has it */
 };
 
@@ -61,6 +62,9 @@ void rs_put_object(struct rs_buffer *out, const struct rs_place *place, uint32_t
 /* The sample's own address, or each frame of its stack: lines of text, or JSON. */
 void rs_put_location(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
 void rs_put_stack(struct rs_printer *printer, const struct rs_pipeline_item *item, uint32_t fields);
+/* Fetches ahead in two steps: for an item that comes later, and for one that was `later` before. */
+void rs_prefetch_frames(const struct rs_printer *printer, const struct rs_pipeline_item *later,
+                        const struct rs_pipeline_item *sooner);
 void rs_printer_free_frames(struct rs_printer *printer);
 
 /* Decodes the sample if `fields` need more than the item has, and returns those of them that can be shown. */

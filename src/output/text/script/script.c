@@ -56,8 +56,11 @@ static int work(void *context, unsigned worker, struct rs_pipeline_batch *batch,
     struct rs_buffer output = batch->output;
     printer->out = &output;
     printer->batch = batch->number + 1;
-    for (size_t i = 0; i < batch->count; i++)
+    for (size_t i = 0; i < batch->count; i++) {
+        if (i + 2 < batch->count && printer->caches[0].text.size + printer->caches[1].text.size > RS_MIB)
+            rs_prefetch_frames(printer, &batch->items[i + 2], &batch->items[i + 1]);
         print_item(printer, &batch->items[i]);
+    }
     printer->out = NULL;
     batch->output = output;
     return 0;
@@ -188,6 +191,7 @@ struct rs_script *rs_script_new(struct rs_source *source, struct rs_objects *obj
     script->source = source;
     script->sink = sink;
     script->worker_count = rs_pipeline_thread_count(options->threads);
+    script->plan.cache_limit = RS_MAX(16 * RS_MIB / script->worker_count, 4 * RS_MIB);
     if (prepare(script, objects, error) == 0)
         return script;
     rs_script_free(script);
