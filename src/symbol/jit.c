@@ -208,11 +208,12 @@ void rs_jit_problem(const struct rs_jit_names *jit, struct rs_object *object, st
     else if (!has_names && jit->map_reader.bad_lines)
         rs_buffer_printf(text, "no line of %s has the form START SIZE NAME", object->path);
     else if (!has_names)
-        rs_buffer_printf(text,
-                         "there is no %s; have the runtime write it (node --perf-basic-prof, python -X perf, "
-                         "java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit), or for a JVM that still runs, "
-                         "run jcmd %" PRIu32 " Compiler.perfmap",
-                         object->path, object->pid);
+        rs_buffer_printf(
+            text,
+            "there is no %s; have the runtime write it (node --perf-basic-prof, python -X perf, "
+            "java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, from JDK 17), or for a JVM that still runs, "
+            "run jcmd %" PRIu32 " Compiler.perfmap",
+            object->path, object->pid);
     else if (has_only_later_lines(&jit->map) || has_only_later_lines(&jit->dump))
         rs_buffer_text(text, "it called exec, and the new program overwrote its JIT map before that was read");
     else if (jit->map.known_from > *jit->needed_since || jit->dump.known_from > *jit->needed_since ||

@@ -120,6 +120,13 @@ TEST(an_inlined_method_is_named_only_where_it_is_sure)
     }
 }
 
+TEST(a_call_through_a_stub_of_the_method_itself)
+{
+    start(17);
+    *fake_slot(&jvm, COMPILED_SP - 8) = jvm.compiled + AT_AFTER_CALL;
+    assert_string_equal(walk(0, at(jvm.compiled + AT_DEOPT_HANDLER, COMPILED_SP - 8, JUNK)), INLINED MAIN);
+}
+
 TEST(a_deoptimized_frame)
 {
     start(25);
@@ -251,6 +258,7 @@ int main(void)
         cmocka_unit_test(a_prologue_whose_first_instruction_was_overwritten),
         cmocka_unit_test(on_the_way_from_compiled_to_interpreted_code_and_back),
         cmocka_unit_test(an_inlined_method_is_named_only_where_it_is_sure),
+        cmocka_unit_test(a_call_through_a_stub_of_the_method_itself),
         cmocka_unit_test(a_deoptimized_frame),
         cmocka_unit_test(frames_that_fail_their_checks),
         cmocka_unit_test(code_that_is_replaced),

@@ -159,12 +159,16 @@ static bool step_compiled(struct walk *walk)
     if (!site ||
         !(walk->here.exact || site->is_recorded || (site->is_call && !(walk->here.carried & RS_JVM_CALLS_JAVA))))
         return false;
-    /* Every compiled frame is aligned. If this one would not be, it is gone: the code is on its way to a stub. */
+    /*
+     * Every compiled frame is aligned. If this one would not be, there is none: the method has left, or this is one of
+     * the stubs at its end, through which it calls the interpreter.
+     */
     struct rs_jvm_extent extent = site->extent;
     if (blob->frame_size && (walk->here.sp + extent.size) % STACK_ALIGNMENT) {
         if (!walk->here.exact)
             return false;
         extent = (struct rs_jvm_extent){8, false};
+        walk->frame->count = 0;
     }
     walk->frame->is_valid = true;
     if (!step_by_extent(walk, extent))
