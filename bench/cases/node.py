@@ -16,8 +16,8 @@ TYPESCRIPT = Path("/usr/share/nodejs/typescript/lib")
 def tsc(*node_flags: str) -> Command:
     """The compiler checks the first part of its own source, which has errors since it is cut."""
     Path("input.js").write_bytes((TYPESCRIPT / "tsc.js").read_bytes()[:2500000])
-    return ["sh", "-c", 'node "$@"; true', "-", *node_flags, TYPESCRIPT / "tsc.js", "--noEmit", "--allowJs", "--checkJs",
-            "--lib", "es2020", "--typeRoots", "none", "input.js"]
+    return ["sh", "-c", 'node "$@"; true', "-", *node_flags, TYPESCRIPT / "tsc.js", "--noEmit", "--allowJs",
+            "--checkJs", "--lib", "es2020", "--typeRoots", "none", "input.js"]
 
 
 def our_shares() -> "Counter[str]":

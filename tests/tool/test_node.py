@@ -81,7 +81,7 @@ def test_one_stack_with_no_flag(ringside, mixed):
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("tier", ["--jitless", "--always-sparkplug --max-lazy --no-opt --no-maglev", "--maglev --no-opt"])
+@pytest.mark.parametrize("tier", ["--jitless", "--always-sparkplug --no-opt --no-maglev", "--maglev --no-opt"])
 def test_each_tier(ringside_as_user, user_can_record, node, scripts, tier):
     """A single tier runs both leaves at one speed, so the split is exact."""
     known = Program(node)("--v8-options").stdout
@@ -194,9 +194,10 @@ def test_no_runtimes_leaves_stacks_native(ringside, node, scripts):
 
 @pytest.mark.unsanitized
 def test_a_stack_deeper_than_its_copy(ringside, node):
-    Path("deep.js").write_text("function spin() { while (process.cpuUsage().user < 3e5) for (let i = 0; i < 1e5; i++); }\n"
-                               "function descend(n) { return n ? descend(n - 1) + 1 : spin(); }\n"
-                               "descend(1500);\nAtomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);\n")
+    Path("deep.js").write_text(
+        "function spin() { while (process.cpuUsage().user < 3e5) for (let i = 0; i < 1e5; i++); }\n"
+        "function descend(n) { return n ? descend(n - 1) + 1 : spin(); }\n"
+        "descend(1500);\nAtomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);\n")
     ringside("record", "--", node, "deep.js")
     whole = [stack for stack in ringside.folded() if "spin" in stack and "_start" in stack and UNREADABLE not in stack]
     assert whole and all(stack.count("descend") == 1501 and "[inferred]" in stack for stack in whole)

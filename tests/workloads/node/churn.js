@@ -1,14 +1,16 @@
-// Code that is made, run, deoptimized, freed and replaced, for S seconds of CPU time. Usage: node --expose-gc churn.js S
-// Right answer: outer_N calls only middle_N, which calls only inner_N, a new closure each time. They are on lines 1 to 3
-// of made_N.js.
+// Code that is made, run, deoptimized, freed and replaced, for S seconds of CPU time.
+// Usage: node --expose-gc churn.js S
+// Right answer: outer_N calls only middle_N, which calls only inner_N, a new closure each time. They are on lines
+// 1 to 3 of made_N.js.
 "use strict";
 const vm = require("vm");
 
 function make(n) {
+    const sum = (count, term) => `let s = 0; for (let i = 0; i < ${count}; i++) s += ${term}; return s;`;
     return vm.runInThisContext(
-        `(function () { function outer_${n}(x) { let s = 0; for (let i = 0; i < 40; i++) s += middle_${n}(x); return s; }
+        `(function () { function outer_${n}(x) { ${sum(40, `middle_${n}(x)`)} }
             function middle_${n}(x) { const kept = [x]; return (${"0, ".repeat(n % 7 + 1)}
-                function inner_${n}() { let s = kept[0]; for (let i = 0; i < ${30 + n % 9}; i++) s += i % 3; return s; })(); }
+                function inner_${n}() { ${sum(30 + n % 9, "kept[0] + i % 3")} })(); }
             return outer_${n}; })()`, { filename: `made_${n}.js` });
 }
 
