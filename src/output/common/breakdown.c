@@ -4,6 +4,10 @@
 #include "base/map.h"
 #include "output/common/classes.h"
 
+enum {
+    AHEAD = 48
+};
+
 static uint32_t *new_ids(size_t count)
 {
     return rs_array_new(count + 1, sizeof(uint32_t));
@@ -151,7 +155,10 @@ static inline bool move_to(struct pass *pass, uint32_t stack, uint32_t place, bo
         if (shared && pass->path.items[shared - 1].stack == stack)
             break;
         struct step step = {stack, pass->breakdown->code_of_frame[stacks[stack].frame]};
-        rs_prefetch(&pass->tallies[step.code]);
+        /* Stacks are mostly in the order of the rows, so this is a frame of a row to come. */
+        uint32_t later = stacks[RS_MIN(stack + (size_t)AHEAD, pass->breakdown->profile->stacks.count - 1)].frame;
+        rs_prefetch(&pass->tallies[pass->breakdown->code_of_frame[later]].total);
+        rs_prefetch(&pass->tallies[pass->breakdown->code_of_frame[later]].first);
         if (!rs_vector_push(&pass->climbed, step))
             return false;
     }
@@ -191,7 +198,7 @@ static bool add_row(struct pass *pass, uint32_t place)
 static bool run_pass(struct pass *pass)
 {
     const struct rs_breakdown *breakdown = pass->breakdown;
-    bool ok = (pass->tallies = calloc(breakdown->code_count, sizeof *pass->tallies)) != NULL;
+    bool ok = (pass->tallies = rs_array_new(breakdown->code_count, sizeof *pass->tallies)) != NULL;
     for (uint32_t place = 0; ok && place < breakdown->row_count;) {
         size_t first_entry = pass->entries.count;
         uint32_t group = breakdown->group_of_row[breakdown->rows[place]];
