@@ -316,7 +316,9 @@ static int set_attributes(struct rs_plan *plan, const struct rs_capture_target *
             attr->sample_max_stack = (uint16_t)RS_MIN(plan->settings.max_frames, UINT16_MAX);
         attr->sample_type |= has_raw_data(event) ? PERF_SAMPLE_RAW : 0;
         /* With this bit a software event ignores a fixed period, and samples every time. */
-        attr->sample_type |= attr->freq || (has_raw_data(event) && attr->sample_period == 1) ? PERF_SAMPLE_PERIOD : 0;
+        attr->sample_type |= attr->freq || (has_raw_data(event) && attr->sample_period == 1 && !event->omits_period)
+                                 ? PERF_SAMPLE_PERIOD
+                                 : 0;
         set_group(plan, event);
         if (limit_frequency(plan, attr, error) < 0)
             return -ERANGE;

@@ -81,6 +81,7 @@ struct rs_planned_event {
     uint32_t leader;                  /* its own index when it is in no group */
     uint32_t stack_size;              /* as the user chose it, or 0 */
     bool writes_trace;                /* into an AUX area */
+    bool omits_period;                /* its samples are many, and it is always 1 */
     bool machine_wide;                /* it is opened on the CPUs, whatever the target is */
 };
 

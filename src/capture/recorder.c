@@ -21,6 +21,7 @@ struct rs_recorder {
     struct rs_recorder_settings settings;
     struct rs_session *session;
     struct rs_stage *stage;
+    struct rs_recorder_guest *guest; /* or NULL */
     struct rs_retention retention;
     char path[PATH_MAX]; /* of the perf.data that is being written */
     bool stepped;
@@ -41,21 +42,41 @@ static int flush(struct rs_recorder *recorder, struct rs_error *error)
     return rs_writer_flush(rs_capture_file_writer(recorder->file), error);
 }
 
-static int take_record(void *context, const struct rs_staged *staged, struct rs_error *error)
+int rs_recorder_add(struct rs_recorder *recorder, const struct rs_staged *staged, struct rs_error *error)
 {
-    struct rs_recorder *recorder = context;
     struct rs_record lost;
     if (staged->record->type == PERF_RECORD_LOST &&
         rs_record_decode(&rs_stage_header(recorder->stage)->events.items[staged->event].layout, staged->record, &lost,
                          NULL) == 0)
         recorder->lost_samples += lost.lost.count;
-    recorder->reached = staged->time;
     recorder->added += staged->record->size;
     int result = rs_capture_file_take(recorder->file, staged, error);
     /* A write that fills the disk is dropped whole, so none is large beside what the file has already. */
     if (result == 0 && recorder->added - recorder->added_at_flush >= RS_MAX(SMALLEST_EARLY_FLUSH, recorder->added / 4))
         result = flush(recorder, error);
     return result;
+}
+
+static int take_record(void *context, const struct rs_staged *staged, struct rs_error *error)
+{
+    struct rs_recorder *recorder = context;
+    recorder->reached = staged->time;
+    int taken = recorder->guest ? recorder->guest->take(recorder->guest, staged, error) : 0;
+    return taken ? RS_MIN(taken, 0) : rs_recorder_add(recorder, staged, error);
+}
+
+struct rs_stage *rs_recorder_host(struct rs_recorder *recorder, struct rs_recorder_guest *guest)
+{
+    recorder->guest = guest;
+    return recorder->stage;
+}
+
+static void sweep(struct rs_recorder *recorder)
+{
+    if (recorder->guest)
+        recorder->guest->sweep(recorder->guest);
+    else
+        rs_stage_sweep(recorder->stage);
 }
 
 static int take_trace(void *context, const struct rs_aux_piece *piece, struct rs_error *error)
@@ -245,6 +266,13 @@ static int write_until(struct rs_recorder *recorder, uint64_t time, struct rs_er
     return result == -EAGAIN ? 0 : RS_MIN(result, 0);
 }
 
+int rs_recorder_catch_up(struct rs_recorder *recorder, struct rs_error *error)
+{
+    uint64_t now = rs_session_now(recorder->session);
+    int result = rs_session_flush(recorder->session, error);
+    return result < 0 ? result : write_until(recorder, now, error);
+}
+
 int rs_recorder_dump(struct rs_recorder *recorder, struct rs_error *error)
 {
     uint64_t now = rs_session_now(recorder->session);
@@ -292,7 +320,7 @@ int rs_recorder_switch(struct rs_recorder *recorder, struct rs_error *error)
     int result = finish_file(recorder, false, error);
     if (result < 0)
         return result;
-    rs_stage_sweep(recorder->stage);
+    sweep(recorder);
     result = open_file(recorder, error);
     if (result == 0)
         result = rs_capture_file_describe(recorder->file, rs_stage_machine(recorder->stage), error);
@@ -320,7 +348,7 @@ int rs_recorder_step(struct rs_recorder *recorder, struct rs_error *error)
     if (result == 0 && rs_objects_want_sweep(rs_stage_objects(recorder->stage))) {
         rs_machine_mark(rs_stage_machine(recorder->stage));
         rs_capture_file_mark(recorder->file);
-        rs_stage_sweep(recorder->stage);
+        sweep(recorder);
     }
     if (result == 0 && is_switch_due(recorder, now))
         return rs_recorder_switch(recorder, error);

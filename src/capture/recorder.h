@@ -3,7 +3,7 @@
 #ifndef RS_CAPTURE_RECORDER_H
 #define RS_CAPTURE_RECORDER_H
 
-#include "capture/session.h"
+#include "capture/stage.h"
 
 struct rs_recorder;
 
@@ -44,6 +44,21 @@ void rs_recorder_free(struct rs_recorder *recorder);
  * session's descriptor before the next step, or a negative errno, after which only totals and free may follow.
  */
 int rs_recorder_step(struct rs_recorder *recorder, struct rs_error *error);
+
+/* Something that follows the records on their way to the file. */
+struct rs_recorder_guest {
+    /* 0 to have the record written, 1 to leave it out, or a negative errno. */
+    int (*take)(struct rs_recorder_guest *guest, const struct rs_staged *staged, struct rs_error *error);
+    /* Marks its objects, and calls rs_stage_sweep. */
+    void (*sweep)(struct rs_recorder_guest *guest);
+};
+
+/* Borrows the guest until it is given NULL, and lends it the stage. */
+struct rs_stage *rs_recorder_host(struct rs_recorder *recorder, struct rs_recorder_guest *guest);
+/* For the guest's `take`: writes a record of its own. */
+int rs_recorder_add(struct rs_recorder *recorder, const struct rs_staged *staged, struct rs_error *error);
+/* Writes all that has happened so far. */
+int rs_recorder_catch_up(struct rs_recorder *recorder, struct rs_error *error);
 
 /* Writes the contents of overwrite rings and AUX areas. */
 int rs_recorder_dump(struct rs_recorder *recorder, struct rs_error *error);

@@ -2,13 +2,10 @@
 #include "capture/wait_limiter.h"
 
 #include <inttypes.h>
-#include <sys/timerfd.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "capture/describe.h"
 #include "capture/drain.h"
 #include "capture/event_channel.h"
+#include "capture/late_stacks.h"
 
 /* Of the kernel's chain, the registers and the copy; and of a switch's two records, or a waking's. */
 #define STACK_COST (8 * RS_MICROSECOND)
@@ -16,23 +13,15 @@
 /* These are shares of one CPU. */
 #define USUAL_PERCENT 10
 #define HIGH_PERCENT 5
+#define LEAST_READING_PERCENT 3
 #define COUNTING_TIME (RS_SECOND / 5)
 /* The drain comes round this often, until the event has stayed on for BUSY_TIME. Rounds have their cost too. */
-#define ROUND (4 * RS_MILLISECOND)
+#define ROUND RS_LATE_STACK_ROUND
 #define THRIFTY_ROUND (16 * RS_MILLISECOND)
 #define BUSY_TIME (RS_SECOND / 4)
-#define LONG_WAIT (2 * RS_MILLISECOND)
-#define READS_IN_ROUND 4
-
-/* A thread's last switch. */
-struct wait {
-    uint64_t time;
-    uint32_t pid, tid, cpu;
-    bool needs_stack;
-};
 
 struct rs_wait_limiter {
-    struct rs_channel channel;
+    struct rs_late_stacks late;
     struct rs_session *session;
     struct rs_event *event; /* that takes the stacks; NULL when this user gets none */
     bool reads_all;         /* the event never fires, so every stack comes from /proc */
@@ -41,10 +30,9 @@ struct rs_wait_limiter {
 
     struct rs_budget budget;
     bool is_paused; /* by the session, which then owns the event */
-    bool is_off, has_rounds;
+    bool is_off;
     uint64_t limited_at; /* the last round in which it was off; or 0 */
     uint64_t off_until;  /* on the records' clock: earlier waits may lack their stacks */
-    struct rs_map waits; /* by tid */
 
     uint32_t cpu; /* whose switches are being drained */
     uint64_t on_cpu, on_busiest_cpu;
@@ -56,7 +44,7 @@ struct rs_wait_limiter {
 
 static struct rs_wait_limiter *self_of(const struct rs_channel *channel)
 {
-    return RS_CONTAINER_OF(channel, struct rs_wait_limiter, channel);
+    return RS_CONTAINER_OF(channel, struct rs_wait_limiter, late.channel);
 }
 
 static void note_switch(void *context, const struct rs_layout *layout, const struct perf_event_header *record)
@@ -65,76 +53,15 @@ static void note_switch(void *context, const struct rs_layout *layout, const str
     if (record->type != PERF_RECORD_SWITCH && record->type != PERF_RECORD_SWITCH_CPU_WIDE)
         return;
     bool leaves = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
-    uint32_t tid = rs_record_tid(layout, record), cpu = rs_record_cpu(layout, record);
+    uint32_t cpu = rs_record_cpu(layout, record);
     limiter->on_cpu = (cpu == limiter->cpu ? limiter->on_cpu : 0) + leaves;
     limiter->on_busiest_cpu = RS_MAX(limiter->on_busiest_cpu, limiter->on_cpu);
     limiter->cpu = cpu;
 
-    struct rs_map_entry *entry = limiter->off_until && (int32_t)tid > 0 ? rs_map_insert(&limiter->waits, tid) : NULL;
-    if (!entry || (!entry->pointer && !(entry->pointer = calloc(1, sizeof(struct wait)))))
-        return;
-    /* Each CPU has its ring, so a thread that moves is not told of in order. */
-    struct wait *wait = entry->pointer;
-    uint64_t time = rs_record_time(layout, record);
     bool blocks = leaves && !(record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
-    if (time >= wait->time)
-        *wait = (struct wait){time, rs_record_pid(layout, record), tid, cpu,
-                              blocks && (limiter->is_off || time < limiter->off_until)};
-}
-
-static void forget_waits(struct rs_wait_limiter *limiter)
-{
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&limiter->waits, entry));)
-        free(entry->pointer);
-    rs_map_free(&limiter->waits);
-    limiter->off_until = 0;
-}
-
-static void read_stack(struct rs_wait_limiter *limiter, const struct wait *wait, struct rs_load *load)
-{
-    struct rs_buffer sample = {0};
-    struct rs_description description = {
-        &sample, &rs_session_header(limiter->session)->events.items[limiter->channel.first_event],
-        rs_session_now(limiter->session), .python = rs_session_python(limiter->session)};
-    void *room = rs_describe_wait(&description, (pid_t)wait->pid, (pid_t)wait->tid, (int)wait->cpu) == 0 && sample.size
-                     ? rs_load_room(load, sample.size)
-                     : NULL;
-    if (room) {
-        memcpy(room, sample.data, sample.size);
-        load->last->size += sample.size;
-        limiter->channel.newest = description.time;
-    }
-    rs_buffer_free(&sample);
-}
-
-static int oldest_first(const void *a, const void *b)
-{
-    return RS_COMPARE(((const struct wait *)a)->time, ((const struct wait *)b)->time);
-}
-
-/* The oldest come first, so however many there are, the longest get theirs. False when none is left without. */
-static bool read_stacks(struct rs_wait_limiter *limiter, struct rs_load *load)
-{
-    RS_VECTOR(struct wait) old = {0};
-    uint64_t now = rs_session_now(limiter->session);
-    size_t wanted = 0, reads = 0;
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&limiter->waits, entry));) {
-        const struct wait *wait = entry->pointer;
-        wanted += wait && wait->needs_stack;
-        if (wait && now > wait->time + (wait->needs_stack ? LONG_WAIT : BUSY_TIME) && !rs_vector_push(&old, *wait))
-            break;
-    }
-    rs_vector_sort(&old, oldest_first);
-    for (size_t i = 0; i < old.count && reads < READS_IN_ROUND; i++) {
-        if (old.items[i].needs_stack) {
-            read_stack(limiter, &old.items[i], load);
-            reads++;
-        }
-        free(rs_map_pointer(&limiter->waits, old.items[i].tid));
-        rs_map_remove(&limiter->waits, old.items[i].tid);
-    }
-    rs_vector_free(&old);
-    return wanted > reads;
+    if (limiter->off_until)
+        rs_late_stacks_note(&limiter->late, layout, record,
+                            blocks && (limiter->is_off || rs_record_time(layout, record) < limiter->off_until));
 }
 
 /* Twice, since a thread that starts meanwhile may copy the old state. With many threads, this too has its cost. */
@@ -175,10 +102,10 @@ static void end_count(struct rs_wait_limiter *limiter, uint64_t now)
 
 static void set_rounds(struct rs_wait_limiter *limiter, bool on)
 {
-    struct timespec round = {.tv_nsec = !on ? 0 : limiter->percent < USUAL_PERCENT ? THRIFTY_ROUND : ROUND};
-    if (on != limiter->has_rounds)
-        timerfd_settime(limiter->channel.descriptor, 0, &(struct itimerspec){round, round}, NULL);
-    limiter->has_rounds = on;
+    bool is_thrifty = limiter->percent < USUAL_PERCENT && !limiter->reads_all;
+    rs_late_stacks_set_rounds(&limiter->late, !on ? 0 : is_thrifty ? THRIFTY_ROUND : ROUND);
+    if (!on)
+        limiter->off_until = 0;
 }
 
 static void limit(struct rs_wait_limiter *limiter, uint64_t switches, uint64_t now, struct rs_load *load)
@@ -195,9 +122,8 @@ static void limit(struct rs_wait_limiter *limiter, uint64_t switches, uint64_t n
     }
     if (limiter->is_off)
         limiter->limited_at = now;
-    set_rounds(limiter, limiter->off_until && (read_stacks(limiter, load) || now <= limiter->limited_at + BUSY_TIME));
-    if (!limiter->has_rounds)
-        forget_waits(limiter);
+    set_rounds(limiter, limiter->off_until &&
+                            (rs_late_stacks_read(&limiter->late, load) || now <= limiter->limited_at + BUSY_TIME));
 }
 
 /* It comes after the switches in each round. */
@@ -208,17 +134,11 @@ static void drain(struct rs_channel *channel, struct rs_load *load)
     limiter->on_cpu = limiter->on_busiest_cpu = 0;
     limiter->counted += switches;
     if (limiter->reads_all && !limiter->is_paused)
-        read_stacks(limiter, load);
+        rs_late_stacks_read(&limiter->late, load);
     else if (limiter->event && !limiter->is_paused)
         limit(limiter, switches, now, load);
     if (now >= limiter->counting_since + COUNTING_TIME)
         end_count(limiter, now);
-}
-
-static bool clear_timer(struct rs_channel *channel)
-{
-    uint64_t expirations;
-    return !self_of(channel)->has_rounds || read(channel->descriptor, &expirations, sizeof expirations) != 0;
 }
 
 static int set_state(struct rs_channel *channel, enum rs_channel_state state, struct rs_error *error RS_UNUSED)
@@ -232,22 +152,14 @@ static int set_state(struct rs_channel *channel, enum rs_channel_state state, st
         return 0;
     limiter->is_paused = state == RS_CHANNEL_OFF;
     limiter->is_off = false;
-    if (limiter->is_paused) {
+    if (limiter->is_paused)
         set_rounds(limiter, false);
-        forget_waits(limiter);
-    }
     return 0;
-}
-
-static void leave_to_parent(const struct rs_channel *channel)
-{
-    rs_file_close(&(int){channel->descriptor});
 }
 
 static void free_limiter(struct rs_channel *channel)
 {
-    forget_waits(self_of(channel));
-    rs_file_close(&channel->descriptor);
+    rs_late_stacks_release(&self_of(channel)->late);
     free(self_of(channel));
 }
 
@@ -255,9 +167,9 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
                                             struct rs_error *error)
 {
     static const struct rs_channel_ops ops = {.drain = drain,
-                                              .poll = clear_timer,
+                                              .poll = rs_late_stacks_poll,
                                               .set_state = set_state,
-                                              .leave_to_parent = leave_to_parent,
+                                              .leave_to_parent = rs_late_stacks_leave_to_parent,
                                               .free = free_limiter};
     const struct rs_plan *plan = rs_session_plan(session);
     struct rs_wait_limiter *limiter = malloc(sizeof *limiter);
@@ -266,15 +178,13 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
         return NULL;
     }
     *limiter = (struct rs_wait_limiter){
-        .channel = {&ops, RS_CHANNEL_SAMPLES,
-                    .descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)},
         .session = session,
         .switch_cost = RECORD_COST,
         .percent = plan->settings.wait_stack_percent ? plan->settings.wait_stack_percent : USUAL_PERCENT,
         .counting_since = rs_now(),
     };
-    if (limiter->channel.descriptor < 0) {
-        rs_fail_errno(error, "cannot make a timer");
+    if (rs_late_stacks_init(&limiter->late, session, &ops, RS_MAX(limiter->percent, LEAST_READING_PERCENT), error) <
+        0) {
         free(limiter);
         return NULL;
     }
@@ -283,12 +193,12 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
         limiter->switch_cost += event->role == RS_PLAN_WAKE ? RECORD_COST : 0;
         /* Without a clock that we can read, a late stack could not be dated. */
         if (event->role == RS_PLAN_WAIT && event->attr.attr.use_clockid) {
-            limiter->channel.first_event = i;
+            limiter->late.channel.first_event = i;
             limiter->reads_all = rs_planned_is_read_late(event);
             limiter->event = rs_event_list_at(rs_session_events(session), i);
         }
     }
-    if (rs_drain_add(rs_session_drain(session), &limiter->channel, error) < 0)
+    if (rs_drain_add(rs_session_drain(session), &limiter->late.channel, error) < 0)
         return NULL;
     switches->observe = note_switch;
     switches->observer = limiter;
@@ -298,7 +208,7 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
 void rs_wait_limiter_obey(struct rs_wait_limiter *limiter, const char *name, bool enabled)
 {
     if (limiter && limiter->event && strcmp(rs_event_name(limiter->event), name) == 0)
-        set_state(&limiter->channel, enabled ? RS_CHANNEL_ON : RS_CHANNEL_OFF, NULL);
+        set_state(&limiter->late.channel, enabled ? RS_CHANNEL_ON : RS_CHANNEL_OFF, NULL);
 }
 
 void rs_wait_limiter_warn(struct rs_wait_limiter *limiter, bool has_stopped)

@@ -85,14 +85,22 @@ static bool same_address(uint64_t a, uint64_t b)
     return !((a ^ b) & ADDRESS_BITS);
 }
 
-void rs_call_timer_leave(struct rs_call_timer *timer, const struct rs_call_point *point)
+uint64_t rs_call_timer_start_of(const struct rs_call_timer *timer, const struct rs_call_point *point)
+{
+    const struct call *call = rs_map_pointer(&timer->calls, key_of(point));
+    return call ? call->entry.time : 0;
+}
+
+bool rs_call_timer_leave(struct rs_call_timer *timer, const struct rs_call_point *point)
 {
     struct call *call = rs_map_pointer(&timer->calls, key_of(point));
     if (!call)
-        return;
-    if (same_address(call->entry.return_address, point->return_address))
+        return false;
+    bool returns = same_address(call->entry.return_address, point->return_address);
+    if (returns)
         note_alive(timer, call, point->time, false);
     end_call(timer, call);
+    return returns;
 }
 
 static struct call *last_call_of(const struct rs_call_timer *timer, uint32_t tid)

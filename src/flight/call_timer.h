@@ -34,7 +34,10 @@ struct rs_call_timer {
 /* `only_caller` says that the return address leads to no other function. False when out of memory. */
 RS_MUST_CHECK bool rs_call_timer_enter(struct rs_call_timer *timer, const struct rs_call_point *point,
                                        bool only_caller);
-void rs_call_timer_leave(struct rs_call_timer *timer, const struct rs_call_point *point);
+/* True when that was the return of a call which it knew. */
+bool rs_call_timer_leave(struct rs_call_timer *timer, const struct rs_call_point *point);
+/* When the call that has this place on the stack began; 0 when there is none. */
+uint64_t rs_call_timer_start_of(const struct rs_call_timer *timer, const struct rs_call_point *point);
 
 /* A thread's stack, to be searched for the function, which is at [start, end). */
 struct rs_stack_sighting {

@@ -65,15 +65,6 @@ static void restore_folder(struct rs_dispatcher *self)
     self->folder = fresh;
 }
 
-static void name_limited_triggers(const struct rs_dispatcher *self, uint64_t since, char *text, size_t size)
-{
-    for (size_t i = 0; i < self->watchers->count; i++) {
-        size_t length = strlen(text);
-        if (self->watchers->items[i]->limited_until > since)
-            snprintf(text + length, size - length, "%s%s", length ? ", " : "", self->watchers->items[i]->trigger->text);
-    }
-}
-
 static int prepare_job(struct rs_dispatcher *self, struct rs_snapshot_job *job, const struct rs_session_snapshot *rings,
                        struct rs_error *error)
 {
@@ -81,7 +72,7 @@ static int prepare_job(struct rs_dispatcher *self, struct rs_snapshot_job *job, 
     uint64_t start = RS_MIN(RS_MAX(job->order.start, whole_since(self, rings)), job->order.end);
     job->wanted_window = self->schedule->window + self->schedule->after;
     job->gap = rings->paused;
-    name_limited_triggers(self, start, job->limited_triggers, sizeof job->limited_triggers);
+    rs_watchers_name_limited(self->watchers, start, job->limited_triggers, sizeof job->limited_triggers);
     job->shown_events = self->around->header->events.count - self->watchers->hidden_events;
     if ((self->around->overwrites ? rs_overwrite_excerpt(self->around, rings, start, &job->excerpt)
                                   : rs_history_excerpt(self->around->history, start, &job->excerpt)) < 0)

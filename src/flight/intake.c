@@ -47,21 +47,14 @@ static bool belongs_in_history(const struct rs_intake *intake, const struct rs_m
 static int take(void *context, const struct rs_staged *staged, struct rs_error *error)
 {
     struct rs_intake *intake = context;
-    struct rs_moment moment = {staged->record, staged->time, staged->event};
+    struct rs_moment moment = rs_moment_of(staged);
     bool is_sample = staged->record->type == PERF_RECORD_SAMPLE;
-    int result = 0;
-    if (is_sample || rs_machine_follows(moment.record->type) ||
-        (rs_is_switch(moment.record) && staged->task.thread && staged->task.thread->pid > 0))
-        moment.task = staged->task;
     intake->last_taken = moment.time;
     intake->samples_taken += is_sample && !moment.event;
     if (rs_changes_mappings(moment.record) || moment.record->type == PERF_RECORD_EXIT)
         intake->last_unmapping = moment.time;
 
-    for (size_t i = 0; result >= 0 && i < intake->watchers->count; i++)
-        if (intake->watchers->items[i]->ops->take)
-            result = intake->watchers->items[i]->ops->take(intake->watchers->items[i], &moment,
-                                                           is_sample ? &staged->sample : NULL);
+    int result = rs_watchers_take(intake->watchers, &moment, is_sample ? &staged->sample : NULL);
     if (result >= 0 && belongs_in_history(intake, &moment))
         result = rs_history_add(intake->around->history, &moment);
     return result < 0 ? rs_fail_memory(error) : 0;
@@ -85,18 +78,6 @@ int rs_intake_catch_up(struct rs_intake *intake, struct rs_error *error)
     return RS_MIN(result, 0);
 }
 
-static void sweep(struct rs_intake *intake)
-{
-    rs_history_mark_objects(intake->around->history);
-    for (size_t i = 0; i < intake->watchers->count; i++)
-        if (intake->watchers->items[i]->ops->before_sweep)
-            intake->watchers->items[i]->ops->before_sweep(intake->watchers->items[i]);
-    rs_stage_sweep(intake->around->stage);
-    for (size_t i = 0; i < intake->watchers->count; i++)
-        if (intake->watchers->items[i]->ops->after_sweep)
-            intake->watchers->items[i]->ops->after_sweep(intake->watchers->items[i]);
-}
-
 int rs_intake_tidy(struct rs_intake *intake, const struct rs_schedule *schedule, bool is_writing,
                    struct rs_error *error)
 {
@@ -113,7 +94,8 @@ int rs_intake_tidy(struct rs_intake *intake, const struct rs_schedule *schedule,
     bool may_have_garbage = intake->last_unmapping + 2 * schedule->window + 4 * LATENESS > intake->last_sweep;
     if (!is_writing && may_have_garbage && now - intake->last_sweep >= SWEEP_INTERVAL) {
         intake->last_sweep = now;
-        sweep(intake);
+        rs_history_mark_objects(intake->around->history);
+        rs_watchers_sweep(intake->watchers, intake->around->stage);
     }
     return 0;
 }

@@ -3,5 +3,5 @@ profile_sources += files('api.c', 'breakpoints.c', 'call_sampler.c', 'call_timer
   'segment.c', 'server.c', 'site.c', 'sleepers.c', 'snapshot.c', 'surroundings.c', 'task_table.c', 'tracee.c',
   'tracer.c', 'tracer_helper.c', 'trigger.c', 'watch_cpu.c', 'watch_crash.c', 'watch_event.c', 'watch_function.c',
   'watch_interval.c', 'watcher.c', 'watchers.c')
-profile_sources += files('crash_stack.c', 'fault_log.c', 'raise_sites.c')
+profile_sources += files('crash_stack.c', 'fault_log.c', 'raise_sites.c', 'timed_calls.c', 'watchers_tracer.c')
 profile_headers += files('../../include/ringside/flight.h')

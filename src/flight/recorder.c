@@ -11,7 +11,6 @@
 #include "base/file.h"
 #include "base/fork.h"
 #include "base/thread.h"
-#include "count/privileged.h"
 #include "flight/dispatch.h"
 #include "flight/overwrite.h"
 #include "flight/tracer.h"
@@ -57,6 +56,11 @@ struct rs_flight {
 static bool fire(void *flight, const struct rs_firing *firing)
 {
     return rs_schedule_fire(&((struct rs_flight *)flight)->schedule, firing);
+}
+
+static int keep(void *flight, const struct rs_moment *moment, const struct rs_sample *sample RS_UNUSED)
+{
+    return rs_history_add(&((struct rs_flight *)flight)->history, moment);
 }
 
 static bool free_breakpoint(void *context)
@@ -134,13 +138,10 @@ struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struc
     flight->fork_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     flight->fork_guard = (struct rs_fork_guard){&flight->fork_lock, leave_to_parent};
     flight->orders[0] = flight->orders[1] = flight->ended = -1;
-    flight->around = (struct rs_surroundings){session->target,
-                                              .history = &flight->history,
-                                              .fire = fire,
-                                              .fire_context = flight,
-                                              .free_breakpoint = free_breakpoint,
-                                              .warn = settings->warn,
-                                              .warn_context = settings->context};
+    flight->around = (struct rs_surroundings){session->target,        .history = &flight->history,
+                                              .fire = fire,           .keep = keep,
+                                              .fire_context = flight, .free_breakpoint = free_breakpoint,
+                                              .warn = settings->warn, .warn_context = settings->context};
     if (choose_limits(&flight->settings, error) < 0 ||
         rs_watchers_init(&flight->watchers, &flight->settings, &flight->around, error) < 0 ||
         open_descriptors(flight, error) < 0 ||
@@ -154,39 +155,6 @@ struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struc
     complete_session(flight, session);
     rs_fork_guard_add(&flight->fork_guard);
     return flight;
-}
-
-/* Whatever goes wrong here costs a stack or the first few calls, and is no reason not to record. */
-static void start_tracer(struct rs_flight *flight)
-{
-    const struct rs_capture_target *target = flight->around.target;
-    bool launches = target->command && target->scope != RS_SCOPE_TASKS;
-    struct rs_tracer_settings settings = {
-        .processes = launches ? &target->command : target->processes.items,
-        .process_count = launches ? 1 : target->processes.count,
-        .reports_signals = flight->settings.ptrace == RS_PTRACE_ALWAYS && flight->watchers.crash &&
-                           !rs_crash_watcher_sees_signals(flight->watchers.crash),
-        .before_exec = launches,
-    };
-    bool watches_calls = false;
-    for (size_t i = 0; i < flight->watchers.count; i++) {
-        settings.holds_start |= launches && flight->watchers.items[i]->awaits_code;
-        watches_calls |= flight->watchers.items[i]->awaits_code && flight->watchers.items[i] != flight->watchers.crash;
-    }
-    if (flight->settings.ptrace == RS_PTRACE_NEVER || !(settings.reports_signals || settings.holds_start))
-        return;
-    struct rs_error error;
-    if (!settings.process_count)
-        rs_error_set(&error, EPERM, "it needs a command or -p");
-    else if (launches && geteuid() != 0 && rs_program_changes_credentials(target->command_path))
-        rs_error_set(&error, EPERM, "%s would lose its privileges under ptrace", target->command_path);
-    else if (rs_tracer_start(&flight->tracer, &settings, &error) == 0)
-        return;
-    if (settings.reports_signals || watches_calls)
-        rs_flight_warn(&flight->around, "%s: %s",
-                       settings.reports_signals ? "going on without ptrace"
-                                                : "calls in the command's first moments may be missed",
-                       error.message);
 }
 
 static uint32_t find_wait_event(const struct rs_plan *plan)
@@ -218,20 +186,16 @@ int rs_flight_attach(struct rs_flight *flight, struct rs_session *session, struc
     int result = check_events(flight, rs_session_plan(session), error);
     if (result < 0)
         return result;
-    around->session = session;
-    if (!(around->stage = rs_stage_new(session, around->warn, around->warn_context, error)))
+    struct rs_stage *stage = rs_stage_new(session, around->warn, around->warn_context, error);
+    if (!stage)
         return -error->code;
-    around->header = rs_stage_header(around->stage);
-    around->objects = rs_stage_objects(around->stage);
-    around->symbolizer = rs_stage_symbolizer(around->stage);
-    around->machine = rs_stage_machine(around->stage);
-    around->unwinder = rs_stage_unwinder(around->stage);
+    rs_surroundings_attach(around, session, stage);
     flight->history.settings =
         (struct rs_history_settings){around->header, flight->settings.window, flight->settings.max_memory,
                                      find_wait_event(rs_session_plan(session)), flight->around.overwrites};
     result = rs_watchers_attach(&flight->watchers, error);
     if (result == 0)
-        start_tracer(flight);
+        rs_watchers_start_tracer(&flight->watchers, around, flight->settings.ptrace, &flight->tracer);
     return result;
 }
 
@@ -251,35 +215,6 @@ static int sleep_time(const struct rs_flight *flight)
     for (size_t i = 0; i < flight->watchers.count; i++)
         until = RS_MIN(until, flight->watchers.items[i]->deadline);
     return (int)((rs_time_before(until, now) + RS_MILLISECOND - 1) / RS_MILLISECOND);
-}
-
-static int resume_command(struct rs_flight *flight, struct rs_error *error)
-{
-    int result = rs_intake_catch_up(flight->intake, error);
-    if (result == 0)
-        result = rs_watchers_settle(&flight->watchers, error);
-    bool awaited = false;
-    for (size_t i = 0; i < flight->watchers.count; i++)
-        awaited |= flight->watchers.items[i]->awaits_code;
-    rs_tracer_resume(&flight->tracer, awaited);
-    return result;
-}
-
-static int hear_tracer(struct rs_flight *flight, struct rs_error *error)
-{
-    int result = 0;
-    for (const struct rs_tracer_report *report; result == 0 && (report = rs_tracer_next(&flight->tracer));) {
-        if (report->kind == RS_TRACER_HELD)
-            result = resume_command(flight, error);
-        else if (report->kind == RS_TRACER_STARTED)
-            result = rs_watchers_verify(&flight->watchers, error);
-        else if (report->kind == RS_TRACER_SIGNAL && rs_crash_watcher_take_report(flight->watchers.crash, report) < 0)
-            result = rs_fail_memory(error);
-        else if (report->kind == RS_TRACER_LEFT)
-            rs_flight_warn(&flight->around,
-                           "process %d uses LeakSanitizer, which fails under ptrace, so it is not traced", report->pid);
-    }
-    return result;
 }
 
 /* True when one of them ends the recording. */
@@ -308,12 +243,18 @@ static void fire_exit(struct rs_flight *flight)
     flight->watchers.on_exit = NULL;
 }
 
+static int catch_up(void *intake, struct rs_error *error)
+{
+    return rs_intake_catch_up(intake, error);
+}
+
 /* Brings every source of triggers up to date. */
 static int look_around(struct rs_flight *flight, struct rs_error *error)
 {
     if (flight->watchers.crash && rs_crash_watcher_collect_deaths(flight->watchers.crash) < 0)
         return rs_fail_memory(error);
-    int result = hear_tracer(flight, error);
+    int result =
+        rs_watchers_hear_tracer(&flight->watchers, &flight->around, &flight->tracer, catch_up, flight->intake, error);
     if (result == 0)
         result = rs_intake_catch_up(flight->intake, error);
     for (size_t i = 0; i < flight->watchers.count; i++)

@@ -23,11 +23,18 @@ struct rs_surroundings {
     uint64_t caught_up_at; /* every record from before this time has been taken */
     rs_fire_fn *fire;
     void *fire_context;
+    /* With `fire_context`. Adds a sample that a watcher has made to the recording; 0 or a negative errno. */
+    int (*keep)(void *context, const struct rs_moment *moment, const struct rs_sample *sample);
     /* With `fire_context`. Has the crash trigger give its hardware breakpoint up; false when it holds none. */
     bool (*free_breakpoint)(void *context);
     void (*warn)(void *context, const char *message); /* may be NULL */
     void *warn_context;
 };
+
+/* Borrows both. */
+void rs_surroundings_attach(struct rs_surroundings *around, struct rs_session *session, struct rs_stage *stage);
+/* Borrows from the record as it leaves the stage. */
+struct rs_moment rs_moment_of(const struct rs_staged *staged);
 
 void rs_flight_warn(const struct rs_surroundings *around, const char *format, ...) RS_PRINTF(2, 3);
 

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/parse.h"
+#include "profile/roles.h"
 
 #define SHORTEST_INTERVAL (10 * RS_MILLISECOND)
 #define LONGEST_DURATION (365 * 86400 * RS_SECOND)
@@ -23,6 +24,7 @@ static const struct {
     [RS_TRIGGER_EVENT] = {"event", "event:EVENT"},
     [RS_TRIGGER_REQUEST] = {"request"},
     [RS_TRIGGER_SIGNAL] = {"signal"},
+    [RS_TRIGGER_CALLS] = {"calls", "FUNCTION or FUNCTION@FILE"},
 };
 
 const char *rs_trigger_kind_name(enum rs_trigger_kind kind)
@@ -157,4 +159,15 @@ int rs_trigger_parse(const char *text, struct rs_trigger *trigger, struct rs_err
     if (result < 0)
         rs_error_prefix(error, "trigger '%s'", trigger->text);
     return result;
+}
+
+int rs_trigger_parse_calls(const char *function, struct rs_trigger *trigger, struct rs_error *error)
+{
+    *trigger = (struct rs_trigger){RS_TRIGGER_CALLS, RS_CALLS_PREFIX, .duration = RS_NEVER};
+    if (strlen(RS_CALLS_PREFIX) + strlen(function) >= sizeof trigger->text)
+        return rs_fail(error, ENAMETOOLONG, "the name is too long");
+    snprintf(trigger->subject, sizeof trigger->subject, "%s", function);
+    trim(trigger->subject);
+    memcpy(trigger->text + strlen(RS_CALLS_PREFIX), trigger->subject, strlen(trigger->subject));
+    return parse_function(trigger, error);
 }

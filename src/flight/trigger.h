@@ -20,6 +20,7 @@ enum rs_trigger_kind {
     /* These two are not written; someone asks. */
     RS_TRIGGER_REQUEST, /* and waits for the answer */
     RS_TRIGGER_SIGNAL,  /* and does not */
+    RS_TRIGGER_CALLS,   /* --calls, which times a function as slow: does, and never fires */
 };
 
 struct rs_trigger {
@@ -33,6 +34,9 @@ struct rs_trigger {
 
 /* Checks the form. Whether a function or an event exists is for later. */
 int rs_trigger_parse(const char *text, struct rs_trigger *trigger, struct rs_error *error);
+
+/* The same for the FUNCTION or FUNCTION@FILE of --calls. */
+int rs_trigger_parse_calls(const char *function, struct rs_trigger *trigger, struct rs_error *error);
 
 /* One word, for file names. */
 const char *rs_trigger_kind_name(enum rs_trigger_kind kind);

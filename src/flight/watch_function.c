@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * call:FUNCTION and slow:FUNCTION:LIMIT, by hardware breakpoints, which change neither the code nor the stack.
+ * call:FUNCTION, slow:FUNCTION:LIMIT and --calls, by hardware breakpoints, which change neither the code nor the stack.
  *
  * A call's end is seen at the function's own return instructions when there are breakpoints for all of them. Otherwise,
  * and when it makes tail calls, it is seen where the call returns to, which each entry tells.
  *
- * When that costs too much, the limiter stops the breakpoints. call: then pauses, and slow: turns to the call sampler.
+ * When that costs too much, the limiter stops the breakpoints. call: and --calls then pause, and slow: turns to the
+ * call sampler.
  */
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "codec/encode.h"
 #include "flight/call_sampler.h"
 #include "flight/schedule.h"
 #include "flight/watcher.h"
+#include "unwind/chain.h"
 
 #define TICK (RS_SECOND / 4)
 /* Records reach a watcher within this long. */
@@ -25,11 +28,17 @@
 #define LONGEST_CALM (64 * RS_SECOND)
 /* Past this many processes, new breakpoints for each would take too much locked memory. */
 #define MOST_RESUMED 32
+#define KEPT_PAUSES 64
 
 struct new_caller {
     pid_t pid;
     uint64_t return_address;
     bool only_caller;
+};
+
+/* A time in which the limiter had stopped the breakpoints, on the records' clock. */
+struct pause {
+    uint64_t start, end;
 };
 
 struct function_watcher {
@@ -43,6 +52,9 @@ struct function_watcher {
     bool has_rounds;
     struct rs_map callers; /* by arming and return address: whether it calls this function alone */
     RS_VECTOR(struct new_caller) new_callers;
+    struct pause pauses[KEPT_PAUSES]; /* the last ones: records come later than that, but never so much */
+    size_t pause_count;
+    struct rs_buffer call_record;
 };
 
 static struct function_watcher *self_of(struct rs_watcher *watcher)
@@ -50,14 +62,24 @@ static struct function_watcher *self_of(struct rs_watcher *watcher)
     return RS_CONTAINER_OF(watcher, struct function_watcher, watcher);
 }
 
-static bool times_calls(const struct function_watcher *self)
+static bool seeks_slow_calls(const struct function_watcher *self)
 {
     return self->watcher.trigger->kind == RS_TRIGGER_SLOW;
 }
 
+static bool records_calls(const struct function_watcher *self)
+{
+    return self->watcher.trigger->kind == RS_TRIGGER_CALLS;
+}
+
+static bool times_calls(const struct function_watcher *self)
+{
+    return seeks_slow_calls(self) || records_calls(self);
+}
+
 static bool samples_calls(const struct function_watcher *self)
 {
-    return self->watcher.limited_until == RS_NEVER;
+    return seeks_slow_calls(self) && self->watcher.limited_until == RS_NEVER;
 }
 
 static int attach(struct rs_watcher *watcher, struct rs_error *error)
@@ -68,7 +90,8 @@ static int attach(struct rs_watcher *watcher, struct rs_error *error)
     self->timer.fire = watcher->around->fire;
     self->timer.context = watcher->around->fire_context;
     self->sampler = (struct rs_call_sampler){&self->breakpoints, &self->timer, (size_t)sysconf(_SC_NPROCESSORS_ONLN)};
-    if (times_calls(self) && (watcher->descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) < 0)
+    if (seeks_slow_calls(self) &&
+        (watcher->descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) < 0)
         return rs_fail_errno(error, "trigger '%s' cannot have a timer", watcher->trigger->text);
     return 0;
 }
@@ -115,6 +138,46 @@ static bool read_point(const struct function_watcher *self, const struct rs_func
     return true;
 }
 
+static bool was_watched_throughout(const struct function_watcher *self, uint64_t start, uint64_t end)
+{
+    uint64_t stopped_at = self->watcher.limiter.stopped_at;
+    for (size_t i = 0; i < RS_MIN(self->pause_count, KEPT_PAUSES); i++)
+        if (start < self->pauses[i].end && end > self->pauses[i].start)
+            return false;
+    return !stopped_at || end <= stopped_at;
+}
+
+/* Makes a sample of a call that has ended by `point`. Its weight is its length, or 0 if its return went unseen. */
+static int record_call(struct function_watcher *self, const struct rs_arming *arming, const struct rs_moment *moment,
+                       const struct rs_call_point *point, uint64_t start, bool has_returned)
+{
+    const struct rs_surroundings *around = self->watcher.around;
+    const struct rs_header_event *event = &around->header->events.items[moment->event];
+    if (!records_calls(self) || !start || !was_watched_throughout(self, start, point->time))
+        return 0;
+    uint64_t chain[3 + RS_STACK_END_COUNT + 1] = {(uint64_t)PERF_CONTEXT_USER, arming->site.address,
+                                                  point->return_address};
+    struct rs_sample sample = {
+        .fields = event->attr.sample_type,
+        .misc = PERF_RECORD_MISC_USER,
+        .ip = arming->site.address,
+        .time = point->time,
+        .id = event->ids.items[0],
+        .period = 1,
+        .pid = point->pid,
+        .tid = point->tid,
+        .cpu = rs_record_cpu(&event->layout, moment->record),
+        .callchain = chain,
+        .callchain_count = (uint32_t)rs_chain_put_end(chain, 3, RS_STACK_NOT_SAMPLED),
+        .weight = has_returned ? RS_MAX(point->time - start, 1) : 0,
+    };
+    self->call_record.size = 0;
+    if (rs_encode_sample(&self->call_record, &event->layout, &sample) < 0)
+        return -ENOMEM;
+    struct rs_moment call = {(const void *)self->call_record.data, moment->time, moment->event, moment->task};
+    return around->keep(around->fire_context, &call, &sample);
+}
+
 static int enter(struct function_watcher *self, const struct rs_arming *arming, const struct rs_moment *moment,
                  const struct rs_call_point *point)
 {
@@ -132,8 +195,11 @@ static int enter(struct function_watcher *self, const struct rs_arming *arming, 
                             (struct new_caller){(pid_t)point->pid, point->return_address, caller->value}))
             return -ENOMEM;
     }
-    if (!rs_call_sampler_hit(&self->sampler, point, true, caller->value))
+    if (seeks_slow_calls(self) && !rs_call_sampler_hit(&self->sampler, point, true, caller->value))
         return -ENOMEM;
+    int result = record_call(self, arming, moment, point, rs_call_timer_start_of(&self->timer, point), false);
+    if (result < 0)
+        return result;
     return samples_calls(self) || rs_call_timer_enter(&self->timer, point, caller->value) ? 0 : -ENOMEM;
 }
 
@@ -165,7 +231,10 @@ static int take_hit(struct function_watcher *self, const struct rs_arming *armin
     }
     if (is_entry)
         return enter(self, arming, moment, &point);
-    rs_call_timer_leave(&self->timer, &point);
+    uint64_t start = rs_call_timer_start_of(&self->timer, &point);
+    bool is_its_return = rs_call_timer_leave(&self->timer, &point);
+    if (records_calls(self))
+        return record_call(self, arming, moment, &point, start, is_its_return);
     return has_returned || rs_call_sampler_hit(&self->sampler, &point, false, false) ? 0 : -ENOMEM;
 }
 
@@ -174,7 +243,7 @@ static int take_sample(struct function_watcher *self, const struct rs_arming *ar
 {
     const struct rs_planned_event *event = &rs_session_plan(self->watcher.around->session)->events.items[moment->event];
     /* A chain from frame pointers alone may hold stale addresses, which would be false proof. */
-    if (!times_calls(self) || event->call_graph != RS_CALL_GRAPH_WHOLE)
+    if (!seeks_slow_calls(self) || event->call_graph != RS_CALL_GRAPH_WHOLE)
         return 0;
     struct rs_stack_sighting sighting = {
         .time = moment->time,
@@ -192,7 +261,7 @@ static int take_sample(struct function_watcher *self, const struct rs_arming *ar
 static bool take_record(struct function_watcher *self, const struct rs_moment *moment)
 {
     const struct perf_event_header *record = moment->record;
-    if (moment->task.thread && !rs_call_sampler_note(&self->sampler, moment))
+    if (seeks_slow_calls(self) && moment->task.thread && !rs_call_sampler_note(&self->sampler, moment))
         return false;
     if (record->type == PERF_RECORD_LOST && rs_watcher_owns(&self->watcher, moment))
         forget_calls(self, moment->time);
@@ -223,7 +292,7 @@ static int take(struct rs_watcher *watcher, const struct rs_moment *moment, cons
 {
     struct function_watcher *self = self_of(watcher);
     uint64_t stopped_at = watcher->limiter.stopped_at;
-    if (times_calls(self) && stopped_at && moment->time > stopped_at && !samples_calls(self))
+    if (seeks_slow_calls(self) && stopped_at && moment->time > stopped_at && !samples_calls(self))
         begin_sampling(self);
     if (!sample)
         return (!times_calls(self) || take_record(self, moment)) && rs_breakpoints_note(&self->breakpoints, moment)
@@ -279,8 +348,13 @@ static int settle(struct rs_watcher *watcher, uint64_t now)
             rs_breakpoints_add_exits(&self->breakpoints, caller->pid);
     }
     watcher->awaits_code = !self->breakpoints.processes.count;
-    if (!times_calls(self)) {
-        rs_watcher_pace(watcher, now);
+    if (!seeks_slow_calls(self)) {
+        uint64_t stopped_at = watcher->limiter.stopped_at;
+        if (stopped_at)
+            rs_watcher_pace(watcher, now);
+        if (stopped_at && watcher->limited_until == now)
+            self->pauses[self->pause_count++ % KEPT_PAUSES] =
+                (struct pause){stopped_at, rs_session_now(watcher->around->session)};
         return 0;
     }
     if (!sample_calls(self, now))
@@ -319,6 +393,7 @@ static void release(struct rs_watcher *watcher)
     rs_file_close(&watcher->descriptor);
     rs_map_free(&self->callers);
     rs_vector_free(&self->new_callers);
+    rs_buffer_free(&self->call_record);
 }
 
 struct rs_watcher *rs_function_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
@@ -340,13 +415,18 @@ struct rs_watcher *rs_function_watcher_new(const struct rs_trigger *trigger, con
         self->attr.sample_regs_user = arch->perf_frame_mask;
         self->attr.sample_stack_user = sizeof(uint64_t);
     }
+    if (records_calls(self)) {
+        /* For the samples that are made of the hits. The kernel leaves both empty. */
+        self->attr.sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_WEIGHT;
+        self->attr.exclude_callchain_kernel = self->attr.exclude_callchain_user = 1;
+    }
     self->breakpoints = (struct rs_breakpoints){around, .limiter = &self->watcher.limiter,
                                                 .watches_ends = times_calls(self), .finder = {trigger}};
     /* Half the window, so that a snapshot of a hang also has what led up to it. */
     self->timer = (struct rs_call_timer){trigger, window / 2};
     self->watcher.planned = (struct rs_plan_trigger){trigger->text, &self->attr,
                                                      times_calls(self) ? RS_CALL_GRAPH_NONE : RS_CALL_GRAPH_WHOLE};
-    self->watcher.in_snapshots = !times_calls(self);
+    self->watcher.in_snapshots = !seeks_slow_calls(self);
     self->watcher.awaits_code = true;
     return &self->watcher;
 }

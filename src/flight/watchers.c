@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "flight/watchers.h"
 
+#include <stdio.h>
+
 #include "flight/watch_crash.h"
 
 static struct rs_watcher *make_watcher(struct rs_watchers *watchers, const struct rs_flight_settings *settings,
@@ -54,6 +56,35 @@ void rs_watchers_plan(struct rs_watchers *watchers, struct rs_plan_settings *pla
             watchers->planned[watcher->position] = watcher->planned;
             watchers->hidden_events += (size_t)hidden;
         }
+    }
+}
+
+int rs_watchers_take(const struct rs_watchers *watchers, const struct rs_moment *moment, const struct rs_sample *sample)
+{
+    int result = 0;
+    for (size_t i = 0; result >= 0 && i < watchers->count; i++)
+        if (watchers->items[i]->ops->take)
+            result = watchers->items[i]->ops->take(watchers->items[i], moment, sample);
+    return result;
+}
+
+void rs_watchers_sweep(const struct rs_watchers *watchers, struct rs_stage *stage)
+{
+    for (size_t i = 0; i < watchers->count; i++)
+        if (watchers->items[i]->ops->before_sweep)
+            watchers->items[i]->ops->before_sweep(watchers->items[i]);
+    rs_stage_sweep(stage);
+    for (size_t i = 0; i < watchers->count; i++)
+        if (watchers->items[i]->ops->after_sweep)
+            watchers->items[i]->ops->after_sweep(watchers->items[i]);
+}
+
+void rs_watchers_name_limited(const struct rs_watchers *watchers, uint64_t since, char *text, size_t size)
+{
+    for (size_t i = 0; i < watchers->count; i++) {
+        size_t length = strlen(text);
+        if (watchers->items[i]->limited_until > since || watchers->items[i]->limiter.stopped_at)
+            snprintf(text + length, size - length, "%s%s", length ? ", " : "", watchers->items[i]->trigger->text);
     }
 }
 

@@ -4,6 +4,7 @@
 #define RS_FLIGHT_WATCHERS_H
 
 #include "flight/recorder.h"
+#include "flight/tracer.h"
 #include "flight/watcher.h"
 
 /* Start from all zeroes. It must not move. */
@@ -30,5 +31,20 @@ void rs_watchers_plan(struct rs_watchers *watchers, struct rs_plan_settings *pla
 int rs_watchers_attach(const struct rs_watchers *watchers, struct rs_error *error);
 int rs_watchers_verify(struct rs_watchers *watchers, struct rs_error *error);
 int rs_watchers_settle(const struct rs_watchers *watchers, struct rs_error *error);
+int rs_watchers_take(const struct rs_watchers *watchers, const struct rs_moment *moment,
+                     const struct rs_sample *sample);
+
+/* Sweeps the stage's objects, but for theirs. */
+void rs_watchers_sweep(const struct rs_watchers *watchers, struct rs_stage *stage);
+/* Adds to `text` the triggers that have seen only some hits since then. */
+void rs_watchers_name_limited(const struct rs_watchers *watchers, uint64_t since, char *text, size_t size);
+
+/* Starts it if they need it. */
+void rs_watchers_start_tracer(const struct rs_watchers *watchers, const struct rs_surroundings *around,
+                              enum rs_ptrace_use use, struct rs_tracer *tracer);
+/* Answers its reports. `catch_up` has them take every record so far. `error` is not NULL. */
+int rs_watchers_hear_tracer(struct rs_watchers *watchers, const struct rs_surroundings *around,
+                            struct rs_tracer *tracer, int (*catch_up)(void *context, struct rs_error *error),
+                            void *context, struct rs_error *error);
 
 #endif

@@ -28,6 +28,7 @@ enum rs_event_role {
     RS_ROLE_SIDE_BAND, /* a dummy event, which only carries other records */
     RS_ROLE_WAIT,      /* gives each wait its stack; shown through wall time */
     RS_ROLE_WAKE,      /* names the waker of each wait; shown through wall time */
+    RS_ROLE_TIMING,    /* of --syscalls or --calls; shown by `ringside latency` */
     RS_ROLE_PART,      /* for one kind of core; its samples are those of its `whole` */
     RS_ROLE_WALL,      /* made by the analysis: its period is nanoseconds on and off the CPU */
 };

@@ -20,6 +20,16 @@ static bool is_tracepoint(const struct rs_header_event *event, const char *name)
            (!event->name[length] || strchr(":/", event->name[length]));
 }
 
+/* The same tracepoints have a period in their samples when a user asks for them by name. */
+static bool is_for_timing(const struct rs_header_event *event)
+{
+    if (is_tracepoint(event, RS_SYSCALL_ENTRY) || is_tracepoint(event, RS_SYSCALL_RETURN))
+        return !event->attr.freq && event->attr.sample_period == 1 && !(event->attr.sample_type & PERF_SAMPLE_PERIOD);
+    return event->name && (event->attr.sample_type & PERF_SAMPLE_WEIGHT) &&
+           (strcmp(event->name, RS_SYSCALL_STACKS) == 0 ||
+            strncmp(event->name, RS_CALLS_PREFIX, strlen(RS_CALLS_PREFIX)) == 0);
+}
+
 static enum rs_event_role role_beside_switches(const struct rs_header_event *event)
 {
     if (is_software(&event->attr, PERF_COUNT_SW_DUMMY))
@@ -42,7 +52,9 @@ bool rs_records_switches(const struct rs_header *header)
 struct rs_profile_event rs_describe_event(const struct rs_header *header, size_t index)
 {
     const struct rs_header_event *event = &header->events.items[index];
-    enum rs_event_role role = role_beside_switches(event);
+    enum rs_event_role role = header->recorder == RS_RECORDED_BY_RINGSIDE && is_for_timing(event)
+                                  ? RS_ROLE_TIMING
+                                  : role_beside_switches(event);
     if (role == RS_ROLE_WAIT || role == RS_ROLE_WAKE) {
         /* With nothing else to show, or no waits to explain, these are what the user set out to measure. */
         bool beside_measure = false;

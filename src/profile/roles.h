@@ -6,6 +6,12 @@
 #include "perfdata/header.h"
 #include "profile/profile.h"
 
+/* The events of --syscalls and --calls. */
+#define RS_SYSCALL_ENTRY "raw_syscalls:sys_enter"
+#define RS_SYSCALL_RETURN "raw_syscalls:sys_exit"
+#define RS_SYSCALL_STACKS "syscall-stacks"
+#define RS_CALLS_PREFIX "calls:"
+
 /* The event with its name and role, and no totals. */
 struct rs_profile_event rs_describe_event(const struct rs_header *header, size_t index);
 

@@ -122,6 +122,18 @@ static void forget_lost_registers(struct rs_stack_walk *walk)
             walk->sampled.known &= ~(lost & -lost);
 }
 
+/* A sample from /proc has only the stack pointer and the address, and zeroes that stand for nothing. */
+static void forget_absent_registers(struct rs_stack_walk *walk)
+{
+    uint32_t sp = UINT32_C(1) << walk->arch->sp;
+    for (uint32_t others = walk->sampled.known & ~sp; others; others &= others - 1) {
+        uint64_t value = walk->sampled.values[__builtin_ctz(others)];
+        if (value && value != walk->sampled.pc)
+            return;
+    }
+    walk->sampled.known = sp;
+}
+
 static bool is_deep(const struct rs_stack_walk *walk, const struct perf_event_attr *attr, enum rs_stack_end end)
 {
     if (end != RS_STACK_WHOLE || walk->unwound_count != walk->count)
@@ -156,6 +168,8 @@ static void add_user_frames(struct rs_unwinder *unwinder, const struct rs_space 
     }
     if (in_kernel)
         forget_lost_registers(&walk);
+    else if (attr->sample_type & PERF_SAMPLE_WEIGHT)
+        forget_absent_registers(&walk);
     if (lost_its_memory(&walk, attr, sample, recorded))
         return;
     walk.stack = (struct rs_stack_copy){sample->stack, walk.sampled.values[walk.arch->sp], sample->stack_size,

@@ -16,7 +16,7 @@
 #define COMPRESSION_LEVEL 1
 
 struct trigger_list {
-    struct rs_trigger items[RS_MAX_TRIGGERS];
+    struct rs_trigger items[RS_MAX_TRIGGERS + CLI_MAX_TIMED_FUNCTIONS];
     size_t count;
 };
 
@@ -103,6 +103,7 @@ static const struct cli_option options[] = {
     CLI_SWITCH('z', "compress", struct settings, compress, "compress snapshots with zstd"),
     CLI_GROUP(struct settings, format, cli_format_options),
     CLI_GROUP(struct settings, target, cli_target_options),
+    CLI_GROUP(struct settings, target, cli_latency_options),
     CLI_END,
 };
 
@@ -184,6 +185,8 @@ static void complete_settings(struct settings *settings, bool may_add_waits)
         settings->target.session.plan.wait_stack_percent = 1;
     }
     settings->format.wall = settings->target.session.plan.off_cpu;
+    for (size_t i = 0; i < settings->target.calls.count; i++)
+        settings->triggers.items[settings->triggers.count++] = settings->target.calls.items[i];
     flight->triggers = settings->triggers.items;
     flight->trigger_count = settings->triggers.count;
     flight->form =

@@ -31,6 +31,8 @@ static int annotate(void *context, struct rs_header *header, struct rs_error *er
     struct cli_record_settings *settings = context;
     settings->on_loss = rs_advise_on_lost_samples(header);
     int result = settings->target.outlived ? rs_header_set_note_number(header, RS_NOTE_OUTLIVED, 1, error) : 0;
+    if (result == 0 && settings->calls)
+        result = rs_timed_calls_annotate(settings->calls, header, error);
     return result < 0 ? result : cli_format_note_labels(&settings->format, header, error);
 }
 
@@ -117,10 +119,12 @@ static int take_requests(struct recording *recording, struct rs_error *error)
 static int record_until_end(struct recording *recording, struct rs_error *error)
 {
     struct cli_target *target = &recording->settings->target;
+    struct rs_timed_calls *calls = recording->settings->calls;
     for (;;) {
         int wait = rs_recorder_step(recording->recorder, error);
-        if (wait < 0)
-            return wait;
+        int result = wait >= 0 && calls ? rs_timed_calls_step(calls, &wait, error) : wait;
+        if (result < 0)
+            return result;
         if (recording->enable_at)
             wait = (int)RS_MIN((uint64_t)wait,
                                (recording->enable_at - RS_MIN(recording->enable_at, rs_now())) / RS_MILLISECOND + 1);
@@ -128,9 +132,10 @@ static int record_until_end(struct recording *recording, struct rs_error *error)
             {.fd = rs_session_descriptor(recording->session), .events = POLLIN},
             {.fd = target->signals, .events = POLLIN},
             {.fd = recording->control.commands, .events = POLLIN},
+            {.fd = calls ? rs_timed_calls_descriptor(calls) : -1, .events = POLLIN},
         };
         poll(waits, RS_COUNT_OF(waits), wait);
-        int result = take_requests(recording, error);
+        result = take_requests(recording, error);
         if (result < 0 || recording->asked_to_stop || target->interrupted ||
             cli_target_ended(target, recording->session))
             return result;
@@ -153,8 +158,12 @@ static int record(struct recording *recording)
     struct cli_record_settings *settings = recording->settings;
     struct cli_target *target = &settings->target;
     struct rs_error error;
-    if (!(recording->session = cli_target_open(target, &error)) ||
+    if ((target->calls.count &&
+         !(settings->calls = rs_timed_calls_new(target->calls.items, target->calls.count, &target->session, &error))) ||
+        !(recording->session = cli_target_open(target, &error)) ||
         !(recording->recorder = rs_recorder_new(recording->session, &settings->recorder, &error)) ||
+        (settings->calls &&
+         rs_timed_calls_attach(settings->calls, recording->session, recording->recorder, &error) < 0) ||
         cli_target_start(target, recording->session, &error) < 0)
         return cli_target_fail(target, &error);
     if (settings->delay && settings->delay != CLI_UNTIL_ENABLED)
@@ -180,6 +189,8 @@ static const char *find_conflict(const struct cli_record_settings *settings)
         return "standard output cannot be split into files";
     if (to_stdout && !settings->format.format && isatty(STDOUT_FILENO))
         return "a recording is binary; send standard output to a pipe or a file";
+    if (settings->target.calls.count && settings->target.session.plan.overwrite)
+        return "--calls does not go with --overwrite; 'ringside flight --calls' keeps the last seconds";
     if (recorder->max_files && !settings->switches_output)
         return "--switch-max-files needs --switch-output";
     return settings->delay == CLI_UNTIL_ENABLED && !settings->control ? "-D -1 needs --control to start sampling"
@@ -218,6 +229,7 @@ static int run(const struct cli_command *command, char **argv)
     int status = cli_target_prepare(&settings.target, command, argv);
     if (status == CLI_SUCCESS)
         status = record(&recording);
+    rs_timed_calls_free(settings.calls);
     rs_recorder_free(recording.recorder);
     rs_session_close(recording.session);
     rs_control_close(&recording.control);

@@ -6,6 +6,7 @@
 #include "capture/recorder.h"
 #include "cli/export/convert.h"
 #include "cli/record/target.h"
+#include "flight/timed_calls.h"
 #include "output/common/advice.h"
 
 #define CLI_UNTIL_ENABLED UINT64_MAX
@@ -17,7 +18,8 @@ struct cli_record_settings {
     const char *control;
     uint64_t delay; /* nanoseconds, or CLI_UNTIL_ENABLED */
     uint64_t max_size;
-    struct rs_advice on_loss; /* not a flag: for the file that was last finished */
+    struct rs_advice on_loss;     /* not a flag: for the file that was last finished */
+    struct rs_timed_calls *calls; /* nor is this; NULL without --calls */
     bool switches_output;
     bool ignored; /* for the flags of perf's that ask for what we do anyway */
 };

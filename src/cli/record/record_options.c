@@ -153,6 +153,7 @@ const struct cli_option cli_record_options[] = {
     OPTION('o', "output", "FILE", recorder.path, cli_store_string,
            "write here, or with - to stdout (default: perf.data)"),
     CLI_GROUP(struct cli_record_settings, target, cli_target_options),
+    CLI_GROUP(struct cli_record_settings, target, cli_latency_options),
     CLI_GROUP(struct cli_record_settings, format, cli_format_options),
     OPTION('z', "compression-level", "[N]", recorder.compression_level, store_compression, "compress with zstd"),
     SWITCH(0, "no-names", recorder.no_names, "leave names and lines out; reports then need the binaries"),

@@ -158,6 +158,8 @@ int cli_target_prepare(struct cli_target *target, const struct cli_command *comm
         (target->own_cgroup && !(target->target.cgroup = rs_cgroup_make(target->target.command, &error))))
         return cli_fail(&error);
 
+    if (target->syscalls)
+        rs_syscalls_provide(&target->syscall_provider, &target->session.plan);
     describe_subject(target, operands);
     recall_command_line(target);
     target->session.target = &target->target;

@@ -4,8 +4,9 @@
 #define RS_CLI_RECORD_TARGET_H
 
 #include "capture/launch.h"
-#include "capture/session.h"
+#include "capture/syscalls.h"
 #include "cli/command.h"
+#include "flight/trigger.h"
 
 /* One -e, or a --filter for the -e before it. */
 struct cli_event_words {
@@ -16,6 +17,14 @@ struct cli_event_words {
     size_t count;
 };
 
+/* Each takes at least two of the CPU's few breakpoints. */
+#define CLI_MAX_TIMED_FUNCTIONS 8
+
+struct cli_timed_functions {
+    struct rs_trigger items[CLI_MAX_TIMED_FUNCTIONS];
+    size_t count;
+};
+
 /* Start from all zeroes, or set defaults in `session.plan`; add CLI_GROUP(..., cli_target_options) to the table. */
 struct cli_target {
     /* From the flags. */
@@ -23,11 +32,14 @@ struct cli_target {
     struct cli_event_words events;
     const char *cpus, *cgroup;
     bool all_cpus, no_inherit, tree, own_cgroup, quiet;
-    bool stdout_is_data; /* not a flag: the command's standard output goes to standard error */
+    bool syscalls;
+    struct cli_timed_functions calls; /* the command sees to these */
+    bool stdout_is_data;              /* not a flag: the command's standard output goes to standard error */
 
     /* cli_target_prepare fills these; change `session` as needed before cli_target_open. */
     struct rs_session_settings session;
     struct rs_capture_target target;
+    struct rs_syscall_provider syscall_provider;
     struct rs_launch *launch; /* held; NULL without a command */
     int signals;              /* readable when SIGINT, SIGTERM, SIGHUP, SIGUSR2 or SIGCHLD waits */
     uint64_t interrupted;     /* when a signal first asked us to end, or 0 */
@@ -39,6 +51,8 @@ struct cli_target {
 
 /* -p -t -a -C -G -i -e --filter -F -c -g --call-graph --stack-size -m --off-cpu -q and a few more. */
 extern const struct cli_option cli_target_options[];
+/* --syscalls and --calls, for the same struct. */
+extern const struct cli_option cli_latency_options[];
 
 /*
  * Checks the flags, parses the events, forks `operands` held, and catches signals. With -p, -t, -a, -C or -G a command

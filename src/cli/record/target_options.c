@@ -115,6 +115,21 @@ static int store_ring_sizes(void *field, const char *text, struct rs_error *erro
     return *comma ? parse_ring_size(comma + 1, &plan->aux_size, error) : 0;
 }
 
+static int store_timed_function(void *field, const char *text, struct rs_error *error)
+{
+    struct cli_timed_functions *calls = field;
+    struct rs_trigger trigger;
+    if (rs_trigger_parse_calls(text, &trigger, error) < 0)
+        return -EINVAL;
+    for (size_t i = 0; i < calls->count; i++)
+        if (strcmp(calls->items[i].text, trigger.text) == 0)
+            return 0;
+    if (calls->count == CLI_MAX_TIMED_FUNCTIONS)
+        return rs_fail(error, E2BIG, "given more than %d times", CLI_MAX_TIMED_FUNCTIONS);
+    calls->items[calls->count++] = trigger;
+    return 0;
+}
+
 #define PLAN(member) session.plan.member
 #define OPTION(letter, name, argument, member, store, help)                                                            \
     CLI_OPTION(letter, name, argument, struct cli_target, member, store, help)
@@ -144,5 +159,11 @@ const struct cli_option cli_target_options[] = {
     SWITCH(0, "all-kernel", PLAN(kernel_only), "sample kernel code only"),
     SWITCH(0, "off-cpu", PLAN(off_cpu), "also record each wait: its length, stack and waker"),
     SWITCH('q', "quiet", quiet, "print nothing but errors"),
+    CLI_END,
+};
+
+const struct cli_option cli_latency_options[] = {
+    SWITCH(0, "syscalls", syscalls, "also time every system call, for 'latency --by syscall'"),
+    OPTION(0, "calls", "FUNCTION", calls, store_timed_function, "also time its calls, for 'latency --by call'"),
     CLI_END,
 };

@@ -25,7 +25,8 @@ int rs_report_check_event(const struct rs_report *report, struct rs_error *error
 bool rs_event_serves_wall_time(const struct rs_profile *profile, uint32_t event)
 {
     enum rs_event_role role = profile->events.items[event].role;
-    return (role == RS_ROLE_WAIT || role == RS_ROLE_WAKE) && profile->header->recorder == RS_RECORDED_BY_RINGSIDE;
+    return (role == RS_ROLE_WAIT || role == RS_ROLE_WAKE || role == RS_ROLE_TIMING) &&
+           profile->header->recorder == RS_RECORDED_BY_RINGSIDE;
 }
 
 bool rs_report_shows_event(const struct rs_report *report, uint32_t index)
