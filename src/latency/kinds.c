@@ -3,6 +3,9 @@
 
 const struct rs_latency_kind rs_latency_kinds[] = {
     {"wait", "Place", "waits", &rs_wait_latency_analyser, .needs_wall = true},
+    {"lock", "Lock", "lock waits", &rs_lock_latency_analyser, .needs_wall = true, .causes = "Its holders meanwhile"},
+    {"runnable", "Thread", "waits for a CPU", &rs_runnable_latency_analyser, .needs_wall = true,
+     .causes = "Who had the CPU"},
     {0},
 };
 

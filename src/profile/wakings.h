@@ -11,6 +11,10 @@
 #include "pipeline/pipeline.h"
 #include "profile/profile.h"
 
+/* The names that the recorder gives to its wakings in a softirq, which have kernel stacks, and to others' switches. */
+#define RS_SOFTIRQ_WAKINGS "sched:sched_waking/softirq/"
+#define RS_OTHERS_SWITCHES "sched:sched_switch/others/"
+
 /* Start from all zeroes. One thread at a time. */
 struct rs_wakings {
     const struct rs_header *header;

@@ -96,6 +96,22 @@ static bool place_unsampled(struct rs_wall *wall, struct watch *watch, uint64_t 
                             rs_stacks_of_marker(&wall->totals->stacks, RS_MARKER_UNSAMPLED), length, now);
 }
 
+static bool place_steal(struct rs_wall *wall, struct watch *watch, uint64_t length, uint64_t now)
+{
+    struct rs_totals *totals = wall->totals;
+    struct rs_wait wait = {
+        .thread = watch->thread,
+        .state = RS_STATE_RUNNABLE,
+        .start = now - RS_MIN(length, now),
+        .end = now,
+        .stack = rs_stacks_of_marker(&totals->stacks, RS_MARKER_STEAL),
+        .cpu = watch->cpu,
+        .is_steal = true,
+    };
+    return wait.stack != RS_NONE && place(wall, watch, wait.state, wait.stack, length, now) &&
+           (!totals->see_wait || totals->see_wait(totals->wait_context, totals, &wait));
+}
+
 /* Nothing records when the hypervisor took a CPU, but the clock's timer could not fire meanwhile. */
 static bool place_gap(struct rs_wall *wall, struct watch *watch, uint64_t length, uint64_t now)
 {
@@ -103,8 +119,7 @@ static bool place_gap(struct rs_wall *wall, struct watch *watch, uint64_t length
         RS_MIN((uint64_t)RS_MIN((double)length * wall->steal_share, 1e19), RS_MIN(length, wall->unplaced_steal));
     wall->unplaced_steal -= steal;
     return place_unsampled(wall, watch, length - steal, now - RS_MIN(steal, now)) &&
-           (!steal || place(wall, watch, RS_STATE_RUNNABLE, rs_stacks_of_marker(&wall->totals->stacks, RS_MARKER_STEAL),
-                            steal, now));
+           (!steal || place_steal(wall, watch, steal, now));
 }
 
 /* A wait that borrows a stack gets its reason too. */

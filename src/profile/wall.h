@@ -22,6 +22,7 @@ struct rs_wait {
     bool was_preempted;
     bool is_borrowed; /* the stack and the cause are another wait's, less the arguments; see short_waits.h */
     bool is_open;
+    bool is_steal; /* known by its length, and only roughly by its place, so it may overlap the others */
 };
 
 /* It takes part when the options ask for `wall`. A wait has the labels of the sample that began it, and "reason" and

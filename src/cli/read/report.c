@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/clock.h"
 #include "cli/message.h"
+#include "cli/read/explain.h"
 #include "cli/read/show.h"
 #include "cli/read/terminal.h"
 #include "cli/tui/browse.h"
@@ -197,6 +198,8 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_loaded recording;
     int result = layout ? cli_recording_load(&recording, &settings.input, &analysis, &error)
                         : cli_recording_open(&recording, &settings.input, &error);
+    if (result == 0 && layout == rs_report_overview && !header)
+        result = cli_explain_briefly(&recording, &settings.input, &settings.report.style, &error);
     if (result == 0)
         result = cli_show(&recording, header, layout, &settings.report, &error);
     rs_loaded_close(&recording);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/parse.h"
+#include "latency/path.h"
 #include "output/export/writer.h"
 #include "perfdata/header.h"
 
@@ -64,6 +65,8 @@ void rs_format_prepare(const struct rs_format *format, struct rs_analysis_option
     options->detail = format->detail;
     options->timeline = format->timeline;
     options->threads_by_name = format->threads_by_name;
+    if (format->write == rs_write_page)
+        rs_analysis_use(options, &rs_path_analyser, NULL);
 }
 
 bool rs_export_shows_event(const struct rs_profile *profile, uint32_t event)

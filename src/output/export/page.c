@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "output/export/embedded.h"
 #include "output/export/gzip.h"
+#include "output/export/page_path.h"
 #include "output/export/quotes.h"
 #include "output/export/tracks.h"
 #include "output/export/writer.h"
@@ -260,6 +261,7 @@ static bool build_data(struct page *page)
     describe_code(page);
     bool ok =
         !page->job->options->with_source || rs_quotes_json(page->job, &page->sites, &page->tree, &page->json, "quotes");
+    ok = ok && rs_page_path_json(profile, &page->job->summary, &page->json);
     rs_json_close(&page->json);
 
     put_sites_and_nodes(page);

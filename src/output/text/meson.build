@@ -4,4 +4,4 @@ profile_sources += files(
 )
 
 subdir('script')
-profile_sources += files('latency.c', 'stack_text.c')
+profile_sources += files('explain.c', 'latency.c', 'stack_text.c')

@@ -20,6 +20,7 @@ import { visible } from "format.js";
  * @property {Finding[]} findings
  * @property {[time: number, count: number][]} losses
  * @property {Trigger} [trigger]
+ * @property {import("path.js").Path} [path]
  * @property {Event[]} events
  * @property {Thread[]} threads
  * @property {Func[]} functions

@@ -6,6 +6,7 @@ import { byId } from "dom.js";
 import { Flame } from "flame.js";
 import { FunctionTables } from "functions.js";
 import { showNotes } from "notes.js";
+import { showPath } from "path.js";
 import { SceneMaker } from "scene.js";
 import { Store } from "state.js";
 import { Timeline } from "timeline.js";
@@ -87,6 +88,7 @@ function start(profile) {
     const flame = new Flame(store, first);
     const tables = new FunctionTables(store);
     if (timeline) new TimelineInput(store, timeline);
+    showPath(profile, store);
 
     function render() {
         const scene = maker.make(store.state);

@@ -3,6 +3,7 @@
 import { byId, clamp, fillLegend } from "dom.js";
 import { moment } from "format.js";
 import { Lane } from "lane.js";
+import { drawPath, stepsOf } from "path.js";
 import { Surface } from "surface.js";
 
 /** @typedef {import("scene.js").Scene} Scene */
@@ -25,21 +26,23 @@ function weightOf(series, thread) {
 }
 
 /**
- * The thread that fired the trigger, and then the busiest.
- * @param {import("data.js").Profile} profile
+ * The thread that fired the trigger, those that held it up, and then the busiest.
+ * @param {import("data.js").Profile} profile @param {Set<number>} onPath
  */
-function orderThreads({ threads, lanes, metrics, trigger }) {
+function orderThreads({ threads, lanes, metrics, trigger }, onPath) {
     const measured = metrics.find((metric) => !metric.series.isWall) || metrics[0];
     const scores = threads.map((thread, index) =>
         trigger && trigger.tid === thread.tid ? Infinity : weightOf(measured.series, index));
-    return [...lanes].sort((a, b) => scores[b] - scores[a] || a - b);
+    const byScore = [...lanes].sort((a, b) => scores[b] - scores[a] || a - b);
+    return [...new Set([...byScore.filter((thread) => scores[thread] === Infinity), ...onPath, ...byScore])];
 }
 
 export class Timeline {
     /** @param {Scene} scene */
     constructor(scene) {
         this.scene = scene;
-        this.threads = orderThreads(scene.profile);
+        this.steps = stepsOf(scene.profile);
+        this.threads = orderThreads(scene.profile, new Set(this.steps.map(({ lane }) => lane)));
         this.laneHeight = this.threads.length > 4 ? 20 : 30;
         this.shades = this.rankOwners();
         /** The row that the keyboard is on. */
@@ -114,6 +117,7 @@ export class Timeline {
         /** @type {[string, string][]} */
         const legend = [[this.series.isTime || this.series.interval ? "running" : "events", palette.running[0]]];
         if (this.series.isWall) legend.push(["runnable", palette.runnable], ["blocked", palette.blocked]);
+        if (this.steps.length) legend.push(["critical path", palette.accent]);
         if (profile.losses.length) legend.push(["lost samples", palette.danger]);
         if (scene.marks) legend.push([scene.matches ? "matches" : "chosen function", palette.match]);
         fillLegend(byId("timeline-legend"), legend);
@@ -134,6 +138,7 @@ export class Timeline {
             this.drawLane(context, lanes[index], (first + index) * laneHeight + 1, full);
             context.globalAlpha = 1;
         });
+        drawPath(context, this);
         this.drawTrigger(context, this.view, surface.top, surface.height);
         this.drawRuler();
         this.placeRange();

@@ -2,6 +2,7 @@
 
 import { byId, clamp, dispatchKey, hideTip, showTip } from "dom.js";
 import { duration, moment, plural, shorten } from "format.js";
+import { longestWoken, wakerOf } from "path.js";
 import { NAME_WIDTH, OVERVIEW_HEIGHT } from "timeline.js";
 
 /** @typedef {import("state.js").Span} Span */
@@ -31,6 +32,7 @@ export class TimelineInput {
         holder.addEventListener("pointerdown", (event) => this.begin(event));
         holder.addEventListener("pointermove", (event) => (this.drag ? this.extend(event) : this.hover(event)));
         holder.addEventListener("pointerup", (event) => this.finish(event));
+        holder.addEventListener("dblclick", (event) => this.openAt(event));
         holder.addEventListener("pointercancel", () => (this.drag = null));
         holder.addEventListener("pointerleave", hideTip);
         holder.addEventListener("wheel", (event) => this.turn(event), { passive: false });
@@ -112,6 +114,24 @@ export class TimelineInput {
     }
 
     /** @param {MouseEvent} event */
+    openAt(event) {
+        const { x, thread } = this.locate(event);
+        if (thread !== undefined) this.goToWaker(this.timeline.laneOf(thread).moment[Math.floor(x - NAME_WIDTH)]);
+    }
+
+    /**
+     * Chooses the thread that ended a wait, for the time of that wait.
+     * @param {number} wait a moment, or -1
+     */
+    goToWaker(wait) {
+        const { timeline } = this;
+        const waker = wakerOf(this.profile, timeline.series, wait);
+        if (!waker || waker.lane === undefined) return;
+        this.store.set({ range: waker.range, lanes: [waker.lane] });
+        this.moveCursor(timeline.threads.indexOf(waker.lane) - timeline.cursor);
+    }
+
+    /** @param {MouseEvent} event */
     hover(event) {
         const { x, thread, inOverview } = this.locate(event);
         const { timeline, profile } = this;
@@ -136,7 +156,7 @@ export class TimelineInput {
     /** @param {MouseEvent} event @param {number} thread @param {number} column */
     describeMoment(event, thread, column) {
         const { series, view, width } = this.timeline;
-        const { nodes, functions, threads } = this.profile;
+        const { nodes, functions } = this.profile;
         const at = this.timeline.laneOf(thread).moment[column];
         if (!(at >= 0)) return hideTip();
         const names = [];
@@ -147,12 +167,14 @@ export class TimelineInput {
                 names.push(name);
         }
         const { kind } = functions[nodes.func[series.node[at]]];
-        const waker = series.isWall && series.waker[at] ? `, woken by ${threads[series.waker[at] - 1].name}` : "";
+        const waker = wakerOf(this.profile, series, at);
+        const woken = waker ? `, woken by ${waker.name} (${waker.tid})` : "";
+        const hint = !waker ? "" : waker.lane === undefined ? "It was not recorded" : "Double-click to go to it";
         const waits = kind === "blocked" || kind === "runnable";
         const what = waits ? `${kind} for ${duration(series.weight[at])}` : "running";
         const when = moment(series.time[at], (view[1] - view[0]) / width);
         if (names.length > TIP_FRAMES) names.splice(TIP_FRAMES, Infinity, "…");
-        return showTip(event, `${when}: ${what}${waker}`, names.map(shorten));
+        return showTip(event, `${when}: ${what}${woken}`, [...names.map(shorten), hint]);
     }
 
     /** @param {number} factor @param {number} anchor the time that stays in place */
@@ -214,6 +236,7 @@ export class TimelineInput {
             "+": () => this.zoom(0.5, (from + to) / 2),
             "=": () => this.zoom(0.5, (from + to) / 2),
             "-": () => this.zoom(2, (from + to) / 2),
+            w: () => this.goToWaker(longestWoken(this.timeline.series, this.timeline.threads[this.timeline.cursor], [from, to])),
             a: () => this.pan(-0.2),
             d: () => this.pan(0.2),
         });
