@@ -10,12 +10,12 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "count/program.h"
 
 struct rs_launch {
     pid_t pid;
@@ -25,45 +25,6 @@ struct rs_launch {
     struct rs_launch_result result;
     char path[PATH_MAX];
 };
-
-static int check_executable(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) < 0)
-        return errno;
-    if (S_ISDIR(status.st_mode))
-        return EISDIR;
-    return faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) < 0 ? errno : 0;
-}
-
-static int find_program(const char *name, char path[PATH_MAX], struct rs_error *error)
-{
-    int cause = ENOENT;
-    if (strchr(name, '/')) {
-        cause = snprintf(path, PATH_MAX, "%s", name) >= PATH_MAX ? ENAMETOOLONG : check_executable(path);
-        return cause ? rs_fail(error, cause, "cannot run '%s': %s", name, strerror(cause)) : 0;
-    }
-
-    const char *folders = getenv("PATH");
-    for (const char *at = folders ? folders : "/bin:/usr/bin"; name[0]; at++) {
-        int length = (int)strcspn(at, ":");
-        if (snprintf(path, PATH_MAX, "%.*s%s/%s", length, at, length ? "" : ".", name) < PATH_MAX) {
-            int problem = check_executable(path);
-            if (!problem)
-                return 0;
-            if (problem == EACCES && access(path, F_OK) == 0)
-                cause = EACCES;
-        }
-        at += length;
-        if (!*at)
-            break;
-    }
-    if (cause == EACCES)
-        return rs_fail(error, cause, "cannot run '%s': %s", name, strerror(cause));
-    if (name[0] && check_executable(name) == 0)
-        return rs_fail(error, ENOENT, "cannot run '%s': command not found; did you mean ./%s?", name, name);
-    return rs_fail(error, ENOENT, "cannot run '%s': command not found", name);
-}
 
 /* The parent's handlers must not run in the child while it is held. */
 static void drop_signal_handlers(void)
@@ -134,7 +95,7 @@ struct rs_launch *rs_launch_new(char *const *argv, const struct rs_launch_option
         return NULL;
     }
     *launch = (struct rs_launch){.pid = -1, .channel = -1};
-    if (find_program(argv[0], launch->path, error) < 0 ||
+    if (rs_find_program(argv[0], launch->path, error) < 0 ||
         fork_held(launch, argv, options ? *options : (struct rs_launch_options){0}, error) < 0) {
         rs_launch_free(launch);
         return NULL;

@@ -5,12 +5,22 @@
 
 #include "capture/drain.h"
 #include "capture/event_channel.h"
+#include "capture/procfs.h"
 #include "count/probes.h"
 #include "runtime/cpython/observer.h"
+
+/* A probe's trap stays within a virtual machine, and its hits may carry long strings. */
+#define TIMING_PROBE_COST (2 * RS_MICROSECOND)
+#define TIMING_PROBE_RING (256 * RS_KIB)
 
 struct rs_watch {
     struct rs_event_channel channel;
 };
+
+static bool is_timing_probe(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_TRACEPOINT && attr->watermark;
+}
 
 static union rs_attr attr_for_watch(const struct rs_planned_event *planned, const struct perf_event_attr *changes,
                                     const struct rs_capture_target *target)
@@ -55,7 +65,7 @@ static struct rs_watch *open_watch(struct rs_session *session, uint32_t index, u
         .size = sizeof options, .name = rs_session_plan(session)->events.items[index].name, .filter = filter};
     struct rs_map_options sizes = {.size = sizeof sizes, .ring_size = rs_session_plan(session)->trigger_ring_size};
     if (attr.attr.sample_stack_user < RS_KIB)
-        sizes.ring_size = RS_MIN(sizes.ring_size, 64 * RS_KIB);
+        sizes.ring_size = is_timing_probe(&attr.attr) ? TIMING_PROBE_RING : RS_MIN(sizes.ring_size, 64 * RS_KIB);
     for (;;) {
         if (attr.attr.watermark)
             attr.attr.wakeup_watermark = (uint32_t)(sizes.ring_size / 4);
@@ -83,10 +93,42 @@ static uint32_t event_of(const struct rs_session *session, size_t trigger)
                       trigger);
 }
 
+static bool was_left_out(const struct rs_capture_target *target, pid_t pid)
+{
+    for (size_t i = 0; !target->tree && i < target->descendants.count; i++)
+        if (target->descendants.items[i] == pid)
+            return true;
+    return false;
+}
+
+static struct rs_watch *open_on_descendants(struct rs_session *session, uint32_t index, union rs_attr attr,
+                                            const char *filter, struct rs_error *error)
+{
+    const struct rs_capture_target *target = rs_session_target(session);
+    struct rs_capture_target present = {.scope = RS_SCOPE_TASKS};
+    rs_pid_vector *pids = &present.processes;
+    struct rs_watch *watch = NULL;
+    if (rs_list_processes(target, true, pids) < 0) {
+        rs_fail_memory(error);
+    } else {
+        size_t kept = 0;
+        for (size_t i = 0; i < pids->count; i++)
+            if (!was_left_out(target, pids->items[i]))
+                pids->items[kept++] = pids->items[i];
+        pids->count = kept;
+        watch = open_watch(session, index, attr, filter, &present, error);
+    }
+    rs_vector_free(pids);
+    return watch;
+}
+
 struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, const struct perf_event_attr *attr,
                                   const char *filter, pid_t process, struct rs_error *error)
 {
     struct rs_capture_target target = *rs_session_target(session);
+    bool adds_descendants = process == RS_WATCH_DESCENDANTS && !rs_capture_target_is_cpu_wide(&target) &&
+                            !target.threads.count && !target.no_inherit;
+    process = RS_MAX(process, 0);
     /* A command that is under way may have more threads than its first. */
     process = !process && target.scope == RS_SCOPE_COMMAND ? target.command : process;
     if (process)
@@ -100,7 +142,8 @@ struct rs_watch *rs_session_watch(struct rs_session *session, size_t trigger, co
         rs_session_warn(session, RS_PROBE_IS_NOT_INHERITED "--own-cgroup, -G or -a",
                         rs_session_plan(session)->events.items[index].name);
     }
-    return open_watch(session, index, watched, filter, &target, error);
+    return adds_descendants ? open_on_descendants(session, index, watched, filter, error)
+                            : open_watch(session, index, watched, filter, &target, error);
 }
 
 void rs_session_unwatch(struct rs_session *session, struct rs_watch *watch)
@@ -114,8 +157,9 @@ void rs_session_limit_watch(struct rs_session *session, struct rs_watch *watch, 
     const struct perf_event_attr *attr = rs_event_attr(rs_event_list_at(watch->channel.list, 0));
     rs_drain_lock(rs_session_drain(session));
     watch->channel.base.limit.limiter = limiter;
-    watch->channel.base.limit.hit_cost =
-        RS_HIT_COST + (attr->watermark ? 0 : RS_HIT_COST) + (attr->sample_stack_user < RS_KIB ? 0 : 3 * RS_HIT_COST);
+    watch->channel.base.limit.hit_cost = (is_timing_probe(attr) ? TIMING_PROBE_COST : RS_HIT_COST) +
+                                         (attr->watermark ? 0 : RS_HIT_COST) +
+                                         (attr->sample_stack_user < RS_KIB ? 0 : 3 * RS_HIT_COST);
     rs_drain_unlock(rs_session_drain(session));
 }
 

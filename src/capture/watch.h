@@ -9,6 +9,9 @@
 
 struct rs_watch;
 
+/* As a watch's `process`: the target with the descendants that it has gained since the start. */
+#define RS_WATCH_DESCENDANTS (-1)
+
 /*
  * Opens the plan's trigger number `trigger` on the whole target, enabled, until rs_session_unwatch or the session's
  * end. Each hit wakes the session at once. `attr`, unless NULL, replaces the planned type, config words and breakpoint

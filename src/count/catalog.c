@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "count/fallback.h"
+#include "count/marker/source.h"
 #include "count/resolver.h"
+#include "eventname/marker.h"
 
 static const struct {
     enum rs_event_kind kind;
@@ -15,6 +17,7 @@ static const struct {
     {RS_EVENT_HARDWARE, "hardware", "hw"}, {RS_EVENT_SOFTWARE, "software", "sw"},
     {RS_EVENT_CACHE, "cache", "hwcache"},  {RS_EVENT_PMU, "pmu", "pmu"},
     {RS_EVENT_VENDOR, "vendor", "pfm"},    {RS_EVENT_TRACEPOINT, "tracepoint", "tracepoints"},
+    {RS_EVENT_MARKER, "sdt", "usdt"},
 };
 
 const char *rs_catalog_kind_name(enum rs_event_kind kind)
@@ -96,7 +99,7 @@ static unsigned kinds_to_search(const struct rs_catalog_query *query)
     unsigned wanted = query->words[0] ? 0 : RS_EVENT_ALL_KINDS;
     for (char *const *word = query->words; *word; word++)
         wanted |= kind_named(*word) ? kind_named(*word) : RS_EVENT_ALL_KINDS;
-    return query->pmu ? wanted & (RS_EVENT_PMU | RS_EVENT_VENDOR) : wanted;
+    return wanted & (query->pmu ? RS_EVENT_PMU | RS_EVENT_VENDOR : RS_EVENT_ALL_KINDS);
 }
 
 static int list_with(struct rs_event_parser *parser, struct listing *listing, struct rs_error *error)
@@ -115,11 +118,31 @@ static int list_with(struct rs_event_parser *parser, struct listing *listing, st
     return result < 0 ? result : listing->shown;
 }
 
+static bool asks_for_markers(const struct rs_catalog_query *query)
+{
+    for (char *const *word = query->words; *word; word++)
+        if (kind_named(*word) == RS_EVENT_MARKER || strncmp(*word, "sdt_", strlen("sdt_")) == 0)
+            return true;
+    return false;
+}
+
+static int list_markers(struct listing *listing, struct rs_error *error)
+{
+    const struct rs_catalog_query *query = listing->query;
+    struct rs_marker_scope scope = {.tasks = &query->pid, .task_count = query->pid != 0, .every_process = !query->pid};
+    int result = rs_markers_list(&scope, query->file, consider, listing, error);
+    return result < 0 ? result : listing->shown;
+}
+
 int rs_catalog_list(const struct rs_catalog_query *query, struct rs_error *error)
 {
+    if (query->file || query->pid)
+        return list_markers(&(struct listing){query}, error);
     struct rs_event_parser *parser = rs_resolver_stat_parser_new(error);
     struct listing listing = {query, parser ? rs_resolver_parser_new(error) : NULL};
     int result = listing.trials ? list_with(parser, &listing, error) : -ENOMEM;
+    if (result >= 0 && asks_for_markers(query))
+        result = list_markers(&listing, error);
     rs_event_parser_free(listing.trials);
     rs_event_parser_free(parser);
     return result;

@@ -3,12 +3,17 @@
 #ifndef RS_COUNT_CATALOG_H
 #define RS_COUNT_CATALOG_H
 
+#include <sys/types.h>
+
 #include <ringside/event_name.h>
 
 struct rs_catalog_query {
     /* Kinds such as "hw" and "tracepoint", globs, or parts of names; ends with NULL. With none, everything. */
     char *const *words;
-    const char *pmu;       /* only this PMU's events; or NULL */
+    const char *pmu; /* only this PMU's events; or NULL */
+    /* With one of these, only the markers of that file, or of all that the process has loaded. */
+    const char *file;
+    pid_t pid;
     bool with_unsupported; /* also the generic events that this machine lacks */
     /* Says why a kind is missing or short. */
     void (*warn)(void *context, const char *message);

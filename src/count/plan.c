@@ -27,7 +27,8 @@ static size_t event_count(const struct rs_stat_plan *plan)
 
 int rs_stat_plan_add_events(struct rs_stat_plan *plan, const char *text, struct rs_error *error)
 {
-    if (!plan->events && !(plan->events = rs_resolver_stat_parser_new(error)))
+    if (!plan->events && (!(plan->events = rs_resolver_stat_parser_new(error)) ||
+                          rs_markers_offer(plan->events, &plan->markers, error) < 0))
         return -ENOMEM;
     int result = rs_event_parser_parse(plan->events, text, error);
     return RS_MIN(result, 0);

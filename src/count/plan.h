@@ -8,9 +8,11 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vector.h"
+#include "count/marker/source.h"
 
 /* All zeroes is empty. */
 struct rs_stat_plan {
+    struct rs_marker_scope markers; /* set it before the first event */
     struct rs_event_parser *events;
     RS_VECTOR(const char *) cgroups; /* one for each event once it is finished, or none at all */
     const char *pending_cgroups;     /* borrowed: a -G that came before any event */

@@ -6,6 +6,7 @@ core_sources += files(
   'folder.c',
   'generic.c',
   'list.c',
+  'marker.c',
   'modifiers.c',
   'parser.c',
   'pmu.c',

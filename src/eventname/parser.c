@@ -33,6 +33,8 @@ void rs_event_parser_free(struct rs_event_parser *parser)
 {
     if (!parser)
         return;
+    if (parser->markers)
+        parser->markers->free(parser->markers);
     rs_pmus_free(&parser->pmus);
     rs_tracefs_close(&parser->tracefs);
     rs_vector_free(&parser->events);

@@ -5,6 +5,7 @@
 
 #include <ringside/event_name.h>
 
+#include "eventname/marker.h"
 #include "eventname/pmu.h"
 #include "eventname/syntax.h"
 #include "eventname/tracefs.h"
@@ -42,6 +43,7 @@ struct rs_event_parser {
     struct rs_event_parser_options options;
     struct rs_pmus pmus;
     struct rs_tracefs tracefs;
+    struct rs_marker_source *markers; /* owned; or NULL */
     RS_VECTOR(struct rs_parsed_event *) events;
     size_t last_text_start;
     struct rs_arena arena, scratch;
@@ -58,6 +60,11 @@ int rs_resolve_event(struct rs_event_parser *parser, struct rs_event_syntax *syn
 
 /* For heads that begin "mem:", or with a kind of probe. 1 when the event was added, 0 for any other head. */
 int rs_resolve_probe(struct rs_event_parser *parser, struct rs_event_syntax *syntax);
+
+/* Makes the event a breakpoint on a user's instruction. */
+void rs_parsed_break_at(struct rs_parsed_event *event, uint64_t address);
+/* For a head that names a marker. 1 when its events were added. */
+int rs_resolve_marker(struct rs_event_parser *parser, const struct rs_event_syntax *syntax);
 
 /* Applies /terms/. If `names_event`, one of them may be the name of an event of the PMU. */
 int rs_terms_apply(struct rs_event_parser *parser, struct rs_parsed_event *event, const struct rs_term_syntax *terms,

@@ -86,6 +86,16 @@ static int fill_breakpoint(const struct place *place, char *text, struct rs_pars
     return result;
 }
 
+void rs_parsed_break_at(struct rs_parsed_event *event, uint64_t address)
+{
+    event->attr.type = PERF_TYPE_BREAKPOINT;
+    event->attr.bp_type = HW_BREAKPOINT_X;
+    event->attr.bp_addr = address;
+    event->attr.bp_len = INSTRUCTION_BREAKPOINT_LENGTH;
+    event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+    event->spec.choices |= RS_CHOSE_LEVELS;
+}
+
 static bool is_digit(char letter)
 {
     return letter >= '0' && letter <= '9';

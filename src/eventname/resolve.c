@@ -231,8 +231,17 @@ static int try_tracepoint(struct rs_event_parser *parser, const struct rs_event_
     return result < 0 ? result : parser->events.count > first;
 }
 
+/* One that `perf probe` has defined is used as it is. */
+static int try_marker(struct rs_event_parser *parser, const struct rs_event_syntax *syntax)
+{
+    int result = syntax->file ? 0 : try_tracepoint(parser, syntax);
+    return result == 0 || result == -EACCES || result == -EOPNOTSUPP ? rs_resolve_marker(parser, syntax) : result;
+}
+
 static int try_each_kind(struct rs_event_parser *parser, const struct rs_event_syntax *syntax)
 {
+    if (rs_names_marker(syntax->head))
+        return try_marker(parser, syntax);
     int result = try_generic(parser, syntax);
     if (result == 0)
         result = try_pmu(parser, syntax);
@@ -271,7 +280,9 @@ static int refuse_bad_modifiers(struct rs_event_parser *parser, const struct rs_
 static int add_named(struct rs_event_parser *parser, struct rs_event_syntax *syntax)
 {
     struct rs_event_syntax unsplit = *syntax;
-    int result = rs_modifiers_split(&parser->text, syntax, 0);
+    /* A marker may be named like a list of modifiers. */
+    size_t kept = rs_names_marker(syntax->head) ? strcspn(syntax->head, ":") + 1 : 0;
+    int result = rs_modifiers_split(&parser->text, syntax, kept);
     if (result == 0)
         result = refuse_bad_modifiers(parser, syntax);
     if (result == 0)

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "eventname/marker.h"
+
 #define BLANKS " \t\r\n"
 
 enum {
@@ -141,7 +143,7 @@ static void skip_head(struct rs_event_text *text)
         text->at++;
         skip_until(text, ":\r\n");
     }
-    skip_until(text, stops);
+    skip_until(text, starts_with(text, "sdt_") ? BLANKS ",{}/'\"@" : stops);
     if (is_breakpoint && peek(text) == '/' && text->text[text->at + 1] >= '0' && text->text[text->at + 1] <= '9') {
         text->at++;
         skip_until(text, stops);
@@ -152,7 +154,7 @@ static int read_modifiers(struct rs_event_text *text, const char **modifiers, si
 {
     bool promised = take(text, ':');
     *at = text->at;
-    skip_until(text, BLANKS ",{}/");
+    skip_until(text, BLANKS ",{}/@");
     if (promised && text->at == *at)
         return expected(text, "a modifier such as u or k");
     *modifiers = copy_from(text, *at);
@@ -172,6 +174,17 @@ static int read_slashes(struct rs_event_text *text, struct rs_event_syntax *even
     return read_modifiers(text, &event->modifiers, &event->modifiers_at);
 }
 
+static int read_file(struct rs_event_text *text, struct rs_event_syntax *event)
+{
+    size_t start = text->at;
+    skip_until(text, ",{}\r\n");
+    while (text->at > start && strchr(BLANKS, text->text[text->at - 1]))
+        text->at--;
+    if (text->at == start)
+        return expected(text, "a file");
+    return (event->file = copy_from(text, start)) ? 0 : -ENOMEM;
+}
+
 static int read_event(struct rs_event_text *text, struct rs_event_syntax **link)
 {
     struct rs_event_syntax *event = *link = new_node(text, sizeof *event);
@@ -187,8 +200,9 @@ static int read_event(struct rs_event_text *text, struct rs_event_syntax **link)
     int result = take(text, '/') ? read_slashes(text, event) : 0;
     if (result < 0)
         return result;
-    event->whole = copy_from(text, event->at);
-    return event->whole ? 0 : -ENOMEM;
+    if (!(event->whole = copy_from(text, event->at)))
+        return -ENOMEM;
+    return rs_names_marker(event->head) && take(text, '@') ? read_file(text, event) : 0;
 }
 
 static int read_braces(struct rs_event_text *text, struct rs_group_syntax *group)

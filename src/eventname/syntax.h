@@ -29,6 +29,7 @@ struct rs_event_syntax {
     const char *term_text; /* NULL without slashes */
     struct rs_term_syntax *terms;
     const char *modifiers; /* "" for none */
+    const char *file;      /* what follows a marker's "@", which `whole` leaves out; or NULL */
     size_t at, modifiers_at;
 };
 

@@ -1,5 +1,6 @@
 profile_sources += files(
   'build_id.c',
+  'command_lines.c',
   'destination.c',
   'feature_details.c',
   'feature_read.c',
@@ -11,6 +12,7 @@ profile_sources += files(
   'header.c',
   'host.c',
   'input.c',
+  'marker_fields.c',
   'pipe_form.c',
   'pipe_header.c',
   'reader.c',

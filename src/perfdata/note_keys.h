@@ -46,6 +46,7 @@
 #define RS_NOTE_TRIGGER_TID "trigger.tid"
 #define RS_NOTE_TRIGGER_SIGNAL "trigger.signal"
 #define RS_NOTE_TRIGGER_STACK "trigger.stack"
+#define RS_NOTE_TRIGGER_ARGUMENTS "trigger.arguments" /* of a marker */
 #define RS_NOTE_TRIGGER_JOINED "trigger.joined"
 #define RS_NOTE_TRIGGER_LIMITED "trigger.limited" /* the triggers that saw only some hits within the window */
 #define RS_NOTE_WINDOW "window"

@@ -10,7 +10,7 @@
 #include <ringside/event_name.h>
 
 #include "base/file.h"
-#include "perfdata/tracing.h"
+#include "perfdata/marker_fields.h"
 
 #define MAX_FORMAT_SIZE RS_MIB
 
@@ -71,7 +71,10 @@ static int add_system(struct rs_buffer *out, const char *tracefs, const struct r
     char folder[2 * NAME_MAX + 2];
     if (!find_folder(tracefs, event, folder, sizeof folder))
         return rs_fail(error, ENOENT, "tracefs has no tracepoint with the id %" PRIu64, (uint64_t)event->attr.config);
-    rs_buffer_add(out, folder, strcspn(folder, "/"));
+    const char *marker = strstr(folder, "_sdt_");
+    bool is_ours = marker && strncmp(folder, RS_MARKER_GROUP_PREFIX, strlen(RS_MARKER_GROUP_PREFIX)) == 0;
+    const char *system = is_ours ? marker + 1 : folder;
+    rs_buffer_add(out, system, strcspn(system, "/"));
     rs_buffer_char(out, '\0');
     rs_buffer_u32(out, 1);
     return add_file(out, tracefs, folder, "/format", error);

@@ -2,6 +2,7 @@
 #include "output/counts/list.h"
 #include "cli/message.h"
 #include "count/catalog.h"
+#include "count/tasks.h"
 #include "output/common/sink.h"
 
 struct settings {
@@ -19,6 +20,18 @@ static int visit(void *context, const struct rs_event_entry *entry, bool support
 {
     rs_list_add(context, entry, supported);
     return 0;
+}
+
+static int store_pid(void *field, const char *text, struct rs_error *error)
+{
+    struct rs_tasks tasks = {0};
+    int result = rs_tasks_add(&tasks, text, true, error);
+    if (result == 0 && tasks.all.count != 1)
+        result = rs_fail(error, EINVAL, "give one process");
+    if (result == 0)
+        *(pid_t *)field = tasks.all.items[0].id;
+    rs_tasks_free(&tasks);
+    return result;
 }
 
 static int run(const struct cli_command *command, char **argv)
@@ -46,6 +59,8 @@ static int run(const struct cli_command *command, char **argv)
 static const struct cli_option options[] = {
     CLI_SWITCH('a', "all", struct settings, query.with_unsupported, "also events that this machine cannot count"),
     CLI_OPTION(0, "unit", "PMU", struct settings, query.pmu, cli_store_string, "only this PMU's events"),
+    CLI_OPTION(0, "file", "FILE", struct settings, query.file, cli_store_string, "only this file's USDT markers"),
+    CLI_OPTION('p', "pid", "PID", struct settings, query.pid, store_pid, "only this process's USDT markers"),
     CLI_SWITCH('d', "desc", struct settings, writer.descriptions, "describe each event (the default)"),
     CLI_SWITCH(0, "details", struct settings, writer.encodings, "show the terms that a PMU's event stands for"),
     CLI_SWITCH(0, "raw-dump", struct settings, writer.names_only, "print only the names"),
@@ -57,13 +72,14 @@ static const struct cli_option options[] = {
 const struct cli_command cli_list_command = {
     .name = "list",
     .summary = "list the events that -e takes on this machine",
-    .usage = "[hw|sw|cache|pmu|vendor|tracepoint|GLOB|TEXT]...",
+    .usage = "[hw|sw|cache|pmu|vendor|tracepoint|sdt|GLOB|TEXT]...",
     .description = "Lists events by kind, by glob, or by a part of their name. -e also takes these forms:\n"
                    "  rNNN                          a raw event, in hexadecimal\n"
                    "  PMU/TERM=VALUE,.../           with the terms in /sys/bus/event_source/devices/PMU/format\n"
                    "  mem:ADDRESS[/LENGTH][:rwx]    a breakpoint\n"
                    "  kprobe:FUNCTION               and kretprobe\n"
                    "  uprobe:FILE:FUNCTION          and uretprobe\n"
+                   "  sdt_PROVIDER:NAME[@FILE]      a USDT marker; 'sdt' lists those of running programs\n"
                    "  {EVENT,EVENT}                 a group, counted together\n"
                    "  EVENT:u  EVENT:k              user space or the kernel only",
     .examples = "# The scheduler's tracepoints\n"

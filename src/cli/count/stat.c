@@ -125,14 +125,29 @@ struct work {
     struct rs_buffer subject;
 };
 
+static void warn(RS_UNUSED void *context, const char *message)
+{
+    cli_note("%s", message);
+}
+
+static struct rs_marker_scope marker_scope(const struct cli_stat_job *job)
+{
+    const rs_pid_vector *tasks = job->target.processes.count ? &job->target.processes : &job->target.threads;
+    return (struct rs_marker_scope){
+        .command = tasks->count ? NULL : job->command,
+        .tasks = tasks->items,
+        .task_count = tasks->count,
+        .every_process = job->whole_cpus,
+        .has_others = job->target.tree || tasks->count != job->tasks.all.count,
+        .warn = warn,
+        .only_counts = true,
+    };
+}
+
 static int prepare(struct settings *settings, struct work *work, struct rs_error *error)
 {
     struct cli_stat_job *job = &settings->job;
     int result = settings->cpus ? choose_cpus(settings->cpus, &work->cpus, error) : 0;
-    for (size_t i = 0; i < settings->steps.count && result == 0; i++)
-        result = settings->steps.items[i].apply(&work->plan, settings->steps.items[i].text, error);
-    if (result == 0)
-        result = rs_stat_plan_finish(&work->plan, settings->detail, job->whole_cpus, error);
     for (size_t i = 0; i < settings->pids.count && result == 0; i++)
         result = rs_tasks_add(&job->tasks, settings->pids.items[i], true, error);
     for (size_t i = 0; i < settings->tids.count && result == 0; i++)
@@ -143,6 +158,11 @@ static int prepare(struct settings *settings, struct work *work, struct rs_error
         if (!rs_vector_push(ids, task->id))
             result = rs_fail_memory(error);
     }
+    work->plan.markers = marker_scope(job);
+    for (size_t i = 0; i < settings->steps.count && result == 0; i++)
+        result = settings->steps.items[i].apply(&work->plan, settings->steps.items[i].text, error);
+    if (result == 0)
+        result = rs_stat_plan_finish(&work->plan, settings->detail, job->whole_cpus, error);
     if (result == 0)
         result = cli_children_find(&job->target, false, error);
     job->request.events = work->plan.events;
@@ -193,11 +213,6 @@ static int open_output(const struct settings *settings, struct rs_sink *sink, in
     if (!is_stdout && !settings->job.style.json && ctime_r(&(time_t){time(NULL)}, date))
         rs_buffer_printf(&sink->buffer, "# started on %s\n", date);
     return 0;
-}
-
-static void warn(RS_UNUSED void *context, const char *message)
-{
-    cli_note("%s", message);
 }
 
 static bool is_piped_with_messages(int fd)

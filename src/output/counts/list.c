@@ -2,6 +2,7 @@
 #include "output/counts/list.h"
 
 #include "count/catalog.h"
+#include "eventname/marker.h"
 #include "output/common/escape.h"
 
 enum {
@@ -43,6 +44,8 @@ static void add_json(struct rs_json *json, const struct rs_event_entry *entry, b
 
 static const char *heading(enum rs_event_kind kind)
 {
+    if (kind == RS_EVENT_MARKER)
+        return "USDT markers";
     switch (kind) {
     case RS_EVENT_HARDWARE:
         return "Hardware events";

@@ -64,6 +64,11 @@ static void put_title(struct page *page)
         rs_buffer_printf(&page->line, "A snapshot, triggered by %s", trigger);
         put_line(page, RS_INK_PLAIN);
     }
+    const char *arguments = rs_header_note(header, RS_NOTE_TRIGGER_ARGUMENTS);
+    if (arguments) {
+        rs_buffer_printf(&page->line, "Its marker had %s", arguments);
+        put_line(page, RS_INK_PLAIN);
+    }
 }
 
 static void put_opening(struct page *page)

@@ -2,9 +2,10 @@
 #include "output/text/script/tracepoints.h"
 
 #include <event-parse.h>
+#include <inttypes.h>
 
 #include "output/text/script/print_format.h"
-#include "perfdata/tracing.h"
+#include "perfdata/marker_fields.h"
 #include "pipeline/frames.h"
 #include "symbol/symbolizer.h"
 
@@ -14,6 +15,7 @@ struct rs_tracepoints {
     struct tep_handle *formats;
     const struct rs_task *task;
     struct trace_seq text;
+    struct rs_buffer arguments;
     /*
      * libtraceevent trusts the 16-bit offset and length by which a sample points at its own strings, so it gets a copy
      * with zeroes as far as those can reach.
@@ -61,6 +63,7 @@ void rs_tracepoints_free(struct rs_tracepoints *tracepoints)
     if (!tracepoints)
         return;
     trace_seq_destroy(&tracepoints->text);
+    rs_buffer_free(&tracepoints->arguments);
     tep_free(tracepoints->formats);
     free(tracepoints);
 }
@@ -105,6 +108,23 @@ static void put_plain_fields(struct trace_seq *text, struct tep_event *format, s
     }
 }
 
+/* NULL for any other event. A marker's own format would print whatever its pointers lead to. */
+static const struct rs_tracing_format *marker_with_text(const struct rs_tracepoints *tracepoints, uint32_t event)
+{
+    const struct rs_tracing_format *format =
+        rs_tracing_format(tracepoints->header, tracepoints->header->events.items[event].attr.config);
+    return rs_marker_has_text(format) ? format : NULL;
+}
+
+static const char *marker_text(struct rs_tracepoints *tracepoints, const struct rs_tracing_format *marker,
+                               const struct rs_sample *sample)
+{
+    tracepoints->arguments.size = 0;
+    rs_buffer_printf(&tracepoints->arguments, "(%" PRIx64 ") ", sample->ip);
+    rs_marker_put_arguments(&tracepoints->arguments, tracepoints->header, marker, sample, false);
+    return rs_buffer_string(&tracepoints->arguments);
+}
+
 const char *rs_tracepoint_text(struct rs_tracepoints *tracepoints, uint32_t event, const struct rs_task *task,
                                const struct rs_sample *sample)
 {
@@ -113,6 +133,9 @@ const char *rs_tracepoint_text(struct rs_tracepoints *tracepoints, uint32_t even
     /* The library picks the format again, by the type at the start of the record. */
     if (!format || tep_data_type(tracepoints->formats, &record) != format->id)
         return NULL;
+    const struct rs_tracing_format *marker = marker_with_text(tracepoints, event);
+    if (marker)
+        return marker_text(tracepoints, marker, sample);
     struct trace_seq *text = &tracepoints->text;
     tracepoints->task = task;
     trace_seq_reset(text);
@@ -182,8 +205,10 @@ void rs_tracepoint_json(struct rs_tracepoints *tracepoints, uint32_t event, cons
     const struct tep_event *format = load(tracepoints, event, sample);
     if (!format)
         return;
+    const struct rs_tracing_format *marker = marker_with_text(tracepoints, event);
     rs_json_object(json, key);
     for (const struct tep_format_field *field = format->format.fields; field; field = field->next)
-        put_field(tracepoints, field, json);
+        if (!marker || !rs_marker_field_is_noise(tracepoints->header, rs_tracing_field(marker, field->name), sample))
+            put_field(tracepoints, field, json);
     rs_json_close(json);
 }

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef RS_COUNT_PROGRAM_H
+#define RS_COUNT_PROGRAM_H
+
+#include <limits.h>
+
+#include "base/error.h"
+
+/* The file that a shell would run for this word. Any thread. */
+int rs_find_program(const char *name, char path[PATH_MAX], struct rs_error *error);
+
+#endif
