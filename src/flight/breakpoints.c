@@ -99,7 +99,8 @@ static struct rs_watch *set_breakpoint(struct rs_breakpoints *breakpoints, const
      * To wake the recorder at each hit would slow the very calls that are timed. It is needed only where an entry
      * tells of a new end to watch, and with overwrite rings, where no drain comes soon by itself.
      */
-    attr.watermark = arming->exits.complete && !rs_session_plan(around->session)->settings.overwrite;
+    attr.watermark =
+        breakpoints->watches_ends && arming->exits.complete && !rs_session_plan(around->session)->settings.overwrite;
     struct rs_error error;
     struct rs_watch *watch = rs_session_watch(around->session, breakpoints->planned, &attr, NULL, pid, &error);
     if (!watch && rs_flight_make_room(around, &error))
@@ -140,7 +141,9 @@ static void arm(struct rs_breakpoints *breakpoints, pid_t pid, const struct rs_f
     }
     breakpoints->arming_count++;
     arming->site = *site;
-    if (breakpoints->watches_ends)
+    if (site->marked.complete)
+        arming->exits = site->marked;
+    else if (breakpoints->watches_ends)
         arming->exits = rs_find_exits(rs_arch_of(rs_unwind_arch_named(NULL)), site->object, site->offset, site->size);
     /* Without its entry, an arming still marks the process as tried. */
     if (breakpoints->is_suspended || !(arming->entry = set_breakpoint(breakpoints, arming, pid, site->entry)))

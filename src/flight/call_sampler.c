@@ -352,10 +352,15 @@ bool rs_call_sampler_is_calm(const struct rs_call_sampler *sampler, uint64_t dur
     return true;
 }
 
-void rs_call_sampler_hand_over(struct rs_call_sampler *sampler)
+void rs_call_sampler_stop(struct rs_call_sampler *sampler)
 {
     for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&sampler->threads, entry));)
         unwatch(sampler, entry->pointer);
+}
+
+void rs_call_sampler_hand_over(struct rs_call_sampler *sampler)
+{
+    rs_call_sampler_stop(sampler);
     bool is_whole = rs_breakpoints_resume(sampler->breakpoints);
     uint64_t now = rs_session_now(sampler->breakpoints->around->session);
     for (const struct rs_map_entry *entry = NULL; is_whole && (entry = rs_map_next(&sampler->threads, entry));) {

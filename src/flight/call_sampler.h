@@ -40,6 +40,8 @@ RS_MUST_CHECK bool rs_call_sampler_note(struct rs_call_sampler *sampler, const s
 RS_MUST_CHECK bool rs_call_sampler_round(struct rs_call_sampler *sampler);
 /* Straight after a round: for `duration` the function has not looked busy, and no call is seen to be dragging on. */
 bool rs_call_sampler_is_calm(const struct rs_call_sampler *sampler, uint64_t duration);
+/* Removes its breakpoints. */
+void rs_call_sampler_stop(struct rs_call_sampler *sampler);
 /* Removes its breakpoints, and sets those that time every call. It follows the calls that are under way to their ends.
  */
 void rs_call_sampler_hand_over(struct rs_call_sampler *sampler);

@@ -4,4 +4,5 @@ profile_sources += files('api.c', 'breakpoints.c', 'call_sampler.c', 'call_timer
   'tracer.c', 'tracer_helper.c', 'trigger.c', 'watch_cpu.c', 'watch_crash.c', 'watch_event.c', 'watch_function.c',
   'watch_interval.c', 'watcher.c', 'watchers.c')
 profile_sources += files('crash_stack.c', 'fault_log.c', 'raise_sites.c', 'timed_calls.c', 'watchers_tracer.c')
+profile_sources += files('marker_site.c', 'watch_marker.c')
 profile_headers += files('../../include/ringside/flight.h')

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "flight/marker_site.h"
 #include "object/go/table.h"
 #include "unwind/rule.h"
 
@@ -26,7 +27,7 @@ static bool is_named(const struct rs_object *object, const char *file)
 
 static void note_reason(struct rs_site_finder *finder, const struct rs_error *error)
 {
-    if (!finder->why_not.code || (finder->why_not.code == ENOENT && error->code == ENOTUNIQ))
+    if (!finder->why_not.code || (finder->why_not.code == ENOENT && (error->code == ENOTUNIQ || error->code == EACCES)))
         finder->why_not = *error;
 }
 
@@ -39,7 +40,17 @@ static bool starts_function(const struct rs_site_finder *finder, struct rs_objec
            symbol.start == offset && (!size || symbol.size == size);
 }
 
-static uint64_t search_file(struct rs_site_finder *finder, pid_t pid, struct rs_object *object)
+static int search_markers(const struct rs_site_finder *finder, const char *path, struct rs_object *object,
+                          struct rs_marker_sites *sites, struct rs_error *error)
+{
+    int result = rs_find_marker_sites(finder->trigger, path, object, sites, error);
+    if (result == 0 && sites->has_semaphore && !finder->ignores_semaphores)
+        return rs_fail(error, EACCES, "its marker has a semaphore, which only a probe can set, and probes need root");
+    return result;
+}
+
+static uint64_t search_file(struct rs_site_finder *finder, pid_t pid, struct rs_object *object,
+                            struct rs_marker_sites *markers)
 {
     char within_root[PATH_MAX + 32], program[32];
     snprintf(within_root, sizeof within_root, "/proc/%d/root%s", pid, object->path);
@@ -50,6 +61,14 @@ static uint64_t search_file(struct rs_site_finder *finder, pid_t pid, struct rs_
     for (size_t i = 0; i < RS_COUNT_OF(paths); i++) {
         if (access(paths[i], R_OK) < 0)
             continue;
+        if (finder->trigger->is_marker) {
+            int result = search_markers(finder, paths[i], object, markers, &error);
+            if (result == 0)
+                return markers->first;
+            if (result == -ESTALE)
+                continue;
+            break;
+        }
         if (rs_find_function(paths[i], finder->trigger->subject, &offset, &size, &error) < 0)
             break;
         if (starts_function(finder, object, offset, size))
@@ -66,7 +85,8 @@ static uint64_t offset_in(struct rs_site_finder *finder, pid_t pid, struct rs_ob
     const struct rs_map_entry *known = rs_map_find(&finder->files, object->index);
     if (known)
         return known->value;
-    uint64_t offset = is_named(object, finder->trigger->file) ? search_file(finder, pid, object) : ABSENT;
+    struct rs_marker_sites markers;
+    uint64_t offset = is_named(object, finder->trigger->file) ? search_file(finder, pid, object, &markers) : ABSENT;
     struct rs_map_entry *entry = rs_map_insert(&finder->files, object->index);
     if (entry)
         entry->value = offset;
@@ -124,8 +144,15 @@ bool rs_site_find(struct rs_site_finder *finder, pid_t pid, const struct rs_spac
             continue;
         uint64_t address = mapping->start + (offset - mapping->offset);
         *site = (struct rs_function_site){mapping->object, offset, symbol.size, address, address};
-        adapt_to_go(site);
-        return true;
+        if (!finder->trigger->is_marker) {
+            adapt_to_go(site);
+            return true;
+        }
+        struct rs_marker_sites markers;
+        if (search_file(finder, pid, mapping->object, &markers) == offset) {
+            site->marked = markers.others;
+            return true;
+        }
     }
     return false;
 }

@@ -15,12 +15,14 @@ struct rs_function_site {
     uint64_t address; /* in the process */
     uint64_t entry;   /* an address that each call passes once, with the stack as it came */
     bool on_goroutine;
+    struct rs_exits marked; /* for a trigger on markers: its sites other than `entry` */
 };
 
 /* Set the first two members and zero the rest. Each file is searched once. */
 struct rs_site_finder {
     const struct rs_trigger *trigger;
     struct rs_symbolizer *symbolizer;
+    bool ignores_semaphores; /* a marker that has one is found, though the program may then pass it by */
     struct rs_map files;
     struct rs_error why_not; /* the most telling reason so far; its code is 0 when there is none */
 };

@@ -48,6 +48,8 @@ static int note_trigger(struct rs_snapshot_job *job, bool overwrites, struct rs_
     int result = rs_header_set_note(&job->header, RS_NOTE_TRIGGER, firing->text, error);
     if (result == 0 && firing->kind == RS_TRIGGER_CRASH)
         result = rs_header_set_note(&job->header, RS_NOTE_TRIGGER_STACK, firing->stack ? firing->stack : "none", error);
+    if (result == 0 && *firing->arguments)
+        result = rs_header_set_note(&job->header, RS_NOTE_TRIGGER_ARGUMENTS, firing->arguments, error);
     if (result == 0 && *job->limited_triggers)
         result = rs_header_set_note(&job->header, RS_NOTE_TRIGGER_LIMITED, job->limited_triggers, error);
     for (size_t i = 0; result == 0 && i < RS_COUNT_OF(numbers); i++)

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/parse.h"
+#include "eventname/marker.h"
 #include "profile/roles.h"
 
 #define SHORTEST_INTERVAL (10 * RS_MILLISECOND)
@@ -90,7 +91,33 @@ static int parse_function(struct rs_trigger *trigger, struct rs_error *error)
     }
     trim(trigger->subject);
     trim(trigger->file);
+    trigger->is_marker = rs_names_marker(trigger->subject);
     return *trigger->subject && (!at || *trigger->file) ? 0 : wrong_form(trigger, error);
+}
+
+/* FIRST..LAST, where the last may leave its provider out. */
+static int parse_pair(struct rs_trigger *trigger, struct rs_error *error)
+{
+    char *dots = strstr(trigger->subject, "..");
+    if (!dots || !dots[2])
+        return rs_fail(error, EINVAL, "a pair of markers is written slow:sdt_PROVIDER:FIRST..LAST:20ms");
+    char *last = dots + 2;
+    *dots = 0;
+    trim(last);
+    trim(trigger->subject);
+    int provider = rs_names_marker(last) ? 0 : (int)strcspn(trigger->subject, ":") + 1;
+    char whole[2 * RS_TRIGGER_TEXT_SIZE];
+    snprintf(whole, sizeof whole, "%.*s%s", provider, trigger->subject, last);
+    memcpy(trigger->last_marker, whole, RS_MIN(strlen(whole), sizeof trigger->last_marker - 1));
+    return strcmp(trigger->subject, trigger->last_marker) ? 0 : rs_fail(error, EINVAL, "the two markers must differ");
+}
+
+static int parse_slow(struct rs_trigger *trigger, struct rs_error *error)
+{
+    int result = take_duration(trigger, 1, error);
+    if (result == 0)
+        result = parse_function(trigger, error);
+    return result == 0 && trigger->is_marker ? parse_pair(trigger, error) : result;
 }
 
 static int parse_cpu(struct rs_trigger *trigger, struct rs_error *error)
@@ -106,13 +133,13 @@ static int parse_arguments(struct rs_trigger *trigger, struct rs_error *error)
     bool takes_none = trigger->kind == RS_TRIGGER_CRASH || trigger->kind == RS_TRIGGER_EXIT;
     if (takes_none != !*trigger->subject)
         return wrong_form(trigger, error);
-    int result;
     switch (trigger->kind) {
+    case RS_TRIGGER_EVENT:
+        return rs_names_marker(trigger->subject) ? parse_function(trigger, error) : 0;
     case RS_TRIGGER_CALL:
         return parse_function(trigger, error);
     case RS_TRIGGER_SLOW:
-        result = take_duration(trigger, 1, error);
-        return result < 0 ? result : parse_function(trigger, error);
+        return parse_slow(trigger, error);
     case RS_TRIGGER_CPU:
         return parse_cpu(trigger, error);
     case RS_TRIGGER_EVERY:

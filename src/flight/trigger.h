@@ -28,6 +28,9 @@ struct rs_trigger {
     char text[RS_TRIGGER_TEXT_SIZE];
     char subject[RS_TRIGGER_TEXT_SIZE]; /* the function, or the event */
     char file[RS_TRIGGER_TEXT_SIZE];    /* where the function is, or "" for anywhere */
+    /* With `is_marker`, the subject is a USDT marker; for slow:, the first of a pair. */
+    bool is_marker;
+    char last_marker[RS_TRIGGER_TEXT_SIZE];
     uint64_t duration;
     double percent;
 };
@@ -46,10 +49,11 @@ struct rs_firing {
     enum rs_trigger_kind kind;
     char text[RS_TRIGGER_TEXT_SIZE];
     uint64_t time;
-    uint64_t start;    /* of a slow call; otherwise 0 */
-    uint32_t pid, tid; /* 0 when it concerns no thread */
-    int signal;        /* of a crash */
-    const char *stack; /* of a crash: constant text on where its last sample came from, or NULL when it has none */
+    uint64_t start;       /* of a slow call; otherwise 0 */
+    uint32_t pid, tid;    /* 0 when it concerns no thread */
+    int signal;           /* of a crash */
+    const char *stack;    /* of a crash: constant text on where its last sample came from, or NULL when it has none */
+    char arguments[2048]; /* of a marker, as text; or "" */
 };
 
 struct rs_firing rs_firing_of(enum rs_trigger_kind kind, const char *text, uint64_t time);

@@ -7,6 +7,9 @@
  *
  * When that costs too much, the limiter stops the breakpoints. call: and --calls then pause, and slow: turns to the
  * call sampler.
+ *
+ * USDT markers are watched in the same way where they cannot have probes: the first of a pair is the entry, and the
+ * last the exits. Where they can, this only stands in with the call sampler; see watch_marker.c.
  */
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -48,6 +51,8 @@ struct function_watcher {
     struct rs_breakpoints breakpoints;
     struct rs_call_timer timer;
     struct rs_call_sampler sampler;
+    struct rs_limiter *limiter; /* its own, or that of the probes for which it stands in */
+    bool has_seen_entry;
     uint64_t calm;
     bool has_rounds;
     struct rs_map callers; /* by arming and return address: whether it calls this function alone */
@@ -77,6 +82,11 @@ static bool times_calls(const struct function_watcher *self)
     return seeks_slow_calls(self) || records_calls(self);
 }
 
+static bool stands_in(const struct function_watcher *self)
+{
+    return self->limiter != &self->watcher.limiter;
+}
+
 static bool samples_calls(const struct function_watcher *self)
 {
     return seeks_slow_calls(self) && self->watcher.limited_until == RS_NEVER;
@@ -101,10 +111,10 @@ static int verify(struct rs_watcher *watcher, struct rs_error *error)
     const struct rs_breakpoints *breakpoints = &self_of(watcher)->breakpoints;
     const struct rs_trigger *trigger = watcher->trigger;
     const struct rs_error *why = breakpoints->failure.code ? &breakpoints->failure : &breakpoints->finder.why_not;
-    if (breakpoints->ever_armed)
+    if (breakpoints->ever_armed || stands_in(self_of(watcher)))
         return 0;
     /* A command may be a script, and any target may load the file that was named later. */
-    if (watcher->around->target->scope == RS_SCOPE_TASKS && why->code)
+    if ((watcher->around->target->scope == RS_SCOPE_TASKS && why->code) || (trigger->is_marker && why->code == EACCES))
         return rs_fail(error, why->code, "trigger '%s': %s%s", trigger->text, why->message,
                        why->code == ENOENT && !*trigger->file
                            ? " (for a library that is not loaded yet, write FUNCTION@FILE)"
@@ -121,6 +131,11 @@ static bool read_point(const struct function_watcher *self, const struct rs_func
 {
     const struct rs_arch *arch = self->arch;
     struct rs_registers registers;
+    if (self->watcher.trigger->is_marker) {
+        /* Markers pair up by thread, wherever its stack is. */
+        *point = (struct rs_call_point){sample->time, sample->pid, sample->tid, .frame = ~(uint64_t)sample->tid};
+        return true;
+    }
     if (sample->user_regs.abi != PERF_SAMPLE_REGS_ABI_64 ||
         !rs_arch_read_registers(arch, &sample->user_regs, &registers))
         return false;
@@ -223,14 +238,18 @@ static int take_hit(struct function_watcher *self, const struct rs_arming *armin
     struct rs_call_point point;
     bool is_entry = sample->ip == arming->site.entry;
     if (!times_calls(self))
-        return is_entry ? rs_watcher_fire_for_hit(&self->watcher, moment) : 0;
+        return is_entry || is_exit(arming, sample->ip) ? rs_watcher_fire_for_hit(&self->watcher, moment) : 0;
     bool has_returned = !is_entry && !is_exit(arming, sample->ip);
     if (!read_point(self, &arming->site, sample, has_returned, &point)) {
         forget_calls(self, moment->time);
         return 0;
     }
+    self->has_seen_entry |= is_entry;
     if (is_entry)
         return enter(self, arming, moment, &point);
+    /* With the semaphores unset, the program may pass the first marker by and not the last. */
+    if (stands_in(self) && !self->has_seen_entry)
+        rs_call_timer_clear(&self->timer);
     uint64_t start = rs_call_timer_start_of(&self->timer, &point);
     bool is_its_return = rs_call_timer_leave(&self->timer, &point);
     if (records_calls(self))
@@ -243,7 +262,7 @@ static int take_sample(struct function_watcher *self, const struct rs_arming *ar
 {
     const struct rs_planned_event *event = &rs_session_plan(self->watcher.around->session)->events.items[moment->event];
     /* A chain from frame pointers alone may hold stale addresses, which would be false proof. */
-    if (!seeks_slow_calls(self) || event->call_graph != RS_CALL_GRAPH_WHOLE)
+    if (!seeks_slow_calls(self) || self->watcher.trigger->is_marker || event->call_graph != RS_CALL_GRAPH_WHOLE)
         return 0;
     struct rs_stack_sighting sighting = {
         .time = moment->time,
@@ -275,10 +294,15 @@ static bool take_record(struct function_watcher *self, const struct rs_moment *m
 static void begin_sampling(struct function_watcher *self)
 {
     struct rs_watcher *watcher = &self->watcher;
-    uint64_t time = watcher->limiter.stopped_at, interval = rs_call_sampler_interval(watcher->trigger);
+    uint64_t time = self->limiter->stopped_at, interval = rs_call_sampler_interval(watcher->trigger);
     rs_call_timer_finish(&self->timer, time);
     forget_calls(self, time);
-    if (!watcher->limited_until)
+    if (!watcher->limited_until && stands_in(self))
+        rs_flight_warn(watcher->around,
+                       "%s: timing every call would slow the program, so while they come this fast only some are "
+                       "timed, without their arguments, and none where the program tests a marker's semaphore",
+                       watcher->trigger->text);
+    else if (!watcher->limited_until)
         rs_flight_warn(watcher->around,
                        "%s: timing every call would slow the program, so while they come this fast only some are "
                        "timed; a call of less than %.3g ms may be missed",
@@ -291,7 +315,7 @@ static void begin_sampling(struct function_watcher *self)
 static int take(struct rs_watcher *watcher, const struct rs_moment *moment, const struct rs_sample *sample)
 {
     struct function_watcher *self = self_of(watcher);
-    uint64_t stopped_at = watcher->limiter.stopped_at;
+    uint64_t stopped_at = self->limiter->stopped_at;
     if (seeks_slow_calls(self) && stopped_at && moment->time > stopped_at && !samples_calls(self))
         begin_sampling(self);
     if (!sample)
@@ -316,7 +340,7 @@ static bool sample_calls(struct function_watcher *self, uint64_t now)
 {
     struct rs_watcher *watcher = &self->watcher;
     uint64_t expirations;
-    if (watcher->limiter.stopped_at && !self->has_rounds)
+    if (self->limiter->stopped_at && !self->has_rounds)
         set_rounds(self, rs_call_sampler_interval(watcher->trigger));
     else if (watcher->is_ready && read(watcher->descriptor, &expirations, sizeof expirations) > 0) {
         if (!samples_calls(self))
@@ -325,10 +349,14 @@ static bool sample_calls(struct function_watcher *self, uint64_t now)
             rs_breakpoints_suspend(&self->breakpoints);
         if (!rs_call_sampler_round(&self->sampler))
             return false;
-        if (self->breakpoints.processes.count <= MOST_RESUMED && rs_call_sampler_is_calm(&self->sampler, self->calm)) {
+        if ((stands_in(self) || self->breakpoints.processes.count <= MOST_RESUMED) &&
+            rs_call_sampler_is_calm(&self->sampler, self->calm)) {
             set_rounds(self, 0);
-            rs_session_resume_watches(watcher->around->session, &watcher->limiter);
-            rs_call_sampler_hand_over(&self->sampler);
+            rs_session_resume_watches(watcher->around->session, self->limiter);
+            if (stands_in(self))
+                rs_call_sampler_stop(&self->sampler);
+            else
+                rs_call_sampler_hand_over(&self->sampler);
             watcher->limited_until = now;
         }
     }
@@ -347,7 +375,7 @@ static int settle(struct rs_watcher *watcher, uint64_t now)
         else
             rs_breakpoints_add_exits(&self->breakpoints, caller->pid);
     }
-    watcher->awaits_code = !self->breakpoints.processes.count;
+    watcher->awaits_code = !self->breakpoints.processes.count && !stands_in(self);
     if (!seeks_slow_calls(self)) {
         uint64_t stopped_at = watcher->limiter.stopped_at;
         if (stopped_at)
@@ -409,6 +437,7 @@ struct rs_watcher *rs_function_watcher_new(const struct rs_trigger *trigger, con
     if (!self)
         return NULL;
     self->arch = arch;
+    self->limiter = &self->watcher.limiter;
     self->attr = rs_breakpoint_attr(0);
     if (times_calls(self)) {
         self->attr.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -429,4 +458,16 @@ struct rs_watcher *rs_function_watcher_new(const struct rs_trigger *trigger, con
     self->watcher.in_snapshots = !seeks_slow_calls(self);
     self->watcher.awaits_code = true;
     return &self->watcher;
+}
+
+struct rs_watcher *rs_stand_in_watcher_new(struct rs_watcher *probes, uint64_t window, struct rs_error *error)
+{
+    struct rs_watcher *watcher = rs_function_watcher_new(probes->trigger, probes->around, window, error);
+    if (!watcher)
+        return NULL;
+    struct function_watcher *self = self_of(watcher);
+    self->limiter = &probes->limiter;
+    self->breakpoints.is_suspended = self->breakpoints.finder.ignores_semaphores = true;
+    watcher->awaits_code = false;
+    return watcher;
 }

@@ -65,6 +65,10 @@ static inline bool rs_watcher_owns(const struct rs_watcher *watcher, const struc
 /* The kinds. Of `around` only the target need be set yet. */
 struct rs_watcher *rs_function_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
                                            uint64_t window, struct rs_error *error);
+/* Samples the calls of a marker watcher's trigger while the cost limit has stopped its probes. */
+struct rs_watcher *rs_stand_in_watcher_new(struct rs_watcher *probes, uint64_t window, struct rs_error *error);
+struct rs_watcher *rs_marker_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
+                                         struct rs_event_parser *parser, struct rs_error *error);
 struct rs_watcher *rs_event_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
                                         struct rs_event_parser *parser, struct rs_error *error);
 struct rs_watcher *rs_cpu_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,

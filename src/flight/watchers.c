@@ -3,12 +3,37 @@
 
 #include <stdio.h>
 
+#include "count/marker/source.h"
 #include "flight/watch_crash.h"
+
+static struct rs_watcher *make_marker_watcher(struct rs_watchers *watchers, const struct rs_flight_settings *settings,
+                                              const struct rs_surroundings *around, const struct rs_trigger *trigger,
+                                              struct rs_error *error)
+{
+    if (trigger->kind == RS_TRIGGER_CALLS) {
+        rs_error_set(error, EINVAL, "--calls takes a function; give a marker to -e, or a pair to flight's slow:");
+        return NULL;
+    }
+    if (!rs_markers_are_probes(settings->parser))
+        return rs_function_watcher_new(trigger, around, settings->window, error);
+    struct rs_watcher *probes = rs_marker_watcher_new(trigger, around, settings->parser, error);
+    if (!probes || trigger->kind != RS_TRIGGER_SLOW)
+        return probes;
+    /* It settles first, so that the probes open again as soon as it has ended. */
+    if ((watchers->items[watchers->count] = rs_stand_in_watcher_new(probes, settings->window, error))) {
+        watchers->count++;
+        return probes;
+    }
+    rs_watcher_free(probes);
+    return NULL;
+}
 
 static struct rs_watcher *make_watcher(struct rs_watchers *watchers, const struct rs_flight_settings *settings,
                                        const struct rs_surroundings *around, const struct rs_trigger *trigger,
                                        struct rs_error *error)
 {
+    if (trigger->is_marker)
+        return make_marker_watcher(watchers, settings, around, trigger, error);
     switch (trigger->kind) {
     case RS_TRIGGER_CRASH:
         return watchers->crash = rs_crash_watcher_new(trigger, around, settings->parser, error);
@@ -36,9 +61,13 @@ int rs_watchers_init(struct rs_watchers *watchers, const struct rs_flight_settin
             watchers->on_exit = trigger;
         if (trigger->kind == RS_TRIGGER_EXIT || (trigger->kind == RS_TRIGGER_CRASH && watchers->crash))
             continue;
-        if (!(watchers->items[watchers->count] = make_watcher(watchers, settings, around, trigger, error)))
+        if (watchers->count + 1 + (*trigger->last_marker != 0) > RS_MAX_TRIGGERS)
+            return rs_fail(error, EINVAL, "there may be at most %d triggers, and a pair of markers counts as two",
+                           RS_MAX_TRIGGERS);
+        struct rs_watcher *watcher = make_watcher(watchers, settings, around, trigger, error);
+        if (!watcher)
             return -error->code;
-        watchers->count++;
+        watchers->items[watchers->count++] = watcher;
     }
     return 0;
 }
@@ -83,6 +112,9 @@ void rs_watchers_name_limited(const struct rs_watchers *watchers, uint64_t since
 {
     for (size_t i = 0; i < watchers->count; i++) {
         size_t length = strlen(text);
+        /* A stand-in has answered for the watcher that follows it. */
+        if (i && watchers->items[i]->trigger == watchers->items[i - 1]->trigger)
+            continue;
         if (watchers->items[i]->limited_until > since || watchers->items[i]->limiter.stopped_at)
             snprintf(text + length, size - length, "%s%s", length ? ", " : "", watchers->items[i]->trigger->text);
     }

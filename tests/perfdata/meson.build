@@ -7,3 +7,4 @@ unit_tests += {
   'writer': {'sources': files('test_writer.c') + fixture, 'link_args': ['-Wl,--wrap=pwrite64']},
 }
 fuzzers += {'recording': {'sources': files('fuzz_recording.c')}}
+fuzzers += {'command_lines': {'sources': files('fuzz_command_lines.c')}}

@@ -9,7 +9,6 @@
 #include "cli/flight/hook.h"
 #include "cli/message.h"
 #include "cli/record/target.h"
-#include "count/resolver.h"
 #include "flight/recorder.h"
 #include "output/common/number.h"
 
@@ -226,7 +225,7 @@ static int record(struct settings *settings, const struct cli_command *command)
     struct rs_session *session = NULL;
     struct rs_flight *flight = NULL;
     int status = CLI_SUCCESS;
-    if (!(settings->flight.parser = rs_resolver_parser_new(&error)) ||
+    if (!(settings->flight.parser = cli_target_parser_new(target, &error)) ||
         !(flight = rs_flight_new(&settings->flight, &target->session, &error))) {
         status = error.code == EINVAL ? cli_wrong_usage(command, "%s", error.message) : cli_fail(&error);
     } else if (!(session = cli_target_open(target, &error)) || rs_flight_attach(flight, session, &error) < 0 ||

@@ -12,6 +12,7 @@
 #include "cli/message.h"
 #include "cli/record/children.h"
 #include "cli/record/signals.h"
+#include "count/marker/source.h"
 #include "count/resolver.h"
 #include "count/tasks.h"
 
@@ -86,9 +87,35 @@ static int find_cgroup(struct cli_target *target, struct rs_error *error)
     return target->target.cgroup ? 0 : -ENOENT;
 }
 
+static void warn(void *context, const char *message)
+{
+    if (!((const struct cli_target *)context)->quiet)
+        cli_note("%s", message);
+}
+
+struct rs_event_parser *cli_target_parser_new(struct cli_target *target, struct rs_error *error)
+{
+    const struct rs_capture_target *whom = &target->target;
+    const rs_pid_vector *tasks = whom->processes.count ? &whom->processes : &whom->threads;
+    struct rs_marker_scope scope = {
+        .command = whom->scope == RS_SCOPE_TASKS ? NULL : target->operands,
+        .tasks = tasks->items,
+        .task_count = tasks->count,
+        .every_process = rs_capture_target_is_cpu_wide(whom) && !whom->owns_cgroup,
+        .has_others = whom->tree || (whom->processes.count && whom->threads.count),
+        .warn = warn,
+        .context = target,
+    };
+    struct rs_event_parser *parser = rs_resolver_parser_new(error);
+    if (!parser || rs_markers_offer(parser, &scope, error) == 0)
+        return parser;
+    rs_event_parser_free(parser);
+    return NULL;
+}
+
 static int parse_events(struct cli_target *target, struct rs_error *error)
 {
-    struct rs_event_parser *parser = target->session.plan.parser = rs_resolver_parser_new(error);
+    struct rs_event_parser *parser = target->session.plan.parser = cli_target_parser_new(target, error);
     int result = parser ? 0 : -ENOMEM;
     for (size_t i = 0; result >= 0 && i < target->events.count; i++)
         result = (target->events.items[i].is_filter ? rs_event_parser_filter : rs_event_parser_parse)(
@@ -124,12 +151,6 @@ static void recall_command_line(struct cli_target *target)
         target->session.command_line = target->command_line.items;
 }
 
-static void warn(void *context, const char *message)
-{
-    if (!((const struct cli_target *)context)->quiet)
-        cli_note("%s", message);
-}
-
 static int launch(struct cli_target *target, char **operands, struct rs_error *error)
 {
     struct rs_launch_options options = {.stdout_to_stderr = target->stdout_is_data};
@@ -148,6 +169,7 @@ int cli_target_prepare(struct cli_target *target, const struct cli_command *comm
         return cli_wrong_usage(command, "%s", conflict);
     if (parse_places(target, &error) < 0)
         return cli_wrong_usage(command, "%s", error.message);
+    target->operands = operands;
     int parsed = parse_events(target, &error);
     if (parsed == -EINVAL || parsed == -ENOENT)
         return cli_wrong_usage(command, "%s", error.message);

@@ -40,6 +40,7 @@ struct cli_target {
     struct rs_session_settings session;
     struct rs_capture_target target;
     struct rs_syscall_provider syscall_provider;
+    char **operands;
     struct rs_launch *launch; /* held; NULL without a command */
     int signals;              /* readable when SIGINT, SIGTERM, SIGHUP, SIGUSR2 or SIGCHLD waits */
     uint64_t interrupted;     /* when a signal first asked us to end, or 0 */
@@ -59,6 +60,9 @@ extern const struct cli_option cli_latency_options[];
  * only sets how long to record. Prints what is wrong, and returns the exit status. Call cli_target_free in any case.
  */
 int cli_target_prepare(struct cli_target *target, const struct cli_command *command, char **operands);
+
+/* A parser that finds markers in the target. After cli_target_prepare; the caller frees it after the session. */
+struct rs_event_parser *cli_target_parser_new(struct cli_target *target, struct rs_error *error);
 
 /* Opens the session and tells its fall-backs. The caller closes it before cli_target_free. */
 struct rs_session *cli_target_open(struct cli_target *target, struct rs_error *error);
