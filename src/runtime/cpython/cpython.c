@@ -166,8 +166,11 @@ static void finish(void *opened, struct rs_runtime_stack *stack)
         stack->is_of_another_moment = true;
         stack->end = RS_STACK_WHOLE;
     }
-    if (head->is_cut)
-        stack->end = RS_STACK_TOO_DEEP;
+    if (!head->is_cut)
+        return;
+    stack->end = RS_STACK_TOO_DEEP;
+    while (stack->frames.count && stack->frames.items[stack->frames.count - 1].native.address)
+        stack->frames.count--;
 }
 
 const struct rs_runtime rs_runtime_cpython = {

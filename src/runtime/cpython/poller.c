@@ -32,16 +32,17 @@
 #define LISTING_INTERVAL RS_SECOND
 /* How far from a sample its stack may have been read, and how long readings wait for their samples. */
 #define FARTHEST_READING RS_SECOND
+#define FARTHEST_PREFERRED (20 * RS_MILLISECOND) /* to a doubtful one */
 #define KEEPING_TIME (10 * RS_SECOND)
 /* A shorter wait for a CPU is likely to be for us, and we come at no particular place. */
 #define LONGEST_DELAY (300 * RS_MICROSECOND)
 #define LONGEST_WAKING (150 * RS_MICROSECOND)
-#define LONGEST_ABSTENTION (50 * RS_MILLISECOND)
 #define MOST_DESCRIPTORS 512
 
 enum task_file {
     STAT,
     SCHEDSTAT,
+    STATUS,
     SYSCALL,
     FILE_COUNT
 };
@@ -55,7 +56,7 @@ struct thread {
     uint32_t tid;
     struct rs_cpython_thread python; /* its state is 0 while it has none */
     int files[FILE_COUNT];
-    uint64_t found_at, looked_at, ran_at, read_at;
+    uint64_t found_at, looked_at, ran_at, delayed_at;
     struct schedule schedule;
     bool was_asleep;
     uint64_t doubt; /* readings since this time may be of a wait for a CPU */
@@ -143,7 +144,7 @@ static struct thread *add_thread(struct process *process, uint32_t tid, uint64_t
         free(thread);
         return NULL;
     }
-    *thread = (struct thread){tid, .files = {-1, -1, -1}, .found_at = now, .looked_at = now, .ran_at = now};
+    *thread = (struct thread){tid, .files = {-1, -1, -1, -1}, .found_at = now, .looked_at = now, .ran_at = now};
     return entry->pointer = thread;
 }
 
@@ -232,7 +233,7 @@ static void tidy(struct rs_cpython_poller *poller, uint64_t now)
 static bool read_file(struct rs_cpython_poller *poller, const struct process *process, struct thread *thread,
                       enum task_file file, char *text, size_t size)
 {
-    static const char *const names[FILE_COUNT] = {"stat", "schedstat", "syscall"};
+    static const char *const names[FILE_COUNT] = {"stat", "schedstat", "status", "syscall"};
     int fd = thread->files[file];
     if (fd < 0) {
         snprintf(text, size, "/proc/%u/task/%u/%s", process->pid, thread->tid, names[file]);
@@ -292,8 +293,10 @@ static void read_wait(struct rs_cpython_poller *poller, struct process *process,
  */
 static void follow_schedule(struct thread *thread, struct schedule schedule, uint64_t now)
 {
-    if (schedule.delay - thread->schedule.delay > LONGEST_DELAY)
-        rs_cpython_readings_retract(&thread->running, thread->doubt);
+    if (schedule.delay - thread->schedule.delay > LONGEST_DELAY) {
+        rs_cpython_readings_doubt(&thread->running, thread->doubt);
+        thread->delayed_at = now;
+    }
     if (schedule.cpu_time != thread->schedule.cpu_time || schedule.turns != thread->schedule.turns || !schedule.turns)
         thread->doubt = thread->ran_at = now;
     thread->schedule = schedule;
@@ -301,17 +304,27 @@ static void follow_schedule(struct thread *thread, struct schedule schedule, uin
 
 /*
  * When the scheduler makes us wait for a thread's CPU, it is the thread that settles the moment, often with a system
- * call. Such a reading is only better than none. The CPU is field 39 of `stat`, and the name is field 2.
+ * call. The CPU is field 39 of `stat`, and the name is field 2.
  */
-static bool chose_the_moment(const struct rs_cpython_poller *poller, const struct thread *thread, const char *name_end,
-                             uint64_t now)
+static bool shares_our_cpu(const char *name_end)
 {
-    if (!poller->is_late || now - thread->read_at > LONGEST_ABSTENTION)
-        return false;
     const char *at = name_end;
     for (int field = 2; at && field < 39; field++)
         at = strchr(at + 1, ' ');
     return at && strtol(at, NULL, 10) == sched_getcpu();
+}
+
+/* It has then got a CPU once more than it has left one. That is dear to read, and is asked only where CPUs are scarce.
+ */
+static bool is_on_cpu(struct rs_cpython_poller *poller, const struct process *process, struct thread *thread)
+{
+    static const char label[] = "ctxt_switches:";
+    char text[4096];
+    uint64_t switches = 0, lines = 0;
+    read_file(poller, process, thread, STATUS, text, sizeof text);
+    for (char *at = strchr(text, '\n'); at && (at = strstr(at, label)); lines++)
+        switches += strtoull(at + strlen(label), &at, 10);
+    return lines == 2 && thread->schedule.turns == switches + 1;
 }
 
 /* True if it was running. */
@@ -341,11 +354,13 @@ static bool look_at(struct rs_cpython_poller *poller, struct process *process, s
     thread->was_asleep = false;
     thread->doubt = RS_MIN(thread->doubt, now);
     thread->ran_at = process->needed_at = now;
-    if (!poller->options.frequency || chose_the_moment(poller, thread, name_end, now))
-        return true;
-    const struct rs_cpython_stack *stack = read_stack(poller, process, thread, false);
+    struct rs_cpython_reading reading = {now, .is_doubtful = poller->is_late && shares_our_cpu(name_end)};
+    const struct rs_cpython_stack *stack =
+        poller->options.frequency ? read_stack(poller, process, thread, false) : NULL;
+    if (stack && now - thread->delayed_at < FARTHEST_PREFERRED && is_on_cpu(poller, process, thread))
+        thread->doubt = UINT64_MAX;
     if (stack)
-        rs_cpython_readings_add(&thread->running, &(struct rs_cpython_reading){thread->read_at = now}, stack);
+        rs_cpython_readings_add(&thread->running, &reading, stack);
     return true;
 }
 
@@ -551,10 +566,12 @@ bool rs_cpython_poller_find_running(struct rs_cpython_poller *poller, uint32_t p
 {
     pthread_mutex_lock(&poller->lock);
     struct thread *thread = find_thread(poller, pid, tid, time);
-    const struct rs_cpython_reading *reading =
-        thread ? rs_cpython_readings_nearest(&thread->running, time, thread->doubt, FARTHEST_READING) : NULL;
-    if (thread)
+    const struct rs_cpython_reading *reading = NULL;
+    if (thread) {
         thread->ran_at = RS_MAX(thread->ran_at, time);
+        reading = rs_cpython_readings_nearest(&thread->running, time, FARTHEST_PREFERRED, false);
+        reading = reading ? reading : rs_cpython_readings_nearest(&thread->running, time, FARTHEST_READING, true);
+    }
     /* What a thread did before we found it is not known. */
     bool found = reading && time + QUIET_INTERVAL >= thread->found_at && give(&reading->head, reading->frames, stack);
     pthread_mutex_unlock(&poller->lock);

@@ -40,13 +40,10 @@ void rs_cpython_readings_add(struct rs_cpython_readings *readings, const struct 
     rs_cpython_readings_forget(readings, 0);
 }
 
-void rs_cpython_readings_retract(struct rs_cpython_readings *readings, uint64_t since)
+void rs_cpython_readings_doubt(struct rs_cpython_readings *readings, uint64_t since)
 {
-    while (readings->list.count > readings->first && readings->list.items[readings->list.count - 1]->time >= since) {
-        struct rs_cpython_reading *last = readings->list.items[--readings->list.count];
-        readings->size -= size_of(&last->head);
-        free(last);
-    }
+    for (size_t at = readings->list.count; at > readings->first && readings->list.items[at - 1]->time >= since; at--)
+        readings->list.items[at - 1]->is_doubtful = true;
 }
 
 void rs_cpython_readings_free(struct rs_cpython_readings *readings)
@@ -75,12 +72,16 @@ const struct rs_cpython_reading *rs_cpython_readings_next(const struct rs_cpytho
 }
 
 const struct rs_cpython_reading *rs_cpython_readings_nearest(const struct rs_cpython_readings *readings, uint64_t time,
-                                                             uint64_t doubt, uint64_t reach)
+                                                             uint64_t reach, bool may_doubt)
 {
-    size_t at = first_from(readings, RS_MIN(time, doubt));
-    const struct rs_cpython_reading *after = at < readings->list.count ? readings->list.items[at] : NULL;
-    const struct rs_cpython_reading *before = at > readings->first ? readings->list.items[at - 1] : NULL;
-    if (!before || time - before->time > reach)
-        return after && after->time <= time + reach ? after : NULL;
-    return after && after->time < doubt && after->time - time < time - before->time ? after : before;
+    struct rs_cpython_reading *const *items = readings->list.items;
+    for (size_t after = first_from(readings, time), before = after;;) {
+        uint64_t ahead = after < readings->list.count ? items[after]->time - time : UINT64_MAX;
+        uint64_t behind = before > readings->first ? time - items[before - 1]->time : UINT64_MAX;
+        if (RS_MIN(ahead, behind) > reach)
+            return NULL;
+        const struct rs_cpython_reading *reading = ahead < behind ? items[after++] : items[--before];
+        if (may_doubt || !reading->is_doubtful)
+            return reading;
+    }
 }
