@@ -11,6 +11,8 @@
 
 /* With more than these, looking at each would hold the start up for longer than the pipeline takes to find them. */
 #define MOST_EXAMINED_PROCESSES 256
+#define CHEAP_SEARCH RS_MILLISECOND
+#define REST_FACTOR 20
 
 static uint64_t now(void *session)
 {
@@ -57,18 +59,27 @@ static bool looks_like_python(const char *path)
     return strstr(basename(path), "python") || (!strncmp(start, "#!", 2) && strstr(start, "python"));
 }
 
-/* The pipeline would find them too, but only after their first samples and the waits that are under way. */
-static void add_running(const struct rs_capture_target *target, struct rs_cpython_observer *observer)
+static void add_running(const struct rs_capture_target *target, bool descendants, struct rs_cpython_observer *observer)
 {
     struct rs_cpython_interpreter python;
     rs_pid_vector pids = {0};
-    if (rs_list_processes(target, false, &pids) == 0 && pids.count <= MOST_EXAMINED_PROCESSES)
+    if (rs_list_processes(target, descendants, &pids) == 0 && pids.count <= MOST_EXAMINED_PROCESSES)
         for (size_t i = 0; i < pids.count; i++)
             if (rs_cpython_examine_process((uint32_t)pids.items[i], &python))
                 rs_cpython_observer_add(observer, (uint32_t)pids.items[i], &python);
     rs_vector_free(&pids);
     while (rs_cpython_observer_take_newcomer(observer)) {
     }
+}
+
+void rs_search_for_python(struct rs_session *session, struct rs_python_search *search, uint64_t last_change)
+{
+    if (!rs_session_python(session) || last_change == search->last_change || rs_now() < search->rest_until)
+        return;
+    uint64_t began = rs_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    add_running(rs_session_target(session), true, rs_session_python(session));
+    uint64_t cost = rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - began;
+    *search = (struct rs_python_search){last_change, cost > CHEAP_SEARCH ? rs_now() + REST_FACTOR * cost : 0};
 }
 
 int rs_describe_python_waits(struct rs_session *session, struct rs_buffer *records)
@@ -110,8 +121,9 @@ bool rs_observe_python(struct rs_session *session, struct rs_cpython_observer **
             events->tap = rs_cpython_observer_tap(*observer, events->list);
     }
     const struct rs_capture_target *target = rs_session_target(session);
+    /* The pipeline would find them too, but only after their first samples and the waits that are under way. */
     if (target->scope != RS_SCOPE_COMMAND)
-        add_running(target, *observer);
+        add_running(target, false, *observer);
     else if (looks_like_python(target->command_path))
         rs_cpython_observer_prepare(*observer);
     return true;

@@ -32,6 +32,7 @@ struct rs_session {
     struct rs_attached channels;
     struct rs_wait_limiter *wait_limiter; /* the drain's; or NULL */
     struct rs_cpython_observer *python;   /* may be NULL */
+    struct rs_python_search python_search;
     struct rs_queue *queue;
     struct rs_cpu_meter meter;
     struct rs_metered metered;
@@ -161,6 +162,12 @@ static int keep_up(struct rs_session *session, struct rs_error *error)
         return 0;
     rs_meter_keep_up(&session->meter, &session->metered, rs_session_now(session));
     rs_wait_limiter_warn(session->wait_limiter, false);
+    if (session->settings.dumps) {
+        rs_drain_lock(session->drain);
+        uint64_t last_change = session->channels.tracking->base.newest;
+        rs_drain_unlock(session->drain);
+        rs_search_for_python(session, &session->python_search, last_change);
+    }
     struct rs_buffer waits = {0};
     int result = rs_describe_python_waits(session, &waits);
     waits.size = session->meter.on ? waits.size : 0;

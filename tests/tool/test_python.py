@@ -260,6 +260,11 @@ def test_flight(tool, python, script):
     assert sum(under(count_stacks(samples(tool, only_snapshot())), "fetch").values()) >= 50
 
 
+def test_overwrite_rings(tool, python, script):
+    tool("record", "--overwrite", python.path, script("interpreted.py"), 0.4, "coroutines")
+    assert share(count_stacks(samples(tool)), lambda stack: stack[-2:] == ("fetch", "burn")) > 0.2
+
+
 CALLS = """import os, sys, time
 def one(): os.getppid()
 def other(): os.getppid()

@@ -499,6 +499,7 @@ bool rs_cpython_poller_add(struct rs_cpython_poller *poller, uint32_t pid, const
     struct process *process = add_process(poller, pid);
     bool is_new = process && (process->ended_at || process->python.python.runtime != python->runtime);
     if (process) {
+        /* After an exec of the same program, the code is read again as if it were new. */
         rs_cpython_process_free(&process->python);
         process->python = (struct rs_cpython_process){*python};
         process->needed_at = now;
