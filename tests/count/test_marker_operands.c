@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include "base/buffer.h"
 #include "count/marker/operands.h"
 #include "support/unit.h"
 
