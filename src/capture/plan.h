@@ -31,6 +31,7 @@ struct rs_plan_trigger {
      * With RS_CALL_GRAPH_NONE, any registers and stack that it asks for are passed on as they are. */
     const struct perf_event_attr *attr;
     enum rs_call_graph call_graph;
+    bool is_remade; /* a file gets other samples in place of its hits, with plain call chains */
 };
 
 #define RS_MAX_PROVIDERS 8

@@ -29,8 +29,11 @@ static int drop_stack_copies(struct rs_stage *stage, struct rs_error *error)
     const struct rs_plan *plan = rs_session_plan(stage->session);
     for (size_t i = 0; i < plan->events.count; i++) {
         struct rs_header_event *event = &stage->header.events.items[i];
-        if (plan->events.items[i].call_graph != RS_CALL_GRAPH_WHOLE)
+        size_t first_trigger = plan->events.count - plan->settings.trigger_count;
+        if (plan->events.items[i].call_graph != RS_CALL_GRAPH_WHOLE &&
+            (i < first_trigger || !plan->settings.triggers[i - first_trigger].is_remade))
             continue;
+        event->attr.exclude_callchain_user = 0;
         event->attr.sample_type &= ~(uint64_t)(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
         event->attr.sample_regs_user = 0;
         event->attr.sample_stack_user = 0;

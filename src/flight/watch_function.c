@@ -453,8 +453,8 @@ struct rs_watcher *rs_function_watcher_new(const struct rs_trigger *trigger, con
                                                 .watches_ends = times_calls(self), .finder = {trigger}};
     /* Half the window, so that a snapshot of a hang also has what led up to it. */
     self->timer = (struct rs_call_timer){trigger, window / 2};
-    self->watcher.planned = (struct rs_plan_trigger){trigger->text, &self->attr,
-                                                     times_calls(self) ? RS_CALL_GRAPH_NONE : RS_CALL_GRAPH_WHOLE};
+    self->watcher.planned = (struct rs_plan_trigger){
+        trigger->text, &self->attr, times_calls(self) ? RS_CALL_GRAPH_NONE : RS_CALL_GRAPH_WHOLE, records_calls(self)};
     self->watcher.in_snapshots = !seeks_slow_calls(self);
     self->watcher.awaits_code = true;
     return &self->watcher;

@@ -6,6 +6,8 @@ const struct rs_latency_kind rs_latency_kinds[] = {
     {"lock", "Lock", "lock waits", &rs_lock_latency_analyser, .needs_wall = true, .causes = "Its holders meanwhile"},
     {"runnable", "Thread", "waits for a CPU", &rs_runnable_latency_analyser, .needs_wall = true,
      .causes = "Who had the CPU"},
+    {"syscall", "System call", "system calls", &rs_syscall_latency_analyser},
+    {"call", "Function", "calls", &rs_call_latency_analyser},
     {0},
 };
 

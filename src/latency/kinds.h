@@ -17,7 +17,8 @@ struct rs_latency_kind {
 /* A NULL name ends the list. */
 extern const struct rs_latency_kind rs_latency_kinds[];
 
-extern const struct rs_analyser rs_wait_latency_analyser, rs_lock_latency_analyser, rs_runnable_latency_analyser;
+extern const struct rs_analyser rs_wait_latency_analyser, rs_lock_latency_analyser, rs_runnable_latency_analyser,
+    rs_syscall_latency_analyser, rs_call_latency_analyser;
 
 /* NULL when there is none of that name. */
 const struct rs_latency_kind *rs_latency_kind_named(const char *name, struct rs_error *error);

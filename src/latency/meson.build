@@ -1,4 +1,5 @@
 profile_sources += files(
+  'calls.c',
   'futexes.c',
   'kinds.c',
   'lives.c',
@@ -8,6 +9,7 @@ profile_sources += files(
   'quota.c',
   'runnable.c',
   'shares.c',
+  'syscalls.c',
   'table.c',
   'throttling.c',
   'waits.c',

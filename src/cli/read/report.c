@@ -5,6 +5,7 @@
 #include "cli/read/show.h"
 #include "cli/read/terminal.h"
 #include "cli/tui/browse.h"
+#include "output/common/idle.h"
 #include "output/common/labels.h"
 
 enum choice {
@@ -20,7 +21,7 @@ struct settings {
     enum choice children, relative;
     enum cli_color color;
     uint64_t time_quantum;
-    bool graph_given, inverted, stdio, tui, json, stats, header, header_only, show_info, nanoseconds, full_paths;
+    bool idle, graph_given, inverted, stdio, tui, json, stats, header, header_only, show_info, nanoseconds, full_paths;
 };
 
 static int store_choice(void *field, const char *text, struct rs_error *error RS_UNUSED)
@@ -66,6 +67,7 @@ static const struct cli_option options[] = {
     SWITCH(0, "stdio", stdio, "perf's layout, with every row and its call graph"),
     SWITCH(0, "tui", tui, "browse it on the terminal, as in top"),
     SWITCH(0, "json", json, "write JSON"),
+    SWITCH(0, "idle", idle, "with --wall, also show threads that only wait for work"),
     FLAG('e', "event", "NAME", report.event, cli_store_string, "show only this event"),
     FLAG(0, "rows", "N", report.max_rows, cli_store_unsigned, "show N rows (default: all, or what fits the terminal)"),
     FLAG(0, "percent-limit", "PERCENT", report, store_limit, "leave out rows and branches below this share"),
@@ -141,6 +143,9 @@ static int settle(struct settings *settings, struct rs_error *error)
     report->has_default_keys = !settings->sort;
     /* perf drops what these two filters reject before it adds up. */
     report->relative = settings->relative ? settings->relative == YES : filter->time || filter->cpus;
+    /* Whoever names threads wants to see them. */
+    report->folds_idle = !settings->idle && !filter->comms && !filter->tids && !filter->symbols && !filter->dsos &&
+                         choose_layout(settings) == rs_report_overview;
     report->quiet = settings->input.quiet;
     report->style = cli_stdout_style(report->separator ? CLI_COLOR_NEVER : settings->color);
     report->label_flags = RS_LABEL_MARK_INLINED | (settings->nanoseconds ? RS_LABEL_NANOSECONDS : 0) |
@@ -173,6 +178,8 @@ static struct rs_analysis_options plan_analysis(const struct settings *settings)
     if (has_graphs && report->graph.key != RS_KEY_SYM)
         analysis.detail = report->graph.key == RS_KEY_SRCLINE ? RS_DETAIL_LINES : RS_DETAIL_ADDRESSES;
     rs_sort_keys_prepare(&report->keys, settings->time_quantum, &analysis);
+    if (report->folds_idle)
+        rs_idle_prepare(&analysis);
     return analysis;
 }
 
@@ -186,7 +193,8 @@ static int run(const struct cli_command *command, char **argv)
     if (settings.tui && (settings.stdio || settings.json || settings.sort || settings.fields))
         return cli_wrong_usage(command, "--tui does not go with --stdio, --json, --sort or --fields; its g key groups");
     if (settings.tui)
-        return cli_browse_recording(command, &settings.input, settings.report.event, settings.children == YES);
+        return cli_browse_recording(command, &settings.input, settings.report.event, settings.children == YES,
+                                    settings.idle);
     if (settle(&settings, &error) < 0)
         return cli_wrong_usage(command, "%s", error.message);
 
@@ -214,7 +222,8 @@ const struct cli_command cli_report_command = {
                    "the terminal. --stdio, -g, -F and -t give perf's layout instead.\n"
                    "\n"
                    "Sort keys: comm, pid (the thread, as in perf), tid, tgid, dso, sym, symoff, srcline, srcfile,\n"
-                   "cpu, cgroup, time, site (the program's own innermost function), and for waits state and waker.",
+                   "cpu, cgroup, time, site (the program's own innermost function), and for waits state, waker,\n"
+                   "reason and syscall.",
     .examples = "# The overview of perf.data\n"
                 "ringside report\n"
                 "# Who calls the hot functions?\n"

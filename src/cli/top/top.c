@@ -23,7 +23,7 @@ struct settings {
     uint64_t delay, window;
     unsigned rows, count;
     const char *kallsyms, *vmlinux;
-    bool stdio, children, inline_frames, interpreter_frames, debuginfod;
+    bool stdio, idle, children, inline_frames, interpreter_frames, debuginfod;
 };
 
 struct top {
@@ -47,6 +47,7 @@ static const struct cli_option options[] = {
     FLAG('d', "delay", "TIME", delay, cli_store_duration, "refresh this often (default: 1s)"),
     FLAG(0, "window", "TIME", window, cli_store_duration, "show this much of the past (default: 10s)"),
     CLI_SWITCH(0, "children", struct settings, children, "order by total, which counts callees"),
+    CLI_SWITCH(0, "idle", struct settings, idle, "with --off-cpu, also show threads that only wait for work"),
     CLI_SWITCH(0, "interpreter-frames", struct settings, interpreter_frames,
                "also show the frames of Python, the JVM or V8 itself"),
     CLI_SWITCH(0, "inline", struct settings, inline_frames, "show inlined functions as frames (default)"),
@@ -194,6 +195,7 @@ static int open_and_watch(struct top *top, struct rs_error *error)
         .group_unnamed = true,
         .wall = target->session.plan.off_cpu,
     };
+    rs_idle_prepare(&analysis);
     target->session.warn = warn;
     target->session.context = top;
     if (!(top->session = cli_target_open(target, error)))
@@ -241,6 +243,7 @@ static int run(const struct cli_command *command, char **argv)
         .view = {.style = cli_stdout_style(CLI_COLOR_AUTO),
                  .event = RS_NONE,
                  .by_total = settings.children,
+                 .shows_idle = settings.idle,
                  .is_live = true},
         .output.descriptor = -1,
         .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -11,7 +11,8 @@
 #include "output/text/summary.h"
 #include "stream/source.h"
 
-static int browse(const struct rs_loaded *recording, uint32_t event, bool by_total, struct rs_error *error)
+static int browse(const struct rs_loaded *recording, uint32_t event, bool by_total, bool shows_idle,
+                  struct rs_error *error)
 {
     struct rs_buffer title = {0};
     rs_buffer_printf(&title, "%s: ", recording->path);
@@ -22,6 +23,7 @@ static int browse(const struct rs_loaded *recording, uint32_t event, bool by_tot
         .style = cli_stdout_style(CLI_COLOR_AUTO),
         .event = event,
         .by_total = by_total,
+        .shows_idle = shows_idle,
         .span = rs_recorded_duration(recording->profile),
     };
     int result = cli_view_show(&view, recording->profile, error);
@@ -37,19 +39,20 @@ static int browse(const struct rs_loaded *recording, uint32_t event, bool by_tot
 }
 
 int cli_browse_recording(const struct cli_command *command, const struct cli_input *input, const char *event,
-                         bool by_total)
+                         bool by_total, bool shows_idle)
 {
     if (!cli_is_capable_terminal(STDOUT_FILENO))
         return cli_wrong_usage(command, "--tui needs a terminal; leave it out to get text");
     struct rs_analysis_options analysis = cli_analysis_settings(input, event);
     analysis.group_unnamed = true;
+    rs_idle_prepare(&analysis);
     struct rs_loaded recording;
     struct rs_error error;
     int result = cli_recording_load(&recording, input, &analysis, &error);
     if (result >= 0 && event)
         result = rs_export_find_event(recording.profile, event, &error);
     if (result >= 0)
-        result = browse(&recording, event ? (uint32_t)result : RS_NONE, by_total, &error);
+        result = browse(&recording, event ? (uint32_t)result : RS_NONE, by_total, shows_idle, &error);
     rs_loaded_close(&recording);
     return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
 }

@@ -133,6 +133,8 @@ int cli_view_press(struct cli_view *view, int key, struct rs_error *error)
         view->overlay_scroll = 0;
     } else if (key == 'p' || key == ' ') {
         view->is_paused = view->is_live && !view->is_paused;
+    } else if (key == 'i') {
+        view->shows_idle = !view->shows_idle;
     } else if (key == 'e') {
         next_event(view);
     } else if (key == '/' || key == 's' || key == 'g') {

@@ -24,6 +24,7 @@ static const char help[] = "  Up Down j k    move; also PgUp, PgDn, Home and End
                            "  s              order by self or by total\n"
                            "  g              group by function, command, file, process, thread or site\n"
                            "  e              the next event\n"
+                           "  i              in wall time, show or fold threads that only wait for work\n"
                            "  m              what is missing: lost samples, cut stacks, absent names\n"
                            "  p Space        pause a live view; sampling goes on\n"
                            "  z              forget what a live view has seen\n"
@@ -128,6 +129,9 @@ static void put_heading(struct canvas *canvas)
     ink(canvas, RS_INK_PLAIN);
     if (event->period_is_time && event->role == RS_ROLE_MEASURE && view->span && event->samples)
         put(canvas, ", %.2f CPUs busy", (double)busy_time(view) / (double)view->span);
+    if (event->role == RS_ROLE_WALL && view->profile != view->whole)
+        put(canvas, "; %s idle left out (%s)", rs_count_text(view->idle.count).text,
+            canvas->has_marks ? "i" : "--idle");
     end_line(canvas);
 }
 

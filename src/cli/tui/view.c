@@ -134,7 +134,9 @@ int cli_view_update(struct cli_view *view, struct rs_error *error)
 {
     struct cli_page *page = cli_view_page(view);
     struct rs_breakdown_options options = {cli_view_event(view), cli_groupings[page->grouping], true};
-    if (!view->breakdown || view->breakdown->options.event != options.event || view->grouping != page->grouping) {
+    view->profile = view->idle.count && !view->shows_idle ? &view->idle.rest : view->whole;
+    if (!view->breakdown || view->breakdown->profile != view->profile ||
+        view->breakdown->options.event != options.event || view->grouping != page->grouping) {
         drop_breakdown(view);
         view->grouping = page->grouping;
         if (!(view->breakdown = rs_breakdown_new(view->profile, &options, error)))
@@ -159,7 +161,10 @@ int cli_view_show(struct cli_view *view, const struct rs_profile *profile, struc
     /* Every wait ends in the scheduler, so the program's own functions say more. */
     if (!view->profile && view->event == RS_NONE && profile->wall_event != RS_NONE && !view->by_total)
         view->pages[0].grouping = CLI_GROUPING_BY_SITE;
-    view->profile = profile;
+    view->profile = view->whole = profile;
+    rs_idle_free(&view->idle);
+    if (!rs_idle_find(&view->idle, profile))
+        return rs_fail_memory(error);
     int result = rs_findings_gather(&view->findings, profile, view->tally, error);
     return result < 0 ? result : cli_view_update(view, error);
 }
@@ -168,6 +173,7 @@ void cli_view_free(struct cli_view *view)
 {
     drop_breakdown(view);
     rs_findings_free(&view->findings);
+    rs_idle_free(&view->idle);
     rs_vector_free(&view->rows);
     rs_map_free(&view->opened);
     rs_buffer_free(&view->filter);

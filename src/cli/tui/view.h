@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "output/common/call_tree.h"
 #include "output/common/findings.h"
+#include "output/common/idle.h"
 #include "output/text/style.h"
 
 enum cli_page_kind {
@@ -52,13 +53,14 @@ struct cli_view {
     const struct rs_tally *tally; /* may be NULL */
     struct rs_text_style style;
     uint32_t event; /* RS_NONE for the main one */
-    bool by_total, is_live;
+    bool by_total, shows_idle, is_live;
     /* For a live view. */
     bool is_paused, has_ended;
     uint64_t span;        /* the time that the profile covers */
     const char *warnings; /* a line each; may be NULL */
 
-    const struct rs_profile *profile;
+    const struct rs_profile *whole, *profile; /* the second may lack the idle threads */
+    struct rs_idle idle;
     struct rs_findings findings;
     struct rs_breakdown *breakdown;
     unsigned grouping; /* of the breakdown */

@@ -8,6 +8,7 @@ profile_sources += files(
   'explanation.c',
   'findings.c',
   'folded_tree.c',
+  'idle.c',
   'json.c',
   'labels.c',
   'number.c',

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/parse.h"
 #include "latency/path.h"
+#include "output/common/idle.h"
 #include "output/export/writer.h"
 #include "perfdata/header.h"
 
@@ -65,8 +66,10 @@ void rs_format_prepare(const struct rs_format *format, struct rs_analysis_option
     options->detail = format->detail;
     options->timeline = format->timeline;
     options->threads_by_name = format->threads_by_name;
-    if (format->write == rs_write_page)
+    if (format->write == rs_write_page) {
         rs_analysis_use(options, &rs_path_analyser, NULL);
+        rs_idle_prepare(options);
+    }
 }
 
 bool rs_export_shows_event(const struct rs_profile *profile, uint32_t event)

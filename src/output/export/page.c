@@ -4,6 +4,7 @@
  * JSON and then columns of LEB128 numbers, which page/data.js reads in the order that they are written here.
  */
 #include "base/clock.h"
+#include "output/common/idle.h"
 #include "output/export/embedded.h"
 #include "output/export/gzip.h"
 #include "output/export/page_path.h"
@@ -17,6 +18,7 @@ struct page {
     uint32_t chosen_event;
     struct rs_buffer data;
     struct rs_json json;
+    struct rs_idle idle;
     struct rs_sites sites;
     struct rs_key_tree tree;
 };
@@ -96,6 +98,7 @@ static void describe_events_and_threads(struct page *page)
         rs_json_string(json, "process", profile->threads.items[i].process);
         rs_json_signed(json, "pid", profile->threads.items[i].pid);
         rs_json_signed(json, "tid", profile->threads.items[i].tid);
+        rs_json_bool(json, "isIdle", page->idle.count && page->idle.threads[i]);
         rs_json_close(json);
     }
     rs_json_close(json);
@@ -253,7 +256,7 @@ static bool build_data(struct page *page)
 {
     const struct rs_profile *profile = page->profile;
     if (!rs_sites_make(&page->sites, profile) || !rs_key_tree_add(&page->tree, profile, RS_NONE, &page->sites.keys) ||
-        !rs_key_tree_order(&page->tree, NULL))
+        !rs_key_tree_order(&page->tree, NULL) || !rs_idle_find(&page->idle, profile))
         return false;
     rs_json_object(&page->json, NULL);
     describe_recording(page);
@@ -298,6 +301,7 @@ int rs_write_page(const struct rs_export *job, struct rs_sink *sink, struct rs_e
     }
     rs_buffer_free(&packed);
     rs_buffer_free(&page.data);
+    rs_idle_free(&page.idle);
     rs_sites_free(&page.sites);
     rs_key_tree_free(&page.tree);
     return ok ? 0 : rs_fail_memory(error);

@@ -19,6 +19,15 @@ static void put_name(const struct rs_latency_report *report, const char *name, s
     rs_put_fitted(out, name, report->style.columns ? RS_MAX(report->style.columns, column + 16) - column : SIZE_MAX);
 }
 
+static bool is_about_cpu_time(const struct rs_finding *finding)
+{
+    static const char *const kinds[] = {"kernel_time_hidden", "unsampled_time", "unsampled_processes", "probe_cost"};
+    for (size_t i = 0; i < RS_COUNT_OF(kinds); i++)
+        if (strcmp(finding->kind, kinds[i]) == 0)
+            return true;
+    return false;
+}
+
 static void put_opening(const struct rs_latency_report *report, const struct rs_latency_table *table,
                         struct rs_buffer *out)
 {
@@ -38,7 +47,7 @@ static void put_opening(const struct rs_latency_report *report, const struct rs_
     for (size_t i = 0; i < table->notes.count; i++)
         rs_put_finding(out, &report->style, &(struct rs_finding){.text = table->notes.items[i], .serious = true});
     for (size_t i = 0; i < report->findings->list.count; i++)
-        if (report->findings->list.items[i].serious)
+        if (report->findings->list.items[i].serious && !is_about_cpu_time(&report->findings->list.items[i]))
             rs_put_finding(out, &report->style, &report->findings->list.items[i]);
 }
 

@@ -2,6 +2,7 @@
 /* The default report. On a terminal it shares out one screen; anywhere else it has every row. */
 #include "output/common/columns.h"
 #include "output/common/escape.h"
+#include "output/common/idle.h"
 #include "output/common/number.h"
 #include "output/text/summary.h"
 #include "perfdata/header.h"
@@ -15,7 +16,9 @@ enum {
 };
 
 struct page {
-    const struct rs_report *report;
+    const struct rs_report *report; /* whose profile lacks the idle threads */
+    const struct rs_profile *whole;
+    struct rs_idle idle;
     const struct rs_report_options *options;
     const struct rs_text_style *style;
     struct rs_sink *sink;
@@ -73,7 +76,7 @@ static void put_title(struct page *page)
 
 static void put_opening(struct page *page)
 {
-    const struct rs_profile *profile = page->report->profile;
+    const struct rs_profile *profile = page->whole;
     const struct rs_profile_account *account = &profile->account;
     size_t processes, threads;
     page->out->failed |= !rs_count_tasks(profile, &processes, &threads);
@@ -283,6 +286,13 @@ static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_
     bool is_wall = event->role == RS_ROLE_WALL,
          by_total = page->options->children && (page->options->order_by_total || is_wall);
     put_event_heading(page, index);
+    if (is_wall && page->idle.count) {
+        size_t before = count_lines(page->out);
+        rs_put_idle_threads(&page->line, &page->idle, page->whole);
+        rs_buffer_text(&page->line, "; see --idle");
+        put_line(page, RS_INK_FAINT);
+        lines -= RS_MIN(lines, count_lines(page->out) - before);
+    }
     if (!event->samples && !event->period)
         return 0;
     lines -= RS_MIN(lines, 2);
@@ -305,7 +315,12 @@ int rs_report_overview(const struct rs_report *report, struct rs_sink *sink, str
 {
     if (rs_report_check_breadth(report, error) < 0)
         return -E2BIG;
-    struct page page = {report, report->options, &report->options->style, sink, &sink->buffer, {0}};
+    struct rs_report shown = *report;
+    struct page page = {&shown, report->profile, .options = report->options, &report->options->style,
+                        sink,   &sink->buffer};
+    if (report->options->folds_idle && !rs_idle_find(&page.idle, report->profile))
+        return rs_fail_memory(error);
+    shown.profile = page.idle.count ? &page.idle.rest : report->profile;
     size_t events = 0;
     for (uint32_t i = 0; i < report->profile->events.count; i++)
         events += rs_report_shows_event(report, i);
@@ -320,5 +335,6 @@ int rs_report_overview(const struct rs_report *report, struct rs_sink *sink, str
             result = put_event(&page, i, lines, error);
     page.out->failed |= page.line.failed;
     rs_buffer_free(&page.line);
+    rs_idle_free(&page.idle);
     return result;
 }

@@ -14,6 +14,7 @@ struct rs_report_options {
     bool children;
     bool order_by_total;   /* in the overview, which otherwise puts the hottest code first */
     bool has_default_keys; /* the overview may then add tables, and leave out a column */
+    bool folds_idle;       /* the overview leaves idle threads out of wall time */
     bool show_samples, show_period;
     bool relative;        /* shares are of what passed the filter */
     double percent_limit; /* rows below it are left out */

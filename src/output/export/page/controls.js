@@ -27,7 +27,7 @@ export class Controls {
         this.keys = this.listKeys();
 
         const keysOfButtons = { trigger: "r", warning: "3", theme: "t", "show-help": "?", "zoom-to-range": "z",
-            "show-all": "0", inverted: "i", merged: "g" };
+            "show-all": "0", inverted: "i", merged: "g", idle: "x" };
         for (const [id, key] of Object.entries(keysOfButtons)) byId(id).addEventListener("click", this.keys[key]);
         for (const tab of TABS) byId(`tab-${tab}`).addEventListener("click", () => store.set({ tab }));
         document.addEventListener("keydown", (event) => {
@@ -60,6 +60,7 @@ export class Controls {
             m: () => store.set({ metric: metrics[(position() + 1) % metrics.length].id }),
             i: () => store.set({ inverted: !store.state.inverted, zoom: [] }),
             g: () => store.set({ merged: !store.state.merged, zoom: [] }),
+            x: () => store.set({ idle: !store.state.idle, zoom: [] }),
             t: () => store.set({ theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark" }),
             l: () => byId("timeline").focus(),
             f: () => byId("flame").focus(),
@@ -89,6 +90,10 @@ export class Controls {
             choice.setAttribute("aria-pressed", String(this.profile.metrics[index] === tally.metric)));
         byId("inverted").setAttribute("aria-pressed", String(state.inverted));
         byId("merged").setAttribute("aria-pressed", String(state.merged));
+        const idle = this.profile.lanes.filter((thread) => this.profile.threads[thread].isIdle).length;
+        byId("idle").hidden = !idle || !tally.metric.series.isWall || state.lanes.length > 0;
+        byId("idle").textContent = `Show ${plural(idle, "idle thread")}`;
+        byId("idle").setAttribute("aria-pressed", String(state.idle));
         for (const tab of TABS) {
             byId(`tab-${tab}`).setAttribute("aria-selected", String(tab === state.tab));
             byId(`panel-${tab}`).hidden = tab !== state.tab;

@@ -4,7 +4,7 @@ import { visible } from "format.js";
 
 /** @typedef {"program" | "library" | "kernel" | "jit" | "unknown" | "thread" | "blocked" | "runnable"} Kind */
 /** @typedef {{name: string, module: string, kind: Kind}} Func */
-/** @typedef {{name: string, process: string, pid: number, tid: number}} Thread */
+/** @typedef {{name: string, process: string, pid: number, tid: number, isIdle: boolean}} Thread */
 /** @typedef {{text: string, fix: string | null, serious: boolean}} Finding */
 /** @typedef {{text: string, start: number, time: number, tid: number, signal: string | null}} Trigger */
 /** @typedef {{name: string, isTime: boolean, isWall: boolean, isChosen: boolean, interval: number}} Event */

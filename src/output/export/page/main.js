@@ -48,6 +48,7 @@ function openingState(profile) {
         zoom: [],
         inverted: false,
         merged: false,
+        idle: false,
         search: "",
         chosen: -1,
         sort: "self",

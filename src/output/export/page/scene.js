@@ -80,13 +80,15 @@ export class SceneMaker {
      */
     make(state) {
         const { profile } = this;
-        const { range, lanes, search, chosen } = state;
+        const { range, search, chosen } = state;
         const theme = state.theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
         document.documentElement.dataset.theme = theme;
         const metric = profile.metrics.find(({ id }) => id === state.metric) || profile.metrics[0];
         const matches = this.matches.get([search], () => (search ? findMatches(profile, search) : null));
         const isMarked = (/** @type {number} */ func) => (matches ? matches[func] === 1 : func === chosen);
         const hasMarks = matches || chosen >= 0;
+        const folds = metric.series.isWall && !state.idle && !state.lanes.length;
+        const lanes = folds ? profile.lanes.filter((thread) => !profile.threads[thread].isIdle) : state.lanes;
         return {
             profile,
             state,

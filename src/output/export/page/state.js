@@ -11,6 +11,7 @@
  * @property {number[]} zoom the flame graph's keys from its root to the box that fills it
  * @property {boolean} inverted
  * @property {boolean} merged threads of different names share one flame
+ * @property {boolean} idle wall time also counts the threads that only wait for work
  * @property {string} search
  * @property {number} chosen a function, or -1
  * @property {string} sort a column, after "-" when reversed
@@ -38,6 +39,7 @@ const PARSERS = {
     zoom: parseNumbers,
     inverted: (text) => text === "true",
     merged: (text) => text === "true",
+    idle: (text) => text === "true",
     search: String,
     chosen: (text) => (/^\d+$/.test(text) ? Number(text) : -1),
     sort: String,
