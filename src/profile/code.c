@@ -111,7 +111,8 @@ static const char *stand_in_name(struct rs_code_builder *builder, const struct r
     return rs_string_table_intern(&builder->profile->strings, name);
 }
 
-bool rs_code_add(struct rs_code_builder *builder, const struct rs_code_location *location, struct rs_frame_list *list)
+static bool look_up(struct rs_code_builder *builder, const struct rs_code_location *location,
+                    struct rs_frame_list *list)
 {
     struct rs_symbol symbol = {0};
     if (location->object && rs_symbolize(builder->locations->symbolizer, location->object, location->epoch,
@@ -149,9 +150,42 @@ bool rs_code_add(struct rs_code_builder *builder, const struct rs_code_location 
     return true;
 }
 
+static bool repeat(struct rs_code_builder *builder, struct rs_frame_list like, uint64_t offset,
+                   struct rs_frame_list *list)
+{
+    struct rs_profile *profile = builder->profile;
+    *list = (struct rs_frame_list){(uint32_t)builder->frame_lists.count, like.count};
+    for (uint32_t i = 0; i < like.count; i++) {
+        struct rs_profile_frame frame = profile->frames.items[builder->frame_lists.items[like.first + i]];
+        const struct rs_profile_function *function = &profile->functions.items[frame.function];
+        profile->modules.items[function->module].unnamed_addresses += !function->named;
+        frame.offset = offset;
+        if (!rs_vector_push(&builder->frame_lists, (uint32_t)profile->frames.count) ||
+            !rs_vector_push(&profile->frames, frame))
+            return false;
+    }
+    return true;
+}
+
+bool rs_code_add(struct rs_code_builder *builder, uint32_t location, struct rs_frame_list *list)
+{
+    const struct rs_code_location *code = &builder->locations->all.items[location];
+    uint64_t source = builder->locations->sources.items[location];
+    if (!source)
+        return look_up(builder, code, list);
+    struct rs_map_entry *like = rs_map_insert(&builder->list_by_source, source);
+    if (like && like->value)
+        return repeat(builder, (struct rs_frame_list){like->value >> 32, (uint32_t)like->value}, code->offset, list);
+    if (!like || !look_up(builder, code, list))
+        return false;
+    like->value = (uint64_t)list->first << 32 | list->count;
+    return true;
+}
+
 void rs_code_builder_free(struct rs_code_builder *builder)
 {
     rs_vector_free(&builder->frame_lists);
     rs_map_free(&builder->module_by_object);
+    rs_map_free(&builder->list_by_source);
     rs_index_free(&builder->function_index);
 }

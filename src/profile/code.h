@@ -14,7 +14,7 @@ struct rs_code_builder {
     const struct rs_locations *locations;
 
     RS_VECTOR(uint32_t) frame_lists;
-    struct rs_map module_by_object;
+    struct rs_map module_by_object, list_by_source;
     struct rs_index function_index;
 };
 
@@ -24,7 +24,7 @@ struct rs_frame_list {
 };
 
 /* Give each location once. False when out of memory. */
-bool rs_code_add(struct rs_code_builder *builder, const struct rs_code_location *location, struct rs_frame_list *list);
+bool rs_code_add(struct rs_code_builder *builder, uint32_t location, struct rs_frame_list *list);
 void rs_code_builder_free(struct rs_code_builder *builder);
 
 #endif

@@ -26,23 +26,22 @@ static uint64_t add_source(uint64_t key, const struct rs_source_frame *source, b
 }
 
 /*
- * Looks the address up, here on the worker, and gives a key that is shared by all that the profile shows alike.
+ * Looks the address up, here on the worker, and gives a key that is shared by all that have the same names, or 0.
  * The kernel's symbols are too slow to wait for. False when out of memory.
  */
 static bool key_by_name(const struct rs_locations *locations, const struct rs_code_location *location, uint64_t *key)
 {
     const struct rs_analysis_options *options = locations->options;
     struct rs_object *object = location->object;
-    *key = key_by_address(location);
-    bool with_lines = options->detail == RS_DETAIL_SOURCE;
+    *key = 0;
+    bool with_lines = options->detail != RS_DETAIL_FUNCTIONS;
     if (!locations->names_are_final || !object || object->kind != RS_OBJECT_FILE || object->changes)
         return true;
     struct rs_symbol symbol;
     unsigned flags = rs_naming_flags(options) | RS_SYMBOLIZE_RAW;
     if (rs_symbolize(locations->symbolizer, object, 0, location->offset, flags, &symbol) < 0)
         return false;
-    if ((options->detail != RS_DETAIL_FUNCTIONS && !with_lines) ||
-        (!symbol.function.raw_name && !options->group_unnamed))
+    if (!symbol.function.raw_name && !options->group_unnamed)
         return true;
     *key = add_source(rs_hash_pair(object->index, symbol.start), &symbol.function, with_lines);
     for (uint32_t i = 0; i < symbol.inline_count; i++)
@@ -51,11 +50,16 @@ static bool key_by_name(const struct rs_locations *locations, const struct rs_co
 }
 
 /* With the lock held. RS_NONE when out of memory. */
-static uint32_t intern(struct rs_locations *locations, const struct rs_code_location *location, uint64_t key)
+static uint32_t intern(struct rs_locations *locations, const struct rs_code_location *location, uint64_t source)
 {
-    struct rs_map_entry *entry = rs_map_insert(&locations->by_key, key);
-    if (entry && !entry->value && rs_vector_push(&locations->all, *location))
+    enum rs_detail detail = locations->options->detail;
+    bool is_by_name = source && (detail == RS_DETAIL_FUNCTIONS || detail == RS_DETAIL_SOURCE);
+    struct rs_map_entry *entry = rs_map_insert(&locations->by_key, is_by_name ? source : key_by_address(location));
+    if (entry && !entry->value && rs_vector_reserve(&locations->sources, 1) &&
+        rs_vector_push(&locations->all, *location)) {
+        locations->sources.items[locations->sources.count++] = is_by_name ? 0 : source;
         entry->value = locations->all.count;
+    }
     uint64_t value = entry ? entry->value : 0;
     entry = value ? rs_map_insert(&locations->by_key, key_by_address(location)) : NULL;
     return entry ? (uint32_t)(entry->value = value) - 1 : RS_NONE;
@@ -116,6 +120,7 @@ bool rs_locations_note_mapping(struct rs_locations *locations, const struct rs_m
 void rs_locations_clear(struct rs_locations *locations)
 {
     rs_vector_free(&locations->all);
+    rs_vector_free(&locations->sources);
     rs_vector_free(&locations->first_mappings);
     rs_map_free(&locations->by_key);
 }

@@ -45,6 +45,7 @@ struct rs_locations {
     pthread_rwlock_t lock;
 
     RS_VECTOR(struct rs_code_location) all;
+    RS_VECTOR(uint64_t) sources; /* by location: equal where only the offsets differ; 0 when not known */
     RS_VECTOR(struct rs_first_mapping) first_mappings; /* by object index */
     struct rs_map by_key;                              /* from addresses and from names, to an index plus one */
 };

@@ -32,7 +32,7 @@ static bool name_location(struct naming *naming, uint32_t location)
     struct rs_frame_list *list = &naming->frames_of[location];
     if (list->count)
         return true;
-    if (!rs_code_add(&naming->code, &naming->totals->stacks.locations.all.items[location], list))
+    if (!rs_code_add(&naming->code, location, list))
         return false;
     while (naming->uses.count < naming->profile->frames.count)
         if (!rs_vector_push(&naming->uses, 0))

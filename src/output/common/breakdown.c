@@ -91,9 +91,9 @@ static bool gather_rows(struct rs_breakdown *breakdown)
     return ok;
 }
 
-/* One code, within the group at hand. */
+/* One code, within the group at hand. It is kept small, as a large program has a great many. */
 struct tally {
-    struct rs_weight total; /* while it is on the path, less the whole at the time that it came there */
+    uint64_t samples, period; /* in total; while it is on the path, less the whole at the time that it came there */
     uint32_t entry_plus_one;
     uint32_t depth; /* how often it is on the path */
     uint32_t first; /* the place in `rows` at which it came there */
@@ -110,7 +110,8 @@ struct step {
 struct pass {
     const struct rs_breakdown *breakdown;
     bool finds_stretches;
-    struct tally *tallies; /* by code */
+    struct tally *tallies;      /* by code */
+    struct rs_weight *by_state; /* by code, in the same way; NULL when no thread waits */
     struct rs_weight whole;
     RS_VECTOR(struct rs_entry) entries;
     RS_VECTOR(struct rs_stretch) stretches;
@@ -133,10 +134,14 @@ static inline bool meet(struct pass *pass, struct tally *tally, uint32_t frame, 
 static inline bool leave(struct pass *pass, size_t length, uint32_t place)
 {
     while (pass->path.count > length) {
-        struct tally *tally = &pass->tallies[pass->path.items[--pass->path.count].code];
+        uint32_t code = pass->path.items[--pass->path.count].code;
+        struct tally *tally = &pass->tallies[code];
         if (--tally->depth)
             continue;
-        rs_weight_join(&tally->total, &pass->whole);
+        tally->samples += pass->whole.samples;
+        tally->period += pass->whole.period;
+        if (pass->by_state)
+            rs_weight_join(&pass->by_state[code], &pass->whole);
         if (pass->finds_stretches &&
             !rs_vector_push(&pass->stretches, (struct rs_stretch){tally->entry_plus_one - 1, tally->first, place}))
             return false;
@@ -157,8 +162,7 @@ static inline bool move_to(struct pass *pass, uint32_t stack, uint32_t place, bo
         struct step step = {stack, pass->breakdown->code_of_frame[stacks[stack].frame]};
         /* Stacks are mostly in the order of the rows, so this is a frame of a row to come. */
         uint32_t later = stacks[RS_MIN(stack + (size_t)AHEAD, pass->breakdown->profile->stacks.count - 1)].frame;
-        rs_prefetch(&pass->tallies[pass->breakdown->code_of_frame[later]].total);
-        rs_prefetch(&pass->tallies[pass->breakdown->code_of_frame[later]].first);
+        rs_prefetch(&pass->tallies[pass->breakdown->code_of_frame[later]].period);
         if (!rs_vector_push(&pass->climbed, step))
             return false;
     }
@@ -172,7 +176,10 @@ static inline bool move_to(struct pass *pass, uint32_t stack, uint32_t place, bo
             return false;
         if (tally->depth++)
             continue;
-        rs_weight_subtract(&tally->total, &pass->whole);
+        tally->samples -= pass->whole.samples;
+        tally->period -= pass->whole.period;
+        if (pass->by_state)
+            rs_weight_subtract(&pass->by_state[step.code], &pass->whole);
         tally->first = place;
     }
     return true;
@@ -194,24 +201,44 @@ static bool add_row(struct pass *pass, uint32_t place)
     return true;
 }
 
+static bool has_waits(const struct rs_breakdown *breakdown)
+{
+    const struct rs_profile_context *contexts = breakdown->profile->contexts.items;
+    for (size_t i = 0; i < breakdown->profile->contexts.count; i++)
+        if (contexts[i].event == breakdown->options.event && contexts[i].state != RS_STATE_RUNNING)
+            return true;
+    return false;
+}
+
+static struct rs_weight take_total(struct pass *pass, uint32_t code)
+{
+    struct tally *tally = &pass->tallies[code];
+    struct rs_weight total = {tally->samples, tally->period, {[RS_STATE_RUNNING] = tally->period}};
+    *tally = (struct tally){0};
+    if (pass->by_state) {
+        total = pass->by_state[code];
+        pass->by_state[code] = (struct rs_weight){0};
+    }
+    return total;
+}
+
 /* The caller frees the entries and the stretches, whatever the result. */
 static bool run_pass(struct pass *pass)
 {
     const struct rs_breakdown *breakdown = pass->breakdown;
-    bool ok = (pass->tallies = rs_array_new(breakdown->code_count, sizeof *pass->tallies)) != NULL;
+    bool ok = (pass->tallies = rs_array_new(breakdown->code_count, sizeof *pass->tallies)) &&
+              (!has_waits(breakdown) || (pass->by_state = rs_array_new(breakdown->code_count, sizeof *pass->by_state)));
     for (uint32_t place = 0; ok && place < breakdown->row_count;) {
         size_t first_entry = pass->entries.count;
         uint32_t group = breakdown->group_of_row[breakdown->rows[place]];
         while (ok && place < breakdown->row_count && breakdown->group_of_row[breakdown->rows[place]] == group)
             ok = add_row(pass, place++);
         ok = ok && leave(pass, 0, place);
-        for (size_t i = first_entry; i < pass->entries.count; i++) {
-            struct tally *tally = &pass->tallies[breakdown->code_of_frame[pass->entries.items[i].frame]];
-            pass->entries.items[i].total = tally->total;
-            *tally = (struct tally){0};
-        }
+        for (size_t i = first_entry; i < pass->entries.count; i++)
+            pass->entries.items[i].total = take_total(pass, breakdown->code_of_frame[pass->entries.items[i].frame]);
     }
     free(pass->tallies);
+    free(pass->by_state);
     rs_vector_free(&pass->path);
     rs_vector_free(&pass->climbed);
     return ok;
