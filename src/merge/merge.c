@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "perfdata/command_lines.h"
 #include "stream/source.h"
 #include "symbol/symbolizer.h"
 
@@ -118,6 +119,8 @@ static int copy_input(struct rs_merge *merge, struct rs_error *error)
     if (result >= 0 &&
         !rs_places_end_input(&merge->places, input->loaded.symbolizer, &merge->tasks, input->first_time, input->start))
         result = rs_fail_memory(error);
+    if (result >= 0 && !rs_merge_copy_command_lines(merge))
+        result = rs_fail_memory(error);
     if (result >= 0)
         rs_merge_note_part(merge);
     else
@@ -143,6 +146,8 @@ static int write_output(struct rs_merge *merge, struct rs_error *error)
     if (result >= 0)
         result = rs_merge_settle_notes(merge, error);
     if (result >= 0)
+        result = rs_command_lines_store(&merge->header, &merge->command_lines, error);
+    if (result >= 0)
         result = rs_writer_finish(merge->writer, error);
     merge->totals.bytes = rs_writer_totals(merge->writer).file_bytes;
     return result;
@@ -163,6 +168,7 @@ int rs_merge(const struct rs_merge_settings *settings, struct rs_merge_totals *t
     rs_id_space_free(&merge.tasks);
     rs_id_space_free(&merge.cgroups);
     rs_buffer_free(&merge.parts);
+    rs_buffer_free(&merge.command_lines);
     rs_buffer_free(&merge.records);
     rs_vector_free(&merge.chain);
     rs_vector_free(&merge.roles);

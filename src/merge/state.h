@@ -45,6 +45,7 @@ struct rs_merge {
     uint64_t lost_records, end_time;
     uint64_t bytes_done, bytes_total; /* of the inputs */
     struct rs_buffer parts;           /* see profile/parts.h */
+    struct rs_buffer command_lines;   /* their section */
     struct rs_buffer records;         /* on their way to the writer */
     RS_VECTOR(uint64_t) chain;
 
@@ -68,6 +69,9 @@ static inline uint64_t rs_merge_event_id(uint32_t event)
 int rs_merge_offer_notes(struct rs_merge *merge, bool is_first, struct rs_error *error);
 void rs_merge_note_part(struct rs_merge *merge);
 int rs_merge_settle_notes(struct rs_merge *merge, struct rs_error *error);
+
+/* command_lines.c: at an input's end. False when out of memory. */
+bool rs_merge_copy_command_lines(struct rs_merge *merge);
 
 /* records.c */
 int rs_merge_copy_batch(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error);
