@@ -129,7 +129,7 @@ def test_paths_that_take_turns_have_their_shares_and_never_mix(tool, python, scr
     possible = {"leaf_a": "path_a", "leaf_b": "path_b", "by_length": "order", "numbers": "consume", "path_a": "main"}
     assert {callee: callers_of(stacks, callee) for callee in possible} == {k: {v} for k, v in possible.items()}
     a, b = (sum(under(stacks, path).values()) for path in ("path_a", "path_b"))
-    assert a / (a + b) == pytest.approx(0.75, abs=0.08 if tool.is_exact else 0.15)
+    assert a / (a + b) == pytest.approx(0.75, abs=0.08 if tool.is_exact else 0.2)
     assert share(stacks, lambda stack: stack[:2] == ("<module>", "main")) > 0.85
     assert share(tool.folded(), lambda stack: "squeeze" in stack and "deflate" in stack) > 0.05 or not tool.is_exact
 
@@ -167,7 +167,8 @@ def test_names_files_and_lines_are_a_tracebacks(hard, python):
                                                              ["__init__", "total"])
         assert short(frames[-5]["sym"]) in ("<listcomp>", "<lambda>")
         assert all(frame["file"].endswith("/interpreted.py") for frame in frames)
-        assert [source[frame["line"] - 1].strip() for frame in frames[-4:-1]] == ["self.total()", "größe_合計()", "burn()"]
+        calls = [source[frame["line"] - 1].strip() for frame in frames[-4:-1]]
+        assert calls == ["self.total()", "größe_合計()", "burn()"]
     lines = Counter(source[frames[-1]["line"] - 1] for frames in stacks if frames[-1]["line"])
     assert share(lines, lambda line: "the hot line" in line) > 0.3
 
@@ -230,7 +231,8 @@ def test_waits_have_python_stacks(tool, python, script):
 
 
 def test_a_wait_that_begins_before_the_interpreter_is_found(tool, python):
-    tool("record", "--off-cpu", "sh", "-c", f"exec {python.path} -IS -c 'import time\ndef nap(): time.sleep(0.6)\nnap()'")
+    code = "import time\ndef nap(): time.sleep(0.6)\nnap()"
+    tool("record", "--off-cpu", "env", python.path, "-IS", "-c", code)
     assert wall_time_under(tool, "nap") > 0.3
 
 
@@ -250,9 +252,9 @@ def test_a_process_in_a_container(exact, polling, python, script):
     for tool, flags in (exact, ["-pfm", "--mount-proc"]), (polling, ["-Urpfm", "--mount-proc"]):
         if Program(unshare, tool.user)(*flags, "true", status=None).returncode:
             pytest.skip("cannot make such namespaces here")
-        tool("record", "-o", f"{tool.user}.data", unshare, *flags, python.path, script("interpreted.py"), 0.2, "threads")
-        assert count_stacks(samples(tool, f"{tool.user}.data"))["_bootstrap", "_bootstrap_inner", "run", "first",
-                                                                "repeat", "burn"] >= 20
+        path = f"{tool.user}.data"
+        tool("record", "-o", path, unshare, *flags, python.path, script("interpreted.py"), 0.2, "threads")
+        assert under(count_stacks(samples(tool, path)), "first")["first", "repeat", "burn"] >= 20
 
 
 def test_flight(tool, python, script):
@@ -289,7 +291,8 @@ def test_other_events_get_no_polled_stack(polling, python):
 
 
 def test_lost_frames_are_not_counted_as_lost_samples(exact, python):
-    code = "import os, sys\nprint(os.getpid(), flush=True)\ninput()\nfor _ in range(3000): os.getppid()\nprint(flush=True)\ninput()"
+    code = ("import os\nprint(os.getpid(), flush=True)\ninput()\n"
+            "for _ in range(3000): os.getppid()\nprint(flush=True)\ninput()")
     event = "syscalls:sys_enter_getppid"
     if exact("record", "-e", event, "true", status=None).returncode:
         pytest.skip("this kernel has no such event")

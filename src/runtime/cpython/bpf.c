@@ -9,10 +9,6 @@
 
 #include "base/file.h"
 
-static const unsigned char program_image[] __attribute__((aligned(8))) = {
-#include "cpython_frames.inc"
-};
-
 static const struct {
     const char *name;
     enum bpf_prog_type type;
@@ -133,7 +129,7 @@ static int load(struct rs_cpython_bpf *bpf, struct bpf_object *object, unsigned 
 int rs_cpython_bpf_load(struct rs_cpython_bpf *bpf, unsigned hooks, struct rs_error *error)
 {
     libbpf_print_fn_t print = bpf->libbpf_set_print(NULL);
-    struct bpf_object *object = bpf->bpf_object__open_mem(program_image, sizeof program_image, NULL);
+    struct bpf_object *object = bpf->bpf_object__open_mem(rs_cpython_program, rs_cpython_program_size, NULL);
     int result = object ? load(bpf, object, hooks) : -errno;
     if (result == 0)
         bpf->object = object;

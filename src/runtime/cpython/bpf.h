@@ -12,6 +12,10 @@
 #include "runtime/cpython/bpf_maps.h"
 #include "runtime/cpython/layout.h"
 
+/* frames.bpf.c, compiled. */
+extern const unsigned char rs_cpython_program[];
+extern const size_t rs_cpython_program_size;
+
 struct rs_cpython_bpf;
 
 /* Cheap. Fails with EPERM for want of privilege. The message completes "BPF cannot be used, since ". */

@@ -1,6 +1,6 @@
 profile_sources += files(
   'code.c', 'cpython.c', 'examine.c', 'interleave.c', 'observer.c', 'pages.c', 'poller.c', 'reader.c', 'readings.c',
-  'tap.c', 'threads.c',
+  'tap.c', 'task.c', 'threads.c',
 )
 
 # libbpf is loaded at run time, so only its headers are needed here.
@@ -9,8 +9,8 @@ clang = find_program('clang', required: bpf)
 libbpf = dependency('libbpf', version: '>= 1.0', required: bpf)
 if clang.found() and libbpf.found()
   multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: false).stdout().strip()
-  program = custom_target('cpython-frames', input: 'frames.bpf.c', output: 'cpython_frames.inc',
-    depfile: 'cpython_frames.inc.d',
+  program = custom_target('cpython-frames', input: 'frames.bpf.c', output: 'cpython_frames.c',
+    depfile: 'cpython_frames.c.d',
     command: [find_program('compile-bpf'), '@OUTPUT@', '@INPUT@', clang, '-Wall',
       '-DRS_BPF_FOR_' + host_machine.cpu_family(), '-fdebug-compilation-dir=.', '-I', meson.project_source_root() / 'src',
       '-idirafter', libbpf.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch])

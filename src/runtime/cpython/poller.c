@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 #include "runtime/cpython/poller.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/thread.h"
-#include "object/elf_file.h"
 #include "runtime/cpython/reader.h"
 #include "runtime/cpython/readings.h"
+#include "runtime/cpython/task.h"
 #include "runtime/cpython/threads.h"
 
 #define LEAST_FREQUENCY 50
@@ -37,27 +34,12 @@
 /* A shorter wait for a CPU is likely to be for us, and we come at no particular place. */
 #define LONGEST_DELAY (300 * RS_MICROSECOND)
 #define LONGEST_WAKING (150 * RS_MICROSECOND)
-#define MOST_DESCRIPTORS 512
-
-enum task_file {
-    STAT,
-    SCHEDSTAT,
-    STATUS,
-    SYSCALL,
-    FILE_COUNT
-};
-
-/* What `schedstat` says; all zeroes from a kernel that does not count. */
-struct schedule {
-    uint64_t cpu_time, delay, turns;
-};
 
 struct thread {
-    uint32_t tid;
+    struct rs_cpython_task task;
     struct rs_cpython_thread python; /* its state is 0 while it has none */
-    int files[FILE_COUNT];
     uint64_t found_at, looked_at, ran_at, delayed_at;
-    struct schedule schedule;
+    struct rs_cpython_schedule schedule;
     bool was_asleep;
     uint64_t doubt; /* readings since this time may be of a wait for a CPU */
     struct rs_cpython_readings running, waits;
@@ -106,27 +88,19 @@ static uint64_t now_of(const struct rs_cpython_poller *poller)
 
 /* Processes and threads -------------------------------------------------------------------------------------------- */
 
-static void close_files(struct rs_cpython_poller *poller, struct thread *thread)
+static void free_thread(struct thread *thread)
 {
-    for (int i = 0; i < FILE_COUNT; i++) {
-        poller->descriptors -= thread->files[i] >= 0;
-        rs_file_close(&thread->files[i]);
-    }
-}
-
-static void free_thread(struct rs_cpython_poller *poller, struct thread *thread)
-{
-    close_files(poller, thread);
+    rs_cpython_task_close(&thread->task);
     rs_vector_free(&thread->python.last);
     rs_cpython_readings_free(&thread->running);
     rs_cpython_readings_free(&thread->waits);
     free(thread);
 }
 
-static void free_process(struct rs_cpython_poller *poller, struct process *process)
+static void free_process(struct process *process)
 {
     for (struct rs_map_entry *entry = NULL; (entry = rs_map_next(&process->threads, entry));)
-        free_thread(poller, entry->pointer);
+        free_thread(entry->pointer);
     rs_map_free(&process->threads);
     rs_vector_free(&process->round);
     rs_cpython_thread_list_free(&process->list);
@@ -134,7 +108,7 @@ static void free_process(struct rs_cpython_poller *poller, struct process *proce
     free(process);
 }
 
-static struct thread *add_thread(struct process *process, uint32_t tid, uint64_t now)
+static struct thread *add_thread(struct rs_cpython_poller *poller, struct process *process, uint32_t tid, uint64_t now)
 {
     struct thread *thread = rs_map_pointer(&process->threads, tid);
     if (thread || !(thread = malloc(sizeof *thread)))
@@ -144,7 +118,8 @@ static struct thread *add_thread(struct process *process, uint32_t tid, uint64_t
         free(thread);
         return NULL;
     }
-    *thread = (struct thread){tid, .files = {-1, -1, -1, -1}, .found_at = now, .looked_at = now, .ran_at = now};
+    *thread = (struct thread){rs_cpython_task_of(process->pid, tid, &poller->descriptors), .found_at = now,
+                              .looked_at = now, .ran_at = now};
     return entry->pointer = thread;
 }
 
@@ -160,7 +135,7 @@ static void list_threads(struct rs_cpython_poller *poller, struct process *proce
         process->round.items[--process->round.count]->python.state = 0;
     for (size_t i = 0; i < process->list.states.count; i++) {
         const struct rs_cpython_thread_state *state = &process->list.states.items[i];
-        struct thread *thread = add_thread(process, (uint32_t)state->tid, now);
+        struct thread *thread = add_thread(poller, process, (uint32_t)state->tid, now);
         if (thread && rs_vector_push(&process->round, thread)) {
             thread->python.state = state->address;
             thread->python.pthread = state->pthread;
@@ -194,7 +169,7 @@ static bool tidy_process(struct rs_cpython_poller *poller, struct process *proce
         rs_cpython_readings_forget(&thread->running, now - RS_MIN(now, KEEPING_TIME));
         rs_cpython_readings_forget(&thread->waits, now - RS_MIN(now, KEEPING_TIME));
         if (!thread->python.state)
-            close_files(poller, thread);
+            rs_cpython_task_close(&thread->task);
         if ((thread->python.state || thread->running.size || thread->waits.size) &&
             (kept = rs_map_insert(&process->threads, entry->key))) {
             kept->pointer = thread;
@@ -203,7 +178,7 @@ static bool tidy_process(struct rs_cpython_poller *poller, struct process *proce
         /* Out of memory, it is still in the round. */
         process->wants_listing |= thread->python.state != 0;
         process->round.count = thread->python.state ? 0 : process->round.count;
-        free_thread(poller, thread);
+        free_thread(thread);
     }
     rs_map_free(&threads);
     if (!process->ended_at && kill((pid_t)process->pid, 0) < 0 && errno == ESRCH)
@@ -224,74 +199,39 @@ static void tidy(struct rs_cpython_poller *poller, uint64_t now)
         }
         rs_map_remove(&poller->processes, process->pid);
         poller->pids.items[i] = poller->pids.items[--poller->pids.count];
-        free_process(poller, process);
+        free_process(process);
     }
 }
 
 /* Looking at a thread ---------------------------------------------------------------------------------------------- */
 
-static bool read_file(struct rs_cpython_poller *poller, const struct process *process, struct thread *thread,
-                      enum task_file file, char *text, size_t size)
-{
-    static const char *const names[FILE_COUNT] = {"stat", "schedstat", "status", "syscall"};
-    int fd = thread->files[file];
-    if (fd < 0) {
-        snprintf(text, size, "/proc/%u/task/%u/%s", process->pid, thread->tid, names[file]);
-        fd = open(text, O_RDONLY | O_CLOEXEC);
-        if (fd >= 0 && poller->descriptors < MOST_DESCRIPTORS && !rs_descriptor_is_scarce(fd)) {
-            thread->files[file] = fd;
-            poller->descriptors++;
-        }
-    }
-    ssize_t got = fd < 0 ? -1 : pread(fd, text, size - 1, 0);
-    text[RS_MAX(got, 0)] = '\0';
-    if (thread->files[file] < 0)
-        rs_file_close(&fd);
-    return got > 0;
-}
-
-static struct schedule read_schedule(struct rs_cpython_poller *poller, const struct process *process,
-                                     struct thread *thread)
-{
-    char text[96], *at = text;
-    struct schedule schedule;
-    read_file(poller, process, thread, SCHEDSTAT, text, sizeof text);
-    schedule.cpu_time = strtoull(at, &at, 10);
-    schedule.delay = strtoull(at, &at, 10);
-    schedule.turns = strtoull(at, &at, 10);
-    return schedule;
-}
-
 static const struct rs_cpython_stack *read_stack(struct rs_cpython_poller *poller, struct process *process,
                                                  struct thread *thread, bool is_asleep)
 {
-    poller->reading_task = thread->tid;
+    poller->reading_task = thread->task.tid;
     const struct rs_cpython_stack *stack =
         rs_cpython_reader_read(poller->reader, &process->python, &thread->python, is_asleep);
     process->wants_listing |= !stack;
     return stack;
 }
 
-/* A sleeping thread's `syscall` file ends with its stack pointer and its address. */
 static void read_wait(struct rs_cpython_poller *poller, struct process *process, struct thread *thread, uint64_t since)
 {
-    char text[256], again[256];
-    char *pc = read_file(poller, process, thread, SYSCALL, text, sizeof text) ? strrchr(text, ' ') : NULL;
-    const char *sp = pc ? memrchr(text, ' ', (size_t)(pc - text)) : NULL;
-    uint64_t time = now_of(poller);
-    const struct rs_cpython_stack *stack = sp ? read_stack(poller, process, thread, true) : NULL;
-    if (stack && read_file(poller, process, thread, SYSCALL, again, sizeof again) && !strcmp(text, again) &&
-        read_schedule(poller, process, thread).turns == thread->schedule.turns)
-        rs_cpython_readings_add(
-            &thread->waits, &(struct rs_cpython_reading){time, since, strtoull(sp, NULL, 16), strtoull(pc, NULL, 16)},
-            stack);
+    struct rs_cpython_reading reading = {now_of(poller), since};
+    uint64_t sp, pc;
+    if (!rs_cpython_task_registers(&thread->task, &reading.sp, &reading.pc))
+        return;
+    const struct rs_cpython_stack *stack = read_stack(poller, process, thread, true);
+    if (stack && rs_cpython_task_registers(&thread->task, &sp, &pc) && sp == reading.sp && pc == reading.pc &&
+        rs_cpython_task_schedule(&thread->task).turns == thread->schedule.turns)
+        rs_cpython_readings_add(&thread->waits, &reading, stack);
 }
 
 /*
  * A thread that waits for a CPU looks as if it ran. It is mostly in a system call, where it was woken or preempted, so
  * readings from then would give those too much. The kernel tells of such a wait once it is over.
  */
-static void follow_schedule(struct thread *thread, struct schedule schedule, uint64_t now)
+static void follow_schedule(struct thread *thread, struct rs_cpython_schedule schedule, uint64_t now)
 {
     if (schedule.delay - thread->schedule.delay > LONGEST_DELAY) {
         rs_cpython_readings_doubt(&thread->running, thread->doubt);
@@ -302,46 +242,21 @@ static void follow_schedule(struct thread *thread, struct schedule schedule, uin
     thread->schedule = schedule;
 }
 
-/*
- * When the scheduler makes us wait for a thread's CPU, it is the thread that settles the moment, often with a system
- * call. The CPU is field 39 of `stat`, and the name is field 2.
- */
-static bool shares_our_cpu(const char *name_end)
-{
-    const char *at = name_end;
-    for (int field = 2; at && field < 39; field++)
-        at = strchr(at + 1, ' ');
-    return at && strtol(at, NULL, 10) == sched_getcpu();
-}
-
-/* It has then got a CPU once more than it has left one. That is dear to read, and is asked only where CPUs are scarce.
- */
-static bool is_on_cpu(struct rs_cpython_poller *poller, const struct process *process, struct thread *thread)
-{
-    static const char label[] = "ctxt_switches:";
-    char text[4096];
-    uint64_t switches = 0, lines = 0;
-    read_file(poller, process, thread, STATUS, text, sizeof text);
-    for (char *at = strchr(text, '\n'); at && (at = strstr(at, label)); lines++)
-        switches += strtoull(at + strlen(label), &at, 10);
-    return lines == 2 && thread->schedule.turns == switches + 1;
-}
-
 /* True if it was running. */
 static bool look_at(struct rs_cpython_poller *poller, struct process *process, struct thread *thread)
 {
-    char text[1024];
+    bool is_runnable;
+    int cpu;
     uint64_t now = now_of(poller), since = thread->looked_at, turns = thread->schedule.turns;
     thread->looked_at = now;
-    const char *name_end = read_file(poller, process, thread, STAT, text, sizeof text) ? strrchr(text, ')') : NULL;
-    if (!name_end || !name_end[1]) {
-        close_files(poller, thread);
+    if (!rs_cpython_task_state(&thread->task, &is_runnable, &cpu)) {
+        rs_cpython_task_close(&thread->task);
         process->wants_listing = true;
         return false;
     }
-    follow_schedule(thread, read_schedule(poller, process, thread), now);
+    follow_schedule(thread, rs_cpython_task_schedule(&thread->task), now);
     bool has_slept_on = thread->was_asleep && turns && thread->schedule.turns == turns;
-    if (name_end[2] != 'R') {
+    if (!is_runnable) {
         thread->was_asleep = true;
         thread->doubt = UINT64_MAX;
         if (poller->options.reads_waits && !has_slept_on)
@@ -354,10 +269,12 @@ static bool look_at(struct rs_cpython_poller *poller, struct process *process, s
     thread->was_asleep = false;
     thread->doubt = RS_MIN(thread->doubt, now);
     thread->ran_at = process->needed_at = now;
-    struct rs_cpython_reading reading = {now, .is_doubtful = poller->is_late && shares_our_cpu(name_end)};
+    /* If we had to wait for its CPU, it was the thread that settled the moment, often with a system call. */
+    struct rs_cpython_reading reading = {now, .is_doubtful = poller->is_late && cpu == sched_getcpu()};
     const struct rs_cpython_stack *stack =
         poller->options.frequency ? read_stack(poller, process, thread, false) : NULL;
-    if (stack && now - thread->delayed_at < FARTHEST_PREFERRED && is_on_cpu(poller, process, thread))
+    if (stack && now - thread->delayed_at < FARTHEST_PREFERRED &&
+        rs_cpython_task_is_on_cpu(&thread->task, thread->schedule.turns))
         thread->doubt = UINT64_MAX;
     if (stack)
         rs_cpython_readings_add(&thread->running, &reading, stack);
@@ -466,7 +383,7 @@ void rs_cpython_poller_free(struct rs_cpython_poller *poller)
     if (poller->is_started)
         pthread_join(poller->thread, NULL);
     for (struct rs_map_entry *entry = NULL; (entry = rs_map_next(&poller->processes, entry));)
-        free_process(poller, entry->pointer);
+        free_process(entry->pointer);
     rs_map_free(&poller->processes);
     rs_vector_free(&poller->pids);
     rs_cpython_reader_free(poller->reader);

@@ -34,12 +34,12 @@ struct rs_cpython_tap *rs_cpython_tap_next(const struct rs_cpython_tap *tap);
 /* Once the program is loaded, and again when the list has reopened a CPU. False if the kernel refuses it all. */
 bool rs_cpython_tap_connect(struct rs_cpython_tap *tap);
 
-/* Sees each record of a ring, in order. True for one of ours, which goes no further. */
-bool rs_cpython_tap_take(struct rs_cpython_tap *tap, size_t ring, const struct perf_event_header *record);
+/* Sees each record of the ring of this index, in order. True for one of ours, which goes no further. */
+bool rs_cpython_tap_take(struct rs_cpython_tap *tap, size_t index, const struct perf_event_header *record);
 /* How many of the records that a LOST record counts were ours. */
-uint64_t rs_cpython_tap_own_loss(struct rs_cpython_tap *tap, size_t ring, uint64_t lost);
+uint64_t rs_cpython_tap_own_loss(struct rs_cpython_tap *tap, size_t index, uint64_t lost);
 /* The struct rs_cpython_stack for a sample of the list's event number `event`, until the next call; or NULL. */
-const struct rs_buffer *rs_cpython_tap_stack(struct rs_cpython_tap *tap, size_t ring, size_t event, uint32_t tid,
+const struct rs_buffer *rs_cpython_tap_stack(struct rs_cpython_tap *tap, size_t index, size_t event, uint32_t tid,
                                              uint64_t time);
 
 #endif
