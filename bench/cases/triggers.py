@@ -75,9 +75,24 @@ def redis(bench: Bench) -> None:
     report(bench, "slow:call:50ms on Redis under redis-benchmark", ratios, fired)
 
 
+def marker_pair(bench: Bench) -> None:
+    program = bench.workload("markers.c")
+
+    def requests(prefix: Command) -> int:
+        done = subprocess.run([*prefix, program, "serve"], input=b"burst\nburst\n200\n", check=True, capture_output=True)
+        return sum(map(int, done.stderr.split()))
+
+    ratios, fired = [], []
+    for _ in range(ROUNDS):
+        ratios.append(requests([]) / requests([*flight("slow:sdt_shop:start..done:50ms"), "--"]))
+        fired.append(snapshots())
+    report(bench, "slow: on a pair of markers in a tight loop", ratios, fired)
+
+
 def run(bench: Bench) -> None:
     hot_function(bench, "slow:handle:50ms")
     hot_function(bench, "call:handle")
+    marker_pair(bench)
     if not shutil.which("redis-server") or not shutil.which("redis-benchmark"):
         raise Skip("Redis is not installed")
     redis(bench)

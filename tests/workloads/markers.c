@@ -2,7 +2,7 @@
 /*
  * A program with USDT markers. With -DSEMAPHORES they have semaphores, and with -DLIBRARY it is a library.
  *   markers once     each marker a known number of times, in the main thread, a new thread and a child
- *   markers serve    for each line of its input, "MILLISECONDS TEXT", a request; "burst" makes quick ones for a second
+ *   markers serve    for each line of its input, "MILLISECONDS TEXT", a request; "burst" counts quick ones for a second
  */
 #ifdef SEMAPHORES
 #define _SDT_HAS_SEMAPHORES 1 /* NOLINT */
@@ -95,6 +95,14 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+static void burst(char *text)
+{
+    long count = 0;
+    for (double end = now() + 1; now() < end; count++)
+        request(text, 0);
+    fprintf(stderr, "%ld\n", count);
+}
+
 static void serve(void)
 {
     for (char line[8192], *text;
@@ -104,8 +112,7 @@ static void serve(void)
         if (strcmp(line, "burst") != 0)
             request(text + (*text == ' '), milliseconds);
         else
-            for (double end = now() + 1; now() < end;)
-                request(line, 0);
+            burst(line);
     }
 }
 

@@ -277,6 +277,7 @@ const struct cli_command cli_flight_command = {
                    "  exit                the command or the process ends\n"
                    "  call:FUNCTION       it is called; FUNCTION@FILE names the program or library\n"
                    "  slow:FUNCTION:20ms  one call takes longer; this turns --off-cpu on\n"
+                   "  slow:sdt_PROVIDER:FIRST..LAST:20ms  the same between two USDT markers\n"
                    "  cpu:90%:5s          CPU use over that time; 100% is one CPU, or with -a all of them\n"
                    "  every:60s           at that interval\n"
                    "  event:EVENT         any event occurs, such as a tracepoint with a /filter='...'/\n"
