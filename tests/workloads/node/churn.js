@@ -14,11 +14,11 @@ function make(n) {
             return outer_${n}; })()`, { filename: `made_${n}.js` });
 }
 
-function main(seconds) {
-    for (let n = 0; process.cpuUsage().user < seconds * 1e6; n++) {
+function main(end) {
+    for (let n = 0; process.cpuUsage().user < end; n++) {
         const outer = make(n);
         for (let i = 0; i < 300 * (1 + n % 4); i++) outer(i < 700 ? i : i + 0.5);
         if (n % 4 === 3) global.gc();
     }
 }
-main(Number(process.argv[2]));
+main(process.cpuUsage().user + Number(process.argv[2]) * 1e6);

@@ -1,7 +1,7 @@
 // Each way to name, define and call a function, with 25 ms of CPU time in each. Usage: node kinds.js ADDON MODULE
 // Right answer: tests/tool/test_node.py lists who calls `spin`.
 "use strict";
-const { Worker, isMainThread } = require("worker_threads");
+const { Worker, isMainThread, parentPort } = require("worker_threads");
 
 function spin(action = () => {}) {
     for (const end = process.cpuUsage().user + 25e3; process.cpuUsage().user < end;)
@@ -39,9 +39,15 @@ async function main() {
     require(process.argv[2]).call(calledBack);
     (await import(process.argv[3])).inModule(spin);
     await later();
-    await new Promise((resolve) => new Worker(__filename).on("exit", resolve));
+    const worker = new Worker(__filename);
+    await new Promise((resolve) => worker.once("message", resolve));
+    worker.unref();
     spin();
 }
 
-if (isMainThread) main();
-else inWorker();
+if (isMainThread) {
+    main();
+} else {
+    inWorker();
+    parentPort.on("message", () => {}).postMessage("done");
+}
