@@ -196,7 +196,17 @@ TEST(a_class_that_is_replaced)
     fake_interpreted_frame(&jvm, &jvm.inner, 0);
     assert_string_equal(walk_interpreted(13), "?");
     fake_interpreted_frame(&jvm, &jvm.main, 11);
-    assert_string_equal(walk_interpreted(40), "Rain.main(Cart.java:101) native");
+    assert_string_equal(walk_interpreted(100000), "Rain.main(Cart.java:101) native");
+}
+
+TEST(a_class_that_is_replaced_some_time_after_its_unloading)
+{
+    start(21);
+    assert_string_equal(walk_interpreted(0), MAIN);
+    fake_put(&jvm, jvm.unloaded_classes, 8, 1);
+    assert_string_equal(walk_interpreted(12), MAIN);
+    fake_put(&jvm, jvm.main.class_name + 2, 1, 'R');
+    assert_string_equal(walk_interpreted(100000), "Rain.main(Cart.java:101) native");
 }
 
 TEST(a_process_that_has_ended)
@@ -263,6 +273,7 @@ int main(void)
         cmocka_unit_test(frames_that_fail_their_checks),
         cmocka_unit_test(code_that_is_replaced),
         cmocka_unit_test(a_class_that_is_replaced),
+        cmocka_unit_test(a_class_that_is_replaced_some_time_after_its_unloading),
         cmocka_unit_test(a_process_that_has_ended),
         cmocka_unit_test(names_are_stable_and_in_utf8),
         cmocka_unit_test(versions_that_are_not_read),

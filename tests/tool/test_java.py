@@ -153,7 +153,7 @@ def test_views_and_perf(ringside, mixed, perf):
 PARTS = {
     "dispatch": ("Hard.dispatch", "Hard$Square.sides"),
     "exceptions": ("Hard.fail", "java.lang.Throwable.fillInStackTrace"),
-    "copy": ("Hard.copy",),
+    "copy": ("Hard.once", "jlong_disjoint_arraycopy"),
     "handles": ("Hard.handled", "Hard.spin"),
     "jni": ("Hard.down", "Java_Hard_down", "Hard.up"),
     "deoptimized": ("Hard.waiting", "Hard.afterwards"),
@@ -171,7 +171,7 @@ def test_hard_stacks(ringside, java, flags):
     stacks = ringside.folded()
     assert not impossible(stacks)
     for part, names in PARTS.items():
-        assert any({"Hard.main", *names} <= set(stack) for stack in stacks), part
+        assert any({"Hard.main", *names} <= {name.removesuffix("_stub") for name in stack} for stack in stacks), part
 
 
 @pytest.mark.unsanitized
@@ -199,6 +199,17 @@ def test_waits(ringside, java, root):
     napping = under(ringside.folded("--wall"), "Hard.nap")
     assert sum(under(napping, "java.lang.Thread.sleep").values()) >= 0.19e9
     assert under(napping, "Hard.main") == napping
+
+
+@pytest.mark.unsanitized
+def test_a_wait_in_native_code_that_began_before_the_recording(ringside, java):
+    """/proc does not give the frame pointer, which the JDK's native functions need."""
+    with java.program.start(*java.hard(0, "listen")[1:], stdin=subprocess.PIPE) as running:
+        running.stdout.readline()
+        tasks = Path(f"/proc/{running.pid}/task")
+        wait_until(lambda: any(path.read_text().startswith("0 0x0 ") for path in tasks.glob("*/syscall")), "the read")
+        ringside("record", "--off-cpu", "-p", running.pid, "--", "sleep", 0.1)
+    assert under(under(ringside.folded("--wall"), "java.io.FileInputStream.readBytes"), "Hard.main")
 
 
 @pytest.mark.unsanitized

@@ -96,7 +96,7 @@ static bool name_interpreted(struct walk *walk)
     /* Redefining a class frees its methods, and unloads nothing. */
     if (method && !belongs_to(method, pool_cache, bcp))
         method = rs_jvm_method_at(&jvm->vm, &jvm->methods, address, true);
-    if (!belongs_to(method, pool_cache, bcp))
+    if (!belongs_to(method, pool_cache, bcp) || (walk->here.carried & RS_JVM_CALLS_NATIVE && !method->is_native))
         return false;
     /* The frame's own copy is brought up to date only for calls. */
     if (register_value(walk, RS_JVM_BCP_REGISTER) - method->bytecodes < method->code_size)
@@ -229,6 +229,9 @@ static bool is_return_barrier(struct rs_jvm *jvm, uint64_t address)
 
 static bool take_step(struct walk *walk)
 {
+    if (walk->here.carried & RS_JVM_CALLS_NATIVE && walk->blob->kind != RS_JVM_INTERPRETER &&
+        walk->blob->kind != RS_JVM_NATIVE_WRAPPER)
+        return false;
     switch (walk->blob->kind) {
     case RS_JVM_INTERPRETER:
         return step_interpreted(walk);
@@ -265,10 +268,28 @@ enum rs_stepper_result rs_jvm_step(struct rs_jvm *jvm, struct rs_stepper_step *s
     return stepped && !has_returned ? RS_STEPPER_STEPPED : RS_STEPPER_STOPPED;
 }
 
+enum rs_stepper_result rs_jvm_step_to_native_method(struct rs_jvm *jvm, struct rs_stepper_step *step)
+{
+    const struct rs_registers none = {0};
+    uint64_t sp = rs_jvm_last_java_sp(&jvm->vm, &jvm->threads, step->frame.sp), record = sp - 16, word;
+    struct rs_stepper_step next = {{.sp = sp, .carried = RS_JVM_CALLS_NATIVE}, NULL, &none, step->stack};
+    struct rs_jvm_frame frame;
+    if (record < step->frame.sp || !rs_stack_read(step->stack, record, &next.frame.fp) ||
+        !rs_stack_read(step->stack, record + 8, &next.frame.address) || !rs_jvm_is_generated(jvm, next.frame.address) ||
+        rs_jvm_step(jvm, &next, &frame) != RS_STEPPER_STEPPED)
+        return RS_STEPPER_DECLINED;
+    step->caller = next.frame;
+    /* A link to that record shows that there may be native frames between. */
+    for (uint64_t at = step->frame.sp; at < record && rs_stack_read(step->stack, at, &word); at += 8)
+        step->caller.begins_inferred |= word == record;
+    return RS_STEPPER_STEPPED;
+}
+
 void rs_jvm_forget(struct rs_jvm *jvm)
 {
     rs_jvm_methods_free(&jvm->methods);
     rs_jvm_code_cache_free(&jvm->code_cache);
     rs_vector_free(&jvm->interpreter.stretches);
-    jvm->vm.cached_bytes = 0;
+    rs_vector_free(&jvm->threads.list);
+    jvm->threads.read_at = jvm->vm.cached_bytes = 0;
 }

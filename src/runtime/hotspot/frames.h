@@ -5,6 +5,7 @@
 
 #include "runtime/hotspot/interpreter.h"
 #include "runtime/hotspot/scopes.h"
+#include "runtime/hotspot/threads.h"
 
 /* Set the VM as for rs_jvm_vm_open, and zero the rest. */
 struct rs_jvm {
@@ -12,13 +13,15 @@ struct rs_jvm {
     struct rs_jvm_methods methods;
     struct rs_jvm_code_cache code_cache;
     struct rs_jvm_interpreter interpreter;
+    struct rs_jvm_threads threads;
     uint64_t return_barrier;
 };
 
 /* What a step leaves in its caller's `carried`. */
 enum {
     RS_JVM_CALLS_JAVA = 1,
-    RS_JVM_DEDUCED = 2, /* it was found by reading instructions, and not from a whole frame */
+    RS_JVM_DEDUCED = 2,      /* it was found by reading instructions, and not from a whole frame */
+    RS_JVM_CALLS_NATIVE = 4, /* it must be a native method */
 };
 
 struct rs_jvm_frame {
@@ -34,6 +37,12 @@ static inline bool rs_jvm_is_generated(const struct rs_jvm *jvm, uint64_t addres
 
 /* For a frame in generated code of a VM that is ready. It never declines. */
 enum rs_stepper_result rs_jvm_step(struct rs_jvm *jvm, struct rs_stepper_step *step, struct rs_jvm_frame *frame);
+
+/*
+ * For a native frame with a frame record that cannot be found, since /proc gives no frame pointer for a thread that was
+ * already waiting. Steps to the native method that the thread is in, or declines.
+ */
+enum rs_stepper_result rs_jvm_step_to_native_method(struct rs_jvm *jvm, struct rs_stepper_step *step);
 
 /* Frees all that is cached, which is read again as it is needed. */
 void rs_jvm_forget(struct rs_jvm *jvm);

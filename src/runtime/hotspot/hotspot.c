@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "runtime/hotspot/frames.h"
+#include "unwind/rule.h"
 
 #define MAX_CACHED_BYTES (48 * RS_MIB)
 #define PERF_MAP_FIX "start it with -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
@@ -84,13 +85,24 @@ static void begin(void *state, const struct rs_sample *sample)
         rs_jvm_forget(&hotspot->jvm);
 }
 
+static bool lacks_frame_pointer(const struct rs_stepper_step *step)
+{
+    if (step->frame.fp || !step->frame.sp || !step->mapping)
+        return false;
+    struct rs_rule rule = rs_rule_for(&rs_arch_x86_64, step->mapping->object,
+                                      rs_mapping_offset(step->mapping, step->frame.address), step->frame.exact);
+    return rule.cfa_from_fp && rs_rule_has_frame_record(&rule);
+}
+
 static enum rs_stepper_result take_step(void *state, struct rs_stepper_step *step)
 {
     struct hotspot *hotspot = state;
     struct rs_jvm_frame frame;
-    if (hotspot->state != RS_JVM_READY || !rs_jvm_is_generated(&hotspot->jvm, step->frame.address))
+    if (hotspot->state != RS_JVM_READY)
         return RS_STEPPER_DECLINED;
-    return rs_jvm_step(&hotspot->jvm, step, &frame);
+    if (rs_jvm_is_generated(&hotspot->jvm, step->frame.address))
+        return rs_jvm_step(&hotspot->jvm, step, &frame);
+    return lacks_frame_pointer(step) ? rs_jvm_step_to_native_method(&hotspot->jvm, step) : RS_STEPPER_DECLINED;
 }
 
 /* Takes each step again, now for the names. */

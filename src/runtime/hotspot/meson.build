@@ -1,2 +1,2 @@
 profile_sources += files('code_cache.c', 'frames.c', 'hotspot.c', 'interpreter.c', 'methods.c', 'scopes.c', 'sites.c',
-  'vm.c', 'x86_64.c')
+  'threads.c', 'vm.c', 'x86_64.c')

@@ -185,13 +185,14 @@ static struct rs_jvm_method *replace(struct rs_jvm_vm *vm, struct rs_jvm_methods
 {
     struct rs_jvm_method *method = read_method(vm, address);
     bool is_same = method && old && strcmp(old->name, method->name) == 0;
-    struct rs_map_entry *entry =
-        method && (is_same || !rs_jvm_may_have_unloaded(vm)) ? rs_map_insert(&methods->by_address, address) : NULL;
+    bool is_alive = method && !rs_jvm_may_have_unloaded(vm);
+    struct rs_map_entry *entry = is_same || is_alive ? rs_map_insert(&methods->by_address, address) : NULL;
     if (!entry) {
         free(method);
         return NULL;
     }
-    method->epoch = vm->epoch;
+    /* An unloaded method looks the same until its memory is used again, and nothing counts that. */
+    method->epoch = is_alive ? vm->epoch : old->epoch;
     method->checked = vm->now;
     method->valid_from = is_same ? old->valid_from : old && !vm->unloaded_counter ? vm->now + 1 : vm->epoch_start;
     vm->cached_bytes += method->size - (old ? old->size : 0);

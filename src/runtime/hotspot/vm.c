@@ -119,6 +119,13 @@ static const struct wanted {
     {"PerfDataEntry", "entry_length", AT(counters.length), OPTIONAL},
     {"PerfDataEntry", "name_offset", AT(counters.name), OPTIONAL},
     {"PerfDataEntry", "data_offset", AT(counters.data), OPTIONAL},
+    {"ThreadsSMRSupport", "_java_thread_list", AT(statics.threads), OPTIONAL},
+    {"ThreadsList", "_length", AT(threads.count), OPTIONAL},
+    {"ThreadsList", "_threads", AT(threads.items), OPTIONAL},
+    {"JavaThread", "_stack_base", AT(threads.stack_base), OPTIONAL},
+    {"JavaThread", "_stack_size", AT(threads.stack_size), OPTIONAL},
+    {"JavaThread", "_anchor", AT(threads.anchor), OPTIONAL},
+    {"JavaFrameAnchor", "_last_Java_sp", AT(threads.last_sp), OPTIONAL},
 #undef AT
 };
 
@@ -291,11 +298,15 @@ bool rs_jvm_may_have_unloaded(const struct rs_jvm_vm *vm)
            (vm->unloaded_counter && rs_jvm_read(vm, vm->unloaded_counter, &count, sizeof count) && count != vm->epoch);
 }
 
+/* A program that has lately unloaded classes may have done so again, unseen. */
+static bool has_lately_unloaded(const struct rs_jvm_vm *vm)
+{
+    return vm->epoch_start && vm->sample_time < vm->epoch_start + RS_SECOND;
+}
+
 bool rs_jvm_trusts_at_exit(const struct rs_jvm_vm *vm, uint64_t checked)
 {
-    /* A program that has lately unloaded classes may have done so again. */
-    return vm->is_gone && vm->sample_time < checked + TRUST_AT_EXIT &&
-           (!vm->epoch_start || (vm->sample_time > vm->epoch_start && vm->sample_time - vm->epoch_start > RS_SECOND));
+    return vm->is_gone && vm->sample_time < checked + TRUST_AT_EXIT && !has_lately_unloaded(vm);
 }
 
 void rs_jvm_vm_advance(struct rs_jvm_vm *vm, uint64_t sample_time, uint64_t now)
@@ -304,24 +315,22 @@ void rs_jvm_vm_advance(struct rs_jvm_vm *vm, uint64_t sample_time, uint64_t now)
     if (vm->now && now <= vm->now && sample_time <= vm->now)
         return;
     bool is_first = !vm->now;
+    vm->now = RS_MAX(now, sample_time);
+    /* `now` may be from well before this thread got to run. */
+    int64_t offset = (int64_t)(vm->now - rs_now());
+    vm->clock_offset = is_first ? offset : RS_MAX(vm->clock_offset, offset);
     if (is_first)
         vm->unloaded_counter = find_counter(vm, "java.cls.unloadedClasses");
-    vm->now = RS_MAX(now, sample_time);
-    if (vm->epoch_start == UINT64_MAX)
-        vm->epoch_start = vm->now;
     note_compile_id(vm);
-    uint64_t word;
     /* The counters are unmapped as the VM exits. */
-    if (vm->unloaded_counter && rs_runtime_read(vm->process, vm->unloaded_counter, &word, sizeof word)) {
-        vm->is_gone = false;
-        /* It was read a little after `now`, so the next look gives the first time that is surely after the change. */
-        if (word != vm->epoch && !is_first)
-            vm->epoch_start = UINT64_MAX;
-        vm->epoch = word;
-        vm->last_look = vm->now;
+    uint64_t count, low;
+    bool has_count = vm->unloaded_counter && rs_runtime_read(vm->process, vm->unloaded_counter, &count, sizeof count);
+    vm->is_gone =
+        !has_count && (!rs_runtime_read(vm->process, vm->layout.statics.low_bound, &low, sizeof low) || low != vm->low);
+    if (vm->is_gone)
         return;
-    }
-    vm->is_gone = !rs_runtime_read(vm->process, vm->layout.statics.low_bound, &word, sizeof word) || word != vm->low;
-    if (!vm->is_gone)
-        vm->epoch = vm->last_look = vm->now;
+    if (has_count ? count != vm->epoch && !is_first : has_lately_unloaded(vm))
+        vm->epoch_start = rs_now() + (uint64_t)vm->clock_offset;
+    vm->epoch = has_count ? count : vm->now;
+    vm->last_look = vm->now;
 }

@@ -15,7 +15,7 @@
 /* Offsets of fields, sizes of types and, in `statics`, addresses of variables. */
 struct rs_jvm_layout {
     struct {
-        uint64_t version, heaps, low_bound, high_bound, interpreter, call_stub_return, counters;
+        uint64_t version, heaps, low_bound, high_bound, interpreter, call_stub_return, counters, threads;
     } statics;
     struct {
         uint64_t length, data;
@@ -55,6 +55,9 @@ struct rs_jvm_layout {
     struct {
         uint64_t first, count, length, name, data;
     } counters;
+    struct {
+        uint64_t count, items, stack_base, stack_size, anchor, last_sp;
+    } threads;
     uint64_t class_name;
 };
 
@@ -90,6 +93,7 @@ struct rs_jvm_vm {
 
     /* Memory is read after the sample was taken. What was read at `now` holds for all samples up to then. */
     uint64_t sample_time, now;
+    int64_t clock_offset; /* from our clock to that of the samples */
     uint64_t last_look;   /* the last `now` at which the process was there */
     uint64_t epoch;       /* changes whenever a class may have been unloaded */
     uint64_t epoch_start; /* samples from then on are known to be after the last unloading */

@@ -65,6 +65,8 @@ public class Hard {
 
     static void nap() throws InterruptedException { Thread.sleep(200); }
 
+    static void listen() throws Exception { System.out.println("ready"); System.in.read(); }
+
     static void yielding(int depth) {
         if (depth > 0) yielding(depth - 1);
         else while (!done) { spin(30000); Thread.yield(); }
@@ -101,6 +103,7 @@ public class Hard {
         handle = MethodHandles.lookup().findStatic(Hard.class, "handled", MethodType.methodType(void.class, int.class));
         for (String part : List.of(args).subList(2, args.length)) {
             if (part.equals("deoptimized")) deoptimized(time);
+            else if (part.equals("listen")) listen();
             else if (part.equals("nap")) nap();
             else if (part.equals("virtual")) virtual(time);
             else for (long end = cpu() + time; cpu() < end;) for (int i = 0; i < 50; i++) once(part);
