@@ -12,5 +12,6 @@ profile_sources += files(
   'syscalls.c',
   'table.c',
   'throttling.c',
+  'wait_places.c',
   'waits.c',
 )
