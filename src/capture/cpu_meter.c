@@ -134,6 +134,7 @@ void rs_cpu_meter_read(struct rs_cpu_meter *meter, const struct rs_capture_targe
 void rs_cpu_meter_free(struct rs_cpu_meter *meter)
 {
     rs_steal_meter_free(&meter->steal);
+    rs_quota_meter_free(&meter->quota);
     rs_vector_free(&meter->history);
 }
 

@@ -3,6 +3,7 @@
 #ifndef RS_CAPTURE_CPU_METER_H
 #define RS_CAPTURE_CPU_METER_H
 
+#include "capture/quota_meter.h"
 #include "capture/steal.h"
 #include "capture/target.h"
 
@@ -34,6 +35,7 @@ struct rs_cpu_meter {
     uint64_t last_running; /* the readings that the totals go up to */
     struct rs_cpu_charges last_charges;
     struct rs_steal_meter steal;
+    struct rs_quota_meter quota;
     RS_VECTOR(struct rs_cpu_totals) history; /* some minutes of it, oldest first */
     uint64_t next_reading, next_charges;     /* when those are due, on our own clock */
 };

@@ -14,6 +14,7 @@ profile_sources += files(
   'launch.c',
   'limiter.c',
   'load.c',
+  'lock_namer.c',
   'mapping_gaps.c',
   'metering.c',
   'notes.c',
@@ -24,6 +25,7 @@ profile_sources += files(
   'plan_size.c',
   'procfs.c',
   'python.c',
+  'quota_meter.c',
   'recorder.c',
   'repairs.c',
   'retention.c',
@@ -37,5 +39,6 @@ profile_sources += files(
   'traps.c',
   'tree.c',
   'wait_limiter.c',
+  'wake_filter.c',
   'watch.c',
 )

@@ -39,6 +39,8 @@ void rs_meter_switch(struct rs_cpu_meter *meter, const struct rs_metered *what, 
         meter->next_reading =
             rs_now() + RS_MAX(RS_SECOND, METER_PATIENCE * (rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - began));
     }
+    if (what->has_waits)
+        rs_quota_meter_read(&meter->quota, target, time, true);
     meter->on = on;
 }
 
@@ -47,6 +49,8 @@ void rs_meter_keep_up(struct rs_cpu_meter *meter, const struct rs_metered *what,
     uint64_t now = rs_now();
     if (meter->steal.has_hypervisor && now >= meter->next_reading)
         rs_meter_switch(meter, what, time, meter->on);
+    if (what->has_waits && meter->on)
+        rs_quota_meter_read(&meter->quota, what->target, time, false);
     /* A command stays in /proc until it is reaped; other tasks vanish. */
     if (what->target->scope == RS_SCOPE_TASKS && now >= meter->next_charges) {
         uint64_t began = rs_clock_read(CLOCK_THREAD_CPUTIME_ID);

@@ -12,6 +12,7 @@ struct rs_metered {
     const struct rs_cpus *cpus;
     struct rs_drain *drain;
     const struct rs_event_channel *tracking;
+    bool has_waits; /* so the quota is watched too */
 };
 
 /* Brings the meter up to now, and then turns it on or off. */

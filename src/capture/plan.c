@@ -15,6 +15,7 @@
 #include "eventname/tracer.h"
 #include "profile/syscalls.h"
 #include "profile/wait_cause.h"
+#include "profile/wakings.h"
 #include "unwind/unwinder.h"
 
 static struct rs_planned_event *add_event(struct rs_plan *plan, const struct perf_event_attr *attr, const char *name,
@@ -100,7 +101,45 @@ static int add_measured(struct rs_plan *plan, struct rs_error *error)
     return result < 0 ? result : add_parsed(plan, plan->parser, error);
 }
 
-static int add_off_cpu(struct rs_plan *plan, struct rs_error *error)
+/* These fire in any task, or in an interrupt. In an overwrite ring the whole machine's would crowd samples out. */
+static struct rs_planned_event *add_scheduling(struct rs_plan *plan, const struct rs_event_spec *spec,
+                                               enum rs_plan_role role, const char *name, const char *filter)
+{
+    struct rs_planned_event *event = add_spec(plan, spec, role);
+    if (event) {
+        snprintf(event->name, sizeof event->name, "%s", name);
+        event->filter = filter;
+        event->call_graph = RS_CALL_GRAPH_NONE;
+        event->machine_wide = !plan->settings.overwrite;
+    }
+    return event;
+}
+
+static int add_wakings(struct rs_plan *plan, const struct rs_capture_target *target, struct rs_error *error)
+{
+    const struct rs_event_spec *spec = rs_plan_find_event(plan, "sched:sched_waking", NULL);
+    if (!spec) {
+        plan->fallbacks |= RS_FALLBACK_NO_WAKERS;
+        return 0;
+    }
+    /* The flags are those of a softirq and of a hard one. Only the kernel's stack tells whose work a softirq does. */
+    struct rs_planned_event *event =
+        add_scheduling(plan, spec, RS_PLAN_WAKE, spec->name, "!(common_flags & 16) || common_flags & 8");
+    if (!event || !(event = add_scheduling(plan, spec, RS_PLAN_WAKE, RS_SOFTIRQ_WAKINGS,
+                                           "common_flags & 16 && !(common_flags & 8)")))
+        return rs_fail_memory(error);
+    event->call_graph = RS_CALL_GRAPH_FP;
+    event->attr.attr.exclude_callchain_user = 1;
+
+    if (plan->settings.overwrite || target->scope == RS_SCOPE_MACHINE ||
+        !(spec = rs_plan_find_event(plan, "sched:sched_switch", NULL)))
+        return 0;
+    /* Nobody waits for a CPU that is idle, and most switches are to or from that. */
+    event = add_scheduling(plan, spec, RS_PLAN_OTHERS, RS_OTHERS_SWITCHES, "prev_pid != 0 && next_pid != 0");
+    return event ? 0 : rs_fail_memory(error);
+}
+
+static int add_off_cpu(struct rs_plan *plan, const struct rs_capture_target *target, struct rs_error *error)
 {
     /* Wakings give the machine's id of a thread. In a pid namespace only another tracepoint ties that to ours. */
     const struct rs_event_spec *spec =
@@ -117,18 +156,7 @@ static int add_off_cpu(struct rs_plan *plan, struct rs_error *error)
         (wait->attr.attr.sample_regs_user = rs_wait_registers(rs_syscall_machine(NULL))))
         wait->attr.attr.sample_type |= PERF_SAMPLE_REGS_USER;
 
-    if (!(spec = rs_plan_find_event(plan, "sched:sched_waking", NULL))) {
-        plan->fallbacks |= RS_FALLBACK_NO_WAKERS;
-        return 0;
-    }
-    struct rs_planned_event *wake = add_spec(plan, spec, RS_PLAN_WAKE);
-    if (!wake)
-        return rs_fail_memory(error);
-    wake->call_graph = RS_CALL_GRAPH_NONE;
-    /* It fires in the waker, which may be any task or an interrupt. In an overwrite ring those would crowd samples out.
-     */
-    wake->machine_wide = !plan->settings.overwrite;
-    return 0;
+    return add_wakings(plan, target, error);
 }
 
 struct rs_planned_event *rs_plan_provide(struct rs_plan *plan, struct rs_provider *provider,
@@ -334,7 +362,7 @@ int rs_plan_init(struct rs_plan *plan, const struct rs_plan_settings *settings, 
     *plan = (struct rs_plan){.settings = *settings, .parser = rs_resolver_parser_new(error)};
     int result = plan->parser ? add_measured(plan, error) : -ENOMEM;
     if (result == 0 && settings->off_cpu)
-        result = add_off_cpu(plan, error);
+        result = add_off_cpu(plan, target, error);
     for (size_t i = 0; result == 0 && i < settings->provider_count; i++)
         if (settings->providers[i]->ops->plan)
             result = settings->providers[i]->ops->plan(settings->providers[i], plan, target, error);

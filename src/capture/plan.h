@@ -64,8 +64,9 @@ struct rs_plan_settings {
 
 enum rs_plan_role {
     RS_PLAN_MEASURE,
-    RS_PLAN_WAIT, /* off-CPU: the stack at each switch out */
-    RS_PLAN_WAKE, /* off-CPU: who woke the thread */
+    RS_PLAN_WAIT,   /* off-CPU: the stack at each switch out */
+    RS_PLAN_WAKE,   /* off-CPU: who woke the thread */
+    RS_PLAN_OTHERS, /* off-CPU: who had the CPU while the thread waited for it */
     RS_PLAN_PROVIDED,
     RS_PLAN_TRIGGER,
 };
@@ -77,7 +78,7 @@ struct rs_planned_event {
     enum rs_call_graph call_graph;
     const struct rs_event_spec *spec; /* NULL when it was given as an attribute */
     struct rs_provider *provider;     /* with RS_PLAN_PROVIDED */
-    const char *filter;               /* of one without a spec; or NULL */
+    const char *filter;               /* in place of its spec's; or NULL */
     const char *cpus;                 /* the only ones that it can be opened on, or NULL */
     uint32_t leader;                  /* its own index when it is in no group */
     uint32_t stack_size;              /* as the user chose it, or 0 */

@@ -3,14 +3,13 @@
 
 #include <stdio.h>
 
-#include "base/cursor.h"
 #include "capture/cgroup.h"
 #include "capture/describe.h"
 #include "capture/drain.h"
 #include "capture/mapping_gaps.h"
 #include "capture/procfs.h"
 #include "capture/stack_holes.h"
-#include "perfdata/tracing.h"
+#include "capture/wake_filter.h"
 #include "unwind/chain.h"
 
 #define MAX_SOUGHT_THREADS 65536
@@ -20,13 +19,9 @@ struct session_repairs {
     struct rs_session *session;
     const struct rs_header *header;
     const struct rs_plan *plan;
-    struct rs_map sought;              /* threads that were looked for in /proc */
-    struct rs_map switching;           /* the machine's ids of the threads that have switched, which are the target's */
-    uint32_t wake_event, woken_offset; /* RS_NONE when wakings need no filter; where their raw data has the thread */
-    uint32_t id_event,
-        runner_offset;         /* in a pid namespace, the event that tells a thread's id on the machine; else RS_NONE */
-    struct rs_map machine_ids; /* those ids, by ours */
-    struct rs_map executing;   /* threads between an exec and its first mapping */
+    struct rs_map sought; /* threads that were looked for in /proc */
+    struct rs_wake_filter wakes;
+    struct rs_map executing; /* threads between an exec and its first mapping */
     uint64_t closed_programs;
     struct rs_stack_holes holes;
     struct rs_mapping_gaps gaps;
@@ -82,51 +77,6 @@ static int follow_exec(struct session_repairs *self, const struct rs_machine *ma
     return 1;
 }
 
-/* 0 when the sample has no raw data. */
-static uint32_t raw_field(const struct rs_layout *layout, const struct rs_item *item, uint32_t offset)
-{
-    struct rs_sample sample;
-    if (rs_sample_decode(layout, item->record, &sample, NULL) < 0 || !sample.raw_size)
-        return 0;
-    struct rs_cursor raw = rs_cursor_over(sample.raw, sample.raw_size, false);
-    rs_cursor_seek(&raw, offset);
-    return rs_cursor_u32(&raw);
-}
-
-static int follow_machine_ids(struct session_repairs *self, const struct rs_layout *layout, const struct rs_item *item)
-{
-    uint32_t tid = rs_record_tid(layout, item->record);
-    struct rs_map_entry *known = rs_map_find(&self->machine_ids, tid);
-    if (item->record->type == PERF_RECORD_EXIT && known) {
-        rs_map_remove(&self->switching, known->value);
-        rs_map_remove(&self->machine_ids, tid);
-    }
-    bool tells =
-        item->record->type == PERF_RECORD_SAMPLE && item->carrier == self->id_event && (int32_t)tid > 0 && !known;
-    uint32_t id = tells ? raw_field(layout, item, self->runner_offset) : 0;
-    if (id && (!rs_map_insert(&self->switching, id) || !(known = rs_map_insert(&self->machine_ids, tid))))
-        return -ENOMEM;
-    if (id)
-        known->value = id;
-    return 1;
-}
-
-/* Wakings are recorded over the whole machine. 0 for one that woke somebody else's thread. */
-static int concerns_target(struct session_repairs *self, const struct rs_item *item)
-{
-    const struct rs_layout *layout = &self->header->events.items[item->carrier].layout;
-    uint32_t type = item->record->type;
-    if (type == PERF_RECORD_SAMPLE && item->carrier == self->wake_event)
-        return rs_map_find(&self->switching, raw_field(layout, item, self->woken_offset)) != NULL;
-    if (self->id_event != RS_NONE)
-        return follow_machine_ids(self, layout, item);
-    if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE)
-        return rs_map_insert(&self->switching, rs_record_tid(layout, item->record)) ? 1 : -ENOMEM;
-    if (type == PERF_RECORD_EXIT)
-        rs_map_remove(&self->switching, rs_record_tid(layout, item->record));
-    return 1;
-}
-
 /* A counter that overflows in user code may interrupt only once the thread has entered the kernel. */
 static void undo_skid_into_kernel(const struct rs_header_event *event, const struct rs_item *item)
 {
@@ -175,12 +125,15 @@ static int admit(struct rs_repairs *repairs, const struct rs_machine *machine, c
     struct session_repairs *self = self_of(repairs);
     if (rs_mapping_gaps_follow(&self->gaps, self->header, machine, item, before) < 0)
         return -ENOMEM;
-    int wanted = self->wake_event == RS_NONE ? 1 : concerns_target(self, item);
+    int wanted = rs_wake_filter_admit(&self->wakes, item);
     if (wanted <= 0)
         return wanted;
     if (item->record->type != PERF_RECORD_SAMPLE)
         return follow_exec(self, machine, item);
     undo_skid_into_kernel(&self->header->events.items[item->carrier], item);
+    /* Such a sample has the task's name in it. */
+    if (self->plan->events.items[item->carrier].role == RS_PLAN_OTHERS)
+        return 1;
     return describe_if_unknown(self, machine, item, before);
 }
 
@@ -225,18 +178,8 @@ struct rs_repairs *rs_repairs_new(struct rs_session *session)
         .session = session,
         .header = rs_session_header(session),
         .plan = rs_session_plan(session),
-        .wake_event = RS_NONE,
-        .id_event = RS_NONE,
     };
-    for (uint32_t i = 0, size; i < self->plan->events.count; i++) {
-        const struct rs_planned_event *event = &self->plan->events.items[i];
-        if (event->role == RS_PLAN_WAKE && event->machine_wide &&
-            rs_tracing_data_field(self->header, event->attr.attr.config, "pid", &self->woken_offset, &size))
-            self->wake_event = i;
-        if (event->role == RS_PLAN_WAIT && event->attr.attr.type == PERF_TYPE_TRACEPOINT && rs_in_pid_namespace() &&
-            rs_tracing_data_field(self->header, event->attr.attr.config, "common_pid", &self->runner_offset, &size))
-            self->id_event = i;
-    }
+    rs_wake_filter_init(&self->wakes, self->header, self->plan);
     return &self->repairs;
 }
 
@@ -246,8 +189,7 @@ void rs_repairs_free(struct rs_repairs *repairs)
         return;
     struct session_repairs *self = self_of(repairs);
     rs_map_free(&self->sought);
-    rs_map_free(&self->switching);
-    rs_map_free(&self->machine_ids);
+    rs_wake_filter_free(&self->wakes);
     rs_map_free(&self->executing);
     rs_mapping_gaps_free(&self->gaps);
     free(self);

@@ -23,8 +23,9 @@
 struct rs_wait_limiter {
     struct rs_late_stacks late;
     struct rs_session *session;
-    struct rs_event *event; /* that takes the stacks; NULL when this user gets none */
-    bool reads_all;         /* the event never fires, so every stack comes from /proc */
+    struct rs_event *event;  /* that takes the stacks; NULL when this user gets none */
+    struct rs_event *others; /* that sees other tasks' switches, and is on and off with it; or NULL */
+    bool reads_all;          /* the event never fires, so every stack comes from /proc */
     uint64_t switch_cost;
     unsigned percent;
 
@@ -70,6 +71,8 @@ static void turn(struct rs_wait_limiter *limiter, bool off, uint64_t now)
     uint64_t began = rs_clock_read(CLOCK_THREAD_CPUTIME_ID);
     for (int i = 0; i < 2; i++)
         (off ? rs_event_disable : rs_event_enable)(limiter->event, NULL);
+    if (limiter->others)
+        (off ? rs_event_disable : rs_event_enable)(limiter->others, NULL);
     rs_budget_spend(&limiter->budget, now, (rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - began) / limiter->percent);
     limiter->is_off = off;
     limiter->off_until = rs_session_now(limiter->session);
@@ -190,7 +193,10 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
     }
     for (uint32_t i = 0; i < plan->events.count; i++) {
         const struct rs_planned_event *event = &plan->events.items[i];
-        limiter->switch_cost += event->role == RS_PLAN_WAKE ? RECORD_COST : 0;
+        if (event->role == RS_PLAN_WAKE)
+            limiter->switch_cost = 2 * RECORD_COST;
+        if (event->role == RS_PLAN_OTHERS)
+            limiter->others = rs_event_list_at(rs_session_events(session), i);
         /* Without a clock that we can read, a late stack could not be dated. */
         if (event->role == RS_PLAN_WAIT && event->attr.attr.use_clockid) {
             limiter->late.channel.first_event = i;

@@ -7,6 +7,9 @@
 #include "perfdata/tracing.h"
 #include "profile/wakings.h"
 
+/* From the record of the task that leaves to that of the one that comes. */
+#define LONGEST_SWITCH (50 * RS_MICROSECOND)
+
 /* A task's time on one CPU. */
 struct turn {
     uint64_t start, end;
@@ -61,6 +64,9 @@ static bool on_record(void *state, struct rs_totals *totals, const struct rs_pip
         return false;
     if (type == PERF_RECORD_EXIT || (item->record->misc & PERF_RECORD_MISC_SWITCH_OUT))
         return end_turn(cpu, item->time, life, NULL);
+    struct turn *last = cpu->turns.count ? &cpu->turns.items[cpu->turns.count - 1] : NULL;
+    if (last && last->end == cpu->last_switch && item->time - last->end < LONGEST_SWITCH)
+        last->end = item->time;
     cpu->last_switch = RS_MAX(cpu->last_switch, item->time);
     cpu->runner = life + 1;
     return true;
@@ -101,7 +107,7 @@ static bool blame_turns(struct runnable *self, uint32_t key, const uint32_t *cpu
                         uint64_t to)
 {
     if (from >= to || !count)
-        return blame(self, key, "[unknown]", to - RS_MIN(from, to));
+        return blame(self, key, "[idle or unknown]", to - RS_MIN(from, to));
     const struct cpu *cpu = rs_map_pointer(&self->cpus, *cpus);
     for (size_t at = cpu ? rs_first_after(&cpu->turns, struct turn, end, from) : 0;
          cpu && at < cpu->turns.count && cpu->turns.items[at].start < to; at++) {

@@ -2,6 +2,7 @@
 #include "profile/roles.h"
 
 #include "base/clock.h"
+#include "profile/wakings.h"
 
 static bool is_software(const struct perf_event_attr *attr, uint64_t config)
 {
@@ -36,6 +37,8 @@ static enum rs_event_role role_beside_switches(const struct rs_header_event *eve
         return RS_ROLE_SIDE_BAND;
     if (event->attr.freq || event->attr.sample_period != 1)
         return RS_ROLE_MEASURE;
+    if (is_tracepoint(event, RS_OTHERS_SWITCHES))
+        return RS_ROLE_WAKE;
     if (is_software(&event->attr, PERF_COUNT_SW_CONTEXT_SWITCHES) || is_tracepoint(event, "sched:sched_switch"))
         return RS_ROLE_WAIT;
     return is_tracepoint(event, "sched:sched_waking") ? RS_ROLE_WAKE : RS_ROLE_MEASURE;

@@ -289,7 +289,8 @@ static void begin(struct rs_wall *wall, uint64_t first_time)
                                         !rs_sampled_time(&wall->header->events.items[wall->clock_event].attr, 1, 1)))
             wall->clock_event = i;
     }
-    rs_wakings_init(&wall->wakings, wall->header, wall->totals->events.items);
+    rs_wakings_init(&wall->wakings, wall->header, wall->totals->stacks.locations.symbolizer,
+                    wall->totals->events.items);
     expect_steal(wall);
 }
 
@@ -480,7 +481,9 @@ static bool on_record(void *state, struct rs_totals *totals RS_UNUSED, const str
 
 static bool on_waking(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
-    struct rs_waking waking = rs_wakings_read(&wall->wakings, item);
+    struct rs_waking waking;
+    if (!rs_wakings_read(&wall->wakings, item, &waking))
+        return false;
     struct watch *watch = rs_map_pointer(&wall->threads, waking.tid);
     if (!watch || watch->exited || watch->state != RS_STATE_BLOCKED ||
         (wall->wakings.ids_differ && !watch->known_to_wakings))
@@ -546,7 +549,7 @@ static bool on_sample(void *state, struct rs_totals *totals RS_UNUSED, struct rs
     if (!follow_parts(wall, item->time))
         return false;
     bool of_thread = concerns_a_thread(wall, item);
-    if (item->event == wall->wakings.event)
+    if (rs_is_waking(&wall->wakings, item))
         return on_waking(wall, item);
     bool begins_wait = wall->totals->events.items[item->event].role == RS_ROLE_WAIT;
     if (!of_thread || (!begins_wait && !places_running_time(wall, item->event)))
@@ -593,6 +596,10 @@ static int start(void *state, struct rs_totals *totals, const void *settings RS_
     /* A wait may reach into the times that the filter keeps. */
     for (size_t i = 0; totals->options->filter.time && i < totals->header->events.count; i++)
         totals->every_stack[i] |= totals->events.items[i].role == RS_ROLE_WAIT;
+    /* It may drop the task in which a waking came, whose stack tells whether that was the waker. */
+    for (size_t i = 0; i < totals->header->events.count; i++)
+        totals->every_stack[i] |= totals->events.items[i].role == RS_ROLE_WAKE &&
+                                  (totals->header->events.items[i].attr.sample_type & PERF_SAMPLE_CALLCHAIN);
     struct rs_profile_event event = {"wall-time", RS_ROLE_WALL, .period_is_time = true};
     *wall = (struct rs_wall){totals->header, totals, totals->filter, rs_totals_add_event(totals, event)};
     wall->causes = (struct rs_wait_reader){totals->header, totals->stacks.locations.symbolizer};

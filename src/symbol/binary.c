@@ -136,6 +136,16 @@ void rs_binary_describe(struct rs_binary *binary, const struct rs_search *search
     pthread_mutex_unlock(&binary->lock);
 }
 
+const char *rs_binary_variable_at(struct rs_binary *binary, uint64_t address, uint64_t *offset)
+{
+    pthread_mutex_lock(&binary->lock);
+    const struct rs_table_symbol *symbol = rs_symbol_table_find(symbols_of(binary), address);
+    const char *name = symbol && !symbol->is_code ? symbol->name : NULL;
+    *offset = name ? address - symbol->start : 0;
+    pthread_mutex_unlock(&binary->lock);
+    return name;
+}
+
 uint64_t rs_binary_address_of(struct rs_binary *binary, const char *name)
 {
     pthread_mutex_lock(&binary->lock);

@@ -28,6 +28,8 @@ bool rs_binary_is_of(const struct rs_binary *binary, const struct rs_elf *elf);
  */
 void rs_binary_describe(struct rs_binary *binary, const struct rs_search *search, uint64_t address, bool with_source,
                         struct rs_answer *answer);
+/* The raw name of the variable that holds one of the file's addresses, and how far into it that is; or NULL. */
+const char *rs_binary_variable_at(struct rs_binary *binary, uint64_t address, uint64_t *offset);
 /* The address of the symbol with this name, or 0. */
 uint64_t rs_binary_address_of(struct rs_binary *binary, const char *name);
 /* What could not be read, as rs_symbolizer_problem() puts it, or NULL. */

@@ -51,6 +51,46 @@ static bool name_by_bounds(struct rs_object *object, uint64_t address, struct rs
     return true;
 }
 
+static bool use_binary(struct rs_symbolizer *symbolizer, struct rs_object *object, struct rs_elf *elf)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    if (names->binary && !rs_binary_is_of(names->binary, elf)) { /* a pipe's late build id chose another file */
+        rs_binary_release(&symbolizer->binaries, names->binary);
+        rs_map_free(&names->demangled);
+        names->binary = NULL;
+    }
+    return names->binary ||
+           (names->binary = rs_binary_acquire(&symbolizer->binaries, elf, rs_object_debug_elf(object)));
+}
+
+/* Most variables are in .bss, which has no offset in the file. */
+static bool find_data_address(const struct rs_elf *elf, uint64_t code_offset, uint64_t distance, uint64_t *address)
+{
+    const struct rs_elf_segment *segment = elf->segments.items, *end = segment + elf->segments.count;
+    uint64_t bias = 0;
+    while (segment < end && !((segment->flags & PF_X) && rs_elf_load_bias(segment, 0, code_offset, &bias)))
+        segment++;
+    *address = distance - bias;
+    for (; segment < end; segment++)
+        if (segment->type == PT_LOAD && (segment->flags & PF_W) && *address - segment->address < segment->memory_size)
+            return true;
+    return false;
+}
+
+bool rs_sources_variable(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t code_offset,
+                         uint64_t distance, const char **name, uint64_t *offset)
+{
+    struct rs_elf *elf = rs_object_elf(object);
+    uint64_t address;
+    *name = NULL;
+    if (!elf || rs_object_state(object)->is_disowned || !find_data_address(elf, code_offset, distance, &address))
+        return true;
+    if (!use_binary(symbolizer, object, elf))
+        return false;
+    *name = rs_binary_variable_at(rs_object_names(object)->binary, address, offset);
+    return true;
+}
+
 static bool describe_from_file(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t offset,
                                bool with_source, struct rs_answer *answer)
 {
@@ -61,12 +101,7 @@ static bool describe_from_file(struct rs_symbolizer *symbolizer, struct rs_objec
         return true;
     if (rs_object_state(object)->is_disowned || (!elf && !(elf = rs_object_debug_elf_alone(object, offset, &address))))
         return true;
-    if (names->binary && !rs_binary_is_of(names->binary, elf)) { /* a pipe's late build id chose another file */
-        rs_binary_release(&symbolizer->binaries, names->binary);
-        rs_map_free(&names->demangled);
-        names->binary = NULL;
-    }
-    if (!names->binary && !(names->binary = rs_binary_acquire(&symbolizer->binaries, elf, rs_object_debug_elf(object))))
+    if (!use_binary(symbolizer, object, elf))
         return false;
     struct rs_search search = rs_object_search(object);
     rs_binary_describe(names->binary, &search, address, with_source, answer);

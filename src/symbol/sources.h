@@ -69,6 +69,9 @@ bool rs_sources_stored_history(struct rs_symbolizer *symbolizer, struct rs_objec
 /* Fills a cleared answer from the best source. */
 bool rs_sources_describe(struct rs_symbolizer *symbolizer, struct rs_object *object, uint32_t epoch, uint64_t offset,
                          bool with_source, struct rs_answer *answer);
+/* As rs_symbolize_variable, but it gives the raw name. */
+bool rs_sources_variable(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t code_offset,
+                         uint64_t distance, const char **name, uint64_t *offset);
 void rs_sources_preload(struct rs_symbolizer *symbolizer, struct rs_object *object, bool with_source);
 void rs_sources_problem(struct rs_symbolizer *symbolizer, struct rs_object *object, struct rs_buffer *text);
 

@@ -308,6 +308,17 @@ int rs_symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object, uin
     return good ? 0 : -ENOMEM;
 }
 
+int rs_symbolize_variable(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t code_offset,
+                          uint64_t distance, const char **name, uint64_t *offset)
+{
+    struct rs_object_names *names = rs_object_names(object);
+    pthread_mutex_lock(&names->lock);
+    bool good = rs_sources_variable(symbolizer, object, code_offset, distance, name, offset) &&
+                (!*name || (*name = shown_name(names, *name)));
+    pthread_mutex_unlock(&names->lock);
+    return good ? 0 : -ENOMEM;
+}
+
 void rs_symbolizer_preload(struct rs_symbolizer *symbolizer, struct rs_object *object, unsigned flags)
 {
     struct rs_object_names *names = rs_object_names(object);

@@ -59,6 +59,13 @@ int rs_symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object, uin
                  unsigned flags, struct rs_symbol *symbol);
 
 /*
+ * The variable that lies `distance` bytes above where a process has mapped the file's code from `code_offset`, and how
+ * far into it that is. It needs the file itself. *name is NULL when there is none. The only failure is -ENOMEM.
+ */
+int rs_symbolize_variable(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t code_offset,
+                          uint64_t distance, const char **name, uint64_t *offset);
+
+/*
  * For a live registry that runs for weeks: says that no sample before the time `since` will be named any more, which
  * keeps the names of JIT code within a limit from now on. No other thread may use the symbolizer meanwhile. When it
  * returns true, the epochs and strings that were given for JIT code are void.
