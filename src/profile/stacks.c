@@ -258,7 +258,8 @@ const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs
     }
     if (!search_places(finder, found) || !rs_vector_reserve(&finder->numbers, count))
         return NULL;
-    for (struct wanted *wanted = all; wanted < all + count; wanted++) {
+    for (size_t i = 0; i < count; i++) {
+        struct wanted *wanted = &all[i];
         if (wanted->place == RS_NONE)
             continue;
         wanted->node = finder->numbers.items[wanted->place];
