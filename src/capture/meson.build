@@ -1,6 +1,8 @@
 profile_sources += files(
   'attach.c',
   'cgroup.c',
+  'command_log.c',
+  'command_reader.c',
   'control.c',
   'cpu_meter.c',
   'describe.c',

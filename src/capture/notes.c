@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "capture/cgroup.h"
+#include "capture/command_reader.h"
 #include "capture/procfs.h"
 #include "capture/provider.h"
 
@@ -111,6 +112,9 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
         result = rs_header_set_note(header, RS_NOTE_FALLBACK, fallbacks, error);
     if (result == 0 && rs_session_subject(session))
         result = rs_header_set_note(header, RS_NOTE_COMMAND, rs_session_subject(session), error);
+    if (result == 0)
+        result = rs_command_reader_store(rs_session_command_reader(session), since->end_time, until->end_time, header,
+                                         error);
     for (size_t i = 0; result == 0 && i < plan->settings.provider_count; i++)
         if (plan->settings.providers[i]->ops->annotate)
             result = plan->settings.providers[i]->ops->annotate(plan->settings.providers[i], header, error);

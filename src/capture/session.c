@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "capture/attach.h"
+#include "capture/command_reader.h"
 #include "capture/describe.h"
 #include "capture/metering.h"
 #include "capture/overwrite.h"
@@ -33,6 +34,7 @@ struct rs_session {
     struct rs_wait_limiter *wait_limiter; /* the drain's; or NULL */
     struct rs_cpython_observer *python;   /* may be NULL */
     struct rs_python_search python_search;
+    struct rs_command_reader *command_reader; /* may be NULL */
     struct rs_queue *queue;
     struct rs_cpu_meter meter;
     struct rs_metered metered;
@@ -287,6 +289,7 @@ void rs_session_close(struct rs_session *session)
     if (!session)
         return;
     rs_drain_free(session->drain);
+    rs_command_reader_free(session->command_reader);
     rs_cpython_observer_free(session->python);
     rs_queue_free(session->queue);
     rs_repairs_free(session->source.repairs);
@@ -408,6 +411,10 @@ int rs_session_start(struct rs_session *session, struct rs_error *error)
     bool at_exec = session->settings.target->scope == RS_SCOPE_COMMAND;
     /* Tracking comes first, so that whatever the description misses has a record. */
     int result = at_exec ? 0 : set_states(session, RS_CHANNEL_TRACKING, RS_CHANNEL_ON, error);
+    /* It tells which program a line belongs to by the time of the reading. */
+    if (result == 0 && session->settings.keeps_command_lines && session->plan.tracking.attr.use_clockid &&
+        !(session->command_reader = rs_command_reader_start(session, session->channels.tracking, error)))
+        result = -ENOMEM;
     if (result == 0)
         result = rs_drain_start(session->drain, error);
     if (result == 0)
@@ -567,6 +574,11 @@ struct rs_event_list *rs_session_events(const struct rs_session *session)
 struct rs_cpython_observer *rs_session_python(const struct rs_session *session)
 {
     return session->python;
+}
+
+struct rs_command_reader *rs_session_command_reader(const struct rs_session *session)
+{
+    return session->command_reader;
 }
 
 const struct rs_capture_target *rs_session_target(const struct rs_session *session)

@@ -29,6 +29,7 @@ struct rs_session_settings {
     struct rs_plan_settings plan;
     const char *const *command_line; /* for the header; may be NULL */
     const char *subject;             /* for the notes: "make -j8", "pid 42"; may be NULL */
+    bool keeps_command_lines;        /* of the processes; see command_reader.h */
     bool start_disabled;             /* sample nothing until rs_session_enable */
     bool may_raise_limits;           /* the process is ours: descriptors, locked memory and priority */
     /* Overwrite rings will be read by rs_session_dump, so other records wait to be merged with theirs. */

@@ -2,6 +2,7 @@
 #include "flight/intake.h"
 
 #include "base/clock.h"
+#include "capture/command_reader.h"
 
 #define FORGETTING_INTERVAL RS_SECOND
 #define SWEEP_INTERVAL (2 * RS_SECOND)
@@ -89,6 +90,7 @@ int rs_intake_tidy(struct rs_intake *intake, const struct rs_schedule *schedule,
         return rs_fail_memory(error);
     if (!is_writing && now - intake->last_forgetting >= FORGETTING_INTERVAL) {
         intake->last_forgetting = now;
+        rs_command_reader_forget(rs_session_command_reader(intake->around->session), needed_since);
         rs_symbolizer_forget(intake->around->symbolizer, needed_since);
     }
     bool may_have_garbage = intake->last_unmapping + 2 * schedule->window + 4 * LATENESS > intake->last_sweep;

@@ -60,7 +60,8 @@ static int note_trigger(struct rs_snapshot_job *job, bool overwrites, struct rs_
 
 static int make_header(struct rs_snapshot_job *job, const struct rs_surroundings *around, struct rs_error *error)
 {
-    struct rs_session_account since = {0}, until = rs_session_account(around->session);
+    struct rs_session_account since = {.end_time = job->excerpt.start}, until = rs_session_account(around->session);
+    until.end_time = job->order.end;
     int result = rs_header_copy(&job->header, around->header, error);
     if (result == 0)
         result = rs_session_annotate(around->session, &since, &until, &job->header, error);
