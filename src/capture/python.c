@@ -124,7 +124,7 @@ bool rs_observe_python(struct rs_session *session, struct rs_cpython_observer **
     /* The pipeline would find them too, but only after their first samples and the waits that are under way. */
     if (target->scope != RS_SCOPE_COMMAND)
         add_running(target, false, *observer);
-    else if (looks_like_python(target->command_path))
+    if (target->command_path && looks_like_python(target->command_path))
         rs_cpython_observer_prepare(*observer);
     return true;
 }
