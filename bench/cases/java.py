@@ -22,12 +22,13 @@ def javac(*vm_flags: str) -> Command:
         names = [name for name in archive.namelist() if name.startswith("java.xml/") and name.endswith(".java")]
         Path("files").write_text("\n".join(archive.extract(name, "src") for name in names))
     return ["sh", "-c", '"$@" >/dev/null 2>&1; true', "-", BIN / "javac", *(f"-J{flag}" for flag in vm_flags),
-            "-XDshould-stop.ifError=FLOW", "-nowarn", "-d", "classes", "--patch-module", "java.xml=src/java.xml", "@files"]
+            "-XDshould-stop.ifError=FLOW", "-nowarn", "-d", "classes", "--patch-module", "java.xml=src/java.xml",
+            "@files"]
 
 
 def our_shares() -> "Counter[str]":
     """As JFR counts: only the samples in a Java method."""
-    report = [RINGSIDE, "report", "--no-children", "--sort", "dso,sym", "--percent-limit", "0", "--json"]
+    report: Command = [RINGSIDE, "report", "--no-children", "--sort", "dso,sym", "--percent-limit", "0", "--json"]
     rows = json.loads(subprocess.run(report, check=True, stdout=subprocess.PIPE).stdout)["rows"]
     return Counter({row["sym"]: row["samples"] for row in rows if row["dso"] == "[java]" and "." in row["sym"]})
 

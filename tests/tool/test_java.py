@@ -61,7 +61,7 @@ class Java:
         self.program = Program(self.home / "bin/java")
         Program(self.home / "bin/javac")("-J-XX:TieredStopAtLevel=1", "-d", folder, *SOURCES.glob("*.java"))
         includes = [f"-I{self.home}/include", f"-I{self.home}/include/linux"]
-        subprocess.run(["gcc", "-O2", "-shared", "-fPIC", *includes, SOURCES / "hard.c", "-o", self.library], check=True)
+        Program("gcc")("-O2", "-shared", "-fPIC", *includes, SOURCES / "hard.c", "-o", self.library)
 
     def __call__(self, *words):
         return (self.program.path, *FLAGS, "-cp", self.folder, *words)

@@ -18,16 +18,16 @@ static bool scan_codelet(struct rs_jvm_interpreter *interpreter, struct rs_code 
         rs_x86_64_decode(code, pc, &instruction);
         pc = RS_MIN(pc + RS_MAX(instruction.length, 1), end);
         enum rs_jvm_phase next = stretch.phase;
+        filled -= next == RS_JVM_FILLING ? instruction.sp_change : 0;
+        /* A short jump stays within the epilogue. */
+        bool leaves = instruction.length && instruction.flow >= RS_FLOW_JUMP &&
+                      !(instruction.flow == RS_FLOW_JUMP && instruction.target - pc < 16);
         if (next == RS_JVM_ENTERING && instruction.fp_from_sp)
             next = RS_JVM_FILLING;
-        else if (next == RS_JVM_FILLING && (filled -= instruction.sp_change) >= 8 * FIXED_WORDS)
+        else if ((next == RS_JVM_FILLING && filled >= 8 * FIXED_WORDS) || (next == RS_JVM_LEAVING && leaves))
             next = RS_JVM_RUNNING;
         else if (next == RS_JVM_RUNNING && instruction.sp_from_fp && instruction.pops)
             next = RS_JVM_LEAVING;
-        /* A short jump stays within the epilogue. */
-        else if (next == RS_JVM_LEAVING && instruction.length && instruction.flow >= RS_FLOW_JUMP &&
-                 !(instruction.flow == RS_FLOW_JUMP && instruction.target - pc < 16))
-            next = RS_JVM_RUNNING;
         if (next == stretch.phase && pc < end)
             continue;
         stretch.end = pc;

@@ -44,11 +44,19 @@ static void join_surrogates(char *text)
 /* `slot` holds the address of a Symbol. */
 static bool read_symbol(const struct rs_jvm_vm *vm, uint64_t slot, char text[MAX_SYMBOL])
 {
-    uint64_t symbol = rs_jvm_read_number(vm, slot, 8);
-    size_t length = rs_jvm_read_number(vm, symbol + vm->layout.symbol.length, 2);
+    /* One read gets most names along with their length. */
+    uint64_t symbol = rs_jvm_read_number(vm, slot, 8), body = vm->layout.symbol.body;
+    uint8_t bytes[MAX_HEADER];
+    size_t got = symbol ? vm->process->read(vm->process, symbol, bytes, sizeof bytes) : 0;
+    struct rs_cursor head = rs_cursor_over(bytes, got, false);
+    size_t length = rs_jvm_field(&head, vm->layout.symbol.length, 2);
     length = RS_MIN(length, MAX_SYMBOL - 1);
+    rs_cursor_seek(&head, body);
+    const void *whole = rs_cursor_bytes(&head, length);
     text[length] = '\0';
-    if (!length || !rs_jvm_read(vm, symbol + vm->layout.symbol.body, text, length) || strlen(text) != length)
+    if (whole)
+        memcpy(text, whole, length);
+    if (!length || !(whole || rs_jvm_read(vm, symbol + body, text, length)) || strlen(text) != length)
         return false;
     join_surrogates(text);
     return true;
