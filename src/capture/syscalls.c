@@ -49,8 +49,7 @@ static int plan_events(struct rs_provider *provider, struct rs_plan *plan, const
                        struct rs_error *error)
 {
     const struct rs_plan_settings *settings = &plan->settings;
-    if (target->scope == RS_SCOPE_MACHINE)
-        return rs_fail(error, EINVAL, "--syscalls would record the recorder's own; choose a command, -p, -t or -G");
+    self_of(provider)->recorder = rs_capture_target_is_cpu_wide(target) ? (uint32_t)getpid() : 0;
     int result = add_tracepoint(provider, plan, RS_SYSCALL_ENTRY, error);
     if (result == 0)
         result = add_tracepoint(provider, plan, RS_SYSCALL_RETURN, error);
@@ -114,6 +113,9 @@ static int open_events(struct rs_provider *provider, struct rs_session *session,
 static bool note_call(struct rs_provider *provider, size_t event, const struct rs_layout *layout,
                       struct perf_event_header *sample)
 {
+    /* To record the recorder's own calls would make it call more. */
+    if (self_of(provider)->recorder && rs_record_pid(layout, sample) == self_of(provider)->recorder)
+        return false;
     if (self_of(provider)->late.session)
         rs_late_stacks_note(&self_of(provider)->late, layout, sample, event == ENTRY);
     return true;

@@ -12,6 +12,7 @@
 struct rs_syscall_provider {
     struct rs_provider provider;
     struct rs_late_stacks late; /* its `session` is NULL when no stacks are read */
+    uint32_t recorder;          /* our pid, where the target may include us; or 0 */
 };
 
 /* Sets it up, and lists it in the settings. It must outlive the session, and needs no freeing. */

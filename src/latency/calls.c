@@ -15,11 +15,17 @@ struct sighting {
     uint32_t stack;
 };
 
+/* A function's longest call so far. */
+struct longest {
+    uint64_t length;
+    uint32_t own_stack; /* that of its own sample */
+};
+
 struct calls {
     struct rs_latency_table table;
     struct rs_map threads; /* by tid: an index plus one */
     RS_VECTOR(struct sighting) sightings;
-    uint32_t *own_stacks; /* by event: one that ends in its function */
+    struct longest *longest; /* by event */
     const struct rs_renumbering *numbers;
 };
 
@@ -57,9 +63,12 @@ static bool see_sample(void *state, struct rs_totals *totals, struct rs_analysed
     const struct rs_map_entry *thread = rs_map_find(&self->threads, (uint32_t)span.thread->tid);
     if (thread && thread->value && self->sightings.items[thread->value - 1].time > began)
         span.stack = self->sightings.items[thread->value - 1].stack;
-    if (self->own_stacks[item->event] == RS_NONE &&
-        !rs_totals_keep_stack(totals, self->own_stacks[item->event] = analysed->stack))
-        return false;
+    struct longest *longest = &self->longest[item->event];
+    if (rs_latency_keeps(totals, &span) && (longest->own_stack == RS_NONE || sample.weight > longest->length)) {
+        *longest = (struct longest){sample.weight, analysed->stack};
+        if (!rs_totals_keep_stack(totals, analysed->stack))
+            return false;
+    }
     return rs_latency_add(&self->table, totals, item->event, &span);
 }
 
@@ -68,11 +77,11 @@ static int start(void *state, struct rs_totals *totals, const void *settings RS_
     struct calls *self = state;
     size_t count = totals->header->events.count;
     bool has_calls = false;
-    if (!(self->own_stacks = rs_array_new(count, sizeof *self->own_stacks)))
+    if (!(self->longest = rs_array_new(count, sizeof *self->longest)))
         return rs_fail_memory(error);
     for (size_t i = 0; i < count; i++) {
         has_calls |= function_of(&totals->events.items[i]) != NULL;
-        self->own_stacks[i] = RS_NONE;
+        self->longest[i].own_stack = RS_NONE;
         /* A call may reach into the times that the filter keeps. */
         totals->every_stack[i] |= totals->options->filter.time != NULL;
     }
@@ -84,12 +93,13 @@ static void name_row(void *context, const struct rs_profile *profile, struct rs_
                      struct rs_buffer *name)
 {
     const struct calls *self = context;
-    uint32_t own = rs_renumbered_stack(self->numbers, self->own_stacks[row->key]);
+    uint32_t own = rs_renumbered_stack(self->numbers, self->longest[row->key].own_stack);
     rs_buffer_text(name, function_of(&profile->events.items[row->key]));
     if (own == RS_NONE)
         return;
     const struct rs_profile_function *function = rs_stack_function(profile, rs_stack_outside_inlines(profile, own));
-    for (uint32_t stack = row->worst.stack; stack != RS_NONE; stack = profile->stacks.items[stack].parent)
+    uint32_t stack = row->worst.stack;
+    for (row->worst.stack = own; stack != RS_NONE; stack = profile->stacks.items[stack].parent)
         if (rs_stack_function(profile, stack) == function)
             row->worst.stack = stack;
 }
@@ -134,7 +144,7 @@ static void release(void *state)
     rs_latency_table_free(&self->table);
     rs_map_free(&self->threads);
     rs_vector_free(&self->sightings);
-    free(self->own_stacks);
+    free(self->longest);
 }
 
 const struct rs_analyser rs_call_latency_analyser = {sizeof(struct calls), start, .sample = see_sample,
