@@ -212,7 +212,9 @@ static int enter(struct function_watcher *self, const struct rs_arming *arming, 
     }
     if (seeks_slow_calls(self) && !rs_call_sampler_hit(&self->sampler, point, true, caller->value))
         return -ENOMEM;
-    int result = record_call(self, arming, moment, point, rs_call_timer_start_of(&self->timer, point), false);
+    /* A goroutine now and then hits the entry twice in one call. */
+    uint64_t earlier = point->on_goroutine ? 0 : rs_call_timer_start_of(&self->timer, point);
+    int result = record_call(self, arming, moment, point, earlier, false);
     if (result < 0)
         return result;
     return samples_calls(self) || rs_call_timer_enter(&self->timer, point, caller->value) ? 0 : -ENOMEM;

@@ -9,6 +9,7 @@
 #include "output/annotate/annotation.h"
 #include "output/diff/diff.h"
 #include "output/export/export.h"
+#include "output/text/latency.h"
 #include "render.h"
 #include "support/loaded.h"
 
@@ -46,7 +47,7 @@ static bool load(struct run *run, struct rs_loaded *loaded, struct rs_analysis_o
     struct rs_error error;
     options.threads = 1;
     options.stacks = true;
-    options.wall = choose(run, 2);
+    options.wall |= choose(run, 2);
     options.inline_frames = choose(run, 2);
     return load_recording(loaded, &run->file, false, &options, &error) == 0;
 }
@@ -106,6 +107,20 @@ static void run_annotate_and_diff(struct run *run, struct rs_loaded *loaded)
     rs_diff_free(&diff);
 }
 
+static void run_latency(struct run *run, struct rs_loaded *loaded)
+{
+    for (const struct rs_latency_kind *kind = rs_latency_kinds; kind->name; kind++) {
+        struct rs_analysis_options analysis = {.wall = kind->needs_wall, .analysers = {{kind->analyser}}};
+        if (lseek(run->file.fd, 0, SEEK_SET) == 0 && load(run, loaded, analysis)) {
+            struct rs_latency_report report = {loaded->profile, kind, &(struct rs_findings){0}, 0, 3, style};
+            rs_latency_text(&report, &run->sink);
+            rs_latency_json(&report, &run->sink);
+        }
+        rs_loaded_close(loaded);
+        *loaded = (struct rs_loaded){0};
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -114,13 +129,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (lseek(run.file.fd, 0, SEEK_SET) < 0 || rs_sink_open(&run.sink, "/dev/null", NULL) < 0)
         abort();
     struct rs_loaded loaded = {0};
-    unsigned family = choose(&run, 5);
+    unsigned family = choose(&run, 6);
     if (family == 0)
         run_script(&run);
     else if (family == 1)
         run_reports(&run, &loaded);
     else if (family == 2)
         run_annotate_and_diff(&run, &loaded);
+    else if (family == 3)
+        run_latency(&run, &loaded);
     else
         run_export(&run, &loaded);
     rs_loaded_close(&loaded);

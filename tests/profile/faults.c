@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "support/faults.h"
+#include "latency/kinds.h"
 #include "output/diff/diff.h"
 #include "output/export/export.h"
 #include "story.h"
@@ -47,6 +48,26 @@ TEST(an_analysis_survives_each_fault)
     struct story story;
     tell_a_little_of_everything(&story);
     assert_true(sweep_faults(analyze, &story) > 50);
+    story_end(&story);
+}
+
+static int add_up_waits(void *context, struct rs_error *error)
+{
+    struct story *story = context;
+    struct rs_analysis_options options = everything;
+    rs_analysis_use(&options, &rs_wait_latency_analyser, NULL);
+    int result = story_try_analyze(story, options, error);
+    if (result == 0)
+        assert_int_equal(rs_latency_of(story->profile)->rows.items[0].count, 1);
+    story_end_analysis(story);
+    return result;
+}
+
+TEST(a_table_of_waits_survives_each_fault)
+{
+    struct story story;
+    tell_a_little_of_everything(&story);
+    assert_true(sweep_faults(add_up_waits, &story) > 50);
     story_end(&story);
 }
 
@@ -106,6 +127,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_analysis_survives_each_fault),
+        cmocka_unit_test(a_table_of_waits_survives_each_fault),
         cmocka_unit_test(every_output_is_whole_or_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -82,6 +82,9 @@ def test_system_calls_are_counted_exactly(ringside, root, workload, command):
     naps = calls["clock_nanosleep"]
     assert naps["max"] >= 300 * MILLISECOND > naps["p50"] >= 0.99 * MILLISECOND
     assert naps["worst"]["stack"].index("main") < naps["worst"]["stack"].index("long_nap")
+    if b"x86_64\0\0" in (data := Path(path).read_bytes()):
+        Path("arm.data").write_bytes(data.replace(b"x86_64\0\0", b"aarch64\0"))
+        assert rows(ringside, "syscall", path="arm.data")["timer_settime"]["count"] == 5000
     assert "raw_syscalls" not in ringside("report", "-i", path).stdout.split("\n", 1)[1]
 
 

@@ -313,6 +313,16 @@ def test_lost_samples_are_marked_on_the_timeline(ringside, workload, can_record,
     assert f"{ringside.info()['lost']:,}" in page.text("#panel-missing")
 
 
+@pytest.mark.unsanitized
+def test_idle_threads_are_folded_until_asked_for(ringside, can_record, workload, browser):
+    ringside("record", "--off-cpu", "--", workload("wait_reasons.c", "-D_GNU_SOURCE", "-fno-omit-frame-pointer"))
+    ringside("export", "--wall", "-o", "waits.html")
+    page = Page(browser, Path("waits.html"), "#metric=wall")
+    assert "wait_for_pipe" in page.labels("flame") and "idler" not in page.labels("flame")
+    page.find("#idle").click()
+    wait_until(lambda: "idler" in page.labels("flame"), "the idle thread")
+
+
 def test_the_svg_zooms_and_searches(ringside, recordings, browser):
     ringside("export", "-i", recordings.split(), "-o", "flame.svg")
     browser.get(Path("flame.svg").resolve().as_uri())
