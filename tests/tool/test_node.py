@@ -228,3 +228,12 @@ def test_a_stack_deeper_than_its_copy(ringside, node, scripts):
     record(ringside, scripts, [], node, "deep.js")
     whole = [stack for stack in ringside.folded() if "spin" in stack and "_start" in stack and UNREADABLE not in stack]
     assert whole and all(stack.count("descend") == 1501 and "[inferred]" in stack for stack in whole)
+
+
+@pytest.mark.unsanitized
+def test_a_perf_map_names_a_process_that_ended_unread(ringside, node, scripts):
+    pid = ringside("record", "--overwrite", "--", node, "--perf-basic-prof", scripts / "mixed.js", 0.2).stdout
+    stacks = ringside.folded()
+    os.unlink(f"/tmp/perf-{int(pid)}.map")
+    assert share(stacks, lambda stack: "mixed.js" in stack[-1]) > 0.1
+    assert not [stack for stack in stacks if UNREADABLE in stack]

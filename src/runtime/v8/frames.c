@@ -246,6 +246,13 @@ static void add_frame(struct visit *visit, const struct rs_v8_place *place)
         add_by_contents(visit);
 }
 
+/* The stacks of a process that ended first, or may not be read, stay native: a perf map can still name them. */
+static bool was_never_read(struct rs_v8 *v8, const struct rs_stepper *native)
+{
+    uint8_t byte;
+    return !v8->heap.functions.count && !rs_v8_read(&v8->heap, native->stack.start, &byte, sizeof byte);
+}
+
 void rs_v8_finish(void *state, struct rs_runtime_stack *stack)
 {
     const struct rs_stepper *native = stack->native;
@@ -260,6 +267,6 @@ void rs_v8_finish(void *state, struct rs_runtime_stack *stack)
     }
     const struct rs_v8_clock *clock = &((const struct rs_v8 *)state)->heap.clock;
     stack->is_steady = clock->last_news && clock->now > clock->last_news + RS_V8_CODE_DELAY;
-    if (!has_own_code)
+    if (!has_own_code || was_never_read(state, native))
         stack->frames.count = 0;
 }
