@@ -51,6 +51,7 @@ profile_libraries = [
 ]
 tool_libraries = []
 
+subdir('sampler')
 subdir('perfdata')
 subdir('stream')
 subdir('object')

@@ -121,6 +121,7 @@ static int open_channel(struct attempt *attempt, size_t slot, struct rs_error *e
         return -ENOMEM;
     channel->provider = provider;
 
+    bool is_small = provider && provider->has_small_records;
     bool launches = attempt->settings->target->scope == RS_SCOPE_COMMAND;
     bool samples_at_exec = launches && !attempt->settings->start_disabled;
     struct rs_map_options sizes = {.size = sizeof sizes};
@@ -132,13 +133,14 @@ static int open_channel(struct attempt *attempt, size_t slot, struct rs_error *e
         sizes.ring_size = plan->switch_ring_size;
         result = add_dummy(channel, plan->switches, samples_at_exec, error);
     } else {
-        sizes.ring_size = plan->ring_size;
+        sizes.ring_size = is_small ? rs_plan_small_ring_size(plan) : plan->ring_size;
         sizes.aux_size = provider ? 0 : plan->aux_size;
         sizes.aux_overwrite = plan->settings.aux_overwrite;
         for (uint32_t i = first; result == 0 && i < first + count; i++)
             result = add_planned(channel, &plan->events.items[i], samples_at_exec, error);
     }
-    rs_event_list_set_watermark(channel->list, 0, (uint32_t)watermark(plan, kind, attempt->thread_count));
+    size_t due_at = is_small ? sizes.ring_size / 4 : watermark(plan, kind, attempt->thread_count);
+    rs_event_list_set_watermark(channel->list, 0, (uint32_t)due_at);
     return result < 0 ? result
                       : rs_event_channel_attach(channel, attempt->settings->target, attempt->cpus, &sizes, error);
 }

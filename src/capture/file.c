@@ -2,8 +2,10 @@
 #include "capture/file.h"
 
 #include "base/clock.h"
+#include "capture/channel.h"
 #include "capture/describe.h"
 #include "pipeline/frames.h"
+#include "profile/heap/records.h"
 #include "profile/roles.h"
 #include "symbol/names_section.h"
 
@@ -21,7 +23,7 @@ struct rs_capture_file {
     RS_VECTOR(struct rs_object *) used; /* by index; NULL for an object that no sample uses */
     struct rs_map spent;                /* by the hash of a path: of the build id of objects that were let go */
     struct rs_map losses;               /* by event: the sum of its LOST records */
-    struct rs_map wait_ids;             /* of the events that only serve wall time */
+    struct rs_map wait_ids;             /* of the events that only serve wall time or the heap */
     uint64_t wait_samples;
     bool past_preamble;
     uint64_t round_time, round_bytes;
@@ -30,6 +32,9 @@ struct rs_capture_file {
 
 static int find_wait_ids(struct rs_capture_file *file, struct rs_error *error)
 {
+    struct rs_heap_events heap;
+    if (rs_heap_find_events(&file->header, &heap) && !rs_map_insert(&file->wait_ids, rs_event_id_in_file(heap.changes)))
+        return rs_fail_memory(error);
     for (size_t i = 0; i < file->header.events.count; i++) {
         enum rs_event_role role = rs_describe_event(&file->header, i).role;
         if ((role == RS_ROLE_WAIT || role == RS_ROLE_WAKE) && file->header.events.items[i].ids.count &&

@@ -51,7 +51,7 @@ static _Noreturn void run_child(const char *path, char *const *argv, const struc
     char go;
     if (send(channel, "", 1, MSG_NOSIGNAL) == 1 && TEMP_FAILURE_RETRY(read(channel, &go, 1)) == 1) {
         /* Given a slash, execvp searches nothing, but still hands a script with no "#!" to the shell. */
-        execvp(path, argv);
+        execvpe(path, argv, options->environment ? options->environment : environ);
         int cause = errno;
         send(channel, &cause, sizeof cause, MSG_NOSIGNAL);
     }

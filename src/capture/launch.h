@@ -18,6 +18,7 @@ struct rs_launch;
 struct rs_launch_options {
     bool stdout_to_stderr;       /* our standard output carries data */
     const sigset_t *signal_mask; /* the command's, if not the calling thread's */
+    char *const *environment;    /* the command's, if not ours */
 };
 
 struct rs_launch_result {

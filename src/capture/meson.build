@@ -44,3 +44,5 @@ profile_sources += files(
   'wake_filter.c',
   'watch.c',
 )
+
+subdir('heap')

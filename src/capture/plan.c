@@ -237,7 +237,7 @@ static void set_call_graph(struct rs_planned_event *event)
                                    PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_NO_FLAGS;
     } else if (event->call_graph != RS_CALL_GRAPH_FP) {
         attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-        attr->sample_regs_user = registers;
+        attr->sample_regs_user |= registers;
         /* perf would show the frame-pointer chain and then its own. */
         attr->exclude_callchain_user = event->call_graph == RS_CALL_GRAPH_DWARF;
     }

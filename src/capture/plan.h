@@ -172,6 +172,9 @@ size_t rs_lockable_for_each_cpu(size_t cpu_count);
 /* After a map gave EPERM or ENOMEM: lowers `lockable`. False when there is nothing left to give up. */
 bool rs_plan_shrink(struct rs_plan *plan);
 
+/* For a provider that `has_small_records`. */
+size_t rs_plan_small_ring_size(const struct rs_plan *plan);
+
 /* Changes the plan after an open was refused; `event` is RS_NONE for a dummy. False when nothing helps. */
 bool rs_plan_fall_back(struct rs_plan *plan, uint32_t event, struct rs_refusal refusal);
 /* For rs_plan_init; see count/probes.h. */

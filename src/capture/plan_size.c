@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "capture/provider.h"
 #include "event/system.h"
 
 enum {
@@ -78,7 +79,8 @@ static bool is_clock(const struct perf_event_attr *attr)
 static uint64_t event_rate(const struct rs_planned_event *event)
 {
     const struct perf_event_attr *attr = &event->attr.attr;
-    if (event->role == RS_PLAN_TRIGGER || event->writes_trace || !attr->sample_period)
+    if (event->role == RS_PLAN_TRIGGER || event->writes_trace || !attr->sample_period ||
+        (event->provider && event->provider->has_small_records))
         return 0;
     if (attr->freq)
         return attr->sample_freq;
@@ -164,7 +166,7 @@ static uint32_t fit_stack(const struct rs_plan *plan)
 
 struct ring_kinds {
     bool forward, backward, trace;
-    size_t provided; /* each provider of events has a ring as large as that of the samples */
+    size_t provided, small; /* each provider of events has a ring: as large as that of the samples, or a small one */
 };
 
 static struct ring_kinds ring_kinds(const struct rs_plan *plan)
@@ -174,10 +176,16 @@ static struct ring_kinds ring_kinds(const struct rs_plan *plan)
         const struct rs_planned_event *event = &plan->events.items[i];
         kinds.forward |= event->role != RS_PLAN_TRIGGER && !event->attr.attr.write_backward;
         kinds.backward |= event->attr.attr.write_backward;
-        kinds.provided += event->provider && event->provider != event[-1].provider;
+        if (event->provider && event->provider != event[-1].provider)
+            ++*(event->provider->has_small_records ? &kinds.small : &kinds.provided);
         kinds.trace |= event->writes_trace;
     }
     return kinds;
+}
+
+size_t rs_plan_small_ring_size(const struct rs_plan *plan)
+{
+    return RS_MAX(plan->ring_size / 8, RS_MIN(plan->ring_size, 64 * RS_KIB));
 }
 
 static size_t locked_bytes(const struct rs_plan *plan)
@@ -185,7 +193,8 @@ static size_t locked_bytes(const struct rs_plan *plan)
     struct ring_kinds kinds = ring_kinds(plan);
     size_t page = page_size();
     return (kinds.forward + kinds.backward + kinds.provided) * (plan->ring_size + page) + plan->aux_size +
-           plan->tracking_ring_size + page + (rs_plan_wants_switches(plan) ? plan->switch_ring_size + page : 0) +
+           kinds.small * (rs_plan_small_ring_size(plan) + page) + plan->tracking_ring_size + page +
+           (rs_plan_wants_switches(plan) ? plan->switch_ring_size + page : 0) +
            plan->settings.trigger_count * (plan->trigger_ring_size + page);
 }
 

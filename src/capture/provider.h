@@ -12,8 +12,9 @@
 struct rs_header;
 struct rs_plan;
 struct rs_session;
+struct rs_task;
 
-/* Each may be NULL. All but `edit` run on the session's thread. */
+/* Each may be NULL. All but the two that edit run on the session's thread. */
 struct rs_provider_ops {
     /* Adds its events with rs_plan_provide. The plan has the measured ones by now. */
     int (*plan)(struct rs_provider *provider, struct rs_plan *plan, const struct rs_capture_target *target,
@@ -32,10 +33,16 @@ struct rs_provider_ops {
                  struct perf_event_header *sample);
     /* Adds its notes to the header of a file that is being finished. */
     int (*annotate)(struct rs_provider *provider, struct rs_header *header, struct rs_error *error);
+    /*
+     * On the stage's thread, once a sample's whole stack is known: may give it another address and another chain, which
+     * must last until the next call.
+     */
+    void (*edit_chain)(struct rs_provider *provider, const struct rs_task *task, struct rs_sample *sample);
 };
 
 struct rs_provider {
     const struct rs_provider_ops *ops;
+    bool has_small_records; /* and so needs less of a ring */
 };
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "capture/describe.h"
+#include "capture/provider.h"
 #include "capture/traps.h"
 #include "codec/encode.h"
 #include "profile/syscalls.h"
@@ -95,6 +96,12 @@ static int stage_sample(struct rs_stage *stage, const struct rs_pipeline_item *i
         return 0;
     if (rs_session_plan(stage->session)->events.items[staged->event].role == RS_PLAN_WAIT)
         rs_wait_cause_store_registers(sample, stage->elf_machine);
+    struct rs_provider *provider = rs_session_plan(stage->session)->events.items[staged->event].provider;
+    struct rs_sample edited;
+    if (provider && provider->ops->edit_chain) {
+        edited = *sample;
+        provider->ops->edit_chain(provider, &staged->task, sample = &edited);
+    }
     result = encode_with_chain(stage, &stage->header.events.items[staged->event].layout, sample);
     staged->record = (const void *)stage->rewritten.data;
     return result < 0 ? rs_fail(error, -result, "cannot store a call chain: %s", strerror(-result)) : 0;

@@ -20,6 +20,7 @@ struct rs_analysed_sample {
 struct rs_renumbering {
     const uint32_t *stacks; /* plus one, for those given to rs_totals_keep_stack */
     const uint32_t *threads;
+    const uint32_t *rows; /* only with `renumbers_rows`; RS_NONE for one that the filter drops */
 };
 
 static inline uint32_t rs_renumbered_stack(const struct rs_renumbering *numbers, uint32_t stack)

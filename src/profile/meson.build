@@ -21,3 +21,5 @@ profile_sources += files(
   'wakings.c',
   'wall.c',
 )
+
+subdir('heap')

@@ -297,7 +297,7 @@ static bool name_rows(struct naming *naming)
     for (uint32_t i = 0; ok && !rs_filter_has_code_rule(naming->filter) && i < totals->table.contexts.count; i++)
         ok = name_context(naming, &named, i) != RS_NONE;
     ok = ok && merge_rows(naming, &named, merged_of);
-    for (size_t i = 0; ok && totals->moments.count && i < count; i++)
+    for (size_t i = 0; ok && (totals->moments.count || totals->renumbers_rows) && i < count; i++)
         naming->row_of[i] = merged_of[naming->row_of[i]];
     rs_vector_move(&naming->profile->contexts, &named.contexts);
     rs_row_table_free(&named);
@@ -367,7 +367,7 @@ bool rs_name_totals(struct rs_totals *totals, struct rs_profile *profile,
     if (ok)
         move_timeline(&naming);
     profile->account = totals->account;
-    ok = ok && done(context, profile, &(struct rs_renumbering){naming.stack_of, naming.thread_of});
+    ok = ok && done(context, profile, &(struct rs_renumbering){naming.stack_of, naming.thread_of, naming.row_of});
 
     rs_code_builder_free(&naming.code);
     free(naming.frames_of);

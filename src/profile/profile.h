@@ -44,6 +44,7 @@ struct rs_profile_event {
     uint64_t all_samples, all_period; /* before the filter */
     double all_period_squares;
     uint64_t lost;
+    bool period_is_bytes;
 };
 
 /*

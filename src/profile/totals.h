@@ -20,6 +20,7 @@ struct rs_totals {
     /* It may set these too, with `wall`; see profile/wall.h. False from the call is "out of memory". */
     bool (*see_wait)(void *context, struct rs_totals *totals, const struct rs_wait *wait);
     void *wait_context;
+    bool renumbers_rows; /* and this, to keep more about some rows */
 
     struct rs_stacks stacks;
     RS_VECTOR(uint32_t) kept_stacks;

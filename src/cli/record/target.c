@@ -154,6 +154,8 @@ static void recall_command_line(struct cli_target *target)
 static int launch(struct cli_target *target, char **operands, struct rs_error *error)
 {
     struct rs_launch_options options = {.stdout_to_stderr = target->stdout_is_data};
+    if (target->heap.interval && target->target.scope != RS_SCOPE_TASKS)
+        options.environment = target->heap.environment.items;
     if (!(target->launch = rs_launch_new(operands, &options, error)))
         return -ENOEXEC;
     target->target.command = rs_launch_pid(target->launch);
@@ -176,6 +178,7 @@ int cli_target_prepare(struct cli_target *target, const struct cli_command *comm
 
     /* The command is forked first, so that it inherits the signals and limits that we did. */
     if (parsed < 0 || (target->cgroup && find_cgroup(target, &error) < 0) ||
+        (target->heap.interval && cli_sampler_prepare(&target->heap, &error) < 0) ||
         (operands[0] && launch(target, operands, &error) < 0) || (target->signals = cli_signals_catch(&error)) < 0 ||
         (target->own_cgroup && !(target->target.cgroup = rs_cgroup_make(target->target.command, &error))))
         return cli_fail(&error);
@@ -196,6 +199,11 @@ struct rs_session *cli_target_open(struct cli_target *target, struct rs_error *e
     if (rs_capture_target_check(&target->target, error) < 0 ||
         cli_children_find(&target->target, target->quiet, error) < 0)
         return NULL;
+    if (target->heap.interval &&
+        !(target->heap_capture = rs_heap_capture_new(&target->session, target->heap.path, error)))
+        return NULL;
+    if (target->heap.has_interval && target->target.scope == RS_SCOPE_TASKS)
+        warn(target, "--heap: a running process keeps the interval that it was started with");
     struct rs_session *session = rs_session_open(&target->session, error);
     char fallbacks[512];
     if (session && *rs_plan_describe_fallbacks(rs_session_plan(session), fallbacks, sizeof fallbacks))
@@ -285,6 +293,8 @@ void cli_target_free(struct cli_target *target)
         rs_cgroup_remove(target->target.cgroup);
     rs_capture_target_free(&target->target);
     rs_event_parser_free(target->session.plan.parser);
+    rs_heap_capture_free(target->heap_capture);
+    cli_sampler_free(&target->heap);
     rs_buffer_free(&target->subject);
     rs_buffer_free(&target->command_text);
     rs_vector_free(&target->command_line);

@@ -3,9 +3,11 @@
 #ifndef RS_CLI_RECORD_TARGET_H
 #define RS_CLI_RECORD_TARGET_H
 
+#include "capture/heap/heap.h"
 #include "capture/launch.h"
 #include "capture/syscalls.h"
 #include "cli/command.h"
+#include "cli/record/sampler.h"
 #include "flight/trigger.h"
 
 /* One -e, or a --filter for the -e before it. */
@@ -33,6 +35,7 @@ struct cli_target {
     const char *cpus, *cgroup;
     bool all_cpus, no_inherit, tree, own_cgroup, quiet;
     bool syscalls;
+    struct cli_sampler heap;
     struct cli_timed_functions calls; /* the command sees to these */
     bool stdout_is_data;              /* not a flag: the command's standard output goes to standard error */
 
@@ -40,6 +43,7 @@ struct cli_target {
     struct rs_session_settings session;
     struct rs_capture_target target;
     struct rs_syscall_provider syscall_provider;
+    struct rs_heap_capture *heap_capture; /* NULL without --heap */
     char **operands;
     struct rs_launch *launch; /* held; NULL without a command */
     int signals;              /* readable when SIGINT, SIGTERM, SIGHUP, SIGUSR2 or SIGCHLD waits */
@@ -52,7 +56,7 @@ struct cli_target {
 
 /* -p -t -a -C -G -i -e --filter -F -c -g --call-graph --stack-size -m --off-cpu -q and a few more. */
 extern const struct cli_option cli_target_options[];
-/* --syscalls and --calls, for the same struct. */
+/* --syscalls, --calls and --heap, for the same struct. */
 extern const struct cli_option cli_latency_options[];
 
 /*

@@ -165,5 +165,6 @@ const struct cli_option cli_target_options[] = {
 const struct cli_option cli_latency_options[] = {
     SWITCH(0, "syscalls", syscalls, "also time every system call, for 'latency --by syscall'"),
     OPTION(0, "calls", "FUNCTION", calls, store_timed_function, "also time its calls, for 'latency --by call'"),
+    OPTION(0, "heap", "[BYTES]", heap, cli_store_heap, "also sample allocations, this far apart (default: 512K)"),
     CLI_END,
 };

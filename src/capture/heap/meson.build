@@ -1,0 +1,1 @@
+profile_sources += files('checks.c', 'heap.c', 'resident.c')
