@@ -4,7 +4,7 @@ if get_option('profile') and meson.can_run_host_binaries()
   custom_target(output: 'ringside.1', command: [ringside, 'help', '--manual'], capture: true,
     install: true, install_dir: get_option('mandir') / 'man1')
   foreach name : ['annotate', 'diff', 'doctor', 'explain', 'export', 'flight', 'info', 'latency', 'list', 'merge', 'record',
-    'report', 'script', 'snapshot', 'stat', 'top', 'view']
+    'processes', 'report', 'script', 'snapshot', 'stat', 'top', 'view']
     custom_target(output: 'ringside-@0@.1'.format(name), command: [ringside, 'help', '--manual', name], capture: true,
       install: true, install_dir: get_option('mandir') / 'man1')
   endforeach

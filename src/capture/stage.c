@@ -7,6 +7,7 @@
 #include "capture/provider.h"
 #include "capture/traps.h"
 #include "codec/encode.h"
+#include "eventname/marker.h"
 #include "profile/syscalls.h"
 #include "profile/wait_cause.h"
 
@@ -68,7 +69,10 @@ static void mark_own_cost(struct rs_stage *stage, struct rs_staged *staged)
 {
     const struct rs_planned_event *event = &rs_session_plan(stage->session)->events.items[staged->event];
     const struct perf_event_attr *attr = &event->attr.attr;
-    if (attr->type == PERF_TYPE_BREAKPOINT || rs_header_points_at_probe(&stage->header, attr)) {
+    if (attr->type == PERF_TYPE_TRACEPOINT &&
+        rs_names_marker(event->spec && event->spec->tracepoint ? event->spec->tracepoint : event->name)) {
+        rs_traps_note_hit(&stage->traps, &staged->sample);
+    } else if (attr->type == PERF_TYPE_BREAKPOINT || rs_header_points_at_probe(&stage->header, attr)) {
         rs_traps_note_hit(&stage->traps, &staged->sample);
         if (attr->type != PERF_TYPE_BREAKPOINT && attr->config & 1)
             rs_traps_note_entry(&stage->traps, attr->probe_offset);

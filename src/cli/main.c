@@ -10,10 +10,10 @@
 const struct cli_command *cli_command_at(size_t position)
 {
     static const struct cli_command *const commands[] = {
-        &cli_record_command,  &cli_flight_command,   &cli_snapshot_command, &cli_report_command, &cli_explain_command,
-        &cli_latency_command, &cli_script_command,   &cli_info_command,     &cli_view_command,   &cli_export_command,
-        &cli_top_command,     &cli_annotate_command, &cli_diff_command,     &cli_merge_command,  &cli_stat_command,
-        &cli_list_command,    &cli_doctor_command,
+        &cli_record_command,  &cli_flight_command, &cli_snapshot_command, &cli_report_command,    &cli_explain_command,
+        &cli_latency_command, &cli_script_command, &cli_info_command,     &cli_processes_command, &cli_view_command,
+        &cli_export_command,  &cli_top_command,    &cli_annotate_command, &cli_diff_command,      &cli_merge_command,
+        &cli_stat_command,    &cli_list_command,   &cli_doctor_command,
     };
     return position < RS_COUNT_OF(commands) ? commands[position] : NULL;
 }

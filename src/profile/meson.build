@@ -10,6 +10,7 @@ profile_sources += files(
   'locations.c',
   'naming.c',
   'parts.c',
+  'processes.c',
   'profile.c',
   'roles.c',
   'stack_tree.c',

@@ -223,7 +223,7 @@ const struct cli_command cli_report_command = {
                    "\n"
                    "Sort keys: comm, pid (the thread, as in perf), tid, tgid, dso, sym, symoff, srcline, srcfile,\n"
                    "cpu, cgroup, time, site (the program's own innermost function), and for waits state, waker,\n"
-                   "reason and syscall. mode tells user code from the kernel.",
+                   "reason and syscall. cmdline is the process's command line. mode tells user code from the kernel.",
     .examples = "# The overview of perf.data\n"
                 "ringside report\n"
                 "# Who calls the hot functions?\n"

@@ -136,7 +136,8 @@ static void describe_subject(struct cli_target *target, char **operands)
     else if (whom->scope == RS_SCOPE_MACHINE)
         rs_buffer_printf(text, "%s%s", target->cpus ? "CPU " : "all CPUs", target->cpus ? target->cpus : "");
     for (char **word = operands; *word && (whom->scope == RS_SCOPE_COMMAND || target->own_cgroup); word++)
-        rs_buffer_printf(text, "%s%s", word == operands ? "" : " ", *word);
+        if (word == operands || !target->no_command_lines)
+            rs_buffer_printf(text, "%s%s", word == operands ? "" : " ", *word);
     target->session.subject = rs_buffer_string(text);
 }
 
@@ -186,7 +187,9 @@ int cli_target_prepare(struct cli_target *target, const struct cli_command *comm
     if (target->syscalls)
         rs_syscalls_provide(&target->syscall_provider, &target->session.plan);
     describe_subject(target, operands);
-    recall_command_line(target);
+    if (!target->no_command_lines)
+        recall_command_line(target);
+    target->session.keeps_command_lines = !target->no_command_lines;
     target->session.target = &target->target;
     target->session.may_raise_limits = true;
     target->session.warn = warn;

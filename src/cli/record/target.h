@@ -33,7 +33,7 @@ struct cli_target {
     struct cli_list pids, tids;
     struct cli_event_words events;
     const char *cpus, *cgroup;
-    bool all_cpus, no_inherit, tree, own_cgroup, quiet;
+    bool all_cpus, no_inherit, tree, own_cgroup, no_command_lines, quiet;
     bool syscalls;
     struct cli_sampler heap;
     struct cli_timed_functions calls; /* the command sees to these */

@@ -158,6 +158,7 @@ const struct cli_option cli_target_options[] = {
     SWITCH(0, "all-user", PLAN(user_only), "sample user code only"),
     SWITCH(0, "all-kernel", PLAN(kernel_only), "sample kernel code only"),
     SWITCH(0, "off-cpu", PLAN(off_cpu), "also record each wait: its length, stack and waker"),
+    SWITCH(0, "no-command-lines", no_command_lines, "leave out every program's arguments, which can hold secrets"),
     SWITCH('q', "quiet", quiet, "print nothing but errors"),
     CLI_END,
 };

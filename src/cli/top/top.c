@@ -251,6 +251,7 @@ static int run(const struct cli_command *command, char **argv)
     if (!settings.stdio)
         cli_command_output_divert(&top.output);
     int status = cli_target_prepare(target, command, argv);
+    target->session.keeps_command_lines = false;
     if (!settings.stdio)
         cli_command_output_restore(&top.output);
     struct rs_error error;

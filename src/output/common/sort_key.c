@@ -6,6 +6,7 @@
 
 #include "base/parse.h"
 #include "profile/analyser.h"
+#include "profile/processes.h"
 
 static const struct {
     const char *name, *heading;
@@ -33,6 +34,7 @@ static const struct label_key {
     const struct rs_analyser *analyser; /* that gives the label, unless a standard one does */
     bool needs_wall;
 } label_keys[] = {
+    {"cmdline", "Command line", &rs_command_line_analyser},
     {"mode", "Mode", &rs_mode_analyser},
     {"reason", "Reason", NULL, true},
     {"syscall", "System call", NULL, true},
