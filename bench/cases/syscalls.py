@@ -30,7 +30,7 @@ def run(bench: Bench) -> None:
     tools: list[Command] = [[], [RINGSIDE, "record", "-q", "--syscalls", "--"], [peer("bin/perf"), "trace", "-s", "--"]]
     for name, program in programs.items():
         rounds = [[seconds(tool, program) for tool in tools] for _ in range(ROUNDS)]
-        alone, ours, perf = map(statistics.median, zip(*rounds))
+        alone, ours, perf = (statistics.median(times[i] for times in rounds) for i in range(len(tools)))
         work = f"record --syscalls: time of {name} ({alone:.2f} s alone)"
         bench.ratio(work, ours, perf, "s", "perf trace -s", TIE)
         bench.ratio(work, ours, seconds(["strace", "-f", "-c"], program), "s", "strace -c", 1)

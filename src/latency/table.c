@@ -78,9 +78,10 @@ bool rs_latency_blame(struct rs_latency_table *table, struct rs_totals *totals, 
     if (!entry)
         return false;
     /* A clash only makes a second entry, which publishing joins to the first. */
-    struct rs_latency_cause *known = entry->value - 1 < row->causes.count ? &row->causes.items[entry->value - 1] : NULL;
-    if (known && known->comm == cause.comm && known->stack == cause.stack) {
-        known->total += cause.total;
+    struct rs_latency_cause *causes = row->causes.items;
+    uint64_t at = entry->value - 1;
+    if (at < row->causes.count && causes[at].comm == cause.comm && causes[at].stack == cause.stack) {
+        causes[at].total += cause.total;
         return true;
     }
     entry->value = row->causes.count + 1;

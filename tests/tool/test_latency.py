@@ -118,7 +118,8 @@ def test_the_names_are_those_of_the_kernels_headers(table, folders):
               if name.startswith("__NR_") and not name.endswith(("_syscalls", "_specific_syscall"))}
     source, ours = (ROOT / "src/profile/syscalls.c").read_text(), {}
     for name in table, "shared_names":
-        for first, names in re.findall(r"\[(\d+)[^=]*= (.*)", re.search(rf"{name}\[\w*\] = {{(.*?)}}", source, re.S)[1]):
+        entries = re.search(rf"{name}\[\w*\] = {{(.*?)}}", source, re.S)[1]
+        for first, names in re.findall(r"\[(\d+)[^=]*= (.*)", entries):
             ours.update(enumerate(re.findall(r'"(\w+)"', names), int(first)))
     assert len(theirs) > 290 and {number: name for number, name in theirs.items() if number <= max(ours)}.items() <= \
         ours.items()
