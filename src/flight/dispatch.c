@@ -65,6 +65,14 @@ static void restore_folder(struct rs_dispatcher *self)
     self->folder = fresh;
 }
 
+/* The process whose end fired it, or 0. */
+static uint32_t deceased(const struct rs_firing *firing, const struct rs_capture_target *target)
+{
+    if (firing->kind != RS_TRIGGER_EXIT)
+        return firing->kind == RS_TRIGGER_CRASH ? firing->pid : 0;
+    return (uint32_t)(target->processes.count ? target->processes.items[0] : target->command);
+}
+
 static int prepare_job(struct rs_dispatcher *self, struct rs_snapshot_job *job, const struct rs_session_snapshot *rings,
                        struct rs_error *error)
 {
@@ -72,6 +80,7 @@ static int prepare_job(struct rs_dispatcher *self, struct rs_snapshot_job *job, 
     uint64_t start = RS_MIN(RS_MAX(job->order.start, whole_since(self, rings)), job->order.end);
     job->wanted_window = self->schedule->window + self->schedule->after;
     job->gap = rings->paused;
+    self->around->history->heap.subject = deceased(&job->order.firing, self->around->target);
     rs_watchers_name_limited(self->watchers, start, job->limited_triggers, sizeof job->limited_triggers);
     job->shown_events = self->around->header->events.count - self->watchers->hidden_events;
     if ((self->around->overwrites ? rs_overwrite_excerpt(self->around, rings, start, &job->excerpt)

@@ -11,6 +11,7 @@ void rs_history_free(struct rs_history *history)
         rs_segment_release(history->segments.items[i]);
     rs_vector_free(&history->segments);
     rs_sleepers_free(&history->sleepers);
+    rs_old_heap_free(&history->heap);
     rs_task_table_free(&history->tasks);
 }
 
@@ -32,7 +33,7 @@ static void seal(struct rs_history *history)
 size_t rs_history_bytes(const struct rs_history *history)
 {
     const struct rs_segment *open = open_segment(history);
-    return history->sealed_bytes + (open ? rs_segment_bytes(open) : 0) + history->sleepers.bytes;
+    return history->sealed_bytes + (open ? rs_segment_bytes(open) : 0) + history->sleepers.bytes + history->heap.bytes;
 }
 
 uint64_t rs_history_samples_since(const struct rs_history *history, uint64_t time)
@@ -58,9 +59,9 @@ static bool retire_moment(struct rs_history *history, struct rs_moment *moment)
 {
     bool is_wait_sample = moment->record->type == PERF_RECORD_SAMPLE && moment->event == history->settings.wait_event;
     size_t position = history->position;
-    if (is_wait_sample)
+    if (is_wait_sample || rs_old_heap_wants(&history->heap, moment))
         rs_segment_read(history->segments.items[0], &position, &history->room, moment);
-    return rs_sleepers_note(&history->sleepers, moment, is_wait_sample) &&
+    return rs_sleepers_note(&history->sleepers, moment, is_wait_sample) && rs_old_heap_note(&history->heap, moment) &&
            (!history->settings.keeps_tasks || rs_task_table_note(&history->tasks, moment));
 }
 
@@ -123,6 +124,7 @@ void rs_history_mark_objects(const struct rs_history *history)
         for (size_t task = 0; task < history->segments.items[i]->tasks.count; task++)
             mark_task(NULL, &history->segments.items[i]->tasks.items[task]);
     rs_sleepers_visit_tasks(&history->sleepers, mark_task, NULL);
+    rs_old_heap_visit_tasks(&history->heap, mark_task, NULL);
     rs_task_table_visit_tasks(&history->tasks, mark_task, NULL);
 }
 
@@ -130,6 +132,7 @@ int rs_history_excerpt(struct rs_history *history, uint64_t start, struct rs_exc
 {
     *excerpt = (struct rs_excerpt){start, rs_segment_new()};
     if (!excerpt->prologue || rs_history_retire(history, start) < 0 ||
+        !rs_old_heap_replay(&history->heap, start, excerpt->prologue) ||
         !rs_sleepers_replay(&history->sleepers, history->settings.header, start, excerpt->prologue) ||
         !rs_vector_reserve(&excerpt->segments, history->segments.count))
         return -ENOMEM;

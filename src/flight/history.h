@@ -3,6 +3,7 @@
 #ifndef RS_FLIGHT_HISTORY_H
 #define RS_FLIGHT_HISTORY_H
 
+#include "flight/old_heap.h"
 #include "flight/sleepers.h"
 #include "flight/task_table.h"
 
@@ -24,6 +25,7 @@ struct rs_history {
     uint64_t cut_at; /* the cap has dropped records up to this time */
     /* What the retired records leave behind. */
     struct rs_sleepers sleepers;
+    struct rs_old_heap heap; /* the caller starts it, with a part of `max_memory` */
     struct rs_task_table tasks;
     struct rs_record_room room;
 };
@@ -44,7 +46,7 @@ void rs_history_mark_objects(const struct rs_history *history);
 /* A history as it was at one moment. It shares the segments, so it is made and freed on the history's thread. */
 struct rs_excerpt {
     uint64_t start;
-    struct rs_segment *prologue; /* the waits under way at `start` */
+    struct rs_segment *prologue; /* the allocations that are live, and the waits that are under way, at `start` */
     RS_VECTOR(struct rs_segment *) segments;
     size_t position;
 };

@@ -6,3 +6,4 @@ profile_sources += files('api.c', 'breakpoints.c', 'call_sampler.c', 'call_timer
 profile_sources += files('crash_stack.c', 'fault_log.c', 'raise_sites.c', 'timed_calls.c', 'watchers_tracer.c')
 profile_sources += files('marker_site.c', 'watch_marker.c')
 profile_headers += files('../../include/ringside/flight.h')
+profile_sources += files('old_heap.c', 'oom_kills.c', 'watch_memory.c')

@@ -193,6 +193,7 @@ int rs_flight_attach(struct rs_flight *flight, struct rs_session *session, struc
     flight->history.settings =
         (struct rs_history_settings){around->header, flight->settings.window, flight->settings.max_memory,
                                      find_wait_event(rs_session_plan(session)), flight->around.overwrites};
+    rs_old_heap_init(&flight->history.heap, around->header, flight->settings.max_memory / 2);
     result = rs_watchers_attach(&flight->watchers, error);
     if (result == 0)
         rs_watchers_start_tracer(&flight->watchers, around, flight->settings.ptrace, &flight->tracer);

@@ -67,6 +67,9 @@ static int make_header(struct rs_snapshot_job *job, const struct rs_surroundings
         result = rs_session_annotate(around->session, &since, &until, &job->header, error);
     if (result == 0)
         result = rs_session_annotate_window(around->session, job->excerpt.start, &job->header, error);
+    if (result == 0 && around->history->heap.least_weight)
+        result =
+            rs_header_set_note_number(&job->header, RS_NOTE_HEAP_THINNED_TO, around->history->heap.least_weight, error);
     if (result < 0)
         return result;
     hide_trigger_events(&job->header, job->shown_events);

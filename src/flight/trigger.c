@@ -21,6 +21,7 @@ static const struct {
     [RS_TRIGGER_CALL] = {"call", "call:FUNCTION"},
     [RS_TRIGGER_SLOW] = {"slow", "slow:FUNCTION:20ms"},
     [RS_TRIGGER_CPU] = {"cpu", "cpu:90%:5s"},
+    [RS_TRIGGER_RSS] = {"rss", "rss:2G"},
     [RS_TRIGGER_EVERY] = {"every", "every:60s"},
     [RS_TRIGGER_EVENT] = {"event", "event:EVENT"},
     [RS_TRIGGER_REQUEST] = {"request"},
@@ -128,6 +129,14 @@ static int parse_cpu(struct rs_trigger *trigger, struct rs_error *error)
     return result == 0 && trigger->percent <= 0 ? rs_fail(error, EINVAL, "the share must be more than 0%%") : result;
 }
 
+static int parse_rss(struct rs_trigger *trigger, struct rs_error *error)
+{
+    int result = rs_parse_size(trigger->subject, &trigger->size, error);
+    if (result == 0 && trigger->size < 64 * RS_KIB)
+        return rs_fail(error, EINVAL, "every process is larger than that; give a unit, as in rss:500M or rss:2G");
+    return result;
+}
+
 static int parse_arguments(struct rs_trigger *trigger, struct rs_error *error)
 {
     bool takes_none = trigger->kind == RS_TRIGGER_CRASH || trigger->kind == RS_TRIGGER_EXIT;
@@ -142,6 +151,8 @@ static int parse_arguments(struct rs_trigger *trigger, struct rs_error *error)
         return parse_slow(trigger, error);
     case RS_TRIGGER_CPU:
         return parse_cpu(trigger, error);
+    case RS_TRIGGER_RSS:
+        return parse_rss(trigger, error);
     case RS_TRIGGER_EVERY:
         return parse_duration(trigger, trigger->subject, SHORTEST_INTERVAL, error);
     default:
@@ -168,7 +179,8 @@ static int parse_kind(struct rs_trigger *trigger, struct rs_error *error)
         return rs_fail(error, EINVAL, "no such trigger; did you mean '%s'?", suggestion.nearest);
     /* A tracepoint, a probe or a PMU's event cannot be mistaken for anything else, and needs no "event:". */
     if (!strpbrk(trigger->text, ":/"))
-        return rs_fail(error, EINVAL, "no such trigger; there are crash, exit, call:, slow:, cpu:, every: and event:");
+        return rs_fail(error, EINVAL,
+                       "no such trigger; there are crash, exit, call:, slow:, cpu:, rss:, every: and event:");
     trigger->kind = RS_TRIGGER_EVENT;
     memcpy(trigger->subject, trigger->text, sizeof trigger->subject);
     return 0;

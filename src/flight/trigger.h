@@ -15,6 +15,7 @@ enum rs_trigger_kind {
     RS_TRIGGER_CALL,
     RS_TRIGGER_SLOW,
     RS_TRIGGER_CPU,
+    RS_TRIGGER_RSS,
     RS_TRIGGER_EVERY,
     RS_TRIGGER_EVENT,
     /* These two are not written; someone asks. */
@@ -33,6 +34,7 @@ struct rs_trigger {
     char last_marker[RS_TRIGGER_TEXT_SIZE];
     uint64_t duration;
     double percent;
+    uint64_t size;
 };
 
 /* Checks the form. Whether a function or an event exists is for later. */

@@ -11,6 +11,7 @@
 #include "eventname/parser.h"
 #include "flight/crash_stack.h"
 #include "flight/deaths.h"
+#include "flight/oom_kills.h"
 #include "flight/signals.h"
 #include "perfdata/tracing.h"
 #include "unwind/arch.h"
@@ -39,6 +40,7 @@ struct crash_watcher {
     bool sees_signals, saw_target_crash;
     uint32_t number_offset; /* in the tracepoint's data */
     struct rs_deaths deaths;
+    struct rs_oom_kills oom_kills;
     RS_VECTOR(struct death) dead; /* until the records before their deaths are taken */
     struct perf_event_attr faults;
     struct rs_raise_sites sites; /* its log is NULL unless that stands in for the tracepoint */
@@ -145,12 +147,18 @@ static struct fatal_signal *find_unconfirmed(const struct crash_watcher *self, p
     return NULL;
 }
 
+static bool is_child_killed_for_memory(struct crash_watcher *self, pid_t pid, int signal_number)
+{
+    return signal_number == SIGKILL && !was_named(self->watcher.around->target, pid) &&
+           rs_oom_kills_take(&self->oom_kills);
+}
+
 /* Takes the signal over. The kernel tells every thread of a killed process; the first one's stack is wanted most. */
 static int take_signal(struct crash_watcher *self, struct fatal_signal *fatal)
 {
     int result = 0;
     struct fatal_signal *earlier = find_unconfirmed(self, fatal->pid);
-    if (rs_signal_dumps_core(fatal->number)) {
+    if (rs_signal_dumps_core(fatal->number) || is_child_killed_for_memory(self, fatal->pid, fatal->number)) {
         result = fire(self, fatal);
     } else if (earlier && (earlier->stack.tid != earlier->pid || fatal->stack.tid == fatal->pid)) {
         free_signal(earlier);
@@ -168,7 +176,8 @@ static int take_signal(struct crash_watcher *self, struct fatal_signal *fatal)
 int rs_crash_watcher_take_death(struct rs_watcher *watcher, pid_t pid, int signal_number)
 {
     struct crash_watcher *self = self_of(watcher);
-    if (!rs_signal_dumps_core(signal_number) && !was_named(watcher->around->target, pid))
+    if (!rs_signal_dumps_core(signal_number) && !was_named(watcher->around->target, pid) &&
+        !is_child_killed_for_memory(self, pid, signal_number))
         signal_number = 0;
     struct fatal_signal found = {pid, signal_number};
     if (self->sites.log)
@@ -289,9 +298,10 @@ static void tell_of_limits(struct crash_watcher *self)
     }
 }
 
-static int settle(struct rs_watcher *watcher, uint64_t now RS_UNUSED)
+static int settle(struct rs_watcher *watcher, uint64_t now)
 {
     struct crash_watcher *self = self_of(watcher);
+    rs_oom_kills_keep_up(&self->oom_kills, now);
     /* Both need the records that came before them. */
     int result = take_reports_until(self, watcher->around->caught_up_at);
     if (watcher->is_ready) {
@@ -350,6 +360,7 @@ static int attach(struct rs_watcher *watcher, struct rs_error *error)
 {
     struct crash_watcher *self = self_of(watcher);
     const struct rs_surroundings *around = watcher->around;
+    rs_oom_kills_keep_up(&self->oom_kills, rs_now());
     if ((self->deaths.epoll = watcher->descriptor = epoll_create1(EPOLL_CLOEXEC)) < 0)
         return rs_fail_errno(error, "cannot watch for crashes");
     for (size_t i = 0; i < around->target->processes.count; i++)

@@ -4,7 +4,7 @@
  * that from the tracer or the fault log. A death that none of them saw still fires, by its exit status.
  *
  * For the processes that were named, any fatal signal is a crash. For their children, a cgroup or the machine, where
- * SIGTERM and SIGPIPE are routine, only those that dump core are.
+ * SIGTERM and SIGPIPE are routine, only those that dump core are, and a kill for want of memory.
  */
 #ifndef RS_FLIGHT_WATCH_CRASH_H
 #define RS_FLIGHT_WATCH_CRASH_H

@@ -73,6 +73,8 @@ struct rs_watcher *rs_event_watcher_new(const struct rs_trigger *trigger, const 
                                         struct rs_event_parser *parser, struct rs_error *error);
 struct rs_watcher *rs_cpu_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
                                       struct rs_error *error);
+struct rs_watcher *rs_memory_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
+                                         struct rs_error *error);
 struct rs_watcher *rs_interval_watcher_new(const struct rs_trigger *trigger, const struct rs_surroundings *around,
                                            struct rs_error *error);
 

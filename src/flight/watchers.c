@@ -41,6 +41,8 @@ static struct rs_watcher *make_watcher(struct rs_watchers *watchers, const struc
         return rs_event_watcher_new(trigger, around, settings->parser, error);
     case RS_TRIGGER_CPU:
         return rs_cpu_watcher_new(trigger, around, error);
+    case RS_TRIGGER_RSS:
+        return rs_memory_watcher_new(trigger, around, error);
     case RS_TRIGGER_EVERY:
         return rs_interval_watcher_new(trigger, around, error);
     default:

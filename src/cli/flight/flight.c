@@ -279,6 +279,7 @@ const struct cli_command cli_flight_command = {
                    "  slow:FUNCTION:20ms  one call takes longer; this turns --off-cpu on\n"
                    "  slow:sdt_PROVIDER:FIRST..LAST:20ms  the same between two USDT markers\n"
                    "  cpu:90%:5s          CPU use over that time; 100% is one CPU, or with -a all of them\n"
+                   "  rss:2G              a process has that much memory resident; add --heap to see why\n"
                    "  every:60s           at that interval\n"
                    "  event:EVENT         any event occurs, such as a tracepoint with a /filter='...'/\n"
                    "\n"

@@ -5,6 +5,7 @@ profile_sources += files(
   'classes.c',
   'columns.c',
   'escape.c',
+  'estimates.c',
   'explanation.c',
   'findings.c',
   'folded_tree.c',

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "profile/profile.h"
 
 /* Digits are built backwards from the middle of a scratch array, so that a copy of fixed length can move them. */
 enum {
@@ -180,4 +181,9 @@ struct rs_quantity rs_share_text(uint64_t part, uint64_t whole)
     struct rs_quantity result;
     snprintf(result.text, sizeof result.text, "%" PRIu64 ".%u%%", tenths / 10, (unsigned)(tenths % 10));
     return result;
+}
+
+struct rs_quantity rs_period_text(const struct rs_profile_event *event, uint64_t period)
+{
+    return (event->period_is_time ? rs_duration_text : event->period_is_bytes ? rs_size_text : rs_count_text)(period);
 }

@@ -8,6 +8,8 @@
 
 #include "base/buffer.h"
 
+struct rs_profile_event;
+
 void rs_put_unsigned(struct rs_buffer *out, uint64_t value, int width);
 void rs_put_signed(struct rs_buffer *out, int64_t value, int width);
 /* Lower case, with no 0x. */
@@ -30,5 +32,8 @@ struct rs_quantity rs_count_text(uint64_t count);                /* "1,234,567" 
 struct rs_quantity rs_duration_text(uint64_t nanoseconds);       /* "12.3 ms", "4.56 s" */
 struct rs_quantity rs_size_text(uint64_t bytes);                 /* "1.50 MiB" */
 struct rs_quantity rs_share_text(uint64_t part, uint64_t whole); /* "12.3%", "<0.1%"; "100%" only for all of it */
+
+/* As a time, a size or a count, whichever the event's period is. */
+struct rs_quantity rs_period_text(const struct rs_profile_event *event, uint64_t period);
 
 #endif

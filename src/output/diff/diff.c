@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "output/diff/stable_names.h"
+#include "profile/heap/heap.h"
 
 #define FALSE_ALARM_RATE 0.01
 
@@ -17,12 +18,29 @@ double rs_diff_margin(size_t comparisons)
     return high;
 }
 
+static bool is_heap(const struct rs_diff_side *side)
+{
+    const struct rs_heap *heap = rs_heap_of(side->profile);
+    return rs_heap_view_of(heap, side->event) != RS_HEAP_VIEW_COUNT || rs_heap_counts_objects(heap, side->event);
+}
+
+const char *rs_diff_verdict_text(const struct rs_diff *diff, int verdict)
+{
+    static const char *const texts[][3] = {{"faster", "noise", "slower"}, {"less", "noise", "more"}};
+    return texts[is_heap(&diff->sides[RS_BEFORE])][verdict + 1];
+}
+
 /* What one sample more or less changes a cost by. Where periods vary, the large ones make the noise. */
 static double step_of(const struct rs_diff *diff, const struct rs_diff_cost *costs, unsigned side)
 {
     const struct rs_profile_event *event = &diff->sides[side].profile->events.items[diff->sides[side].event];
     struct rs_diff_cost cost = costs[side].period && costs[side].samples ? costs[side] : diff->totals[side];
-    return fmax((double)cost.period / (double)cost.samples, event->period_varies ? rs_event_typical_period(event) : 0);
+    if (!cost.samples)
+        return diff->totals[!side].samples ? step_of(diff, costs, !side) : 1;
+    if (event->period_is_bytes)
+        return fmax(cost.variance / (double)cost.period, 1);
+    bool varies = event->period_varies || is_heap(&diff->sides[side]);
+    return fmax((double)cost.period / (double)cost.samples, varies ? rs_event_typical_period(event) : 0);
 }
 
 /*
@@ -65,6 +83,7 @@ static bool find_rows(struct rs_diff *diff, const struct rs_profile *profile, ui
 static bool add_side(struct rs_diff *diff, unsigned side)
 {
     const struct rs_profile *profile = diff->sides[side].profile;
+    const struct rs_heap *heap = rs_heap_of(profile);
     struct tally tally = {calloc(profile->functions.count + 1, sizeof *tally.row_of_function)};
     bool ok = tally.row_of_function && find_rows(diff, profile, tally.row_of_function) &&
               (tally.last_counted = calloc(diff->rows.count + 1, sizeof *tally.last_counted));
@@ -80,6 +99,7 @@ static bool add_side(struct rs_diff *diff, unsigned side)
             tally.last_counted[target] = i + 1;
             diff->rows.items[target].costs[side].samples += row->samples;
             diff->rows.items[target].costs[side].period += row->period;
+            diff->rows.items[target].costs[side].variance += heap ? heap->rows[i].variance : 0;
         }
     }
     free(tally.row_of_function);
@@ -104,7 +124,7 @@ static void judge_rows(struct rs_diff *diff)
 
     double margin = rs_diff_margin(kept + 1);
     diff->total = rs_diff_judge(diff, diff->totals, margin);
-    diff->only_total_changed = rs_change_verdict(diff->total) != 0;
+    diff->only_total_changed = rs_change_verdict(diff->total) && diff->total.before && diff->total.after;
     for (struct rs_diff_row *row = diff->rows.items; row < diff->rows.items + kept; row++) {
         row->change = rs_diff_judge(diff, row->costs, margin);
         diff->only_total_changed &= !rs_change_verdict(judge(diff, row->costs, true, margin));
@@ -116,11 +136,16 @@ int rs_diff_compute(struct rs_diff *diff, struct rs_error *error)
 {
     for (unsigned side = 0; side < RS_SIDES; side++) {
         const struct rs_profile_event *event = &diff->sides[side].profile->events.items[diff->sides[side].event];
-        if (!event->samples || !event->period)
+        /* Nothing live is a result, and the one that is hoped for. */
+        if ((!event->samples || !event->period) && (diff->shares || !is_heap(&diff->sides[side])))
             return rs_fail(error, ENODATA, "%s has no samples of %s%s, so there is nothing to compare",
                            diff->sides[side].title, event->name,
                            event->all_samples > event->samples ? " that pass the filters" : "");
         diff->totals[side] = (struct rs_diff_cost){event->samples, event->period};
+        const struct rs_heap *heap = rs_heap_of(diff->sides[side].profile);
+        enum rs_heap_view view = rs_heap_view_of(heap, diff->sides[side].event);
+        if (view != RS_HEAP_VIEW_COUNT)
+            diff->totals[side].variance = heap->totals[view].variance;
     }
     if (!rs_make_names_stable(diff->sides) || !add_side(diff, RS_BEFORE) || !add_side(diff, RS_AFTER))
         return rs_fail_memory(error);
@@ -136,7 +161,7 @@ void rs_diff_free(struct rs_diff *diff)
 
 double rs_diff_percent(const struct rs_diff *diff, double delta)
 {
-    return 100 * delta / diff->total.before;
+    return 100 * delta / (diff->total.before ? diff->total.before : fmax(diff->total.after, 1));
 }
 
 bool rs_diff_exceeds(const struct rs_diff *diff, double percent, const char **name, double *growth)

@@ -21,6 +21,7 @@ struct rs_diff_side {
 
 struct rs_diff_cost {
     uint64_t samples, period;
+    double variance; /* known only of the heap's bytes */
 };
 
 /* In units of the event's period, with `after` scaled when shares are compared. */
@@ -68,7 +69,9 @@ struct rs_change rs_diff_judge(const struct rs_diff *diff, const struct rs_diff_
 /* The margin, in standard deviations, at which chance gives no verdict in 99 of 100 diffs of that many comparisons. */
 double rs_diff_margin(size_t comparisons);
 
-/* A change as a percentage of the first profile's total. */
+/* For a result of rs_change_verdict: faster, noise or slower; of the heap, less or more. */
+const char *rs_diff_verdict_text(const struct rs_diff *diff, int verdict);
+/* A change as a percentage of the first profile's total, or if that heap is empty of the second's. */
 double rs_diff_percent(const struct rs_diff *diff, double delta);
 /* The function, or else the total, that grew beyond the noise and by more than `percent`. False when none did. */
 bool rs_diff_exceeds(const struct rs_diff *diff, double percent, const char **name, double *growth);

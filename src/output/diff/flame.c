@@ -46,8 +46,9 @@ int rs_diff_write_svg(const struct rs_diff *diff, unsigned widths, struct rs_sin
     snprintf(title, sizeof title, "%s against %s", after->title, before->title);
     snprintf(subtitle, sizeof subtitle, "%s: %+.2f%% in all. Widths are those of %s.", event->name,
              rs_diff_percent(diff, rs_change_delta(diff->total)), diff->sides[widths].title);
-    static const struct rs_flame_legend legend[] = {
-        {"slower", SLOWER_COLOUR}, {"faster", FASTER_COLOUR}, {"within noise", NOISE_COLOUR}};
+    const struct rs_flame_legend legend[] = {{rs_diff_verdict_text(diff, 1), SLOWER_COLOUR},
+                                             {rs_diff_verdict_text(diff, -1), FASTER_COLOUR},
+                                             {"within noise", NOISE_COLOUR}};
 
     struct rs_name_tree tree;
     int result = rs_name_tree_make(&tree, inputs, RS_SIDES, error);
@@ -57,7 +58,9 @@ int rs_diff_write_svg(const struct rs_diff *diff, unsigned widths, struct rs_sin
             .subtitle = subtitle,
             .tree = &tree,
             .side = widths,
-            .unit = event->period_is_time ? "ns" : "events",
+            .unit = event->period_is_time    ? "ns"
+                    : event->period_is_bytes ? "bytes"
+                                             : "events",
             .legend = legend,
             .legend_count = RS_COUNT_OF(legend),
             .paint = paint_change,

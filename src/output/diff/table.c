@@ -18,18 +18,12 @@ static const struct rs_profile_event *event_of(const struct rs_diff *diff, unsig
     return &diff->sides[side].profile->events.items[diff->sides[side].event];
 }
 
-static const char *verdict_text(struct rs_change change)
-{
-    static const char *const texts[] = {"faster", "noise", "slower"};
-    return texts[rs_change_verdict(change) + 1];
-}
-
 static struct rs_quantity cost_text(const struct rs_diff *diff, double cost)
 {
     uint64_t rounded = cost < 0x1p63 ? (uint64_t)(cost + 0.5) : INT64_MAX;
     if (!rounded)
         return (struct rs_quantity){"-"};
-    return event_of(diff, RS_BEFORE)->period_is_time ? rs_duration_text(rounded) : rs_count_text(rounded);
+    return rs_period_text(event_of(diff, RS_BEFORE), rounded);
 }
 
 static void put_side(const struct rs_diff *diff, unsigned side, struct rs_buffer *out)
@@ -53,7 +47,7 @@ static void put_row(const struct rs_diff *diff, const struct rs_diff_row *row, i
     rs_put_ink(out, style, inks[rs_change_verdict(change) + 1]);
     size_t start = out->size;
     rs_buffer_printf(out, "%+8.2f%% %6.2f%%  %-7s", rs_diff_percent(diff, rs_change_delta(change)),
-                     rs_diff_percent(diff, change.noise), verdict_text(change));
+                     rs_diff_percent(diff, change.noise), rs_diff_verdict_text(diff, rs_change_verdict(change)));
     size_t used = out->size - start + 2 * (size_t)cost_width + MODULE_WIDTH + 8;
     rs_put_ink(out, style, RS_INK_PLAIN);
     rs_buffer_printf(out, "  %*s  %*s  ", cost_width, cost_text(diff, change.before).text, cost_width,
@@ -72,7 +66,7 @@ void rs_diff_write_table(const struct rs_diff *diff, bool all, const struct rs_t
                      diff->children ? "inclusive" : "self",
                      diff->shares ? ", with both runs scaled to that total" : "");
 
-    int cost_width = event_of(diff, RS_BEFORE)->period_is_time
+    int cost_width = event_of(diff, RS_BEFORE)->period_is_time || event_of(diff, RS_BEFORE)->period_is_bytes
                          ? 8
                          : (int)strlen(cost_text(diff, fmax(diff->total.before, diff->total.after)).text);
     cost_width = RS_MAX(cost_width, 6);
@@ -106,7 +100,7 @@ static void put_json_change(const struct rs_diff *diff, struct rs_change change,
     rs_json_double(json, "after", round(change.after));
     rs_json_double(json, "change_percent", round(1000 * rs_diff_percent(diff, rs_change_delta(change))) / 1000);
     rs_json_double(json, "noise_percent", round(1000 * rs_diff_percent(diff, change.noise)) / 1000);
-    rs_json_string(json, "verdict", verdict_text(change));
+    rs_json_string(json, "verdict", rs_diff_verdict_text(diff, rs_change_verdict(change)));
 }
 
 void rs_diff_write_json(const struct rs_diff *diff, struct rs_sink *sink)

@@ -10,6 +10,7 @@
 #include "output/export/sites.h"
 #include "output/export/tracks.h"
 #include "output/export/writer.h"
+#include "profile/heap/heap.h"
 
 enum {
     LIBRARY_RESOURCE = 1
@@ -214,10 +215,12 @@ static void write_samples(struct firefox *fox, uint32_t thread, uint32_t root)
     COLUMN(fox, "stack", count,
            put_number(fox, fox->tree.row_nodes.items[rs_track_at(track, thread, i)->row] - root - 1));
     COLUMN(fox, "time", count, put_time(fox, NULL, rs_track_at(track, thread, i)->time));
-    rs_json_string(&fox->json, "weightType", is_wall ? "tracing-ms" : "samples");
+    rs_json_string(&fox->json, "weightType", is_wall ? "tracing-ms" : event->period_is_bytes ? "bytes" : "samples");
     if (is_wall)
         COLUMN(fox, "weight", count,
                rs_json_fixed(&fox->json, NULL, rs_track_at(track, thread, i)->period, RS_FIREFOX_TIME_DECIMALS));
+    else if (event->period_is_bytes || rs_heap_counts_objects(rs_heap_of(fox->profile), fox->job->options->event))
+        COLUMN(fox, "weight", count, put_number(fox, rs_track_at(track, thread, i)->period));
     else if (is_even)
         put_raw(fox, "weight", "null");
     else

@@ -5,6 +5,7 @@
 #include "output/export/name_tree.h"
 #include "output/export/pieces.h"
 #include "output/export/writer.h"
+#include "profile/heap/heap.h"
 
 /* Turns periods into counts of samples. What rounding takes from one stack goes to the next, so callers stay right. */
 static void scale_to_samples(struct rs_name_tree *tree, const struct rs_profile_event *event)
@@ -46,7 +47,8 @@ int rs_write_folded(const struct rs_export *job, struct rs_sink *sink, struct rs
 {
     uint32_t event = job->options->event;
     const struct rs_profile_event *totals = &job->profile->events.items[event];
-    bool shows_periods = job->options->by_period || event == job->profile->wall_event;
+    bool shows_periods = job->options->by_period || event == job->profile->wall_event || totals->period_is_bytes ||
+                         rs_heap_counts_objects(rs_heap_of(job->profile), event);
     bool weighs = !shows_periods && totals->period_varies && totals->period;
     struct rs_name_tree_input input = {job->profile, event, shows_periods || weighs};
     struct rs_name_tree tree;

@@ -9,6 +9,7 @@
 #include "output/export/pieces.h"
 #include "output/export/protobuf.h"
 #include "output/export/writer.h"
+#include "profile/heap/heap.h"
 #include "profile/roles.h"
 
 /* Field numbers, by message. */
@@ -132,6 +133,20 @@ static void put_value_type(struct pprof *pprof, unsigned field, uint32_t type, c
     rs_proto_end(&pprof->out, mark);
 }
 
+/* The names that Go's heap profiles have, and that tools look for. NULL for an event of another kind. */
+static const char *heap_type_of(const struct rs_heap *heap, uint32_t event)
+{
+    static const char *const names[][2] = {
+        [RS_HEAP_VIEW_ALLOCATED] = {"alloc_space", "alloc_objects"},
+        [RS_HEAP_VIEW_PEAK] = {"peak_space", "peak_objects"},
+        [RS_HEAP_VIEW_LIVE] = {"inuse_space", "inuse_objects"},
+    };
+    for (enum rs_heap_view view = 0; heap && view < RS_HEAP_VIEW_COUNT; view++)
+        if (event == heap->bytes[view] || event == heap->objects[view])
+            return names[view][event == heap->objects[view]];
+    return NULL;
+}
+
 /* Profile stores know CPU time by the name "cpu", and cannot query a name with ':' or '/'. Gives a string's id. */
 static uint32_t type_of(struct pprof *pprof, uint32_t event)
 {
@@ -140,6 +155,9 @@ static uint32_t type_of(struct pprof *pprof, uint32_t event)
         return string_id(pprof, "wall");
     if (described->period_is_time && event == pprof->counted_event)
         return string_id(pprof, "cpu");
+    const char *heap_type = heap_type_of(rs_heap_of(pprof->profile), event);
+    if (heap_type)
+        return string_id(pprof, heap_type);
     char name[256];
     snprintf(name, sizeof name, "%s", described->name);
     for (char *at = name; (at = strpbrk(at, ":/"));)
@@ -149,7 +167,8 @@ static uint32_t type_of(struct pprof *pprof, uint32_t event)
 
 static const char *unit_of(const struct pprof *pprof, uint32_t event)
 {
-    return pprof->profile->events.items[event].period_is_time ? "nanoseconds" : "count";
+    const struct rs_profile_event *described = &pprof->profile->events.items[event];
+    return described->period_is_time ? "nanoseconds" : described->period_is_bytes ? "bytes" : "count";
 }
 
 static void put_column(struct pprof *pprof, uint32_t event)
@@ -195,7 +214,8 @@ static void put_columns(struct pprof *pprof)
     pprof->column_count = 1;
     put_column(pprof, counted);
     for (uint32_t event = 0; event < profile->events.count; event++)
-        if (event != counted && (event == chosen || rs_export_shows_event(profile, event)))
+        if (event != counted &&
+            (event == chosen || rs_export_shows_event(profile, event) || heap_type_of(rs_heap_of(profile), event)))
             put_column(pprof, event);
 
     const struct rs_profile_event *totals = &profile->events.items[counted];

@@ -100,7 +100,7 @@ static bool write_thread(struct speedscope *scope, const struct rs_profile_threa
     rs_json_object(json, NULL);
     rs_json_string(json, "type", "sampled");
     rs_json_string(json, "name", rs_buffer_string(&name));
-    rs_json_string(json, "unit", event->period_is_time ? "nanoseconds" : "none");
+    rs_json_string(json, "unit", event->period_is_time ? "nanoseconds" : event->period_is_bytes ? "bytes" : "none");
     rs_json_array(json, "samples");
     for (size_t i = 0; i < scope->entries.count && rs_sink_spill(scope->sink); i++)
         write_stack(scope, scope->entries.items[i].node);

@@ -47,8 +47,7 @@ int rs_write_svg(const struct rs_export *job, struct rs_sink *sink, struct rs_er
     const struct rs_findings *findings = &job->summary.findings;
     bool incomplete = findings->list.count && findings->list.items[0].serious;
     char subtitle[512];
-    snprintf(subtitle, sizeof subtitle, "%s: %s%s%.90s", event->name,
-             event->period_is_time ? rs_duration_text(event->period).text : rs_count_text(event->period).text,
+    snprintf(subtitle, sizeof subtitle, "%s: %s%s%.90s", event->name, rs_period_text(event, event->period).text,
              incomplete ? ". " : "", incomplete ? findings->list.items[0].text : "");
     const struct rs_flame_legend legend[] = {
         {"program", PROGRAM_COLOUR},
@@ -64,7 +63,9 @@ int rs_write_svg(const struct rs_export *job, struct rs_sink *sink, struct rs_er
         .title = job->summary.title,
         .subtitle = subtitle,
         .tree = &tree,
-        .unit = event->period_is_time ? "ns" : "events",
+        .unit = event->period_is_time    ? "ns"
+                : event->period_is_bytes ? "bytes"
+                                         : "events",
         .legend = legend,
         .legend_count = RS_COUNT_OF(legend),
         .paint = paint_by_kind,

@@ -119,8 +119,9 @@ static void put_contents(struct listing *listing, const struct rs_report *report
         rs_buffer_text(&listing->value, event->name);
         rs_put_rate(&listing->value, profile, i);
         rs_buffer_printf(&listing->value, ": %s sample%s, %s%s", rs_count_text(event->samples).text,
-                         event->samples == 1 ? "" : "s", event->period_is_time ? "" : "a count of ",
-                         (event->period_is_time ? rs_duration_text : rs_count_text)(event->period).text);
+                         event->samples == 1 ? "" : "s",
+                         event->period_is_time || event->period_is_bytes ? "" : "a count of ",
+                         rs_period_text(event, event->period).text);
         put_fact(listing, i ? "" : "Events");
     }
     for (size_t slot = 0; slot < RS_TALLY_SLOTS; slot++)

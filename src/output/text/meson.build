@@ -5,3 +5,4 @@ profile_sources += files(
 
 subdir('script')
 profile_sources += files('explain.c', 'latency.c', 'stack_text.c')
+profile_sources += files('heap_summary.c')

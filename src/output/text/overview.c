@@ -4,8 +4,10 @@
 #include "output/common/escape.h"
 #include "output/common/idle.h"
 #include "output/common/number.h"
+#include "output/text/heap_summary.h"
 #include "output/text/summary.h"
 #include "perfdata/header.h"
+#include "profile/heap/heap.h"
 
 enum {
 
@@ -24,6 +26,7 @@ struct page {
     struct rs_sink *sink;
     struct rs_buffer *out;
     struct rs_buffer line;
+    struct rs_entry_estimates *estimates; /* of the event at hand, or NULL */
 };
 
 static const char *plural(uint64_t count, const char *ending)
@@ -123,10 +126,17 @@ static void put_event_heading(struct page *page, uint32_t index)
     rs_buffer_char(page->out, '\n');
     rs_buffer_text(line, event->name);
     rs_put_rate(line, page->report->profile, index);
+    const struct rs_heap *heap = rs_heap_of(page->report->profile);
+    enum rs_heap_view view = rs_heap_view_of(heap, index);
     if (event->role == RS_ROLE_WALL)
         rs_buffer_printf(line, ": %s, summed over threads", rs_duration_text(event->period).text);
     else if (event->period_is_time)
         rs_buffer_printf(line, ": %s of CPU time", rs_duration_text(event->period).text);
+    else if (view != RS_HEAP_VIEW_COUNT)
+        rs_buffer_printf(line, ": %s, give or take %s,", rs_size_text(event->period).text,
+                         rs_size_text(rs_margin_of(heap->totals[view].variance)).text);
+    else if (rs_heap_counts_objects(heap, index))
+        rs_buffer_printf(line, ": %s object%s", rs_count_text(event->period).text, plural(event->period, "s"));
     else
         rs_buffer_printf(line, ": %s event%s", rs_count_text(event->period).text, plural(event->period, "s"));
     if (event->role != RS_ROLE_WALL)
@@ -164,6 +174,7 @@ static size_t put_table(struct page *page, const struct rs_breakdown *breakdown,
         .whole = rs_report_whole(page->report, breakdown->options.event),
         .style = *page->style,
         .label_flags = page->options->label_flags,
+        .estimates = page->estimates,
     };
     for (; *figures; figures++)
         if (*figures != RS_FIGURE_BAR || page->style->columns >= 100)
@@ -200,6 +211,8 @@ static size_t put_main_table(struct page *page, const struct rs_breakdown *break
             figures[count++] = state;
     else if (breakdown->options.children)
         figures[count++] = by_total ? RS_FIGURE_SELF : RS_FIGURE_TOTAL;
+    for (enum rs_figure figure = RS_FIGURE_SIZE; page->estimates && figure <= RS_FIGURE_OBJECTS; figure++)
+        figures[count++] = figure;
     if (page->options->show_samples)
         figures[count++] = RS_FIGURE_SAMPLES;
     if (page->options->show_period)
@@ -301,8 +314,14 @@ static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_
         result < 0 ? NULL : rs_report_breakdown(page->report, index, by_total ? RS_ORDER_TOTAL : RS_ORDER_SELF, error);
     if (!breakdown)
         return -ENOMEM;
+    if (rs_breakdown_estimate(breakdown, &page->estimates, error) < 0) {
+        rs_breakdown_free(breakdown);
+        return -ENOMEM;
+    }
     bool has_tree = event->has_stacks && page->options->graph.type != RS_GRAPH_NONE && lines >= FEWEST_LINES_FOR_A_TREE;
     size_t used = put_main_table(page, breakdown, by_total, has_tree ? lines - lines / 2 + 1 : lines);
+    free(page->estimates);
+    page->estimates = NULL;
     lines -= RS_MIN(lines, used);
     if (has_tree)
         result =
@@ -326,6 +345,7 @@ int rs_report_overview(const struct rs_report *report, struct rs_sink *sink, str
         events += rs_report_shows_event(report, i);
     put_opening(&page);
     put_findings(&page);
+    rs_put_heap_summary(report, page.out);
     /* Two lines are the shell's: the command, and the next prompt. */
     size_t taken = count_lines(page.out) + 2, screen = page.style->lines ? page.style->lines : SIZE_MAX;
     size_t lines = (screen - RS_MIN(screen, taken)) / RS_MAX(events, 1);

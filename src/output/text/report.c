@@ -3,6 +3,7 @@
 #include "output/text/report.h"
 
 #include "perfdata/header.h"
+#include "profile/heap/heap.h"
 
 int rs_report_check_event(const struct rs_report *report, struct rs_error *error)
 {
@@ -37,7 +38,8 @@ bool rs_report_shows_event(const struct rs_report *report, uint32_t index)
         return rs_event_is_named(event, report->options->event);
     if (profile->wall_event != RS_NONE)
         return index == profile->wall_event;
-    return event->all_samples && !rs_event_serves_wall_time(profile, index);
+    return event->all_samples && !rs_event_serves_wall_time(profile, index) &&
+           !rs_heap_counts_objects(rs_heap_of(profile), index);
 }
 
 int rs_report_check_breadth(const struct rs_report *report, struct rs_error *error)

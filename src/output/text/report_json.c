@@ -76,13 +76,26 @@ static void put_weights(struct rs_json *json, const struct rs_entry *entry, bool
         rs_json_unsigned(json, total_keys[state], entry->total.by_state[state]);
 }
 
+static void put_estimates(struct rs_json *json, const struct rs_entry_estimates *estimates, bool children)
+{
+    rs_json_unsigned(json, "margin", estimates->self.margin);
+    rs_json_unsigned(json, "objects", estimates->self.objects);
+    if (!children)
+        return;
+    rs_json_unsigned(json, "children_margin", estimates->total.margin);
+    rs_json_unsigned(json, "children_objects", estimates->total.objects);
+}
+
 static int put_rows(const struct rs_report *report, uint32_t event, struct rs_json *json, struct rs_sink *sink,
                     struct rs_error *error)
 {
     const struct rs_report_options *options = report->options;
     struct rs_breakdown *breakdown = rs_report_breakdown(report, event, RS_ORDER_TOTAL, error);
-    if (!breakdown)
+    struct rs_entry_estimates *estimates;
+    if (!breakdown || rs_breakdown_estimate(breakdown, &estimates, error) < 0) {
+        rs_breakdown_free(breakdown);
         return -ENOMEM;
+    }
     struct rs_buffer label = {0};
     size_t count = options->max_rows ? RS_MIN(options->max_rows, breakdown->entries.count) : breakdown->entries.count;
     for (size_t i = 0; i < count && rs_sink_spill(sink); i++) {
@@ -90,10 +103,13 @@ static int put_rows(const struct rs_report *report, uint32_t event, struct rs_js
         rs_json_string(json, "event", report->profile->events.items[event].name);
         put_keys(json, breakdown, &breakdown->entries.items[i], options->label_flags & ~RS_LABEL_MARK_INLINED, &label);
         put_weights(json, &breakdown->entries.items[i], options->children, event == report->profile->wall_event);
+        if (estimates)
+            put_estimates(json, &estimates[breakdown->entries.items[i].id], options->children);
         rs_json_close(json);
     }
     sink->buffer.failed |= label.failed;
     rs_buffer_free(&label);
+    free(estimates);
     rs_breakdown_free(breakdown);
     return 0;
 }

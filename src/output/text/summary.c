@@ -3,6 +3,7 @@
 
 #include "output/common/labels.h"
 #include "output/common/number.h"
+#include "output/text/heap_summary.h"
 #include "profile/core_kinds.h"
 
 void rs_put_subject(struct rs_buffer *out, const struct rs_header *header)
@@ -112,7 +113,7 @@ static void put_event_json(const struct rs_profile *profile, uint32_t index, str
     rs_json_string(json, "name", event->name);
     rs_json_unsigned(json, "samples", event->samples);
     rs_json_unsigned(json, "period", event->period);
-    rs_json_string(json, "unit", event->period_is_time ? "nanoseconds" : "count");
+    rs_json_string(json, "unit", event->period_is_time ? "nanoseconds" : event->period_is_bytes ? "bytes" : "count");
     rs_json_unsigned(json, "lost", event->lost);
     rs_json_bool(json, "stacks", event->has_stacks);
     if (index < profile->header->events.count) {
@@ -134,5 +135,6 @@ void rs_summary_json(const struct rs_report *report, struct rs_json *json)
         if (profile->events.items[i].role != RS_ROLE_PART)
             put_event_json(profile, i, json);
     rs_json_close(json);
+    rs_heap_summary_json(profile, json);
     rs_findings_json(report->findings, json, "findings");
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/text/table.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "output/common/columns.h"
@@ -25,6 +26,9 @@ static const struct {
     [RS_FIGURE_SAMPLES] = {"sample", "Samples", "Samples", 12},
     [RS_FIGURE_PERIOD] = {"period", "Period", "Period", 12},
     [RS_FIGURE_BAR] = {NULL, "", "", 0},
+    [RS_FIGURE_SIZE] = {NULL, "Size", "", 0},
+    [RS_FIGURE_MARGIN] = {NULL, "Margin", "", 0},
+    [RS_FIGURE_OBJECTS] = {NULL, "Objects", "", 0},
     [RS_FIGURE_WALL] = {"wall", "Wall", "Wall", 8},
     [RS_FIGURE_RUNNING] = {"running", "Running", "Running", 8},
     [RS_FIGURE_BLOCKED] = {"blocked", "Blocked", "Blocked", 8},
@@ -124,6 +128,22 @@ static void put_count(struct rs_buffer *out, const struct rs_table *table, uint6
         rs_buffer_text(out, rs_count_text(count).text);
 }
 
+static enum rs_ink put_heap_figure(struct rs_buffer *out, const struct rs_table *table, enum rs_figure figure,
+                                   const struct rs_entry *entry)
+{
+    bool is_self = table->columns.items[0].figure == RS_FIGURE_SELF;
+    uint64_t bytes = is_self ? entry->self.period : entry->total.period;
+    struct rs_rounded_estimate estimate =
+        is_self ? table->estimates[entry->id].self : table->estimates[entry->id].total;
+    if (!bytes)
+        rs_buffer_char(out, '-');
+    else if (figure == RS_FIGURE_MARGIN)
+        rs_buffer_printf(out, "%.0f%%", ceil(100 * (double)estimate.margin / (double)bytes));
+    else
+        rs_buffer_text(out, figure == RS_FIGURE_SIZE ? rs_size_text(bytes).text : rs_count_text(estimate.objects).text);
+    return bytes && figure != RS_FIGURE_MARGIN ? RS_INK_PLAIN : RS_INK_FAINT;
+}
+
 static enum rs_ink put_figure(struct rs_buffer *out, const struct rs_table *table, const struct rs_column *column,
                               const struct rs_entry *entry)
 {
@@ -133,6 +153,8 @@ static enum rs_ink put_figure(struct rs_buffer *out, const struct rs_table *tabl
         put_count(out, table, figure == RS_FIGURE_SAMPLES ? entry->self.samples : entry->self.period);
         return RS_INK_PLAIN;
     }
+    if (figure >= RS_FIGURE_SIZE && figure <= RS_FIGURE_OBJECTS)
+        return put_heap_figure(out, table, figure, entry);
     uint64_t part = figure == RS_FIGURE_SELF     ? entry->self.period
                     : figure < RS_FIGURE_RUNNING ? entry->total.period
                                                  : entry->total.by_state[figure - RS_FIGURE_RUNNING];

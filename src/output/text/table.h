@@ -3,7 +3,7 @@
 #ifndef RS_OUTPUT_TEXT_TABLE_H
 #define RS_OUTPUT_TEXT_TABLE_H
 
-#include "output/common/breakdown.h"
+#include "output/common/estimates.h"
 #include "output/text/style.h"
 
 enum rs_figure {
@@ -13,6 +13,10 @@ enum rs_figure {
     RS_FIGURE_SAMPLES,
     RS_FIGURE_PERIOD,
     RS_FIGURE_BAR, /* of the figure before it */
+    /* Of the heap: bytes, their margin and their objects, of the same part as the first column. */
+    RS_FIGURE_SIZE,
+    RS_FIGURE_MARGIN,
+    RS_FIGURE_OBJECTS,
     /* Durations, of the total. */
     RS_FIGURE_WALL,
     RS_FIGURE_RUNNING,
@@ -45,8 +49,9 @@ struct rs_table {
     uint64_t whole;
     struct rs_text_style style;
     unsigned label_flags;
-    bool classic;          /* perf's headings, widths and [.] marks */
-    const char *separator; /* between cells that are not padded; NULL for columns */
+    bool classic;                               /* perf's headings, widths and [.] marks */
+    const char *separator;                      /* between cells that are not padded; NULL for columns */
+    const struct rs_entry_estimates *estimates; /* for the heap's figures */
 
     struct rs_buffer label, cell;
 };

@@ -15,9 +15,8 @@ struct analyser {
     RS_VECTOR(struct rs_estimate) estimates; /* by row of the totals */
     double fractions[RS_HEAP_VIEW_COUNT];    /* of an object, which the next sample gets */
     uint64_t start;
-    uint64_t *live;         /* after `finish`: by allocation */
-    bool is_cut_short;      /* the filter's time ends before the recording does */
-    bool peak_ends_carried; /* the last allocation of the peak is not what set it */
+    uint64_t *live;    /* after `finish`: by allocation */
+    bool is_cut_short; /* the filter's time ends before the recording does */
     bool hears_every_start;
 };
 
@@ -103,12 +102,9 @@ static bool take_allocation(struct analyser *self, struct rs_totals *totals, con
     for (enum rs_heap_view view = 0; item->chain_length && view < RS_HEAP_VIEW_COUNT; view++)
         totals->events.items[self->heap.bytes[view]].has_stacks =
             totals->events.items[self->heap.objects[view]].has_stacks = true;
-    uint64_t peak = self->ledger.peak.bytes;
     if ((!record->is_carried && !count(self, totals, RS_HEAP_VIEW_ALLOCATED, &allocation, record->weight, false)) ||
         !rs_ledger_allocate(&self->ledger, process, record, allocation))
         return false;
-    if (self->ledger.peak.bytes != peak)
-        self->peak_ends_carried = record->is_carried;
     return note_level(self, totals, self->ledger.live - (record->is_carried ? 0 : record->weight - record->size));
 }
 
@@ -229,7 +225,7 @@ static bool count_peak(struct analyser *self, struct rs_totals *totals)
     for (size_t i = 0; ok && i < ledger->peak.allocations; i++) {
         const struct rs_heap_allocation *allocation = &ledger->allocations.items[i];
         uint64_t exit_time = ledger->processes.items[allocation->process].exit_time;
-        bool sets_it = i + 1 == ledger->peak.allocations && !self->peak_ends_carried;
+        bool sets_it = i + 1 == ledger->peak.allocations && ledger->peak.was_set_by_last;
         if (weights[i] && (!exit_time || exit_time >= ledger->peak.time))
             ok = count(self, totals, RS_HEAP_VIEW_PEAK, allocation, sets_it ? allocation->size : weights[i], sets_it);
     }
@@ -244,6 +240,7 @@ static bool finish(void *state, struct rs_totals *totals, bool forget_stacks RS_
     for (size_t i = 0; i < ledger->processes.count; i++)
         if (ledger->processes.items[i].exec_time + LOADING_TIME < ledger->now)
             note_if_silent(self, &ledger->processes.items[i]);
+    rs_ledger_look(ledger);
     free(self->live);
     bool ok = (self->live = rs_ledger_weights(ledger, ledger->frees.count)) && count_peak(self, totals);
     for (size_t i = 0; ok && i < ledger->allocations.count; i++) {

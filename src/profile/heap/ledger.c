@@ -32,6 +32,22 @@ static bool note_free(void *context, const struct rs_live_piece *piece, uint64_t
     return true;
 }
 
+static void consider_peak(struct rs_heap_ledger *ledger, uint64_t level, bool is_set_by_last)
+{
+    if (level <= ledger->peak.bytes)
+        return;
+    ledger->peak.allocations = ledger->allocations.count;
+    ledger->peak.frees = ledger->frees.count;
+    ledger->peak.time = ledger->now;
+    ledger->peak.bytes = level;
+    ledger->peak.was_set_by_last = is_set_by_last;
+}
+
+void rs_ledger_look(struct rs_heap_ledger *ledger)
+{
+    consider_peak(ledger, ledger->live, false);
+}
+
 bool rs_ledger_allocate(struct rs_heap_ledger *ledger, struct rs_heap_process *process,
                         const struct rs_heap_record *record, struct rs_heap_allocation allocation)
 {
@@ -47,15 +63,9 @@ bool rs_ledger_allocate(struct rs_heap_ledger *ledger, struct rs_heap_process *p
      * We look at this moment because of this block, so it stands for itself alone. At its whole weight, one small block
      * that is freed at once would make a peak.
      */
-    uint64_t level = ledger->live + (record->is_carried ? record->weight : record->size);
+    consider_peak(ledger, ledger->live + (record->is_carried ? record->weight : record->size), !record->is_carried);
     process->live += record->weight;
     ledger->live += record->weight;
-    if (level > ledger->peak.bytes) {
-        ledger->peak.allocations = ledger->allocations.count;
-        ledger->peak.frees = ledger->frees.count;
-        ledger->peak.time = ledger->now;
-        ledger->peak.bytes = level;
-    }
     return true;
 }
 
@@ -72,6 +82,7 @@ bool rs_ledger_free_all(struct rs_heap_ledger *ledger, struct rs_heap_process *p
 
 void rs_ledger_exit(struct rs_heap_ledger *ledger, struct rs_heap_process *process)
 {
+    rs_ledger_look(ledger);
     ledger->live -= process->exit_time ? 0 : process->live;
     ledger->resident -= process->resident;
     process->resident = 0;

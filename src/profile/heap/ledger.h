@@ -39,6 +39,7 @@ struct rs_heap_ledger {
     struct {
         size_t allocations, frees; /* how many there were by then */
         uint64_t time, bytes;
+        bool was_set_by_last; /* of those allocations, which then stands for itself alone */
     } peak;
 };
 
@@ -49,6 +50,8 @@ bool rs_ledger_allocate(struct rs_heap_ledger *ledger, struct rs_heap_process *p
 bool rs_ledger_free_some(struct rs_heap_ledger *ledger, struct rs_heap_process *process,
                          const struct rs_heap_record *record);
 bool rs_ledger_free_all(struct rs_heap_ledger *ledger, struct rs_heap_process *process);
+/* Sees whether now is the peak, as the calls above and below do. */
+void rs_ledger_look(struct rs_heap_ledger *ledger);
 /* What it has not freed stays in `allocations`, and counts no more towards the level. */
 void rs_ledger_exit(struct rs_heap_ledger *ledger, struct rs_heap_process *process);
 
