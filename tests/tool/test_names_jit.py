@@ -192,7 +192,7 @@ def test_java_writes_its_map_when_asked(ringside, maps):
     with tool("java").start("Busy") as java:
         try:
             java.stdout.readline()
-            ringside("record", "-q", "-p", java.pid, "--", "sleep", 0.3)
+            ringside("record", "-q", "--no-runtimes", "-p", java.pid, "--", "sleep", 0.3)
             jcmd(java.pid, "Compiler.perfmap")
             wait_until(maps(str(java.pid))[0].exists, "the map")
             assert share(jit_names(ringside), lambda name: "Busy." in str(name)) > 0.9
