@@ -27,7 +27,7 @@ static int look_at(void *context, const struct rs_task *task, bool exited)
     if (rs_resident_bytes(pid) < trigger->size - (was_large ? trigger->size / 10 : 0))
         return 0;
     struct rs_firing firing = rs_firing_of(RS_TRIGGER_RSS, trigger->text, self->now);
-    firing.pid = firing.tid = pid;
+    firing.pid = pid;
     if (!was_large)
         rs_flight_fire(self->watcher.around, &firing);
     return rs_map_insert(&self->still_large, pid) ? 0 : -ENOMEM;

@@ -7,6 +7,7 @@
 #include "output/common/idle.h"
 #include "output/export/embedded.h"
 #include "output/export/gzip.h"
+#include "output/export/page_memory.h"
 #include "output/export/page_path.h"
 #include "output/export/quotes.h"
 #include "output/export/tracks.h"
@@ -85,6 +86,7 @@ static void describe_events_and_threads(struct page *page)
         rs_json_object(json, NULL);
         rs_json_string(json, "name", profile->events.items[event].name);
         rs_json_bool(json, "isTime", profile->events.items[event].period_is_time);
+        rs_json_bool(json, "isBytes", profile->events.items[event].period_is_bytes);
         rs_json_bool(json, "isWall", event == profile->wall_event);
         rs_json_bool(json, "isChosen", event == page->chosen_event);
         rs_json_unsigned(json, "interval", rs_export_interval(profile, event));
@@ -262,6 +264,7 @@ static bool build_data(struct page *page)
     describe_recording(page);
     describe_events_and_threads(page);
     describe_code(page);
+    rs_page_memory_json(page->job, &page->json);
     bool ok =
         !page->job->options->with_source || rs_quotes_json(page->job, &page->sites, &page->tree, &page->json, "quotes");
     ok = ok && rs_page_path_json(profile, &page->job->summary, &page->json);

@@ -7,7 +7,8 @@ import { visible } from "format.js";
 /** @typedef {{name: string, process: string, pid: number, tid: number, isIdle: boolean}} Thread */
 /** @typedef {{text: string, fix: string | null, serious: boolean}} Finding */
 /** @typedef {{text: string, start: number, time: number, tid: number, signal: string | null}} Trigger */
-/** @typedef {{name: string, isTime: boolean, isWall: boolean, isChosen: boolean, interval: number}} Event */
+/** @typedef {{name: string, isChosen: boolean, isWall: boolean, interval: number} & Unit} Event */
+/** @typedef {{isTime: boolean, isBytes: boolean}} Unit */
 
 /**
  * @typedef {object} Description
@@ -21,6 +22,7 @@ import { visible } from "format.js";
  * @property {[time: number, count: number][]} losses
  * @property {Trigger} [trigger]
  * @property {import("path.js").Path} [path]
+ * @property {import("memory.js").Level[]} [memory]
  * @property {Event[]} events
  * @property {Thread[]} threads
  * @property {Func[]} functions
@@ -36,6 +38,12 @@ import { visible } from "format.js";
  * What the page can count: one event, or for wall time all of it or just the waits.
  * @typedef {{id: string, label: string, isTime: boolean, series: Series, onlyWaits: boolean}} Metric
  */
+
+const HEAP_LABELS = new Map([
+    ["heap-allocated", "Allocated"], ["heap-peak", "At the peak"], ["heap-live", "Never freed"],
+    ["heap-allocated-objects", "Objects allocated"], ["heap-peak-objects", "Objects at the peak"],
+    ["heap-live-objects", "Objects never freed"],
+]);
 
 class Numbers {
     /** @param {Uint8Array} bytes */
@@ -156,7 +164,7 @@ function listMetrics(all) {
                 { id: "waits", label: "Off CPU", isTime, series, onlyWaits: true },
             ];
         }
-        const label = isTime && timed.length === 1 ? "CPU time" : series.name;
+        const label = isTime && timed.length === 1 ? "CPU time" : HEAP_LABELS.get(series.name) || series.name;
         return [{ id: String(index), label, isTime, series, onlyWaits: false }];
     });
 }

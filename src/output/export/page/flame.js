@@ -137,7 +137,7 @@ export class Flame {
         const { profile, tally } = this.scene;
         if (box.key === ROOT) return [];
         const measure = (/** @type {number} */ value) =>
-            `${amount(value, tally.metric.isTime)} (${percent(value, tally.sum)})`;
+            `${amount(value, tally.metric.series)} (${percent(value, tally.sum)})`;
         const self = this.tree.inverted ? 0 : this.tree.remainder(box);
         return [
             [measure(box.total), self && `self ${measure(self)}`, box.samples && plural(box.samples, "sample")]

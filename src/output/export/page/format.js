@@ -32,9 +32,17 @@ export function moment(nanoseconds, step) {
     return `${(nanoseconds / 1e9).toFixed(digits)} s`;
 }
 
-/** @param {number} value @param {boolean} isTime */
-export function amount(value, isTime) {
-    return isTime ? duration(value) : count(value);
+/** @param {number} bytes */
+export function size(bytes) {
+    const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+    const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+    const value = bytes / 1024 ** power;
+    return `${!power || value >= 99.95 ? count(value) : value.toPrecision(3)} ${units[power]}`;
+}
+
+/** @param {number} value @param {import("data.js").Unit} unit */
+export function amount(value, { isTime, isBytes }) {
+    return isTime ? duration(value) : isBytes ? size(value) : count(value);
 }
 
 /** @param {number} part @param {number} whole */

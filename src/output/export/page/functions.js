@@ -111,8 +111,8 @@ export class FunctionTables {
             return;
         }
         const { name } = profile.functions[own.key];
-        const { isTime } = tally.metric;
-        const totals = element("span", "", `${amount(own.total, isTime)} in all, ${amount(own.self, isTime)} self`);
+        const { series } = tally.metric;
+        const totals = element("span", "", `${amount(own.total, series)} in all, ${amount(own.self, series)} self`);
         const isWait = own.key === profile.blocked || own.key === profile.runnable;
         byId("details").replaceChildren(
             element("h3", "", shorten(name), totals),

@@ -5,6 +5,7 @@ import { loadProfile } from "data.js";
 import { byId } from "dom.js";
 import { Flame } from "flame.js";
 import { FunctionTables } from "functions.js";
+import { MemoryStrip } from "memory.js";
 import { showNotes } from "notes.js";
 import { showPath } from "path.js";
 import { SceneMaker } from "scene.js";
@@ -86,6 +87,7 @@ function start(profile) {
     const first = maker.make(store.state);
     const controls = new Controls(store, profile);
     const timeline = profile.duration ? new Timeline(first) : null;
+    const memory = timeline && profile.memory ? new MemoryStrip(store, timeline, profile.memory) : null;
     const flame = new Flame(store, first);
     const tables = new FunctionTables(store);
     if (timeline) new TimelineInput(store, timeline);
@@ -95,6 +97,7 @@ function start(profile) {
         const scene = maker.make(store.state);
         controls.update(scene);
         if (timeline) timeline.update(scene);
+        if (memory) memory.draw();
         flame.update(scene);
         tables.update(scene);
     }

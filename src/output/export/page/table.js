@@ -42,7 +42,7 @@ export function shareColumn(title, part, whole) {
 /** @param {Scene} scene @param {"self" | "total"} part @returns {Column} */
 export function amountColumn({ tally }, part) {
     const fill = (/** @type {Sum} */ sum, /** @type {HTMLElement} */ cell) =>
-        cell.append(sum[part] ? amount(sum[part], tally.metric.isTime) : "");
+        cell.append(sum[part] ? amount(sum[part], tally.metric.series) : "");
     return { title: "", className: "amount", fill };
 }
 

@@ -74,9 +74,9 @@ export class Tally {
     }
 
     describe() {
-        const { isTime, label } = this.metric;
+        const { series, label } = this.metric;
         const samples = this.sampleCount ? ` in ${plural(this.sampleCount, "sample")}` : "";
-        return `${label} ${amount(this.sum, isTime)}${samples}`;
+        return `${label} ${amount(this.sum, series)}${samples}`;
     }
 
     /**
