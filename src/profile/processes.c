@@ -91,6 +91,7 @@ struct grower {
     struct rs_process_tree tree;
     rs_command_line_vector lines;
     struct rs_map by_pid; /* the index of its latest holder, plus 1 */
+    bool awaits_command;  /* the recording begins with its command's exec */
     uint32_t clock;       /* the event that measures time, as a `whole` */
 };
 
@@ -110,6 +111,8 @@ static int start_tree(void *state, struct rs_totals *totals, const void *setting
         self->tree.has_cpu_time = measures_time(totals, i);
         self->clock = totals->events.items[self->tree.has_cpu_time ? i : 0].whole;
     }
+    const char *scope = rs_header_note(totals->header, RS_NOTE_SCOPE);
+    self->awaits_command = scope && !strcmp(scope, "command") && !rs_header_note(totals->header, RS_NOTE_TRIGGER);
     rs_header_note_number(totals->header, RS_NOTE_START_TIME, &self->tree.start);
     rs_header_note_number(totals->header, RS_NOTE_END_TIME, &self->tree.end);
     return rs_command_lines_read(totals->header, &self->lines) ? 1 : rs_fail_memory(error);
@@ -162,8 +165,19 @@ static bool take_fork(struct grower *self, const struct rs_record *fork, const s
     if (parent < process - self->tree.processes.items)
         process->parent = parent;
     process->was_born = is_real;
+    process->is_watched |= is_real;
     process->start = is_real ? item->time : 0;
     return true;
+}
+
+static void take_mapping(struct grower *self, const struct rs_pipeline_item *item)
+{
+    const struct rs_map_entry *known =
+        item->task.thread ? rs_map_find(&self->by_pid, (uint32_t)item->task.thread->pid) : NULL;
+    if (!known)
+        return;
+    self->tree.processes.items[known->value - 1].is_watched = true;
+    self->awaits_command = false;
 }
 
 static bool take_record(void *state, struct rs_totals *totals, const struct rs_pipeline_item *item)
@@ -172,6 +186,8 @@ static bool take_record(void *state, struct rs_totals *totals, const struct rs_p
     struct rs_record record;
     uint32_t pid, type = item->record->type;
     bool is_leader;
+    if (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2)
+        take_mapping(self, item);
     if (!decode_task_record(totals, item, &record, &pid, &is_leader) || (!is_leader && type != PERF_RECORD_EXIT))
         return true;
     see_time(&self->tree, item->time);
@@ -187,6 +203,8 @@ static bool take_record(void *state, struct rs_totals *totals, const struct rs_p
         process->end = item->time;
     } else if (record.misc & PERF_RECORD_MISC_COMM_EXEC) {
         process->has_ended = false;
+        process->was_born |= self->awaits_command;
+        self->awaits_command = false;
         begin_program(self, process, record.comm.name, item->time);
     } else {
         snprintf(process->name, sizeof process->name, "%s", record.comm.name);
@@ -230,8 +248,11 @@ static bool publish_tree(void *state, struct rs_profile *profile, const struct r
     *tree = self->tree;
     self->tree = (struct rs_process_tree){0};
     rs_map_free(&self->by_pid);
-    for (size_t i = 0; i < tree->processes.count; i++) {
+    for (size_t i = tree->processes.count; i-- > 0;) {
         struct rs_process *process = &tree->processes.items[i];
+        process->is_watched |= process->end || process->line.size;
+        if (process->is_watched && process->parent != RS_NONE)
+            tree->processes.items[process->parent].is_watched = true;
         process->start = RS_MAX(process->start, tree->start);
         process->end = RS_MAX(process->has_ended ? process->end : tree->end, process->start);
     }

@@ -19,6 +19,7 @@ struct rs_process {
     struct rs_command_line line; /* of its last program; the size is 0 when it is not known */
     uint64_t start, end;         /* within the recording */
     bool was_born, has_ended;    /* within the recording */
+    bool is_watched;             /* otherwise it is only named, as one that woke another */
     uint64_t samples, cpu_time;  /* of the events that measure time */
 };
 

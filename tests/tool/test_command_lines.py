@@ -23,13 +23,14 @@ def test_each_child_has_its_own_line(either_user):  # noqa: F811
     Path("spin.py").write_text(SPIN)
     spin = " ".join(PYTHON)
     script = f'{spin} 0.4 "$1" & sh -c "sleep 0.3; exec {spin} 0.1 $2 last"; wait'
-    tool("record", "--no-runtimes", "sh", "-c", script, "sh", ODD, "x" * 9000)
+    tool("record", "--no-runtimes", "--off-cpu", "sh", "-c", script, "sh", ODD, "x" * 9000)
     tool("merge", "-o", "merged.data", "perf.data", "perf.data")
     top, heavy, light, sleep = found = processes(tool)
     assert [each["depth"] for each in found] == [0, 1, 1, 2] and sleep["ppid"] == light["pid"]
     assert heavy["argv"] == [*PYTHON, "0.4", ODD.replace("\udcff", r"\xff")] and sleep["argv"] == ["sleep", "0.3"]
     assert light["argv"][:4] == [*PYTHON, "0.1"] and light["argv"][-1] == "last" and "..." in light["argv"]
     assert 0.25e9 < heavy["cpu_time"] < 0.8e9 and sleep["cpu_time"] < 0.1e9 and sleep["wall_time"] >= 0.3e9
+    assert top["start"] and top["end"] - top["start"] == top["wall_time"]
     assert top["total_cpu_time"] == sum(each["cpu_time"] for each in found)
     assert [each["argv"] for each in processes(tool, "merged.data")] == 2 * [each["argv"] for each in found]
     for path in ("perf.data", "merged.data"):

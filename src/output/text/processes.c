@@ -4,6 +4,7 @@
 #include "output/common/columns.h"
 #include "output/common/escape.h"
 #include "output/common/json.h"
+#include "output/common/labels.h"
 #include "output/common/number.h"
 #include "profile/processes.h"
 
@@ -46,7 +47,8 @@ static bool begin_walk(const struct rs_report *report, struct walk *walk)
         nodes[parent_of(walk, i)].cpu_time += nodes[i].cpu_time += walk->tree->processes.items[i].cpu_time;
     }
     for (uint32_t i = root; i-- > 0;) {
-        if (100 * (double)nodes[i].samples < report->options->percent_limit * (double)nodes[root].samples)
+        if (!walk->tree->processes.items[i].is_watched ||
+            100 * (double)nodes[i].samples < report->options->percent_limit * (double)nodes[root].samples)
             continue;
         nodes[i].next_sibling = nodes[parent_of(walk, i)].first_child;
         nodes[parent_of(walk, i)].first_child = i;
@@ -81,14 +83,32 @@ static size_t bytes_within(const char *text, size_t size, size_t columns, bool f
     return taken;
 }
 
-/* A long line loses its middle, where the flags are. */
+/* Keeps the program and the words that look like files, without their folders. False when there are none of those. */
+static bool put_files(struct rs_buffer *out, const struct rs_command_line *line)
+{
+    bool has_files = false, has_gap = false;
+    rs_buffer_text(out, rs_base_name(line->words));
+    for (const char *word = line->words; (word += strlen(word) + 1) < line->words + line->size;) {
+        const char *name = rs_base_name(word);
+        bool is_file = *word != '-' && *name && strchr(name + 1, '.') && !strchr(word, ' ');
+        if (is_file || !has_gap)
+            rs_buffer_printf(out, " %s", is_file ? name : "...");
+        has_gap = !is_file;
+        has_files |= is_file;
+    }
+    return has_files;
+}
+
+/* A line that is too long loses its flags, and then its middle. */
 static void put_command(struct rs_buffer *out, const struct rs_process *process, size_t columns)
 {
     struct rs_buffer raw = {0}, text = {0};
-    if (process->line.size)
-        rs_command_line_join(&raw, &process->line);
-    else
+    if (!process->line.size) {
         rs_buffer_printf(&raw, "[%s]", process->name);
+    } else if (process->line.size - 1 <= columns || !put_files(&raw, &process->line)) {
+        raw.size = 0;
+        rs_command_line_join(&raw, &process->line);
+    }
     rs_escape(&text, RS_ESCAPE_TERMINAL, rs_buffer_string(&raw));
     const char *shown = rs_buffer_string(&text);
     if (rs_columns_of(shown, text.size) <= columns) {
