@@ -4,5 +4,5 @@ profile_sources += files(
 )
 
 subdir('script')
-profile_sources += files('explain.c', 'latency.c', 'stack_text.c')
+profile_sources += files('explain.c', 'latency.c', 'processes.c', 'stack_text.c')
 profile_sources += files('heap_summary.c')
