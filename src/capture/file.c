@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "capture/channel.h"
 #include "capture/describe.h"
+#include "capture/lock_namer.h"
 #include "pipeline/frames.h"
 #include "profile/heap/records.h"
 #include "profile/roles.h"
@@ -20,6 +21,7 @@ struct rs_capture_file {
     struct rs_writer *writer;
     struct rs_names_builder *names;
     uint64_t names_since;
+    struct rs_lock_namer locks;
     RS_VECTOR(struct rs_object *) used; /* by index; NULL for an object that no sample uses */
     struct rs_map spent;                /* by the hash of a path: of the build id of objects that were let go */
     struct rs_map losses;               /* by event: the sum of its LOST records */
@@ -52,6 +54,7 @@ struct rs_capture_file *rs_capture_file_open(const struct rs_capture_file_settin
         return NULL;
     }
     file->names_since = settings->names_since;
+    file->locks.symbolizer = settings->symbolizer;
     if (rs_header_copy(&file->header, settings->header, error) < 0 || find_wait_ids(file, error) < 0 ||
         (settings->symbolizer &&
          !(file->names = rs_names_builder_new(settings->symbolizer, settings->names_in_background, error))) ||
@@ -68,6 +71,7 @@ void rs_capture_file_close(struct rs_capture_file *file)
         return;
     rs_writer_close(file->writer);
     rs_names_builder_free(file->names);
+    rs_lock_namer_free(&file->locks);
     rs_header_free(&file->header);
     rs_vector_free(&file->used);
     rs_map_free(&file->spent);
@@ -143,6 +147,13 @@ int rs_capture_file_use(struct rs_capture_file *file, struct rs_object *object, 
     return file->names && rs_names_builder_add(file->names, object, offset) < 0 ? rs_fail_memory(error) : 0;
 }
 
+int rs_capture_file_use_lock(struct rs_capture_file *file, const struct rs_task *task, const struct rs_sample *sample,
+                             struct rs_error *error)
+{
+    bool begins_wait = (sample->fields & PERF_SAMPLE_ADDR) && rs_map_find(&file->wait_ids, sample->id);
+    return !file->names || !begins_wait || rs_lock_namer_see(&file->locks, task, sample) ? 0 : rs_fail_memory(error);
+}
+
 static int use_address(struct rs_capture_file *file, const struct rs_chain_frame *frame, struct rs_error *error)
 {
     return frame->mapping ? rs_capture_file_use(file, frame->mapping->object, frame->offset, error) : 0;
@@ -168,6 +179,8 @@ static int use_sample(struct rs_capture_file *file, const struct rs_staged *stag
     uint64_t hash = rs_hash_bytes(sample->callchain, sample->callchain_count * sizeof *sample->callchain,
                                   rs_hash_pair(spaces, sample->ip));
     int result = use_branches(file, staged, error);
+    if (result == 0)
+        result = rs_capture_file_use_lock(file, &staged->task, sample, error);
     if (result < 0 || file->seen[hash % SEEN_STACKS] == hash)
         return result;
     file->seen[hash % SEEN_STACKS] = hash;
@@ -296,6 +309,8 @@ int rs_capture_file_finish(struct rs_capture_file *file, struct rs_error *error)
         result = rs_writer_flush(file->writer, error);
     if (result >= 0 && file->names)
         result = add_names(file, error);
+    if (result >= 0)
+        result = rs_lock_names_write(&file->header, &file->locks.entries, error);
     if (result >= 0)
         result = add_build_ids(file, error);
     return result < 0 ? result : rs_writer_finish(file->writer, error);

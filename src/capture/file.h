@@ -38,6 +38,9 @@ int rs_capture_file_add(struct rs_capture_file *file, const struct perf_event_he
                         struct rs_error *error);
 int rs_capture_file_use(struct rs_capture_file *file, struct rs_object *object, uint64_t offset,
                         struct rs_error *error);
+/* Keeps the name of the lock that this sample waits on, if it does. */
+int rs_capture_file_use_lock(struct rs_capture_file *file, const struct rs_task *task, const struct rs_sample *sample,
+                             struct rs_error *error);
 
 /* Adds records, with time 0, for the live threads and mappings of `machine`; only on the machine's own thread. */
 int rs_capture_file_describe(struct rs_capture_file *file, const struct rs_machine *machine, struct rs_error *error);

@@ -60,7 +60,8 @@ int rs_session_annotate_window(struct rs_session *session, uint64_t start, struc
             header->notes.items[kept++] = header->notes.items[i];
     }
     header->notes.count = kept;
-    return note_steal(header, rs_session_cpu_time_since(session, start), error);
+    int result = rs_throttlings_write(header, rs_session_throttlings(session), start, error);
+    return result < 0 ? result : note_steal(header, rs_session_cpu_time_since(session, start), error);
 }
 
 int rs_session_annotate(const struct rs_session *session, const struct rs_session_account *since,
@@ -107,6 +108,8 @@ int rs_session_annotate(const struct rs_session *session, const struct rs_sessio
                                          [RS_SCOPE_MACHINE] = "machine"};
     if (result == 0)
         result = rs_header_set_note(header, RS_NOTE_SCOPE, scopes[target->scope], error);
+    if (result == 0)
+        result = rs_throttlings_write(header, rs_session_throttlings(session), since->end_time, error);
     char fallbacks[512];
     if (result == 0 && *rs_plan_describe_fallbacks(plan, fallbacks, sizeof fallbacks))
         result = rs_header_set_note(header, RS_NOTE_FALLBACK, fallbacks, error);

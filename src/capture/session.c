@@ -241,7 +241,8 @@ static int attach(struct rs_session *session, struct rs_error *error)
         return result;
     if (session->plan.tracking.attr.use_clockid)
         session->clock_offset = rs_time_namespace_offset(session->plan.tracking.attr.clockid);
-    session->metered = (struct rs_metered){settings->target, session->cpus, session->drain, session->channels.tracking};
+    session->metered = (struct rs_metered){settings->target, session->cpus, session->drain, session->channels.tracking,
+                                           rs_plan_wants_switches(&session->plan)};
     if (!settings->plan.no_runtimes && !rs_observe_python(session, &session->python))
         return rs_fail_memory(error);
     if (settings->plan.off_cpu && !settings->plan.overwrite &&
@@ -549,6 +550,11 @@ struct rs_session_account rs_session_account(struct rs_session *session)
 struct rs_cpu_time rs_session_cpu_time_since(const struct rs_session *session, uint64_t start)
 {
     return rs_cpu_meter_since(&session->meter, start);
+}
+
+const rs_throttlings *rs_session_throttlings(const struct rs_session *session)
+{
+    return &session->meter.quota.history;
 }
 
 const struct rs_cpus *rs_session_cpus(const struct rs_session *session)

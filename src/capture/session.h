@@ -104,6 +104,8 @@ struct rs_session_account {
 struct rs_session_account rs_session_account(struct rs_session *session);
 /* From `start` to the last account. */
 struct rs_cpu_time rs_session_cpu_time_since(const struct rs_session *session, uint64_t start);
+/* Lent until the session is next read from or accounted for. */
+const rs_throttlings *rs_session_throttlings(const struct rs_session *session);
 /* Sets the notes that tell a reader what happened between two accounts. */
 int rs_session_annotate(const struct rs_session *session, const struct rs_session_account *since,
                         const struct rs_session_account *until, struct rs_header *header, struct rs_error *error);

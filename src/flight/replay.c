@@ -108,7 +108,7 @@ static int introduce_code(struct replay *replay, const struct rs_moment *moment)
         result = use_frame(replay, sample.pid, &frame, &last);
     while (result >= 0 && rs_chain_next(&chain, &frame))
         result = use_frame(replay, sample.pid, &frame, &last);
-    return result;
+    return result < 0 ? result : rs_capture_file_use_lock(replay->file, &moment->task, &sample, NULL);
 }
 
 static void forget_space(struct replay *replay, uint32_t pid)

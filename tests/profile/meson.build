@@ -3,8 +3,10 @@ unit_tests += {
   'process_state': {'sources': files('process_state.c', 'story.c'), 'threaded': true},
   'analyser': {'sources': files('analyser.c', 'story.c')},
   'analysis': {'sources': files('analysis.c', 'story.c'), 'threaded': true},
+  'explain': {'sources': files('explain.c', 'schedule.c', 'story.c') + fault_sources, 'link_args': fault_link_args},
   'profile_faults': {'sources': files('faults.c', 'story.c') + fault_sources, 'link_args': fault_link_args},
   'wall': {'sources': files('wall.c', 'story.c')},
   'workers': {'sources': files('workers.c'), 'threaded': true},
 }
 fuzzers += {'filter': {'sources': files('fuzz_filter.c')}}
+fuzzers += {'latency_sections': {'sources': files('fuzz_latency_sections.c')}}

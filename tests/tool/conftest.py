@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, PEERS, ROOT, TEST_USER, WORKLOADS, Program, Ringside
+from harness import BUILD, PEERS, ROOT, TEST_USER, WORKLOADS, Program, Ringside, wait_until
 
 
 def pytest_addoption(parser):
@@ -143,6 +143,25 @@ def workload(public_dir):
         return built[source, flags]
 
     return build
+
+
+@pytest.fixture(scope="session")
+def postgresql(root, public_dir):
+    """A server on a Unix socket, and the command line of its client."""
+    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"))
+    if not found:
+        pytest.skip("PostgreSQL is not installed")
+    programs, user, home = found[-1].parent, "nobody", Path(tempfile.mkdtemp(dir=public_dir))
+    home.chmod(0o777)
+    identity = {"user": user, "group": TEST_USER, "extra_groups": [], "stdout": subprocess.DEVNULL, "cwd": home}
+    subprocess.run([programs / "initdb", "-N", "-A", "trust", "--no-locale", "db"], check=True, **identity)
+    client = [programs / "psql", "-XAt", "-h", home, "-U", user, "postgres"]
+    with subprocess.Popen([programs / "postgres", "-D", "db", "-F", "-h", "", "-k", home], **identity) as server:
+        try:
+            wait_until(lambda: not subprocess.run([*client, "-c", ""], capture_output=True).returncode, "the server")
+            yield server, client
+        finally:
+            server.send_signal(signal.SIGQUIT)
 
 
 def find_peer(path, reason):

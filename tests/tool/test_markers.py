@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from flight_fixtures import flying, notes, only_snapshot, running, samples, snapshots
-from harness import TEST_USER, Program, wait_until
+from harness import Program, wait_until
 
 DEFINITIONS = Path("/sys/kernel/tracing/uprobe_events")
 PAIR = "slow:sdt_shop:start..done:150ms"
@@ -179,23 +179,12 @@ def test_an_ordinary_user_gets_breakpoints(ringside_as_user, user_can_record, pl
 
 
 @pytest.mark.unsanitized
-def test_postgresql_tells_which_query_was_slow(ringside, probes, scratch):
-    folders = sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"))
-    if not folders:
-        pytest.skip("PostgreSQL is not installed")
-    programs, user = folders[-1].parent, "nobody"
-    identity = {"user": user, "group": TEST_USER, "extra_groups": [], "stdout": subprocess.DEVNULL}
-    subprocess.run([programs / "initdb", "-N", "-A", "trust", "--no-locale", "db"], check=True, **identity)
-    client = [programs / "psql", "-XAt", "-h", scratch, "-U", user, "postgres"]
+def test_postgresql_tells_which_query_was_slow(ringside, probes, postgresql):
+    server, client = postgresql
     slow = "SELECT pg_sleep(0.6), 'the slow one'"
-    with subprocess.Popen([programs / "postgres", "-D", "db", "-F", "-h", "", "-k", scratch], **identity) as server:
-        try:
-            wait_until(lambda: not subprocess.run([*client, "-c", ""], capture_output=True).returncode, "the server")
-            with flying(ringside, "--on", "slow:sdt_postgresql:query__start..query__done:500ms", "-p", server.pid):
-                queries = ["SELECT pg_backend_pid()", "SELECT 1/0", slow, "SELECT 2"]
-                answers = subprocess.run([*client, *(f"--command={query}" for query in queries)], capture_output=True)
-        finally:
-            server.send_signal(signal.SIGQUIT)
+    with flying(ringside, "--on", "slow:sdt_postgresql:query__start..query__done:500ms", "-p", server.pid):
+        queries = ["SELECT pg_backend_pid()", "SELECT 1/0", slow, "SELECT 2"]
+        answers = subprocess.run([*client, *(f"--command={query}" for query in queries)], capture_output=True)
     found = notes(ringside, only_snapshot())
     assert found["trigger.arguments"] == f'arg1="{slow}"' and found["trigger.pid"] == int(answers.stdout.split()[0])
     assert slow in ringside("report", "-i", only_snapshot()).stdout and slow in ringside("info", "-i", only_snapshot()).stdout

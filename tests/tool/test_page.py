@@ -244,6 +244,23 @@ def test_a_stretch_of_a_lane_is_described_chosen_and_zoomed(root, recordings, sh
     wait_until(lambda: page.labels("ruler") != ticks and "view=" in page.fragment, "the zoom")
 
 
+def test_a_slow_call_has_its_path_and_a_wait_leads_to_its_waker(root, ringside, workload, show):
+    ringside("flight", "--dir", "flight", "--burst", "0", "--on", "slow:handle_request:70ms", workload("relay.c"))
+    snapshot = max(Path("flight").glob("*.data"))
+    explained = ringside.json("explain", "-i", snapshot)
+    if not explained["has_wakers"]:
+        pytest.skip("this kernel offers no sched:sched_waking")
+    holder = next(part for part in explained["parts"] if "root_sleep" in part["stack"])["held_up"][0]["tid"]
+    page = show(snapshot)
+    assert "root_cause" in page.text("#path") and "critical path" in page.text("#timeline-legend")
+    assert f"woken by relay ({holder})" in page.tip("lanes", "handle_request")
+    for kind in ("Pressed", "Released"):
+        page.mouse(kind, "lanes", *page.labels("lanes")["handle_request"], clickCount=2)
+    assert page.functions()["refresh_cache"][1] > 60
+    page.press("w")
+    assert page.functions()["backend"][1] > 60
+
+
 def test_a_crash_opens_on_its_stack(ringside, can_record, workload, show):
     ringside("flight", "--dir", "flight", "--", workload("crash.c"), 0.05, status=128 + signal.SIGSEGV)
     page = show(min(Path("flight").glob("*.data")))

@@ -20,14 +20,43 @@ struct maker {
     struct rs_map time_by_site, line_by_key;
 };
 
-static const char *site_name(const struct rs_profile *profile, uint32_t stack)
+/* To be under these says nothing. */
+static bool is_start_up(const char *name)
 {
-    return stack == RS_NONE ? NULL : rs_stack_function(profile, rs_stack_site(profile, stack))->name;
+    return strcmp(name, "_start") == 0 || strcmp(name, "main") == 0 || strcmp(name, "start_thread") == 0 ||
+           strncmp(name, "clone", 5) == 0;
 }
 
-static uint64_t hash_site(const struct rs_profile *profile, uint32_t stack, uint64_t seed)
+/* A server does all its waiting through a few functions, such as WaitLatch, whose callers tell what it is for. */
+static bool says_little(const struct rs_profile *profile, uint32_t site, bool is_wait)
 {
-    const char *name = site_name(profile, stack);
+    const struct rs_profile_function *function = rs_stack_function(profile, site);
+    return !function->named || (is_wait && (strcasestr(function->name, "wait") || strcasestr(function->name, "poll")));
+}
+
+/* The stack's site or, if that says little, the nearest in the program that says more. */
+static uint32_t telling_site(const struct rs_profile *profile, uint32_t stack, bool is_wait)
+{
+    uint32_t own = rs_stack_site(profile, stack), site = own;
+    while (says_little(profile, site, is_wait) && profile->stacks.items[site].parent != RS_NONE)
+        site = rs_stack_site(profile, profile->stacks.items[site].parent);
+    const struct rs_profile_function *function = rs_stack_function(profile, site);
+    return function->named && function->kind == rs_stack_function(profile, own)->kind && !is_start_up(function->name)
+               ? site
+               : own;
+}
+
+static const char *site_name(const struct rs_profile *profile, uint32_t stack, bool is_wait)
+{
+    if (stack == RS_NONE)
+        return NULL;
+    return rs_stack_function(profile, is_wait ? telling_site(profile, stack, true) : rs_stack_site(profile, stack))
+        ->name;
+}
+
+static uint64_t hash_site(const struct rs_profile *profile, uint32_t stack, bool is_wait, uint64_t seed)
+{
+    const char *name = site_name(profile, stack, is_wait);
     return name ? rs_hash_bytes(name, strlen(name), seed) : rs_hash_u64(seed);
 }
 
@@ -39,14 +68,15 @@ static uint64_t hash_setting(const struct maker *maker, const struct rs_path_par
     uint64_t hash = rs_hash_bytes(words, sizeof words, 0);
     for (uint32_t at = part->link; at != RS_NONE; at = maker->path->links.items[at].parent) {
         const struct rs_path_link *link = &maker->path->links.items[at];
-        hash = hash_site(maker->profile, link->stack, rs_hash_pair(hash, (uint64_t)link->thread << 8 | link->reason));
+        hash = hash_site(maker->profile, link->stack, true,
+                         rs_hash_pair(hash, (uint64_t)link->thread << 8 | link->reason));
     }
     return hash;
 }
 
 static uint64_t hash_place(const struct maker *maker, const struct rs_path_part *part)
 {
-    return hash_site(maker->profile, part->stack, hash_setting(maker, part));
+    return hash_site(maker->profile, part->stack, part->state != RS_STATE_RUNNING, hash_setting(maker, part));
 }
 
 static bool add_time(struct rs_map *map, uint64_t key, uint64_t time)
@@ -103,6 +133,10 @@ static bool find_common_caller(const struct maker *maker, struct rs_explanation_
         if (entry->value > line->duration / 100 * MOST_OF_IT && (line->stack == RS_NONE || entry->key > line->stack))
             line->stack = (uint32_t)entry->key;
     rs_map_free(&below);
+    line->stack = line->stack == RS_NONE ? RS_NONE : telling_site(profile, line->stack, false);
+    if (line->stack != RS_NONE &&
+        (says_little(profile, line->stack, false) || is_start_up(site_name(profile, line->stack, false))))
+        line->stack = RS_NONE;
     return ok;
 }
 
@@ -146,10 +180,11 @@ const char *rs_explain_wait(const struct rs_profile *profile, uint32_t stack, en
     return uses[use] ? uses[use] : reasons[reason] ? reasons[reason] : "was blocked";
 }
 
-static void put_site(struct rs_buffer *out, const char *before, const struct rs_profile *profile, uint32_t stack)
+static void put_site(struct rs_buffer *out, const char *before, const struct rs_profile *profile, uint32_t stack,
+                     bool is_wait)
 {
     if (stack != RS_NONE)
-        rs_buffer_printf(out, "%s%s", before, site_name(profile, stack));
+        rs_buffer_printf(out, "%s%s", before, site_name(profile, stack, is_wait));
 }
 
 static void put_ending(struct rs_buffer *out, const struct maker *maker, const struct rs_path_part *part)
@@ -186,14 +221,14 @@ static void put_deed(struct rs_buffer *out, const struct maker *maker, const str
     if (part->state == RS_STATE_RUNNING && part->stack == RS_NONE) {
         rs_buffer_text(out, " ran unknown code, with no sample");
     } else if (part->state == RS_STATE_RUNNING) {
-        rs_buffer_text(out, line->is_mixed ? " ran various code" : " ran");
-        put_site(out, line->is_mixed ? ", mostly under " : " ", profile, line->stack);
+        rs_buffer_text(out, line->is_mixed ? " ran several functions" : " ran");
+        put_site(out, line->is_mixed ? ", mostly under " : " ", profile, line->stack, false);
     } else if (part->state == RS_STATE_RUNNABLE) {
         rs_buffer_text(out, delays[part->delay]);
-        put_site(out, line->is_mixed ? ", mostly under " : " in ", profile, line->stack);
+        put_site(out, line->is_mixed ? ", mostly under " : " in ", profile, line->stack, !line->is_mixed);
     } else {
         rs_buffer_printf(out, " %s", rs_explain_wait(profile, part->stack, part->reason, part->use));
-        put_site(out, " in ", profile, line->stack);
+        put_site(out, " in ", profile, line->stack, true);
         put_ending(out, maker, part);
     }
 }
@@ -205,12 +240,12 @@ static void put_link(struct rs_buffer *out, const struct rs_profile *profile, co
     bool by_function = link->parent == RS_NONE && link->stack != RS_NONE, is_lock = link->use == RS_FUTEX_LOCK;
     rs_buffer_text(out, !is_lock ? ", while " : is_queued ? ", next for the lock that " : ", holding the lock that ");
     if (by_function)
-        put_site(out, "", profile, link->stack);
+        put_site(out, "", profile, link->stack, true);
     else
         rs_explain_thread(out, profile, link->thread);
     rs_buffer_printf(out, " %s", is_lock ? "wanted" : rs_explain_wait(profile, link->stack, link->reason, link->use));
     if (!by_function)
-        put_site(out, " in ", profile, link->stack);
+        put_site(out, " in ", profile, link->stack, true);
 }
 
 static bool write_line(struct maker *maker, struct rs_explanation_line *line)

@@ -40,6 +40,15 @@ static void put_heading(struct rs_buffer *out, const struct rs_text_style *style
     put_paragraph(out, style, RS_INK_STRONG, &text, 0);
 }
 
+static void put_arguments(struct rs_buffer *out, const struct rs_text_style *style, const struct rs_header *header)
+{
+    struct rs_buffer text = {0};
+    if (!rs_header_note(header, RS_NOTE_TRIGGER_ARGUMENTS))
+        return;
+    rs_buffer_printf(&text, "Its marker had %s", rs_header_note(header, RS_NOTE_TRIGGER_ARGUMENTS));
+    put_paragraph(out, style, RS_INK_PLAIN, &text, 0);
+}
+
 /* "60.1 of 81.5 ms", or "120 us of 81.5 ms". */
 static void put_amount(struct rs_buffer *text, uint64_t part, uint64_t whole)
 {
@@ -151,6 +160,8 @@ void rs_explain_text(const struct rs_explain_report *report, struct rs_buffer *o
     struct rs_explanation explanation;
     out->failed |= !rs_explanation_make(&explanation, report->profile, path, false, report->most_lines);
     put_heading(out, &report->style, report->profile, path);
+    if (path->is_trigger)
+        put_arguments(out, &report->style, report->profile->header);
     put_lines(out, &report->style, report->profile, &explanation, true);
     if (explanation.rest)
         put_rest(out, &report->style, path, explanation.rest, "smaller parts, which --json has");
