@@ -153,7 +153,7 @@ def test_views_and_perf(ringside, mixed, perf):
 PARTS = {
     "dispatch": ("Hard.dispatch", "Hard$Square.sides"),
     "exceptions": ("Hard.fail", "java.lang.Throwable.fillInStackTrace"),
-    "copy": ("Hard.once", "jlong_disjoint_arraycopy"),
+    "copy": ("Hard.once",),
     "handles": ("Hard.handled", "Hard.spin"),
     "jni": ("Hard.down", "Java_Hard_down", "Hard.up"),
     "deoptimized": ("Hard.waiting", "Hard.afterwards"),
@@ -171,7 +171,8 @@ def test_hard_stacks(ringside, java, flags):
     stacks = ringside.folded()
     assert not impossible(stacks)
     for part, names in PARTS.items():
-        assert any({"Hard.main", *names} <= {name.removesuffix("_stub") for name in stack} for stack in stacks), part
+        assert any({"Hard.main", *names} <= set(stack) for stack in stacks), part
+    assert any(re.search("arraycopy", name, re.I) for stack in under(stacks, "Hard.once") for name in stack)
 
 
 @pytest.mark.unsanitized

@@ -163,16 +163,23 @@ static size_t read_levels(const struct rs_jvm_vm *vm, const struct rs_jvm_blob *
 }
 
 /* As much of `scope`, from its outermost method inwards, as `other` has too. */
-static uint32_t common_scope(const struct rs_jvm_vm *vm, const struct rs_jvm_blob *blob, uint32_t scope, uint32_t other)
+static uint32_t common_scope(struct rs_jvm_vm *vm, struct rs_jvm_methods *methods, const struct rs_jvm_blob *blob,
+                             uint32_t scope, uint32_t other)
 {
     struct level ours[RS_JVM_MAX_INLINED], theirs[RS_JVM_MAX_INLINED];
     size_t count = read_levels(vm, blob, scope, ours), other_count = read_levels(vm, blob, other, theirs);
     for (; count > 1 && other_count > 1 && ours[count - 2].method == theirs[other_count - 2].method; other_count--)
         count--;
+    /* A lambda's class only passes the call on, so its time is its callee's. */
+    struct rs_cursor metadata = blob->metadata;
+    uint64_t address = count > 1 ? rs_jvm_field(&metadata, 8 * ((uint64_t)ours[count - 1].method - 1), 8) : 0;
+    const struct rs_jvm_method *method = address ? rs_jvm_method_at(vm, methods, address, false) : NULL;
+    count -= method && strstr(method->name, "$$Lambda.");
     return count ? ours[count - 1].scope : 0;
 }
 
-uint32_t rs_jvm_scope_around(const struct rs_jvm_vm *vm, struct rs_jvm_blob *blob, uint64_t pc)
+uint32_t rs_jvm_scope_around(struct rs_jvm_vm *vm, struct rs_jvm_methods *methods, struct rs_jvm_blob *blob,
+                             uint64_t pc)
 {
     struct place behind, next = next_place(vm, blob, pc + 1, &behind);
     /* Then a place stands for all the code since the one before. */
@@ -182,7 +189,7 @@ uint32_t rs_jvm_scope_around(const struct rs_jvm_vm *vm, struct rs_jvm_blob *blo
     /* In a loop with one place, that is both ahead and behind. */
     if (!ahead.scope || ahead.ends_loop || (ahead.pc > pc && loops_back(blob, ahead.pc, behind.pc, pc)))
         return ahead.scope;
-    return common_scope(vm, blob, ahead.scope, behind.scope);
+    return common_scope(vm, methods, blob, ahead.scope, behind.scope);
 }
 
 size_t rs_jvm_scope_frames(struct rs_jvm_vm *vm, struct rs_jvm_methods *methods, const struct rs_jvm_blob *blob,

@@ -47,7 +47,7 @@ static size_t describe_nmethod(struct rs_jvm_vm *vm, struct rs_jvm_methods *meth
     site->extent = scope ? (struct rs_jvm_extent){blob->frame_size, true} : rs_jvm_extent_at(blob, pc);
     bool is_in_body = site->extent.size >= blob->frame_size && pc >= blob->prologue_end;
     if (!scope && is_in_body && blob->kind == RS_JVM_COMPILED)
-        scope = rs_jvm_scope_around(vm, blob, pc);
+        scope = rs_jvm_scope_around(vm, methods, blob, pc);
     return rs_jvm_scope_frames(vm, methods, blob, scope, numbers);
 }
 
