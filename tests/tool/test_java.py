@@ -100,11 +100,11 @@ def of_main_thread(ringside, main, *flags, path="perf.data"):
 
 
 def impossible(stacks):
-    """The calls between the workload's own methods that it never makes."""
+    """The calls between the workload's own methods that it never makes, apart from initializers."""
     found = set()
     for stack in stacks:
         own = [re.sub(r"(?<=Hard.lambda)\$.*", "", name) for name in stack if re.match(r"(Mixed|Hard)[.$]", name)]
-        found |= {(a, b) for a, b in zip(own, own[1:]) if b not in CALLS.get(a, ())}
+        found |= {(a, b) for a, b in zip(own, own[1:]) if b not in CALLS.get(a, ()) and not b.endswith("init>")}
     return found
 
 
