@@ -9,8 +9,6 @@ from pathlib import Path
 from harness import RINGSIDE, Bench, Command, Skip, peer
 
 ROUNDS = 5
-# Both read the same two tracepoints, so a tie is the best to hope for, and two runs differ by about this much.
-TIE = 0.95
 
 
 def seconds(prefix: Command, program: Command) -> float:
@@ -32,5 +30,5 @@ def run(bench: Bench) -> None:
         rounds = [[seconds(tool, program) for tool in tools] for _ in range(ROUNDS)]
         alone, ours, perf = (statistics.median(times[i] for times in rounds) for i in range(len(tools)))
         work = f"record --syscalls: time of {name} ({alone:.2f} s alone)"
-        bench.ratio(work, ours, perf, "s", "perf trace -s", TIE)
+        bench.ratio(work, ours, perf, "s", "perf trace -s", 1)
         bench.ratio(work, ours, seconds(["strace", "-f", "-c"], program), "s", "strace -c", 1)
