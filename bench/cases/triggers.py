@@ -79,7 +79,8 @@ def marker_pair(bench: Bench) -> None:
     program = bench.workload("markers.c")
 
     def requests(prefix: Command) -> int:
-        done = subprocess.run([*prefix, program, "serve"], input=b"burst\nburst\n200\n", check=True, capture_output=True)
+        done = subprocess.run([*prefix, program, "serve"], input=b"burst\nburst\n200\n",
+                              check=True, capture_output=True)
         return sum(map(int, done.stderr.split()))
 
     ratios, fired = [], []

@@ -49,6 +49,15 @@ def serving(program, user=None):
         yield server, ask
 
 
+def is_patched(process, program):
+    """Whether its code differs from the file's."""
+    words = next(line for line in Path(f"/proc/{process.pid}/maps").read_text().splitlines() if "r-xp" in line).split()
+    start, end, offset = (int(word, 16) for word in [*words[0].split("-"), words[2]])
+    with open(f"/proc/{process.pid}/mem", "rb") as memory:
+        memory.seek(start)
+        return memory.read(end - start) != program.read_bytes()[offset:offset + end - start]
+
+
 def counts(text):
     return {row["event"]: int(float(row["counter-value"])) for row in map(json.loads, text.splitlines())}
 
@@ -61,7 +70,8 @@ def test_arguments_from_every_site_thread_child_and_library(ringside, probes, sh
     assert [hit["event"].split(":")[1] for hit in hits] == "order order kinds guarded call order order".split()
     assert [(each.get("arg1_text"), each["arg2"]) for each in fields[:2] + fields[5:]] == [
         (ODD_TEXT, -1), (None, 7), ("from a thread", 2), ("from a child", 3)]
-    assert fields[2].pop("arg7") and fields[2] == {"arg1": -5, "arg2": 65000, "arg3": -5 * 10**9, "arg4": 2, "arg5": -77}
+    assert fields[2].pop("arg7")
+    assert fields[2] == {"arg1": -5, "arg2": 65000, "arg3": -5 * 10**9, "arg4": 2, "arg5": -77}
     assert fields[4]["arg1_text"] == "from the library"
     assert "main" in hits[0]["names"]
     text = ringside("script").stdout
@@ -103,7 +113,8 @@ def test_list(ringside_as_user, shop):
 @pytest.mark.parametrize("with_cleaner", [False, True])
 def test_a_killed_recorder_leaves_nothing(ringside, probes, shop, with_cleaner):
     with serving(shop) as (server, ask):
-        with running(ringside, "record", "-e", "sdt_shop:guarded", "-p", server.pid, start_new_session=True) as recorder:
+        command = ["record", "-e", "sdt_shop:guarded", "-p", server.pid]
+        with running(ringside, *command, start_new_session=True) as recorder:
             wait_until(lambda: ask("0"), "the semaphore")
             group = f"ringside_{recorder.pid}_"
             assert group in DEFINITIONS.read_text()
@@ -131,24 +142,26 @@ def test_a_slow_pair_keeps_the_first_markers_arguments(ringside, probes, shop, f
 @pytest.mark.unsanitized
 def test_a_busy_pair_loses_its_probes_for_a_while(ringside, probes, shop):
     with serving(shop) as (server, ask), flying(ringside, "--on", PAIR, "--burst", "1ms", "-p", server.pid) as recorder:
-        def is_patched():
-            mapped = Path(f"/proc/{server.pid}/maps").read_text().splitlines()
-            start, end, offset = next([int(word, 16) for word in line.replace("-", " ", 1).split()[:2] + [line.split()[2]]]
-                                      for line in mapped if " r-xp " in line)
-            with open(f"/proc/{server.pid}/mem", "rb") as memory:
-                memory.seek(start)
-                return memory.read(end - start) != shop.read_bytes()[offset:offset + end - start]
-
-        assert is_patched()
+        assert is_patched(server, shop)
         ask("burst")
-        wait_until(lambda: not is_patched(), "the probes to go")
+        wait_until(lambda: not is_patched(server, shop), "the probes to go")
         ask("500 unnamed")
         found = notes(ringside, wait_until(snapshots, "a snapshot")[0])
         assert found["trigger.limited"] == PAIR and "trigger.arguments" not in found
-        wait_until(is_patched, "the probes to come back")
+        wait_until(lambda: is_patched(server, shop), "the probes to come back")
         wait_until(lambda: ask("200 named") == 0 and "trigger.arguments" in notes(ringside, snapshots()[-1]), "a name")
         recorder.terminate()
         assert "without their arguments" in recorder.stderr.read()
+
+
+@pytest.mark.unsanitized
+def test_a_busy_marker_is_paused_and_comes_back(ringside, probes, shop):
+    with serving(shop) as (server, ask), flying(ringside, "--on", "sdt_shop:start", "--burst", "1ms", "-p", server.pid):
+        print("burst", file=server.stdin, flush=True)
+        wait_until(lambda: not is_patched(server, shop), "the probe to go")
+        server.stdout.readline()
+        wait_until(lambda: ask("0 later") == 0 and snapshots()
+                   and notes(ringside, snapshots()[-1])["trigger.arguments"] == 'arg1="later"', "a later hit")
 
 
 def test_a_marker_as_a_trigger(ringside, probes, shop):
@@ -187,4 +200,4 @@ def test_postgresql_tells_which_query_was_slow(ringside, probes, postgresql):
         answers = subprocess.run([*client, *(f"--command={query}" for query in queries)], capture_output=True)
     found = notes(ringside, only_snapshot())
     assert found["trigger.arguments"] == f'arg1="{slow}"' and found["trigger.pid"] == int(answers.stdout.split()[0])
-    assert slow in ringside("report", "-i", only_snapshot()).stdout and slow in ringside("info", "-i", only_snapshot()).stdout
+    assert all(slow in ringside(command, "-i", only_snapshot()).stdout for command in ("report", "info"))
