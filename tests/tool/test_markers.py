@@ -62,7 +62,7 @@ def counts(text):
     return {row["event"]: int(float(row["counter-value"])) for row in map(json.loads, text.splitlines())}
 
 
-def test_arguments_from_every_site_thread_child_and_library(ringside, probes, shop, each_perf):
+def test_arguments_from_every_site_thread_child_and_library(ringside, probes, shop, perf):
     done = ringside("record", "-e", "sdt_shop:*,sdt_plugin:call", shop)
     assert "sdt_shop:kinds is recorded without arg6" in done.stderr
     hits = samples(ringside, "perf.data")
@@ -76,7 +76,7 @@ def test_arguments_from_every_site_thread_child_and_library(ringside, probes, sh
     assert "main" in hits[0]["names"]
     text = ringside("script").stdout
     assert 'arg1_text="from a child" arg2=3' in text and "\x1b" not in text
-    assert 'arg1_text="from a child" arg2=3' in each_perf("script", "-G").stdout
+    assert 'arg1_text="from a child" arg2=3' in perf("script", "-G").stdout
     ringside("merge", "-o", "both.data", "perf.data", "perf.data")
     assert ringside("script", "-i", "both.data").stdout.count("from a child") == 2
 
