@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/wake_filter.h"
 
+#include "base/clock.h"
 #include "base/cursor.h"
 #include "capture/procfs.h"
 #include "perfdata/tracing.h"
@@ -27,6 +28,7 @@ void rs_wake_filter_free(struct rs_wake_filter *filter)
 {
     rs_map_free(&filter->machine_ids);
     rs_map_free(&filter->states);
+    rs_map_free(&filter->last_kept);
 }
 
 /* 0 when the sample has no raw data. */
@@ -58,6 +60,20 @@ static uint32_t machine_id(const struct rs_wake_filter *filter, uint32_t tid)
     return (int32_t)tid <= 0 ? 0 : filter->id_event == RS_NONE ? tid : known ? (uint32_t)known->value : 0;
 }
 
+/* A reader gives the task that leaves all the time since the last switch that was kept, so this samples brief turns. */
+static int admit_switch(struct rs_wake_filter *filter, const struct rs_layout *layout, const struct rs_item *item)
+{
+    /* The target's own threads have switch records. */
+    if (rs_map_find(&filter->states, raw_field(layout, item, filter->runner_offset)))
+        return 0;
+    struct rs_map_entry *last = rs_map_insert(&filter->last_kept, rs_record_cpu(layout, item->record));
+    if (!last)
+        return -ENOMEM;
+    bool is_due = item->time >= last->value + RS_MILLISECOND;
+    last->value = is_due ? item->time : last->value;
+    return (is_due && filter->runnable) || rs_map_find(&filter->states, raw_field(layout, item, filter->next_offset));
+}
+
 static int admit_sample(struct rs_wake_filter *filter, const struct rs_layout *layout, const struct rs_item *item)
 {
     enum rs_plan_role role = filter->plan->events.items[item->carrier].role;
@@ -66,10 +82,8 @@ static int admit_sample(struct rs_wake_filter *filter, const struct rs_layout *l
         const struct rs_map_entry *known = rs_map_find(&filter->states, woken);
         return known && known->value == RS_STATE_BLOCKED ? set_state(filter, woken, RS_STATE_RUNNABLE) : known != NULL;
     }
-    /* The target's own threads have switch records. */
     if (role == RS_PLAN_OTHERS)
-        return !rs_map_find(&filter->states, raw_field(layout, item, filter->runner_offset)) &&
-               (filter->runnable || rs_map_find(&filter->states, raw_field(layout, item, filter->next_offset)));
+        return admit_switch(filter, layout, item);
     uint32_t tid = rs_record_tid(layout, item->record);
     if (item->carrier != filter->id_event || (int32_t)tid <= 0 || machine_id(filter, tid))
         return 1;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Wakings and others' switches are recorded over the whole machine. This keeps the wakings of the target's threads, and
- * the switches that happen while one of them waits for a CPU. One thread at a time.
+ * enough of the switches that happen while one of them waits for a CPU. One thread at a time.
  */
 #ifndef RS_CAPTURE_WAKE_FILTER_H
 #define RS_CAPTURE_WAKE_FILTER_H
@@ -21,6 +21,7 @@ struct rs_wake_filter {
     struct rs_map machine_ids; /* those ids, by ours */
     struct rs_map states;      /* of the target's threads, by the machine's ids */
     size_t runnable;
+    struct rs_map last_kept; /* by CPU: the time of another's switch */
 };
 
 /* Borrows both. */

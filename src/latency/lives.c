@@ -3,10 +3,14 @@
 
 #include <linux/futex.h>
 
+#include "base/clock.h"
 #include "latency/kinds.h"
 #include "latency/quota.h"
 #include "latency/search.h"
 #include "profile/roles.h"
+
+#define SHORTEST_TIMEOUT (10 * RS_MILLISECOND)
+#define LONGEST_CHECK RS_MILLISECOND
 
 static struct rs_life new_life(uint32_t parent, uint64_t start)
 {
@@ -97,6 +101,7 @@ static bool see_wait(void *context, struct rs_totals *totals, const struct rs_wa
                               .delay = !is_blocked && life->idled_at == wait->start ? RS_DELAY_QUOTA : RS_DELAY_TASKS,
                               .may_be_shared = on_futex && !(wait->cause.operation & FUTEX_PRIVATE_FLAG),
                               .was_preempted = !is_blocked && wait->was_preempted,
+                              .is_borrowed = wait->is_borrowed,
                           });
 }
 
@@ -219,6 +224,56 @@ static void order_samples(struct rs_life *life)
         rs_vector_sort(&life->samples, compare_samples);
 }
 
+/* As when PostgreSQL wakes to look for a deadlock, and goes back to waiting for the same row. */
+static bool only_timed_out(const struct rs_life_wait *wait, const struct rs_life_wait *next, uint64_t run_between)
+{
+    return wait->end - wait->start >= SHORTEST_TIMEOUT && run_between < LONGEST_CHECK && wait->stack == next->stack &&
+           wait->futex == next->futex && !wait->is_borrowed && !next->is_borrowed &&
+           (wait->reason == RS_WAIT_LOCK || wait->reason == RS_WAIT_POLL);
+}
+
+static void find_awaited(struct rs_life *life)
+{
+    const struct rs_life_wait *next = NULL;
+    uint64_t run_between = 0;
+    for (size_t i = life->waits.count; i--;) {
+        struct rs_life_wait *wait = &life->waits.items[i];
+        run_between += i + 1 < life->waits.count ? wait[1].start - wait->end : 0;
+        wait->awaited = wait->waker;
+        if (wait->state != RS_STATE_BLOCKED)
+            continue;
+        if (wait->waker == RS_NONE && next && only_timed_out(wait, next, run_between))
+            wait->awaited = next->awaited;
+        next = wait;
+        run_between = 0;
+    }
+}
+
+/* A wait that borrows a stack borrows its futex too, if the thread was seen to wait on only one there. */
+static bool lend_futexes(struct rs_life *life)
+{
+    struct rs_map only = {0};
+    struct rs_life_wait *end = life->waits.items + life->waits.count, several = {0};
+    bool ok = true;
+    for (struct rs_life_wait *wait = life->waits.items; ok && wait < end; wait++) {
+        struct rs_map_entry *entry = wait->futex ? rs_map_insert(&only, wait->stack) : NULL;
+        const struct rs_life_wait *known = entry ? entry->pointer : NULL;
+        ok = entry || !wait->futex;
+        if (entry)
+            entry->pointer = !known || known->futex == wait->futex ? wait : &several;
+    }
+    for (struct rs_life_wait *wait = life->waits.items; ok && wait < end; wait++) {
+        const struct rs_life_wait *lender =
+            wait->is_borrowed && wait->reason == RS_WAIT_LOCK ? rs_map_pointer(&only, wait->stack) : NULL;
+        if (lender) {
+            wait->futex = lender->futex;
+            wait->may_be_shared = lender->may_be_shared;
+        }
+    }
+    rs_map_free(&only);
+    return ok;
+}
+
 bool rs_lives_seal(struct rs_lives *lives, const struct rs_profile *profile, const struct rs_renumbering *numbers)
 {
     uint64_t noted;
@@ -228,10 +283,14 @@ bool rs_lives_seal(struct rs_lives *lives, const struct rs_profile *profile, con
         lives->first_time = noted;
     if (rs_header_note_number(profile->header, RS_NOTE_END_TIME, &noted))
         lives->last_time = noted;
-    for (struct rs_life *life = lives->all.items; life < lives->all.items + lives->all.count; life++) {
+    for (size_t i = 0; i < lives->all.count; i++) {
+        struct rs_life *life = &lives->all.items[i];
         life->start = RS_MAX(life->start, lives->first_time);
         life->end = life->is_recorded ? RS_MAX(life->start, RS_MIN(life->end, lives->last_time)) : life->start;
         order_samples(life);
+        find_awaited(life);
+        if (life->waits.count && !lend_futexes(life))
+            return false;
     }
     return rs_mark_throttled_waits(lives);
 }

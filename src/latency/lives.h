@@ -30,11 +30,12 @@ struct rs_life_wait {
     uint64_t futex; /* its address, or 0 */
     uint32_t name, stack;
     uint32_t waker, waker_name; /* a life; or RS_NONE */
+    uint32_t awaited;           /* the waker; or, if it timed out and went on, the waker in the end */
     uint32_t first_cpu, cpu;    /* the one that it left, and the one that it got; or RS_NONE */
     uint8_t state;              /* an enum rs_thread_state */
     uint8_t reason, ending, delay;
     bool may_be_shared; /* the futex, among processes */
-    bool was_preempted;
+    bool was_preempted, is_borrowed;
 };
 
 struct rs_life_sample {

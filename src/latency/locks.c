@@ -2,12 +2,19 @@
 /* The waits on each futex, and what its holders were doing meanwhile. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "latency/futexes.h"
 #include "latency/kinds.h"
 #include "latency/lock_names.h"
+#include "latency/wait_places.h"
+
+/* On average. */
+#define IDLE_WAIT (250 * RS_MILLISECOND)
 
 struct locks {
     struct rs_lives lives;
+    struct rs_wait_places places;
+    size_t idled_on;
     struct rs_futexes futexes;
     struct rs_shares shares;
     rs_lock_names names;
@@ -71,9 +78,30 @@ static bool blame_holders(struct locks *self, uint32_t key)
     return true;
 }
 
+/* Threads with nothing to do sit on a condition, a semaphore or a join, and would head the list. */
+static bool is_idled_on(const struct locks *self, const struct rs_futex *futex)
+{
+    const struct rs_lives *lives = &self->lives;
+    uint64_t count = futex->woken.count + futex->unwoken.count, waited = 0;
+    if (futex->use == RS_FUTEX_LOCK || futex->use == RS_FUTEX_UNKNOWN ||
+        rs_filter_picks_samples(&lives->totals->options->filter))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct rs_futex_wait *wait =
+            i < futex->woken.count ? &futex->woken.items[i] : &futex->unwoken.items[i - futex->woken.count];
+        waited += wait->end - wait->start;
+    }
+    /* A condition variable takes two futexes in turn. */
+    return waited >= (lives->last_time - lives->first_time) / 5 * 2 && waited / count >= IDLE_WAIT;
+}
+
 static bool add_futex(struct locks *self, uint32_t key)
 {
     const struct rs_futex *futex = &self->futexes.all.items[key];
+    if (is_idled_on(self, futex)) {
+        self->idled_on++;
+        return true;
+    }
     bool ok = true;
     self->edges.count = 0;
     for (size_t i = 0; ok && i < futex->unwoken.count; i++)
@@ -116,7 +144,7 @@ static void name_row(void *context, const struct rs_profile *profile, struct rs_
         [RS_FUTEX_SEMAPHORE] = "semaphore", [RS_FUTEX_OTHER] = "thread",
     };
     const struct locks *self = context;
-    const char *site = rs_stack_function(profile, rs_stack_site(profile, row->worst.stack))->name;
+    const char *site = rs_stack_function(profile, rs_wait_place(&self->places, row->worst.stack))->name;
     if (row->key >= self->futexes.all.count) {
         row->reason = "lock";
         rs_buffer_printf(name, "[no address] in %s", site);
@@ -144,6 +172,15 @@ static bool publish(void *state, struct rs_profile *profile, const struct rs_ren
     for (size_t i = 0; ok && i < self->lives.all.count; i++)
         ok = add_others(self, &self->lives.all.items[i]);
     ok = ok && rs_shares_settle(&self->shares) && rs_shares_blame(&self->shares, &self->table);
+    self->places.profile = profile;
+    for (size_t i = 0; ok && i < self->table.rows.count; i++)
+        ok = !self->table.rows.items[i].count ||
+             rs_wait_places_learn(&self->places, rs_renumbered_stack(numbers, self->table.rows.items[i].worst.stack));
+    if (ok && self->idled_on)
+        ok = rs_latency_note(&self->table,
+                             "Left out: %zu futex%s on which threads merely wait for work or for a thread's end. "
+                             "--comms, --pid or --tid brings them back",
+                             self->idled_on, self->idled_on == 1 ? "" : "es");
     if (ok && !self->lives.has_wakings)
         ok = rs_latency_note(&self->table, "Holders are unknown, since no wakings were recorded; that takes root");
     return ok && rs_latency_publish(&self->table, profile, numbers, name_row, self);
@@ -160,6 +197,7 @@ static void release(void *state)
     rs_lives_free(&self->lives);
     rs_futexes_free(&self->futexes);
     rs_shares_free(&self->shares);
+    rs_wait_places_free(&self->places);
     rs_vector_free(&self->names);
     rs_vector_free(&self->edges);
     rs_latency_table_free(&self->table);

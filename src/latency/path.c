@@ -96,14 +96,14 @@ static bool add_own_wait(struct explainer *self, const struct chain *chain, cons
 static bool follow_wait(struct explainer *self, const struct chain *chain, const struct rs_life_wait *wait,
                         struct rs_life_span stretch)
 {
-    if (wait->waker == RS_NONE)
+    if (wait->awaited == RS_NONE)
         return add_own_wait(self, chain, wait, stretch);
     const struct rs_futex *futex = rs_futex_of(&self->futexes, wait);
     struct chain inner = {chain, stretch.life, add_link(self, link_of(chain), wait), chain ? chain->depth + 1 : 1};
     bool ok = inner.link != RS_NONE;
     for (uint64_t time = stretch.from; ok && time < stretch.to;) {
         struct rs_life_span cause = futex ? rs_futex_holder(&self->futexes, futex, wait->start, time)
-                                          : (struct rs_life_span){wait->waker, time, stretch.to, 1};
+                                          : (struct rs_life_span){wait->awaited, time, stretch.to, 1};
         cause.to = RS_MIN(cause.to, stretch.to);
         choose_ancestor(self, &cause);
         const struct rs_life *life = &self->lives.all.items[cause.life];

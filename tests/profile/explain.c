@@ -124,14 +124,14 @@ TEST(what_is_not_known_is_shown_as_unknown)
     schedule_block(&story, 40, 10, READ, 0);
     schedule_run(&story, 55, 10, 0);
     schedule_block(&story, 55, 10, SLEEP, 0);
-    assert_string_equal(explain(&story, 10, "1,1.149999999"),
-                        "50 unknown: the recording does not cover that time\n"
-                        "45 t10 (10) slept in [sleep] past the end of the recording\n"
-                        "32 t10 (10) ran unknown code, with no sample\n"
-                        "15 t10 (10) waited on a pipe or socket in [read] (waker unknown)\n"
-                        "5 t10 (10) waited on a pipe or socket in [read] until t23 (23), which was not recorded "
-                        "then, woke it\n"
-                        "3 t10 (10) ran [work]\n");
+    assert_string_equal(
+        explain(&story, 10, "1,1.149999999"),
+        "50 unknown: the recording does not cover that time\n"
+        "45 t10 (10) slept in [sleep] past the end of the recording\n"
+        "32 t10 (10) ran unknown code, with no sample\n"
+        "15 t10 (10) waited on a pipe or socket in [read] (waker unknown)\n"
+        "5 t10 (10) waited on a pipe or socket in [read] until t23 (23), which was not recorded, woke it\n"
+        "3 t10 (10) ran [work]\n");
     assert_null(rs_path_of(story_analyze(&story, using(&rs_path_analyser, &(struct rs_path_settings){23}))));
     struct rs_error error;
     assert_int_equal(story_try_analyze(&story, using(&rs_path_analyser, &(struct rs_path_settings){0}), &error),
@@ -166,6 +166,25 @@ TEST(threads_that_seem_to_wait_for_each_other_end_the_path)
     schedule_wake(&story, 10, 10, 11, BY_THREAD);
     assert_true(strncmp(explain(&story, 10, NULL), "10 t11 (11) waited", 18) == 0);
     story_end(&story);
+}
+
+TEST(a_wait_that_times_out_and_goes_on_is_one_wait)
+{
+    for (int works_between = 0; works_between < 2; works_between++) {
+        struct story story;
+        schedule_begin(&story, 50);
+        schedule_block(&story, 0, 10, MUTEX_LOCK, LOCK);
+        schedule_block(&story, 0, 11, SLEEP, 0);
+        resume(&story, 20, 12, 10, BY_TIMER);
+        schedule_block(&story, works_between ? 25 : 20.1, 10, MUTEX_LOCK, LOCK);
+        resume(&story, 40, 12, 11, BY_TIMER);
+        resume(&story, 41, 11, 10, BY_THREAD);
+        assert_string_equal(explain(&story, 10, "1,1.019999999"),
+                            works_between
+                                ? "20 t10 (10) waited on a lock in [mutex_lock] until a timer or an interrupt woke it\n"
+                                : "20 t11 (11) slept in [sleep], holding the lock that [mutex_lock] wanted\n");
+        story_end(&story);
+    }
 }
 
 /* 10 holds the lock for 20 ms. 11 gets it 2 ms after its waking, and keeps it for 3; 12 passes it straight on to 13. */
@@ -226,6 +245,33 @@ TEST(short_holds_are_not_laid_on_the_code_around_them)
     }
     assert_string_equal(tabulate(&story, &rs_lock_latency_analyser, NULL),
                         "lock 0x601040 of 10, in [mutex_lock]: 20 in 4; 4 t10[work]\n");
+    story_end(&story);
+}
+
+TEST(a_wait_that_borrows_its_stack_borrows_its_lock)
+{
+    struct story story;
+    schedule_begin(&story, 10);
+    schedule_block(&story, 1, 11, MUTEX_LOCK, LOCK);
+    resume(&story, 2, 10, 11, BY_THREAD);
+    schedule_block_unsampled(&story, 3, 11);
+    resume(&story, 4, 10, 11, BY_THREAD);
+    assert_string_equal(tabulate(&story, &rs_lock_latency_analyser, NULL),
+                        "lock 0x601040 of 10, in [mutex_lock]: 2 in 2; 2 t10\n");
+    story_end(&story);
+}
+
+TEST(a_condition_on_which_a_thread_idles_is_left_out_unless_asked_for)
+{
+    struct story story;
+    schedule_begin(&story, 1000);
+    schedule_block(&story, 0, 11, COND_WAIT, LOCK);
+    schedule_block(&story, 0, 12, MUTEX_LOCK, LOCK + 4);
+    assert_string_equal(tabulate(&story, &rs_lock_latency_analyser, NULL),
+                        "lock 0x601044 of 10, in [mutex_lock]: 1 in 1000; 1000 [still waiting]\n");
+    assert_int_equal(rs_latency_of(story.profile)->notes.count, 1);
+    assert_string_equal(tabulate(&story, &rs_lock_latency_analyser, "11"),
+                        "condition 0x601040 of 10, in [a_cond_wait]: 1 in 1000; 1000 [still waiting]\n");
     story_end(&story);
 }
 
@@ -316,8 +362,11 @@ int main(void)
         cmocka_unit_test(what_is_not_known_is_shown_as_unknown),
         cmocka_unit_test(before_its_start_a_waker_is_its_parent),
         cmocka_unit_test(threads_that_seem_to_wait_for_each_other_end_the_path),
+        cmocka_unit_test(a_wait_that_times_out_and_goes_on_is_one_wait),
         cmocka_unit_test(a_wait_is_divided_among_the_holders),
         cmocka_unit_test(short_holds_are_not_laid_on_the_code_around_them),
+        cmocka_unit_test(a_wait_that_borrows_its_stack_borrows_its_lock),
+        cmocka_unit_test(a_condition_on_which_a_thread_idles_is_left_out_unless_asked_for),
         cmocka_unit_test(a_wait_for_a_cpu_is_laid_on_whoever_had_it),
         cmocka_unit_test(steal_is_laid_on_the_hypervisor),
         cmocka_unit_test(each_survives_each_fault),

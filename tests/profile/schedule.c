@@ -87,7 +87,7 @@ static void add_events(struct rs_header *header)
 
 void schedule_begin(struct story *story, double length)
 {
-    static const char *const paths[] = {[WORK] = "/work", "/other", "/mutex_lock", "/read", "/sleep"};
+    static const char *const paths[] = {[WORK] = "/work", "/other", "/mutex_lock", "/read", "/sleep", "/a_cond_wait"};
     *story = (struct story){.header.elf_machine = EM_X86_64, .now = 1};
     add_events(&story->header);
     assert_int_equal(rs_header_set_note_number(&story->header, RS_NOTE_START_TIME, schedule_time(0), NULL), 0);
@@ -142,6 +142,11 @@ void schedule_preempt(struct story *story, double time, uint32_t tid, uint32_t c
 }
 
 /* On a CPU of the thread's own. */
+void schedule_block_unsampled(struct story *story, double time, uint32_t tid)
+{
+    add_switch(story, time, tid, tid, PERF_RECORD_MISC_SWITCH_OUT);
+}
+
 void schedule_block(struct story *story, double time, uint32_t tid, enum place place, uint64_t futex)
 {
     struct rs_sample sample = {.callchain = (uint64_t[]){address_of(place)}, .callchain_count = 1, .cpu = tid};
@@ -149,7 +154,7 @@ void schedule_block(struct story *story, double time, uint32_t tid, enum place p
     int64_t number = futex ? X86_FUTEX : place == SLEEP ? X86_NANOSLEEP : X86_READ;
     rs_wait_cause_store(&sample, number, &(struct rs_wait_cause){NULL, futex, FUTEX_WAIT_PRIVATE, true, reason});
     add_sample(story, time, WAIT_EVENT, tid, sample);
-    add_switch(story, time, tid, tid, PERF_RECORD_MISC_SWITCH_OUT);
+    schedule_block_unsampled(story, time, tid);
 }
 
 void schedule_wake(struct story *story, double time, uint32_t current, uint32_t woken, enum waking how)

@@ -15,6 +15,7 @@ enum place {
     MUTEX_LOCK,
     READ,
     SLEEP,
+    COND_WAIT,
     PLACE_COUNT
 };
 
@@ -32,6 +33,7 @@ void schedule_run(struct story *story, double time, uint32_t tid, uint32_t cpu);
 void schedule_preempt(struct story *story, double time, uint32_t tid, uint32_t cpu);
 /* `futex` is 0 for another kind of wait. */
 void schedule_block(struct story *story, double time, uint32_t tid, enum place place, uint64_t futex);
+void schedule_block_unsampled(struct story *story, double time, uint32_t tid);
 /* `current` is the thread on whose CPU it happens. */
 void schedule_wake(struct story *story, double time, uint32_t current, uint32_t woken, enum waking how);
 /* A sample for each millisecond, the last at `until`. */

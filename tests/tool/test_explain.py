@@ -145,7 +145,7 @@ def test_postgresql_waits_on_a_row_for_another_backend(ringside, wakers, postgre
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         holder, waiter, watcher = (stack.enter_context(subprocess.Popen([*client, "-q"], **pipes)) for _ in range(3))
         holding = int(ask(holder, f"BEGIN; {update}; SELECT pg_backend_pid();"))
-        waiting = int(ask(waiter, "SET deadlock_timeout = '1min'; SELECT pg_backend_pid();"))
+        waiting = int(ask(waiter, "SET deadlock_timeout = '200ms'; SELECT pg_backend_pid();"))
         with flying(ringside, "--on", trigger, "--tree", "-p", server.pid):
             print(f"{update};", file=waiter.stdin, flush=True)
             wait_until(lambda: ask(watcher, "SELECT count(*) FROM pg_locks WHERE NOT granted;") == "1", "the wait")
@@ -154,6 +154,6 @@ def test_postgresql_waits_on_a_row_for_another_backend(ringside, wakers, postgre
             snapshot = wait_until(snapshots, "the snapshot")[0]
     explained = ringside.json("explain", "-i", snapshot)
     largest = next(part for part in explained["parts"] if "pg_sleep" in part["stack"] and part["state"] == "blocked")
-    assert (explained["pid"], largest["pid"]) == (waiting, holding) and largest["duration"] > 550 * MILLISECOND
+    assert (explained["pid"], largest["pid"]) == (waiting, holding) and largest["duration"] > 500 * MILLISECOND
     assert "XactLockTableWait" in largest["held_up"][0]["stack"]
     assert update in ringside("explain", snapshot).stdout

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/common/explanation.h"
 
+#include "latency/wait_places.h"
+
 enum {
     /* In percent of the whole: less gets no line, and running time of less is not told apart by function. */
     LEAST_LINE = 1,
@@ -17,6 +19,7 @@ struct maker {
     const struct rs_path *path;
     const struct rs_path_part *parts;
     size_t count;
+    struct rs_wait_places places;
     struct rs_map time_by_site, line_by_key;
 };
 
@@ -27,36 +30,29 @@ static bool is_start_up(const char *name)
            strncmp(name, "clone", 5) == 0;
 }
 
-/* A server does all its waiting through a few functions, such as WaitLatch, whose callers tell what it is for. */
-static bool says_little(const struct rs_profile *profile, uint32_t site, bool is_wait)
-{
-    const struct rs_profile_function *function = rs_stack_function(profile, site);
-    return !function->named || (is_wait && (strcasestr(function->name, "wait") || strcasestr(function->name, "poll")));
-}
-
-/* The stack's site or, if that says little, the nearest in the program that says more. */
-static uint32_t telling_site(const struct rs_profile *profile, uint32_t stack, bool is_wait)
-{
-    uint32_t own = rs_stack_site(profile, stack), site = own;
-    while (says_little(profile, site, is_wait) && profile->stacks.items[site].parent != RS_NONE)
-        site = rs_stack_site(profile, profile->stacks.items[site].parent);
-    const struct rs_profile_function *function = rs_stack_function(profile, site);
-    return function->named && function->kind == rs_stack_function(profile, own)->kind && !is_start_up(function->name)
-               ? site
-               : own;
-}
-
-static const char *site_name(const struct rs_profile *profile, uint32_t stack, bool is_wait)
+static const char *site_name(const struct maker *maker, uint32_t stack, bool is_wait)
 {
     if (stack == RS_NONE)
         return NULL;
-    return rs_stack_function(profile, is_wait ? telling_site(profile, stack, true) : rs_stack_site(profile, stack))
-        ->name;
+    uint32_t site = is_wait ? rs_wait_place(&maker->places, stack) : rs_stack_site(maker->profile, stack);
+    return rs_stack_function(maker->profile, site)->name;
 }
 
-static uint64_t hash_site(const struct rs_profile *profile, uint32_t stack, bool is_wait, uint64_t seed)
+/* The nearest site that has a name, from `stack` outwards; RS_NONE when that says nothing. */
+static uint32_t named_site(const struct rs_profile *profile, uint32_t stack)
 {
-    const char *name = site_name(profile, stack, is_wait);
+    for (; stack != RS_NONE; stack = profile->stacks.items[stack].parent) {
+        stack = rs_stack_site(profile, stack);
+        const struct rs_profile_function *function = rs_stack_function(profile, stack);
+        if (function->named)
+            return is_start_up(function->name) ? RS_NONE : stack;
+    }
+    return RS_NONE;
+}
+
+static uint64_t hash_site(const struct maker *maker, uint32_t stack, bool is_wait, uint64_t seed)
+{
+    const char *name = site_name(maker, stack, is_wait);
     return name ? rs_hash_bytes(name, strlen(name), seed) : rs_hash_u64(seed);
 }
 
@@ -68,15 +64,14 @@ static uint64_t hash_setting(const struct maker *maker, const struct rs_path_par
     uint64_t hash = rs_hash_bytes(words, sizeof words, 0);
     for (uint32_t at = part->link; at != RS_NONE; at = maker->path->links.items[at].parent) {
         const struct rs_path_link *link = &maker->path->links.items[at];
-        hash = hash_site(maker->profile, link->stack, true,
-                         rs_hash_pair(hash, (uint64_t)link->thread << 8 | link->reason));
+        hash = hash_site(maker, link->stack, true, rs_hash_pair(hash, (uint64_t)link->thread << 8 | link->reason));
     }
     return hash;
 }
 
 static uint64_t hash_place(const struct maker *maker, const struct rs_path_part *part)
 {
-    return hash_site(maker->profile, part->stack, part->state != RS_STATE_RUNNING, hash_setting(maker, part));
+    return hash_site(maker, part->stack, part->state == RS_STATE_BLOCKED, hash_setting(maker, part));
 }
 
 static bool add_time(struct rs_map *map, uint64_t key, uint64_t time)
@@ -92,6 +87,16 @@ static uint64_t line_key(const struct maker *maker, const struct rs_path_part *p
     uint64_t place = hash_place(maker, part), whole = maker->path->end - maker->path->start;
     bool is_minor = rs_map_find(&maker->time_by_site, place)->value < whole / 100 * LEAST_FUNCTION;
     return is_minor && part->state != RS_STATE_BLOCKED ? hash_setting(maker, part) : place;
+}
+
+static bool learn_places(struct maker *maker)
+{
+    const struct rs_profile *profile = maker->places.profile = maker->profile;
+    for (size_t i = 0; i < profile->rows.count; i++)
+        if (profile->contexts.items[profile->rows.items[i].context].state == RS_STATE_BLOCKED &&
+            !rs_wait_places_learn(&maker->places, profile->rows.items[i].stack))
+            return false;
+    return true;
 }
 
 static bool gather_lines(struct maker *maker)
@@ -133,10 +138,7 @@ static bool find_common_caller(const struct maker *maker, struct rs_explanation_
         if (entry->value > line->duration / 100 * MOST_OF_IT && (line->stack == RS_NONE || entry->key > line->stack))
             line->stack = (uint32_t)entry->key;
     rs_map_free(&below);
-    line->stack = line->stack == RS_NONE ? RS_NONE : telling_site(profile, line->stack, false);
-    if (line->stack != RS_NONE &&
-        (says_little(profile, line->stack, false) || is_start_up(site_name(profile, line->stack, false))))
-        line->stack = RS_NONE;
+    line->stack = named_site(profile, line->stack);
     return ok;
 }
 
@@ -180,11 +182,10 @@ const char *rs_explain_wait(const struct rs_profile *profile, uint32_t stack, en
     return uses[use] ? uses[use] : reasons[reason] ? reasons[reason] : "was blocked";
 }
 
-static void put_site(struct rs_buffer *out, const char *before, const struct rs_profile *profile, uint32_t stack,
-                     bool is_wait)
+static void put_site(struct rs_buffer *out, const char *before, const struct maker *maker, uint32_t stack, bool is_wait)
 {
     if (stack != RS_NONE)
-        rs_buffer_printf(out, "%s%s", before, site_name(profile, stack, is_wait));
+        rs_buffer_printf(out, "%s%s", before, site_name(maker, stack, is_wait));
 }
 
 static void put_ending(struct rs_buffer *out, const struct maker *maker, const struct rs_path_part *part)
@@ -193,7 +194,7 @@ static void put_ending(struct rs_buffer *out, const struct maker *maker, const s
     if (part->ending == RS_ENDING_THREAD) {
         rs_buffer_text(out, " until ");
         rs_explain_thread(out, maker->profile, part->waker);
-        rs_buffer_text(out, ", which was not recorded then, woke it");
+        rs_buffer_text(out, ", which was not recorded, woke it");
     } else if (part->ending == RS_ENDING_NONE) {
         rs_buffer_text(out, " past the end of the recording");
     } else if (part->ending == RS_ENDING_UNSEEN && part->reason != RS_WAIT_SLEEP) {
@@ -222,30 +223,30 @@ static void put_deed(struct rs_buffer *out, const struct maker *maker, const str
         rs_buffer_text(out, " ran unknown code, with no sample");
     } else if (part->state == RS_STATE_RUNNING) {
         rs_buffer_text(out, line->is_mixed ? " ran several functions" : " ran");
-        put_site(out, line->is_mixed ? ", mostly under " : " ", profile, line->stack, false);
+        put_site(out, line->is_mixed ? ", mostly under " : " ", maker, line->stack, false);
     } else if (part->state == RS_STATE_RUNNABLE) {
         rs_buffer_text(out, delays[part->delay]);
-        put_site(out, line->is_mixed ? ", mostly under " : " in ", profile, line->stack, !line->is_mixed);
+        put_site(out, line->is_mixed ? ", mostly under " : " in ", maker, line->stack, false);
     } else {
         rs_buffer_printf(out, " %s", rs_explain_wait(profile, part->stack, part->reason, part->use));
-        put_site(out, " in ", profile, line->stack, true);
+        put_site(out, " in ", maker, line->stack, true);
         put_ending(out, maker, part);
     }
 }
 
 /* The thread that is explained goes by its function, as the heading has named it. */
-static void put_link(struct rs_buffer *out, const struct rs_profile *profile, const struct rs_path_link *link,
-                     bool is_queued)
+static void put_link(struct rs_buffer *out, const struct maker *maker, const struct rs_path_link *link, bool is_queued)
 {
+    const struct rs_profile *profile = maker->profile;
     bool by_function = link->parent == RS_NONE && link->stack != RS_NONE, is_lock = link->use == RS_FUTEX_LOCK;
     rs_buffer_text(out, !is_lock ? ", while " : is_queued ? ", next for the lock that " : ", holding the lock that ");
     if (by_function)
-        put_site(out, "", profile, link->stack, true);
+        put_site(out, "", maker, link->stack, true);
     else
         rs_explain_thread(out, profile, link->thread);
     rs_buffer_printf(out, " %s", is_lock ? "wanted" : rs_explain_wait(profile, link->stack, link->reason, link->use));
     if (!by_function)
-        put_site(out, " in ", profile, link->stack, true);
+        put_site(out, " in ", maker, link->stack, true);
 }
 
 static bool write_line(struct maker *maker, struct rs_explanation_line *line)
@@ -261,7 +262,7 @@ static bool write_line(struct maker *maker, struct rs_explanation_line *line)
         if (link->parent == RS_NONE && seen > LINKS_TOLD)
             rs_buffer_printf(&text, ", and so on through %zu more", seen - LINKS_TOLD);
         if (link->parent == RS_NONE || seen < LINKS_TOLD)
-            put_link(&text, profile, link, is_queued && !seen);
+            put_link(&text, maker, link, is_queued && !seen);
     }
     line->text = rs_string_table_intern(&maker->explanation->strings, rs_buffer_string(&text));
     bool ok = line->text && !text.failed;
@@ -281,7 +282,7 @@ bool rs_explanation_make(struct rs_explanation *explanation, const struct rs_pro
     struct maker maker = {explanation, profile, path, of_meanwhile ? path->meanwhile.items : path->parts.items,
                           of_meanwhile ? path->meanwhile.count : path->parts.count};
     *explanation = (struct rs_explanation){0};
-    bool ok = !maker.count || gather_lines(&maker);
+    bool ok = !maker.count || (learn_places(&maker) && gather_lines(&maker));
     rs_vector_sort(&explanation->lines, compare_lines);
     size_t kept = 0;
     for (size_t i = 0; ok && i < explanation->lines.count; i++) {
@@ -297,6 +298,7 @@ bool rs_explanation_make(struct rs_explanation *explanation, const struct rs_pro
         ok = ok && write_line(&maker, line);
     }
     explanation->lines.count = ok ? kept : 0;
+    rs_wait_places_free(&maker.places);
     rs_map_free(&maker.time_by_site);
     rs_map_free(&maker.line_by_key);
     return ok;

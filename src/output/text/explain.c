@@ -20,7 +20,7 @@ static void put_paragraph(struct rs_buffer *out, const struct rs_text_style *sty
 {
     rs_buffer_fill(out, ' ', indent);
     rs_put_ink(out, style, ink);
-    rs_put_wrapped(out, style, rs_buffer_string(text), indent);
+    rs_put_wrapped(out, style, rs_buffer_string(text), 2 * indent);
     rs_put_ink(out, style, RS_INK_PLAIN);
     rs_buffer_char(out, '\n');
     out->failed |= text->failed;
