@@ -57,6 +57,12 @@ struct rs_profile_options {
     void (*warn)(void *context, const char *message);
     void (*progress)(void *context, uint64_t bytes_read, uint64_t bytes_total); /* the total is 0 for a pipe */
     void *context;
+    /*
+     * POSIX extended regular expressions, one a line. A stack is kept if the name of any frame, inlined or not, matches
+     * `focus`, and none matches `ignore`. `warn` is told the nearest names when a filter finds nothing.
+     */
+    const char *focus, *ignore;
+    const char *parent; /* likewise: the functions for the key "parent", which gives the innermost of them */
 };
 
 /* Reads all that rs_recording_open opens. `options` may be NULL. The caller closes the profile. */

@@ -3,6 +3,7 @@
 #include "api/profile.h"
 
 #include "base/sized.h"
+#include "output/common/filter_text.h"
 #include "output/common/sort_key.h"
 #include "output/export/export.h"
 #include "profile/core_kinds.h"
@@ -20,9 +21,10 @@ static int import_options(struct rs_public_profile *self, const struct rs_profil
         return result;
     if (options->flags & ~(uint64_t)KNOWN_FLAGS)
         return rs_fail(error, EINVAL, "rs_profile_options has a flag that this release does not know");
-    const char **texts[] = {&options->event, &options->format,   &options->keys,    &options->comms, &options->pids,
-                            &options->tids,  &options->dsos,     &options->symbols, &options->cpus,  &options->time,
-                            &options->symfs, &options->kallsyms, &options->vmlinux};
+    const char **texts[] = {&options->event,   &options->format, &options->keys,   &options->comms,
+                            &options->pids,    &options->tids,   &options->dsos,   &options->symbols,
+                            &options->cpus,    &options->time,   &options->symfs,  &options->kallsyms,
+                            &options->vmlinux, &options->focus,  &options->ignore, &options->parent};
     for (size_t i = 0; i < RS_COUNT_OF(texts); i++)
         if (*texts[i] && !(*texts[i] = rs_arena_string(&self->option_text, *texts[i], strlen(*texts[i]))))
             return rs_fail_memory(error);
@@ -47,7 +49,10 @@ static int plan_analysis(struct rs_public_profile *self, struct rs_error *error)
                    .pids = options->pids,
                    .tids = options->tids,
                    .cpus = options->cpus,
-                   .time = options->time},
+                   .time = options->time,
+                   .focus = options->focus,
+                   .ignore = options->ignore,
+                   .parent = options->parent},
     };
     if (options->format && !(self->format = rs_format_find(options->format, error)))
         return -EINVAL;
@@ -60,6 +65,14 @@ static int plan_analysis(struct rs_public_profile *self, struct rs_error *error)
     if (options->flags & RS_PROFILE_LINES)
         self->analysis.detail = RS_DETAIL_LINES;
     return 0;
+}
+
+static void advise_on_filter(const struct rs_public_profile *self)
+{
+    struct rs_buffer advice = {0};
+    if (self->options.warn && rs_put_filter_advice(&advice, &self->view))
+        self->options.warn(self->options.context, rs_buffer_string(&advice));
+    rs_buffer_free(&advice);
 }
 
 static int analyze(struct rs_public_profile *self, const char *path, struct rs_error *error)
@@ -79,6 +92,7 @@ static int analyze(struct rs_public_profile *self, const char *path, struct rs_e
     if ((result = rs_loaded_analyze(&self->loaded, &self->analysis, options->progress, options->context, error)) < 0)
         return result;
     self->view = *self->loaded.profile;
+    advise_on_filter(self);
     self->event = options->flags & RS_PROFILE_WALL ? self->view.wall_event : self->view.main_event;
     if ((result = rs_public_profile_find_event(self, options->event, error)) >= 0)
         self->event = (uint32_t)result;
@@ -161,5 +175,6 @@ bool rs_public_profile_has(const struct rs_public_profile *self, const struct rs
 {
     const struct rs_analysis_options *has = &self->analysis;
     return needs->detail <= has->detail && needs->timeline <= has->timeline && needs->by_cpu <= has->by_cpu &&
-           needs->by_cgroup <= has->by_cgroup && (!needs->time_quantum || has->time_quantum);
+           needs->by_cgroup <= has->by_cgroup && (!needs->time_quantum || has->time_quantum) &&
+           (!needs->filter.parent || has->filter.parent);
 }

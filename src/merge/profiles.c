@@ -158,6 +158,8 @@ static bool add_part(struct adder *adder, const struct rs_profile *part)
         ok = (adder->thread_of.items[i] = add_thread(adder, part->threads.items[i])) != RS_NONE;
     for (size_t i = 0; ok && i < part->rows.count; i++)
         ok = add_row(adder, part, &part->rows.items[i]);
+    adder->sum->filter = part->filter;
+    adder->sum->matches |= part->matches;
     add_account(&adder->sum->account, &part->account);
     return ok && add_events(adder->sum, part);
 }

@@ -7,6 +7,8 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "base/string_table.h"
+#include "pipeline/patterns.h"
+#include "symbol/plain_name.h"
 
 #define LARGEST_NAME_FILE (64 * RS_MIB)
 
@@ -20,6 +22,8 @@ typedef RS_VECTOR(struct range) range_list;
 struct rs_filter {
     struct rs_string_table comms, dsos, symbols;
     range_list pids, tids, cpus, times;
+    struct rs_patterns focus, ignore, parent;
+    unsigned needed_matches;
 };
 
 struct time_span {
@@ -183,6 +187,14 @@ static int compare_ranges(const void *a, const void *b)
     return RS_COMPARE(((const struct range *)a)->first, ((const struct range *)b)->first);
 }
 
+static int parse_patterns(struct rs_patterns *patterns, const char *name, const char *text, struct rs_error *error)
+{
+    int result = text ? rs_patterns_parse(patterns, text, error) : 0;
+    if (result < 0)
+        rs_error_prefix(error, "--%s", name);
+    return result;
+}
+
 struct rs_filter *rs_filter_new(const struct rs_filter_options *options, uint64_t first_time, uint64_t last_time,
                                 struct rs_error *error)
 {
@@ -208,6 +220,13 @@ struct rs_filter *rs_filter_new(const struct rs_filter_options *options, uint64_
             return NULL;
         }
     }
+    if (parse_patterns(&filter->focus, "focus", options->focus, error) < 0 ||
+        parse_patterns(&filter->ignore, "ignore", options->ignore, error) < 0 ||
+        parse_patterns(&filter->parent, "parent", options->parent, error) < 0) {
+        rs_filter_free(filter);
+        return NULL;
+    }
+    filter->needed_matches = (options->focus ? RS_MATCH_FOCUS : 0) | (options->excludes_other ? RS_MATCH_PARENT : 0);
     rs_vector_sort(&filter->times, compare_ranges);
     return filter;
 }
@@ -223,6 +242,9 @@ void rs_filter_free(struct rs_filter *filter)
     rs_vector_free(&filter->tids);
     rs_vector_free(&filter->cpus);
     rs_vector_free(&filter->times);
+    rs_patterns_free(&filter->focus);
+    rs_patterns_free(&filter->ignore);
+    rs_patterns_free(&filter->parent);
     free(filter);
 }
 
@@ -270,5 +292,24 @@ bool rs_filter_has_code_rule(const struct rs_filter *filter)
 
 bool rs_filter_keeps_code(const struct rs_filter *filter, const char *dso, const char *symbol)
 {
-    return keeps_name(&filter->dsos, dso) && keeps_name(&filter->symbols, symbol);
+    if (!keeps_name(&filter->dsos, dso))
+        return false;
+    if (keeps_name(&filter->symbols, symbol))
+        return true;
+    struct rs_plain_name plain = rs_plain_name(symbol ? symbol : "");
+    return rs_string_table_find(&filter->symbols, plain.text, plain.length) != RS_NONE;
+}
+
+unsigned rs_filter_match(const struct rs_filter *filter, const char *name)
+{
+    /* "lock" and "run" are meant for functions, not for the frame that ends every wait. */
+    const char *word = strcmp(name, "[blocked]") == 0 ? "blocked" : strcmp(name, "[runnable]") == 0 ? "runnable" : "";
+    return (rs_patterns_match_by_word(&filter->focus, name, word) ? RS_MATCH_FOCUS : 0) |
+           (rs_patterns_match_by_word(&filter->ignore, name, word) ? RS_MATCH_IGNORE : 0) |
+           (!*word && rs_patterns_match(&filter->parent, name) ? RS_MATCH_PARENT : 0);
+}
+
+bool rs_filter_keeps_stack(const struct rs_filter *filter, unsigned matches)
+{
+    return (matches & (filter->needed_matches | RS_MATCH_IGNORE)) == filter->needed_matches;
 }

@@ -12,7 +12,30 @@ struct rs_filter_options {
     const char *cpus; /* "0,2-3" */
     /* "START,END" in seconds with either side optional, several separated by spaces; or "10%/2", "0%-10%,50%-60%". */
     const char *time;
+    /* Regular expressions, one a line. A stack is kept if a frame matches `focus` and none matches `ignore`. */
+    const char *focus, *ignore;
+    const char *parent;  /* the functions that the sort key of that name shows */
+    bool excludes_other; /* keeps only stacks that have one */
 };
+
+#define RS_DEFAULT_PARENT "^sys_|^do_page_fault" /* as in perf */
+
+enum rs_frame_match {
+    RS_MATCH_FOCUS = 1,
+    RS_MATCH_IGNORE = 2,
+    RS_MATCH_PARENT = 4,
+};
+
+static inline bool rs_filter_reads_stacks(const struct rs_filter_options *options)
+{
+    return options->focus || options->ignore || options->parent;
+}
+
+/* Whether any rule goes by names, which are known only after the samples have been added up. */
+static inline bool rs_filter_picks_rows(const struct rs_filter_options *options)
+{
+    return options->dsos || options->symbols || options->focus || options->ignore || options->excludes_other;
+}
 
 /* Whether any rule goes by a sample's task or time, and not by where it fell. */
 static inline bool rs_filter_picks_samples(const struct rs_filter_options *options)
@@ -35,5 +58,9 @@ bool rs_filter_clip_time(const struct rs_filter *filter, uint64_t *start, uint64
 /* These concern where the sample itself fell, which is known only once it is named. `symbol` may be NULL. */
 bool rs_filter_has_code_rule(const struct rs_filter *filter);
 bool rs_filter_keeps_code(const struct rs_filter *filter, const char *dso, const char *symbol);
+
+/* The enum rs_frame_match of one name; see frame_matcher.h. A stack has those of all its frames. */
+unsigned rs_filter_match(const struct rs_filter *filter, const char *name);
+bool rs_filter_keeps_stack(const struct rs_filter *filter, unsigned matches);
 
 #endif

@@ -1,1 +1,2 @@
-profile_sources += files('bind.c', 'chain_maker.c', 'decode.c', 'filter.c', 'frames.c', 'pipeline.c', 'worker_pool.c')
+profile_sources += files('bind.c', 'chain_maker.c', 'decode.c', 'filter.c', 'frame_matcher.c', 'frames.c',
+  'patterns.c', 'pipeline.c', 'worker_pool.c')

@@ -197,7 +197,8 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
     if (!analysis->filter)
         return -EINVAL;
 
-    options->threads_by_name &= !options->wall && !options->timeline && !rs_filter_has_code_rule(analysis->filter);
+    options->threads_by_name &= !options->wall && !options->timeline && !rs_filter_picks_rows(&options->filter);
+    options->stacks |= rs_filter_reads_stacks(&options->filter);
     struct rs_totals *totals = &analysis->totals;
     totals->options = options;
     totals->header = header;
@@ -363,6 +364,7 @@ static bool publish(void *context, struct rs_profile *profile, const struct rs_r
     struct rs_analysis *analysis = context;
     profile->header = analysis->source->header;
     profile->symbolizer = analysis->totals.stacks.locations.symbolizer;
+    profile->filter = &analysis->options.filter;
     profile->labels = &analysis->totals.labels;
     profile->main_event = choose_main_event(profile);
     profile->wall_event = RS_NONE;

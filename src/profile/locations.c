@@ -38,7 +38,9 @@ static bool key_by_name(const struct rs_locations *locations, const struct rs_co
     if (!locations->names_are_final || !object || object->kind != RS_OBJECT_FILE || object->changes)
         return true;
     struct rs_symbol symbol;
-    unsigned flags = rs_naming_flags(options) | RS_SYMBOLIZE_RAW;
+    /* A filter tells inlined functions apart even where they get no frames. */
+    unsigned flags = rs_naming_flags(options) | RS_SYMBOLIZE_RAW |
+                     (options->filter.focus || options->filter.ignore ? RS_SYMBOLIZE_INLINE : 0);
     if (rs_symbolize(locations->symbolizer, object, 0, location->offset, flags, &symbol) < 0)
         return false;
     if (!symbol.function.raw_name && !options->group_unnamed)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/naming.h"
 
+#include "pipeline/frame_matcher.h"
 #include "profile/code.h"
 #include "profile/core_kinds.h"
 
@@ -42,23 +43,73 @@ static bool name_location(struct naming *naming, uint32_t location)
     return true;
 }
 
-/* In the order of the nodes, as that of the locations depends on the workers. */
-static bool name_used_locations(struct naming *naming)
+/* A row that the filter has dropped has no stack. */
+static void mark_used_nodes(struct naming *naming)
 {
     const struct rs_totals *totals = naming->totals;
     const struct rs_profile_stack *nodes = totals->stacks.tree.nodes.items;
     size_t count = totals->stacks.tree.nodes.count;
     for (size_t i = 0; i < totals->table.rows.count; i++)
-        naming->marks[totals->table.rows.items[i].stack] = IS_USED;
+        if (totals->table.rows.items[i].stack != RS_NONE)
+            naming->marks[totals->table.rows.items[i].stack] = IS_USED;
     for (size_t i = 0; i < totals->kept_stacks.count; i++)
         naming->marks[totals->kept_stacks.items[i]] = IS_USED;
     for (size_t i = count; i--;)
         if (naming->marks[i] && nodes[i].parent != RS_NONE)
             naming->marks[nodes[i].parent] = IS_USED;
-    for (size_t i = 0; i < count; i++)
-        if (naming->marks[i] && !name_location(naming, nodes[i].frame))
+}
+
+/* In the order of the nodes, as that of the locations depends on the workers. */
+static bool name_used_locations(struct naming *naming)
+{
+    const struct rs_stack_tree *tree = &naming->totals->stacks.tree;
+    mark_used_nodes(naming);
+    for (size_t i = 0; i < tree->nodes.count; i++)
+        if (naming->marks[i] && !name_location(naming, tree->nodes.items[i].frame))
             return false;
     return true;
+}
+
+static uint8_t match_location(const struct naming *naming, struct rs_frame_matcher *matcher, uint32_t location)
+{
+    const struct rs_profile *profile = naming->profile;
+    const struct rs_code_location *code = &naming->totals->stacks.locations.all.items[location];
+    uint32_t frame = naming->code.frame_lists.items[naming->frames_of[location].first];
+    struct rs_profile_function *function = &profile->functions.items[profile->frames.items[frame].function];
+    unsigned matches = code->marker ? rs_match_name(matcher, function->name)
+                                    : rs_match_address(matcher, code->object, code->epoch, code->offset);
+    function->is_parent = matches & RS_MATCH_PARENT;
+    naming->profile->matches |= matches;
+    return (uint8_t)matches;
+}
+
+/* Goes by the totals' nodes, as those of the profile may lack the inline frames. What it drops is never named. */
+static bool drop_unmatched_rows(struct naming *naming)
+{
+    struct rs_totals *totals = naming->totals;
+    const struct rs_profile_stack *nodes = totals->stacks.tree.nodes.items;
+    struct rs_frame_matcher matcher = {naming->filter, totals->stacks.locations.symbolizer};
+    uint8_t *of_location = rs_array_new(totals->stacks.locations.all.count, 1), *of_node = naming->marks;
+    if (!of_location)
+        return false;
+    for (uint32_t i = 0; i < totals->stacks.locations.all.count; i++)
+        of_location[i] = naming->frames_of[i].count ? match_location(naming, &matcher, i) : 0;
+    for (size_t i = 0; i < totals->stacks.tree.nodes.count; i++)
+        of_node[i] = of_location[nodes[i].frame] | (nodes[i].parent == RS_NONE ? 0 : of_node[nodes[i].parent]);
+    /* Exports end each wait with such a frame. */
+    const unsigned of_state[] = {[RS_STATE_BLOCKED] = rs_match_name(&matcher, "[blocked]"),
+                                 [RS_STATE_RUNNABLE] = rs_match_name(&matcher, "[runnable]")};
+    for (size_t i = 0; i < totals->table.rows.count; i++) {
+        struct rs_profile_row *row = &totals->table.rows.items[i];
+        unsigned matches = of_node[row->stack] | of_state[totals->table.contexts.items[row->context].state];
+        naming->profile->matches |= matches;
+        row->stack = rs_filter_keeps_stack(naming->filter, matches) ? row->stack : RS_NONE;
+    }
+    memset(naming->marks, 0, totals->stacks.tree.nodes.count);
+    mark_used_nodes(naming);
+    free(of_location);
+    rs_frame_matcher_free(&matcher);
+    return !matcher.failed;
 }
 
 /* Two nodes can become one only at or below a frame that two locations share. The others need no search. */
@@ -196,18 +247,21 @@ static bool sort_rows(struct naming *naming)
     uint32_t *next = rs_array_new(profile->stacks.count + 1, sizeof *next);
     bool ok = next && rs_vector_reserve(&profile->rows, count);
     for (size_t i = 0; ok && i < count; i++) {
+        if (rows[i].stack == RS_NONE)
+            continue;
         rows[i].stack = naming->stack_of[rows[i].stack] - 1;
         next[rows[i].stack + 1]++;
     }
     for (size_t i = 0; ok && i < profile->stacks.count; i++)
         next[i + 1] += next[i];
+    uint32_t kept = ok ? next[profile->stacks.count] : 0, dropped = kept;
     for (size_t i = 0; ok && i < count; i++)
-        naming->row_of[i] = next[rows[i].stack]++;
+        naming->row_of[i] = rows[i].stack == RS_NONE ? dropped++ : next[rows[i].stack]++;
     for (size_t i = 0; ok && i < count; i++) {
         rs_prefetch(&profile->rows.items[naming->row_of[RS_MIN(i + AHEAD, count - 1)]]);
         profile->rows.items[naming->row_of[i]] = rows[i];
     }
-    profile->rows.count = ok ? count : 0;
+    profile->rows.count = kept;
     free(next);
     rs_vector_free(&naming->totals->table.rows);
     return ok;
@@ -294,11 +348,12 @@ static bool name_rows(struct naming *naming)
     struct rs_row_table named = {0};
     uint32_t *merged_of = NULL;
     bool ok = name_events(naming) && sort_rows(naming) && (merged_of = rs_array_new(count, sizeof *merged_of));
-    for (uint32_t i = 0; ok && !rs_filter_has_code_rule(naming->filter) && i < totals->table.contexts.count; i++)
+    size_t sorted = naming->profile->rows.count;
+    for (uint32_t i = 0; ok && !rs_filter_picks_rows(&totals->options->filter) && i < totals->table.contexts.count; i++)
         ok = name_context(naming, &named, i) != RS_NONE;
     ok = ok && merge_rows(naming, &named, merged_of);
     for (size_t i = 0; ok && (totals->moments.count || totals->renumbers_rows) && i < count; i++)
-        naming->row_of[i] = merged_of[naming->row_of[i]];
+        naming->row_of[i] = naming->row_of[i] < sorted ? merged_of[naming->row_of[i]] : RS_NONE;
     rs_vector_move(&naming->profile->contexts, &named.contexts);
     rs_row_table_free(&named);
     free(merged_of);
@@ -360,7 +415,9 @@ bool rs_name_totals(struct rs_totals *totals, struct rs_profile *profile,
         .row_of = rs_array_new(totals->table.rows.count, sizeof *naming.row_of),
     };
     bool ok = naming.frames_of && naming.thread_of && naming.context_of && naming.row_of && naming.marks &&
-              name_used_locations(&naming) && name_stacks(&naming);
+              name_used_locations(&naming) &&
+              (!rs_filter_reads_stacks(&totals->options->filter) || drop_unmatched_rows(&naming)) &&
+              name_stacks(&naming);
     if (ok && totals->stacks.is_sealed)
         rs_stack_tree_free(&totals->stacks.tree);
     ok = ok && name_threads(&naming) && name_rows(&naming);

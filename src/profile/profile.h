@@ -18,6 +18,7 @@
 #define RS_PROBE_FRAME "[probe]"
 
 struct rs_analyser;
+struct rs_filter_options;
 struct rs_header;
 struct rs_label_sets;
 struct rs_object;
@@ -116,6 +117,7 @@ struct rs_profile_function {
     enum rs_code_kind kind;
     bool named;
     bool inlined;         /* these frames were inlined into their parent */
+    bool is_parent;       /* it matches the filter's `parent` */
     uint64_t start, size; /* as an offset in the module's object; 0 for an inlined function */
 };
 
@@ -229,7 +231,9 @@ struct rs_profile {
     RS_VECTOR(struct rs_profile_loss) losses;
     struct rs_profile_account account;
     struct rs_string_table strings;
-    const struct rs_label_sets *labels; /* borrowed from the analysis */
+    const struct rs_label_sets *labels;     /* borrowed from the analysis */
+    const struct rs_filter_options *filter; /* the same; may be NULL */
+    unsigned matches; /* the enum rs_frame_match of any frame, whether its stack was kept or not */
     RS_VECTOR(struct rs_profile_result) results;
 };
 

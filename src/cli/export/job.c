@@ -5,6 +5,7 @@
 
 #include "api/profile.h"
 #include "cli/message.h"
+#include "output/common/filter_text.h"
 #include "output/export/export.h"
 
 const struct cli_option cli_export_job_options[] = {
@@ -31,6 +32,15 @@ static bool is_same_file(const char *path, const char *other)
            a.st_ino == b.st_ino;
 }
 
+/* Folded stacks have no place to say so themselves. */
+static void note_filter(const struct rs_profile *profile, uint32_t chosen)
+{
+    struct rs_buffer account = {0};
+    if (profile->events.items[chosen].period && rs_put_filter_account(&account, profile, chosen))
+        cli_note("this is filtered by %s", rs_buffer_string(&account));
+    rs_buffer_free(&account);
+}
+
 static void note_omissions(const struct cli_export_job *job, const struct rs_profile *profile, uint32_t chosen)
 {
     if (job->input.wall && !profile->account.has_switches)
@@ -39,6 +49,7 @@ static void note_omissions(const struct cli_export_job *job, const struct rs_pro
     else if (!profile->events.items[chosen].samples && !profile->events.items[chosen].period)
         cli_note("%s has no samples%s", profile->events.items[chosen].name,
                  profile->events.items[chosen].all_samples ? " that pass the filters" : "");
+    note_filter(profile, chosen);
     if (job->event || job->input.wall || job->format.format->holds_every_event)
         return;
     for (uint32_t event = 0; event < profile->events.count; event++) {

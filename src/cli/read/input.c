@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/read/input.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/message.h"
 #include "cli/read/progress.h"
+#include "output/common/filter_text.h"
 #include "profile/core_kinds.h"
 #include "stream/source.h"
 #include "symbol/symbolizer.h"
@@ -25,6 +27,31 @@ const struct cli_option cli_naming_options[] = {
     CLI_END,
 };
 
+/* Each use of the flag adds a line. */
+static int store_pattern(void *field, const char *text, struct rs_error *error)
+{
+    static struct rs_arena lists;
+    const char **patterns = field;
+    if (!*text)
+        return rs_fail(error, EINVAL, "the pattern is empty");
+    size_t size = *patterns ? strlen(*patterns) + strlen(text) + 2 : 0;
+    char *joined = size ? rs_arena_alloc(&lists, size) : NULL;
+    if (size && !joined)
+        return rs_fail_memory(error);
+    if (joined)
+        snprintf(joined, size, "%s\n%s", *patterns, text);
+    *patterns = joined ? joined : text;
+    return 0;
+}
+
+const struct cli_option cli_stack_filter_options[] = {
+    CLI_OPTION(0, "focus", "REGEX", struct rs_filter_options, focus, store_pattern,
+               "keep stacks that have a function whose name matches"),
+    CLI_OPTION(0, "ignore", "REGEX", struct rs_filter_options, ignore, store_pattern,
+               "drop stacks that have such a function"),
+    CLI_END,
+};
+
 const struct cli_option cli_analysis_options[] = {
     CLI_SWITCH(0, "inline", struct cli_input, inline_frames, "show inlined functions as frames (default)"),
     CLI_SWITCH(0, "interpreter-frames", struct cli_input, interpreter_frames,
@@ -32,6 +59,7 @@ const struct cli_option cli_analysis_options[] = {
     CLI_SWITCH(0, "wall", struct cli_input, wall, "count time off the CPU too; record with --off-cpu"),
     CLI_OPTION(0, "max-stack", "N", struct cli_input, max_stack, cli_store_unsigned,
                "keep the N innermost addresses of each stack (default: all)"),
+    CLI_GROUP(struct cli_input, filter, cli_stack_filter_options),
     TEXT_FLAG('c', "comms", "NAMES", filter.comms, "keep samples of threads with these names"),
     TEXT_FLAG(0, "pid", "PIDS", filter.pids, "keep samples of these processes"),
     TEXT_FLAG(0, "tid", "TIDS", filter.tids, "keep samples of these threads"),
@@ -55,9 +83,13 @@ void cli_input_check(const struct cli_command *command, struct cli_input *input,
         exit(cli_wrong_usage(command, "one recording at a time: '%s' is one too many", operands[input->path ? 0 : 1]));
     if (operands[0])
         input->path = operands[0];
+    cli_filter_check(command, &input->filter);
+}
 
+void cli_filter_check(const struct cli_command *command, const struct rs_filter_options *options)
+{
     /* Any span of time will do to check the syntax. A list that names a file is read once, later: it may be a pipe. */
-    struct rs_filter_options numbers = input->filter;
+    struct rs_filter_options numbers = *options;
     numbers.comms = numbers.dsos = numbers.symbols = NULL;
     struct rs_error error;
     struct rs_filter *filter = rs_filter_new(&numbers, 0, UINT32_MAX, &error);
@@ -123,18 +155,46 @@ static void show_progress(void *context RS_UNUSED, uint64_t read, uint64_t total
         cli_progress_update(read, total);
 }
 
-/* True if it has started to show progress. */
-static bool begin_reading(const struct cli_input *input)
+static bool is_stored(const struct cli_input *input)
 {
     const char *path = cli_input_path(input);
     struct stat status;
+    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
+/* True if it has started to show progress. */
+static bool begin_reading(const struct cli_input *input)
+{
     /* The recorder at the other end of a pipe, and its program, share our terminal. */
-    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) < 0 ||
-        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+    if (!is_stored(input))
         return false;
     if (!input->quiet)
         cli_progress_start("reading");
     return !input->quiet;
+}
+
+static bool advise(const struct rs_profile *profile)
+{
+    struct rs_buffer advice = {0};
+    bool has_advice = rs_put_filter_advice(&advice, profile);
+    if (has_advice)
+        cli_note("%s", rs_buffer_string(&advice));
+    rs_buffer_free(&advice);
+    return has_advice;
+}
+
+void cli_advise_on_filter(const struct cli_input *input)
+{
+    struct cli_input again = *input;
+    struct rs_analysis_options options = cli_analysis_settings(input, NULL);
+    struct rs_loaded recording = {0};
+    struct rs_error error;
+    again.quiet = options.group_unnamed = true;
+    if (strcmp(cli_input_path(input), "-") == 0 || !is_stored(input) ||
+        cli_recording_load(&recording, &again, &options, &error) < 0 || !advise(recording.profile))
+        cli_note("the filter matches no sample");
+    rs_loaded_close(&recording);
 }
 
 int cli_recording_analyze(struct rs_loaded *recording, const struct cli_input *input,
@@ -144,6 +204,8 @@ int cli_recording_analyze(struct rs_loaded *recording, const struct cli_input *i
     int result = rs_loaded_analyze(recording, options, shows_progress ? show_progress : NULL, NULL, error);
     if (shows_progress)
         cli_progress_stop();
+    if (result == 0 && !input->quiet)
+        (void)advise(recording->profile);
     return result;
 }
 
@@ -167,6 +229,8 @@ struct rs_profile *cli_profile_load(const struct cli_input *input, const char *e
         .symbols = input->filter.symbols,
         .cpus = input->filter.cpus,
         .time = input->filter.time,
+        .focus = input->filter.focus,
+        .ignore = input->filter.ignore,
         .symfs = input->symfs,
         .kallsyms = input->kallsyms,
         .vmlinux = input->vmlinux,

@@ -23,6 +23,13 @@ struct cli_input {
 
 /* -i and the rest; the rest alone, for a command whose files are operands; and only those that find names. */
 extern const struct cli_option cli_input_options[], cli_analysis_options[], cli_naming_options[];
+/* --focus and --ignore, for a struct rs_filter_options. */
+extern const struct cli_option cli_stack_filter_options[];
+
+/* Exits with a message if the filter is malformed. */
+void cli_filter_check(const struct cli_command *command, const struct rs_filter_options *filter);
+/* For a command that makes no profile, and whose filter found nothing: reads the file again for the nearest names. */
+void cli_advise_on_filter(const struct cli_input *input);
 
 /* Opens the source, objects and symbolizer, which print their warnings. Close it after a failure too. */
 int cli_recording_open(struct rs_loaded *recording, const struct cli_input *input, struct rs_error *error);

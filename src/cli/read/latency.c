@@ -56,8 +56,9 @@ static int run(const struct cli_command *command, char **argv)
     struct settings settings = {.input = CLI_INPUT_DEFAULTS, .report.details = 3};
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv);
-    if (settings.input.filter.dsos || settings.input.filter.symbols)
-        return cli_wrong_usage(command, "--dsos and --symbols pick samples; --comms, --tid and --time work here");
+    if (rs_filter_picks_rows(&settings.input.filter))
+        return cli_wrong_usage(
+            command, "--dsos, --symbols, --focus and --ignore pick samples; --comms, --tid and --time work here");
 
     struct rs_error error;
     struct rs_loaded recording;

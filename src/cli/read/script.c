@@ -95,6 +95,8 @@ static int print_samples(const struct settings *settings, const struct rs_loaded
             rs_sink_flush(sink);
     }
     cli_progress_stop();
+    if (result == 0 && !settings->input.quiet && rs_script_filter_missed(script))
+        cli_advise_on_filter(&settings->input);
     rs_script_free(script);
     return result;
 }

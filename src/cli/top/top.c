@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/message.h"
+#include "cli/read/input.h"
 #include "cli/read/terminal.h"
 #include "cli/record/target.h"
 #include "cli/top/command_output.h"
@@ -23,6 +24,7 @@ struct settings {
     uint64_t delay, window;
     unsigned rows, count;
     const char *kallsyms, *vmlinux;
+    struct rs_filter_options filter;
     bool stdio, idle, children, inline_frames, interpreter_frames, debuginfod;
 };
 
@@ -54,6 +56,7 @@ static const struct cli_option options[] = {
     CLI_SWITCH(0, "stdio", struct settings, stdio, "print a table at each refresh, as when stdout is no terminal"),
     FLAG('E', "entries", "N", rows, cli_store_unsigned, "with --stdio, print N rows (default: 20)"),
     FLAG(0, "refreshes", "N", count, cli_store_unsigned, "end after N refreshes"),
+    CLI_GROUP(struct settings, filter, cli_stack_filter_options),
     FLAG(0, "kallsyms", "FILE", kallsyms, cli_store_string, "take kernel names from this copy of /proc/kallsyms"),
     FLAG('k', "vmlinux", "FILE", vmlinux, cli_store_string, "take kernel names from this kernel image"),
     CLI_SWITCH(0, "debuginfod", struct settings, debuginfod, "fetch missing debug files from $DEBUGINFOD_URLS"),
@@ -194,6 +197,7 @@ static int open_and_watch(struct top *top, struct rs_error *error)
         .interpreter_frames = settings->interpreter_frames,
         .group_unnamed = true,
         .wall = target->session.plan.off_cpu,
+        .filter = settings->filter,
     };
     rs_idle_prepare(&analysis);
     target->session.warn = warn;
@@ -235,6 +239,7 @@ static int run(const struct cli_command *command, char **argv)
         return cli_wrong_usage(command, "--delay must be from 50ms to 1h");
     if (settings.window / settings.delay > MOST_SLICES)
         return cli_wrong_usage(command, "--window may hold %d refreshes at most; raise --delay", MOST_SLICES);
+    cli_filter_check(command, &settings.filter);
     settings.stdio |= !cli_is_capable_terminal(STDOUT_FILENO);
     target->all_cpus |= !operands && !target->pids.count && !target->tids.count && !target->cgroup;
 

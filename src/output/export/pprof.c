@@ -558,6 +558,8 @@ static void put_summary(struct pprof *pprof)
     const struct rs_summary *summary = &pprof->job->summary;
     rs_proto_number(&pprof->out, PROFILE_TIME, summary->date);
     rs_proto_number(&pprof->out, PROFILE_DURATION, summary->end - summary->start);
+    if (summary->filter)
+        put_comment(pprof, "Filter", summary->filter);
     if (summary->trigger.text)
         put_comment(pprof, "Trigger", summary->trigger.text);
     for (size_t i = 0; i < summary->findings.list.count; i++)

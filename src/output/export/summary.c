@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "output/common/filter_text.h"
 #include "output/common/number.h"
 #include "output/export/writer.h"
 #include "perfdata/header.h"
@@ -140,7 +141,21 @@ static bool add_facts(struct rs_summary *summary, const struct rs_header *header
         rs_buffer_printf(&text, "%u", header->cpus_online);
     return add_built_fact(summary, "CPUs", &text) && add_fact(summary, "Processor", header->cpu_description) &&
            add_fact(summary, "Architecture", header->arch) && add_fact(summary, "Kernel", header->os_release) &&
-           add_fact(summary, "Trigger", summary->trigger.text);
+           add_fact(summary, "Trigger", summary->trigger.text) && add_fact(summary, "Filter", summary->filter);
+}
+
+/* The title is all that some viewers show of a profile's facts. */
+static bool note_filter(struct rs_summary *summary, const struct rs_profile *profile, uint32_t event)
+{
+    struct rs_buffer text = {0};
+    if (!rs_put_filter_account(&text, profile, event))
+        return !text.failed;
+    if (!(summary->filter = keep(summary, &text)))
+        return false;
+    rs_buffer_printf(&text, "%s (filtered by ", summary->title);
+    rs_put_filter_flags(&text, profile);
+    rs_buffer_char(&text, ')');
+    return (summary->title = keep(summary, &text)) != NULL;
 }
 
 int rs_summary_make(struct rs_summary *summary, const struct rs_profile *profile,
@@ -158,7 +173,8 @@ int rs_summary_make(struct rs_summary *summary, const struct rs_profile *profile
             title.failed = true;
         summary->title = keep(summary, &title);
     }
-    bool ok = summary->title && add_labels(summary, header, options) && add_facts(summary, header);
+    bool ok = summary->title && note_filter(summary, profile, options->event) && add_labels(summary, header, options) &&
+              add_facts(summary, header);
     return ok ? rs_findings_gather(&summary->findings, profile, options->tally, error) : rs_fail_memory(error);
 }
 

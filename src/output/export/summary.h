@@ -12,7 +12,8 @@ struct rs_fact {
 
 /* Its strings live as long as it, the profile and the options all do. */
 struct rs_summary {
-    const char *title;
+    const char *title;   /* it ends with the filter's flags, if there was one */
+    const char *filter;  /* those flags and what they kept; NULL for a whole recording */
     uint64_t start, end; /* on the recording's clock, around every sample, wait and trigger */
     uint64_t date;       /* of `start`, in nanoseconds since 1970; 0 when unknown */
     struct {

@@ -6,6 +6,7 @@
 #include "base/index.h"
 #include "output/common/json.h"
 #include "output/text/script/script.h"
+#include "pipeline/frame_matcher.h"
 #include "pipeline/frames.h"
 #include "pipeline/pipeline.h"
 #include "symbol/symbolizer.h"
@@ -34,6 +35,9 @@ struct rs_printer {
     struct rs_stack_trail *trails;
     RS_VECTOR(size_t) frame_starts; /* in `out`, for the stack at hand */
     uint64_t batch;                 /* the number of the one at hand, plus one */
+    struct rs_frame_matcher matcher;
+    unsigned matches; /* the enum rs_frame_match of any frame so far */
+    bool has_kept, has_dropped;
 
     /* These follow from one sample to the next, so a recording that needs them is printed by one printer, in order. */
     const struct rs_machine *machine;
@@ -54,6 +58,9 @@ struct rs_place rs_find_place(struct rs_printer *printer, const struct rs_chain_
                               unsigned symbolize_flags);
 /* A data or branch address, which may be the kernel's or the program's whatever the sample's own mode. */
 struct rs_chain_frame rs_locate_anywhere(const struct rs_task *task, uint64_t address);
+
+/* Whether the filter's rules on names keep the sample. */
+bool rs_printer_keeps(struct rs_printer *printer, const struct rs_pipeline_item *item);
 
 /* "name+0x12" and " (path)", as far as `fields` asks. */
 void rs_put_symbol(struct rs_buffer *out, const struct rs_place *place, const char *name, uint32_t fields);

@@ -25,26 +25,21 @@ struct rs_script {
     uint64_t lost;
 };
 
-static bool keeps_code(struct rs_printer *printer, const struct rs_pipeline_item *item)
-{
-    struct rs_chain_frame frame = rs_locate(&item->task, item->record->misc, item->ip);
-    struct rs_place place = rs_find_place(printer, &frame, item->time, 0);
-    return rs_filter_keeps_code(printer->plan->filter, place.object ? place.object->name : "[unknown]",
-                                place.symbol.function.name);
-}
-
 static void print_item(struct rs_printer *printer, const struct rs_pipeline_item *item)
 {
     const struct rs_script_plan *plan = printer->plan;
     uint32_t type = item->record->type;
-    if (!item->kept || item->event >= plan->header->events.count)
+    if (item->event >= plan->header->events.count)
         return;
     uint32_t fields = plan->fields[item->event];
     if (type != PERF_RECORD_SAMPLE) {
-        if (type < 32 && (plan->options.records >> type & 1))
+        if (item->kept && type < 32 && (plan->options.records >> type & 1))
             rs_put_side_record(printer, item, fields);
-    } else if (fields && (!rs_filter_has_code_rule(plan->filter) || keeps_code(printer, item))) {
+    } else if (fields && item->kept && rs_printer_keeps(printer, item)) {
+        printer->has_kept = true;
         (plan->options.json ? rs_put_sample_json : rs_put_sample_text)(printer, item, fields);
+    } else if (fields) {
+        printer->has_dropped = true;
     }
 }
 
@@ -144,7 +139,7 @@ static int start_pipeline(struct rs_script *script, struct rs_objects *objects, 
     script->in_order = plan->options.time_base || (used & (RS_FIELD_TRACE | RS_FIELD_CGROUP | RS_FIELD_DATA_SRC));
     struct rs_pipeline_options options = {
         .threads = script->worker_count,
-        .stacks = !plan->options.hide_stacks && (used & RS_FIELD_IP),
+        .stacks = (!plan->options.hide_stacks && (used & RS_FIELD_IP)) || rs_filter_reads_stacks(&plan->options.filter),
         .hides_interpreter = !plan->options.interpreter_frames,
         .filter = plan->filter,
         .context = script,
@@ -152,7 +147,8 @@ static int start_pipeline(struct rs_script *script, struct rs_objects *objects, 
         .commit = commit,
     };
     for (unsigned i = 0; i < script->worker_count; i++)
-        script->workers[i].printer.plan = plan;
+        script->workers[i].printer = (struct rs_printer){plan, .matcher = {plan->filter, plan->symbolizer},
+                                                         .tracepoints = script->workers[i].printer.tracepoints};
     script->pipeline = rs_pipeline_new(script->source, objects, &options, error);
     if (!script->pipeline)
         return -ENOMEM;
@@ -205,6 +201,7 @@ void rs_script_free(struct rs_script *script)
     rs_pipeline_free(script->pipeline);
     for (unsigned i = 0; script->workers && i < script->worker_count; i++) {
         rs_printer_free_frames(&script->workers[i].printer);
+        rs_frame_matcher_free(&script->workers[i].printer.matcher);
         rs_tracepoints_free(script->workers[i].printer.tracepoints);
     }
     free(script->workers);
@@ -213,6 +210,18 @@ void rs_script_free(struct rs_script *script)
     free((void *)script->plan.event_texts);
     rs_arena_free(&script->texts);
     free(script);
+}
+
+bool rs_script_filter_missed(const struct rs_script *script)
+{
+    bool has_kept = false, has_dropped = false;
+    unsigned matches = 0;
+    for (unsigned i = 0; i < script->worker_count; i++) {
+        has_kept |= script->workers[i].printer.has_kept;
+        has_dropped |= script->workers[i].printer.has_dropped;
+        matches |= script->workers[i].printer.matches;
+    }
+    return has_kept ? script->plan.options.filter.ignore && !(matches & RS_MATCH_IGNORE) : has_dropped;
 }
 
 int rs_script_step(struct rs_script *script, struct rs_error *error)

@@ -40,5 +40,7 @@ void rs_script_free(struct rs_script *script);
 
 /* Reads one more batch. 1 while there is more; 0 at the end, with everything given to the sink. */
 int rs_script_step(struct rs_script *script, struct rs_error *error);
+/* At the end: whether the filter dropped every sample, or had frames to ignore and found none. */
+bool rs_script_filter_missed(const struct rs_script *script);
 
 #endif
