@@ -1,129 +1,22 @@
-"""The HTML page, the SVG's script and speedscope's importer, driven in Chromium as a person would drive them."""
+"""The HTML page, the SVG's script and speedscope's importer, driven in a browser as a person would drive them."""
 
 import base64
 import json
-import os
 import re
-import shutil
 import signal
 from pathlib import Path
 
 import pytest
 from export_samples import HOSTILE_SPELLED, THREAD_NAMES, Recordings
 from harness import PEERS, WORKLOADS, share, wait_until
+from page_driver import FLAME_ROW, NAME_WIDTH, Keys, Page, percent, webdriver
 
-webdriver = pytest.importorskip("selenium.webdriver", reason="python3-selenium is not installed")
-Keys = webdriver.Keys
-
-FLAGS = [
-    "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-    "--disable-component-update", "--disable-sync", "--window-size=1400,1100",
-]
-NAME_WIDTH, FLAME_ROW = 190, 19
-CONTROL = 2
-# Canvases keep no text, so the tests note each label as it is drawn.
-WATCH_LABELS = """
-    const {fillText, setTransform} = CanvasRenderingContext2D.prototype;
-    Object.assign(CanvasRenderingContext2D.prototype, {
-        setTransform(...values) { this.canvas.labels = []; setTransform.apply(this, values); },
-        fillText(text, x, y) { this.canvas.labels.push([text, x, y]); fillText.call(this, text, x, y); },
-    });
-"""
+pytest_plugins = ["page_driver"]
 
 
 @pytest.fixture(scope="module")
 def recordings(ringside, can_record, workload, public_dir):
     return Recordings(ringside, workload, public_dir)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium") or not shutil.which("chromedriver"):
-        pytest.skip("chromium or chromium-driver is not installed")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(flag)
-    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    with webdriver.Chrome(service=service, options=options) as driver:
-        driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH_LABELS})
-        yield driver
-
-
-class Page:
-    def __init__(self, browser, path, fragment=""):
-        self.browser, self.path = browser, path
-        browser.get("about:blank")
-        browser.get(path.resolve().as_uri() + fragment)
-        wait_until(lambda: self.run("return performance.getEntriesByName('usable').length"), "the page")
-
-    def run(self, script, *arguments):
-        return self.browser.execute_script(script, *arguments)
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def text(self, selector):
-        return self.run("return document.querySelector(arguments[0]).textContent", selector)
-
-    def rows(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(r => [...r.cells].map(c => c.textContent))"
-        return self.run(script, f"{selector} tbody tr")
-
-    def functions(self):
-        """The self and total percentages of each function in the table."""
-        return {row[3]: (percent(row[0]), percent(row[2])) for row in self.rows("#functions")}
-
-    def labels(self, surface):
-        drawn = self.run("return document.querySelector(arguments[0]).labels", f"#{surface} canvas")
-        return {text: (x, y) for text, x, y in drawn}
-
-    def mouse(self, kind, surface, x, y, **more):
-        box = self.find(f"#{surface} canvas").rect
-        place = {"x": box["x"] + x, "y": box["y"] + y, "button": "left", "clickCount": 1, **more}
-        self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": f"mouse{kind}", **place})
-
-    def drag(self, surface, start, end):
-        self.mouse("Pressed", surface, *start)
-        self.mouse("Moved", surface, *end)
-        self.mouse("Released", surface, *end)
-
-    def click(self, surface, label):
-        place = self.labels(surface)[label]
-        self.drag(surface, place, place)
-
-    def tip(self, surface, label):
-        self.mouse("Moved", surface, *self.labels(surface)[label])
-        return wait_until(lambda: self.find("#tip").text, "the tip")
-
-    def press(self, *keys):
-        webdriver.ActionChains(self.browser).send_keys(*keys).perform()
-
-    def colour(self, surface, label):
-        """Just before the label's first letter."""
-        script = "return [...document.querySelector(arguments[0]).getContext('2d').getImageData(...arguments[1]).data]"
-        x, y = self.labels(surface)[label]
-        return tuple(self.run(script, f"#{surface} canvas", [x - 3, y, 1, 1])[:3])
-
-    @property
-    def fragment(self):
-        return self.run("return location.hash")
-
-
-def percent(text):
-    return float(text.strip("<%") or 0)
-
-
-@pytest.fixture
-def show(browser, ringside):
-    def load(recording, *flags):
-        ringside("export", "-i", recording, "-o", "page.html", *flags)
-        return Page(browser, Path("page.html"))
-
-    browser.get_log("browser")
-    yield load
-    assert [entry["message"] for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
 
 
 def test_the_numbers_are_those_of_the_folded_stacks(ringside, recordings, show):
@@ -202,7 +95,7 @@ def test_dragging_over_a_range_narrows_everything_below(ringside, recordings, sh
 
     page.press("0")
     page.click("lanes", "a;b;c")
-    assert page.text("#selection") == "Only a;b;c"
+    assert page.text("#selection").startswith("Only a;b;c (")
     assert "café" not in page.labels("flame") and "a;b;c" in page.labels("flame")
 
 
@@ -240,7 +133,10 @@ def test_a_stretch_of_a_lane_is_described_chosen_and_zoomed(root, recordings, sh
     line = (WORKLOADS / "spike.c").read_text().rpartition("usleep")[0].count("\n") + 1
     assert page.rows("#details")[0][1:] == ["hold_lock", f"spike.c:{line}"]
     ticks = page.labels("ruler")
-    page.mouse("Wheel", "lanes", x, y, deltaX=0, deltaY=-100, modifiers=CONTROL)
+    origin = webdriver.common.actions.wheel_input.ScrollOrigin.from_viewport(*page.viewport_point("lanes", x, y))
+    webdriver.ActionChains(page.browser).key_down(Keys.CONTROL).perform()
+    webdriver.ActionChains(page.browser).scroll_from_origin(origin, 0, -100).perform()
+    webdriver.ActionChains(page.browser).key_up(Keys.CONTROL).perform()
     wait_until(lambda: page.labels("ruler") != ticks and "view=" in page.fragment, "the zoom")
 
 
@@ -254,8 +150,7 @@ def test_a_slow_call_has_its_path_and_a_wait_leads_to_its_waker(root, ringside, 
     page = show(snapshot)
     assert "root_cause" in page.text("#path") and "critical path" in page.text("#timeline-legend")
     assert f"woken by relay ({holder})" in page.tip("lanes", "handle_request")
-    for kind in ("Pressed", "Released"):
-        page.mouse(kind, "lanes", *page.labels("lanes")["handle_request"], clickCount=2)
+    page.pointer_at("lanes", *page.labels("lanes")["handle_request"]).double_click().perform()
     assert page.functions()["refresh_cache"][1] > 60
     page.press("w")
     assert page.functions()["backend"][1] > 60
@@ -283,7 +178,7 @@ def test_the_keyboard_reaches_everything(recordings, show):
     assert "heavy" not in page.labels("flame")
     page.press(Keys.ESCAPE, "l", Keys.ARROW_RIGHT, Keys.ARROW_RIGHT, " ", "z")
     assert re.fullmatch(r"#range=(\d+,\d+)&view=\1&lanes=\d+", page.fragment)
-    page.press("0", "1", Keys.ARROW_DOWN, Keys.ARROW_DOWN)
+    page.press("0", "1", Keys.ARROW_DOWN)
     assert page.text("#details h3").startswith("light")
     page.press("?")
     assert page.find("#help").is_displayed()

@@ -3,6 +3,9 @@
  * The HTML page. Its data is gzipped and in base64, so no name ever stands in the markup. Unpacked, it is a line of
  * JSON and then columns of LEB128 numbers, which page/data.js reads in the order that they are written here.
  */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "output/common/idle.h"
 #include "output/export/embedded.h"
@@ -52,7 +55,10 @@ static void describe_recording(struct page *page)
     rs_json_string(json, "title", summary->title);
     rs_json_string(json, "version", RS_VERSION);
     rs_json_unsigned(json, "duration", summary->end - summary->start);
-    rs_json_fixed(json, "origin", summary->start, 9);
+    /* As text, since a clock that counts from 1970 has more digits than JavaScript's numbers. */
+    char origin[24];
+    snprintf(origin, sizeof origin, "%" PRIu64, summary->start);
+    rs_json_string(json, "origin", origin);
     rs_summary_facts_json(json, "facts", summary->facts.items, summary->facts.count);
     rs_summary_facts_json(json, "labels", summary->labels.items, summary->labels.count);
     rs_findings_json(&summary->findings, json, "findings");

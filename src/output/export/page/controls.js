@@ -1,18 +1,23 @@
 // The buttons, the search box and the keys that work anywhere on the page.
 
-import { button, byId, clamp, dispatchKey, element } from "dom.js";
-import { duration, moment, percent, plural } from "format.js";
+import { button, byId, dispatchKey, element } from "dom.js";
+import { reportFlags } from "flags.js";
+import { duration, moment, plural } from "format.js";
+import { focusRow } from "grid.js";
+import { describeThreads } from "rows.js";
+import { describeFound } from "search.js";
 
 /** @typedef {import("scene.js").Scene} Scene */
 /** @typedef {import("state.js").State} State */
 
+const LEAST_FLAME = 60;
 export const TABS = ["functions", "lines", "missing", "recording"];
 
 /**
  * Each way to narrow the view, undone; Escape tries them in this order.
  * @type {Partial<State>[]}
  */
-const WIDENINGS = [{ search: "" }, { zoom: [], chosen: -1 }, { range: null, lanes: [] }, { view: null }];
+const WIDENINGS = [{ search: "" }, { zoom: [], leaves: [], chosen: -1 }, { range: null, lanes: [] }, { view: null }];
 
 export class Controls {
     /** @param {import("state.js").Store} store @param {import("data.js").Profile} profile */
@@ -25,16 +30,23 @@ export class Controls {
             Object.assign(button("", () => store.set({ metric: id }), label), { title: series.name }));
         byId("metrics").append(...this.metrics);
         this.keys = this.listKeys();
+        this.flags = "";
+        /**
+         * The address while a search is being typed, so that all its letters are one step for Back.
+         * @type {string | null}
+         */
+        this.typedAt = null;
 
         const keysOfButtons = { trigger: "r", warning: "3", theme: "t", "show-help": "?", "zoom-to-range": "z",
-            "show-all": "0", inverted: "i", merged: "g", idle: "x" };
+            "show-all": "0", "copy-flags": "c", inverted: "i", merged: "g", idle: "x" };
         for (const [id, key] of Object.entries(keysOfButtons)) byId(id).addEventListener("click", this.keys[key]);
         for (const tab of TABS) byId(`tab-${tab}`).addEventListener("click", () => store.set({ tab }));
         document.addEventListener("keydown", (event) => {
             if (event.target !== this.search && !this.help.open) dispatchKey(event, this.keys);
         });
         this.help.addEventListener("click", () => this.help.close());
-        this.search.addEventListener("input", () => store.adjust({ search: this.search.value }));
+        this.search.addEventListener("input", () => this.type());
+        this.search.addEventListener("blur", () => (this.typedAt = null));
         this.search.addEventListener("keydown", (event) => dispatchKey(event, {
             Enter: () => byId("flame").focus(),
             Escape: () => {
@@ -45,6 +57,29 @@ export class Controls {
         this.makeDividerDraggable();
     }
 
+    type() {
+        const change = { search: this.search.value, chosen: -1 };
+        if (this.typedAt === location.hash) this.store.adjust(change);
+        else this.store.set(change);
+        this.typedAt = location.hash;
+    }
+
+    /** The flags are shown too, and selected, for a page that may not use the clipboard. */
+    async copyFlags() {
+        const { flags } = this;
+        if (!flags) return;
+        const [text, outcome] = [element("code", "", flags), element("span", "")];
+        byId("flags").replaceChildren(element("div", "", element("code", "", "ringside report "), text), outcome);
+        byId("flags").hidden = false;
+        try {
+            await navigator.clipboard.writeText(flags);
+            outcome.textContent = "Flags copied";
+        } catch (refusal) {
+            window.getSelection()?.selectAllChildren(text);
+            outcome.textContent = "Copy the selected flags";
+        }
+    }
+
     /** @returns {Record<string, () => void>} */
     listKeys() {
         const { store, profile: { metrics } } = this;
@@ -52,20 +87,21 @@ export class Controls {
         const position = () => metrics.findIndex(({ id }) => id === store.state.metric);
         const showTab = (/** @type {string} */ tab) => {
             store.set({ tab });
-            byId(tab === "functions" ? tab : `tab-${tab}`).focus();
+            if (!focusRow(byId(`panel-${tab}`))) byId(`panel-${tab}`).focus();
         };
         return {
             "/": () => this.search.focus(),
             "?": () => this.help.showModal(),
             m: () => store.set({ metric: metrics[(position() + 1) % metrics.length].id }),
-            i: () => store.set({ inverted: !store.state.inverted, zoom: [] }),
-            g: () => store.set({ merged: !store.state.merged, zoom: [] }),
-            x: () => store.set({ idle: !store.state.idle, zoom: [] }),
+            i: () => store.set({ inverted: !store.state.inverted }),
+            g: () => store.set({ merged: !store.state.merged, zoom: store.state.merged ? [] : store.state.zoom.slice(1) }),
+            x: () => store.set({ idle: !store.state.idle }),
+            c: () => this.copyFlags(),
             t: () => store.set({ theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark" }),
             l: () => byId("timeline").focus(),
             f: () => byId("flame").focus(),
             z: () => store.set({ view: store.state.range || store.state.view }),
-            r: () => store.set({ metric, range, view, lanes, tab: firstTab, zoom: [] }),
+            r: () => store.set({ metric, range, view, lanes, tab: firstTab, zoom: [], leaves: [] }),
             0: () => store.set(Object.assign({}, ...WIDENINGS)),
             Escape: () => store.set(WIDENINGS.find((change) => store.differs(change)) || {}),
             ...Object.fromEntries(TABS.map((tab, index) => [index + 1, () => showTab(tab)])),
@@ -78,14 +114,16 @@ export class Controls {
         divider.addEventListener("pointerdown", (event) => divider.setPointerCapture(event.pointerId));
         divider.addEventListener("pointermove", (event) => {
             if (!divider.hasPointerCapture(event.pointerId)) return;
-            const height = section.getBoundingClientRect().bottom - event.clientY - 4;
-            section.style.height = `${clamp(height, 0, 0.7 * window.innerHeight)}px`;
+            const { top, height } = section.getBoundingClientRect();
+            const growth = Math.min(top - event.clientY - 4, byId("flame").clientHeight - LEAST_FLAME);
+            byId("flame-section").style.minHeight = "0";
+            section.style.height = `${Math.max(0, height + growth)}px`;
         });
     }
 
     /** @param {Scene} scene */
     update(scene) {
-        const { state, tally, marks } = scene;
+        const { state, tally, found } = scene;
         this.metrics.forEach((choice, index) =>
             choice.setAttribute("aria-pressed", String(this.profile.metrics[index] === tally.metric)));
         byId("inverted").setAttribute("aria-pressed", String(state.inverted));
@@ -99,10 +137,15 @@ export class Controls {
             byId(`panel-${tab}`).hidden = tab !== state.tab;
         }
         if (this.search.value !== state.search) this.search.value = state.search;
-        const [matched] = state.search && marks ? tally.sumBy((node) => marks[node] - 1) : [];
-        byId("matched").textContent = matched ? `${percent(matched.total, tally.sum)} match` : "no match";
+        const isBad = Boolean(found && found.problem);
+        this.search.setAttribute("aria-invalid", String(isBad));
+        byId("matched").classList.toggle("danger", isBad);
+        byId("matched").textContent = describeFound(scene);
         byId("matched").hidden = !state.search;
         this.describeSelection(state);
+        const flags = reportFlags(scene);
+        if (flags !== this.flags) byId("flags").hidden = true;
+        this.flags = flags;
     }
 
     /** @param {State} state */
@@ -112,10 +155,10 @@ export class Controls {
             const [start, end] = range.map((time) => moment(time, (range[1] - range[0]) / 10));
             parts.push(element("b", "", duration(range[1] - range[0])), ` from ${start} to ${end}`);
         }
-        const threads = lanes.length === 1 ? this.profile.threads[lanes[0]].name : plural(lanes.length, "thread");
-        if (lanes.length) parts.push(range ? " in " : "Only ", element("b", "", threads));
+        if (lanes.length) parts.push(range ? " in " : "Only ", element("b", "", describeThreads(this.profile, lanes)));
         byId("selection").replaceChildren(...(parts.length ? parts : ["Drag over a range to narrow everything below"]));
         byId("zoom-to-range").hidden = !range || String(range) === String(view);
+        byId("copy-flags").hidden = !range && !lanes.length;
         byId("show-all").hidden = !range && !view && !lanes.length;
     }
 }

@@ -15,7 +15,7 @@ import { visible } from "format.js";
  * @property {string} title
  * @property {string} version
  * @property {number} duration 0 when the samples have no times
- * @property {number} origin the start, in seconds on the recording's clock
+ * @property {string} origin the start, in nanoseconds on the recording's clock
  * @property {Record<string, string>} facts
  * @property {Record<string, string>} labels
  * @property {Finding[]} findings
@@ -136,7 +136,7 @@ function readSeries(numbers, event, threadCount) {
 
 /**
  * For each node, the one that speaks for its stack: the innermost function of the program's own, since "futex_wait"
- * says less than who waited. Without one, the innermost of any kind.
+ * says less than who waited. Without one, the innermost outside the kernel, and then of any kind.
  * @param {Nodes} nodes @param {Kind[]} kinds by function
  */
 function findOwners(nodes, kinds) {
@@ -147,7 +147,8 @@ function findOwners(nodes, kinds) {
         const parent = nodes.parent[node];
         const kind = kinds[nodes.func[node]];
         const hasCaller = parent >= 0 && nodes.parent[parent] >= 0;
-        const defers = nodes.inlined[node] || kind === "blocked" || kind === "runnable";
+        const isCalledByUser = hasCaller && kind === "kernel" && kinds[nodes.func[owners[parent]]] !== "kernel";
+        const defers = nodes.inlined[node] || kind === "blocked" || kind === "runnable" || isCalledByUser;
         owners[node] = hasCaller && (defers || (!isOwn(node) && isOwn(owners[parent]))) ? owners[parent] : node;
     }
     return owners;
@@ -179,6 +180,8 @@ function readProfile(bytes) {
     const nodes = readNodes(numbers);
     const series = description.events.map((event) => readSeries(numbers, event, description.threads.length));
     const kinds = description.functions.map((func) => func.kind);
+    const alwaysInlined = new Uint8Array(kinds.length).fill(1);
+    nodes.func.forEach((func, node) => (alwaysInlined[func] &= nodes.inlined[node]));
     return {
         ...description,
         nodes,
@@ -191,6 +194,7 @@ function readProfile(bytes) {
         runnable: kinds.indexOf("runnable"),
         kinds: new Set(kinds),
         hasInlined: nodes.inlined.includes(1),
+        alwaysInlined,
     };
 }
 

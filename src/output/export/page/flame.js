@@ -1,8 +1,8 @@
 // The flame graph, drawn downwards from its root.
 
-import { byId, dispatchKey, fillLegend, hideTip, showTip } from "dom.js";
+import { byId, clamp, dispatchKey, fillLegend, hideTip, showTip } from "dom.js";
 import { FlameTree, ROOT } from "flame_tree.js";
-import { amount, percent, plural } from "format.js";
+import { amount, percent, plural, shorten } from "format.js";
 import { Surface } from "surface.js";
 
 /** @typedef {import("flame_tree.js").Box} Box */
@@ -26,7 +26,14 @@ export class Flame {
     constructor(store, scene) {
         this.store = store;
         this.scene = scene;
-        this.tree = this.buildTree();
+        this.tree = new FlameTree(scene.profile, scene.tally, false, false);
+        /**
+         * What the tree was made from.
+         * @type {unknown[]}
+         */
+        this.signature = [];
+        /** Where the graph was last scrolled to, unless the reader has scrolled it since. */
+        this.openedAt = 0;
         this.zoomed = this.tree.root;
         /** Where the keyboard is. */
         this.cursor = this.tree.root;
@@ -40,22 +47,52 @@ export class Flame {
         holder.addEventListener("keydown", (event) => this.press(event));
         holder.addEventListener("focus", () => this.draw());
         holder.addEventListener("blur", () => this.draw());
+        byId("within").addEventListener("click", () => store.set({ [store.state.inverted ? "zoom" : "leaves"]: [] }));
     }
 
+    /** It holds only the stacks that were zoomed to the other way up, so that inverting keeps the zoom. */
     buildTree() {
-        const { profile, tally, state } = this.scene;
-        return new FlameTree(profile, tally, state.inverted, state.merged);
+        const { profile, tally, state: { inverted, merged, zoom, leaves } } = this.scene;
+        const other = new FlameTree(profile, tally, !inverted, merged);
+        const within = other.find(inverted ? zoom : leaves);
+        const chip = byId("within");
+        chip.hidden = !within.parent;
+        if (within.parent) {
+            const name = inverted ? this.nameOf(within) : this.nameOf(other.find(leaves.slice(0, 1)));
+            const via = !inverted && within.depth > 1 ? ` from ${shorten(this.nameOf(within))}` : "";
+            chip.textContent = `${inverted ? "Under" : "Ending in"} ${shorten(name)}${via}`;
+        }
+        return new FlameTree(profile, other.tallyOf(within), inverted, merged);
     }
 
     /** @param {Scene} scene */
     update(scene) {
-        const { state } = (this.scene = scene);
-        const old = this.tree;
-        if (old.tally !== scene.tally || old.inverted !== state.inverted || old.merged !== state.merged)
-            this.tree = this.buildTree();
-        const zoomed = this.tree.find(state.zoom);
-        if (zoomed !== this.zoomed) this.cursor = this.zoomed = zoomed;
+        const { state, tally } = (this.scene = scene);
+        const signature = [tally, state.inverted, state.merged, String(state.inverted ? state.zoom : state.leaves)];
+        const isNew = signature.some((part, index) => part !== this.signature[index]);
+        const isTurned = state.inverted !== this.signature[1];
+        this.signature = signature;
+        if (isNew) this.tree = this.buildTree();
+        const zoomed = this.tree.find(state.inverted ? state.leaves : state.zoom);
+        const hasMoved = isTurned || String(zoomed.path()) !== String(this.zoomed.path());
+        this.zoomed = zoomed;
+        this.cursor = hasMoved ? zoomed : this.tree.find(this.cursor.path());
         this.fillLegend();
+        this.draw();
+        if (hasMoved || (isNew && this.surface.top === this.openedAt)) this.scrollToAnswer();
+    }
+
+    /** Brings the zoomed frame into view, or else the first frames that differ. */
+    scrollToAnswer() {
+        const { surface, zoomed } = this;
+        const box = zoomed.parent ? zoomed : this.tree.endOfTrunk();
+        const rows = surface.height / ROW;
+        const place = box.depth - surface.top / ROW;
+        if (!zoomed.parent && box.depth < rows / 2) surface.holder.scrollTop = 0;
+        else if (place < 1 || place > rows * 0.6) surface.holder.scrollTop = (box.depth - clamp(rows >> 2, 1, 3)) * ROW;
+        this.openedAt = surface.holder.scrollTop;
+        if (this.openedAt === surface.top) return;
+        if (!this.cursor.parent && this.openedAt) this.cursor = box;
         this.draw();
     }
 
@@ -64,7 +101,7 @@ export class Flame {
         /** @type {[string, string][]} */
         const entries = [];
         for (const [kind, label] of LEGEND) if (profile.kinds.has(kind)) entries.push([label, palette.frame(kind)]);
-        if (profile.hasInlined) entries.push(["inlined (faded)", palette.frame("program", true)]);
+        if (profile.hasInlined) entries.push(["inlined", palette.frame("program", true)]);
         fillLegend(byId("flame-legend"), entries);
     }
 
@@ -91,22 +128,44 @@ export class Flame {
     draw() {
         const { surface } = this;
         this.layOut(surface.holder.clientWidth);
-        const context = surface.begin(this.rows.length * ROW);
+        // With a whole number of rows to scroll, the last position too shows no half row at the top.
+        const context = surface.begin(this.rows.length * ROW + (surface.holder.clientHeight % ROW));
         const { font } = context;
-        const shown = this.rows.slice(Math.floor(surface.top / ROW), Math.ceil((surface.top + surface.height) / ROW));
+        const shown = this.rows.slice(Math.floor(surface.top / ROW) + 1, Math.ceil((surface.top + surface.height) / ROW));
         for (const placed of shown.flat()) {
             context.font = placed.box.inlined ? `italic ${font}` : font;
             this.drawBox(context, placed);
         }
+        context.font = font;
+        this.drawRoot(context);
+        const parts = this.cursor.parent ? [shorten(this.nameOf(this.cursor)), ...this.describe(this.cursor)] : [];
+        const status = parts.filter(Boolean).join(" · ");
+        if (byId("flame-status").textContent !== status) byId("flame-status").textContent = status;
+    }
+
+    /**
+     * The root stays at the top, and says how much has scrolled away under it.
+     * @param {CanvasRenderingContext2D} context
+     */
+    drawRoot(context) {
+        const { top, width } = this.surface;
+        context.clearRect(0, top, width, ROW);
+        this.drawBox(context, this.rows[0][0]);
+        const hidden = Math.round(top / ROW);
+        const text = `↑ ${plural(hidden, "row")}`;
+        const left = width - 6 - context.measureText(text).width;
+        context.fillStyle = this.scene.palette.faint;
+        if (hidden && left > context.measureText(this.nameOf(this.tree.root)).width + 12)
+            context.fillText(text, left, top + ROW / 2);
     }
 
     /** @param {CanvasRenderingContext2D} context @param {Placed} placed */
     drawBox(context, { box, x, width }) {
-        const { profile, palette, matches, state } = this.scene;
-        const y = box.depth * ROW;
+        const { profile, palette, found, matches, state } = this.scene;
+        const y = box.parent ? box.depth * ROW : this.surface.top;
         const inner = width > 2 ? width - 1 : width;
         const isRoot = box.key === ROOT;
-        const matched = !isRoot && matches !== null && matches[box.func] === 1;
+        const matched = !isRoot && found !== null && found.matches[box.func] === 1;
         const dimmed = matches ? !matched : box.depth < this.zoomed.depth;
         const kind = isRoot ? "thread" : profile.functions[box.func].kind;
         context.globalAlpha = dimmed ? 0.45 : 1;
@@ -127,7 +186,7 @@ export class Flame {
 
     /** @param {Box} box */
     nameOf(box) {
-        const { profile, tally } = this.scene;
+        const { profile, tally } = this.tree;
         if (box.key !== ROOT) return profile.functions[box.func].name;
         return tally.sum ? `all · ${tally.describe()}` : "Nothing was recorded in this range.";
     }
@@ -149,6 +208,7 @@ export class Flame {
     /** @param {MouseEvent} event */
     boxAt(event) {
         const { x, y } = this.surface.point(event);
+        if (y < this.surface.top + ROW) return this.tree.root;
         const found = (this.rows[Math.floor(y / ROW)] || []).find((at) => x >= at.x && x < at.x + at.width);
         return found ? found.box : null;
     }
@@ -164,18 +224,24 @@ export class Flame {
     /** @param {Box | null} box */
     zoomTo(box) {
         if (!box) return;
-        const isFunction = box.key !== ROOT && this.scene.profile.functions[box.func].kind !== "thread";
         hideTip();
-        this.store.set({ zoom: box.path(), chosen: isFunction ? box.func : -1 });
+        const chosen = this.functionOf(box);
+        // A click on the root when nothing else is zoomed lets go of the other way's zoom.
+        if (!box.parent && !this.zoomed.parent) this.store.set({ zoom: [], leaves: [], chosen });
+        else this.store.set({ [this.tree.inverted ? "leaves" : "zoom"]: box.path(), chosen });
+    }
+
+    /** @param {Box} box */
+    functionOf(box) {
+        return box.parent && this.scene.profile.functions[box.func].kind !== "thread" ? box.func : -1;
     }
 
     /** @param {Box | null | undefined} box */
     moveCursor(box) {
         if (!box) return;
         this.cursor = box;
-        byId("flame-status").textContent = [this.nameOf(box), ...this.describe(box)].filter(Boolean).join(" · ");
-        this.surface.reveal(box.depth * ROW, ROW);
-        this.draw();
+        this.surface.reveal((box.depth - 1) * ROW, 2 * ROW);
+        this.store.adjust({ chosen: this.functionOf(box) });
     }
 
     /** @param {KeyboardEvent} event */

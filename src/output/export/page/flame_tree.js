@@ -4,6 +4,8 @@
 /** @typedef {import("tally.js").Tally} Tally */
 
 export const ROOT = -1;
+/** A frame with this much of the whole looks no different from its caller. */
+const NEARLY_ALL = 0.85;
 
 export class Box {
     /** @param {Box | null} parent @param {number} key twice the function, plus one when inlined; or ROOT */
@@ -130,6 +132,36 @@ export class FlameTree {
             box = next;
         }
         return box;
+    }
+
+    /**
+     * What the stacks through a box add up to.
+     * @param {Box} box
+     */
+    tallyOf(box) {
+        if (box === this.root) return this.tally;
+        const { end } = this.profile.nodes;
+        const marks = new Uint8Array(end.length);
+        if (this.inverted) for (const leaf of box.leaves) marks[leaf] = 1;
+        else for (const node of box.nodes) marks.fill(1, node, end[node]);
+        return this.tally.only(marks);
+    }
+
+    /**
+     * The last of the frames that nearly all stacks share. When those run into the kernel or never part, the program's
+     * own last frame says more.
+     */
+    endOfTrunk() {
+        let own = this.root;
+        for (let box = this.root; !this.inverted; ) {
+            const next = this.children(box).find((child) => child.total >= NEARLY_ALL * this.root.total);
+            if (!next) return this.remainder(box) >= NEARLY_ALL * box.total && own.parent ? own : box;
+            const { kind } = this.profile.functions[next.func];
+            if (kind === "kernel" && own.parent) break;
+            if (kind === "program" || kind === "jit") own = next;
+            box = next;
+        }
+        return own;
     }
 
     /**

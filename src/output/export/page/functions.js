@@ -1,8 +1,9 @@
 // The table of functions; the callers, callees and lines of the chosen one; and the hottest lines of all.
 
-import { byId, clamp, dispatchKey, element } from "dom.js";
+import { byId, dispatchKey, element } from "dom.js";
 import { amount, shorten } from "format.js";
-import { amountColumn, functionColumn, lineKey, makeTable, shareColumn, sourceColumns } from "table.js";
+import { Grid, focusRow } from "grid.js";
+import { amountColumn, functionColumn, lineKey, shareColumn, sourceColumns } from "table.js";
 
 /** @typedef {import("scene.js").Scene} Scene */
 /** @typedef {import("tally.js").Sum} Sum */
@@ -12,28 +13,30 @@ const bySelf = (a, b) => b.self - a.self || b.total - a.total;
 /** @param {Sum} a @param {Sum} b */
 const byTotal = (a, b) => b.total - a.total || a.node - b.node;
 
+/**
+ * Replaces what a pane holds, and keeps the keyboard in it.
+ * @param {HTMLElement} holder @param {import("dom.js").Child[]} children
+ */
+function refill(holder, ...children) {
+    const hadFocus = holder.contains(document.activeElement);
+    holder.replaceChildren(...children);
+    holder.scrollTop = 0;
+    if (hadFocus && !focusRow(holder)) holder.focus();
+}
+
 export class FunctionTables {
     /** @param {import("state.js").Store} store */
     constructor(store) {
         this.store = store;
-        /**
-         * As listed.
-         * @type {Sum[]}
-         */
-        this.rows = [];
+        this.grid = new Grid([], [], {});
         /** @type {{tally: import("tally.js").Tally, sums: Sum[]} | null} */
         this.cached = null;
         /** @type {unknown[]} */
         this.signature = [];
-        byId("functions").addEventListener("keydown", (event) =>
-            dispatchKey(event, { ArrowUp: () => this.step(-1), ArrowDown: () => this.step(1) }));
-    }
-
-    /** @param {number} direction */
-    step(direction) {
-        const at = this.rows.findIndex((sum) => sum.key === this.store.state.chosen);
-        const next = this.rows[clamp(at + direction, 0, this.rows.length - 1)];
-        if (next) this.store.adjust({ chosen: next.key });
+        byId("panel-functions").addEventListener("keydown", (event) => dispatchKey(event, {
+            ArrowLeft: () => focusRow(byId("functions")),
+            ArrowRight: () => focusRow(byId("details")),
+        }));
     }
 
     /**
@@ -43,10 +46,16 @@ export class FunctionTables {
     update(scene) {
         const { tally, matches, palette, state: { tab, sort, chosen } } = scene;
         const signature = [tally, matches, palette, tab, sort, chosen];
-        if (signature.every((part, index) => part === this.signature[index])) return;
+        const changed = signature.findIndex((part, index) => part !== this.signature[index]);
+        const onlyChosen = changed === signature.length - 1;
         this.signature = signature;
-        if (tab === "functions") this.showFunctions(scene);
-        if (tab === "lines") this.showLines(scene);
+        if (tab === "lines" && changed >= 0 && !onlyChosen) this.showLines(scene);
+        if (tab !== "functions" || changed < 0) return;
+        if (!onlyChosen) this.showFunctions(scene);
+        const holder = byId("functions");
+        this.grid.select(this.grid.sums.findIndex((sum) => sum.key === chosen), holder);
+        if (holder.contains(document.activeElement)) focusRow(holder);
+        this.showDetails(scene);
     }
 
     /** @param {Scene} scene */
@@ -64,9 +73,9 @@ export class FunctionTables {
             return left === right ? bySelf(a, b) : left < right ? -1 : 1;
         };
         const orders = new Map([["total", byTotal], ["name", byText("name")], ["module", byText("module")]]);
-        this.rows = this.sumsOf(scene).filter((sum) => !matches || matches[sum.key]);
-        this.rows.sort(orders.get(state.sort.replace("-", "")) || bySelf);
-        if (state.sort.startsWith("-")) this.rows.reverse();
+        const rows = this.sumsOf(scene).filter((sum) => !matches || matches[sum.key]);
+        rows.sort(orders.get(state.sort.replace("-", "")) || bySelf);
+        if (state.sort.startsWith("-")) rows.reverse();
 
         /** @type {import("table.js").Column[]} */
         const columns = [
@@ -81,22 +90,26 @@ export class FunctionTables {
                 fill: (sum, cell) => cell.append(functions[sum.key].module),
             },
         ];
-        const holder = byId("functions");
-        const hadFocus = holder.contains(document.activeElement);
-        holder.replaceChildren(makeTable(columns, this.rows, (sum) => this.choose(sum.key), {
-            selected: this.rows.findIndex((sum) => sum.key === state.chosen),
+        this.grid = new Grid(columns, rows, {
+            choose: (sum) => this.choose(sum.key),
+            visit: (sum) => this.store.adjust({ chosen: sum.key }),
             sort: state.sort,
             setSort: (sort) => this.store.set({ sort }),
-        }));
-        if (hadFocus) holder.focus();
-        const selected = holder.querySelector('[aria-selected="true"]');
-        if (selected) selected.scrollIntoView({ block: "nearest" });
-        this.showDetails(scene);
+        });
+        refill(byId("functions"), this.grid.element);
+    }
+
+    /** @param {import("table.js").Column[]} columns @param {Sum[]} sums @param {(sum: Sum) => number} [funcOf] */
+    makeTable(columns, sums, funcOf) {
+        const actions = funcOf ? { choose: (/** @type {Sum} */ sum) => this.choose(funcOf(sum)) } : {};
+        return sums.length ? new Grid(columns, sums, actions).element : "";
     }
 
     /** @param {number} func */
     choose(func) {
+        const leavesTab = this.store.state.tab !== "functions";
         this.store.set({ chosen: func, tab: "functions" });
+        if (leavesTab) focusRow(byId("functions"));
     }
 
     /**
@@ -105,17 +118,17 @@ export class FunctionTables {
      */
     showDetails(scene) {
         const { profile, tally, state } = scene;
-        const own = state.chosen < 0 ? this.rows[0] : this.sumsOf(scene).find((sum) => sum.key === state.chosen);
+        const own = state.chosen < 0 ? this.grid.sums[0] : this.sumsOf(scene).find((sum) => sum.key === state.chosen);
         if (!own) {
-            byId("details").replaceChildren(element("p", "hint", "No samples here in what is chosen above."));
+            refill(byId("details"), element("p", "hint", "No samples here in what is chosen above."));
             return;
         }
-        const { name } = profile.functions[own.key];
+        const { name, module } = profile.functions[own.key];
         const { series } = tally.metric;
         const totals = element("span", "", `${amount(own.total, series)} in all, ${amount(own.self, series)} self`);
         const isWait = own.key === profile.blocked || own.key === profile.runnable;
-        byId("details").replaceChildren(
-            element("h3", "", shorten(name), totals),
+        refill(byId("details"),
+            element("h3", "", shorten(name), totals, element("span", "", module)),
             ...(isWait ? this.describeWaits(scene, own) : this.describeFunction(scene, own)),
             shorten(name) === name ? "" : element("p", "hint", name));
     }
@@ -128,13 +141,13 @@ export class FunctionTables {
         const neighbours = (/** @type {string} */ title, /** @type {(node: number) => number} */ keyOf) => {
             const sums = tally.sumBy(keyOf).sort(byTotal);
             const columns = [share, functionColumn(scene, title, (sum) => sum.key)];
-            return sums.length ? makeTable(columns, sums, (sum) => this.choose(sum.key)) : "";
+            return this.makeTable(columns, sums, (sum) => sum.key);
         };
         const callers = neighbours("Called by", (node) => (func[node] === own.key ? func[parent[node]] : -1));
         const callees = neighbours("Calls", (node) => (func[parent[node]] === own.key ? func[node] : -1));
         const lines = tally.sumBy((node) => (func[node] === own.key ? lineKey(profile, node) : -1)).sort(byTotal);
-        const lineColumns = [share, shareColumn("Self", "self", own.total), ...sourceColumns(scene)];
-        return [element("div", "pair", callers, callees), lines.length ? makeTable(lineColumns, lines, () => {}) : ""];
+        const lineColumns = [share, shareColumn("Self", "self", own.total), ...sourceColumns(scene, lines)];
+        return [element("div", "pair", callers, callees), this.makeTable(lineColumns, lines)];
     }
 
     /**
@@ -146,32 +159,47 @@ export class FunctionTables {
         const placeOf = (/** @type {number} */ owner) =>
             (lineKey(profile, owner) + 1) * functions.length + nodes.func[owner];
         const sums = tally.sumBy((node) => (nodes.func[node] === own.key ? placeOf(owners[node]) : -1));
+        const places = sums.sort(byTotal).map((sum) => ({ ...sum, node: owners[sum.node] }));
         const columns = [
             shareColumn("Share", "total", own.total),
             functionColumn(scene, "Waiting in", (sum) => nodes.func[sum.node]),
-            ...sourceColumns(scene),
+            ...sourceColumns(scene, places),
         ];
-        const places = sums.sort(byTotal).map((sum) => ({ ...sum, node: owners[sum.node] }));
-        return [makeTable(columns, places, (sum) => this.choose(nodes.func[sum.node]))];
+        return [this.makeTable(columns, places, (sum) => nodes.func[sum.node])];
     }
 
     /** @param {Scene} scene */
     showLines(scene) {
         const { profile, tally, matches } = scene;
         const { func } = profile.nodes;
-        const sums = tally.sumBy((node) => (!matches || matches[func[node]] ? lineKey(profile, node) : -1));
-        sums.sort(bySelf);
+        const lineOf = (/** @type {number} */ node) => (!matches || matches[func[node]] ? lineKey(profile, node) : -1);
+        const sums = tally.sumBy(lineOf).sort(bySelf);
+        // A line of a template or a macro is in many functions. Its row names the heaviest, and counts the others.
+        /** @type {Map<number, number[]>} */
+        const sharers = new Map(sums.map((sum) => [sum.key, []]));
+        for (const part of tally.sumBy((node) => lineOf(node) * profile.functions.length + func[node]).sort(bySelf))
+            sharers.get(lineOf(part.node))?.push(func[part.node]);
+        const functionsOf = (/** @type {Sum} */ sum) => sharers.get(sum.key) || [];
+        const named = functionColumn(scene, "Function", (sum) => functionsOf(sum)[0]);
+        /** @type {import("table.js").Column[]} */
         const columns = [
             shareColumn("Self", "self", tally.sum),
             amountColumn(scene, "self"),
             shareColumn("Total", "total", tally.sum),
-            ...sourceColumns(scene),
-            functionColumn(scene, "Function", (sum) => func[sum.node]),
+            ...sourceColumns(scene, sums),
+            {
+                ...named,
+                fill(sum, cell) {
+                    named.fill(sum, cell);
+                    const others = functionsOf(sum).length - 1;
+                    if (others) cell.children[0].append(element("small", "", ` +${others} more`));
+                },
+            },
         ];
         const hint = profile.files.length
             ? "No line has samples in what is chosen above."
             : "No source lines are known. Build with -g, or install the debug files.";
-        byId("panel-lines").replaceChildren(
-            sums.length ? makeTable(columns, sums, (sum) => this.choose(func[sum.node])) : element("p", "hint", hint));
+        refill(byId("panel-lines"),
+            this.makeTable(columns, sums, (sum) => functionsOf(sum)[0]) || element("p", "hint", hint));
     }
 }

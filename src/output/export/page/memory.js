@@ -88,11 +88,13 @@ export class MemoryStrip {
         /** @type {[name: string, curve: number[], colour: string, thickness: number][]} */
         const keys = [["Live", live, liveColour, 10], ["Resident", resident, palette.text, 1]];
         keys.forEach(([name, curve, colour, thickness], row) => {
-            const y = HEIGHT / 2 - 10 + 20 * row;
+            const y = timeline.isNarrow ? 12 + 32 * row : HEIGHT / 2 - 10 + 20 * row;
             context.fillStyle = colour;
             context.fillRect(5, y - Math.ceil(thickness / 2), 10, thickness);
             context.fillStyle = palette.text;
-            surface.label(`${name}, up to ${size(Math.max(...curve))}`, 20, y, left - 24);
+            const most = size(Math.max(...curve));
+            const lines = timeline.isNarrow ? [name, `≤ ${most}`] : [`${name}, up to ${most}`];
+            lines.forEach((line, index) => surface.label(line, 20, y + 14 * index, left - 24));
         });
     }
 }

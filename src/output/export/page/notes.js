@@ -2,6 +2,7 @@
 
 import { firstFrom } from "data.js";
 import { byId, element } from "dom.js";
+import { clockTime } from "flags.js";
 import { baseName, duration, plural, shorten, visible } from "format.js";
 
 /** @param {string} text */
@@ -18,8 +19,8 @@ function showHeading(profile) {
         profile.duration && duration(profile.duration),
         plural(samples, "sample"),
         plural(profile.lanes.length, "thread"),
-        profile.facts.Started,
     ].filter(Boolean).join(" · ");
+    if (profile.facts.Started) byId("subtitle").append(element("span", "wide", ` · ${profile.facts.Started}`));
 }
 
 /**
@@ -61,7 +62,8 @@ function showFindings(findings) {
     if (serious.length) {
         const warning = byId("warning");
         warning.hidden = false;
-        warning.textContent = warning.title = serious[0].text + (serious.length > 1 ? ` (+${serious.length - 1})` : "");
+        warning.title = serious[0].text + (serious.length > 1 ? ` (+${serious.length - 1})` : "");
+        warning.append(element("span", "wide", warning.title), element("span", "narrow", plural(serious.length, "warning")));
     }
     if (findings.length) byId("tab-missing").append(` (${findings.length})`);
     const paragraphs = findings.map(({ text, fix, serious: isSerious }) =>
@@ -78,7 +80,7 @@ export function showNotes(profile) {
     const facts = [
         ...Object.entries(profile.facts),
         ["Events", profile.events.filter((event) => !event.isWall).map((event) => event.name).join(", ")],
-        ["Time 0", `${profile.origin.toFixed(6)} s on the recording's clock`],
+        ["Time 0", `${clockTime(profile, 0)} s on the recording's clock`],
         ...Object.entries(profile.labels),
         ["Written by", `ringside ${profile.version}`],
     ];

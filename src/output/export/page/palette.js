@@ -25,6 +25,7 @@ export class Palette {
         this.text = read("--text");
         this.faint = read("--faint");
         this.rule = read("--rule");
+        this.back = read("--back");
         this.panel = read("--panel");
         this.wash = read("--wash");
         this.accent = read("--accent");

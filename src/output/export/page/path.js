@@ -46,12 +46,11 @@ export function stepsOf(profile) {
  */
 export function drawPath(context, timeline) {
     const [from, to] = timeline.view;
-    const rows = new Map(timeline.threads.map((thread, row) => [thread, row]));
     context.save();
     context.beginPath();
     for (const { start, end, lane } of timeline.steps) {
         if (end <= from || start >= to) continue;
-        const y = ((rows.get(lane) || 0) + 1) * timeline.laneHeight - 2.5;
+        const y = ((timeline.rowOf.get(lane) || 0) + 1) * timeline.laneHeight - 2.5;
         context.lineTo(timeline.xOf(Math.max(start, from)), y);
         context.lineTo(timeline.xOf(Math.min(end, to)), y);
     }
@@ -73,7 +72,7 @@ export function showPath(profile, store) {
     const range = [Math.max(0, path.end - path.duration), path.end];
     const lines = path.lines.map((line) => {
         const lane = laneOf(profile, line.thread);
-        const choose = () => store.set({ range, lanes: lane === undefined ? [] : [lane] });
+        const choose = () => store.set({ range, metric: "wall", lanes: lane === undefined ? [] : [lane] });
         const made = button("", choose, element("b", "", `${duration(line.duration)} of ${duration(path.duration)}`), line.text);
         made.title = line.text;
         return made;

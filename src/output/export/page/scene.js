@@ -1,6 +1,7 @@
 // Derives from the state what every view draws. Each part is kept until what it depends on changes.
 
 import { Palette } from "palette.js";
+import { find } from "search.js";
 import { Tally } from "tally.js";
 
 /** @typedef {import("data.js").Profile} Profile */
@@ -12,7 +13,8 @@ import { Tally } from "tally.js";
  * @property {State} state
  * @property {Palette} palette
  * @property {Tally} tally
- * @property {Uint8Array | null} matches by function, while there is a search
+ * @property {import("search.js").Found | null} found while there is a search
+ * @property {Uint8Array | null} matches by function, unless the search is bad or finds threads alone
  * @property {Uint8Array | null} marks by node: its stack holds a match, or without a search the chosen function
  */
 
@@ -29,24 +31,6 @@ class Memo {
         if (!this.last || this.last.key !== key) this.last = { key, value: make() };
         return this.last.value;
     }
-}
-
-/** Plain text in either case, since names are full of ( * [ +; a regular expression goes between slashes. */
-function matcherFor(/** @type {string} */ search) {
-    try {
-        const pattern = /^\/.+\/$/.test(search) ? new RegExp(search.slice(1, -1)) : null;
-        if (pattern) return (/** @type {string} */ name) => pattern.test(name);
-    } catch (problem) {
-        if (!(problem instanceof SyntaxError)) throw problem;
-    }
-    const text = search.toLowerCase();
-    return (/** @type {string} */ name) => name.toLowerCase().includes(text);
-}
-
-/** @param {Profile} profile @param {string} search */
-function findMatches({ functions }, search) {
-    const matches = matcherFor(search);
-    return Uint8Array.from(functions, ({ name, kind }) => Number(kind !== "thread" && matches(name)));
 }
 
 /** @param {Profile} profile @param {(func: number) => boolean} isMarked */
@@ -68,8 +52,8 @@ export class SceneMaker {
         this.palette = new Memo();
         /** @type {Memo<Tally>} */
         this.tally = new Memo();
-        /** @type {Memo<Uint8Array | null>} */
-        this.matches = new Memo();
+        /** @type {Memo<import("search.js").Found | null>} */
+        this.found = new Memo();
         /** @type {Memo<Uint8Array | null>} */
         this.marks = new Memo();
     }
@@ -84,8 +68,10 @@ export class SceneMaker {
         const theme = state.theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
         document.documentElement.dataset.theme = theme;
         const metric = profile.metrics.find(({ id }) => id === state.metric) || profile.metrics[0];
-        const matches = this.matches.get([search], () => (search ? findMatches(profile, search) : null));
-        const isMarked = (/** @type {number} */ func) => (matches ? matches[func] === 1 : func === chosen);
+        const found = this.found.get([search], () => (search ? find(profile, search) : null));
+        const matches = found && !found.problem && (found.inCode || !found.lanes.size) ? found.matches : null;
+        const isMarked = (/** @type {number} */ func) =>
+            matches ? matches[func] === 1 && profile.functions[func].kind !== "thread" : func === chosen;
         const hasMarks = matches || chosen >= 0;
         const folds = metric.series.isWall && !state.idle && !state.lanes.length;
         const lanes = folds ? profile.lanes.filter((thread) => !profile.threads[thread].isIdle) : state.lanes;
@@ -94,8 +80,9 @@ export class SceneMaker {
             state,
             palette: this.palette.get([theme], () => new Palette()),
             tally: this.tally.get([metric.id, range, lanes], () => new Tally(profile, metric, range, lanes)),
+            found,
             matches,
-            marks: this.marks.get([search || chosen], () => (hasMarks ? markStacks(profile, isMarked) : null)),
+            marks: this.marks.get([matches ? search : chosen], () => (hasMarks ? markStacks(profile, isMarked) : null)),
         };
     }
 }

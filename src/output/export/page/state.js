@@ -9,6 +9,7 @@
  * @property {Span | null} view what the timeline shows
  * @property {number[]} lanes the chosen threads; none means all
  * @property {number[]} zoom the flame graph's keys from its root to the box that fills it
+ * @property {number[]} leaves the same when inverted; either way up, the graph keeps to the other way's zoom
  * @property {boolean} inverted
  * @property {boolean} merged threads of different names share one flame
  * @property {boolean} idle wall time also counts the threads that only wait for work
@@ -37,6 +38,7 @@ const PARSERS = {
     view: parseSpan,
     lanes: parseNumbers,
     zoom: parseNumbers,
+    leaves: parseNumbers,
     inverted: (text) => text === "true",
     merged: (text) => text === "true",
     idle: (text) => text === "true",

@@ -60,12 +60,12 @@ export class Surface {
     }
 
     /**
-     * Draws as much of a name as fits.
+     * Draws as much of a name as fits, and returns that.
      * @param {string} name @param {number} x @param {number} y @param {number} room
      */
     label(name, x, y, room) {
         const { context } = this;
-        if (room < 18) return;
+        if (room < 18) return "";
         // No letter is narrower than three pixels, so a longer text need not be measured.
         const most = Math.ceil(room / 3);
         const fits = (/** @type {string} */ text) => text.length <= most && context.measureText(text).width <= room;
@@ -79,5 +79,6 @@ export class Surface {
             while (length > 1 && !fits(text));
         }
         context.fillText(text, x, y);
+        return text;
     }
 }

@@ -1,7 +1,7 @@
-// Tables of sums, and the columns that they share.
+// The columns that the tables of sums share.
 
-import { button, element, swatch } from "dom.js";
-import { amount, baseName, count, percent, shorten } from "format.js";
+import { element, swatch } from "dom.js";
+import { amount, baseName, percent, shorten } from "format.js";
 
 /** @typedef {import("scene.js").Scene} Scene */
 /** @typedef {import("tally.js").Sum} Sum */
@@ -12,10 +12,16 @@ import { amount, baseName, count, percent, shorten } from "format.js";
  * @property {string} className
  * @property {(sum: Sum, cell: HTMLElement) => void} fill
  * @property {string} [sort] the order that a click on its title asks for
+ * @property {number} [width] in letters
  */
 
-const PAGE_OF_ROWS = 40;
 const LONG_NAME = 40;
+const ROWS_MEASURED = 40;
+
+/** Lets a name wrap between its words. */
+function breakable(/** @type {string} */ name) {
+    return name.split(/(?<=[^_.][_.])(?=\D)/).flatMap((word) => [word, element("wbr", "")]);
+}
 
 /**
  * Text that loses what is before `split` first, when there is no room for all of it.
@@ -23,7 +29,7 @@ const LONG_NAME = 40;
  */
 function keepingEnd(text, split, lead) {
     const start = split > 0 ? element("span", "start", text.slice(0, split)) : "";
-    return element("div", "split", lead, start, element("span", "", text.slice(Math.max(0, split))));
+    return element("div", "split", lead, start, element("span", "", ...breakable(text.slice(Math.max(0, split)))));
 }
 
 /** @param {string} title @param {"self" | "total"} part @param {number} whole @returns {Column} */
@@ -43,7 +49,9 @@ export function shareColumn(title, part, whole) {
 export function amountColumn({ tally }, part) {
     const fill = (/** @type {Sum} */ sum, /** @type {HTMLElement} */ cell) =>
         cell.append(sum[part] ? amount(sum[part], tally.metric.series) : "");
-    return { title: "", className: "amount", fill };
+    // A part of a second, as in "12.3 ms", may take more letters than the whole.
+    const width = Math.max(8, amount(tally.sum, tally.metric.series).length);
+    return { title: "", className: "amount", fill, width };
 }
 
 /** @param {Scene} scene @param {string} title @param {(sum: Sum) => number} funcOf @returns {Column} */
@@ -52,27 +60,31 @@ export function functionColumn({ profile, palette }, title, funcOf) {
         title,
         className: "name",
         fill(sum, cell) {
-            const { name, kind } = profile.functions[funcOf(sum)];
+            const { name, kind, module } = profile.functions[funcOf(sum)];
             const shown = name.length > LONG_NAME ? shorten(name) : name;
-            cell.append(keepingEnd(shown, shown.lastIndexOf("::"), swatch(palette.frame(kind))));
-            cell.title = name;
+            const inlined = profile.alwaysInlined[funcOf(sum)] === 1;
+            cell.append(keepingEnd(shown, shown.lastIndexOf("::"), swatch(palette.frame(kind, inlined))));
+            cell.classList.toggle("inlined", inlined);
+            cell.title = [name, module].filter(Boolean).join("\n");
         },
     };
 }
 
 /**
  * The file and line of a sum's node, and their text if the page has it.
- * @param {Scene} scene @returns {Column[]}
+ * @param {Scene} scene @param {Sum[]} sums @returns {Column[]}
  */
-export function sourceColumns({ profile: { nodes, files, quotes } }) {
+export function sourceColumns({ profile: { nodes, files, quotes } }, sums) {
+    const placeOf = (/** @type {number} */ node) =>
+        nodes.file[node] < 0 ? "" : `${baseName(files[nodes.file[node]])}:${nodes.line[node]}`;
     /** @type {Column[]} */
     const columns = [{
         title: "Line",
-        className: quotes ? "place" : "name",
+        className: "place",
+        width: sums.slice(0, ROWS_MEASURED).reduce((most, { node }) => Math.max(most, placeOf(node).length), 4),
         fill({ node }, cell) {
             if (nodes.file[node] < 0) return;
-            const file = baseName(files[nodes.file[node]]);
-            cell.append(keepingEnd(`${file}:${nodes.line[node]}`, file.length, ""));
+            cell.append(...breakable(placeOf(node)));
             cell.title = files[nodes.file[node]];
         },
     }];
@@ -90,37 +102,4 @@ export function sourceColumns({ profile: { nodes, files, quotes } }) {
  */
 export function lineKey({ nodes, files }, node) {
     return nodes.file[node] < 0 || !nodes.line[node] ? -1 : nodes.line[node] * files.length + nodes.file[node];
-}
-
-/**
- * Rows are added a page at a time, so that a table of any length appears at once.
- * @param {Column[]} columns @param {Sum[]} sums @param {(sum: Sum) => void} choose
- * @param {{selected?: number, sort?: string, setSort?: (sort: string) => void}} options `selected` is a row
- */
-export function makeTable(columns, sums, choose, { selected = -1, sort = "", setSort } = {}) {
-    const titles = columns.map(({ title, className, sort: own }) => {
-        const cell = element("th", className, title);
-        if (!own || !setSort) return cell;
-        cell.replaceChildren(button("", () => setSort(sort === own ? `-${own}` : own), title));
-        const descending = (className === "share") === (sort === own);
-        if (sort === own || sort === `-${own}`) cell.setAttribute("aria-sort", descending ? "descending" : "ascending");
-        return cell;
-    });
-    const body = element("tbody", "");
-    const more = button("more", () => showRows(body.rows.length * 2));
-
-    /** @param {number} wanted */
-    function showRows(wanted) {
-        for (const sum of sums.slice(body.rows.length, wanted)) {
-            const row = body.insertRow();
-            row.setAttribute("aria-selected", String(sum === sums[selected]));
-            row.addEventListener("click", () => choose(sum));
-            for (const column of columns) column.fill(sum, row.appendChild(element("td", column.className)));
-        }
-        more.textContent = `Show more of the other ${count(sums.length - body.rows.length)}`;
-        more.hidden = body.rows.length === sums.length;
-    }
-
-    showRows(PAGE_OF_ROWS + (selected < 50 * PAGE_OF_ROWS ? Math.max(0, selected) : 0));
-    return element("div", "", element("table", "", element("thead", "", element("tr", "", ...titles)), body), more);
 }

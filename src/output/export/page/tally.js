@@ -15,6 +15,7 @@ export class Tally {
         const count = profile.nodes.end.length;
         this.profile = profile;
         this.metric = metric;
+        this.threads = threads;
         // Both hold what all earlier nodes add up to, so a subtree's total is one subtraction.
         this.weightBefore = new Float64Array(count + 1);
         this.samplesBefore = new Uint32Array(count + 1);
@@ -51,6 +52,19 @@ export class Tally {
             const length = Math.min(end, series.time[i] + series.weight[i]) - Math.max(start, series.time[i]);
             this.weightBefore[node + 1] += Math.max(0, length);
         }
+    }
+
+    /**
+     * A copy that counts only the stacks that end at the marked nodes.
+     * @param {Uint8Array} marks by node
+     */
+    only(marks) {
+        const part = new Tally(this.profile, this.metric, [-2, -1], []);
+        for (let node = 0; node < marks.length; node++) {
+            part.weightBefore[node + 1] = part.sum += marks[node] * this.self(node);
+            part.samplesBefore[node + 1] = part.sampleCount += marks[node] * this.selfSamples(node);
+        }
+        return part;
     }
 
     /** @param {number} node */

@@ -3,7 +3,7 @@
 import { byId, clamp, dispatchKey, hideTip, showTip } from "dom.js";
 import { duration, moment, plural, shorten } from "format.js";
 import { longestWoken, wakerOf } from "path.js";
-import { NAME_WIDTH, OVERVIEW_HEIGHT } from "timeline.js";
+import { OVERVIEW_HEIGHT } from "timeline.js";
 
 /** @typedef {import("state.js").Span} Span */
 
@@ -28,6 +28,8 @@ export class TimelineInput {
         this.timeline = timeline;
         /** @type {{x: number, inOverview: boolean, moved: boolean} | null} */
         this.drag = null;
+        /** A name is chosen on release, as a finger that lands on it may be about to scroll. */
+        this.isOnName = false;
         const holder = byId("timeline");
         holder.addEventListener("pointerdown", (event) => this.begin(event));
         holder.addEventListener("pointermove", (event) => (this.drag ? this.extend(event) : this.hover(event)));
@@ -50,29 +52,29 @@ export class TimelineInput {
         const { timeline } = this;
         const { x, y } = timeline.surface.point(event);
         const inLanes = y >= timeline.surface.holder.scrollTop;
-        /** @type {number | undefined} */
-        const thread = inLanes ? timeline.threads[Math.floor(y / timeline.laneHeight)] : undefined;
-        return { x, thread, inOverview: timeline.ruler.point(event).y < OVERVIEW_HEIGHT };
+        const at = Math.floor(y / timeline.laneHeight);
+        /** @type {import("rows.js").Row | undefined} */
+        const row = inLanes ? timeline.rows[at] : undefined;
+        const column = Math.floor(x - timeline.nameWidth);
+        const lane = row && !row.isProcess && column >= 0 ? timeline.laneOf(at) : null;
+        return { x, column, row, lane, inOverview: timeline.ruler.point(event).y < OVERVIEW_HEIGHT };
     }
 
     /** @param {PointerEvent} event */
     begin(event) {
-        const { x, thread, inOverview } = this.locate(event);
-        if (event.button || x >= NAME_WIDTH + this.timeline.width) return;
-        if (x >= NAME_WIDTH) {
-            this.drag = { x, inOverview, moved: false };
-            byId("timeline").setPointerCapture(event.pointerId);
-        } else if (thread !== undefined) {
-            this.chooseThread(thread, event.shiftKey || event.ctrlKey || event.metaKey);
-        }
+        const { x, column, inOverview } = this.locate(event);
+        this.isOnName = !event.button && column < 0;
+        if (event.button || column < 0 || column >= this.timeline.width) return;
+        this.drag = { x, inOverview, moved: false };
+        byId("timeline").setPointerCapture(event.pointerId);
     }
 
-    /** @param {number} thread @param {boolean} keepOthers */
-    chooseThread(thread, keepOthers) {
-        const { lanes } = this.store.state;
-        const others = keepOthers ? lanes.filter((other) => other !== thread) : [];
-        const drops = lanes.includes(thread) && (keepOthers || lanes.length === 1);
-        this.store.set({ lanes: drops ? others : [...others, thread] });
+    /** @param {import("rows.js").Row} row @param {boolean} keepOthers */
+    chooseRow({ threads }, keepOthers) {
+        const others = new Set(this.store.state.lanes);
+        const wasChosen = threads.filter((thread) => others.delete(thread)).length === threads.length;
+        const drops = wasChosen && (keepOthers || !others.size);
+        this.store.set({ lanes: [...(keepOthers ? others : []), ...(drops ? [] : threads)] });
     }
 
     /** @param {PointerEvent} event */
@@ -90,6 +92,9 @@ export class TimelineInput {
 
     /** @param {PointerEvent} event */
     finish(event) {
+        const { row, column } = this.locate(event);
+        if (this.isOnName && row && column < 0) this.chooseRow(row, event.shiftKey || event.ctrlKey || event.metaKey);
+        this.isOnName = false;
         if (!this.drag) return;
         const { moved } = this.drag;
         this.extend(event);
@@ -98,25 +103,29 @@ export class TimelineInput {
     }
 
     /**
-     * A click chooses the stretch under it, or else lets go of the range.
-     * @param {MouseEvent} event
+     * A click chooses the stretch under it, or else lets go of the range. CPU time would show nothing of a wait.
+     * @param {MouseEvent} event @returns {Partial<import("state.js").State>}
      */
     clickAt(event) {
-        const { x, thread } = this.locate(event);
+        const { column, row, lane } = this.locate(event);
         const { timeline } = this;
-        const lane = thread === undefined ? null : timeline.laneOf(thread);
-        const column = Math.floor(x - NAME_WIDTH);
-        if (thread === undefined || !lane || !(lane.moment[column] >= 0)) return { range: null };
+        if (!row || !lane || !(lane.moment[column] >= 0)) return { range: null };
         const { left, right } = lane.stretchAt(column);
         /** @type {Span} */
-        const range = [timeline.timeAt(NAME_WIDTH + left), timeline.timeAt(NAME_WIDTH + right)];
-        return this.store.differs({ range }) ? { range, lanes: [thread] } : { range: null, lanes: [] };
+        const range = [timeline.timeAt(timeline.nameWidth + left), timeline.timeAt(timeline.nameWidth + right)];
+        if (!this.store.differs({ range })) return { range: null, lanes: [] };
+        const waits = lane.blocked[column] + lane.runnable[column] > lane.running[column];
+        return { range, lanes: row.threads, ...(waits ? this.toWallTime() : {}) };
+    }
+
+    toWallTime() {
+        return this.timeline.scene.tally.metric.series.isWall ? {} : { metric: "wall" };
     }
 
     /** @param {MouseEvent} event */
     openAt(event) {
-        const { x, thread } = this.locate(event);
-        if (thread !== undefined) this.goToWaker(this.timeline.laneOf(thread).moment[Math.floor(x - NAME_WIDTH)]);
+        const { column, lane } = this.locate(event);
+        if (lane) this.goToWaker(lane.moment[column]);
     }
 
     /**
@@ -127,22 +136,26 @@ export class TimelineInput {
         const { timeline } = this;
         const waker = wakerOf(this.profile, timeline.series, wait);
         if (!waker || waker.lane === undefined) return;
-        this.store.set({ range: waker.range, lanes: [waker.lane] });
-        this.moveCursor(timeline.threads.indexOf(waker.lane) - timeline.cursor);
+        this.store.set({ range: waker.range, lanes: [waker.lane], ...this.toWallTime() });
+        this.moveCursor((timeline.rowOf.get(waker.lane) || 0) - timeline.cursor);
     }
 
     /** @param {MouseEvent} event */
     hover(event) {
-        const { x, thread, inOverview } = this.locate(event);
+        const { x, column, row, lane, inOverview } = this.locate(event);
         const { timeline, profile } = this;
-        byId("timeline").style.cursor = x >= NAME_WIDTH ? "crosshair" : thread === undefined ? "" : "pointer";
-        if (thread !== undefined && x < NAME_WIDTH) {
-            const { name, process, pid, tid } = profile.threads[thread];
+        byId("timeline").style.cursor = column >= 0 ? "crosshair" : row ? "pointer" : "";
+        if (row && row.isProcess) {
+            const hint = column < 0 ? "Click to choose; Shift adds" : "";
+            showTip(event, row.name, [`process ${row.id}, ${plural(row.threads.length, "thread")}`, hint]);
+        } else if (row && !lane) {
+            const { name, process, pid, tid } = profile.threads[row.threads[0]];
             const others = profile.threads.filter((other) => other.tid === tid && other.name !== name);
             const aliases = others.length ? `also named ${others.slice(0, 8).map((it) => it.name).join(", ")}` : "";
-            showTip(event, name, [`thread ${tid} of ${process} (${pid})`, aliases, "Click to choose; Shift adds"]);
-        } else if (thread !== undefined) {
-            this.describeMoment(event, thread, Math.floor(x - NAME_WIDTH));
+            showTip(event, name, [`thread ${tid} of ${process} (${pid})`, row.role && `runs ${row.role}`, aliases,
+                "Click to choose; Shift adds"]);
+        } else if (lane) {
+            this.describeMoment(event, lane.moment[column]);
         } else {
             /** @type {Span} */
             const span = inOverview ? [0, profile.duration] : timeline.view;
@@ -153,11 +166,10 @@ export class TimelineInput {
         }
     }
 
-    /** @param {MouseEvent} event @param {number} thread @param {number} column */
-    describeMoment(event, thread, column) {
+    /** @param {MouseEvent} event @param {number} at a moment, or -1 */
+    describeMoment(event, at) {
         const { series, view, width } = this.timeline;
         const { nodes, functions } = this.profile;
-        const at = this.timeline.laneOf(thread).moment[column];
         if (!(at >= 0)) return hideTip();
         const names = [];
         for (let node = series.node[at]; nodes.parent[node] >= 0; node = nodes.parent[node]) {
@@ -219,7 +231,7 @@ export class TimelineInput {
     /** @param {number} step */
     moveCursor(step) {
         const { timeline } = this;
-        timeline.cursor = clamp(timeline.cursor + step, 0, timeline.threads.length - 1);
+        timeline.cursor = clamp(timeline.cursor + step, 0, timeline.rows.length - 1);
         timeline.surface.reveal(timeline.cursor * timeline.laneHeight, timeline.laneHeight);
         timeline.draw();
     }
@@ -227,16 +239,17 @@ export class TimelineInput {
     /** @param {KeyboardEvent} event */
     press(event) {
         const [from, to] = this.store.state.range || this.timeline.view;
+        const row = this.timeline.rows[this.timeline.cursor];
         dispatchKey(event, {
             ArrowLeft: () => this.moveRange(-1, event.shiftKey),
             ArrowRight: () => this.moveRange(1, event.shiftKey),
             ArrowUp: () => this.moveCursor(-1),
             ArrowDown: () => this.moveCursor(1),
-            " ": () => this.chooseThread(this.timeline.threads[this.timeline.cursor], true),
+            " ": () => this.chooseRow(row, true),
             "+": () => this.zoom(0.5, (from + to) / 2),
             "=": () => this.zoom(0.5, (from + to) / 2),
             "-": () => this.zoom(2, (from + to) / 2),
-            w: () => this.goToWaker(longestWoken(this.timeline.series, this.timeline.threads[this.timeline.cursor], [from, to])),
+            w: () => this.goToWaker(longestWoken(this.timeline.series, row.threads[0], [from, to])),
             a: () => this.pan(-0.2),
             d: () => this.pan(0.2),
         });
