@@ -145,9 +145,9 @@ struct rs_life_span rs_futex_holder(const struct rs_futexes *futexes, const stru
                                     uint64_t time)
 {
     size_t at = rs_first_after(&futex->woken, struct rs_futex_wait, end, time);
-    const struct rs_futex_wait *next = &futex->woken.items[at], *last = at ? next - 1 : NULL;
+    const struct rs_futex_wait *next = &futex->woken.items[at], *last = next - (at != 0);
     /* A lock wakes one waiter, and until that one runs nobody need wake another, whoever slips in meanwhile. */
-    if (last && last->end > since && futex->use == RS_FUTEX_LOCK) {
+    if (at && last->end > since && futex->use == RS_FUTEX_LOCK) {
         uint64_t resumed = resumption(futexes->lives, last);
         if (time < resumed && resumed <= next->end)
             return (struct rs_life_span){last->life, time, resumed, 1};

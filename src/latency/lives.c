@@ -62,12 +62,14 @@ static bool is_futex_wait(const struct rs_wait_cause *cause)
 
 static bool add_wait(struct rs_life *life, struct rs_life_wait kept)
 {
-    struct rs_life_wait *last = life->waits.count ? &life->waits.items[life->waits.count - 1] : NULL;
-    /* Only a waking makes a blocked thread runnable, and this one named no task. */
-    if (last && last->end == kept.start && last->state == RS_STATE_BLOCKED && last->ending == RS_ENDING_UNSEEN &&
-        kept.state == RS_STATE_RUNNABLE)
-        last->ending = RS_ENDING_INTERRUPT;
-    kept.start = last ? RS_MAX(kept.start, last->end) : kept.start;
+    if (life->waits.count) {
+        struct rs_life_wait *last = &life->waits.items[life->waits.count - 1];
+        /* Only a waking makes a blocked thread runnable, and this one named no task. */
+        if (last->end == kept.start && last->state == RS_STATE_BLOCKED && last->ending == RS_ENDING_UNSEEN &&
+            kept.state == RS_STATE_RUNNABLE)
+            last->ending = RS_ENDING_INTERRUPT;
+        kept.start = RS_MAX(kept.start, last->end);
+    }
     return kept.start >= kept.end || rs_vector_push(&life->waits, kept);
 }
 

@@ -8,6 +8,7 @@
 #include "latency/lock_names.h"
 #include "latency/wait_places.h"
 
+#define LONGEST_QUEUE 64
 /* On average. */
 #define IDLE_WAIT (250 * RS_MILLISECOND)
 
@@ -15,6 +16,7 @@ struct locks {
     struct rs_lives lives;
     struct rs_wait_places places;
     size_t idled_on;
+    bool has_blocks, has_reasons;
     struct rs_futexes futexes;
     struct rs_shares shares;
     rs_lock_names names;
@@ -92,7 +94,7 @@ static bool is_idled_on(const struct locks *self, const struct rs_futex *futex)
         waited += wait->end - wait->start;
     }
     /* A condition variable takes two futexes in turn. */
-    return waited >= (lives->last_time - lives->first_time) / 5 * 2 && waited / count >= IDLE_WAIT;
+    return waited >= (lives->last_time - lives->first_time) / 5 * 2 && waited >= count * IDLE_WAIT;
 }
 
 static bool add_futex(struct locks *self, uint32_t key)
@@ -116,24 +118,44 @@ static bool add_futex(struct locks *self, uint32_t key)
     return ok && blame_holders(self, key);
 }
 
-/* Those of the kernel and of files, and futexes whose sample is missing, go by their place and their own waker. */
+/* With no address to go by, a waker that waited in the same place is taken to have passed the lock on. */
+static bool blame_wakers(struct locks *self, uint32_t key, const struct rs_life_wait *wait, struct rs_life_span span,
+                         unsigned depth)
+{
+    const struct rs_life *waker = &self->lives.all.items[span.life];
+    for (size_t at = rs_life_wait_after(waker, span.from);
+         depth < LONGEST_QUEUE && at < waker->waits.count && waker->waits.items[at].start < span.to; at++) {
+        const struct rs_life_wait *own = &waker->waits.items[at];
+        if (own->reason != RS_WAIT_LOCK || own->stack != wait->stack || own->waker == RS_NONE)
+            continue;
+        struct rs_life_span queued = {own->waker, RS_MAX(own->start, span.from), RS_MIN(own->end, span.to), 1};
+        if (!rs_shares_add_stretch(&self->shares, key, (struct rs_life_span){span.life, span.from, queued.from, 1}) ||
+            !blame_wakers(self, key, wait, queued, depth + 1))
+            return false;
+        span.from = queued.to;
+    }
+    return span.from == span.to || rs_shares_add_stretch(&self->shares, key, span);
+}
+
+/* Locks of the kernel's and of files, and futexes whose address was not recorded, go by their place. */
 static bool add_others(struct locks *self, const struct rs_life *life)
 {
-    uint32_t first_key = (uint32_t)self->futexes.all.count;
-    for (size_t i = 0; i < life->waits.count; i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < life->waits.count; i++) {
         const struct rs_life_wait *wait = &life->waits.items[i];
         struct rs_latency_span span = span_of(self, wait);
+        self->has_blocks |= wait->state == RS_STATE_BLOCKED;
+        self->has_reasons |= wait->reason != RS_WAIT_UNKNOWN;
         if (wait->futex || wait->reason != RS_WAIT_LOCK || !rs_latency_keeps(self->lives.totals, &span))
             continue;
-        uint32_t key = first_key + wait->stack;
-        if (wait->waker == RS_NONE
-                ? !add_unwoken(self, key, wait)
-                : !rs_latency_add(&self->table, self->lives.totals, key, &span) ||
-                      !rs_shares_add_stretch(&self->shares, key,
-                                             (struct rs_life_span){wait->waker, wait->start, wait->end, 1}))
-            return false;
+        uint32_t key = (uint32_t)self->futexes.all.count + wait->stack;
+        if (wait->waker == RS_NONE)
+            ok = add_unwoken(self, key, wait);
+        else
+            ok = rs_latency_add(&self->table, self->lives.totals, key, &span) &&
+                 blame_wakers(self, key, wait, (struct rs_life_span){wait->waker, wait->start, wait->end, 1}, 0);
     }
-    return true;
+    return ok;
 }
 
 static void name_row(void *context, const struct rs_profile *profile, struct rs_latency_row *row,
@@ -181,6 +203,9 @@ static bool publish(void *state, struct rs_profile *profile, const struct rs_ren
                              "Left out: %zu futex%s on which threads merely wait for work or for a thread's end. "
                              "--comms, --pid or --tid brings them back",
                              self->idled_on, self->idled_on == 1 ? "" : "es");
+    if (ok && self->has_blocks && !self->has_reasons)
+        ok =
+            rs_latency_note(&self->table, "No wait has a known reason, so those on locks cannot be told from the rest");
     if (ok && !self->lives.has_wakings)
         ok = rs_latency_note(&self->table, "Holders are unknown, since no wakings were recorded; that takes root");
     return ok && rs_latency_publish(&self->table, profile, numbers, name_row, self);

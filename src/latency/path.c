@@ -71,9 +71,9 @@ static uint32_t add_link(struct explainer *self, uint32_t parent, const struct r
 static bool may_follow(const struct explainer *self, const struct chain *chain, uint32_t life)
 {
     for (const struct chain *at = chain; at; at = at->outer)
-        if (at->life == life)
+        if (at->life == life || at->depth == MOST_DEPTH)
             return false;
-    return chain->depth < MOST_DEPTH && self->lives.all.items[life].is_recorded;
+    return self->lives.all.items[life].is_recorded;
 }
 
 /* What a thread did before it was started, its parent did. Narrows *stretch to that of the one that lived first. */

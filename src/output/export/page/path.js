@@ -73,7 +73,8 @@ export function showPath(profile, store) {
     const lines = path.lines.map((line) => {
         const lane = laneOf(profile, line.thread);
         const choose = () => store.set({ range, metric: "wall", lanes: lane === undefined ? [] : [lane] });
-        const made = button("", choose, element("b", "", `${duration(line.duration)} of ${duration(path.duration)}`), line.text);
+        const amount = element("b", "", `${duration(line.duration)} of ${duration(path.duration)}`);
+        const made = button("", choose, amount, line.text);
         made.title = line.text;
         return made;
     });
@@ -102,7 +103,8 @@ export function longestWoken(series, thread, [from, to]) {
     const { time, weight, waker, starts } = series;
     let found = -1;
     let most = 0;
-    for (let i = Math.max(starts[thread], firstFrom(series, thread, from) - 1); i < starts[thread + 1] && time[i] < to; i++) {
+    const first = Math.max(starts[thread], firstFrom(series, thread, from) - 1);
+    for (let i = first; i < starts[thread + 1] && time[i] < to; i++) {
         const length = Math.min(to, time[i] + weight[i]) - Math.max(from, time[i]);
         if (waker[i] && length > most) [found, most] = [i, length];
     }
