@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Every byte has the same chance of being sampled, so the gaps between samples are exponential. */
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "sampler/kernel.h"
 #include "sampler/sampler.h"
 
 #define SITE_BITS 10
@@ -22,20 +21,32 @@ RS_THREAD_LOCAL size_t rs_bytes_to_sample;
 static RS_THREAD_LOCAL uint64_t random_state; /* 0 until the thread has drawn its first gap */
 static struct site sites[1 << SITE_BITS];
 
+/* A program may have a getenv of its own, as bash does. */
+static const char *find_setting(void)
+{
+    for (char **setting = environ; *setting; setting++) {
+        const char *name = RS_SAMPLER_VARIABLE "=", *at = *setting;
+        while (*name && *name == *at)
+            name++, at++;
+        if (!*name)
+            return at;
+    }
+    return "";
+}
+
 uint64_t rs_sampler_interval(void)
 {
     static _Atomic uint64_t known;
-    uint64_t interval = atomic_load_explicit(&known, memory_order_relaxed);
-    if (interval)
+    uint64_t interval = atomic_load(&known);
+    if (interval || !environ)
         return interval;
-    const char *text = getenv(RS_SAMPLER_VARIABLE);
-    for (; text && *text >= '0' && *text <= '9' && interval <= RS_SAMPLER_LONGEST_INTERVAL; text++)
+    const char *text = find_setting();
+    for (; *text >= '0' && *text <= '9' && interval <= RS_SAMPLER_LONGEST_INTERVAL; text++)
         interval = 10 * interval + (uint64_t)(*text - '0');
     if (!interval || *text || interval > RS_SAMPLER_LONGEST_INTERVAL)
         interval = RS_SAMPLER_DEFAULT_INTERVAL;
-    /* The loader allocates before there is an environment. */
-    if (environ)
-        atomic_store_explicit(&known, interval, memory_order_relaxed);
+    atomic_store(&known, interval);
+    rs_find_allocator_code();
     return interval;
 }
 
@@ -85,7 +96,7 @@ static uint32_t thinning_at(uintptr_t caller, uint64_t interval)
     uint64_t hash = mix(caller ^ mix((uintptr_t)__builtin_frame_address(0)));
     uint64_t allowance = RS_MAX(UNTHINNED_BYTES / interval, FEWEST_UNTHINNED);
     struct site *site = &sites[hash >> (64 - SITE_BITS)];
-    uint32_t second = (uint32_t)(rs_clock_read(CLOCK_MONOTONIC_COARSE) / RS_SECOND);
+    uint32_t second = (uint32_t)(rs_kernel_now() / RS_SECOND);
     uint32_t age = second - atomic_load_explicit(&site->second, memory_order_relaxed);
     uint64_t samples = atomic_load_explicit(&site->samples, memory_order_relaxed) >> RS_MIN(age, 63);
     if (atomic_load_explicit(&site->tag, memory_order_relaxed) != (uint32_t)hash) {
@@ -102,8 +113,10 @@ static uint32_t thinning_at(uintptr_t caller, uint64_t interval)
 void *rs_sample_allocation(enum rs_heap_kind kind, void *address, size_t size, uintptr_t caller)
 {
     uint64_t interval = rs_sampler_interval();
+    if (!interval)
+        return address;
     if (!random_state) {
-        random_state = mix(rs_now()) ^ (uintptr_t)&random_state;
+        random_state = mix(rs_kernel_now()) ^ (uintptr_t)&random_state;
         rs_bytes_to_sample = draw_gap(interval);
         if (rs_skips(size))
             return address;
@@ -114,10 +127,10 @@ void *rs_sample_allocation(enum rs_heap_kind kind, void *address, size_t size, u
     uint32_t thinning = thinning_at(caller, interval);
     if (next_random() % thinning == 0 &&
         (kind == RS_HEAP_BLOCK ? rs_add_block(address) : rs_add_pages(RS_SAMPLED_PAGES, (uintptr_t)address, size)))
-        rs_announce((struct rs_sampler_message){kind,
-                                                (uintptr_t)address,
-                                                size,
-                                                atomic_fetch_add(&rs_last_serial, 1) + 1,
-                                                {interval, rs_is_in_operator_new(caller), thinning}});
+        rs_announce_allocation((struct rs_sampler_message){kind,
+                                                           (uintptr_t)address,
+                                                           size,
+                                                           atomic_fetch_add(&rs_last_serial, 1) + 1,
+                                                           {interval, rs_is_in_operator_new(caller), thinning}});
     return address;
 }

@@ -53,12 +53,17 @@ void rs_find_allocator(void)
     next.pvalloc = dlsym(RTLD_NEXT, "pvalloc");
     next.free = dlsym(RTLD_NEXT, "free");
     next.malloc = dlsym(RTLD_NEXT, "malloc");
-    allocator.start = (uintptr_t)next.malloc;
-    dl_iterate_phdr(find_segment, &allocator);
-    if (rs_is_in_allocator((uintptr_t)dlsym(RTLD_NEXT, "getppid")))
-        allocator.size = 0;
     is_ready = true;
     errno = saved;
+}
+
+void rs_find_allocator_code(void)
+{
+    rs_find_allocator();
+    struct code_range range = {(uintptr_t)next.malloc};
+    dl_iterate_phdr(find_segment, &range);
+    bool is_c_library = (uintptr_t)dlsym(RTLD_NEXT, "getppid") - range.start < range.size;
+    allocator = is_c_library ? (struct code_range){0} : range;
 }
 
 /* False for a call from within dlsym, which before glibc 2.34 asks for memory that it can do without. */

@@ -1,7 +1,8 @@
 # It runs inside other people's programs, so it is built the same way whatever the rest is: optimized, with no sanitizer.
 sampler_dir = get_option('prefix') / get_option('libdir') / 'ringside'
 sampler = shared_module('ringside-heap',
-  files('choice.c', 'derived.c', 'malloc.c', 'message.c', 'mmap.c', 'operators.c', 'sampled.c', 'start.c'),
+  files('choice.c', 'derived.c', 'malloc.c', 'message.c', 'mmap.c', 'operators.c', 'python.c', 'sampled.c', 'start.c',
+    '../runtime/cpython/versions.c'),
   include_directories: internal_includes, dependencies: [threads, cc.find_library('dl', required: false)],
   c_args: ['-O2', '-fno-builtin', '-fno-sanitize=all', '-fasynchronous-unwind-tables',
     cc.get_supported_arguments('-fno-ipa-icf', '-fno-plt')],

@@ -42,19 +42,22 @@ void rs_announce(struct rs_sampler_message message)
 {
     if (!rs_can_announce())
         return;
-    uintptr_t word = message.kind <= RS_HEAP_MAPPING ? RS_SAMPLER_ALLOCATION_WORD : RS_SAMPLER_CHANGE_WORD;
+    bool needs_stack = message.kind <= RS_HEAP_MAPPING || message.attachment;
+    uintptr_t word = needs_stack ? RS_SAMPLER_ALLOCATION_WORD : RS_SAMPLER_CHANGE_WORD;
     uint64_t rate;
     memcpy(&rate, &message.rate, sizeof rate);
 #if defined(__x86_64__)
+    register uint64_t r8 __asm__("r8") = message.attachment;
     __asm__ volatile("cmpq $0, (%0)"
                      :
                      : "r"(word), "a"(RS_SAMPLER_MAGIC | message.kind), "c"(message.address), "d"(message.size),
-                       "S"(message.serial), "D"(rate)
+                       "S"(message.serial), "D"(rate), "r"(r8)
                      : "cc", "memory");
 #elif defined(__aarch64__)
     register uint64_t x0 __asm__("x0") = RS_SAMPLER_MAGIC | message.kind, x1 __asm__("x1") = message.address;
     register uint64_t x2 __asm__("x2") = message.size, x3 __asm__("x3") = message.serial, x4 __asm__("x4") = rate;
-    __asm__ volatile("ldr xzr, [%0]" : : "r"(word), "r"(x0), "r"(x1), "r"(x2), "r"(x3), "r"(x4) : "memory");
+    register uint64_t x5 __asm__("x5") = message.attachment;
+    __asm__ volatile("ldr xzr, [%0]" : : "r"(word), "r"(x0), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
 #else
     (void)word;
 #endif

@@ -114,7 +114,7 @@ void rs_find_operators(void)
     static const void *const own[] = {EACH_NEW(OWN) EACH_DELETE(OWN)};
     if (next[OPERATOR_COUNT - 1].function)
         return;
-    rs_find_allocator();
+    rs_find_allocator_code();
     ElfW(Sym) * needless[OPERATOR_COUNT];
     size_t needless_count = 0;
     bool has_any = dlsym(RTLD_NEXT, names[0]) != NULL;
@@ -130,9 +130,7 @@ void rs_find_operators(void)
             needless_count++;
     }
     withdraw(needless, needless_count);
-    /* A failed look-up leaves a message that the program would take for its own, and the second call frees it. */
-    while (dlerror()) {
-    }
+    rs_forget_failed_lookup();
 }
 
 bool rs_is_in_operator_new(uintptr_t address)

@@ -28,12 +28,13 @@
 
 /* Recordings hold these values. */
 enum rs_heap_kind {
-    RS_HEAP_BLOCK = 1, /* `size` bytes at `address`, from the allocator */
-    RS_HEAP_MAPPING,   /* the same from mmap, which may be given back in parts */
-    RS_HEAP_FREE,      /* of the block at `address` */
-    RS_HEAP_UNMAP,     /* of whatever was in `size` bytes from `address` */
-    RS_HEAP_START,     /* the sampler is loaded; `size` is its interval, and `address` has the flags below */
-    RS_HEAP_RESIDENT,  /* from the recorder: the process has `size` bytes in memory */
+    RS_HEAP_BLOCK = 1,   /* `size` bytes at `address`, from the allocator */
+    RS_HEAP_MAPPING,     /* the same from mmap, which may be given back in parts */
+    RS_HEAP_FREE,        /* of the block at `address` */
+    RS_HEAP_UNMAP,       /* of whatever was in `size` bytes from `address` */
+    RS_HEAP_START,       /* the sampler is loaded; `size` is its interval, and `address` has the flags below */
+    RS_HEAP_RESIDENT,    /* from the recorder: the process has `size` bytes in memory */
+    RS_HEAP_PYTHON_CODE, /* in no recording: the attachment is `size` bytes of struct rs_cpython_description */
 };
 
 enum {
@@ -54,12 +55,15 @@ struct rs_sampler_message {
         uint64_t in_operator : 1; /* the caller is the C++ library's operator new */
         uint64_t thinning : 32;   /* one in this many of the site's samples is told */
     } rate;
+    uint64_t attachment; /* an address on the stack, or 0. An allocation's is a struct rs_cpython_stack. */
 };
 
 #if defined(__x86_64__)
-#define RS_SAMPLER_REGISTERS 0x3d /* ax, cx, dx, si, di */
+#define RS_SAMPLER_REGISTERS 0x1003d /* ax, cx, dx, si, di, r8 */
+#define RS_SAMPLER_STACK_POINTER 7
 #else
-#define RS_SAMPLER_REGISTERS 0x1f /* x0 to x4 */
+#define RS_SAMPLER_REGISTERS 0x3f /* x0 to x5 */
+#define RS_SAMPLER_STACK_POINTER 31
 #endif
 
 #endif

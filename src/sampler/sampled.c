@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Nothing here is ever unlinked or unmapped, which is what lets it do without locks. */
-#include <errno.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "sampler/kernel.h"
 #include "sampler/sampler.h"
 
 #define NODES_IN_CHUNK 16384
@@ -28,15 +26,13 @@ static _Atomic(void *) leaves[RS_PAGE_SETS][1 << (ADDRESS_BITS - LEAF_BITS - PAG
 
 void *rs_map_own(uintptr_t hint, size_t size, int protection)
 {
-    int saved = errno;
-    long address = syscall(SYS_mmap, hint, size, (long)protection, (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
-    errno = saved;
-    return address == -1 ? NULL : (void *)address;
+    long address = RS_SYSTEM_CALL(SYS_mmap, (long)hint, (long)size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    return address < 0 ? NULL : (void *)address;
 }
 
 void rs_unmap_own(void *address, size_t size)
 {
-    syscall(SYS_munmap, address, size);
+    RS_SYSTEM_CALL(SYS_munmap, (long)address, (long)size);
 }
 
 static void *provide(_Atomic(void *) *place, size_t size)

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The parts of libringside-heap.so, which is preloaded into other people's programs. Any thread may call them, even in
- * a signal handler or just after a fork: they take no lock, never call malloc, and leave errno and the floating-point
- * state alone.
+ * a signal handler or just after a fork: unless they say otherwise they take no lock, never call malloc, and leave
+ * errno and the floating-point state alone.
  */
 #ifndef RS_SAMPLER_SAMPLER_H
 #define RS_SAMPLER_SAMPLER_H
 
+#include <dlfcn.h>
 #include <stdatomic.h>
 
 #include "base/util.h"
@@ -19,6 +20,15 @@
 
 #define RS_CALLER ((uintptr_t)__builtin_return_address(0))
 #define RS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/*
+ * A failed dlsym leaves a message that the program would take for its own, and one that succeeds drops it. dlerror
+ * would call realloc, which a program with a malloc of its own may lack.
+ */
+static inline void rs_forget_failed_lookup(void)
+{
+    RS_UNUSED void *volatile found = dlsym(RTLD_NEXT, "getppid");
+}
 
 #pragma GCC visibility push(hidden)
 
@@ -38,6 +48,7 @@ static inline bool rs_skips(size_t size)
 
 /* `address` is NULL after a failure, and is returned. */
 void *rs_sample_allocation(enum rs_heap_kind kind, void *address, size_t size, uintptr_t caller);
+/* 0 while the loader, or a sanitizer, is at work before the C library has started. Nothing is sampled then. */
 uint64_t rs_sampler_interval(void);
 /* In the child of a fork, which would otherwise make its parent's choices. */
 void rs_choose_anew(void);
@@ -95,9 +106,17 @@ bool rs_is_in_allocator(uintptr_t address);
 bool rs_is_in_operator_new(uintptr_t address);
 /* Call it before the block is freed. */
 void rs_announce_free(const void *block);
-/* These two call dlsym. Only the second may allocate. */
+/* These run before main, and call the loader. Only the last may allocate. */
 void rs_find_allocator(void);
+void rs_find_allocator_code(void);
 void rs_find_operators(void);
+
+/* python.c --------------------------------------------------------------------------------------------------------- */
+
+/* It calls dlsym, and may allocate. */
+void rs_find_python(void);
+/* With the thread's Python frames, if it has any. */
+void rs_announce_allocation(struct rs_sampler_message message);
 
 #pragma GCC visibility pop
 

@@ -24,9 +24,11 @@ __attribute__((constructor)) static void start(void)
 {
     int saved = errno;
     rs_find_operators();
+    rs_find_python();
     pthread_atfork(NULL, NULL, rs_choose_anew);
     rs_announce((struct rs_sampler_message){RS_HEAP_START, has_own_allocator() ? RS_HEAP_OWN_ALLOCATOR : 0,
                                             rs_sampler_interval()});
+    rs_forget_failed_lookup();
     errno = saved;
 }
 

@@ -12,6 +12,8 @@
 #include "object/object.h"
 #include "process/machine.h"
 #include "profile/heap/records.h"
+#include "runtime/cpython/observer.h"
+#include "runtime/cpython/trailer.h"
 #include "unwind/chain.h"
 
 struct rs_heap_capture {
@@ -92,7 +94,7 @@ static uint64_t weigh(uint64_t size, struct rs_sampler_rate rate)
 }
 
 /* False for an access by a program that has something of its own at the address. */
-static bool read_message(const struct rs_sample *sample, struct rs_heap_record *record)
+static bool read_message(const struct rs_sample *sample, struct rs_heap_record *record, uint64_t *attachment)
 {
     uint64_t words[sizeof(struct rs_sampler_message) / sizeof(uint64_t)], *word = words;
     for (unsigned registers = RS_SAMPLER_REGISTERS; registers; registers &= registers - 1)
@@ -101,8 +103,9 @@ static bool read_message(const struct rs_sample *sample, struct rs_heap_record *
     struct rs_sampler_message message;
     memcpy(&message, words, sizeof message);
     uint64_t kind = message.kind ^ RS_SAMPLER_MAGIC;
-    if (kind < RS_HEAP_BLOCK || kind > RS_HEAP_START)
+    if (kind < RS_HEAP_BLOCK || (kind > RS_HEAP_START && kind != RS_HEAP_PYTHON_CODE))
         return false;
+    *attachment = message.attachment;
     *record = (struct rs_heap_record){(enum rs_heap_kind)kind, message.rate.in_operator, .address = message.address,
                                       message.size, .serial = message.serial};
     if (!rs_heap_is_allocation(record->kind))
@@ -113,13 +116,39 @@ static bool read_message(const struct rs_sample *sample, struct rs_heap_record *
     return true;
 }
 
+/* The stack copy from that address on; of size 0 if it is not there. */
+static struct rs_blob stack_from(const struct rs_sample *sample, uint64_t address)
+{
+    uint64_t top;
+    if (!address || !rs_regs_get(&sample->user_regs, RS_SAMPLER_STACK_POINTER, &top) ||
+        address - top >= sample->stack_size)
+        return (struct rs_blob){0};
+    return (struct rs_blob){(const char *)sample->stack + (address - top), sample->stack_size - (address - top)};
+}
+
+static void learn_python_code(struct rs_cpython_observer *python, const char *descriptions, size_t size)
+{
+    struct rs_cpython_description_head head;
+    for (size_t at = 0; at + sizeof head <= size;
+         at += sizeof head + head.name_size + head.file_size + head.lines_size) {
+        memcpy(&head, descriptions + at, sizeof head);
+        rs_cpython_codes_add(rs_cpython_observer_codes(python), descriptions + at, size - at);
+    }
+}
+
 static bool rewrite(struct rs_heap_capture *self, bool allocates, const struct rs_layout *layout,
                     struct perf_event_header *written)
 {
     struct rs_sample sample;
     struct rs_heap_record record;
-    if (rs_sample_decode(layout, written, &sample, NULL) < 0 || !read_message(&sample, &record) ||
-        rs_heap_is_allocation(record.kind) != allocates)
+    uint64_t address;
+    if (rs_sample_decode(layout, written, &sample, NULL) < 0 || !read_message(&sample, &record, &address))
+        return false;
+    struct rs_cpython_observer *python = rs_session_python(self->session);
+    struct rs_blob attachment = stack_from(&sample, python ? address : 0);
+    if (record.kind == RS_HEAP_PYTHON_CODE)
+        learn_python_code(python, attachment.data, RS_MIN(attachment.size, record.size));
+    if (record.kind == RS_HEAP_PYTHON_CODE || rs_heap_is_allocation(record.kind) != allocates)
         return false;
     self->has_heard = true;
     if (record.kind == RS_HEAP_START && (record.address & RS_HEAP_OWN_ALLOCATOR) && !self->with_own_allocator)
@@ -131,6 +160,10 @@ static bool rewrite(struct rs_heap_capture *self, bool allocates, const struct r
     self->record.size = 0;
     if (rs_encode_sample(&self->record, layout, &sample) == 0) {
         memcpy(written, self->record.data, self->record.size);
+        /* The sample has kept its size, so the frames are still in its stack copy. */
+        size_t frames_size = rs_cpython_stack_size(attachment.data, attachment.size);
+        if (frames_size)
+            rs_cpython_trailer_add(written, attachment.data, frames_size);
         return true;
     }
     rs_buffer_free(&self->record);

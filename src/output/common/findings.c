@@ -509,6 +509,15 @@ static void find_heap_gaps(struct rs_findings *findings, const struct rs_profile
     if (rs_header_note(profile->header, RS_NOTE_HEAP_JOINED))
         add(findings, (struct rs_finding){.kind = "heap_joined_late", .serious = true},
             "The heap's figures leave out what was allocated before the recording began");
+    uint64_t peak = profile->events.items[heap->bytes[RS_HEAP_VIEW_PEAK]].all_period;
+    if (heap->most_resident / 2 > peak + 32 * RS_MIB && !own->count &&
+        !rs_header_note(profile->header, RS_NOTE_HEAP_JOINED))
+        add(findings,
+            (struct rs_finding){
+                .kind = "heap_unexplained", .part = heap->most_resident - peak, .whole = heap->most_resident},
+            "Up to %s was resident, and allocations explain only %s; the rest may be mapped files, freed memory that "
+            "the allocator keeps, or a private allocator's",
+            rs_size_text(heap->most_resident).text, rs_size_text(peak).text);
     if (!bare->count && !own->count && !profile->events.items[heap->bytes[RS_HEAP_VIEW_ALLOCATED]].all_samples &&
         !profile->events.items[heap->bytes[RS_HEAP_VIEW_PEAK]].all_samples)
         add(findings,

@@ -11,21 +11,6 @@
 #include "object/task_memory.h"
 #include "symbol/elf_symbols.h"
 
-#define PUBLISHED_SIZE 1024
-#define LARGEST_OFFSET (16 * RS_MIB)
-
-static const struct rs_cpython_layout layouts[] = {
-#include "runtime/cpython/layouts.inc"
-};
-
-const struct rs_cpython_layout *rs_cpython_layout_of(unsigned minor, bool is_free_threaded)
-{
-    for (size_t i = 0; i < RS_COUNT_OF(layouts); i++)
-        if (layouts[i].minor == minor && layouts[i].is_free_threaded == is_free_threaded)
-            return &layouts[i];
-    return NULL;
-}
-
 enum symbol {
     RUNTIME,
     CODE_TYPE,
@@ -68,28 +53,6 @@ static bool read_data(const struct rs_elf *elf, uint64_t address, void *data, si
     return rs_elf_offset_of(elf, address, &offset) && rs_elf_read(elf, offset, data, size);
 }
 
-static uint64_t published_at(const uint8_t *published, size_t offset)
-{
-    struct rs_cursor cursor = rs_cursor_over(published, PUBLISHED_SIZE, false);
-    rs_cursor_seek(&cursor, offset);
-    return rs_cursor_u64(&cursor);
-}
-
-/* Three offsets that never move within a version show that the table itself is laid out as we think. */
-static bool take_published(const uint8_t *published, struct rs_cpython_layout *layout)
-{
-    uint64_t interpreters = published_at(published, layout->published.runtime_interpreters);
-    uint64_t next = published_at(published, layout->published.interpreter_next);
-    uint64_t threads = published_at(published, layout->published.interpreter_threads);
-    layout->runtime_interpreters = (uint32_t)interpreters;
-    layout->interpreter_next = (uint32_t)next;
-    layout->interpreter_threads = (uint32_t)threads;
-    return (interpreters | next | threads) < LARGEST_OFFSET &&
-           published_at(published, layout->published.thread_pthread) == layout->thread_pthread &&
-           published_at(published, layout->published.frame_owner) == layout->frame_owner &&
-           published_at(published, layout->published.code_instructions) == layout->code_instructions;
-}
-
 int rs_cpython_examine(const struct rs_elf *elf, uint64_t bias, struct rs_cpython_interpreter *python,
                        struct rs_error *error)
 {
@@ -104,18 +67,18 @@ int rs_cpython_examine(const struct rs_elf *elf, uint64_t bias, struct rs_cpytho
     if (symbols[VERSION].value && !read_data(elf, symbols[VERSION].value, &version, sizeof version))
         return rs_fail(error, ENOTSUP, "a Python whose version cannot be read");
     unsigned major = version >> 24 & 0xff, minor = version >> 16 & 0xff;
-    uint8_t published[PUBLISHED_SIZE];
-    bool publishes = minor >= 13 && read_data(elf, symbols[RUNTIME].value, published, sizeof published) &&
-                     !memcmp(published, "xdebugpy", 8);
-    bool is_free_threaded = publishes && published_at(published, 16);
-    const struct rs_cpython_layout *layout = major == 3 ? rs_cpython_layout_of(minor, is_free_threaded) : NULL;
-    if (!layout)
+    uint8_t published[RS_CPYTHON_PUBLISHED_SIZE];
+    bool is_read = read_data(elf, symbols[RUNTIME].value, published, sizeof published);
+    struct rs_cpython_build build = {major, minor, is_read ? published : NULL, symbols[TRACES_REFERENCES].value != 0};
+    bool is_free_threaded = rs_cpython_is_free_threaded(&build);
+    if (major != 3 || !rs_cpython_layout_of(minor, is_free_threaded))
         return rs_fail(error, ENOTSUP, "%sPython %u.%u", is_free_threaded ? "free-threaded " : "", major, minor);
 
-    *python = (struct rs_cpython_interpreter){*layout, bias + symbols[RUNTIME].value, bias + symbols[CODE_TYPE].value,
-                                              bias + symbols[LOOP].value, symbols[LOOP].size};
-    /* Before 3.13, --with-trace-refs puts two more words in every object. */
-    if (minor < 13 ? symbols[TRACES_REFERENCES].value : !publishes || !take_published(published, &python->layout))
+    *python = (struct rs_cpython_interpreter){.runtime = bias + symbols[RUNTIME].value,
+                                              bias + symbols[CODE_TYPE].value,
+                                              bias + symbols[LOOP].value,
+                                              symbols[LOOP].size};
+    if (!rs_cpython_find_layout(&build, &python->layout))
         return rs_fail(error, ENOTSUP, "a build of Python %u.%u with an unusual layout", major, minor);
     return 0;
 }

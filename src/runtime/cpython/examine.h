@@ -4,10 +4,7 @@
 #define RS_RUNTIME_CPYTHON_EXAMINE_H
 
 #include "object/elf_file.h"
-#include "runtime/cpython/layout.h"
-
-/* NULL for a version that we do not know. */
-const struct rs_cpython_layout *rs_cpython_layout_of(unsigned minor, bool is_free_threaded);
+#include "runtime/cpython/versions.h"
 
 /* `bias` leads from the file's addresses to the process's. On failure the message completes "it runs ". */
 int rs_cpython_examine(const struct rs_elf *elf, uint64_t bias, struct rs_cpython_interpreter *python,
