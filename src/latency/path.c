@@ -99,6 +99,8 @@ static bool follow_wait(struct explainer *self, const struct chain *chain, const
     if (wait->awaited == RS_NONE)
         return add_own_wait(self, chain, wait, stretch);
     const struct rs_futex *futex = rs_futex_of(&self->futexes, wait);
+    if (futex && (!futex->woken.count || futex->woken.items[futex->woken.count - 1].end < wait->end))
+        futex = NULL;
     struct chain inner = {chain, stretch.life, add_link(self, link_of(chain), wait), chain ? chain->depth + 1 : 1};
     bool ok = inner.link != RS_NONE;
     for (uint64_t time = stretch.from; ok && time < stretch.to;) {

@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "latency/path.h"
 #include "output/annotate/annotation.h"
 #include "output/diff/diff.h"
 #include "output/export/export.h"
+#include "output/text/explain.h"
 #include "output/text/latency.h"
 #include "render.h"
 #include "support/loaded.h"
@@ -107,8 +109,24 @@ static void run_annotate_and_diff(struct run *run, struct rs_loaded *loaded)
     rs_diff_free(&diff);
 }
 
+static void run_explain(struct run *run, struct rs_loaded *loaded)
+{
+    struct rs_path_settings stretch = {0};
+    if (load(run, loaded, (struct rs_analysis_options){0}) && loaded->profile->threads.count)
+        stretch.tid = loaded->profile->threads.items[choose(run, (unsigned)loaded->profile->threads.count)].tid;
+    rs_loaded_close(loaded);
+    struct rs_analysis_options analysis = {.wall = true, .analysers = {{&rs_path_analyser, &stretch}}};
+    if (lseek(run->file.fd, 0, SEEK_SET) == 0 && load(run, loaded, analysis) && rs_path_of(loaded->profile)) {
+        struct rs_explain_report report = {loaded->profile, &(struct rs_findings){0}, style, 8};
+        rs_explain_text(&report, &run->sink.buffer);
+        rs_explain_json(&report, &run->sink.buffer);
+    }
+    rs_loaded_close(loaded);
+}
+
 static void run_latency(struct run *run, struct rs_loaded *loaded)
 {
+    run_explain(run, loaded);
     for (const struct rs_latency_kind *kind = rs_latency_kinds; kind->name; kind++) {
         struct rs_analysis_options analysis = {.wall = kind->needs_wall, .analysers = {{kind->analyser}}};
         if (lseek(run->file.fd, 0, SEEK_SET) == 0 && load(run, loaded, analysis)) {

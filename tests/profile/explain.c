@@ -230,6 +230,20 @@ TEST(a_wait_is_divided_among_the_holders)
     story_end(&story);
 }
 
+TEST(a_lock_with_no_address_is_not_laid_on_whoever_passed_it_on)
+{
+    struct story story;
+    schedule_begin(&story, 10);
+    schedule_block(&story, 0, 11, MUTEX_LOCK, 0);
+    schedule_block(&story, 0, 12, MUTEX_LOCK, 0);
+    schedule_work(&story, 0, 10, 10, WORK);
+    resume(&story, 10, 10, 11, BY_THREAD);
+    resume(&story, 10, 11, 12, BY_THREAD);
+    assert_string_equal(tabulate(&story, &rs_lock_latency_analyser, NULL),
+                        "[no address] in [mutex_lock]: 2 in 20; 20 t10[work]\n");
+    story_end(&story);
+}
+
 TEST(short_holds_are_not_laid_on_the_code_around_them)
 {
     struct story story;
@@ -364,6 +378,7 @@ int main(void)
         cmocka_unit_test(threads_that_seem_to_wait_for_each_other_end_the_path),
         cmocka_unit_test(a_wait_that_times_out_and_goes_on_is_one_wait),
         cmocka_unit_test(a_wait_is_divided_among_the_holders),
+        cmocka_unit_test(a_lock_with_no_address_is_not_laid_on_whoever_passed_it_on),
         cmocka_unit_test(short_holds_are_not_laid_on_the_code_around_them),
         cmocka_unit_test(a_wait_that_borrows_its_stack_borrows_its_lock),
         cmocka_unit_test(a_condition_on_which_a_thread_idles_is_left_out_unless_asked_for),

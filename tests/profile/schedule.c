@@ -150,7 +150,9 @@ void schedule_block_unsampled(struct story *story, double time, uint32_t tid)
 void schedule_block(struct story *story, double time, uint32_t tid, enum place place, uint64_t futex)
 {
     struct rs_sample sample = {.callchain = (uint64_t[]){address_of(place)}, .callchain_count = 1, .cpu = tid};
-    enum rs_wait_reason reason = futex ? RS_WAIT_LOCK : place == SLEEP ? RS_WAIT_SLEEP : RS_WAIT_NETWORK;
+    enum rs_wait_reason reason = futex || place == MUTEX_LOCK ? RS_WAIT_LOCK
+                                 : place == SLEEP             ? RS_WAIT_SLEEP
+                                                              : RS_WAIT_NETWORK;
     int64_t number = futex ? X86_FUTEX : place == SLEEP ? X86_NANOSLEEP : X86_READ;
     rs_wait_cause_store(&sample, number, &(struct rs_wait_cause){NULL, futex, FUTEX_WAIT_PRIVATE, true, reason});
     add_sample(story, time, WAIT_EVENT, tid, sample);
