@@ -43,6 +43,7 @@ struct rs_provider_ops {
 struct rs_provider {
     const struct rs_provider_ops *ops;
     bool has_small_records; /* and so needs less of a ring */
+    bool shuns_bpf;         /* no program may be put on its events */
 };
 
 #endif

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/system.h"
 #include "capture/heap/heap.h"
 #include "capture/procfs.h"
 #include "count/privileged.h"
@@ -67,12 +66,8 @@ static int check_running(const struct rs_capture_target *target, const char *sam
 int rs_heap_check(const struct rs_session_settings *session, const char *sampler, struct rs_error *error)
 {
     const struct rs_capture_target *target = session->target;
-    enum rs_unwind_arch arch = rs_unwind_arch_named(NULL);
-    if (!rs_unwind_register_mask(arch))
+    if (!rs_unwind_register_mask(rs_unwind_arch_named(NULL)))
         return rs_fail(error, EOPNOTSUPP, "--heap works on x86-64 and arm64 only");
-    /* There a watchpoint stops before its instruction, and the kernel would not step past one that has BPF on it. */
-    if (arch == RS_UNWIND_ARM64 && !session->plan.no_runtimes && rs_release_is_older(NULL, 6, 6))
-        return rs_fail(error, EOPNOTSUPP, "on arm64, --heap needs Linux 6.6, or else --no-runtimes");
     /* Any thread on any CPU may free a block. */
     if (target->threads.count || target->no_inherit || target->cpus)
         return rs_fail(error, EINVAL, "--heap must see every free, so it does not go with -t, -i or -C");
