@@ -8,8 +8,7 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
-from cases.record import own_cpu_seconds
-from harness import RINGSIDE, Bench, Command, Skip
+from harness import RINGSIDE, Bench, Command, Skip, own_cpu_seconds
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("RINGSIDE_JAVAS", shutil.which("java") or "java").split(":")[0]).resolve().parent

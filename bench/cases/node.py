@@ -6,8 +6,7 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from cases.record import own_cpu_seconds
-from harness import RINGSIDE, Bench, Command, Skip
+from harness import RINGSIDE, Bench, Command, Skip, own_cpu_seconds
 
 ROOT = Path(__file__).resolve().parents[2]
 TYPESCRIPT = Path("/usr/share/nodejs/typescript/lib")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-from harness import RINGSIDE, Bench, Command, measure, peer
+from harness import RINGSIDE, Bench, Command, measure, peer, own_cpu_seconds
 
 NOBODY = 65534
 BUSY_CPUS = 2
@@ -25,17 +25,6 @@ class Recording:
     recorder_seconds: float
     target_seconds: float
     ring_size: int
-
-
-def own_cpu_seconds(command: Command, user: Optional[int]) -> tuple[float, float]:
-    """The CPU time of a recorder's own threads, and that of the command that it waited for."""
-    recorder = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, user=user, group=user)
-    os.waitid(os.P_PID, recorder.pid, os.WEXITED | os.WNOWAIT)
-    fields = Path(f"/proc/{recorder.pid}/stat").read_text().rsplit(")", 1)[1].split()
-    own, children = (int(fields[at]) + int(fields[at + 1]) for at in (11, 13))
-    if recorder.wait():
-        raise RuntimeError(f"{command} gave {recorder.returncode}")
-    return own / os.sysconf("SC_CLK_TCK"), children / os.sysconf("SC_CLK_TCK")
 
 
 def record(recorder: Command, command: Command, user: Optional[int] = None) -> Recording:

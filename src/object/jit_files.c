@@ -55,8 +55,8 @@ bool rs_jit_files_start(struct rs_object_state *state)
 void rs_jit_files_inherit(struct rs_object_state *state, struct rs_object_state *parent)
 {
     struct rs_jit_files *files = state->jit;
-    unsigned ancestors = 0;
-    for (const struct rs_object_state *at = parent; at; at = at->jit->parent)
+    unsigned ancestors = 1;
+    for (const struct rs_object_state *at = parent->jit->parent; at; at = at->jit->parent)
         ancestors++;
     files->parent = ancestors <= MOST_ANCESTORS ? parent : NULL;
     files->forked = state->first_mapped;

@@ -30,9 +30,10 @@ static size_t add_rust_escape(struct rs_buffer *text, const char *at)
 {
     static const char *const named[] = {"@$SP$", "*$BP$", "&$RF$", "<$LT$", ">$GT$", "($LP$", ")$RP$", ",$C$"};
     for (size_t i = 0; i < RS_COUNT_OF(named); i++) {
-        if (!strncmp(at, named[i] + 1, strlen(named[i] + 1))) {
+        const char *escape = named[i] + 1;
+        if (!strncmp(at, escape, strlen(escape))) {
             rs_buffer_char(text, named[i][0]);
-            return strlen(named[i] + 1);
+            return strlen(escape);
         }
     }
     size_t digits = strncmp(at, "$u", 2) ? 0 : strspn(at + 2, "0123456789abcdef");

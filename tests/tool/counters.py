@@ -16,7 +16,8 @@ FUNCTIONS = {name: 0x100000 * (i + 1) for i, name in enumerate(["main", "startup
 
 def write(path, events, samples):
     """Events are (name, type, config) and samples (event's index, function, period). A nameless file has None."""
-    attrs = [struct.pack("II5Q16x", kind, 64, config, HZ, FIELDS, 0, SAMPLE_ID_ALL | FREQ) for _, kind, config in events]
+    attrs = [struct.pack("II5Q16x", kind, 64, config, HZ, FIELDS, 0, SAMPLE_ID_ALL | FREQ)
+             for _, kind, config in events]
     trailer = struct.pack("IIQQ", 7, 7, 1, 1)
     data = record(COMM, USER, struct.pack("II", 7, 7) + padded("app") + trailer)
     for name, start in FUNCTIONS.items():

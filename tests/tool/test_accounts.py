@@ -120,7 +120,8 @@ def test_record_and_report_give_one_count_of_samples(ringside, root, burn):
     count = re.search(r"wrote (\d+) samples", messages)[1]
     assert f"\n{count} samples over" in ringside("report").stdout
     assert re.search(rf"Samples +{count} kept", ringside("info").stdout)
-    messages = ringside("flight", "--dir", "d", "--on", "exit", "--off-cpu", "sh", "-c", f"sleep 0.01; {burn} 0.05").stderr
+    script = f"sleep 0.01; {burn} 0.05"
+    messages = ringside("flight", "--dir", "d", "--on", "exit", "--off-cpu", "sh", "-c", script).stderr
     count = re.search(r"(\d+) samples", messages)[1]
     assert f"\n{count} samples over" in ringside("report", "-i", only_snapshot()).stdout
 
@@ -169,10 +170,12 @@ def test_steal_is_measured_and_is_no_cpu_time(ringside, root, burn, words):
     # One CPU, which steal and the program fill between them.
     script = f"sh thief after | sed 's/100/20/g' >later; {burn} 0.4; cat later 1<>stat"
     cpu = min(os.sched_getaffinity(0))
-    UNSHARE("-m", "sh", "thief", ringside.path, *words.split(), "-e", "cpu-clock", "taskset", "-c", cpu, "sh", "-c", script)
+    UNSHARE("-m", "sh", "thief", ringside.path, *words.split(), "-e", "cpu-clock",
+            "taskset", "-c", cpu, "sh", "-c", script)
     path = "perf.data" if words == "record" else only_snapshot()
     noted, found = notes(ringside, path), kinds(ringside, path=path)
     assert 0.15e9 < int(noted["steal"]) < 0.26e9
     assert found["stolen_time"]["fix"] is None and "steal" in found["stolen_time"]["text"]
     if words == "record":
-        assert sum(int(noted[key]) for key in ("steal", "cpu_time.user", "cpu_time.system")) == int(noted["steal.whole"])
+        parts = "steal", "cpu_time.user", "cpu_time.system"
+        assert sum(int(noted[key]) for key in parts) == int(noted["steal.whole"])

@@ -70,7 +70,8 @@ def test_kinds_of_core_are_one_event(ringside, machine):
 
 
 def test_only_what_counts_the_same_is_joined(ringside):
-    instructions = [("cpu_atom/instructions/", HARDWARE, 8 << 32 | 1), ("cpu_core/instructions/", HARDWARE, 4 << 32 | 1)]
+    instructions = [("cpu_atom/instructions/", HARDWARE, 8 << 32 | 1),
+                    ("cpu_core/instructions/", HARDWARE, 4 << 32 | 1)]
     write("perf.data", INTEL + instructions + INTEL + CYCLES, [(i, "work", 1 << i) for i in range(7)])
     found = [(event["name"], event["period"]) for event in ringside.json("report")["events"]]
     assert found == [("cycles:P", 3), ("instructions", 12), ("cycles:P", 48), ("cycles:P", 64)]

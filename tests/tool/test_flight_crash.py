@@ -107,7 +107,8 @@ def test_the_core_dump_is_written(either_user, workload):
 
 
 def test_a_program_with_leak_sanitizer_is_left_alone(ringside_as_user, user_can_record, workload):
-    done = ringside_as_user("flight", "--dir", "d", "--ptrace", "--", workload("dying.c", "-fsanitize=address"), "exits")
+    program = workload("dying.c", "-fsanitize=address")
+    done = ringside_as_user("flight", "--dir", "d", "--ptrace", "--", program, "exits")
     assert "LeakSanitizer, which fails under ptrace" in done.stderr
 
 

@@ -14,7 +14,8 @@ def service(workload, can_record):
     needs = subprocess.run(["readelf", "-d", "--dyn-syms", "-W", library], check=True, capture_output=True).stdout
     if b"san_" in needs:
         pytest.skip("a plain program cannot load a sanitized library")
-    return lambda how: Program(workload("service.c", f"-I{ROOT}/include", "-ldl"))(library, how, status=None, timeout=20)
+    flags = f"-I{ROOT}/include", "-ldl"
+    return lambda how: Program(workload("service.c", *flags))(library, how, status=None, timeout=20)
 
 
 @pytest.mark.parametrize("how, said, written", [

@@ -127,11 +127,11 @@ static void run_for(struct cli_hook *hook, char *path)
 /* Under the lock. */
 static void end_job(struct cli_hook *hook, size_t index)
 {
-    struct cli_hook_job *job = &hook->jobs.items[index];
-    if (job->is_overdue)
-        rs_kept_file_remove(&job->file);
-    free(job->file.path);
-    memmove(job, job + 1, (--hook->jobs.count - index) * sizeof *job);
+    struct cli_hook_job *place = &hook->jobs.items[index], job = *place;
+    memmove(place, place + 1, (--hook->jobs.count - index) * sizeof *place);
+    if (job.is_overdue)
+        rs_kept_file_remove(&job.file);
+    free(job.file.path);
 }
 
 static void *serve(void *argument)
