@@ -79,7 +79,7 @@ static int analyze(struct rs_public_profile *self, const char *path, struct rs_e
 {
     const struct rs_profile_options *options = &self->options;
     struct rs_file_source_settings file = {
-        .path = path ? path : "", .warn = options->warn, .context = options->context};
+        .path = path ? path : "", .warn = options->warn, .context = options->context, .takes_profiles = true};
     struct rs_objects_options naming = {.symfs = options->symfs,
                                         .kallsyms = options->kallsyms,
                                         .vmlinux = options->vmlinux,

@@ -4,6 +4,7 @@
 #define RS_PERFDATA_READER_H
 
 #include "perfdata/header.h"
+#include "perfdata/input.h"
 #include "perfdata/tally.h"
 
 struct rs_reader;
@@ -13,6 +14,8 @@ struct rs_reader_settings {
     int fd;           /* used, and left open, when `path` is NULL */
     void (*warn)(void *context, const char *message);
     void *context;
+    /* If not NULL, an input that is no perf.data is left here, unread and with a descriptor of its own, to be freed. */
+    struct rs_input *refused;
 };
 
 struct rs_reader *rs_reader_open(const struct rs_reader_settings *settings, struct rs_error *error);

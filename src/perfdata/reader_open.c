@@ -58,6 +58,19 @@ static bool read_magic(const uint8_t *bytes, size_t size, bool *swap, uint64_t *
     return is_old || magic == RS_FILE_MAGIC || __builtin_bswap64(magic) == RS_FILE_MAGIC;
 }
 
+static int refuse(struct rs_reader *reader, size_t ready, struct rs_error *error)
+{
+    struct rs_input *input = &reader->framer.input;
+    const char *verdict = rs_sniff(rs_input_bytes(input), ready);
+    if (reader->refused && ready) {
+        if ((input->fd = fcntl(input->fd, F_DUPFD_CLOEXEC, 0)) < 0)
+            return rs_fail_errno(error, "cannot read %s", reader->name);
+        *reader->refused = *input;
+        input->window = (struct rs_buffer){0};
+    }
+    return rs_fail(error, EBADMSG, "%s is not a perf.data recording: %s", reader->name, verdict);
+}
+
 static int read_any_form(struct rs_reader *reader, int fd, struct rs_error *error)
 {
     struct stat status;
@@ -84,8 +97,7 @@ static int read_any_form(struct rs_reader *reader, int fd, struct rs_error *erro
         return rs_reader_fail(reader, (int)ready, error);
     uint64_t header_size;
     if (!read_magic(rs_input_bytes(input), (size_t)ready, &reader->framer.swap, &header_size))
-        return rs_fail(error, EBADMSG, "%s is not a perf.data recording: %s", reader->name,
-                       rs_sniff(rs_input_bytes(input), (size_t)ready));
+        return refuse(reader, (size_t)ready, error);
     reader->header.is_big_endian = reader->framer.swap != (BYTE_ORDER == BIG_ENDIAN);
 
     if (header_size != RS_PIPE_HEADER_SIZE)
@@ -232,6 +244,7 @@ static int start(struct rs_reader *reader, const struct rs_reader_settings *sett
     bool is_input = path && !strcmp(path, "-");
     reader->warn = settings->warn;
     reader->context = settings->context;
+    reader->refused = settings->refused;
     reader->framer.tally = &reader->tally;
     reader->name = is_input ? "standard input" : path ? rs_header_text(&reader->header, path) : "the input";
     if (!reader->name)

@@ -18,6 +18,7 @@ struct rs_reader {
     const char *name; /* for messages */
     void (*warn)(void *context, const char *message);
     void *context;
+    struct rs_input *refused;
 
     RS_VECTOR(int) descriptors; /* ours to close */
     RS_VECTOR(struct rs_extent) extents;

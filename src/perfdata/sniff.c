@@ -16,7 +16,7 @@ struct signature {
     }
 
 static const struct signature signatures[] = {
-    SIGNATURE(0, "\x1f\x8b", "it looks like gzip data, such as a pprof profile; if it is a recording, gunzip it first"),
+    SIGNATURE(0, "\x1f\x8b", "it looks like gzip data; if it is a recording, gunzip it first"),
     SIGNATURE(0, "\x28\xb5\x2f\xfd", "it looks like zstd data; unpack it first with unzstd"),
     SIGNATURE(0, "\3757zXZ", "it looks like xz data; unpack it first with unxz"),
     SIGNATURE(0, "BZh", "it looks like bzip2 data; unpack it first with bunzip2"),

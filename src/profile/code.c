@@ -11,7 +11,7 @@ static const char *const marker_names[] = {
     [RS_MARKER_PROBE] = RS_PROBE_FRAME,
 };
 
-static bool is_library_name(const char *name)
+bool rs_is_library_name(const char *name)
 {
     for (const char *at = name; (at = strstr(at, ".so")); at++)
         if (at[3] == '\0' || at[3] == '.' || at[3] == ' ')
@@ -23,7 +23,7 @@ static enum rs_code_kind kind_of(const struct rs_object *object)
 {
     switch (object->kind) {
     case RS_OBJECT_FILE:
-        return is_library_name(object->name) ? RS_CODE_LIBRARY : RS_CODE_PROGRAM;
+        return rs_is_library_name(object->name) ? RS_CODE_LIBRARY : RS_CODE_PROGRAM;
     case RS_OBJECT_VDSO:
         return RS_CODE_LIBRARY;
     case RS_OBJECT_JIT:

@@ -27,4 +27,7 @@ struct rs_frame_list {
 bool rs_code_add(struct rs_code_builder *builder, uint32_t location, struct rs_frame_list *list);
 void rs_code_builder_free(struct rs_code_builder *builder);
 
+/* "libc.so.6", as against a program's. */
+bool rs_is_library_name(const char *name);
+
 #endif

@@ -12,6 +12,7 @@
 struct rs_loaded {
     const char *path; /* borrowed; NULL for a descriptor */
     struct rs_source *source;
+    struct rs_import *import; /* what `source` belongs to, if the file is no recording; the next three are then NULL */
     struct rs_objects *objects;
     struct rs_symbolizer *symbolizer;
     struct rs_analysis *analysis;

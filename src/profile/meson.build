@@ -25,3 +25,4 @@ profile_sources += files(
 )
 
 subdir('heap')
+subdir('import')

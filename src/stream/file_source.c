@@ -75,7 +75,8 @@ static void close_source(struct rs_source *source)
 struct rs_source *rs_file_source_open(const struct rs_file_source_settings *settings, struct rs_error *error)
 {
     static const struct rs_source_ops ops = {next, release, close_source};
-    struct rs_reader_settings reading = {settings->path, settings->fd, settings->warn, settings->context};
+    struct rs_reader_settings reading = {settings->path, settings->fd, settings->warn, settings->context,
+                                         settings->refused};
     struct rs_reader *reader = rs_reader_open(&reading, error);
     if (!reader)
         return NULL;

@@ -32,6 +32,7 @@ struct rs_item_batch {
     size_t count;
 };
 
+struct rs_input;
 struct rs_repairs;
 struct rs_source;
 
@@ -80,6 +81,8 @@ struct rs_file_source_settings {
     /* Told what was cut short, damaged or skipped, during open and next. May be NULL. */
     void (*warn)(void *context, const char *message);
     void *context;
+    bool takes_profiles;      /* for rs_loaded_open: folded stacks and pprof will do too */
+    struct rs_input *refused; /* see struct rs_reader_settings */
 };
 
 /* Opens a recording in any form. A damaged one gives what is readable, and a warning. */

@@ -10,6 +10,7 @@
 #include "perfdata/tally.h"
 #include "profile/heap/heap.h"
 #include "profile/heap/records.h"
+#include "profile/import/origin.h"
 #include "symbol/runtime_frames.h"
 #include "symbol/symbolizer.h"
 #include "unwind/chain.h"
@@ -312,7 +313,10 @@ static void find_missing_names(struct rs_findings *findings, const struct rs_pro
         const char *problem = module->object ? rs_symbolizer_problem(profile->symbolizer, module->object) : NULL;
         findings->failed |= problem == rs_problem_unknown;
         struct rs_finding finding = {"missing_symbols", module->name, NULL, NULL, module->unnamed_samples, all, false};
-        const char *why = problem ? problem : "no symbol covers them", *semicolon = strstr(why, "; ");
+        const char *why = problem                 ? problem
+                          : rs_origin_of(profile) ? "the profile has only addresses"
+                                                  : "no symbol covers them";
+        const char *semicolon = strstr(why, "; ");
         int cause = (int)(semicolon ? (size_t)(semicolon - why) : strlen(why));
         finding.fix = semicolon ? semicolon + 2 : NULL;
         if (!strncmp(why, RS_PROBLEM_RUNTIME, strlen(RS_PROBLEM_RUNTIME))) {
@@ -526,6 +530,13 @@ static void find_heap_gaps(struct rs_findings *findings, const struct rs_profile
             "No allocation was sampled: too little came from malloc, new and mmap");
 }
 
+static void find_imported_gaps(struct rs_findings *findings, const struct rs_profile *profile)
+{
+    const struct rs_origin *origin = rs_origin_of(profile);
+    if (origin)
+        add(findings, (struct rs_finding){.kind = "not_a_recording", .serious = true}, "%s", origin->remark);
+}
+
 /* A serious finding of unknown size may concern everything. */
 static double weight(const struct rs_finding *finding)
 {
@@ -545,6 +556,7 @@ int rs_findings_gather(struct rs_findings *findings, const struct rs_profile *pr
                        struct rs_error *error)
 {
     *findings = (struct rs_findings){0};
+    find_imported_gaps(findings, profile);
     find_damage(findings, profile, tally);
     find_losses(findings, profile);
     find_withheld_samples(findings, profile);

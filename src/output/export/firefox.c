@@ -11,6 +11,7 @@
 #include "output/export/tracks.h"
 #include "output/export/writer.h"
 #include "profile/heap/heap.h"
+#include "profile/import/origin.h"
 
 enum {
     LIBRARY_RESOURCE = 1
@@ -208,7 +209,7 @@ static void write_samples(struct firefox *fox, uint32_t thread, uint32_t root)
     const struct rs_tracks *track = &fox->samples;
     size_t count = rs_track_length(track, thread);
     const struct rs_profile_event *event = &fox->profile->events.items[fox->job->options->event];
-    bool is_wall = event->role == RS_ROLE_WALL, is_even = true;
+    bool is_wall = event->role == RS_ROLE_WALL, is_even = !rs_origin_of(fox->profile);
     for (size_t i = 0; event->period_varies && is_even && i < count; i++)
         is_even = rs_track_at(track, thread, i)->period * event->samples == event->period;
     begin_table(fox, "samples", count);

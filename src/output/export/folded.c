@@ -6,6 +6,7 @@
 #include "output/export/pieces.h"
 #include "output/export/writer.h"
 #include "profile/heap/heap.h"
+#include "profile/import/origin.h"
 
 /* Turns periods into counts of samples. What rounding takes from one stack goes to the next, so callers stay right. */
 static void scale_to_samples(struct rs_name_tree *tree, const struct rs_profile_event *event)
@@ -19,7 +20,24 @@ static void scale_to_samples(struct rs_name_tree *tree, const struct rs_profile_
     }
 }
 
-static bool write_lines(const struct rs_name_tree *tree, const struct rs_pieces *names, struct rs_sink *sink)
+static void put_line(struct rs_buffer *out, const struct rs_buffer *names, uint64_t count, unsigned decimals)
+{
+    /* Readers take a line that begins with # for a comment. */
+    bool has_hash = names->size && names->data[0] == '#';
+    rs_buffer_text(out, has_hash ? "\\x23" : "");
+    rs_buffer_add(out, names->data + has_hash, names->size - has_hash);
+    rs_buffer_char(out, ' ');
+    for (; decimals && count % 10 == 0; decimals--)
+        count /= 10;
+    if (decimals)
+        rs_put_fixed(out, count, decimals, 0);
+    else
+        rs_put_unsigned(out, count, 0);
+    rs_buffer_char(out, '\n');
+}
+
+static bool write_lines(const struct rs_name_tree *tree, const struct rs_pieces *names, unsigned decimals,
+                        struct rs_sink *sink)
 {
     struct rs_buffer line = {0};
     size_t *prefix_sizes = rs_array_new(tree->calls.depth + 1, sizeof *prefix_sizes); /* by depth */
@@ -30,12 +48,8 @@ static bool write_lines(const struct rs_name_tree *tree, const struct rs_pieces 
             rs_buffer_char(&line, ';');
         rs_pieces_copy(names, node->key, &line);
         prefix_sizes[node->depth + 1] = line.size;
-        if (tree->weights[i].self[0] && line.data) {
-            rs_buffer_add(&sink->buffer, line.data, line.size);
-            rs_buffer_char(&sink->buffer, ' ');
-            rs_put_unsigned(&sink->buffer, tree->weights[i].self[0], 0);
-            rs_buffer_char(&sink->buffer, '\n');
-        }
+        if (tree->weights[i].self[0] && line.data)
+            put_line(&sink->buffer, &line, tree->weights[i].self[0], decimals);
     }
     bool ok = prefix_sizes && !line.failed;
     free(prefix_sizes);
@@ -47,8 +61,10 @@ int rs_write_folded(const struct rs_export *job, struct rs_sink *sink, struct rs
 {
     uint32_t event = job->options->event;
     const struct rs_profile_event *totals = &job->profile->events.items[event];
+    const struct rs_origin *origin = rs_origin_of(job->profile);
     bool shows_periods = job->options->by_period || event == job->profile->wall_event || totals->period_is_bytes ||
-                         rs_heap_counts_objects(rs_heap_of(job->profile), event);
+                         rs_heap_counts_objects(rs_heap_of(job->profile), event) ||
+                         (origin && origin->unsampled_events >> event & 1);
     bool weighs = !shows_periods && totals->period_varies && totals->period;
     struct rs_name_tree_input input = {job->profile, event, shows_periods || weighs};
     struct rs_name_tree tree;
@@ -60,7 +76,7 @@ int rs_write_folded(const struct rs_export *job, struct rs_sink *sink, struct rs
         rs_escape(&names.text, RS_ESCAPE_FOLDED, tree.names.strings.items[i]);
         ok = rs_pieces_end(&names);
     }
-    ok = ok && write_lines(&tree, &names, sink);
+    ok = ok && write_lines(&tree, &names, origin ? origin->decimals : 0, sink);
     rs_pieces_free(&names);
     rs_name_tree_free(&tree);
     return ok ? 0 : rs_fail_memory(error);

@@ -5,7 +5,7 @@
 
 /* The node that one of the profile's stacks last became. Most stacks occur under one thread name only. */
 struct placement {
-    uint32_t root_plus_one, node;
+    uint32_t root_plus_two, node; /* so that 0 is neither a root nor RS_NONE */
 };
 
 struct grafting {
@@ -19,15 +19,17 @@ struct grafting {
 static uint32_t graft_stack(struct grafting *grafting, uint32_t root, uint32_t stack)
 {
     const struct rs_profile_stack *stacks = grafting->profile->stacks.items;
-    for (; stack != RS_NONE && grafting->placements[stack].root_plus_one != root + 1; stack = stacks[stack].parent)
+    for (; stack != RS_NONE && grafting->placements[stack].root_plus_two != root + 2; stack = stacks[stack].parent)
         if (!rs_vector_push(&grafting->unplaced, stack))
             return RS_NONE;
 
     uint32_t node = stack == RS_NONE ? root : grafting->placements[stack].node;
-    while (grafting->unplaced.count && node != RS_NONE) {
+    while (grafting->unplaced.count) {
         stack = grafting->unplaced.items[--grafting->unplaced.count];
         node = rs_stack_tree_child(&grafting->tree->unordered, node, grafting->keys->of_frame[stacks[stack].frame]);
-        grafting->placements[stack] = (struct placement){root + 1, node};
+        if (node == RS_NONE)
+            break;
+        grafting->placements[stack] = (struct placement){root + 2, node};
     }
     return node;
 }
@@ -37,9 +39,10 @@ static uint32_t graft_row(struct grafting *grafting, size_t row)
     const struct rs_profile *profile = grafting->profile;
     const struct rs_profile_context *context = rs_row_context(profile, row);
     uint32_t stack = profile->rows.items[row].stack;
+    const uint32_t *of_thread = grafting->keys->of_thread;
     uint32_t node =
-        rs_stack_tree_child(&grafting->tree->unordered, RS_NONE, grafting->keys->of_thread[context->thread]);
-    if (node != RS_NONE)
+        of_thread ? rs_stack_tree_child(&grafting->tree->unordered, RS_NONE, of_thread[context->thread]) : RS_NONE;
+    if (node != RS_NONE || !of_thread)
         node = graft_stack(grafting, node, stack);
     if (node == RS_NONE || !rs_row_needs_state_frame(profile, row))
         return node;

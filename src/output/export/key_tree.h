@@ -17,7 +17,7 @@ struct rs_key_node {
 
 /* Keys are small numbers, such as indexes into a table of names. */
 struct rs_tree_keys {
-    const uint32_t *of_frame, *of_thread; /* by the profile's indexes */
+    const uint32_t *of_frame, *of_thread; /* by the profile's indexes; with no `of_thread`, frames are the roots */
     uint32_t blocked, runnable;
 };
 

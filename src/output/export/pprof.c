@@ -10,65 +10,8 @@
 #include "output/export/protobuf.h"
 #include "output/export/writer.h"
 #include "profile/heap/heap.h"
+#include "profile/import/pprof_fields.h"
 #include "profile/roles.h"
-
-/* Field numbers, by message. */
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE = 2,
-    PROFILE_MAPPING = 3,
-    PROFILE_LOCATION = 4,
-    PROFILE_FUNCTION = 5,
-    PROFILE_STRING = 6,
-    PROFILE_TIME = 9,
-    PROFILE_DURATION = 10,
-    PROFILE_PERIOD_TYPE = 11,
-    PROFILE_PERIOD = 12,
-    PROFILE_COMMENT = 13,
-    PROFILE_DEFAULT_SAMPLE_TYPE = 14,
-};
-enum {
-    VALUE_TYPE = 1,
-    VALUE_UNIT
-};
-enum {
-    SAMPLE_LOCATIONS = 1,
-    SAMPLE_VALUES,
-    SAMPLE_LABEL
-};
-enum {
-    LABEL_KEY = 1,
-    LABEL_TEXT,
-    LABEL_NUMBER
-};
-enum {
-    MAPPING_ID = 1,
-    MAPPING_START,
-    MAPPING_LIMIT,
-    MAPPING_OFFSET,
-    MAPPING_FILE,
-    MAPPING_BUILD_ID,
-    MAPPING_HAS_FUNCTIONS,
-    MAPPING_HAS_FILES,
-    MAPPING_HAS_LINES,
-    MAPPING_HAS_INLINES,
-};
-enum {
-    LOCATION_ID = 1,
-    LOCATION_MAPPING,
-    LOCATION_ADDRESS,
-    LOCATION_LINE
-};
-enum {
-    LINE_FUNCTION = 1,
-    LINE_NUMBER
-};
-enum {
-    FUNCTION_ID = 1,
-    FUNCTION_NAME,
-    FUNCTION_SYSTEM_NAME,
-    FUNCTION_FILE
-};
 
 struct mapping {
     uint64_t id; /* 0 when no code of the module is used */
@@ -158,8 +101,9 @@ static uint32_t type_of(struct pprof *pprof, uint32_t event)
     const char *heap_type = heap_type_of(rs_heap_of(pprof->profile), event);
     if (heap_type)
         return string_id(pprof, heap_type);
+    /* The first column has that name. */
     char name[256];
-    snprintf(name, sizeof name, "%s", described->name);
+    snprintf(name, sizeof name, "%s", strcmp(described->name, "samples") == 0 ? "events" : described->name);
     for (char *at = name; (at = strpbrk(at, ":/"));)
         *at = at[1] ? '_' : '\0';
     return string_id(pprof, name);
@@ -245,7 +189,7 @@ static void measure_mappings(struct pprof *pprof)
     for (size_t i = 0; i < profile->frames.count; i++) {
         const struct rs_profile_frame *frame = &profile->frames.items[i];
         uint32_t module = profile->functions.items[frame->function].module;
-        if (module == RS_NONE || !profile->modules.items[module].object)
+        if (module == RS_NONE || !(profile->modules.items[module].object || profile->modules.items[module].end))
             continue;
         struct mapping *mapping = &pprof->mappings[module];
         mapping->id = module + 1;
@@ -263,7 +207,7 @@ static uint64_t address_of(const struct rs_profile_module *module, uint64_t offs
 static void put_mapping(struct pprof *pprof, const struct rs_profile_module *module, const struct mapping *mapping)
 {
     struct rs_buffer *out = &pprof->out;
-    struct rs_binary_id build_id = rs_object_build_id(module->object);
+    struct rs_binary_id build_id = module->object ? rs_object_build_id(module->object) : (struct rs_binary_id){0};
     char build_id_text[RS_BINARY_ID_TEXT_SIZE];
     size_t mark = rs_proto_begin(out, PROFILE_MAPPING);
     rs_proto_number(out, MAPPING_ID, mapping->id);

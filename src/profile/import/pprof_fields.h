@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* The field numbers of pprof's profile.proto, by message, for its reader and its writer. */
+#ifndef RS_PROFILE_IMPORT_PPROF_FIELDS_H
+#define RS_PROFILE_IMPORT_PPROF_FIELDS_H
+
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_MAPPING = 3,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_TIME = 9,
+    PROFILE_DURATION = 10,
+    PROFILE_PERIOD_TYPE = 11,
+    PROFILE_PERIOD = 12,
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_SAMPLE_TYPE = 14,
+};
+enum {
+    VALUE_TYPE = 1,
+    VALUE_UNIT
+};
+enum {
+    SAMPLE_LOCATIONS = 1,
+    SAMPLE_VALUES,
+    SAMPLE_LABEL
+};
+enum {
+    LABEL_KEY = 1,
+    LABEL_TEXT,
+    LABEL_NUMBER
+};
+enum {
+    MAPPING_ID = 1,
+    MAPPING_START,
+    MAPPING_LIMIT,
+    MAPPING_OFFSET,
+    MAPPING_FILE,
+    MAPPING_BUILD_ID,
+    MAPPING_HAS_FUNCTIONS,
+    MAPPING_HAS_FILES,
+    MAPPING_HAS_LINES,
+    MAPPING_HAS_INLINES,
+};
+enum {
+    LOCATION_ID = 1,
+    LOCATION_MAPPING,
+    LOCATION_ADDRESS,
+    LOCATION_LINE
+};
+enum {
+    LINE_FUNCTION = 1,
+    LINE_NUMBER
+};
+enum {
+    FUNCTION_ID = 1,
+    FUNCTION_NAME,
+    FUNCTION_SYSTEM_NAME,
+    FUNCTION_FILE
+};
+
+#endif
