@@ -28,6 +28,8 @@ if get_option('profile')
   subdir('merge')
   subdir('output')
   subdir('export')
+  subdir('import')
+  subdir('diff')
   subdir('annotate')
   subdir('api')
 endif

@@ -98,12 +98,11 @@ static void run_annotate_and_diff(struct run *run, struct rs_loaded *loaded)
     }
     rs_annotation_free(&annotation);
 
-    struct rs_diff diff = {.sides = {{"a", profile, event}, {"b", profile, profile->main_event}},
-                           .children = choose(run, 2),
-                           .shares = choose(run, 2)};
+    struct rs_diff_run runs[] = {{"a", profile, event}, {"b", profile, profile->main_event}};
+    struct rs_diff diff = {.sides = {{runs, 1}, {runs + 1, 1}}, .children = choose(run, 2), .shares = choose(run, 2)};
     if (rs_diff_compute(&diff, &error) == 0) {
         rs_diff_write_table(&diff, true, &style, &run->sink);
-        rs_diff_write_json(&diff, &run->sink);
+        rs_diff_write_json(&diff, NULL, &run->sink);
         rs_diff_write_svg(&diff, RS_AFTER, &run->sink, &error);
     }
     rs_diff_free(&diff);

@@ -79,11 +79,12 @@ struct output {
 
 static int write_diff(struct rs_profile *profile, struct rs_sink *sink, struct rs_error *error)
 {
-    struct rs_diff diff = {.sides = {{"a", profile, CLOCK_EVENT}, {"b", profile, CLOCK_EVENT}}, .children = true};
+    struct rs_diff_run runs[] = {{"a", profile, CLOCK_EVENT}, {"b", profile, CLOCK_EVENT}, {"c", profile, CLOCK_EVENT}};
+    struct rs_diff diff = {.sides = {{runs, 1}, {runs + 1, 2}}, .children = true};
     int result = rs_diff_compute(&diff, error);
     if (result == 0) {
         rs_diff_write_table(&diff, true, &(struct rs_text_style){0}, sink);
-        rs_diff_write_json(&diff, sink);
+        rs_diff_write_json(&diff, NULL, sink);
         result = rs_diff_write_svg(&diff, RS_AFTER, sink, error);
     }
     rs_diff_free(&diff);

@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-#include "output/diff/diff.h"
+#include <math.h>
+#include <stdio.h>
+
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/read/input.h"
 #include "cli/read/terminal.h"
+#include "output/diff/gate.h"
 #include "output/export/export.h"
+#include "profile/import/origin.h"
 
 enum format {
     FORMAT_IMPLIED,
@@ -18,8 +22,8 @@ struct settings {
     const char *output, *event;
     enum format format;
     enum cli_color color;
-    bool json, all, children, shares, widths_before;
-    double fail_above; /* negative for never */
+    bool json, all, children, shares, widths_before, fail_unsure, versus;
+    struct rs_gate_limits limits;
 };
 
 static enum format format_named(const char *name)
@@ -37,9 +41,13 @@ static int store_format(void *field, const char *text, struct rs_error *error)
 }
 
 static const struct cli_option options[] = {
+    CLI_SWITCH(0, "vs", struct settings, versus, "stands between several runs of BEFORE and several of AFTER"),
     CLI_OPTION(
-        0, "fail-above", "PERCENT", struct settings, fail_above, cli_store_percent,
+        0, "fail-above", "PERCENT", struct settings, limits.any, cli_store_percent,
         "exit with 1 if a function or the total grew, beyond the noise, by more than this share of BEFORE's total"),
+    CLI_OPTION(0, "fail-total-above", "PERCENT", struct settings, limits.total, cli_store_percent,
+               "the same for the total alone"),
+    CLI_SWITCH(0, "fail-unsure", struct settings, fail_unsure, "also exit with 1 if the noise could hide such growth"),
     CLI_SWITCH(0, "shares", struct settings, shares,
                "compare shares, not costs: for runs that did different amounts of work"),
     CLI_SWITCH(0, "children", struct settings, children, "count each function's callees too"),
@@ -57,47 +65,54 @@ static const struct cli_option options[] = {
     CLI_END,
 };
 
-static int load_side(const struct settings *settings, struct rs_loaded *recording, struct rs_diff_side *side,
-                     struct rs_error *error)
+static int load_run(const struct settings *settings, struct rs_loaded *recording, struct rs_diff_run *run,
+                    struct rs_error *error)
 {
     struct cli_input input = settings->input;
-    input.path = side->title;
+    input.path = run->title;
+    input.takes_profiles = true;
     struct rs_analysis_options analysis = cli_analysis_settings(&input, settings->event);
     analysis.stacks = settings->children || settings->format == FORMAT_SVG || input.wall;
     analysis.group_unnamed = true;
     int result = cli_recording_load(recording, &input, &analysis, error);
     if (result < 0)
         return result;
-    side->profile = recording->profile;
-    side->event = input.wall ? side->profile->wall_event : side->profile->main_event;
+    run->profile = recording->profile;
+    run->event = input.wall ? run->profile->wall_event : run->profile->main_event;
     if (!settings->event || input.wall)
         return 0;
-    if ((result = rs_export_find_event(side->profile, settings->event, error)) < 0)
-        rs_error_prefix(error, "%s", side->title);
-    side->event = (uint32_t)result;
+    if ((result = rs_export_find_event(run->profile, settings->event, error)) < 0)
+        rs_error_prefix(error, "%s", run->title);
+    run->event = (uint32_t)result;
     return result;
 }
 
-/* Any two clocks compare; other events need their like. */
-static int match_events(struct rs_diff *diff, struct rs_error *error)
+/* Any two clocks compare, and so do the shares of counts that have no unit; other events need their like. */
+static int match_event(const struct settings *settings, const struct rs_diff_run *first, struct rs_diff_run *run,
+                       struct rs_error *error)
 {
-    struct rs_diff_side *before = &diff->sides[RS_BEFORE], *after = &diff->sides[RS_AFTER];
-    const struct rs_profile_event *wanted = &before->profile->events.items[before->event];
-    if (!wanted->period_is_time || !after->profile->events.items[after->event].period_is_time) {
-        int found = rs_export_find_event(after->profile, wanted->name, error);
+    const struct rs_profile_event *wanted = rs_diff_run_event(first);
+    bool is_unitless = rs_is_folded(first->profile) != rs_is_folded(run->profile);
+    if (is_unitless && !settings->shares)
+        return rs_fail(error, EINVAL, "the counts of %s have no unit, so they compare with %s only by --shares",
+                       (rs_is_folded(run->profile) ? run : first)->title,
+                       (rs_is_folded(run->profile) ? first : run)->title);
+    if (!is_unitless && (!wanted->period_is_time || !rs_diff_run_event(run)->period_is_time)) {
+        int found = rs_export_find_event(run->profile, wanted->name, error);
         if (found < 0) {
-            rs_error_prefix(error, "%s", after->title);
+            rs_error_prefix(error, "%s", run->title);
             return found;
         }
-        after->event = (uint32_t)found;
+        run->event = (uint32_t)found;
     }
-    const char *other = after->profile->events.items[after->event].name;
-    if (strcmp(wanted->name, other) != 0)
+    const char *other = rs_diff_run_event(run)->name;
+    if (strcmp(wanted->name, other) != 0 && (run == first + 1 || strcmp(rs_diff_run_event(run - 1)->name, other) != 0))
         cli_note("comparing %s with %s, which may not measure the same thing", wanted->name, other);
     return 0;
 }
 
-static int write_diff(const struct settings *settings, const struct rs_diff *diff, struct rs_error *error)
+static int write_diff(const struct settings *settings, const struct rs_diff *diff, const struct rs_gate *gate,
+                      struct rs_error *error)
 {
     struct rs_sink sink;
     int result = rs_sink_open(&sink, settings->output, error);
@@ -107,7 +122,7 @@ static int write_diff(const struct settings *settings, const struct rs_diff *dif
     if (settings->format == FORMAT_SVG)
         result = rs_diff_write_svg(diff, settings->widths_before ? RS_BEFORE : RS_AFTER, &sink, error);
     else if (settings->format == FORMAT_JSON)
-        rs_diff_write_json(diff, &sink);
+        rs_diff_write_json(diff, gate, &sink);
     else
         rs_diff_write_table(diff, settings->all, &style, &sink);
     if (result >= 0)
@@ -116,59 +131,152 @@ static int write_diff(const struct settings *settings, const struct rs_diff *dif
     return result;
 }
 
+static void note_disturbed_runs(const struct rs_diff *diff)
+{
+    for (unsigned side = 0; side < RS_SIDES; side++)
+        for (size_t i = 0; i < diff->sides[side].count; i++)
+            if (diff->sides[side].runs[i].is_disturbed)
+                cli_note("left out %s, which cost far more than the other runs of its side (%.3g times their mean)",
+                         diff->sides[side].runs[i].title,
+                         rs_diff_run_total(&diff->sides[side].runs[i]) / diff->measured[side].mean);
+}
+
+static void note_doubt(const struct rs_diff *diff, const struct rs_gate *gate, const char *name)
+{
+    char remedy[80] = "a limit of 0 always leaves doubt";
+    if (gate->limit > 0)
+        snprintf(remedy, sizeof remedy, "that takes %s %.0f times as many %s",
+                 rs_diff_has_repeats(diff) ? "up to" : "about", ceil(pow(gate->noise / gate->limit, 2)),
+                 rs_diff_has_repeats(diff) ? "runs" : "samples");
+    cli_note("too few %s to show a change of %g%%: %.200s moved by %+.2f%%, and noise could hide %.2f%%; %s",
+             rs_diff_has_repeats(diff) ? "runs" : "samples", gate->limit, name, gate->growth, gate->noise, remedy);
+}
+
+static int announce(const struct settings *settings, const struct rs_diff *diff, const struct rs_gate *gate)
+{
+    const char *name = gate->function ? gate->function : "the total";
+    if (gate->result == RS_GATE_UNSURE) {
+        note_doubt(diff, gate, name);
+        return settings->fail_unsure ? CLI_FAILURE : CLI_SUCCESS;
+    }
+    if (gate->result == RS_GATE_PASS) {
+        if (gate->function)
+            cli_note("%.200s grew by %.2f%% of the total before, which passes because the total fell by %.2f%%", name,
+                     gate->growth, -rs_diff_percent(diff, rs_change_delta(diff->total)));
+        return CLI_SUCCESS;
+    }
+    cli_note("%.200s grew by %.2f%% of the total before, which is above %g%%", name, gate->growth, gate->limit);
+    if (!rs_diff_has_repeats(diff))
+        cli_note("one run a side cannot tell that from a slower machine; several can: BEFORE... --vs AFTER...");
+    return CLI_FAILURE;
+}
+
+static bool has_gate(const struct settings *settings)
+{
+    return settings->limits.any >= 0 || settings->limits.total >= 0;
+}
+
+/* The runs of AFTER follow those of BEFORE in one array. */
 static int compare(const struct settings *settings, struct rs_loaded *recordings, struct rs_diff *diff)
 {
     struct rs_error error;
-    for (unsigned side = 0; side < RS_SIDES; side++)
-        if (load_side(settings, &recordings[side], &diff->sides[side], &error) < 0)
+    struct rs_diff_run *runs = diff->sides[RS_BEFORE].runs;
+    for (size_t i = 0; i < diff->sides[RS_BEFORE].count + diff->sides[RS_AFTER].count; i++)
+        if (load_run(settings, &recordings[i], &runs[i], &error) < 0 ||
+            (i && match_event(settings, runs, &runs[i], &error) < 0))
             return cli_fail(&error);
-    if (match_events(diff, &error) < 0 || rs_diff_compute(diff, &error) < 0)
+    if (rs_diff_compute(diff, &error) < 0)
         return cli_fail(&error);
-    int status = write_diff(settings, diff, &error) < 0 ? cli_fail(&error) : CLI_SUCCESS;
+    note_disturbed_runs(diff);
+    struct rs_gate gate = rs_gate_check(diff, settings->limits);
+    int status =
+        write_diff(settings, diff, has_gate(settings) ? &gate : NULL, &error) < 0 ? cli_fail(&error) : CLI_SUCCESS;
+    return has_gate(settings) && announce(settings, diff, &gate) != CLI_SUCCESS ? CLI_FAILURE : status;
+}
 
-    const char *name;
-    double growth;
-    if (settings->fail_above < 0 || !rs_diff_exceeds(diff, settings->fail_above, &name, &growth))
-        return status;
-    cli_note("%.200s grew by %.2f%% of the total before, which is above %g%%", name, growth, settings->fail_above);
-    return CLI_FAILURE;
+static int compare_files(const struct settings *settings, const char *const *before, size_t before_count,
+                         const char *const *after, size_t after_count)
+{
+    size_t count = before_count + after_count;
+    struct rs_diff_run *runs = rs_array_new(count, sizeof *runs);
+    struct rs_loaded *recordings = rs_array_new(count, sizeof *recordings);
+    int status;
+    if (runs && recordings) {
+        for (size_t i = 0; i < count; i++)
+            runs[i].title = i < before_count ? before[i] : after[i - before_count];
+        struct rs_diff diff = {.sides = {{runs, before_count}, {runs + before_count, after_count}},
+                               .children = settings->children,
+                               .shares = settings->shares};
+        status = compare(settings, recordings, &diff);
+        rs_diff_free(&diff);
+        for (size_t i = 0; i < count; i++)
+            rs_loaded_close(&recordings[i]);
+    } else {
+        status = cli_fail(&(struct rs_error){.code = ENOMEM, .message = "out of memory"});
+    }
+    free(runs);
+    free(recordings);
+    return status;
+}
+
+/* A file that is given twice would pass for two runs that agree. */
+static void check_distinct(const struct cli_command *command, char **files, int count)
+{
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < i; j++)
+            if (strcmp(files[i], files[j]) == 0)
+                exit(cli_wrong_usage(command, "'%s' is named twice on one side, and each must be a run of its own",
+                                     files[i]));
 }
 
 static int run(const struct cli_command *command, char **argv)
 {
-    struct settings settings = {.input = CLI_INPUT_DEFAULTS, .fail_above = -1};
-    int count = cli_parse(command, argv, &settings);
-    if (count > 2)
-        return cli_wrong_usage(command, "two recordings at a time: '%s' is one too many", argv[2]);
+    /* --vs has to keep its place among the files, so it goes through the parser as one. */
+    static char divider[] = "-";
+    for (char **word = argv; *word && strcmp(*word, "--") != 0; word++)
+        *word = strcmp(*word, "--vs") == 0 ? divider : *word;
+    struct settings settings = {.input = CLI_INPUT_DEFAULTS, .limits = {-1, -1}};
+    int count = cli_parse(command, argv, &settings), split = count, dividers = 0;
+    for (int i = 0; i < count; i++) {
+        dividers += argv[i] == divider;
+        split = argv[i] == divider ? i : split;
+    }
+    if (settings.versus || dividers > 1 || (dividers && (!split || split == count - 1)))
+        return cli_wrong_usage(command, "--vs stands once, between the files: BEFORE... --vs AFTER...");
+    if (!dividers && count > 2)
+        return cli_wrong_usage(command, "'%s' is one too many; for several runs write BEFORE... --vs AFTER...",
+                               argv[2]);
+    if (settings.shares && settings.limits.total >= 0)
+        return cli_wrong_usage(command, "--shares makes the totals equal, so --fail-total-above could never fail");
+    if (settings.fail_unsure && !has_gate(&settings))
+        return cli_wrong_usage(command, "--fail-unsure needs a limit: give --fail-above or --fail-total-above");
     cli_input_check(command, &settings.input, argv + count);
     const char *ending = settings.output ? strrchr(settings.output, '.') : NULL;
     if (!settings.format)
         settings.format = settings.json ? FORMAT_JSON : format_named(ending ? ending + 1 : "");
 
-    struct rs_diff diff = {
-        .sides = {{count == 2 ? argv[0] : "perf.data.old"}, {count ? argv[count - 1] : "perf.data"}},
-        .children = settings.children,
-        .shares = settings.shares,
-    };
-    struct rs_loaded recordings[RS_SIDES] = {0};
-    int status = compare(&settings, recordings, &diff);
-    rs_diff_free(&diff);
-    for (unsigned side = 0; side < RS_SIDES; side++)
-        rs_loaded_close(&recordings[side]);
-    return status;
+    if (!dividers) {
+        const char *before = count == 2 ? argv[0] : "perf.data.old", *after = count ? argv[count - 1] : "perf.data";
+        return compare_files(&settings, &before, 1, &after, 1);
+    }
+    check_distinct(command, argv, split);
+    check_distinct(command, argv + split + 1, count - split - 1);
+    const char *const *files = (const char *const *)argv;
+    return compare_files(&settings, files, (size_t)split, files + split + 1, (size_t)(count - split - 1));
 }
 
 const struct cli_command cli_diff_command = {
     .name = "diff",
-    .summary = "show what got slower between two recordings",
-    .usage = "[flags] [BEFORE] [AFTER]",
-    .description = "Matches functions by name, so the two may be different builds. Costs are compared as they are,\n"
-                   "which suits two runs of the same work. A change counts only when it is larger than sampling\n"
-                   "noise could make it. The recordings are perf.data.old and perf.data unless named.",
+    .summary = "show what got slower between recordings",
+    .usage = "[flags] [[BEFORE] AFTER | BEFORE... --vs AFTER...]",
+    .description = "Matches functions by name, so the sides may be different builds. Costs are compared as they are,\n"
+                   "which suits runs of the same work. A change counts only when it is larger than noise could make\n"
+                   "it: that of sampling and, with several runs a side, that of the machine. The files may be folded\n"
+                   "stacks or pprof too, and are perf.data.old and perf.data unless named.",
     .examples = "# What did my change cost?\n"
                 "ringside diff before.data after.data\n"
-                "# Fail a CI job, and keep a differential flame graph\n"
-                "ringside diff --fail-above 5% -o diff.svg before.data after.data\n"
+                "# Fail a CI job, by five runs a side, and keep a differential flame graph\n"
+                "ringside diff --fail-above 5% -o diff.svg old-*.data --vs new-*.data\n"
                 "# Two stretches of a service, under different loads\n"
                 "ringside diff --shares monday.data tuesday.data\n",
     .options = options,

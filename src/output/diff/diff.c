@@ -5,67 +5,106 @@
 
 #include "output/diff/stable_names.h"
 #include "profile/heap/heap.h"
+#include "profile/import/origin.h"
 
-#define FALSE_ALARM_RATE 0.01
+/* The chances of a verdict, either way, when nothing changed: for all functions together, and for repeated totals. */
+#define FAMILY_CHANCE 0.01
+#define TOTAL_CHANCE 0.03
 
-double rs_diff_margin(size_t comparisons)
+enum {
+    FEWEST_RUNS_TO_SPARE_ONE = 5
+};
+
+static bool is_heap(const struct rs_diff_run *run)
 {
-    double low = 0, high = 10;
-    for (int step = 0; step < 40; step++) {
-        double middle = (low + high) / 2;
-        *(erfc(middle / M_SQRT2) * (double)RS_MAX(comparisons, 1) > FALSE_ALARM_RATE ? &low : &high) = middle;
-    }
-    return high;
-}
-
-static bool is_heap(const struct rs_diff_side *side)
-{
-    const struct rs_heap *heap = rs_heap_of(side->profile);
-    return rs_heap_view_of(heap, side->event) != RS_HEAP_VIEW_COUNT || rs_heap_counts_objects(heap, side->event);
+    const struct rs_heap *heap = rs_heap_of(run->profile);
+    return rs_heap_view_of(heap, run->event) != RS_HEAP_VIEW_COUNT || rs_heap_counts_objects(heap, run->event);
 }
 
 const char *rs_diff_verdict_text(const struct rs_diff *diff, int verdict)
 {
     static const char *const texts[][3] = {{"faster", "noise", "slower"}, {"less", "noise", "more"}};
-    return texts[is_heap(&diff->sides[RS_BEFORE])][verdict + 1];
+    const struct rs_diff_run *first = diff->sides[RS_BEFORE].runs;
+    return texts[is_heap(first) || rs_diff_run_event(first)->period_is_bytes][verdict + 1];
 }
 
-/* What one sample more or less changes a cost by. Where periods vary, the large ones make the noise. */
+double rs_diff_scale(const struct rs_diff *diff, const struct rs_diff_run *run)
+{
+    return diff->shares ? diff->measured[RS_BEFORE].mean / (double)rs_diff_run_event(run)->period : run->unit;
+}
+
+static double sum_of(const struct rs_diff_cost *cost)
+{
+    return cost->spread.mean * (double)cost->spread.runs;
+}
+
+double rs_diff_weight(const struct rs_diff_cost costs[RS_SIDES])
+{
+    return sum_of(&costs[RS_BEFORE]) + sum_of(&costs[RS_AFTER]);
+}
+
+/* What one sample more or less changes a run's cost by. */
 static double step_of(const struct rs_diff *diff, const struct rs_diff_cost *costs, unsigned side)
 {
-    const struct rs_profile_event *event = &diff->sides[side].profile->events.items[diff->sides[side].event];
-    struct rs_diff_cost cost = costs[side].period && costs[side].samples ? costs[side] : diff->totals[side];
-    if (!cost.samples)
-        return diff->totals[!side].samples ? step_of(diff, costs, !side) : 1;
-    if (event->period_is_bytes)
-        return fmax(cost.variance / (double)cost.period, 1);
-    bool varies = event->period_varies || is_heap(&diff->sides[side]);
-    return fmax((double)cost.period / (double)cost.samples, varies ? rs_event_typical_period(event) : 0);
+    const struct rs_diff_cost *cost =
+        costs[side].spread.mean && costs[side].samples ? &costs[side] : &diff->totals[side];
+    if (!cost->samples || !cost->spread.mean)
+        return diff->totals[!side].samples && diff->totals[!side].spread.mean ? step_of(diff, costs, !side) : 1;
+    if (cost->variance)
+        return fmax(cost->variance / sum_of(cost), 1);
+    return fmax(sum_of(cost) / (double)cost->samples, diff->least_steps[side]);
+}
+
+/* The spread of a few runs can be small by luck, so a margin is never less than that of sampling. */
+static struct rs_change judge(const struct rs_diff *diff, const struct rs_diff_cost *costs, double chance)
+{
+    struct rs_spread spreads[RS_SIDES];
+    double steps[RS_SIDES];
+    for (unsigned side = 0; side < RS_SIDES; side++) {
+        spreads[side] = costs[side].spread;
+        rs_spread_add(&spreads[side], 0, diff->measured[side].runs - spreads[side].runs);
+        steps[side] = step_of(diff, costs, side) / (double)spreads[side].runs;
+    }
+    return (struct rs_change){spreads[RS_BEFORE].mean, spreads[RS_AFTER].mean,
+                              fmax(rs_sampling_margin(spreads, steps, chance), rs_spread_margin(spreads, chance))};
 }
 
 /*
- * If nothing changed, each side's count of samples is a Poisson draw around one true cost, which both sides together
- * estimate. Estimating it from each side alone would give no noise to a side that happened to draw no sample.
+ * Bonferroni's rule holds however the costs move together, as they do when a whole run is slow. Student's tails are so
+ * long that even parts would hide what matters behind thousands of tiny functions, so half of the chance goes by cost.
  */
-static struct rs_change judge(const struct rs_diff *diff, const struct rs_diff_cost *costs, bool shares, double margin)
+struct rs_change rs_diff_judge(const struct rs_diff *diff, const struct rs_diff_cost costs[RS_SIDES],
+                               struct rs_diff_family family)
 {
-    double scale = shares ? (double)diff->totals[RS_BEFORE].period / (double)diff->totals[RS_AFTER].period : 1;
-    double before_step = step_of(diff, costs, RS_BEFORE), after_step = scale * step_of(diff, costs, RS_AFTER);
-    struct rs_change change = {(double)costs[RS_BEFORE].period, scale * (double)costs[RS_AFTER].period};
-    double true_cost = (change.before / before_step + change.after / after_step) / (1 / before_step + 1 / after_step);
-    change.noise = margin * sqrt(true_cost * (before_step + after_step));
-    return change;
+    double part = 1 / (double)RS_MAX(family.count, 1);
+    if (rs_diff_has_repeats(diff) && family.cost)
+        part = (part + rs_diff_weight(costs) / family.cost) / 2;
+    return judge(diff, costs, FAMILY_CHANCE * part);
 }
 
-struct rs_change rs_diff_judge(const struct rs_diff *diff, const struct rs_diff_cost *costs, double margin)
+/* A timer's samples add up far more steadily than a Poisson count, and the runs' spread shows how much more. */
+static struct rs_change judge_repeated_total(const struct rs_diff *diff)
 {
-    return judge(diff, costs, diff->shares, margin);
+    const struct rs_diff_cost *totals = diff->totals;
+    const struct rs_spread spreads[RS_SIDES] = {totals[RS_BEFORE].spread, totals[RS_AFTER].spread};
+    double step = fmax(step_of(diff, totals, RS_BEFORE), step_of(diff, totals, RS_AFTER));
+    return (struct rs_change){spreads[RS_BEFORE].mean, spreads[RS_AFTER].mean,
+                              fmax(rs_spread_margin(spreads, TOTAL_CHANCE), step)};
 }
 
-struct tally {
-    uint32_t *row_of_function;
-    uint32_t *last_counted; /* by row of the diff: so that a recursive function counts once for each stack */
+/* One run's cost of a row. */
+struct sum {
+    uint64_t samples, period;
+    double variance;
+    uint32_t last_counted; /* so that a recursive function counts once for each stack */
 };
+
+static void add_cost(struct rs_diff_cost *cost, const struct sum *sum, double scale)
+{
+    rs_spread_add(&cost->spread, scale * (double)sum->period, 1);
+    cost->samples += sum->samples;
+    cost->variance += scale * scale * sum->variance;
+}
 
 static bool find_rows(struct rs_diff *diff, const struct rs_profile *profile, uint32_t *row_of_function)
 {
@@ -80,30 +119,46 @@ static bool find_rows(struct rs_diff *diff, const struct rs_profile *profile, ui
     return true;
 }
 
-static bool add_side(struct rs_diff *diff, unsigned side)
+static void add_total(struct rs_diff *diff, unsigned side, const struct rs_diff_run *run)
 {
-    const struct rs_profile *profile = diff->sides[side].profile;
-    const struct rs_heap *heap = rs_heap_of(profile);
-    struct tally tally = {calloc(profile->functions.count + 1, sizeof *tally.row_of_function)};
-    bool ok = tally.row_of_function && find_rows(diff, profile, tally.row_of_function) &&
-              (tally.last_counted = calloc(diff->rows.count + 1, sizeof *tally.last_counted));
+    const struct rs_profile_event *event = rs_diff_run_event(run);
+    const struct rs_heap *heap = rs_heap_of(run->profile);
+    enum rs_heap_view view = rs_heap_view_of(heap, run->event);
+    double scale = rs_diff_scale(diff, run), variance = view != RS_HEAP_VIEW_COUNT ? heap->totals[view].variance : 0;
+    add_cost(&diff->totals[side], &(struct sum){event->samples, event->period, variance}, scale);
+    if (event->period_varies || (is_heap(run) && !event->period_is_bytes))
+        diff->least_steps[side] = fmax(diff->least_steps[side], scale * rs_event_typical_period(event));
+}
+
+static bool add_run(struct rs_diff *diff, unsigned side, const struct rs_diff_run *run)
+{
+    const struct rs_profile *profile = run->profile;
+    const struct rs_heap *heap = rs_diff_run_event(run)->period_is_bytes ? rs_heap_of(profile) : NULL;
+    uint32_t *row_of_function = rs_array_new(profile->functions.count, sizeof *row_of_function);
+    struct sum *sums = NULL;
+    bool ok = row_of_function && find_rows(diff, profile, row_of_function) &&
+              (sums = rs_array_new(diff->rows.count, sizeof *sums));
     for (uint32_t i = 0; ok && i < profile->rows.count; i++) {
         const struct rs_profile_row *row = &profile->rows.items[i];
-        if (profile->contexts.items[row->context].event != diff->sides[side].event)
+        if (profile->contexts.items[row->context].event != run->event)
             continue;
         for (uint32_t stack = row->stack; stack != RS_NONE;
              stack = diff->children ? profile->stacks.items[stack].parent : RS_NONE) {
-            uint32_t target = tally.row_of_function[profile->frames.items[profile->stacks.items[stack].frame].function];
-            if (tally.last_counted[target] == i + 1)
+            struct sum *sum =
+                &sums[row_of_function[profile->frames.items[profile->stacks.items[stack].frame].function]];
+            if (sum->last_counted == i + 1)
                 continue;
-            tally.last_counted[target] = i + 1;
-            diff->rows.items[target].costs[side].samples += row->samples;
-            diff->rows.items[target].costs[side].period += row->period;
-            diff->rows.items[target].costs[side].variance += heap ? heap->rows[i].variance : 0;
+            sum->last_counted = i + 1;
+            sum->samples += row->samples;
+            sum->period += row->period;
+            sum->variance += heap ? heap->rows[i].variance : 0;
         }
     }
-    free(tally.row_of_function);
-    free(tally.last_counted);
+    for (size_t i = 0; ok && i < diff->rows.count; i++)
+        add_cost(&diff->rows.items[i].costs[side], &sums[i], rs_diff_scale(diff, run));
+    add_total(diff, side, run);
+    free(row_of_function);
+    free(sums);
     return ok;
 }
 
@@ -114,43 +169,91 @@ static int largest_growth_first(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
-static void judge_rows(struct rs_diff *diff)
+static bool compare_runs(struct rs_diff *diff)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < diff->rows.count; i++)
-        if (diff->rows.items[i].costs[RS_BEFORE].period || diff->rows.items[i].costs[RS_AFTER].period)
-            diff->rows.items[kept++] = diff->rows.items[i];
-    diff->rows.count = kept;
-
-    double margin = rs_diff_margin(kept + 1);
-    diff->total = rs_diff_judge(diff, diff->totals, margin);
-    diff->only_total_changed = rs_change_verdict(diff->total) && diff->total.before && diff->total.after;
-    for (struct rs_diff_row *row = diff->rows.items; row < diff->rows.items + kept; row++) {
-        row->change = rs_diff_judge(diff, row->costs, margin);
-        diff->only_total_changed &= !rs_change_verdict(judge(diff, row->costs, true, margin));
+    for (unsigned side = 0; side < RS_SIDES; side++)
+        for (size_t i = 0; i < diff->sides[side].count; i++)
+            if (!diff->sides[side].runs[i].is_disturbed && !add_run(diff, side, &diff->sides[side].runs[i]))
+                return false;
+    struct rs_diff_family family = {0};
+    for (size_t i = 0; i < diff->rows.count; i++) {
+        double weight = rs_diff_weight(diff->rows.items[i].costs);
+        if (weight)
+            diff->rows.items[family.count++] = diff->rows.items[i];
+        family.cost += weight;
     }
+    diff->rows.count = family.count;
+
+    bool repeats = rs_diff_has_repeats(diff);
+    family.count += !repeats;
+    diff->total = repeats ? judge_repeated_total(diff) : rs_diff_judge(diff, diff->totals, family);
+    for (size_t i = 0; i < diff->rows.count; i++)
+        diff->rows.items[i].change = rs_diff_judge(diff, diff->rows.items[i].costs, family);
     rs_vector_sort(&diff->rows, largest_growth_first);
+    return true;
+}
+
+static bool check_shares(struct rs_diff *diff)
+{
+    struct rs_diff scaled = {.children = diff->children, .shares = true};
+    for (unsigned side = 0; side < RS_SIDES; side++) {
+        scaled.sides[side] = diff->sides[side];
+        scaled.measured[side] = diff->measured[side];
+        for (size_t i = 0; i < diff->sides[side].count; i++)
+            if (!rs_diff_run_total(&diff->sides[side].runs[i]))
+                return true;
+    }
+    bool ok = diff->only_total_changed = compare_runs(&scaled);
+    for (size_t i = 0; i < scaled.rows.count; i++)
+        diff->only_total_changed &= !rs_change_verdict(scaled.rows.items[i].change);
+    rs_diff_free(&scaled);
+    return ok;
+}
+
+/* One run that met a busy machine would widen every margin. Such trouble only ever adds cost. */
+static void measure_runs(struct rs_diff *diff)
+{
+    struct rs_diff_run *slowest[RS_SIDES] = {0};
+    struct rs_spread others[RS_SIDES] = {0};
+    for (unsigned side = 0; side < RS_SIDES; side++) {
+        struct rs_diff_run *runs = diff->sides[side].runs, *end = runs + diff->sides[side].count;
+        for (struct rs_diff_run *run = runs; !diff->shares && end - runs >= FEWEST_RUNS_TO_SPARE_ONE && run < end;
+             run++)
+            if (!slowest[side] || rs_diff_run_total(run) > rs_diff_run_total(slowest[side]))
+                slowest[side] = run;
+        for (struct rs_diff_run *run = runs; run < end; run++)
+            rs_spread_add(&others[side], rs_diff_run_total(run), run != slowest[side]);
+    }
+    for (unsigned side = 0; side < RS_SIDES; side++) {
+        struct rs_diff_run *run = slowest[side];
+        diff->measured[side] = others[side];
+        if (run && !(run->is_disturbed = rs_is_disturbed(rs_diff_run_total(run), side, others)))
+            rs_spread_add(&diff->measured[side], rs_diff_run_total(run), 1);
+    }
+}
+
+static int check_run(const struct rs_diff *diff, struct rs_diff_run *run, struct rs_error *error)
+{
+    const struct rs_profile_event *event = rs_diff_run_event(run);
+    const struct rs_origin *origin = rs_origin_of(run->profile);
+    run->unit = origin ? pow(10, -(double)origin->decimals) : 1;
+    /* Nothing live is a result, and the one that is hoped for. */
+    if ((!event->samples || !event->period) && (diff->shares || !(is_heap(run) || event->period_is_bytes)))
+        return rs_fail(error, ENODATA, "%s has no samples of %s%s, so there is nothing to compare", run->title,
+                       event->name, event->all_samples > event->samples ? " that pass the filters" : "");
+    return 0;
 }
 
 int rs_diff_compute(struct rs_diff *diff, struct rs_error *error)
 {
-    for (unsigned side = 0; side < RS_SIDES; side++) {
-        const struct rs_profile_event *event = &diff->sides[side].profile->events.items[diff->sides[side].event];
-        /* Nothing live is a result, and the one that is hoped for. */
-        if ((!event->samples || !event->period) && (diff->shares || !is_heap(&diff->sides[side])))
-            return rs_fail(error, ENODATA, "%s has no samples of %s%s, so there is nothing to compare",
-                           diff->sides[side].title, event->name,
-                           event->all_samples > event->samples ? " that pass the filters" : "");
-        diff->totals[side] = (struct rs_diff_cost){event->samples, event->period};
-        const struct rs_heap *heap = rs_heap_of(diff->sides[side].profile);
-        enum rs_heap_view view = rs_heap_view_of(heap, diff->sides[side].event);
-        if (view != RS_HEAP_VIEW_COUNT)
-            diff->totals[side].variance = heap->totals[view].variance;
-    }
-    if (!rs_make_names_stable(diff->sides) || !add_side(diff, RS_BEFORE) || !add_side(diff, RS_AFTER))
-        return rs_fail_memory(error);
-    judge_rows(diff);
-    return 0;
+    for (unsigned side = 0; side < RS_SIDES; side++)
+        for (size_t i = 0; i < diff->sides[side].count; i++)
+            if (check_run(diff, &diff->sides[side].runs[i], error) < 0)
+                return -ENODATA;
+    measure_runs(diff);
+    bool ok = rs_make_names_stable(diff->sides) && compare_runs(diff) &&
+              (!rs_change_verdict(diff->total) || check_shares(diff));
+    return ok ? 0 : rs_fail_memory(error);
 }
 
 void rs_diff_free(struct rs_diff *diff)
@@ -162,16 +265,4 @@ void rs_diff_free(struct rs_diff *diff)
 double rs_diff_percent(const struct rs_diff *diff, double delta)
 {
     return 100 * delta / (diff->total.before ? diff->total.before : fmax(diff->total.after, 1));
-}
-
-bool rs_diff_exceeds(const struct rs_diff *diff, double percent, const char **name, double *growth)
-{
-    for (size_t i = 0; i <= diff->rows.count; i++) {
-        struct rs_change change = i < diff->rows.count ? diff->rows.items[i].change : diff->total;
-        *name = i < diff->rows.count ? diff->rows.items[i].name : "the total";
-        *growth = rs_diff_percent(diff, rs_change_delta(change));
-        if (rs_change_verdict(change) > 0 && *growth > percent)
-            return true;
-    }
-    return false;
 }

@@ -1,33 +1,39 @@
 /* SPDX-License-Identifier: MIT */
-/* What changed between two profiles, by function name, with sampling noise told apart. One thread at a time. */
+/* What changed between two sets of runs, by function name, with noise told apart. One thread at a time. */
 #ifndef RS_OUTPUT_DIFF_DIFF_H
 #define RS_OUTPUT_DIFF_DIFF_H
 
 #include "output/common/sink.h"
+#include "output/diff/noise.h"
 #include "output/text/style.h"
 #include "profile/profile.h"
 
-enum {
-    RS_BEFORE,
-    RS_AFTER,
-    RS_SIDES
-};
-
-struct rs_diff_side {
+/* Set the first group of members, and zero the rest. */
+struct rs_diff_run {
     const char *title;
     struct rs_profile *profile; /* its names are rewritten to those that survive a rebuild */
     uint32_t event;
+
+    double unit;       /* the cost of a period of 1; below 1 for counts with fractions */
+    bool is_disturbed; /* far slower than the rest of its side, and left out */
 };
 
+/* One function, call or total, over one side's runs. Runs in which it had no cost need not be added. */
 struct rs_diff_cost {
-    uint64_t samples, period;
-    double variance; /* known only of the heap's bytes */
+    struct rs_spread spread;
+    uint64_t samples;
+    double variance; /* of the sum; known only of the heap's bytes */
 };
 
-/* In units of the event's period, with `after` scaled when shares are compared. */
+struct rs_diff_side {
+    struct rs_diff_run *runs; /* borrowed; one at least */
+    size_t count;
+};
+
+/* Means over the runs, in units of the event's period, and scaled when shares are compared. */
 struct rs_change {
     double before, after;
-    double noise; /* sampling alone could make a difference this large */
+    double noise; /* chance alone could make a difference this large */
 };
 
 static inline double rs_change_delta(struct rs_change change)
@@ -51,10 +57,12 @@ struct rs_diff_row {
 struct rs_diff {
     struct rs_diff_side sides[RS_SIDES];
     bool children; /* a function's cost includes that of its callees */
-    bool shares;   /* scales the second profile to the total of the first */
+    bool shares;   /* scales every run to the mean total of the first side */
 
-    RS_VECTOR(struct rs_diff_row) rows; /* the largest growth first */
+    RS_VECTOR(struct rs_diff_row) rows;  /* the largest growth first */
+    struct rs_spread measured[RS_SIDES]; /* the runs' totals, before any scaling */
     struct rs_diff_cost totals[RS_SIDES];
+    double least_steps[RS_SIDES]; /* where periods vary, the large ones make the noise */
     struct rs_change total;
     bool only_total_changed; /* the runs differ in length, or all slowed alike: no function's share moved */
     struct rs_string_table names;
@@ -64,21 +72,45 @@ struct rs_diff {
 int rs_diff_compute(struct rs_diff *diff, struct rs_error *error);
 void rs_diff_free(struct rs_diff *diff);
 
-/* Judges one of `comparisons` pairs of costs. A side with no count of samples is taken to have the usual period. */
-struct rs_change rs_diff_judge(const struct rs_diff *diff, const struct rs_diff_cost *costs, double margin);
-/* The margin, in standard deviations, at which chance gives no verdict in 99 of 100 diffs of that many comparisons. */
-double rs_diff_margin(size_t comparisons);
+static inline const struct rs_profile_event *rs_diff_run_event(const struct rs_diff_run *run)
+{
+    return &run->profile->events.items[run->event];
+}
 
-/* For a result of rs_change_verdict: faster, noise or slower; of the heap, less or more. */
+static inline double rs_diff_run_total(const struct rs_diff_run *run)
+{
+    return run->unit * (double)rs_diff_run_event(run)->period;
+}
+
+static inline bool rs_diff_has_repeats(const struct rs_diff *diff)
+{
+    return diff->sides[RS_BEFORE].count + diff->sides[RS_AFTER].count > RS_SIDES;
+}
+
+/* What a run's periods are multiplied by. */
+double rs_diff_scale(const struct rs_diff *diff, const struct rs_diff_run *run);
+
+/* Costs that are judged together, and share one chance of a false verdict. */
+struct rs_diff_family {
+    size_t count;
+    double cost; /* the sum of their rs_diff_weight */
+};
+
+double rs_diff_weight(const struct rs_diff_cost costs[RS_SIDES]);
+/* A side with no count of samples is taken to have the usual period. */
+struct rs_change rs_diff_judge(const struct rs_diff *diff, const struct rs_diff_cost costs[RS_SIDES],
+                               struct rs_diff_family family);
+
+/* For a result of rs_change_verdict: faster, noise or slower; of memory, less or more. */
 const char *rs_diff_verdict_text(const struct rs_diff *diff, int verdict);
-/* A change as a percentage of the first profile's total, or if that heap is empty of the second's. */
+/* A change as a percentage of the first side's total, or if that heap is empty of the second's. */
 double rs_diff_percent(const struct rs_diff *diff, double delta);
-/* The function, or else the total, that grew beyond the noise and by more than `percent`. False when none did. */
-bool rs_diff_exceeds(const struct rs_diff *diff, double percent, const char **name, double *growth);
 
-/* These leave the sink open. `all` also lists what is within the noise. */
+struct rs_gate;
+
+/* These leave the sink open. `all` also lists what is within the noise, and `gate` may be NULL. */
 void rs_diff_write_table(const struct rs_diff *diff, bool all, const struct rs_text_style *style, struct rs_sink *sink);
-void rs_diff_write_json(const struct rs_diff *diff, struct rs_sink *sink);
+void rs_diff_write_json(const struct rs_diff *diff, const struct rs_gate *gate, struct rs_sink *sink);
 /* The frames are as wide as they are on the side `widths`. */
 int rs_diff_write_svg(const struct rs_diff *diff, unsigned widths, struct rs_sink *sink, struct rs_error *error);
 

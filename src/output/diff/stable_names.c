@@ -50,14 +50,14 @@ static bool rename_functions(struct rs_profile *profile)
 }
 
 /* The process of the heaviest row, or NULL. */
-static const char *main_program(const struct rs_diff_side *side)
+static const char *main_program(const struct rs_diff_run *run)
 {
-    const struct rs_profile *profile = side->profile;
+    const struct rs_profile *profile = run->profile;
     const char *name = NULL;
     uint64_t heaviest = 0;
     for (size_t i = 0; i < profile->rows.count; i++) {
         const struct rs_profile_context *context = &profile->contexts.items[profile->rows.items[i].context];
-        if (context->event == side->event && profile->rows.items[i].period > heaviest) {
+        if (context->event == run->event && profile->rows.items[i].period > heaviest) {
             heaviest = profile->rows.items[i].period;
             name = profile->threads.items[context->thread].process;
         }
@@ -87,13 +87,21 @@ static void rename_program(struct rs_profile *profile, const char *from, const c
 
 bool rs_make_names_stable(const struct rs_diff_side sides[RS_SIDES])
 {
-    struct rs_profile *before = sides[RS_BEFORE].profile, *after = sides[RS_AFTER].profile;
-    const char *old_name = main_program(&sides[RS_BEFORE]), *new_name = main_program(&sides[RS_AFTER]);
-    if (old_name && new_name && !has_process(after, old_name) && !has_process(before, new_name)) {
-        const char *own_copy = rs_string_table_intern(&before->strings, new_name);
-        if (!own_copy)
-            return false;
-        rename_program(before, old_name, own_copy);
+    const struct rs_diff_run *model = sides[RS_AFTER].runs;
+    const char *new_name = main_program(model);
+    for (unsigned side = 0; side < RS_SIDES; side++) {
+        for (const struct rs_diff_run *run = sides[side].runs; run < sides[side].runs + sides[side].count; run++) {
+            const char *old_name = main_program(run);
+            if (old_name && new_name && !has_process(model->profile, old_name) &&
+                !has_process(run->profile, new_name)) {
+                const char *own_copy = rs_string_table_intern(&run->profile->strings, new_name);
+                if (!own_copy)
+                    return false;
+                rename_program(run->profile, old_name, own_copy);
+            }
+            if (!rename_functions(run->profile))
+                return false;
+        }
     }
-    return rename_functions(before) && rename_functions(after);
+    return true;
 }

@@ -2,6 +2,7 @@
 #include "output/export/name_tree.h"
 
 #include "output/export/writer.h"
+#include "profile/import/origin.h"
 
 static uint32_t add_name(struct rs_name_tree *tree, const char *name, enum rs_code_kind kind, bool inlined)
 {
@@ -20,7 +21,8 @@ static bool add_side(struct rs_name_tree *tree, const struct rs_name_tree_input 
     uint32_t *of_function = rs_array_new(profile->functions.count, sizeof *of_function);
     uint32_t *of_frame = rs_array_new(profile->frames.count, sizeof *of_frame);
     uint32_t *of_thread = rs_array_new(profile->threads.count, sizeof *of_thread);
-    struct rs_tree_keys keys = {of_frame, of_thread};
+    const struct rs_origin *origin = rs_origin_of(profile);
+    struct rs_tree_keys keys = {of_frame, origin && origin->roots_name_threads ? NULL : of_thread};
     keys.blocked = add_name(tree, rs_export_state_frame(RS_STATE_BLOCKED), RS_CODE_MARKER, false);
     keys.runnable = add_name(tree, rs_export_state_frame(RS_STATE_RUNNABLE), RS_CODE_MARKER, false);
     bool ok = of_function && of_frame && of_thread && keys.blocked != RS_NONE && keys.runnable != RS_NONE;
@@ -69,14 +71,18 @@ static bool order_by_name(struct rs_name_tree *tree)
     return ok;
 }
 
-static void add_up(struct rs_name_tree *tree, const struct rs_name_tree_input *input, size_t side, size_t first_row)
+static void add_rows(struct rs_name_tree *tree, const struct rs_name_tree_input *input, size_t first_row)
 {
     for (size_t i = 0; i < input->profile->rows.count; i++) {
         const struct rs_profile_row *row = &input->profile->rows.items[i];
         uint32_t node = tree->calls.row_nodes.items[first_row + i];
         if (node != RS_NONE)
-            tree->weights[node].self[side] += input->by_period ? row->period : row->samples;
+            tree->weights[node].self[input->side] += input->by_period ? row->period : row->samples;
     }
+}
+
+static void add_up(struct rs_name_tree *tree, size_t side)
+{
     for (size_t node = tree->calls.nodes.count; node-- > 0;) {
         uint32_t parent = tree->calls.nodes.items[node].parent;
         uint64_t *above = parent == RS_NONE ? tree->total : tree->weights[parent].total;
@@ -85,17 +91,19 @@ static void add_up(struct rs_name_tree *tree, const struct rs_name_tree_input *i
     }
 }
 
-int rs_name_tree_make(struct rs_name_tree *tree, const struct rs_name_tree_input *sides, size_t count,
+int rs_name_tree_make(struct rs_name_tree *tree, const struct rs_name_tree_input *inputs, size_t count,
                       struct rs_error *error)
 {
     *tree = (struct rs_name_tree){0};
-    for (size_t side = 0; side < count; side++)
-        if (!add_side(tree, &sides[side]))
+    for (size_t i = 0; i < count; i++)
+        if (!add_side(tree, &inputs[i]))
             return rs_fail_memory(error);
     if (!order_by_name(tree) || !(tree->weights = rs_array_new(tree->calls.nodes.count, sizeof *tree->weights)))
         return rs_fail_memory(error);
-    for (size_t side = 0, first_row = 0; side < count; first_row += sides[side++].profile->rows.count)
-        add_up(tree, &sides[side], side, first_row);
+    for (size_t i = 0, first_row = 0; i < count; first_row += inputs[i++].profile->rows.count)
+        add_rows(tree, &inputs[i], first_row);
+    for (size_t side = 0; side < RS_MIN(count, RS_NAME_TREE_SIDES); side++)
+        add_up(tree, side);
     return 0;
 }
 

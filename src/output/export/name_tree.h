@@ -13,11 +13,12 @@ enum {
     RS_NAME_TREE_SIDES = 2
 };
 
-/* One side: the samples or periods of one event. */
+/* The samples or periods of one event. */
 struct rs_name_tree_input {
     const struct rs_profile *profile;
     uint32_t event;
     bool by_period;
+    unsigned side; /* inputs of one side add up */
 };
 
 struct rs_name_weights {
@@ -37,8 +38,8 @@ struct rs_name_tree {
     RS_VECTOR(struct rs_name_traits) traits; /* by name */
 };
 
-/* `count` is 1 or 2. Free the tree whatever the result. */
-int rs_name_tree_make(struct rs_name_tree *tree, const struct rs_name_tree_input *sides, size_t count,
+/* The rows of `calls` are those of each input in turn. Free the tree whatever the result. */
+int rs_name_tree_make(struct rs_name_tree *tree, const struct rs_name_tree_input *inputs, size_t count,
                       struct rs_error *error);
 void rs_name_tree_free(struct rs_name_tree *tree);
 

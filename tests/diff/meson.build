@@ -1,0 +1,1 @@
+unit_tests += {'diff_gate': {'sources': files('test_gate.c')}}
