@@ -50,3 +50,10 @@ class Recordings:
         """spike.c, where one request waits 50 ms for a lock."""
         command = [self.workload("spike.c"), "lock", 40, 20]
         return self._record("waits", "-e", "cpu-clock", "-F", 4000, "--off-cpu", "--", *command)
+
+    def many_callers(self):
+        program = self.workload("many_callers.c", "-O0")
+        return self._record("callers", "-e", "page-faults", "-c", 1, "--call-graph", "fp", "--", program)
+
+    def pools(self):
+        return self._record("pools", "-e", "cpu-clock", "-F", 4000, "--off-cpu", "--", self.workload("pools.c"))

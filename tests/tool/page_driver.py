@@ -1,4 +1,7 @@
-"""A browser, and a page in it, driven as a person would drive them. RINGSIDE_BROWSER=firefox replaces Chromium."""
+"""A browser, and a page in it, driven as a person would drive them. RINGSIDE_BROWSER=firefox replaces Chromium.
+
+Tests import it as well as load it as a plugin, so: PYTEST_DONT_REWRITE
+"""
 
 import os
 import shutil
@@ -78,7 +81,7 @@ def browser():
 def leave(browser):
     errors = browser.execute_script("return window.errors")
     browser.get("about:blank")
-    assert not errors
+    assert not errors, errors
 
 
 @pytest.fixture

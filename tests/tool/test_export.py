@@ -338,15 +338,18 @@ def test_svg_boxes_stand_on_their_callers(ringside, recordings, export):
     assert boxes[0][:4] == ("all", sum(stacks.values()), 0, 100)
     assert heavy[1] == sum(count for stack, count in stacks.items() if "heavy" in stack)
     assert heavy[3] == pytest.approx(100 * heavy[1] / boxes[0][1], abs=1e-4)
-    assert heavy[4] == light[4] < main[4]
+    assert heavy[4] == light[4] > main[4]
     assert main[2] <= heavy[2] and heavy[2] + heavy[3] <= light[2] + 1e-4
     assert light[2] + light[3] <= main[2] + main[3] + 1e-4
 
 
 def test_svg_names_stay_text(recordings, export):
-    names = {box[0] for box in svg_boxes(export(recordings.names(), "svg", "--title", "<&>\x1b"))}
+    path = export(recordings.names(), "svg", "--title", "<&>\x1b")
+    names = {box[0] for box in svg_boxes(path)}
     for name in THREAD_NAMES | {HOSTILE_SPELLED}:
         assert name.replace("\n", r"\x0a").replace("\x1b", r"\x1b") in names
+    labels = {box[2].text for box in ElementTree.parse(path).getroot().find(f"{SVG}svg") if len(box) > 2}
+    assert {r"bad\xff\xfe", r"new\x0aline", "q\"uo'te\\"} <= labels
 
 
 @pytest.mark.parametrize("name", FORMATS)

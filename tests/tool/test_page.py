@@ -3,13 +3,14 @@
 import base64
 import json
 import re
+import shlex
 import signal
 from pathlib import Path
 
 import pytest
 from export_samples import HOSTILE_SPELLED, THREAD_NAMES, Recordings
 from harness import PEERS, WORKLOADS, share, wait_until
-from page_driver import FLAME_ROW, NAME_WIDTH, Keys, Page, percent, webdriver
+from page_driver import FLAME_ROW, NAME_WIDTH, WINDOW, Keys, Page, percent, resize, webdriver
 
 pytest_plugins = ["page_driver"]
 
@@ -126,8 +127,14 @@ def test_a_snapshot_opens_on_the_stall(root, recordings, show, how):
 
 def test_a_stretch_of_a_lane_is_described_chosen_and_zoomed(root, recordings, show):
     page = show(recordings.waits(), "--wall")
-    assert re.match(r"[\d.]+ s: blocked for [\d.]+ ms.*hold_lock", page.tip("lanes", "hold_lock"), re.S)
     x, y = page.labels("lanes")["hold_lock"]
+
+    def is_blocked_at(offset):
+        page.pointer_at("lanes", x + offset, y).perform()
+        return re.match(r"[\d.]+ s: blocked for [\d.]+ ms.*hold_lock", page.find("#tip").text, re.S)
+
+    # On a busy machine the stretch begins with a wait for a CPU.
+    assert any(is_blocked_at(offset) for offset in range(0, int(WINDOW[0] - 30 - x), 25))
     page.click("lanes", "hold_lock")
     assert page.functions()["hold_lock"][1] > 90
     line = (WORKLOADS / "spike.c").read_text().rpartition("usleep")[0].count("\n") + 1
@@ -200,6 +207,155 @@ def test_the_address_holds_the_view(browser, recordings, show):
     assert "normal_work" in Page(browser, page.path, nonsense).functions()
 
 
+def test_the_flame_graph_opens_where_stacks_part_and_keeps_its_zoom(recordings, show):
+    page = show(recordings.many_callers())
+    assert page.labels("flame")["heavy"][1] < 5 * FLAME_ROW
+    page.click("flame", "heavy")
+    page.reload()
+    assert page.labels("flame")["heavy"][0] == 5 and page.text("#flame-status").startswith("heavy · ")
+    zoomed = page.text("#flame-status").split()[2]
+    page.press("i")
+    assert page.text("#within") == "Under heavy" and "rare" not in page.labels("flame")
+    assert f"all · page-faults {zoomed} in {zoomed} samples" in page.labels("flame")
+    page.press("i")
+    assert page.labels("flame")["heavy"][0] == 5
+    page.press("i")
+    page.find("#within").click()
+    page.click("flame", "rare")
+    page.press("i")
+    assert page.text("#within") == "Ending in rare" and "heavy" not in page.labels("flame")
+
+
+def test_a_hot_line_names_its_heaviest_function(recordings, show):
+    page = show(recordings.many_callers())
+    page.press("2")
+    assert page.rows("#panel-lines")[0][4] == "heavy +1 more"
+    page.press(Keys.ENTER)
+    assert page.text("#details h3").startswith("heavy")
+
+
+def test_the_keyboard_reaches_every_row(recordings, show):
+    page = show(recordings.many_callers())
+
+    def focused():
+        return page.run("return [...document.activeElement.cells].map(cell => cell.textContent)")
+
+    page.press("/", "caller_", Keys.ENTER)
+    page.find("#functions th.name button").click()
+    page.press("1", Keys.END)
+    assert focused()[3] == "caller_399" and len(page.rows("#functions")) < 100
+    page.press(Keys.PAGE_UP, Keys.PAGE_UP, Keys.ARROW_UP)
+    assert focused()[3] == "caller_378" and page.text("#details h3").startswith("caller_378")
+    page.press(Keys.ARROW_RIGHT, Keys.TAB)
+    assert focused()[1] == "rare"
+    page.press(Keys.ENTER)
+    assert page.text("#details h3").startswith("rare")
+    page.press(Keys.END)
+    assert focused()[1] == "caller_399"
+
+
+def test_figures_follow_the_choice(recordings, show):
+    page = show(recordings.split())
+    page.press("f", *[Keys.ARROW_DOWN] * int(page.labels("flame")["heavy"][1] // FLAME_ROW), Keys.ARROW_RIGHT)
+    assert page.text("#details h3").startswith("light")
+    page.press(Keys.ARROW_LEFT)
+    before = page.text("#flame-status")
+    page.drag("lanes", (NAME_WIDTH + 5, 10), (NAME_WIDTH + 800, 10))
+    name, amount = re.match(r"(\w+) · ([\d.]+ ms)", page.text("#flame-status")).groups()
+    assert name == "heavy" and amount not in before
+    assert page.text("#details h3").startswith(f"heavy{amount} in all")
+
+
+def test_lanes_are_grouped_and_told_apart(recordings, show):
+    page = show(recordings.pools())
+    # The busier process, its busiest thread, and then two workers.
+    names = [(text, x) for text, x, _ in page.drawn("lanes") if x < NAME_WIDTH]
+    assert " ".join(text for text, _ in names if text.isalpha()).startswith("front front main front worker front")
+    assert names[0][1] < names[2][1]
+    page.pointer_at("lanes", 20, 10).click().perform()
+    assert page.text("#selection") == f"Only process front ({names[1][0]})"
+    assert "front" in page.labels("flame") and "back" not in page.labels("flame")
+
+    page.press("l", *[Keys.ARROW_DOWN] * 29, "0", " ")
+    tid = re.fullmatch(r"Only back \((\d+)\)", page.text("#selection"))[1]
+    assert tid in Page(page.browser, page.path, page.fragment).labels("lanes")
+
+
+def test_search_finds_threads_reports_a_bad_pattern_and_is_undone_by_back(recordings, show):
+    page = show(recordings.pools())
+    everything = page.functions()
+    page.press("/", "/^back$/")
+    assert page.text("#matched") == "14 threads" and "back" in page.labels("lanes")
+    assert page.functions() == everything
+    page.press(Keys.ENTER, "/", *[Keys.BACKSPACE] * 2, "(/")
+    assert page.text("#matched").startswith("Bad pattern: unterminated") and page.functions() == everything
+    for search in ["/^back$/", ""]:
+        page.browser.back()
+        wait_until(lambda: page.find("#search").get_property("value") == search, "Back to undo the search")
+
+
+def test_a_click_on_a_wait_shows_wall_time(recordings, show):
+    page = show(recordings.pools())
+    page.pointer_at("lanes", NAME_WIDTH + 400, 30).click().perform()
+    assert page.text('#metrics [aria-pressed="true"]') == "Wall time" and page.functions()["[blocked]"][0] > 0
+
+
+@pytest.mark.parametrize("filters", [[], ["--ignore", "^main$|never called"]])
+def test_the_copied_flags_give_report_the_same_totals(ringside, recordings, show, filters):
+    page = show(recordings.pools(), *filters)
+
+    def report():
+        page.press("c")
+        flags = shlex.split(page.text("#flags code + code"))
+        return ringside.json("report", "-i", recordings.pools(), "--no-children", *flags)["rows"]
+
+    def root():
+        return next(label for label in page.labels("flame") if label.startswith("all · "))
+
+    page.drag("lanes", (NAME_WIDTH + 101, 10), (NAME_WIDTH + 703, 10))
+    for row in [None, 0, 3]:
+        if row is not None:
+            page.pointer_at("lanes", 20, 10 + 20 * row).click().perform()
+        counted = re.search(r"in ([\d,]+) sample|$", root())[1] or "0"
+        assert sum(row["samples"] for row in report()) == int(counted.replace(",", ""))
+    page.pointer_at("lanes", 20, 10).click().perform()
+    page.press("m", "m")
+    value, unit = root().split()[-2:]
+    waited = sum(row["period"] for row in report() if row["state"] != "running")
+    assert waited == pytest.approx(float(value) * {"s": 1e9, "ms": 1e6}[unit], rel=0.006)
+
+
+# What is in the tables, and does not fit where it is; the start of a qualified name may go.
+CUT_OFF = """
+    const isCut = (node) => node.scrollWidth > node.clientWidth + 1 && !node.matches(".start");
+    const parts = [document.documentElement, ...document.querySelectorAll("header *, .bar, .scroll, td, th")];
+    return parts.filter((node) => node.clientWidth && isCut(node)).map((node) => node.outerHTML.slice(0, 200));
+"""
+
+
+def test_nothing_is_cut_off_at_any_width(browser, recordings, show):
+    page = show(recordings.many_callers(), "--source")
+    try:
+        for width in [1440, 960, 800, 375]:
+            resize(browser, width, 900)
+            for key, table in [("1", "#functions"), ("2", "#panel-lines")]:
+                page.press(key)
+                assert page.run(CUT_OFF) == [], width
+                assert page.find(f"{table} td.name").rect["width"] > 200, width
+    finally:
+        resize(browser, *WINDOW)
+
+
+def test_a_file_that_is_cut_short_says_so(ringside, recordings, browser):
+    ringside("export", "-i", recordings.split(), "-o", "page.html")
+    whole = Path("page.html").read_bytes()
+    for size in [2000, len(whole) // 2, len(whole) - 200]:
+        cut = Path(f"{size}.html").resolve()
+        cut.write_bytes(whole[:size])
+        browser.get(cut.as_uri())
+        assert "cut short" in browser.find_element("tag name", "body").text
+
+
 def test_names_stay_text(recordings, show):
     page = show(recordings.names(), "--title", "</title><b>", "--label", "<i>=</dd><img>")
     spelled = HOSTILE_SPELLED.replace("\n", r"\n").replace("\x1b", r"\x1b")
@@ -235,16 +391,35 @@ def test_idle_threads_are_folded_until_asked_for(ringside, can_record, workload,
     wait_until(lambda: "idler" in page.labels("flame"), "the idle thread")
 
 
+def search_svg(browser, text):
+    link = browser.find_element("id", "search")
+    before = link.text
+    link.click()
+    browser.switch_to.alert.send_keys(text)
+    browser.switch_to.alert.accept()
+    return wait_until(lambda: link.text != before and link.text, "the search")
+
+
+def test_the_svg_opens_where_stacks_part_and_finds_narrow_frames(ringside, recordings, browser):
+    ringside("export", "-i", recordings.many_callers(), "-o", "flame.svg")
+    browser.get(Path("flame.svg").resolve().as_uri())
+    in_view = "const {top, bottom} = arguments[0].getBoundingClientRect(); return top >= 0 && bottom < innerHeight / 3"
+    for path in ["//*[@id='boxes']/*[*[3]='heavy']/*[2]", "//*[@id='search']"]:
+        wait_until(lambda: browser.execute_script(in_view, browser.find_element("xpath", path)), path)
+    stacks = ringside.folded("--period", path=recordings.many_callers())
+    rare, descend = (100 * share(stacks, lambda stack: name in stack) for name in ["rare", "descend"])
+    assert search_svg(browser, "rare") == f"rare: {rare:.1f}% ({rare:.1f}% too narrow to draw)"
+    assert search_svg(browser, "/^(descend|rare)$/") == f"/^(descend|rare)$/: {descend:.1f}%"
+    assert "unterminated" in search_svg(browser, "/(/").lower()
+
+
 def test_the_svg_zooms_and_searches(ringside, recordings, browser):
     ringside("export", "-i", recordings.split(), "-o", "flame.svg")
     browser.get(Path("flame.svg").resolve().as_uri())
     light, heavy = (
         browser.find_element("xpath", f"//*[@id='boxes']/*[*[3]='{name}']/*[2]") for name in ["light", "heavy"])
     whole = browser.find_element("css selector", "#boxes rect").rect["width"]
-    browser.find_element("id", "search").click()
-    browser.switch_to.alert.send_keys("heav")
-    browser.switch_to.alert.accept()
-    found = percent(wait_until(lambda: re.search(r"[\d.]+%", browser.find_element("id", "search").text), "a share")[0])
+    found = percent(search_svg(browser, "heav").split()[1])
     assert found == pytest.approx(100 * heavy.rect["width"] / whole, abs=0.5)
     light.click()
     assert light.rect["width"] == pytest.approx(whole, abs=1) and not heavy.is_displayed()

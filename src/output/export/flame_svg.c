@@ -1,18 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* Each box is a nested <svg> placed in percent, so it clips its own label and the picture fits any width. */
+/*
+ * Each box is a nested <svg> placed in percent, so it clips its own label and the picture fits any width. It grows
+ * downwards, since a file opens at its top, where one deep stack would leave all else out of sight.
+ */
 #include "output/export/flame_svg.h"
 
 #include "output/common/columns.h"
 #include "output/common/escape.h"
 #include "output/common/number.h"
 #include "output/export/embedded.h"
+#include "output/export/gzip.h"
 #include "output/export/writer.h"
 
 enum {
     WIDTH = 1200,
     ROW = 17,
-    TOP = 62,
-    BOTTOM = 30,
+    TOP = 74,
+    BOTTOM = 12,
     LETTER_WIDTH = 7,
     ROOT_COLOUR = 0xdcdfe5
 };
@@ -46,7 +50,13 @@ static void put_label(struct drawing *drawing, const char *name, size_t letters)
     drawing->note.size = 0;
     rs_put_fitted(&drawing->note, name, letters);
     rs_buffer_text(drawing->out, "<text x=\"4\" y=\"12\">");
-    rs_escape(drawing->out, RS_ESCAPE_XML, rs_buffer_string(&drawing->note));
+    /* The name's bytes are escaped already, so its backslashes stand as they are. */
+    for (const char *at = rs_buffer_string(&drawing->note); *at;) {
+        size_t plain = strcspn(at, "\\"), backslashes = strspn(at + plain, "\\");
+        rs_escape_bytes(drawing->out, RS_ESCAPE_XML, at, plain);
+        rs_buffer_add(drawing->out, at + plain, backslashes);
+        at += plain + backslashes;
+    }
     rs_buffer_text(drawing->out, "</text>");
 }
 
@@ -54,7 +64,7 @@ static void put_box(struct drawing *drawing, const char *name, uint32_t row, uin
                     uint32_t colour)
 {
     struct rs_buffer *out = drawing->out;
-    rs_buffer_printf(out, "<svg y=\"%u\" height=\"%d\"", (drawing->rows - 1 - row) * ROW, ROW - 1);
+    rs_buffer_printf(out, "<svg y=\"%u\" height=\"%d\"", row * ROW, ROW - 1);
     put_share(drawing, "x", offset);
     put_share(drawing, "width", total);
     rs_buffer_text(out, "><title>");
@@ -100,6 +110,37 @@ static bool put_boxes(struct drawing *drawing, struct rs_sink *sink)
     return !drawing->note.failed;
 }
 
+/*
+ * Every node, drawn or not, for the search. Unpacked, each is a line, depth first: its depth, its own weight and its
+ * name's number, and the first time the name itself.
+ */
+static bool put_nodes(const struct rs_flame_graph *graph, struct rs_sink *sink)
+{
+    const struct rs_name_tree *tree = graph->tree;
+    struct rs_buffer lines = {0};
+    bool *is_listed = rs_array_new(tree->names.strings.count, sizeof *is_listed), ok = is_listed != NULL;
+    for (size_t i = 0; ok && i < tree->calls.nodes.count; i++) {
+        const struct rs_key_node *node = &tree->calls.nodes.items[i];
+        if (!tree->weights[i].total[graph->side])
+            continue;
+        const uint64_t numbers[] = {node->depth, tree->weights[i].self[graph->side], node->key};
+        for (size_t at = 0; at < RS_COUNT_OF(numbers); at++) {
+            rs_put_unsigned(&lines, numbers[at], 0);
+            rs_buffer_text(&lines, " ");
+        }
+        if (!is_listed[node->key])
+            rs_escape(&lines, RS_ESCAPE_TERMINAL, rs_name_tree_name(tree, i));
+        is_listed[node->key] = true;
+        rs_buffer_text(&lines, "\n");
+    }
+    rs_buffer_text(&sink->buffer, "<metadata id=\"nodes\">");
+    ok = ok && rs_gzip_base64(sink, &lines, graph->threads);
+    rs_buffer_text(&sink->buffer, "</metadata>\n");
+    rs_buffer_free(&lines);
+    free(is_listed);
+    return ok;
+}
+
 static void put_text(struct rs_buffer *out, const char *attributes, unsigned y, const char *text)
 {
     rs_buffer_printf(out, "<text %s y=\"%u\">", attributes, y);
@@ -109,15 +150,15 @@ static void put_text(struct rs_buffer *out, const char *attributes, unsigned y, 
 
 static void put_legend(struct rs_buffer *out, const struct rs_flame_graph *graph)
 {
-    rs_buffer_text(out, "<text x=\"99%\" y=\"44\" text-anchor=\"end\">");
+    rs_buffer_text(out, "<text id=\"legend\" x=\"99%\" y=\"64\" text-anchor=\"end\">");
     for (size_t i = 0; i < graph->legend_count; i++) {
-        rs_buffer_printf(out, "<tspan dx=\"12\" fill=\"#%06x\">&#9608;</tspan> ", graph->legend[i].colour);
+        rs_buffer_printf(out, "<tspan dx=\"%d\" fill=\"#%06x\">&#9608;</tspan> ", i ? 12 : 0, graph->legend[i].colour);
         rs_escape(out, RS_ESCAPE_XML, graph->legend[i].text);
     }
     rs_buffer_text(out, "</text>\n");
 }
 
-static void put_heading(struct drawing *drawing)
+static void put_opening(struct drawing *drawing)
 {
     struct rs_buffer *out = drawing->out;
     unsigned height = TOP + drawing->rows * ROW + BOTTOM;
@@ -129,11 +170,19 @@ static void put_heading(struct drawing *drawing)
                      "#boxes .match rect { fill: #f78fd0 }</style>\n"
                      "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
                      WIDTH, height);
+}
+
+/* It comes after the boxes, as the script holds it over them while they scroll. */
+static void put_heading(struct drawing *drawing)
+{
+    struct rs_buffer *out = drawing->out;
+    rs_buffer_printf(out, "<g id=\"heading\"><rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n", TOP);
     put_text(out, "x=\"1%\" font-size=\"17\" font-weight=\"600\"", 24, drawing->graph->title);
     put_text(out, "x=\"1%\" fill=\"#5d6675\"", 44, drawing->graph->subtitle);
     put_text(out, "id=\"search\" x=\"99%\" text-anchor=\"end\" fill=\"#2563eb\"", 24, "");
-    put_text(out, "id=\"status\" x=\"1%\"", height - 10, drawing->total ? "" : "There are no samples.");
+    put_text(out, "id=\"status\" x=\"1%\"", 64, drawing->total ? "" : "There are no samples.");
     put_legend(out, drawing->graph);
+    rs_buffer_text(out, "</g>\n");
 }
 
 int rs_flame_svg_write(const struct rs_flame_graph *graph, struct rs_sink *sink, struct rs_error *error)
@@ -143,10 +192,13 @@ int rs_flame_svg_write(const struct rs_flame_graph *graph, struct rs_sink *sink,
         if (is_drawn(&drawing, node))
             drawing.rows = RS_MAX(drawing.rows, graph->tree->calls.nodes.items[node].depth + 2);
 
-    put_heading(&drawing);
+    put_opening(&drawing);
     rs_buffer_printf(drawing.out, "<svg id=\"boxes\" x=\"1%%\" y=\"%d\" width=\"98%%\">\n", TOP);
     bool ok = !drawing.total || put_boxes(&drawing, sink);
-    rs_buffer_printf(drawing.out, "</svg>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", rs_embedded_svg_script);
+    rs_buffer_text(drawing.out, "</svg>\n");
+    put_heading(&drawing);
+    ok = ok && put_nodes(graph, sink);
+    rs_buffer_printf(drawing.out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", rs_embedded_svg_script);
     rs_buffer_free(&drawing.note);
     return ok ? rs_sink_check(sink, error) : rs_fail_memory(error);
 }

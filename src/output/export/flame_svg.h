@@ -25,6 +25,7 @@ struct rs_flame_graph {
      */
     uint32_t (*paint)(void *context, const struct rs_name_tree *tree, size_t node, struct rs_buffer *note);
     void *context;
+    unsigned threads; /* that may work on it; 0 for one */
 };
 
 /* Leaves the sink open. */

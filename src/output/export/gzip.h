@@ -3,7 +3,7 @@
 #ifndef RS_OUTPUT_EXPORT_GZIP_H
 #define RS_OUTPUT_EXPORT_GZIP_H
 
-#include "base/buffer.h"
+#include "output/common/sink.h"
 
 /* What to compress: `plain`, and then any pieces that are made as they are needed. */
 struct rs_gzip_input {
@@ -19,5 +19,7 @@ struct rs_gzip_input {
  * `plain` was built.
  */
 RS_MUST_CHECK bool rs_gzip(struct rs_buffer *out, const struct rs_gzip_input *input, unsigned threads);
+/* The same in base64, for a browser to unpack. False when out of memory; the sink keeps its own errors. */
+RS_MUST_CHECK bool rs_gzip_base64(struct rs_sink *sink, const struct rs_buffer *plain, unsigned threads);
 
 #endif

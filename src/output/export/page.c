@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "output/common/filter_text.h"
 #include "output/common/idle.h"
 #include "output/export/embedded.h"
 #include "output/export/gzip.h"
@@ -79,6 +80,16 @@ static void describe_recording(struct page *page)
     rs_json_signed(json, "tid", summary->trigger.tid);
     rs_json_string(json, "signal", summary->trigger.signal);
     rs_json_close(json);
+}
+
+static bool describe_filter(struct page *page)
+{
+    struct rs_buffer flags = {0};
+    rs_put_filter_flags(&flags, page->profile);
+    rs_json_string(&page->json, "filter", rs_buffer_string(&flags));
+    bool ok = !flags.failed;
+    rs_buffer_free(&flags);
+    return ok;
 }
 
 static void describe_events_and_threads(struct page *page)
@@ -273,7 +284,7 @@ static bool build_data(struct page *page)
     rs_page_memory_json(page->job, &page->json);
     bool ok =
         !page->job->options->with_source || rs_quotes_json(page->job, &page->sites, &page->tree, &page->json, "quotes");
-    ok = ok && rs_page_path_json(profile, &page->job->summary, &page->json);
+    ok = ok && describe_filter(page) && rs_page_path_json(profile, &page->job->summary, &page->json);
     rs_json_close(&page->json);
 
     put_sites_and_nodes(page);
@@ -282,33 +293,16 @@ static bool build_data(struct page *page)
     return ok;
 }
 
-static void write_base64(struct rs_sink *sink, const struct rs_buffer *bytes)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const uint8_t *at = (const uint8_t *)bytes->data;
-    for (size_t left = bytes->size; left && rs_sink_spill(sink);) {
-        size_t taken = RS_MIN(left, 3);
-        uint32_t group = (uint32_t)at[0] << 16 | (taken > 1 ? at[1] << 8 : 0) | (taken > 2 ? at[2] : 0);
-        char text[4] = {digits[group >> 18], digits[group >> 12 & 63], taken > 1 ? digits[group >> 6 & 63] : '=',
-                        taken > 2 ? digits[group & 63] : '='};
-        rs_buffer_add(&sink->buffer, text, sizeof text);
-        at += taken;
-        left -= taken;
-    }
-}
-
 int rs_write_page(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error)
 {
     struct page page = {.job = job, .profile = job->profile, .json = {.out = &page.data}};
     page.chosen_event = opening_event(job->profile, job->options->event);
-    struct rs_buffer packed = {0};
-    bool ok = build_data(&page) && rs_gzip(&packed, &(struct rs_gzip_input){&page.data}, job->options->threads);
+    bool ok = build_data(&page);
     if (ok) {
         rs_buffer_text(&sink->buffer, rs_embedded_page_head);
-        write_base64(sink, &packed);
+        ok = rs_gzip_base64(sink, &page.data, job->options->threads);
         rs_buffer_text(&sink->buffer, rs_embedded_page_tail);
     }
-    rs_buffer_free(&packed);
     rs_buffer_free(&page.data);
     rs_idle_free(&page.idle);
     rs_sites_free(&page.sites);

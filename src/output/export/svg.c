@@ -69,6 +69,7 @@ int rs_write_svg(const struct rs_export *job, struct rs_sink *sink, struct rs_er
         .legend = legend,
         .legend_count = RS_COUNT_OF(legend),
         .paint = paint_by_kind,
+        .threads = job->options->threads,
     };
     int result = rs_name_tree_make(&tree, &input, 1, error);
     if (result >= 0)

@@ -94,7 +94,10 @@ export class Controls {
             "?": () => this.help.showModal(),
             m: () => store.set({ metric: metrics[(position() + 1) % metrics.length].id }),
             i: () => store.set({ inverted: !store.state.inverted }),
-            g: () => store.set({ merged: !store.state.merged, zoom: store.state.merged ? [] : store.state.zoom.slice(1) }),
+            g: () => {
+                const { merged, zoom } = store.state;
+                store.set({ merged: !merged, zoom: merged ? [] : zoom.slice(1) });
+            },
             x: () => store.set({ idle: !store.state.idle }),
             c: () => this.copyFlags(),
             t: () => store.set({ theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark" }),

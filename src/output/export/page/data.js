@@ -14,6 +14,7 @@ import { visible } from "format.js";
  * @typedef {object} Description
  * @property {string} title
  * @property {string} version
+ * @property {string} filter the flags that the export was filtered by, quoted for a shell
  * @property {number} duration 0 when the samples have no times
  * @property {string} origin the start, in nanoseconds on the recording's clock
  * @property {Record<string, string>} facts
@@ -38,6 +39,9 @@ import { visible } from "format.js";
  * What the page can count: one event, or for wall time all of it or just the waits.
  * @typedef {{id: string, label: string, isTime: boolean, series: Series, onlyWaits: boolean}} Metric
  */
+
+export const CALLED = 1;
+export const INLINED = 2;
 
 const HEAP_LABELS = new Map([
     ["heap-allocated", "Allocated"], ["heap-peak", "At the peak"], ["heap-live", "Never freed"],
@@ -180,8 +184,8 @@ function readProfile(bytes) {
     const nodes = readNodes(numbers);
     const series = description.events.map((event) => readSeries(numbers, event, description.threads.length));
     const kinds = description.functions.map((func) => func.kind);
-    const alwaysInlined = new Uint8Array(kinds.length).fill(1);
-    nodes.func.forEach((func, node) => (alwaysInlined[func] &= nodes.inlined[node]));
+    const copies = new Uint8Array(kinds.length);
+    nodes.func.forEach((func, node) => (copies[func] |= nodes.inlined[node] ? INLINED : CALLED));
     return {
         ...description,
         nodes,
@@ -194,7 +198,8 @@ function readProfile(bytes) {
         runnable: kinds.indexOf("runnable"),
         kinds: new Set(kinds),
         hasInlined: nodes.inlined.includes(1),
-        alwaysInlined,
+        /** By function: CALLED, INLINED or both. */
+        copies,
     };
 }
 

@@ -1,4 +1,5 @@
 // The flags that make `ringside report` count what the page counts.
+/* global BigInt */
 
 import { wholeProcess } from "rows.js";
 
@@ -38,11 +39,14 @@ export function reportFlags({ profile, state: { range }, tally: { metric, thread
         const last = isWall ? range[1] - 1 : Math.max(first, Math.floor(range[1] / 1000) * 1000 + 999);
         words.push("--time", `${clockTime(profile, first)},${clockTime(profile, last)}`);
     }
-    if (threads.length && threads.length < profile.lanes.length) {
+    const isSome = threads.length > 0 && threads.length < profile.lanes.length;
+    if (isSome) {
         const whole = wholeProcess(profile, threads);
         // The id of a thread that is being torn down is -1, which filters take as unsigned.
         const ids = whole ? [whole.pid] : threads.map((thread) => profile.threads[thread].tid);
-        words.push(whole ? "--pid" : "--tid", listNumbers(ids.map((id) => id >>> 0)), "--percentage", "relative");
+        words.push(whole ? "--pid" : "--tid", listNumbers(ids.map((id) => id >>> 0)));
     }
-    return words.map(quote).join(" ");
+    if (profile.filter || isSome) words.push("--percentage", "relative");
+    // Of a flag that is given twice, the last counts.
+    return [profile.filter, ...words.map(quote)].filter(Boolean).join(" ");
 }

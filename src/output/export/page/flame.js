@@ -1,6 +1,6 @@
 // The flame graph, drawn downwards from its root.
 
-import { byId, clamp, dispatchKey, fillLegend, hideTip, showTip } from "dom.js";
+import { byId, dispatchKey, fillLegend, hideTip, showTip } from "dom.js";
 import { FlameTree, ROOT } from "flame_tree.js";
 import { amount, percent, plural, shorten } from "format.js";
 import { Surface } from "surface.js";
@@ -32,7 +32,7 @@ export class Flame {
          * @type {unknown[]}
          */
         this.signature = [];
-        /** Where the graph was last scrolled to, unless the reader has scrolled it since. */
+        /** Where the graph was last scrolled to. Once the reader scrolls elsewhere, a new range leaves it there. */
         this.openedAt = 0;
         this.zoomed = this.tree.root;
         /** Where the keyboard is. */
@@ -79,7 +79,7 @@ export class Flame {
         this.cursor = hasMoved ? zoomed : this.tree.find(this.cursor.path());
         this.fillLegend();
         this.draw();
-        if (hasMoved || (isNew && this.surface.top === this.openedAt)) this.scrollToAnswer();
+        if (hasMoved || (isNew && Math.abs(this.surface.top - this.openedAt) < 1)) this.scrollToAnswer();
     }
 
     /** Brings the zoomed frame into view, or else the first frames that differ. */
@@ -88,11 +88,13 @@ export class Flame {
         const box = zoomed.parent ? zoomed : this.tree.endOfTrunk();
         const rows = surface.height / ROW;
         const place = box.depth - surface.top / ROW;
-        if (!zoomed.parent && box.depth < rows / 2) surface.holder.scrollTop = 0;
-        else if (place < 1 || place > rows * 0.6) surface.holder.scrollTop = (box.depth - clamp(rows >> 2, 1, 3)) * ROW;
-        this.openedAt = surface.holder.scrollTop;
-        if (this.openedAt === surface.top) return;
+        const isInView = place >= 1 && place <= rows * (zoomed.parent ? 0.6 : 1 / 3);
+        const isShallow = !zoomed.parent && box.depth <= rows / 3;
+        this.openedAt = isShallow ? 0 : isInView ? surface.top : Math.max(0, box.depth - 2) * ROW;
         if (!this.cursor.parent && this.openedAt) this.cursor = box;
+        this.draw();
+        if (this.openedAt === surface.top) return;
+        surface.holder.scrollTop = this.openedAt;
         this.draw();
     }
 
@@ -128,10 +130,12 @@ export class Flame {
     draw() {
         const { surface } = this;
         this.layOut(surface.holder.clientWidth);
-        // With a whole number of rows to scroll, the last position too shows no half row at the top.
-        const context = surface.begin(this.rows.length * ROW + (surface.holder.clientHeight % ROW));
+        // Room is added below, or frames near the end could not be scrolled to the top.
+        const least = this.openedAt && this.openedAt + surface.holder.clientHeight;
+        const context = surface.begin(Math.max(this.rows.length * ROW, least));
         const { font } = context;
-        const shown = this.rows.slice(Math.floor(surface.top / ROW) + 1, Math.ceil((surface.top + surface.height) / ROW));
+        const first = Math.floor(surface.top / ROW) + 1;
+        const shown = this.rows.slice(first, Math.ceil((surface.top + surface.height) / ROW));
         for (const placed of shown.flat()) {
             context.font = placed.box.inlined ? `italic ${font}` : font;
             this.drawBox(context, placed);

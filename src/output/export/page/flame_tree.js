@@ -5,7 +5,7 @@
 
 export const ROOT = -1;
 /** A frame with this much of the whole looks no different from its caller. */
-const NEARLY_ALL = 0.85;
+const NEARLY_ALL = 0.9;
 
 export class Box {
     /** @param {Box | null} parent @param {number} key twice the function, plus one when inlined; or ROOT */

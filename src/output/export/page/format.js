@@ -16,8 +16,8 @@ export function plural(value, noun) {
 
 /** @param {number} nanoseconds */
 export function duration(nanoseconds) {
-    for (const [size, unit] of TIME_UNITS) {
-        const value = nanoseconds / size;
+    for (const [length, unit] of TIME_UNITS) {
+        const value = nanoseconds / length;
         if (value >= 0.9995) return `${value >= 99.95 ? count(value) : value.toPrecision(3)} ${unit}`;
     }
     return nanoseconds ? `${Math.round(nanoseconds)} ns` : "0";

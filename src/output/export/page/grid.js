@@ -16,6 +16,8 @@ import { count } from "format.js";
 
 const PAGE = 40;
 const LEAP = 10;
+/** Those that the style sheet puts under each other in a narrow pane. */
+const TEXT_COLUMNS = ["name", "place", "code"];
 
 /**
  * Puts the keyboard on the current row of the first table inside; false when there is none.
@@ -28,9 +30,8 @@ export function focusRow(holder) {
 }
 
 /** @param {Column} column @param {Actions} actions */
-function makeTitle({ title, className, sort: own, width }, { sort, setSort }) {
+function makeTitle({ title, className, sort: own }, { sort, setSort }) {
     const cell = element("th", className, title);
-    if (width) cell.style.setProperty("--letters", String(width));
     if (!own || !setSort) return cell;
     cell.replaceChildren(button("", () => setSort(sort === own ? `-${own}` : own), title));
     const descending = (className === "share") === (sort === own);
@@ -53,7 +54,11 @@ export class Grid {
         this.later = button("more", () => this.extend(this.first, this.end + this.body.rows.length));
         const head = element("thead", "", element("tr", "", ...columns.map((column) => makeTitle(column, actions))));
         const table = element("table", actions.choose ? "choosable" : "", head, this.body);
-        table.classList.toggle("stacks", columns.filter((column) => /name|place|code/.test(column.className)).length > 1);
+        const texts = columns.map((column) => column.className).filter((name) => TEXT_COLUMNS.includes(name));
+        table.classList.toggle("stacks", texts.length > 1);
+        table.classList.toggle("quoted", texts.includes("code"));
+        for (const { className, width } of columns)
+            if (width) table.style.setProperty(`--${className}-letters`, String(width));
         table.setAttribute("role", "grid");
         this.element = element("div", "", this.earlier, table, this.later);
         this.extend(0, PAGE);
@@ -127,6 +132,7 @@ export class Grid {
         const row = this.makeCurrent(index);
         row.setAttribute("aria-selected", "true");
         const [inner, outer] = [row.getBoundingClientRect(), holder.getBoundingClientRect()];
-        holder.scrollTop += Math.min(inner.top - outer.top - 1.5 * inner.height, Math.max(0, inner.bottom - outer.bottom));
+        const belowTitles = inner.top - outer.top - 1.5 * inner.height;
+        holder.scrollTop += Math.min(belowTitles, Math.max(0, inner.bottom - outer.bottom));
     }
 }

@@ -111,6 +111,6 @@ function start(profile) {
 loadProfile(byId("data").textContent || "").then(start).catch((problem) => {
     byId("page").hidden = true;
     byId("loading").hidden = false;
-    byId("loading").textContent = `This page cannot be shown; its data is damaged, or the browser is from before 2023. (${problem})`;
+    byId("loading").textContent = `This page is damaged, or the browser is from before 2023. (${problem})`;
     throw problem;
 });

@@ -23,7 +23,10 @@ function firstAfter(levels, time) {
 }
 
 export class MemoryStrip {
-    /** @param {import("state.js").Store} store @param {import("timeline.js").Timeline} timeline @param {Level[]} levels */
+    /**
+     * @param {import("state.js").Store} store @param {import("timeline.js").Timeline} timeline
+     * @param {Level[]} levels
+     */
     constructor(store, timeline, levels) {
         this.timeline = timeline;
         this.levels = levels;
@@ -32,7 +35,8 @@ export class MemoryStrip {
         this.surface = new Surface(holder, () => this.draw());
         const live = timeline.scene.profile.metrics.find(({ series }) => series.name === "heap-live");
         holder.addEventListener("pointerdown", () => {
-            if (live && !timeline.scene.tally.metric.series.name.startsWith("heap-")) store.preview({ metric: live.id });
+            if (live && !timeline.scene.tally.metric.series.name.startsWith("heap-"))
+                store.preview({ metric: live.id });
         });
         holder.addEventListener("pointermove", (event) => this.hover(event));
     }

@@ -63,7 +63,8 @@ function showFindings(findings) {
         const warning = byId("warning");
         warning.hidden = false;
         warning.title = serious[0].text + (serious.length > 1 ? ` (+${serious.length - 1})` : "");
-        warning.append(element("span", "wide", warning.title), element("span", "narrow", plural(serious.length, "warning")));
+        const brief = plural(serious.length, "warning");
+        warning.append(element("span", "wide", warning.title), element("span", "narrow", brief));
     }
     if (findings.length) byId("tab-missing").append(` (${findings.length})`);
     const paragraphs = findings.map(({ text, fix, serious: isSerious }) =>

@@ -96,7 +96,8 @@ export function listRows(profile, onPath) {
 export function wholeProcess({ threads, lanes }, chosen) {
     const first = threads[chosen[0]];
     const isMember = (/** @type {number} */ thread) => threads[thread].pid === first.pid;
-    return chosen.length > 1 && chosen.every(isMember) && lanes.filter(isMember).length === chosen.length ? first : null;
+    if (chosen.length < 2 || !chosen.every(isMember)) return null;
+    return lanes.filter(isMember).length === chosen.length ? first : null;
 }
 
 /** @param {Profile} profile @param {number[]} chosen */

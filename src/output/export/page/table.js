@@ -1,5 +1,6 @@
 // The columns that the tables of sums share.
 
+import { INLINED } from "data.js";
 import { element, swatch } from "dom.js";
 import { amount, baseName, percent, shorten } from "format.js";
 
@@ -20,7 +21,7 @@ const ROWS_MEASURED = 40;
 
 /** Lets a name wrap between its words. */
 function breakable(/** @type {string} */ name) {
-    return name.split(/(?<=[^_.][_.])(?=\D)/).flatMap((word) => [word, element("wbr", "")]);
+    return name.split(/(?<=[^_]_)(?=\D)/).flatMap((word) => [word, element("wbr", "")]);
 }
 
 /**
@@ -62,9 +63,9 @@ export function functionColumn({ profile, palette }, title, funcOf) {
         fill(sum, cell) {
             const { name, kind, module } = profile.functions[funcOf(sum)];
             const shown = name.length > LONG_NAME ? shorten(name) : name;
-            const inlined = profile.alwaysInlined[funcOf(sum)] === 1;
-            cell.append(keepingEnd(shown, shown.lastIndexOf("::"), swatch(palette.frame(kind, inlined))));
-            cell.classList.toggle("inlined", inlined);
+            const copies = profile.copies[funcOf(sum)];
+            cell.append(keepingEnd(shown, shown.lastIndexOf("::"), swatch(palette.frame(kind, copies === INLINED))));
+            if (copies & INLINED) cell.classList.add(copies === INLINED ? "inlined" : "partly-inlined");
             cell.title = [name, module].filter(Boolean).join("\n");
         },
     };

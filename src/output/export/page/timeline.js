@@ -239,7 +239,8 @@ export class Timeline {
             [(x) => palette.running[shades[x]], (x) => pixels(running[x] / full)],
             [() => palette.match, (x) => pixels(marked[x] / full / 4)],
         ];
-        for (const [colourAt, heightAt] of layers) fillColumns(context, nameWidth, lane.width, bottom, colourAt, heightAt);
+        for (const [colourAt, heightAt] of layers)
+            fillColumns(context, nameWidth, lane.width, bottom, colourAt, heightAt);
 
         for (const { left, right, owner } of stretches.filter((it) => it.right - it.left >= NARROWEST_LABELLED)) {
             context.fillStyle = palette.panel;
