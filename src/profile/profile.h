@@ -234,6 +234,7 @@ struct rs_profile {
     const struct rs_label_sets *labels;     /* borrowed from the analysis */
     const struct rs_filter_options *filter; /* the same; may be NULL */
     unsigned matches; /* the enum rs_frame_match of any frame, whether its stack was kept or not */
+    bool is_tidy;     /* for people; see output/common/tidy.h and breakdown.h */
     RS_VECTOR(struct rs_profile_result) results;
 };
 

@@ -127,6 +127,37 @@ TEST(stacks_add_up_to_the_rows)
     rs_profile_close(profile);
 }
 
+static void keep_warning(void *context, const char *message)
+{
+    snprintf(context, sizeof error.message, "%s", message);
+}
+
+static uint64_t samples_kept(struct rs_profile_options options)
+{
+    struct rs_profile *profile = load_own(options);
+    uint64_t samples = rs_profile_event(profile, 0)->samples;
+    rs_profile_close(profile);
+    return samples;
+}
+
+TEST(patterns_divide_the_stacks)
+{
+    uint64_t all = samples_kept((struct rs_profile_options){0});
+    uint64_t part = samples_kept((struct rs_profile_options){.focus = "absent\n^one_q"});
+    assert_true(part > 0 && part < all);
+    assert_int_equal(samples_kept((struct rs_profile_options){.ignore = "^one_q"}), all - part);
+
+    struct rs_profile *profile = load_own((struct rs_profile_options){.parent = "_quarter"});
+    assert_true(rs_profile_list_rows(profile, NULL, "parent", 0, &error) >= 2);
+    assert_int_equal(find_row(profile, "one_quarter")->self_samples, part);
+    rs_profile_close(profile);
+
+    char warning[sizeof error.message] = "";
+    struct rs_profile_options slip = {.focus = "one_quartre", .warn = keep_warning, .context = warning};
+    assert_int_equal(samples_kept(slip), 0);
+    assert_non_null(strstr(warning, "the nearest: 'one_quarter'"));
+}
+
 static const char *text_of(const char *path)
 {
     static char texts[2][1 << 18];
@@ -272,6 +303,18 @@ static int read_everything(void *context RS_UNUSED, struct rs_error *failure)
     return result;
 }
 
+static int read_filtered(void *context RS_UNUSED, struct rs_error *failure)
+{
+    struct rs_profile_options options = {sizeof options,      .threads = 1,          .keys = "line",
+                                         .pids = "1-9999999", .focus = "spin\nmain", .parent = "^main$"};
+    struct rs_profile *profile = rs_profile_load("small.data", &options, failure);
+    int result = profile ? rs_profile_list_rows(profile, NULL, "line,parent", 0, failure) : -failure->code;
+    if (result >= 0)
+        result = rs_profile_export(profile, "swept.svg", NULL, failure);
+    rs_profile_close(profile);
+    return result;
+}
+
 TEST(each_call_of_reading_may_fail)
 {
     skip_slow_sweep();
@@ -279,6 +322,7 @@ TEST(each_call_of_reading_may_fail)
     spin(5);
     assert_ok(rs_profiler_stop(profiler, &error), error);
     assert_true(sweep_faults(read_everything, NULL) > 20);
+    assert_true(sweep_faults(read_filtered, NULL) > 20);
 }
 
 static int enter_folder(void **state RS_UNUSED)
@@ -302,6 +346,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_program_profiles_itself_and_not_the_profiler),
         cmocka_unit_test(stacks_add_up_to_the_rows),
+        cmocka_unit_test(patterns_divide_the_stacks),
         cmocka_unit_test(a_profile_loaded_for_the_page_gives_every_export),
         cmocka_unit_test(a_command_is_recorded_with_any_event),
         cmocka_unit_test(another_process_is_recorded_to_its_end),

@@ -204,7 +204,7 @@ def test_in_a_container_with_a_perf_map(ringside, root, node, scripts):
 
 def test_an_unknown_version_gets_one_line(ringside, workload):
     ringside("record", "--", workload("node/future.c", "-rdynamic"))
-    advice = [line for line in ringside("report").stdout.splitlines() if "V8 99.1" in line]
+    advice = [line for line in ringside("report", "--all").stdout.splitlines() if "V8 99.1" in line]
     assert len(advice) == 1 and "--perf-basic-prof" in advice[0]
     assert share(ringside.folded(), lambda stack: "main" in stack) > 0.8
 

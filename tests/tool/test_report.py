@@ -128,6 +128,21 @@ def test_the_default_view_fits_a_terminal_in_colour(ringside, split):
     assert "\033" not in ringside("report", "-i", split).stdout
 
 
+def test_parents_are_perfs(ringside, each_perf, split):
+    for order in ["--no-children", "--children"]:
+        flags = ["report", "-i", split, "--stdio", order, "-g", "none", "-p", "^(main|heavy)$", "-x", "--no-inline"]
+        flags += ["--sort", "parent", "-t", "|"]
+        ours, theirs = ({row[-1]: row[-2] for row in table(tool(*flags).stdout, "|")} for tool in (ringside, each_perf))
+        assert "main" in ours and ours == theirs
+
+
+def test_the_overview_is_short_in_a_pipe(ringside, can_record, workload):
+    ringside("record", "-F", "4000", "--", workload("containers.cc"))
+    short, whole = (ringside("report", *flags).stdout.splitlines() for flags in ([], ["--all"]))
+    assert len(short) <= 70 and max(map(len, short)) <= 120 and any("see --all" in line for line in short)
+    assert len(whole) > 200 and max(map(len, whole)) > 200
+
+
 def test_awkward_names_stay_text(ringside, can_record, workload):
     ringside("record", "-F", "500", "--", workload("names.c"))
     names = {"pool 1 2", "a;b;c", "q\"uo'te\\", "new\nline", "bad\\xff\\xfe", "café", ""}
@@ -153,6 +168,8 @@ def test_a_missing_file_is_accounted_for(ringside, perf, can_record, workload):
     missing = findings(ringside)["missing_symbols"]
     assert missing["subject"] == "split" and missing["share"] > 0.5 and "--symfs" in missing["fix"]
     assert missing["text"] in ringside("report").stdout
+    quiet = ringside("report", "-q")
+    assert not quiet.stderr and not re.search("no name|gap", quiet.stdout)
 
 
 def test_children_shorter_than_a_period_are_accounted_for(ringside, can_record, workload):
@@ -193,9 +210,13 @@ int main(void) { pthread_t thread; pipe(ends); pthread_create(&thread, 0, wake, 
 """
 
 
-def test_wall_time_tells_states_apart_and_names_the_waker(ringside, root):
+def record_waiter(ringside):
     subprocess.run("gcc -w -O2 -g -pthread -xc - -o waiter".split(), input=WAITER.encode(), check=True)
     ringside("record", "--off-cpu", "--", "./waiter")
+
+
+def test_wall_time_tells_states_apart_and_names_the_waker(ringside, root):
+    record_waiter(ringside)
     report = ringside.json("report", "--wall", "--no-children", "--sort", "state,site,waker")
     wait = next(row for row in report["rows"] if (row["site"], row["state"]) == ("await_byte", "blocked"))
     assert wait["blocked"] == wait["period"] > 100_000_000
@@ -209,6 +230,12 @@ def test_wall_time_tells_states_apart_and_names_the_waker(ringside, root):
     assert re.search(r"blocked +waiter +await_byte +\d+:waker", ringside("report", "--wall").stdout)
 
 
+def test_only_its_own_word_matches_the_frame_that_ends_a_wait(ringside, root):
+    record_waiter(ringside)
+    assert {stack[-1] for stack in ringside.folded("--wall", "--focus", "[blocked]")} == {"[blocked]"}
+    assert any("await_byte" in stack and stack[-1] == "[blocked]" for stack in ringside.folded("--wall", "--ignore", "ocke"))
+
+
 def test_wall_time_without_switches_says_so(ringside, split):
     assert "ringside record --off-cpu" in ringside("report", "-i", split, "--wall").stdout
 
@@ -217,7 +244,7 @@ def test_wall_time_without_switches_says_so(ringside, split):
     "flags, status, message",
     [
         ("--sort smy", 2, "did you mean 'sym'"),
-        ("--sort parent", 2, "sort key of perf that ringside does not have"),
+        ("--sort socket", 2, "sort key of perf that ringside does not have"),
         ("-g sideways", 2, "unknown word 'sideways'"),
         ("--hierarchy", 2, "flag of perf report"),
         ("--pid one", 2, "one"),

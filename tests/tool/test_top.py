@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import TEXT, wait_until
+from test_report import record_waiter
 
 pytestmark = pytest.mark.usefixtures("can_record")
 
@@ -53,7 +54,7 @@ def names(can_record, ringside, workload, public_dir):
 def test_a_live_command(ringside, workload, terminal):
     terminal.run(f"{ringside.path} top -e cpu-clock -d 0.1 -- sh -c 'echo greeting; exec {workload('split.c')} 30'")
     assert "greeting\n" not in terminal.shows(r"split +heavy\n.*split +light\n")
-    terminal.shows(r"Symbol\n[^\n]*split +heavy\n")
+    terminal.shows(r"Function\n[^\n]*split +heavy\n")
     terminal.shows(r"Callers of heavy\n.*heavy.*main", "Enter")
     terminal.shows(r"Callees of main\n.*heavy.*light", "Down", "Enter", "Tab")
     terminal.shows(r"\A(?!.*heavy).*Filter: ligh ", "/", "ligh", "Enter")
@@ -84,6 +85,23 @@ def test_a_file_with_awkward_names_at_any_size(ringside, names, terminal):
     assert terminal.is_restored(0, "q")
 
 
+def test_waits_are_rooted_at_the_chosen_function(ringside, root, terminal):
+    record_waiter(ringside)
+    site = "await_byte"
+    terminal.run(f"{ringside.path} report --tui --wall --idle")
+    assert not re.search("Site|Tgid|Shared Object", terminal.shows("q quit"))
+    terminal.shows(f"Filter: {site} ", "/", site, "Enter")
+    callees = terminal.shows(rf"Callees of {site}\n[^\n]* {site} .*Esc back", "Enter")
+    callers = terminal.shows(rf"Callers of {site}\n[^\n]* {site} .*Tab callees", "Tab")
+    assert "do_syscall_64" not in callees and " main " in callers and " main " not in callees
+    assert not re.search("schedule|_start", callers)
+
+
+def test_a_live_view_takes_filters(ringside, workload):
+    table = ringside("top", "--ignore", "^heavy$", "--", workload("split.c"), "0.2").stdout
+    assert "light" in table and "heavy" not in table and "filtered to" in table
+
+
 def test_without_a_terminal_it_prints_tables(ringside, workload, names):
     script = f"{workload('split.c')} 0.1; exec cat"
     with ringside.start("top", "-d", "0.1", "-E", 2, "--", "sh", "-c", script, stdin=subprocess.PIPE) as top:
@@ -92,7 +110,7 @@ def test_without_a_terminal_it_prints_tables(ringside, workload, names):
             tables += next(top.stdout)
         top.stdin.close()
         tables += top.stdout.read()
-    assert top.returncode == 0 and tables.count("Symbol") >= 2 and "ENDED" in tables
+    assert top.returncode == 0 and tables.count("Function") >= 2 and "ENDED" in tables
     assert not re.search("[\0-\t\v-\x1f]", tables)
     ringside("top", "--", "sh", "-c", "exit 3", status=3)
     assert "needs a terminal" in ringside("report", "--tui", names, status=2).stderr

@@ -8,6 +8,7 @@
 #include "cli/read/terminal.h"
 #include "latency/path.h"
 #include "output/common/sink.h"
+#include "output/common/tidy.h"
 #include "output/text/explain.h"
 #include "stream/source.h"
 
@@ -71,6 +72,8 @@ int cli_explain_briefly(const struct rs_loaded *recording, const struct cli_inpu
     struct rs_loaded loaded;
     again.quiet = true;
     int result = load(&loaded, &again, NULL, error);
+    if (result == 0 && !rs_profile_tidy(loaded.profile, false))
+        result = rs_fail_memory(error);
     if (result == 0 && rs_path_of(loaded.profile))
         result = show_briefly(loaded.profile, style, error);
     rs_loaded_close(&loaded);
@@ -113,6 +116,8 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_loaded recording;
     struct rs_path_settings stretch = {(int32_t)settings.tid, settings.time};
     int result = load(&recording, &settings.input, &stretch, &error);
+    if (result == 0 && !settings.json && !rs_profile_tidy(recording.profile, false))
+        result = rs_fail_memory(&error);
     if (result == 0)
         result = show(&settings, &recording, &error);
     rs_loaded_close(&recording);

@@ -4,6 +4,7 @@
 #include "cli/message.h"
 #include "cli/read/input.h"
 #include "cli/read/terminal.h"
+#include "output/common/tidy.h"
 #include "output/text/latency.h"
 #include "stream/source.h"
 
@@ -72,6 +73,8 @@ static int run(const struct cli_command *command, char **argv)
         rs_analysis_use(&analysis, kind->analyser, NULL);
         result = cli_recording_analyze(&recording, &settings.input, &analysis, &error);
     }
+    if (result == 0 && !settings.json && !rs_profile_tidy(recording.profile, false))
+        result = rs_fail_memory(&error);
     if (result == 0)
         result = show(&settings, &recording, &error);
     rs_loaded_close(&recording);

@@ -7,6 +7,10 @@
 #include "cli/tui/browse.h"
 #include "output/common/idle.h"
 #include "output/common/labels.h"
+#include "output/common/tidy.h"
+
+/* Wide enough for most names, and narrow enough for a ticket. */
+#define PIPED_COLUMNS 120
 
 enum choice {
     UNSAID,
@@ -67,9 +71,14 @@ static const struct cli_option options[] = {
     SWITCH(0, "stdio", stdio, "perf's layout, with every row and its call graph"),
     SWITCH(0, "tui", tui, "browse it on the terminal, as in top"),
     SWITCH(0, "json", json, "write JSON"),
+    SWITCH(0, "all", report.shows_all, "every row, whole names, and the frames of start-up and of the kernel's entry"),
     SWITCH(0, "idle", idle, "with --wall, also show threads that only wait for work"),
     FLAG('e', "event", "NAME", report.event, cli_store_string, "show only this event"),
-    FLAG(0, "rows", "N", report.max_rows, cli_store_unsigned, "show N rows (default: all, or what fits the terminal)"),
+    FLAG(0, "rows", "N", report.max_rows, cli_store_unsigned,
+         "show N rows (default: what fits; in perf's layout, all)"),
+    FLAG('p', "parent", "REGEX", input.filter.parent, cli_store_string,
+         "add a column for the function on the stack that matches"),
+    SWITCH('x', "exclude-other", input.filter.excludes_other, "keep only stacks that have such a function"),
     FLAG(0, "percent-limit", "PERCENT", report, store_limit, "leave out rows and branches below this share"),
     FLAG(0, "percentage", "HOW", relative, store_percentage,
          "shares of all samples (absolute) or those kept (relative)"),
@@ -110,6 +119,8 @@ static int settle_columns(struct settings *settings, struct rs_error *error)
         rs_error_prefix(error, "--fields");
         return -EINVAL;
     }
+    if (settings->input.filter.excludes_other && !settings->input.filter.parent)
+        settings->input.filter.parent = RS_DEFAULT_PARENT;
     /* Rows are not put in the order of a column that is not shown. */
     if (settings->fields && settings->children == UNSAID && !adds_fields &&
         !strstr(settings->fields, "overhead_children"))
@@ -130,6 +141,37 @@ static rs_report_fn *choose_layout(const struct settings *settings)
     return classic ? rs_report_classic : rs_report_overview;
 }
 
+static void settle_overview(struct settings *settings)
+{
+    struct rs_report_options *report = &settings->report;
+    /* Every wait ends in the scheduler, so the overview of wall time goes by the program's own functions. */
+    if (settings->input.wall && !settings->sort && !report->order_by_total)
+        report->keys = (struct rs_sort_keys){{RS_KEY_COMM, RS_KEY_SITE}, 2};
+    /* A pool of threads with a name each would cut the hottest function into many small rows. */
+    else if (!settings->sort && !report->order_by_total && !report->shows_all)
+        report->keys = (struct rs_sort_keys){{RS_KEY_DSO, RS_KEY_SYM}, 2};
+    if ((settings->sort && !rs_sort_keys_have(&report->keys, RS_KEY_SYM)) || !report->children)
+        report->graph.type = RS_GRAPH_NONE;
+    /* As on the page and in the terminal view. */
+    report->relative = settings->relative != NO;
+    report->style.is_file = !report->shows_all && !report->style.columns;
+    if (report->shows_all)
+        report->style.columns = report->style.lines = 0;
+    else if (report->style.is_file)
+        report->style.columns = PIPED_COLUMNS;
+}
+
+static void settle_parent(struct settings *settings)
+{
+    struct rs_report_options *report = &settings->report;
+    const char *parent = settings->input.filter.parent;
+    if (parent && !rs_sort_keys_have(&report->keys, RS_KEY_PARENT))
+        report->keys.items[report->keys.count++] = RS_KEY_PARENT;
+    /* perf takes the first that it meets, in the order of its call graphs. */
+    bool by_total = choose_layout(settings) == rs_report_overview ? report->order_by_total : report->children;
+    report->keys.outermost_parent = report->graph.order ? report->graph.order == RS_GRAPH_CALLER_FIRST : by_total;
+}
+
 static int settle(struct settings *settings, struct rs_error *error)
 {
     struct rs_report_options *report = &settings->report;
@@ -145,7 +187,7 @@ static int settle(struct settings *settings, struct rs_error *error)
     report->relative = settings->relative ? settings->relative == YES : filter->time || filter->cpus;
     /* Whoever names threads wants to see them. */
     report->folds_idle = !settings->idle && !filter->comms && !filter->tids && !filter->symbols && !filter->dsos &&
-                         choose_layout(settings) == rs_report_overview;
+                         !filter->focus && choose_layout(settings) == rs_report_overview;
     report->quiet = settings->input.quiet;
     report->style = cli_stdout_style(report->separator ? CLI_COLOR_NEVER : settings->color);
     report->label_flags = RS_LABEL_MARK_INLINED | (settings->nanoseconds ? RS_LABEL_NANOSECONDS : 0) |
@@ -155,13 +197,9 @@ static int settle(struct settings *settings, struct rs_error *error)
     if (settings->json || settings->stats)
         report->graph.type = RS_GRAPH_NONE;
     int result = settle_columns(settings, error);
-    /* Every wait ends in the scheduler, so the overview of wall time goes by the program's own functions. */
-    if (choose_layout(settings) == rs_report_overview && settings->input.wall && !settings->sort &&
-        !report->order_by_total)
-        report->keys = (struct rs_sort_keys){{RS_KEY_COMM, RS_KEY_SITE}, 2};
-    bool tree_fits_keys = !settings->sort || rs_sort_keys_have(&report->keys, RS_KEY_SYM);
-    if (choose_layout(settings) == rs_report_overview && (!tree_fits_keys || !report->children))
-        report->graph.type = RS_GRAPH_NONE;
+    if (choose_layout(settings) == rs_report_overview)
+        settle_overview(settings);
+    settle_parent(settings);
     return result;
 }
 
@@ -173,8 +211,10 @@ static struct rs_analysis_options plan_analysis(const struct settings *settings)
     analysis.cores_apart |= settings->stats;
     bool has_graphs = report->graph.type != RS_GRAPH_NONE;
     analysis.stacks = !settings->stats && (report->children || has_graphs || analysis.wall);
-    analysis.inline_frames &= has_graphs || (analysis.stacks && rs_sort_keys_have(&report->keys, RS_KEY_SYM));
-    analysis.group_unnamed = choose_layout(settings) == rs_report_overview;
+    bool is_overview = choose_layout(settings) == rs_report_overview;
+    analysis.inline_frames &= has_graphs || rs_sort_keys_have(&report->keys, RS_KEY_LINE) ||
+                              ((analysis.stacks || is_overview) && rs_sort_keys_have(&report->keys, RS_KEY_SYM));
+    analysis.group_unnamed = is_overview;
     if (has_graphs && report->graph.key != RS_KEY_SYM)
         analysis.detail = report->graph.key == RS_KEY_SRCLINE ? RS_DETAIL_LINES : RS_DETAIL_ADDRESSES;
     rs_sort_keys_prepare(&report->keys, settings->time_quantum, &analysis);
@@ -190,11 +230,13 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_error error;
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv);
-    if (settings.tui && (settings.stdio || settings.json || settings.sort || settings.fields))
-        return cli_wrong_usage(command, "--tui does not go with --stdio, --json, --sort or --fields; its g key groups");
+    if (settings.tui && (settings.stdio || settings.json || settings.sort || settings.fields ||
+                         settings.input.filter.parent || settings.input.filter.excludes_other))
+        return cli_wrong_usage(
+            command, "--tui does not go with --stdio, --json, --sort, --fields or --parent; its g key groups");
     if (settings.tui)
         return cli_browse_recording(command, &settings.input, settings.report.event, settings.children == YES,
-                                    settings.idle);
+                                    settings.idle, settings.report.shows_all);
     if (settle(&settings, &error) < 0)
         return cli_wrong_usage(command, "%s", error.message);
 
@@ -206,6 +248,8 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_loaded recording;
     int result = layout ? cli_recording_load(&recording, &settings.input, &analysis, &error)
                         : cli_recording_open(&recording, &settings.input, &error);
+    if (result == 0 && layout == rs_report_overview && !rs_profile_tidy(recording.profile, settings.report.shows_all))
+        result = rs_fail_memory(&error);
     if (result == 0 && layout == rs_report_overview && !header)
         result = cli_explain_briefly(&recording, &settings.input, &settings.report.style, &error);
     if (result == 0)
@@ -219,23 +263,26 @@ const struct cli_command cli_report_command = {
     .summary = "show where the time went",
     .usage = "[-i FILE] [--sort KEYS] [--no-children] [-g HOW] [--wall] [--stdio | --tui | --json]",
     .description = "Shows what was recorded and lost, the hottest functions and the calls that led there, made to fit\n"
-                   "the terminal. --stdio, -g, -F and -t give perf's layout instead.\n"
+                   "the terminal or a ticket; --all has everything. --stdio, -g, -F and -t give perf's layout.\n"
                    "\n"
                    "Sort keys: comm, pid (the thread, as in perf), tid, tgid, dso, sym, symoff, srcline, srcfile,\n"
-                   "cpu, cgroup, time, site (the program's own innermost function), and for waits state, waker,\n"
-                   "reason and syscall. cmdline is the process's command line. mode tells user code from the kernel.",
+                   "cpu, cgroup, time, parent, site and line (the program's own innermost function and line), and for\n"
+                   "waits state, waker, reason and syscall. cmdline is the process's command line. mode tells user "
+                   "code from the kernel.",
     .examples = "# The overview of perf.data\n"
                 "ringside report\n"
                 "# Who calls the hot functions?\n"
                 "ringside report --no-children -g callee --percent-limit 2\n"
                 "# The hottest lines of one function\n"
                 "ringside report --no-children --symbols parse --sort srcline\n"
+                "# All that runs below the parser, by the program's own lines\n"
+                "ringside report --focus '^parse_' --sort line\n"
                 "# Where threads waited, and who woke them\n"
                 "ringside record --off-cpu -- ./server && ringside report --wall",
     .options = options,
     .perf_only_flags =
         "-v --verbose -D --dump-raw-trace --disable-order -T --threads --pretty --gtk -m --modules "
-        "--ignore-vmlinux --show-cpu-utilization -p --parent -x --exclude-other --ignore-callees -w "
+        "--ignore-vmlinux --show-cpu-utilization --ignore-callees -w "
         "--column-widths -U --hide-unresolved --symbol-filter -M --disassembler-style --source --asm-raw "
         "--group --no-group --group-sort-idx -b --branch-stack --no-branch-stack --branch-history "
         "--objdump --addr2line --prefix --prefix-strip --demangle --no-demangle --demangle-kernel "

@@ -11,7 +11,7 @@
 #include "output/text/summary.h"
 #include "stream/source.h"
 
-static int browse(const struct rs_loaded *recording, uint32_t event, bool by_total, bool shows_idle,
+static int browse(const struct rs_loaded *recording, uint32_t event, bool by_total, bool shows_idle, bool shows_all,
                   struct rs_error *error)
 {
     struct rs_buffer title = {0};
@@ -24,6 +24,7 @@ static int browse(const struct rs_loaded *recording, uint32_t event, bool by_tot
         .event = event,
         .by_total = by_total,
         .shows_idle = shows_idle,
+        .shows_all = shows_all,
         .span = rs_recorded_duration(recording->profile),
     };
     int result = cli_view_show(&view, recording->profile, error);
@@ -39,7 +40,7 @@ static int browse(const struct rs_loaded *recording, uint32_t event, bool by_tot
 }
 
 int cli_browse_recording(const struct cli_command *command, const struct cli_input *input, const char *event,
-                         bool by_total, bool shows_idle)
+                         bool by_total, bool shows_idle, bool shows_all)
 {
     if (!cli_is_capable_terminal(STDOUT_FILENO))
         return cli_wrong_usage(command, "--tui needs a terminal; leave it out to get text");
@@ -52,7 +53,7 @@ int cli_browse_recording(const struct cli_command *command, const struct cli_inp
     if (result >= 0 && event)
         result = rs_export_find_event(recording.profile, event, &error);
     if (result >= 0)
-        result = browse(&recording, event ? (uint32_t)result : RS_NONE, by_total, shows_idle, &error);
+        result = browse(&recording, event ? (uint32_t)result : RS_NONE, by_total, shows_idle, shows_all, &error);
     rs_loaded_close(&recording);
     return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
 }

@@ -8,6 +8,6 @@
 
 /* Shows a recording until the user quits, and gives the exit status. `event` may be NULL. */
 int cli_browse_recording(const struct cli_command *command, const struct cli_input *input, const char *event,
-                         bool by_total, bool shows_idle);
+                         bool by_total, bool shows_idle, bool shows_all);
 
 #endif

@@ -22,7 +22,7 @@ static const char help[] = "  Up Down j k    move; also PgUp, PgDn, Home and End
                            "  Esc Backspace  go back; in the list, clear the filter\n"
                            "  /              filter the list by any part of a name\n"
                            "  s              order by self or by total\n"
-                           "  g              group by function, command, file, process, thread or site\n"
+                           "  g              group by function, command, file, process, thread or own function\n"
                            "  e              the next event\n"
                            "  i              in wall time, show or fold threads that only wait for work\n"
                            "  m              what is missing: lost samples, cut stacks, absent names\n"
@@ -31,7 +31,7 @@ static const char help[] = "  Up Down j k    move; also PgUp, PgDn, Home and End
                            "  q              quit\n"
                            "\n"
                            "  Self is what fell in the row itself, and Total includes what it called.\n"
-                           "  Every share is of all samples, whatever the filter.\n";
+                           "  Shares stay the same when / filters the list.\n";
 
 struct canvas {
     struct cli_view *view;
@@ -129,6 +129,9 @@ static void put_heading(struct canvas *canvas)
     ink(canvas, RS_INK_PLAIN);
     if (event->period_is_time && event->role == RS_ROLE_MEASURE && view->span && event->samples)
         put(canvas, ", %.2f CPUs busy", (double)busy_time(view) / (double)view->span);
+    const struct rs_profile_event *recorded = &view->whole->events.items[cli_view_event(view)];
+    if (recorded->period < recorded->all_period)
+        put(canvas, "; filtered to %s", rs_share_text(recorded->period, recorded->all_period).text);
     if (event->role == RS_ROLE_WALL && view->profile != view->whole)
         put(canvas, "; %s idle left out (%s)", rs_count_text(view->idle.count).text,
             canvas->has_marks ? "i" : "--idle");
@@ -230,7 +233,7 @@ static void measure_columns(struct canvas *canvas)
     struct cli_view *view = canvas->view;
     const struct rs_sort_keys *keys = &view->breakdown->options.keys;
     for (size_t i = 0; i + 1 < keys->count; i++) {
-        size_t width = strlen(rs_sort_key_heading(keys, keys->items[i])),
+        size_t width = strlen(rs_sort_key_plain_heading(keys, keys->items[i])),
                limit = RS_MIN(WIDEST_COLUMN, canvas->columns / 5 + 1);
         for (size_t row = 0; row < view->rows.count && width < limit; row++)
             width = RS_MAX(width, strlen(label_of(view, view->rows.items[row].entry, keys->items[i])));
@@ -250,7 +253,7 @@ static void put_column_titles(struct canvas *canvas)
             view->by_total && canvas->has_marks ? "*Total" : "Total");
         pad(canvas, meter_width(canvas) + 2);
         for (size_t i = 0; i < keys->count; i++)
-            put(canvas, "%-*s  ", (int)canvas->widths[i], rs_sort_key_heading(keys, keys->items[i]));
+            put(canvas, "%-*s  ", (int)canvas->widths[i], rs_sort_key_plain_heading(keys, keys->items[i]));
     } else {
         put(canvas, "%*s", SHARE_WIDTH, "Share");
         pad(canvas, meter_width(canvas) + 2);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "output/common/labels.h"
+#include "output/common/tidy.h"
 
 /* The hottest path is open this far, until the user says otherwise. */
 #define OPEN_DEPTH 10
@@ -28,11 +29,12 @@ uint32_t cli_view_event(const struct cli_view *view)
 static uint64_t key_of(struct cli_view *view, const struct rs_sort_keys *keys, const struct rs_entry *entry)
 {
     const struct rs_profile_function *function = rs_entry_function(view->breakdown, entry);
-    /* Statics and overloads share a name. */
-    uint64_t key = rs_sort_keys_have(keys, RS_KEY_SYM) && function->kind != RS_CODE_JIT ? function->start : 0;
+    /* Statics share a name. */
+    uint64_t key = rs_sort_keys_have(keys, RS_KEY_SYM) && function->file
+                       ? rs_hash_bytes(function->file, strlen(function->file), 0)
+                       : 0;
     for (size_t i = 0; i < keys->count; i++) {
-        const char *label =
-            rs_entry_label(&view->scratch, view->breakdown, entry, keys->items[i], RS_LABEL_MARK_INLINED);
+        const char *label = rs_entry_label(&view->scratch, view->breakdown, entry, keys->items[i], 0);
         key = rs_hash_bytes(label, strlen(label), key);
     }
     return key | 1;
@@ -53,13 +55,18 @@ static bool passes_filter(struct cli_view *view, const struct rs_entry *entry)
     return passes;
 }
 
+static bool is_hidden(const struct cli_view *view, const struct rs_entry *entry)
+{
+    return !view->shows_all && !view->filter.size && rs_entry_is_boilerplate(view->breakdown, entry);
+}
+
 static bool list_entries(struct cli_view *view)
 {
     struct rs_breakdown *breakdown = view->breakdown;
     rs_breakdown_sort(breakdown, view->by_total ? RS_ORDER_TOTAL : RS_ORDER_SELF);
     for (size_t i = 0; i < breakdown->entries.count; i++) {
         const struct rs_entry *entry = &breakdown->entries.items[i];
-        if (passes_filter(view, entry) &&
+        if (passes_filter(view, entry) && !is_hidden(view, entry) &&
             !rs_vector_push(&view->rows, (struct cli_row){key_of(view, &breakdown->options.keys, entry), entry}))
             return false;
     }
@@ -111,8 +118,14 @@ static int list_tree(struct cli_view *view, const struct cli_page *page, struct 
         if (key_of(view, &breakdown->options.keys, entry) != page->subject)
             continue;
         view->subject = entry;
+        bool hides_boilerplate = !view->shows_all && !rs_is_kernel_boilerplate(rs_entry_function(breakdown, entry));
+        if (view->tree && view->tree->hides_boilerplate != hides_boilerplate) {
+            rs_call_tree_free(view->tree);
+            view->tree = NULL;
+        }
         if (!view->tree && !(view->tree = rs_call_tree_new(breakdown, RS_KEY_SYM, error)))
             return -ENOMEM;
+        view->tree->hides_boilerplate = hides_boilerplate;
         view->tree->least_period = entry->total.period / 2000;
         int result = rs_call_tree_build(view->tree, entry,
                                         page->kind == CLI_PAGE_CALLERS ? RS_TREE_CALLERS : RS_TREE_CALLEES, error);
@@ -154,7 +167,7 @@ int cli_view_update(struct cli_view *view, struct rs_error *error)
     return result;
 }
 
-int cli_view_show(struct cli_view *view, const struct rs_profile *profile, struct rs_error *error)
+int cli_view_show(struct cli_view *view, struct rs_profile *profile, struct rs_error *error)
 {
     drop_breakdown(view);
     rs_findings_free(&view->findings);
@@ -163,7 +176,7 @@ int cli_view_show(struct cli_view *view, const struct rs_profile *profile, struc
         view->pages[0].grouping = CLI_GROUPING_BY_SITE;
     view->profile = view->whole = profile;
     rs_idle_free(&view->idle);
-    if (!rs_idle_find(&view->idle, profile))
+    if (!rs_profile_tidy(profile, view->shows_all) || !rs_idle_find(&view->idle, profile))
         return rs_fail_memory(error);
     int result = rs_findings_gather(&view->findings, profile, view->tally, error);
     return result < 0 ? result : cli_view_update(view, error);

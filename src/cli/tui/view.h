@@ -54,6 +54,7 @@ struct cli_view {
     struct rs_text_style style;
     uint32_t event; /* RS_NONE for the main one */
     bool by_total, shows_idle, is_live;
+    bool shows_all; /* the frames of start-up, and the kernel's boilerplate */
     /* For a live view. */
     bool is_paused, has_ended;
     uint64_t span;        /* the time that the profile covers */
@@ -76,8 +77,8 @@ struct cli_view {
     size_t overlay_scroll;
 };
 
-/* Borrows the profile until the next call, or until the view is freed. */
-int cli_view_show(struct cli_view *view, const struct rs_profile *profile, struct rs_error *error);
+/* Tidies the profile, and borrows it until the next call, or until the view is freed. */
+int cli_view_show(struct cli_view *view, struct rs_profile *profile, struct rs_error *error);
 /* Makes the rows again, after any change to the view. */
 int cli_view_update(struct cli_view *view, struct rs_error *error);
 void cli_view_free(struct cli_view *view);

@@ -6,6 +6,7 @@
 #include "object/object.h"
 #include "output/common/labels.h"
 #include "output/common/number.h"
+#include "symbol/plain_name.h"
 
 #define MOST_LISTED 20
 
@@ -30,7 +31,10 @@ typedef RS_VECTOR(struct candidate) candidate_list;
 
 static enum likeness likeness_of(const struct rs_profile_function *function, const char *typed)
 {
-    if (!strcmp(function->name, typed) || !strcmp(function->raw_name, typed))
+    struct rs_plain_name plain = rs_plain_name(function->name);
+    bool is_alias =
+        plain.text != function->name && strlen(typed) == plain.length && !strncmp(plain.text, typed, plain.length);
+    if (is_alias || !strcmp(function->name, typed) || !strcmp(function->raw_name, typed))
         return SAME;
     const char *name = function->name;
     int depth = 0;

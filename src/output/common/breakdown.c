@@ -2,7 +2,9 @@
 #include "output/common/breakdown.h"
 
 #include "base/map.h"
+#include "output/common/chosen_frames.h"
 #include "output/common/classes.h"
+#include "output/common/tidy.h"
 
 enum {
     AHEAD = 48
@@ -29,18 +31,18 @@ static bool find_final_threads(struct rs_breakdown *breakdown)
     return ok;
 }
 
-static bool split_groups_by_site(struct rs_breakdown *breakdown, uint32_t *group_count)
+static bool split_groups(struct rs_breakdown *breakdown, enum rs_sort_key key, uint32_t *group_count)
 {
     const struct rs_profile *profile = breakdown->profile;
-    uint32_t unused;
-    uint32_t *function_of = rs_classify_frames(profile, &(struct rs_sort_keys){{RS_KEY_SYM}, 1}, &unused);
+    struct rs_sort_keys telling = {{key == RS_KEY_LINE ? RS_KEY_SRCLINE : RS_KEY_SYM}, 1};
+    uint32_t unused, *class_of = rs_classify_frames(profile, &telling, &unused);
+    uint32_t *chosen = breakdown->chosen_frames[key - RS_KEY_SITE] =
+        rs_choose_frames(profile, &breakdown->options.keys, key);
     struct rs_map groups = {0};
-    bool ok = function_of && (breakdown->site_of_row = new_ids(profile->rows.count));
+    bool ok = class_of && chosen;
     for (size_t i = 0; ok && i < profile->rows.count; i++) {
-        uint32_t site = breakdown->site_of_row[i] =
-            profile->stacks.items[rs_stack_site(profile, profile->rows.items[i].stack)].frame;
-        struct rs_map_entry *entry =
-            rs_map_insert(&groups, (uint64_t)breakdown->group_of_row[i] << 32 | function_of[site]);
+        uint32_t class = chosen[i] == RS_NONE ? RS_NONE : class_of[chosen[i]];
+        struct rs_map_entry *entry = rs_map_insert(&groups, (uint64_t)breakdown->group_of_row[i] << 32 | class);
         ok = entry != NULL;
         if (entry && !entry->value)
             entry->value = groups.count;
@@ -48,7 +50,7 @@ static bool split_groups_by_site(struct rs_breakdown *breakdown, uint32_t *group
     }
     *group_count = (uint32_t)groups.count;
     rs_map_free(&groups);
-    free(function_of);
+    free(class_of);
     return ok;
 }
 
@@ -60,8 +62,9 @@ static bool find_groups(struct rs_breakdown *breakdown, uint32_t *group_count)
     for (size_t i = 0; ok && i < profile->rows.count; i++)
         breakdown->group_of_row[i] = group_of_context[profile->rows.items[i].context];
     free(group_of_context);
-    return ok &&
-           (!rs_sort_keys_have(&breakdown->options.keys, RS_KEY_SITE) || split_groups_by_site(breakdown, group_count));
+    for (enum rs_sort_key key = RS_KEY_SITE; ok && rs_sort_key_chooses_frame(key); key++)
+        ok = !rs_sort_keys_have(&breakdown->options.keys, key) || split_groups(breakdown, key, group_count);
+    return ok;
 }
 
 static bool is_of_event(const struct rs_breakdown *breakdown, size_t row)
@@ -123,9 +126,9 @@ static inline bool meet(struct pass *pass, struct tally *tally, uint32_t frame, 
     if (RS_LIKELY(tally->entry_plus_one))
         return true;
     const struct rs_breakdown *breakdown = pass->breakdown;
-    uint32_t row = breakdown->rows[place], site = breakdown->site_of_row ? breakdown->site_of_row[row] : RS_NONE;
+    uint32_t row = breakdown->rows[place];
     struct rs_entry entry = {
-        .context = breakdown->profile->rows.items[row].context, frame, site, (uint32_t)pass->entries.count};
+        .context = breakdown->profile->rows.items[row].context, frame, row, (uint32_t)pass->entries.count};
     tally->entry_plus_one = entry.id + 1;
     return rs_vector_push(&pass->entries, entry);
 }
@@ -185,18 +188,31 @@ static inline bool move_to(struct pass *pass, uint32_t stack, uint32_t place, bo
     return true;
 }
 
+static void note_comm(const struct rs_profile *profile, struct rs_entry *entry, uint32_t context)
+{
+    const struct rs_profile_context *contexts = profile->contexts.items;
+    if (!entry->self.samples && !entry->self.period)
+        entry->context = context;
+    entry->has_many_comms |= profile->threads.items[contexts[context].thread].comm !=
+                             profile->threads.items[contexts[entry->context].thread].comm;
+}
+
 static bool add_row(struct pass *pass, uint32_t place)
 {
     const struct rs_breakdown *breakdown = pass->breakdown;
     const struct rs_profile *profile = breakdown->profile;
     const struct rs_profile_row *row = &profile->rows.items[breakdown->rows[place]];
-    uint32_t own = rs_stack_outside_inlines(profile, row->stack), frame = profile->stacks.items[own].frame;
+    uint32_t own = profile->is_tidy ? row->stack : rs_stack_outside_inlines(profile, row->stack);
+    uint32_t frame = profile->stacks.items[own].frame;
     struct tally *tally = &pass->tallies[breakdown->code_of_frame[frame]];
     bool with_callers = breakdown->options.children && breakdown->code_count > 1;
     if (!meet(pass, tally, frame, place) || !move_to(pass, with_callers ? row->stack : own, place, with_callers))
         return false;
     enum rs_thread_state state = profile->contexts.items[row->context].state;
-    rs_weight_add(&pass->entries.items[tally->entry_plus_one - 1].self, row, state);
+    struct rs_entry *entry = &pass->entries.items[tally->entry_plus_one - 1];
+    if (profile->is_tidy && entry->context != row->context)
+        note_comm(profile, entry, row->context);
+    rs_weight_add(&entry->self, row, state);
     rs_weight_add(&pass->whole, row, state);
     return true;
 }
@@ -253,6 +269,16 @@ static bool add_up(struct rs_breakdown *breakdown)
     return ok;
 }
 
+static bool find_inlining(struct rs_breakdown *breakdown)
+{
+    const struct rs_profile *profile = breakdown->profile;
+    uint8_t *inlining = breakdown->inlining_of_code = rs_array_new(breakdown->code_count, sizeof *inlining);
+    for (size_t i = 0; inlining && i < profile->frames.count; i++)
+        inlining[breakdown->code_of_frame[i]] |=
+            profile->functions.items[profile->frames.items[i].function].inlined ? RS_IS_INLINED : RS_IS_CALLED;
+    return inlining != NULL;
+}
+
 struct rs_breakdown *rs_breakdown_new(const struct rs_profile *profile, const struct rs_breakdown_options *options,
                                       struct rs_error *error)
 {
@@ -262,8 +288,8 @@ struct rs_breakdown *rs_breakdown_new(const struct rs_profile *profile, const st
         breakdown->options = *options;
         breakdown->code_of_frame = rs_classify_frames(profile, &options->keys, &breakdown->code_count);
     }
-    if (!breakdown || !breakdown->code_of_frame || !find_final_threads(breakdown) || !gather_rows(breakdown) ||
-        !add_up(breakdown)) {
+    if (!breakdown || !breakdown->code_of_frame || !find_final_threads(breakdown) || !find_inlining(breakdown) ||
+        !gather_rows(breakdown) || !add_up(breakdown)) {
         rs_breakdown_free(breakdown);
         (void)rs_fail_memory(error);
         return NULL;
@@ -282,7 +308,9 @@ void rs_breakdown_free(struct rs_breakdown *breakdown)
     free(breakdown->final_thread);
     free(breakdown->rows);
     free(breakdown->group_of_row);
-    free(breakdown->site_of_row);
+    for (size_t i = 0; i < RS_CHOOSING_KEYS; i++)
+        free(breakdown->chosen_frames[i]);
+    free(breakdown->inlining_of_code);
     free(breakdown->stretches);
     free(breakdown->first_stretch);
     rs_vector_free(&breakdown->entry_rows);
@@ -325,6 +353,30 @@ void rs_breakdown_keep(struct rs_breakdown *breakdown, double least)
         if ((double)breakdown->entries.items[i].total.period >= least)
             breakdown->entries.items[kept++] = breakdown->entries.items[i];
     breakdown->entries.count = kept;
+}
+
+void rs_breakdown_keep_self(struct rs_breakdown *breakdown, double least)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < breakdown->entries.count; i++) {
+        const struct rs_weight *self = &breakdown->entries.items[i].self;
+        if ((self->samples || self->period) && (double)self->period >= least)
+            breakdown->entries.items[kept++] = breakdown->entries.items[i];
+    }
+    breakdown->entries.count = kept;
+}
+
+bool rs_entry_is_boilerplate(const struct rs_breakdown *breakdown, const struct rs_entry *entry)
+{
+    const struct rs_profile *profile = breakdown->profile;
+    const struct rs_sort_keys *keys = &breakdown->options.keys;
+    bool has_sym = rs_sort_keys_have(keys, RS_KEY_SYM);
+    uint64_t little = breakdown->whole.period / 100;
+    if (entry->self.period >= little || (!has_sym && !rs_sort_keys_have(keys, RS_KEY_SITE)))
+        return false;
+    uint32_t frame = has_sym ? entry->frame : rs_chosen_frame(breakdown, RS_KEY_SITE, entry->row);
+    const struct rs_profile_function *function = &profile->functions.items[profile->frames.items[frame].function];
+    return rs_is_kernel_boilerplate(function) || (entry->total.period < little && rs_is_start_up(function));
 }
 
 static bool index_rows(struct rs_breakdown *breakdown)

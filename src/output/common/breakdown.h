@@ -2,7 +2,8 @@
 /*
  * One event of a profile, added up by sort keys. An entry's `self` is what fell in it, and its `total` is what has it
  * anywhere on the stack, counted once however deep the recursion. As in perf, a sample in inlined code is the self of
- * the machine function, and inlined functions have only a total. One thread at a time.
+ * the machine function, and inlined functions have only a total. In a tidy profile it is the self of the innermost
+ * inlined function. One thread at a time.
  */
 #ifndef RS_OUTPUT_COMMON_BREAKDOWN_H
 #define RS_OUTPUT_COMMON_BREAKDOWN_H
@@ -12,7 +13,13 @@
 #include "profile/profile.h"
 
 enum {
-    RS_STATE_COUNT = RS_STATE_RUNNABLE + 1
+    RS_STATE_COUNT = RS_STATE_RUNNABLE + 1,
+    RS_CHOOSING_KEYS = RS_KEY_PARENT - RS_KEY_SITE + 1,
+};
+
+enum rs_inlining {
+    RS_IS_CALLED = 1,
+    RS_IS_INLINED = 2,
 };
 
 struct rs_weight {
@@ -24,8 +31,9 @@ struct rs_entry {
     struct rs_weight self, total;
     /* One of the contexts and frames that it stands for: they agree in what the keys ask about. */
     uint32_t context, frame;
-    uint32_t site; /* a frame, with RS_KEY_SITE */
-    uint32_t id;   /* dense, and unchanged by sorting */
+    uint32_t row;        /* likewise */
+    uint32_t id;         /* dense, and unchanged by sorting */
+    bool has_many_comms; /* in a tidy profile: its self is not all in threads of its context's name */
 };
 
 struct rs_breakdown_options {
@@ -51,10 +59,12 @@ struct rs_breakdown {
     RS_VECTOR(struct rs_entry) entries; /* by total, until rs_breakdown_sort */
 
     /* The rest serves the labels and call trees. */
-    uint32_t *code_of_frame;   /* equal where the keys cannot tell two frames apart */
-    uint32_t *final_thread;    /* for each thread, itself under its last name */
-    uint32_t *rows, row_count; /* of this event, those that agree in the other keys together */
-    uint32_t *group_of_row, *site_of_row, code_count, id_count;
+    uint32_t *code_of_frame;                   /* equal where the keys cannot tell two frames apart */
+    uint32_t *final_thread;                    /* for each thread, itself under its last name */
+    uint32_t *rows, row_count;                 /* of this event, those that agree in the other keys together */
+    uint32_t *chosen_frames[RS_CHOOSING_KEYS]; /* by key, from RS_KEY_SITE, and then by row */
+    uint8_t *inlining_of_code;                 /* enum rs_inlining, over all its frames */
+    uint32_t *group_of_row, code_count, id_count;
     struct rs_stretch *stretches; /* by entry */
     size_t *first_stretch;
     RS_VECTOR(uint32_t) entry_rows;
@@ -71,6 +81,11 @@ void rs_breakdown_sort(struct rs_breakdown *breakdown, enum rs_order order);
 /* Drops the entries whose total period is less than `least`. */
 void rs_breakdown_keep(struct rs_breakdown *breakdown, double least);
 
+/* Drops those with no self, or with less than `least`. */
+void rs_breakdown_keep_self(struct rs_breakdown *breakdown, double least);
+/* Whether a view for people can do without the entry: it is boilerplate, and less than 1% falls in it. */
+bool rs_entry_is_boilerplate(const struct rs_breakdown *breakdown, const struct rs_entry *entry);
+
 /* The rows of the profile that count towards an entry's total, lent until the next call. The first call builds an
  * index. NULL when out of memory. */
 const uint32_t *rs_breakdown_rows_of(struct rs_breakdown *breakdown, const struct rs_entry *entry, size_t *count);
@@ -79,6 +94,12 @@ static inline const struct rs_profile_function *rs_entry_function(const struct r
                                                                   const struct rs_entry *entry)
 {
     return &breakdown->profile->functions.items[breakdown->profile->frames.items[entry->frame].function];
+}
+
+/* The frame that one of the breakdown's keys chooses from a row; RS_NONE for a row with no parent. */
+static inline uint32_t rs_chosen_frame(const struct rs_breakdown *breakdown, enum rs_sort_key key, uint32_t row)
+{
+    return breakdown->chosen_frames[key - RS_KEY_SITE][row];
 }
 
 static inline void rs_weight_add(struct rs_weight *weight, const struct rs_profile_row *row, enum rs_thread_state state)

@@ -7,6 +7,7 @@
 
 #include "output/common/classes.h"
 #include "output/common/folded_tree.h"
+#include "output/common/tidy.h"
 
 /* A row on its way along its path. */
 struct traveller {
@@ -32,7 +33,8 @@ struct path {
 };
 
 struct rs_tree_builder {
-    uint32_t *class_of_frame;
+    uint32_t *class_of_frame; /* RS_NONE for one that is hidden */
+    bool has_built;
     uint32_t *slot_of_class; /* scratch; a stale value is harmless, as the class found there is checked */
     struct path *path_of_row;
     RS_VECTOR(uint32_t) frames;  /* the paths, each outermost first */
@@ -82,27 +84,51 @@ void rs_call_tree_free(struct rs_call_tree *tree)
     free(tree);
 }
 
-/* Laid out on first use, and kept for the trees of other entries. Its length is 0 when memory ran out. */
+/* Laid out on first use, and kept for the trees of other entries. Its `start` is 0 when memory ran out. */
 static struct path path_of(struct rs_call_tree *tree, uint32_t row)
 {
     struct rs_tree_builder *builder = tree->builder;
-    if (builder->path_of_row[row].length)
+    if (builder->path_of_row[row].start)
         return builder->path_of_row[row];
     const struct rs_profile_stack *stacks = tree->breakdown->profile->stacks.items;
     uint32_t leaf = tree->breakdown->profile->rows.items[row].stack, length = 0;
     for (uint32_t stack = leaf; stack != RS_NONE; stack = stacks[stack].parent)
-        length++;
-    if (!rs_vector_reserve(&builder->frames, length) || !rs_vector_reserve(&builder->classes, length))
+        length += builder->class_of_frame[stacks[stack].frame] != RS_NONE;
+    if (!rs_vector_reserve(&builder->frames, length + 1) || !rs_vector_reserve(&builder->classes, length + 1))
         return (struct path){0};
+    builder->frames.count = builder->classes.count = RS_MAX(builder->frames.count, 1);
     uint32_t *frames = builder->frames.items + builder->frames.count;
     for (uint32_t stack = leaf, at = length; at > 0; stack = stacks[stack].parent)
-        frames[--at] = stacks[stack].frame;
+        if (builder->class_of_frame[stacks[stack].frame] != RS_NONE)
+            frames[--at] = stacks[stack].frame;
     uint32_t own = stacks[rs_stack_outside_inlines(tree->breakdown->profile, leaf)].frame;
     builder->path_of_row[row] = (struct path){builder->frames.count, length, tree->breakdown->code_of_frame[own]};
     builder->frames.count += length;
     for (uint32_t i = 0; i < length; i++)
         builder->classes.items[builder->classes.count++] = builder->class_of_frame[frames[i]];
     return builder->path_of_row[row];
+}
+
+/* The key that gives its frame to an entry that has none of its own, or RS_KEY_COUNT. */
+static enum rs_sort_key choosing_key(const struct rs_sort_keys *keys)
+{
+    for (size_t i = rs_sort_keys_have_code(keys) ? 0 : keys->count; i--;)
+        if (rs_sort_key_chooses_frame(keys->items[i]))
+            return keys->items[i];
+    return RS_KEY_COUNT;
+}
+
+static struct traveller set_out_from(const struct rs_call_tree *tree, uint32_t row, struct path path, uint32_t frame,
+                                     enum rs_tree_kind kind)
+{
+    const uint32_t *frames = tree->builder->frames.items + path.start;
+    uint32_t end = path.length;
+    while (end && frames[end - 1] != frame)
+        end--;
+    if (kind == RS_TREE_CALLERS)
+        return (struct traveller){path.start + (end ? end : path.length) - 1, end ? end : path.length, row};
+    uint32_t first = end - (end > 0);
+    return (struct traveller){path.start + first, path.length - first, row};
 }
 
 static struct traveller set_out(const struct rs_call_tree *tree, uint32_t row, struct path path,
@@ -269,15 +295,27 @@ static bool plant_root(struct rs_call_tree *tree, const struct rs_entry *entry, 
     struct rs_tree_node root = {.frame = RS_NONE, .parent = RS_NONE, .first_child = RS_NONE, .next_sibling = RS_NONE};
     if (!rows || !rs_vector_reserve(&builder->travellers, count + 1) || !rs_vector_reserve(&builder->dealt, count + 1))
         return false;
+    enum rs_sort_key key = entry && kind != RS_TREE_PATHS ? choosing_key(&tree->breakdown->options.keys) : RS_KEY_COUNT;
     for (size_t i = 0; i < count; i++) {
         struct path path = path_of(tree, rows[i]);
-        if (!path.length)
+        if (!path.start)
             return false;
-        builder->travellers.items[i] = set_out(tree, rows[i], path, entry, kind);
+        builder->travellers.items[i] =
+            key == RS_KEY_COUNT
+                ? set_out(tree, rows[i], path, entry, kind)
+                : set_out_from(tree, rows[i], path, rs_chosen_frame(tree->breakdown, key, rows[i]), kind);
         add_row(&root.weight, tree->breakdown->profile, rows[i]);
     }
     return rs_vector_push(&tree->nodes, root) &&
            rs_vector_push(&builder->parties, (struct party){.count = (uint32_t)count});
+}
+
+static void hide_boilerplate(struct rs_call_tree *tree)
+{
+    const struct rs_profile *profile = tree->breakdown->profile;
+    for (size_t i = 0; i < profile->frames.count; i++)
+        if (rs_is_kernel_boilerplate(&profile->functions.items[profile->frames.items[i].function]))
+            tree->builder->class_of_frame[i] = RS_NONE;
 }
 
 int rs_call_tree_build(struct rs_call_tree *tree, const struct rs_entry *entry, enum rs_tree_kind kind,
@@ -285,6 +323,9 @@ int rs_call_tree_build(struct rs_call_tree *tree, const struct rs_entry *entry, 
 {
     struct rs_tree_builder *builder = tree->builder;
     tree->nodes.count = builder->parties.count = 0;
+    if (tree->hides_boilerplate && !builder->has_built)
+        hide_boilerplate(tree);
+    builder->has_built = true;
     if (tree->folds_recursion)
         return rs_folded_tree_build(tree, builder->class_of_frame) ? 0 : rs_fail_memory(error);
     if (!plant_root(tree, entry, kind))

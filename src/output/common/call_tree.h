@@ -5,6 +5,7 @@
 
 #include "output/common/breakdown.h"
 
+/* An entry of keys such as site, none of which describes a frame, has the frame that its last such key chose. */
 enum rs_tree_kind {
     RS_TREE_CALLERS, /* from the entry's innermost frame outwards */
     RS_TREE_CALLEES, /* from its outermost frame inwards */
@@ -22,9 +23,10 @@ struct rs_tree_node {
 struct rs_call_tree {
     RS_VECTOR(struct rs_tree_node) nodes; /* the root is 0, and holds the sum */
 
-    /* The caller may set these two before the first build. */
-    bool folds_recursion;  /* a call of a function that is on the path already goes back to it; only for all callees */
-    uint64_t least_period; /* a lighter node is left out, which saves most of the work */
+    /* The caller may set these before the first build. */
+    bool folds_recursion;   /* a call of a function that is on the path already goes back to it; only for all callees */
+    bool hides_boilerplate; /* the kernel's; what falls in it counts for its caller */
+    uint64_t least_period;  /* a lighter node is left out, which saves most of the work */
 
     struct rs_breakdown *breakdown;
     struct rs_tree_builder *builder;

@@ -71,10 +71,16 @@ static uint32_t context_value(struct classifier *classifier, size_t index, enum 
     }
 }
 
-/* Overloads and statics that share a name stay apart; the inlined or recompiled copies of one function do not. */
+/*
+ * Overloads and statics that share a name stay apart; the inlined or recompiled copies of one function do not. For
+ * people a function is a name in a source file, as on the page, whether it was inlined or called.
+ */
 static uint32_t function_value(struct classifier *classifier, const struct rs_profile_function *function)
 {
     uint32_t module = text_number(classifier, classifier->profile->modules.items[function->module].name);
+    if (classifier->profile->is_tidy)
+        return pair(classifier, pair(classifier, module, text_number(classifier, function->name)),
+                    text_number(classifier, function->file));
     uint64_t place = function->inlined ? UINT64_MAX : function->kind == RS_CODE_JIT ? 0 : function->start;
     return pair(classifier, pair(classifier, module, text_number(classifier, function->name)),
                 number(classifier, place));

@@ -75,11 +75,30 @@ static size_t drop_arguments(char *text, size_t length, size_t level)
     return kept;
 }
 
+/* As in C++ and Rust, or as in "com.shop.Cart.total" and "main.(*Cart).Total". */
+static bool is_qualified(const char *text, size_t length)
+{
+    bool has_class = false;
+    for (size_t i = 1; i < length; i++)
+        has_class |= text[i - 1] == '.' && (isupper((unsigned char)text[i]) || text[i] == '(');
+    return memmem(text, length, "::", 2) || (has_class && !memchr(text, ' ', length));
+}
+
+/* Moves on to the start of a qualifier, if one is near. */
+static size_t skip_broken_qualifier(const char *text, size_t length, size_t tail)
+{
+    for (size_t at = tail; at < tail + (length - tail) / 2; at++)
+        if (at && strchr(".:", text[at - 1]) && isalpha((unsigned char)text[at]))
+            return at;
+    return tail;
+}
+
 /* The end of a qualified name says most, and the start of any other. */
 static size_t drop_middle(char *text, size_t length, size_t limit)
 {
     size_t gap_size = RS_MIN(limit, (size_t)GAP_SIZE), room = limit - gap_size, head = 0, head_columns = 0;
-    size_t head_room = memmem(text, length, "::", 2) ? (room < 60 ? 0 : room / 4) : room - room / 4;
+    bool qualified = is_qualified(text, length);
+    size_t head_room = qualified ? (room < 60 ? 0 : room / 4) : room - room / 4;
     for (size_t next = 0, columns = 0; next < length && (columns += step(text, length, &next)) <= head_room;) {
         head = next;
         head_columns = columns;
@@ -87,6 +106,7 @@ static size_t drop_middle(char *text, size_t length, size_t limit)
     size_t tail = head;
     for (size_t left = rs_columns_of(text + head, length - head); head_columns + left > room;)
         left -= step(text, length, &tail);
+    tail = qualified && !head ? skip_broken_qualifier(text, length, tail) : tail;
     memcpy(text + head, gap, gap_size);
     memmove(text + head + gap_size, text + tail, length - tail);
     return head + gap_size + length - tail;

@@ -25,6 +25,10 @@ static bool fold_stacks(struct folding *folding, const uint32_t *class_of_frame)
         struct rs_profile_stack stack = profile->stacks.items[i];
         uint32_t class = class_of_frame[stack.frame];
         uint32_t caller = stack.parent == RS_NONE ? 0 : folding->path_of_stack[stack.parent];
+        if (RS_UNLIKELY(class == RS_NONE)) {
+            folding->path_of_stack[i] = caller;
+            continue;
+        }
         uint64_t bit = UINT64_C(1) << class % 64;
         uint32_t path = caller;
         while (classes[path] & bit && paths[path].frame != class)

@@ -5,7 +5,8 @@
 
 #include "output/common/call_tree.h"
 
-/* Fills the tree's empty nodes. Frames of one class are merged. False when out of memory. */
+/* Fills the tree's empty nodes. Frames of one class are merged, and those of class RS_NONE left out. False when out of
+ * memory. */
 bool rs_folded_tree_build(struct rs_call_tree *tree, const uint32_t *class_of_frame);
 
 #endif

@@ -50,6 +50,29 @@ const char *rs_frame_label(struct rs_buffer *scratch, const struct rs_profile *p
     return rs_buffer_string(scratch);
 }
 
+static const char *function_label(struct rs_buffer *scratch, const struct rs_breakdown *breakdown, uint32_t frame,
+                                  unsigned flags)
+{
+    unsigned inlining = breakdown->inlining_of_code[breakdown->code_of_frame[frame]];
+    rs_frame_label(scratch, breakdown->profile, frame, RS_KEY_SYM, 0);
+    if (flags & RS_LABEL_MARK_INLINED && inlining & RS_IS_INLINED)
+        rs_buffer_text(scratch, inlining & RS_IS_CALLED ? " (partly inlined)" : " (inlined)");
+    return rs_buffer_string(scratch);
+}
+
+static const char *chosen_label(struct rs_buffer *scratch, const struct rs_profile *profile, uint32_t frame,
+                                enum rs_sort_key key, unsigned flags)
+{
+    if (frame == RS_NONE) {
+        rs_buffer_text(scratch, "[other]");
+        return rs_buffer_string(scratch);
+    }
+    rs_frame_label(scratch, profile, frame, key == RS_KEY_LINE ? RS_KEY_SRCLINE : RS_KEY_SYM, flags);
+    if (key == RS_KEY_LINE && profile->is_tidy && profile->frames.items[frame].file)
+        rs_buffer_printf(scratch, " in %s", profile->functions.items[profile->frames.items[frame].function].name);
+    return rs_buffer_string(scratch);
+}
+
 const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_breakdown *breakdown,
                            const struct rs_entry *entry, enum rs_sort_key key, unsigned flags)
 {
@@ -68,7 +91,7 @@ const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_breakdown 
     }
     switch (key) {
     case RS_KEY_COMM:
-        rs_buffer_text(scratch, threads[context->thread].comm);
+        rs_buffer_text(scratch, entry->has_many_comms ? "[several]" : threads[context->thread].comm);
         break;
     case RS_KEY_PID:
     case RS_KEY_TID:
@@ -96,7 +119,11 @@ const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_breakdown 
             rs_buffer_printf(scratch, "%d:%s", threads[context->waker].tid, threads[context->waker].comm);
         break;
     case RS_KEY_SITE:
-        return rs_frame_label(scratch, profile, entry->site, RS_KEY_SYM, flags);
+    case RS_KEY_LINE:
+    case RS_KEY_PARENT:
+        return chosen_label(scratch, profile, rs_chosen_frame(breakdown, key, entry->row), key, flags);
+    case RS_KEY_SYM:
+        return function_label(scratch, breakdown, entry->frame, flags);
     default:
         return rs_frame_label(scratch, profile, entry->frame, key, flags);
     }

@@ -8,7 +8,7 @@
 enum rs_label_flags {
     RS_LABEL_FULL_PATH = 1,    /* of source files */
     RS_LABEL_NANOSECONDS = 2,  /* nine decimals of time */
-    RS_LABEL_MARK_INLINED = 4, /* "name (inlined)" */
+    RS_LABEL_MARK_INLINED = 4, /* "name (inlined)"; for a row of a tidy profile also "name (partly inlined)" */
 };
 
 /* These replace what `scratch` holds, and return its text. */

@@ -2,6 +2,7 @@ profile_sources += files(
   'advice.c',
   'breakdown.c',
   'call_tree.c',
+  'chosen_frames.c',
   'classes.c',
   'columns.c',
   'escape.c',
@@ -17,4 +18,5 @@ profile_sources += files(
   'number.c',
   'sink.c',
   'sort_key.c',
+  'tidy.c',
 )

@@ -9,23 +9,25 @@
 #include "profile/processes.h"
 
 static const struct {
-    const char *name, *heading;
+    const char *name, *heading, *plain_heading;
 } known[RS_KEY_COUNT] = {
     [RS_KEY_COMM] = {"comm", "Command"},
-    [RS_KEY_PID] = {"pid", "Pid:Command"},
-    [RS_KEY_TID] = {"tid", "Tid:Command"},
-    [RS_KEY_TGID] = {"tgid", "Tgid:Command"},
+    [RS_KEY_PID] = {"pid", "Pid:Command", "Thread"},
+    [RS_KEY_TID] = {"tid", "Tid:Command", "Thread"},
+    [RS_KEY_TGID] = {"tgid", "Tgid:Command", "Process"},
     [RS_KEY_CPU] = {"cpu", "CPU"},
     [RS_KEY_CGROUP] = {"cgroup", "Cgroup"},
     [RS_KEY_TIME] = {"time", "Time"},
     [RS_KEY_STATE] = {"state", "State"},
     [RS_KEY_WAKER] = {"waker", "Woken by"},
-    [RS_KEY_SITE] = {"site", "Site"},
-    [RS_KEY_DSO] = {"dso", "Shared Object"},
-    [RS_KEY_SYM] = {"sym", "Symbol"},
-    [RS_KEY_SYMOFF] = {"symoff", "Symbol Offset"},
-    [RS_KEY_SRCLINE] = {"srcline", "Source:Line"},
-    [RS_KEY_SRCFILE] = {"srcfile", "Source File"},
+    [RS_KEY_SITE] = {"site", "Site", "Function"},
+    [RS_KEY_LINE] = {"line", "Line"},
+    [RS_KEY_PARENT] = {"parent", "Parent symbol", "Under"},
+    [RS_KEY_DSO] = {"dso", "Shared Object", "File"},
+    [RS_KEY_SYM] = {"sym", "Symbol", "Function"},
+    [RS_KEY_SYMOFF] = {"symoff", "Symbol Offset", "Address"},
+    [RS_KEY_SRCLINE] = {"srcline", "Source:Line", "Source line"},
+    [RS_KEY_SRCFILE] = {"srcfile", "Source File", "Source file"},
 };
 
 /* The keys that show the label of the same name. A name that ends in ':' stands for all that begin with it. */
@@ -64,6 +66,13 @@ const char *rs_sort_key_heading(const struct rs_sort_keys *keys, enum rs_sort_ke
     return found->heading ? found->heading : name + strlen(found->name);
 }
 
+const char *rs_sort_key_plain_heading(const struct rs_sort_keys *keys, enum rs_sort_key key)
+{
+    if (key == RS_KEY_SITE && rs_sort_keys_have(keys, RS_KEY_SYM))
+        return "Called from";
+    return known[key].plain_heading ? known[key].plain_heading : rs_sort_key_heading(keys, key);
+}
+
 const struct rs_label *rs_sort_key_label(const struct rs_sort_keys *keys, enum rs_sort_key key,
                                          const struct rs_profile *profile, uint32_t context)
 {
@@ -74,6 +83,14 @@ bool rs_sort_keys_have(const struct rs_sort_keys *keys, enum rs_sort_key key)
 {
     for (size_t i = 0; i < keys->count; i++)
         if (keys->items[i] == key)
+            return true;
+    return false;
+}
+
+bool rs_sort_keys_have_code(const struct rs_sort_keys *keys)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (rs_sort_key_is_code(keys->items[i]))
             return true;
     return false;
 }
@@ -90,7 +107,7 @@ static int refuse(const char *word, struct rs_error *error)
     static const char perf_only[] =
         " abort addr blocked cgroup_id code_page_size comm_nodigit cycles data_page_size dcacheline dso_daddr dso_from"
         " dso_size dso_to in_tx ins_lat latency local_ins_lat local_weight locked mem mispredict overhead_sys"
-        " overhead_us parallelism parent phys_daddr snoop socket srcline_from srcline_to symbol_daddr symbol_from"
+        " overhead_us parallelism phys_daddr snoop socket srcline_from srcline_to symbol_daddr symbol_from"
         " symbol_size symbol_to tlb trace trace_fields transaction type typeoff weight ";
     if (is_listed(perf_only, word))
         return rs_fail(error, EINVAL, "'%s' is a sort key of perf that ringside does not have", word);
@@ -170,7 +187,11 @@ void rs_sort_keys_prepare(const struct rs_sort_keys *keys, uint64_t time_quantum
                                !rs_sort_keys_have(keys, RS_KEY_TGID);
     options->by_cpu |= rs_sort_keys_have(keys, RS_KEY_CPU);
     options->by_cgroup |= rs_sort_keys_have(keys, RS_KEY_CGROUP);
-    options->stacks |= rs_sort_keys_have(keys, RS_KEY_SITE);
+    options->stacks |= rs_sort_keys_have(keys, RS_KEY_SITE) || rs_sort_keys_have(keys, RS_KEY_LINE);
+    if (rs_sort_keys_have(keys, RS_KEY_LINE))
+        options->detail = RS_MAX(options->detail, RS_DETAIL_LINES);
+    if (rs_sort_keys_have(keys, RS_KEY_PARENT) && !options->filter.parent)
+        options->filter.parent = RS_DEFAULT_PARENT;
     options->wall |= rs_sort_keys_have(keys, RS_KEY_STATE) || rs_sort_keys_have(keys, RS_KEY_WAKER);
     if (rs_sort_keys_have(keys, RS_KEY_TIME))
         options->time_quantum = time_quantum;

@@ -19,7 +19,10 @@ enum rs_sort_key {
     RS_KEY_WAKER,
     RS_KEY_LABEL, /* the first of the keys that show a label; each set of keys names its own */
     RS_KEY_LAST_LABEL = RS_KEY_LABEL + RS_MOST_LABELS - 1,
-    RS_KEY_SITE, /* the innermost function of the program's own code, which says more about a wait than __schedule */
+    /* These choose one frame of each stack. */
+    RS_KEY_SITE,   /* the innermost function of the program's own code, which says more about a wait than __schedule */
+    RS_KEY_LINE,   /* likewise its innermost line */
+    RS_KEY_PARENT, /* the innermost function that matches the filter's `parent` */
     /* The rest describe a frame, so callers count towards them as children. */
     RS_KEY_DSO,
     RS_KEY_SYM,
@@ -33,11 +36,17 @@ struct rs_sort_keys {
     enum rs_sort_key items[RS_KEY_COUNT];
     size_t count;
     char labels[RS_MOST_LABELS][RS_LABEL_NAME_SIZE];
+    bool outermost_parent; /* as perf has it when callers come first */
 };
 
 static inline bool rs_sort_key_is_code(enum rs_sort_key key)
 {
     return key >= RS_KEY_DSO;
+}
+
+static inline bool rs_sort_key_chooses_frame(enum rs_sort_key key)
+{
+    return key >= RS_KEY_SITE && key <= RS_KEY_PARENT;
 }
 
 static inline bool rs_sort_key_is_label(enum rs_sort_key key)
@@ -46,7 +55,9 @@ static inline bool rs_sort_key_is_label(enum rs_sort_key key)
 }
 
 const char *rs_sort_key_name(const struct rs_sort_keys *keys, enum rs_sort_key key);
+/* In perf's layout, and in the views for people. */
 const char *rs_sort_key_heading(const struct rs_sort_keys *keys, enum rs_sort_key key);
+const char *rs_sort_key_plain_heading(const struct rs_sort_keys *keys, enum rs_sort_key key);
 /* For a key that shows a label: the context's, or NULL. */
 const struct rs_label *rs_sort_key_label(const struct rs_sort_keys *keys, enum rs_sort_key key,
                                          const struct rs_profile *profile, uint32_t context);
@@ -54,6 +65,8 @@ const struct rs_label *rs_sort_key_label(const struct rs_sort_keys *keys, enum r
 /* "comm,dso,sym", with perf's other spellings and abbreviations. A leading '+' adds to what `keys` holds. */
 int rs_sort_keys_parse(const char *text, struct rs_sort_keys *keys, struct rs_error *error);
 bool rs_sort_keys_have(const struct rs_sort_keys *keys, enum rs_sort_key key);
+/* Whether any of them describes a frame. */
+bool rs_sort_keys_have_code(const struct rs_sort_keys *keys);
 
 /* Makes an analysis keep what the keys need. */
 void rs_sort_keys_prepare(const struct rs_sort_keys *keys, uint64_t time_quantum, struct rs_analysis_options *options);

@@ -7,14 +7,15 @@
 #include "base/parse.h"
 #include "latency/path.h"
 #include "output/common/idle.h"
+#include "output/common/tidy.h"
 #include "output/export/writer.h"
 #include "perfdata/header.h"
 
 static const struct rs_format formats[] = {
     {"folded", ".folded", .threads_by_name = true, .write = rs_write_folded},
-    {"html", ".html", .holds_every_event = true, .shows_waits = true, .timeline = true, .detail = RS_DETAIL_SOURCE,
-     .write = rs_write_page},
-    {"svg", ".svg", .write = rs_write_svg},
+    {"html", ".html", .is_tidy = true, .holds_every_event = true, .shows_waits = true, .timeline = true,
+     .detail = RS_DETAIL_SOURCE, .write = rs_write_page},
+    {"svg", ".svg", .is_tidy = true, .write = rs_write_svg},
     {"pprof", ".pb.gz", .is_binary = true, .holds_every_event = true, .shows_waits = true, .detail = RS_DETAIL_LINES,
      .write = rs_write_pprof},
     {"firefox", ".firefox.json", .shows_waits = true, .timeline = true, .detail = RS_DETAIL_SOURCE,
@@ -106,11 +107,15 @@ int rs_export(const struct rs_format *format, const struct rs_profile *profile, 
     if (format->holds_every_event &&
         rs_profile_check_breadth(profile, "choose a format that holds one, such as svg", error) < 0)
         return -E2BIG;
-    struct rs_export job = {.profile = profile, .options = options};
+    struct rs_profile tidy = {0};
+    struct rs_export job = {.profile = format->is_tidy ? &tidy : profile, .options = options};
     int result = rs_summary_make(&job.summary, profile, options, error);
+    if (result >= 0 && format->is_tidy && !rs_profile_tidy_copy(&tidy, profile))
+        result = rs_fail_memory(error);
     if (result >= 0)
         result = format->write(&job, sink, error);
     rs_summary_free(&job.summary);
+    rs_profile_free_tidy_copy(&tidy);
     return result < 0 ? result : rs_sink_check(sink, error);
 }
 

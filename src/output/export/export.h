@@ -30,6 +30,7 @@ struct rs_format {
     const char *extension; /* with its dot */
     bool is_binary;
     bool holds_every_event;
+    bool is_tidy;     /* see output/common/tidy.h */
     bool shows_waits; /* wants the wall-time event whenever the recording has switches */
     bool timeline, threads_by_name;
     enum rs_detail detail;

@@ -1,5 +1,5 @@
 profile_sources += files(
-  'classic.c', 'graph.c', 'header_text.c', 'info.c', 'outline.c', 'overview.c', 'report.c', 'report_json.c', 'style.c',
+  'classic.c', 'gist.c', 'graph.c', 'header_text.c', 'info.c', 'outline.c', 'overview.c', 'report.c', 'report_json.c', 'style.c',
   'summary.c', 'table.c',
 )
 

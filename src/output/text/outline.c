@@ -13,6 +13,8 @@ enum {
     LEAST_ROOM = 24, /* for names; a deeper level would leave less */
     LONGEST_CALLER = 40,
     LONGEST_CALLEE = 72,
+    MOST_LIBRARY_CALLS = 3,
+    KERNEL_DISCOUNT = 8,
 };
 
 struct run {
@@ -25,22 +27,60 @@ struct outline {
     const struct rs_tree_text *text;
     const struct rs_tree_node *nodes;
     size_t columns;
+    uint64_t least_branch;
     struct run chosen[MOST_LINES];
     size_t count;
     struct rs_buffer label, name, margin;
 };
 
-/* A run goes on while the callee has nine tenths of its weight, and no other callee has 1% of the whole. */
+static const struct rs_profile_function *function_of(const struct outline *outline, uint32_t node)
+{
+    const struct rs_profile *profile = outline->text->tree->breakdown->profile;
+    return &profile->functions.items[profile->frames.items[outline->nodes[node].frame].function];
+}
+
+static enum rs_code_kind kind_of(const struct outline *outline, uint32_t node)
+{
+    return node ? function_of(outline, node)->kind : RS_CODE_MARKER;
+}
+
+/* Whether a line should end here, so that its last frames do not crowd out the program's own. */
+static bool has_left_program(const struct outline *outline, uint32_t first, uint32_t last)
+{
+    if (kind_of(outline, last) == RS_CODE_KERNEL)
+        return kind_of(outline, first) != RS_CODE_KERNEL;
+    unsigned library_calls = 0;
+    for (; last != first && kind_of(outline, last) == RS_CODE_LIBRARY; last = outline->nodes[last].parent)
+        library_calls++;
+    return library_calls >= MOST_LIBRARY_CALLS && kind_of(outline, last) != RS_CODE_LIBRARY;
+}
+
+/* A run goes on while the callee has nine tenths of its weight, and no other callee is likely to get a line. */
 static struct run run_from(const struct outline *outline, uint32_t first, uint32_t parent)
 {
     const struct rs_tree_node *nodes = outline->nodes;
     uint64_t least = nodes[first].weight.period - nodes[first].weight.period / 10;
     uint32_t last = first;
     for (uint32_t next; (next = nodes[last].first_child) != RS_NONE && nodes[next].weight.period >= least; last = next)
-        if (nodes[next].next_sibling != RS_NONE &&
-            nodes[nodes[next].next_sibling].weight.period >= outline->text->whole / 100)
+        if ((nodes[next].next_sibling != RS_NONE &&
+             nodes[nodes[next].next_sibling].weight.period >= outline->least_branch) ||
+            (outline->text->favours_program && has_left_program(outline, first, last)))
             break;
     return (struct run){first, last, parent, parent == RS_NONE ? 0 : outline->chosen[parent].depth + 1};
+}
+
+/* 0 for a run that is not worth a line. The inside of the kernel counts for less, where a program has called it. */
+static uint64_t worth_of(const struct outline *outline, const struct run *run)
+{
+    uint64_t period = outline->nodes[run->first].weight.period;
+    uint32_t caller = outline->nodes[run->first].parent, outer = caller;
+    while (kind_of(outline, outer) == RS_CODE_KERNEL)
+        outer = outline->nodes[outer].parent;
+    if (!outline->text->favours_program || outer == caller || !outer || kind_of(outline, run->first) != RS_CODE_KERNEL)
+        return period;
+    /* The system call has named the wait already. */
+    bool only_waits = strcmp(function_of(outline, run->last)->name, "schedule") == 0;
+    return only_waits || period < outline->text->whole / 20 ? 0 : period / KERNEL_DISCOUNT;
 }
 
 /* Each choice brings up at most two candidates: its heaviest callee, and its next sibling. */
@@ -54,9 +94,11 @@ static void choose_runs(struct outline *outline, size_t lines)
     while (count && outline->count < RS_MIN(lines, MOST_LINES)) {
         size_t best = 0;
         for (size_t i = 1; i < count; i++)
-            if (nodes[candidates[i].first].weight.period > nodes[candidates[best].first].weight.period)
+            if (worth_of(outline, &candidates[i]) > worth_of(outline, &candidates[best]))
                 best = i;
         struct run run = candidates[best];
+        if (!worth_of(outline, &run))
+            break;
         candidates[best] = candidates[--count];
         outline->chosen[outline->count++] = run;
         if (nodes[run.first].next_sibling != RS_NONE)
@@ -77,10 +119,8 @@ static size_t fit_name(struct outline *outline, uint32_t node, size_t limit)
 
 static void put_name(struct outline *outline, uint32_t node, size_t limit, bool faint, struct rs_buffer *out)
 {
-    const struct rs_profile *profile = outline->text->tree->breakdown->profile;
-    uint32_t function = profile->frames.items[outline->nodes[node].frame].function;
     fit_name(outline, node, limit);
-    rs_put_inked(out, outline->text->style, faint ? RS_INK_FAINT : rs_code_ink(&profile->functions.items[function]),
+    rs_put_inked(out, outline->text->style, faint ? RS_INK_FAINT : rs_code_ink(function_of(outline, node)),
                  rs_buffer_string(&outline->name));
 }
 
@@ -160,6 +200,7 @@ void rs_put_outline(const struct rs_tree_text *text, size_t lines, struct rs_buf
 {
     struct outline outline = {.text = text, .nodes = text->tree->nodes.items};
     outline.columns = text->style->columns ? RS_MAX(text->style->columns, FIGURE_WIDTH + LEAST_ROOM) : 160;
+    outline.least_branch = text->whole / (4 * RS_MAX(RS_MIN(lines, 25), 1));
     choose_runs(&outline, lines);
     put_runs_under(&outline, RS_NONE, out);
     out->failed |= outline.label.failed || outline.name.failed || outline.margin.failed;

@@ -1,20 +1,27 @@
 /* SPDX-License-Identifier: MIT */
-/* The default report. On a terminal it shares out one screen; anywhere else it has every row. */
+/* The default report. On a terminal it shares out one screen; anywhere else it is about as short. */
+#include <math.h>
+
 #include "output/common/columns.h"
 #include "output/common/escape.h"
+#include "output/common/filter_text.h"
 #include "output/common/idle.h"
 #include "output/common/number.h"
+#include "output/text/gist.h"
 #include "output/text/heap_summary.h"
 #include "output/text/summary.h"
 #include "perfdata/header.h"
 #include "profile/heap/heap.h"
 
 enum {
-
     FEWEST_ROWS = 4,
     FEWEST_LINES_FOR_A_TREE = 13,
-    TREE_LINES_IN_A_FILE = 40,
-    SIDE_ROWS_IN_A_FILE = 20,
+    /* In a file or a pipe: */
+    OPENING_LINES = 12,
+    ROWS_ALONE = 40,
+    ROWS_ABOVE_A_TREE = 20,
+    SIDE_ROWS = 10,
+    TREE_LINES = 25,
 };
 
 struct page {
@@ -50,6 +57,12 @@ static size_t count_lines(const struct rs_buffer *text)
     for (size_t i = 0; i < text->size; i++)
         lines += text->data[i] == '\n';
     return lines;
+}
+
+/* What a part may have in a file or a pipe. */
+static size_t file_limit(const struct page *page, size_t usual)
+{
+    return page->options->shows_all ? SIZE_MAX : usual;
 }
 
 static void put_title(struct page *page)
@@ -96,7 +109,11 @@ static void put_opening(struct page *page)
         rs_buffer_printf(&page->line, "; %s thread%s in %s process%s", rs_count_text(threads).text,
                          plural(threads, "s"), rs_count_text(processes).text, plural(processes, "es"));
     put_line(page, RS_INK_PLAIN);
-    if (profile->wall_event == RS_NONE && rs_header_note(profile->header, RS_NOTE_OFF_CPU)) {
+    rs_buffer_text(&page->line, "Filtered by ");
+    if (rs_put_filter_flags(&page->line, profile))
+        put_line(page, RS_INK_PLAIN);
+    page->line.size = 0;
+    if (profile->wall_event == RS_NONE && !page->options->quiet && rs_header_note(profile->header, RS_NOTE_OFF_CPU)) {
         rs_buffer_text(&page->line, "Time off the CPU was recorded too: see --wall");
         put_line(page, RS_INK_FAINT);
     }
@@ -105,9 +122,9 @@ static void put_opening(struct page *page)
 static void put_findings(struct page *page)
 {
     const struct rs_findings *findings = page->report->findings;
-    size_t shown = 0;
+    size_t shown = 0, most_lines = page->style->lines ? page->style->lines / 5 : file_limit(page, OPENING_LINES);
     for (; shown < findings->list.count && findings->list.items[shown].serious; shown++) {
-        if (shown && page->style->lines && count_lines(page->out) >= page->style->lines / 5)
+        if (shown && count_lines(page->out) >= most_lines)
             break;
         rs_put_finding(page->out, page->style, &findings->list.items[shown]);
     }
@@ -147,22 +164,31 @@ static void put_event_heading(struct page *page, uint32_t index)
     put_line(page, RS_INK_STRONG);
 }
 
-/* On a screen, a thread name that every row has gives its room to the other columns. */
-static struct rs_sort_keys telling_keys(const struct page *page, const struct rs_breakdown *breakdown, size_t count)
+static bool have_one_comm(const struct rs_breakdown *breakdown, size_t count)
 {
     const struct rs_profile *profile = breakdown->profile;
-    struct rs_sort_keys keys = breakdown->options.keys;
-    if (!page->style->columns || !page->options->has_default_keys || keys.items[0] != RS_KEY_COMM)
-        return keys;
+    const struct rs_entry *entries = breakdown->entries.items;
     for (size_t i = 0; i < count; i++) {
-        uint32_t thread = profile->contexts.items[breakdown->entries.items[i].context].thread;
-        uint32_t first = profile->contexts.items[breakdown->entries.items[0].context].thread;
-        if (strcmp(profile->threads.items[thread].comm, profile->threads.items[first].comm) != 0)
-            return keys;
+        uint32_t thread = profile->contexts.items[entries[i].context].thread;
+        uint32_t first = profile->contexts.items[entries[0].context].thread;
+        if (entries[i].has_many_comms ||
+            strcmp(profile->threads.items[thread].comm, profile->threads.items[first].comm) != 0)
+            return false;
     }
-    keys.count--;
-    memmove(keys.items, keys.items + 1, keys.count * sizeof *keys.items);
-    return keys;
+    return true;
+}
+
+/* Rows by function name their threads too. On a screen, a name that every row has gives its room to the others. */
+static void add_key_columns(const struct page *page, struct rs_table *table, size_t count)
+{
+    struct rs_sort_keys keys = table->breakdown->options.keys;
+    if (page->options->has_default_keys && (keys.items[0] == RS_KEY_COMM || keys.items[0] == RS_KEY_DSO)) {
+        if (keys.items[0] == RS_KEY_COMM)
+            memmove(keys.items, keys.items + 1, --keys.count * sizeof *keys.items);
+        if (!page->style->lines || !have_one_comm(table->breakdown, count))
+            rs_columns_add_keys(&table->columns, &(struct rs_sort_keys){{RS_KEY_COMM}, 1});
+    }
+    rs_columns_add_keys(&table->columns, &keys);
 }
 
 /* Returns the lines that it took. */
@@ -177,11 +203,10 @@ static size_t put_table(struct page *page, const struct rs_breakdown *breakdown,
         .estimates = page->estimates,
     };
     for (; *figures; figures++)
-        if (*figures != RS_FIGURE_BAR || page->style->columns >= 100)
+        if (*figures != RS_FIGURE_BAR || (page->style->lines && page->style->columns >= 100))
             rs_columns_add_figure(&table.columns, *figures);
     size_t count = RS_MIN(most, breakdown->entries.count);
-    struct rs_sort_keys keys = telling_keys(page, breakdown, count);
-    rs_columns_add_keys(&table.columns, &keys);
+    add_key_columns(page, &table, count);
     rs_table_measure(&table, count);
     rs_table_put_heading(&table, page->out);
     for (size_t i = 0; i < count && rs_sink_spill(page->sink); i++)
@@ -195,21 +220,36 @@ static void put_rest(struct page *page, const struct rs_breakdown *breakdown, si
     uint64_t period = 0;
     for (size_t i = shown; i < all; i++)
         period += breakdown->entries.items[i].self.period;
-    rs_buffer_printf(&page->line, "%s more row%s, with %s; --rows N or a pager shows them",
-                     rs_count_text(all - shown).text, plural(all - shown, "s"),
+    rs_buffer_printf(&page->line, "%s more row%s, with %s; see --all", rs_count_text(all - shown).text,
+                     plural(all - shown, "s"),
                      rs_share_text(period, rs_report_whole(page->report, breakdown->options.event)).text);
     rs_buffer_text(page->out, page->style->columns && page->style->columns < 70 ? "" : "  ");
     put_line(page, RS_INK_FAINT);
 }
 
-static size_t put_main_table(struct page *page, const struct rs_breakdown *breakdown, bool by_total, size_t lines)
+/* Puts boilerplate after the first `most` other entries, and gives the number of those. */
+static size_t bring_forward(struct rs_breakdown *breakdown, size_t most)
+{
+    struct rs_entry *entries = breakdown->entries.items;
+    size_t count = 0;
+    for (size_t i = 0; i < breakdown->entries.count && count < most; i++) {
+        struct rs_entry entry = entries[i];
+        if (rs_entry_is_boilerplate(breakdown, &entry))
+            continue;
+        entries[i] = entries[count];
+        entries[count++] = entry;
+    }
+    return count;
+}
+
+static size_t put_main_table(struct page *page, struct rs_breakdown *breakdown, bool by_total, size_t lines)
 {
     enum rs_figure figures[RS_FIGURE_COUNT] = {by_total ? RS_FIGURE_TOTAL : RS_FIGURE_SELF, RS_FIGURE_BAR};
     size_t count = 2;
     if (breakdown->options.event == breakdown->profile->wall_event)
         for (enum rs_figure state = RS_FIGURE_RUNNING; state <= RS_FIGURE_RUNNABLE; state++)
             figures[count++] = state;
-    else if (breakdown->options.children)
+    else if (breakdown->options.children && rs_sort_keys_have_code(&breakdown->options.keys))
         figures[count++] = by_total ? RS_FIGURE_SELF : RS_FIGURE_TOTAL;
     for (enum rs_figure figure = RS_FIGURE_SIZE; page->estimates && figure <= RS_FIGURE_OBJECTS; figure++)
         figures[count++] = figure;
@@ -218,13 +258,11 @@ static size_t put_main_table(struct page *page, const struct rs_breakdown *break
     if (page->options->show_period)
         figures[count++] = RS_FIGURE_PERIOD;
 
-    /* On a screen, the call tree tells of functions that only call others. */
     size_t all = breakdown->entries.count;
-    while (page->style->lines && !by_total && all && !breakdown->entries.items[all - 1].self.samples)
-        all--;
     size_t most = page->options->max_rows ? page->options->max_rows
                   : all < lines           ? all
                                           : RS_MAX(lines, FEWEST_ROWS + 2) - 2;
+    most = page->options->shows_all ? most : bring_forward(breakdown, most);
     size_t used = put_table(page, breakdown, figures, RS_MIN(most, all));
     if (most < all)
         put_rest(page, breakdown, most, all);
@@ -238,16 +276,47 @@ static int put_call_tree(struct page *page, struct rs_breakdown *breakdown, size
         return -ENOMEM;
     uint64_t whole = rs_report_whole(page->report, breakdown->options.event);
     tree->folds_recursion = true;
-    tree->least_period = whole / 200;
+    tree->hides_boilerplate = !page->options->shows_all;
+    tree->least_period = (uint64_t)ceil(RS_MIN(page->options->graph.threshold, 100) / 100 * (double)whole);
     int result = rs_call_tree_build(tree, NULL, RS_TREE_CALLEES, error);
-    if (result == 0) {
+    if (result == 0 && tree->nodes.count > 1) {
         rs_put_inked(page->out, page->style, RS_INK_STRONG, "\n    Total  Calls");
         rs_buffer_char(page->out, '\n');
-        struct rs_tree_text text = {tree, whole, page->style, 0};
+        struct rs_tree_text text = {tree, whole, page->style, .favours_program = !page->options->shows_all};
         rs_put_outline(&text, lines, page->out);
     }
     rs_call_tree_free(tree);
     return result;
+}
+
+static double least_period(const struct page *page, uint32_t event)
+{
+    return page->options->percent_limit / 100 * (double)rs_report_whole(page->report, event);
+}
+
+static size_t table_lines(const struct page *page, const struct rs_breakdown *breakdown, bool has_tree, size_t lines)
+{
+    /* Where no function stands out, the tree has the answer. */
+    bool is_flat = breakdown->entries.count && breakdown->entries.items[0].self.period < breakdown->whole.period / 20;
+    if (page->style->lines)
+        return !has_tree ? lines : is_flat && !page->options->order_by_total ? lines / 3 + 1 : lines - lines / 2 + 1;
+    /* A limit says itself where the rows end, and a course of time is wanted whole. */
+    if (page->options->percent_limit > 0 || rs_sort_keys_have(&page->options->keys, RS_KEY_TIME))
+        return SIZE_MAX;
+    return file_limit(page, (has_tree ? ROWS_ABOVE_A_TREE : ROWS_ALONE) + 2);
+}
+
+/* Takes the lines that it uses off *lines. */
+static void put_gist(struct page *page, uint32_t event, size_t *lines)
+{
+    static rs_gist_fn *const sentences[] = {rs_put_thread_gist, rs_put_caller_gist};
+    size_t before = count_lines(page->out);
+    for (size_t i = 0; i < RS_COUNT_OF(sentences); i++) {
+        sentences[i](&page->line, page->report->profile, event, rs_report_whole(page->report, event));
+        if (page->line.size)
+            put_line(page, RS_INK_PLAIN);
+    }
+    *lines -= RS_MIN(*lines, count_lines(page->out) - before);
 }
 
 static void drop_running(struct rs_breakdown *breakdown)
@@ -269,7 +338,7 @@ static int put_wall_tables(struct page *page, uint32_t event, size_t *lines, str
         {{{RS_KEY_TID}, 1}, {RS_FIGURE_WALL, RS_FIGURE_RUNNING, RS_FIGURE_BLOCKED, RS_FIGURE_RUNNABLE}},
         {{{RS_KEY_STATE, RS_KEY_COMM, RS_KEY_SITE, RS_KEY_WAKER}, 4}, {RS_FIGURE_WALL}},
     };
-    size_t most = page->style->lines ? RS_MAX(*lines / 6, 3) : SIDE_ROWS_IN_A_FILE;
+    size_t most = page->style->lines ? RS_MAX(*lines / 6, 3) : file_limit(page, SIDE_ROWS);
     for (size_t i = 0; i < RS_COUNT_OF(tables); i++) {
         struct rs_breakdown *breakdown = rs_breakdown_new(
             page->report->profile, &(struct rs_breakdown_options){event, tables[i].keys, false}, error);
@@ -277,6 +346,7 @@ static int put_wall_tables(struct page *page, uint32_t event, size_t *lines, str
             return -ENOMEM;
         if (rs_sort_keys_have(&tables[i].keys, RS_KEY_STATE))
             drop_running(breakdown);
+        rs_breakdown_keep(breakdown, least_period(page, event));
         if (breakdown->entries.count) {
             size_t used = put_table(page, breakdown, tables[i].figures, most) + 1;
             if (breakdown->entries.count > most) {
@@ -309,6 +379,8 @@ static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_
     if (!event->samples && !event->period)
         return 0;
     lines -= RS_MIN(lines, 2);
+    if (!is_wall && !event->period_is_bytes && page->options->has_default_keys)
+        put_gist(page, index, &lines);
     int result = is_wall && page->options->has_default_keys ? put_wall_tables(page, index, &lines, error) : 0;
     struct rs_breakdown *breakdown =
         result < 0 ? NULL : rs_report_breakdown(page->report, index, by_total ? RS_ORDER_TOTAL : RS_ORDER_SELF, error);
@@ -319,13 +391,16 @@ static int put_event(struct page *page, uint32_t index, size_t lines, struct rs_
         return -ENOMEM;
     }
     bool has_tree = event->has_stacks && page->options->graph.type != RS_GRAPH_NONE && lines >= FEWEST_LINES_FOR_A_TREE;
-    size_t used = put_main_table(page, breakdown, by_total, has_tree ? lines - lines / 2 + 1 : lines);
+    /* The call tree tells of functions that only call others. */
+    if (!by_total && (!page->options->shows_all || page->options->percent_limit > 0))
+        rs_breakdown_keep_self(breakdown, least_period(page, index));
+    size_t used = put_main_table(page, breakdown, by_total, table_lines(page, breakdown, has_tree, lines));
     free(page->estimates);
     page->estimates = NULL;
     lines -= RS_MIN(lines, used);
     if (has_tree)
-        result =
-            put_call_tree(page, breakdown, page->style->lines ? RS_MAX(lines, 5) - 2 : TREE_LINES_IN_A_FILE, error);
+        result = put_call_tree(page, breakdown,
+                               page->style->lines ? RS_MAX(lines, 5) - 2 : file_limit(page, TREE_LINES), error);
     rs_breakdown_free(breakdown);
     return result;
 }
@@ -344,7 +419,8 @@ int rs_report_overview(const struct rs_report *report, struct rs_sink *sink, str
     for (uint32_t i = 0; i < report->profile->events.count; i++)
         events += rs_report_shows_event(report, i);
     put_opening(&page);
-    put_findings(&page);
+    if (!report->options->quiet)
+        put_findings(&page);
     rs_put_heap_summary(report, page.out);
     /* Two lines are the shell's: the command, and the next prompt. */
     size_t taken = count_lines(page.out) + 2, screen = page.style->lines ? page.style->lines : SIZE_MAX;

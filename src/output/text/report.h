@@ -15,13 +15,14 @@ struct rs_report_options {
     bool order_by_total;   /* in the overview, which otherwise puts the hottest code first */
     bool has_default_keys; /* the overview may then add tables, and leave out a column */
     bool folds_idle;       /* the overview leaves idle threads out of wall time */
+    bool shows_all;        /* the overview has every row and frame */
     bool show_samples, show_period;
     bool relative;        /* shares are of what passed the filter */
     double percent_limit; /* rows below it are left out */
-    unsigned max_rows;    /* of each table; 0 for all, or for what fits a terminal in the overview */
+    unsigned max_rows;    /* of each table; 0 for all, or in the overview for what fits */
     const char *event;    /* show only the event of this name */
     const char *separator;
-    bool quiet; /* perf's layout without its comments */
+    bool quiet; /* no warnings, and perf's layout without its comments */
     unsigned label_flags;
     struct rs_graph_options graph;
     struct rs_text_style style;
@@ -39,7 +40,7 @@ struct rs_report {
 /* A write that fails ends these early with 0: the sink has the error. */
 typedef int rs_report_fn(const struct rs_report *report, struct rs_sink *sink, struct rs_error *error);
 
-/* What was recorded and lost, the hottest rows and a call tree, made to fit a terminal. */
+/* What was recorded and lost, the hottest rows and a call tree, made to fit a terminal or a ticket. */
 rs_report_fn rs_report_overview;
 /* The layout of perf report --stdio. */
 rs_report_fn rs_report_classic;

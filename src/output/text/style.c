@@ -29,7 +29,9 @@ void rs_put_wrapped(struct rs_buffer *out, const struct rs_text_style *style, co
         return;
     }
     struct rs_buffer word = {0}, fitted = {0};
-    size_t room = style->columns > indent + 10 ? style->columns - indent : 10;
+    /* In a file a sentence is better whole, for those who search it. */
+    size_t columns_of_prose = style->is_file ? style->columns * 4 / 3 : style->columns;
+    size_t room = columns_of_prose > indent + 10 ? columns_of_prose - indent : 10;
     for (size_t used = 0; *(text += strspn(text, " "));) {
         size_t length = strcspn(text, " ");
         word.size = fitted.size = 0;

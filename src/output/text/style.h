@@ -8,6 +8,7 @@
 /* All zeroes is plain text with no limits. */
 struct rs_text_style {
     unsigned columns, lines; /* of the terminal */
+    bool is_file;            /* that is to stay narrow; it has columns, and no lines */
     bool color;
     bool unicode; /* for bars and tree lines; names are UTF-8 regardless */
 };

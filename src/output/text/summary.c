@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/text/summary.h"
 
+#include "output/common/filter_text.h"
 #include "output/common/labels.h"
 #include "output/common/number.h"
 #include "output/text/heap_summary.h"
@@ -79,8 +80,17 @@ void rs_put_finding(struct rs_buffer *out, const struct rs_text_style *style, co
     rs_buffer_printf(&text, "%s.", finding->text);
     if (finding->fix)
         rs_buffer_printf(&text, " Fix: %s.", finding->fix);
+    /* In a file the fix is not broken across lines if it can have one of its own. */
+    bool fix_apart = finding->fix && style->is_file && text.size + 2 > style->columns;
+    text.size = fix_apart ? RS_MIN(text.size, strlen(finding->text) + 1) : text.size;
     rs_put_inked(out, style, finding->serious ? RS_INK_WARM : RS_INK_FAINT, finding->serious ? "! " : "- ");
     rs_put_wrapped(out, style, rs_buffer_string(&text), 2);
+    if (fix_apart) {
+        text.size = 0;
+        rs_buffer_printf(&text, "Fix: %s.", finding->fix);
+        rs_buffer_text(out, "\n  ");
+        rs_put_wrapped(out, style, rs_buffer_string(&text), 2);
+    }
     rs_buffer_char(out, '\n');
     out->failed |= text.failed;
     rs_buffer_free(&text);
@@ -130,6 +140,11 @@ void rs_summary_json(const struct rs_report *report, struct rs_json *json)
     rs_json_unsigned(json, "samples", profile->account.samples);
     rs_json_unsigned(json, "lost", profile->account.lost);
     rs_json_unsigned(json, "duration", rs_recorded_duration(profile));
+    struct rs_buffer flags = {0};
+    if (rs_put_filter_flags(&flags, profile))
+        rs_json_string(json, "filter", rs_buffer_string(&flags));
+    json->out->failed |= flags.failed;
+    rs_buffer_free(&flags);
     rs_json_array(json, "events");
     for (uint32_t i = 0; i < profile->events.count; i++)
         if (profile->events.items[i].role != RS_ROLE_PART)

@@ -98,9 +98,8 @@ enum rs_ink rs_share_ink(uint64_t part, uint64_t whole)
 static const char *heading(const struct rs_table *table, const struct rs_column *column)
 {
     if (!column->figure)
-        return !table->classic && column->key == RS_KEY_DSO
-                   ? "File"
-                   : rs_sort_key_heading(&table->breakdown->options.keys, column->key);
+        return (table->classic ? rs_sort_key_heading : rs_sort_key_plain_heading)(&table->breakdown->options.keys,
+                                                                                  column->key);
     if (column->figure == RS_FIGURE_SELF && table->classic && !table->breakdown->options.children)
         return "Overhead";
     return table->classic ? figures[column->figure].classic_heading : figures[column->figure].heading;
@@ -217,7 +216,7 @@ static struct rs_column *most_yielding(struct rs_table *table)
     size_t best = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
         struct rs_column *column = &table->columns.items[i];
-        size_t score = column->width * (column->key > RS_KEY_DSO || column->key == RS_KEY_SITE ? 2 : 5);
+        size_t score = column->width * (column->key > RS_KEY_DSO || rs_sort_key_chooses_frame(column->key) ? 2 : 5);
         if (!column->figure && column->width > NARROWEST_KEY && score > best) {
             choice = column;
             best = score;

@@ -48,6 +48,7 @@ struct rs_tree_text {
     uint64_t whole; /* the period that is 100% */
     const struct rs_text_style *style;
     unsigned label_flags;
+    bool favours_program; /* the outline keeps its room for the program's frames, and goes less far into the kernel */
 };
 
 /* As perf report --stdio draws it under a row. */
