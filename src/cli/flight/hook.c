@@ -127,11 +127,11 @@ static void run_for(struct cli_hook *hook, char *path)
 /* Under the lock. */
 static void end_job(struct cli_hook *hook, size_t index)
 {
-    struct cli_hook_job *place = &hook->jobs.items[index], job = *place;
-    memmove(place, place + 1, (--hook->jobs.count - index) * sizeof *place);
-    if (job.is_overdue)
-        rs_kept_file_remove(&job.file);
-    free(job.file.path);
+    struct cli_hook_job *job = &hook->jobs.items[index];
+    if (job->is_overdue)
+        rs_kept_file_remove(&job->file);
+    free(job->file.path);
+    memmove(job, job + 1, (--hook->jobs.count - index) * sizeof *job);
 }
 
 static void *serve(void *argument)
@@ -167,6 +167,7 @@ int cli_hook_start(struct cli_hook *hook, struct rs_error *error)
 /* The newest snapshots matter most, since the last may be of a crash. */
 static void give_up_oldest(struct cli_hook *hook)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that end_job moves the next job up */
     cli_note("--exec: too many snapshots wait for %s, which will not be given %s", hook->words.items[0],
              hook->jobs.items[1].file.path);
     end_job(hook, 1);
