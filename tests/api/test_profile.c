@@ -7,7 +7,6 @@
 #include <ftw.h>
 #include <math.h>
 #include <sys/stat.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
