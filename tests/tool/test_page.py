@@ -319,10 +319,11 @@ def test_the_copied_flags_give_report_the_same_totals(ringside, recordings, show
         counted = re.search(r"in ([\d,]+) sample|$", root())[1] or "0"
         assert sum(row["samples"] for row in report()) == int(counted.replace(",", ""))
     page.pointer_at("lanes", 20, 10).click().perform()
-    page.press("m", "m")
-    value, unit = root().split()[-2:]
-    waited = sum(row["period"] for row in report() if row["state"] != "running")
-    assert waited == pytest.approx(float(value) * {"s": 1e9, "ms": 1e6}[unit], rel=0.006)
+    for states, margin in [({"running", "runnable", "blocked"}, 0.03), ({"runnable", "blocked"}, 0.01)]:
+        page.press("m")
+        value, unit = root().split()[-2:]
+        total = sum(row[state] for row in report() for state in states)
+        assert total == pytest.approx(float(value) * {"s": 1e9, "ms": 1e6}[unit], rel=margin)
 
 
 # What is in the tables, and does not fit where it is; the start of a qualified name may go.
@@ -354,6 +355,18 @@ def test_a_file_that_is_cut_short_says_so(ringside, recordings, browser):
         cut.write_bytes(whole[:size])
         browser.get(cut.as_uri())
         assert "cut short" in browser.find_element("tag name", "body").text
+
+
+def test_folded_stacks_have_counts_and_no_samples(show):
+    Path("hand.folded").write_text("main;parse 1200.5\nmain;send 3\n")
+    page = show("hand.folded")
+    assert page.rows("#functions")[0][:4] == ["99.8%", "1,200.5", "99.8%", "parse"]
+    assert page.text("#subtitle") == "" and not any(" in " in label for label in page.labels("flame"))
+
+
+def test_the_svg_counts_the_processes_that_the_page_does(ringside, workload, can_record, show):
+    ringside("record", "-F", 4000, "--", "sh", "-c", '"$0" 0.02; "$0" 0.02; "$0" 0.02', workload("split.c"))
+    assert f">{show('perf.data').text('#title')}<" in ringside("export", "--format", "svg").stdout
 
 
 def test_names_stay_text(recordings, show):

@@ -16,6 +16,7 @@
 #include "output/export/quotes.h"
 #include "output/export/tracks.h"
 #include "output/export/writer.h"
+#include "profile/import/origin.h"
 
 struct page {
     const struct rs_export *job;
@@ -55,6 +56,7 @@ static void describe_recording(struct page *page)
     struct rs_json *json = &page->json;
     rs_json_string(json, "title", summary->title);
     rs_json_string(json, "version", RS_VERSION);
+    rs_json_bool(json, "countsSamples", !rs_origin_of(page->profile));
     rs_json_unsigned(json, "duration", summary->end - summary->start);
     /* As text, since a clock that counts from 1970 has more digits than JavaScript's numbers. */
     char origin[24];
@@ -106,6 +108,7 @@ static void describe_events_and_threads(struct page *page)
         rs_json_bool(json, "isBytes", profile->events.items[event].period_is_bytes);
         rs_json_bool(json, "isWall", event == profile->wall_event);
         rs_json_bool(json, "isChosen", event == page->chosen_event);
+        rs_json_unsigned(json, "decimals", rs_origin_of(profile) ? rs_origin_of(profile)->decimals : 0);
         rs_json_unsigned(json, "interval", rs_export_interval(profile, event));
         rs_json_close(json);
     }

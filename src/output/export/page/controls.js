@@ -68,7 +68,8 @@ export class Controls {
     async copyFlags() {
         const { flags } = this;
         if (!flags) return;
-        const [text, outcome] = [element("code", "", flags), element("span", "")];
+        const words = flags.split(" ").flatMap((word) => [" ", element("span", "", word)]).slice(1);
+        const [text, outcome] = [element("code", "", ...words), element("span", "")];
         byId("flags").replaceChildren(element("div", "", element("code", "", "ringside report "), text), outcome);
         byId("flags").hidden = false;
         try {

@@ -8,12 +8,13 @@ import { visible } from "format.js";
 /** @typedef {{text: string, fix: string | null, serious: boolean}} Finding */
 /** @typedef {{text: string, start: number, time: number, tid: number, signal: string | null}} Trigger */
 /** @typedef {{name: string, isChosen: boolean, isWall: boolean, interval: number} & Unit} Event */
-/** @typedef {{isTime: boolean, isBytes: boolean}} Unit */
+/** @typedef {{isTime: boolean, isBytes: boolean, decimals: number}} Unit a weight of 1 is 10 ** -decimals */
 
 /**
  * @typedef {object} Description
  * @property {string} title
  * @property {string} version
+ * @property {boolean} countsSamples false when read from folded stacks or pprof, where a moment is a sum
  * @property {string} filter the flags that the export was filtered by, quoted for a shell
  * @property {number} duration 0 when the samples have no times
  * @property {string} origin the start, in nanoseconds on the recording's clock

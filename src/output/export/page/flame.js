@@ -11,6 +11,7 @@ import { Surface } from "surface.js";
 
 const ROW = 19;
 const NARROWEST = 0.6;
+const NARROWEST_OUTLINED = 8;
 
 /** @type {[import("data.js").Kind, string][]} */
 const LEGEND = [
@@ -181,7 +182,7 @@ export class Flame {
         context.globalAlpha = 1;
 
         const isCursor = box === this.cursor && this.surface.holder.matches(":focus-visible");
-        if (isCursor || (!isRoot && box.func === state.chosen)) {
+        if (isCursor || (!isRoot && box.func === state.chosen && width > NARROWEST_OUTLINED)) {
             context.strokeStyle = isCursor ? palette.accent : palette.text;
             context.lineWidth = isCursor ? 2 : 1;
             context.strokeRect(x + 0.5, y + 0.5, Math.max(0, inner - 1), ROW - 2);

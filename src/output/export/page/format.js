@@ -41,7 +41,8 @@ export function size(bytes) {
 }
 
 /** @param {number} value @param {import("data.js").Unit} unit */
-export function amount(value, { isTime, isBytes }) {
+export function amount(value, { isTime, isBytes, decimals }) {
+    if (decimals) return (value / 10 ** decimals).toLocaleString("en-US", { minimumFractionDigits: decimals });
     return isTime ? duration(value) : isBytes ? size(value) : count(value);
 }
 

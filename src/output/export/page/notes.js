@@ -12,13 +12,15 @@ function sentence(text) {
 
 /** @param {import("data.js").Profile} profile */
 function showHeading(profile) {
-    const samples = profile.metrics.reduce((sum, { series }) => sum + (series.isWall ? 0 : series.node.length), 0);
+    // The heap's other events count the same allocations again.
+    const counted = profile.metrics.filter(({ series }) => !series.isWall && !/^heap-(?!allocated$)/.test(series.name));
+    const samples = counted.reduce((sum, { series }) => sum + series.node.length, 0);
     document.title = `${profile.title} · ringside`;
     byId("title").textContent = profile.title;
     byId("subtitle").textContent = [
         profile.duration && duration(profile.duration),
-        plural(samples, "sample"),
-        plural(profile.lanes.length, "thread"),
+        profile.countsSamples && plural(samples, "sample"),
+        profile.threads.some(({ tid }) => tid >= 0) && plural(profile.lanes.length, "thread"),
     ].filter(Boolean).join(" · ");
     if (profile.facts.Started) byId("subtitle").append(element("span", "wide", ` · ${profile.facts.Started}`));
 }
@@ -81,7 +83,7 @@ export function showNotes(profile) {
     const facts = [
         ...Object.entries(profile.facts),
         ["Events", profile.events.filter((event) => !event.isWall).map((event) => event.name).join(", ")],
-        ["Time 0", `${clockTime(profile, 0)} s on the recording's clock`],
+        ...(profile.duration ? [["Time 0", `${clockTime(profile, 0)} s on the recording's clock`]] : []),
         ...Object.entries(profile.labels),
         ["Written by", `ringside ${profile.version}`],
     ];

@@ -20,15 +20,19 @@
     /** @typedef {(typeof boxes)[number]} Box */
 
     /**
-     * The end of a qualified name says most, and the start of any other.
+     * Template arguments go first, then scopes, then the end.
      * @param {string} name @param {number} pixels
      */
     const fit = (name, pixels) => {
-        const letters = Array.from(name);
         const room = Math.floor((pixels - 6) / LETTER_WIDTH);
-        if (letters.length <= room) return name;
-        if (room < 4) return "";
-        return name.includes("::") ? `…${letters.slice(1 - room).join("")}` : `${letters.slice(0, room - 1).join("")}…`;
+        if (room < 4 && name.length > room) return "";
+        let text = name;
+        for (const excess of [/(?<=[\w\])‹›])<[^<>]*>/g, /^[\w‹›…]+::/]) {
+            const replacement = excess.global ? "‹…›" : "";
+            while (text.length > room && text.search(excess) >= 0) text = text.replace(excess, replacement);
+        }
+        const letters = Array.from(text.replace(/‹…›/g, "<…>"));
+        return letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : letters.join("");
     };
     let pixelsPerPercent = 0;
     /** @type {Box | undefined} */

@@ -35,9 +35,10 @@ export class Tally {
     /** @param {number} thread @param {number} start @param {number} end */
     addSamples(thread, start, end) {
         const { series } = this.metric;
+        const each = Number(this.profile.countsSamples);
         for (let i = firstFrom(series, thread, start); i < series.starts[thread + 1] && series.time[i] <= end; i++) {
             this.weightBefore[series.node[i] + 1] += series.weight[i];
-            this.samplesBefore[series.node[i] + 1]++;
+            this.samplesBefore[series.node[i] + 1] += each;
         }
     }
 
