@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* V8's frames in a made-up heap, which can change at just the moments that a real one seldom does. */
+#include "runtime/v8/image.h"
 #include "support/unit.h"
-#include "v8/image.h"
 
 #define SMALL(number) ((uint64_t)(number) << 32)
 #define WORDS(...) (const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__})

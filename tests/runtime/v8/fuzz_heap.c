@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The input is the memory of a Node process. Its last 64 bytes then replace others, as if it had run on. */
-#include "v8/image.h"
+#include "runtime/v8/image.h"
 
 #define CHANGE_SIZE 64
 

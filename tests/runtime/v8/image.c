@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "v8/image.h"
+#include "runtime/v8/image.h"
 
 #include <inttypes.h>
 #include <stdio.h>
