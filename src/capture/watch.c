@@ -7,6 +7,7 @@
 #include "capture/event_channel.h"
 #include "capture/procfs.h"
 #include "count/probes.h"
+#include "event/event.h"
 #include "runtime/cpython/observer.h"
 
 /* A probe's trap stays within a virtual machine, and its hits may carry long strings. */
@@ -70,8 +71,10 @@ static struct rs_watch *open_watch(struct rs_session *session, uint32_t index, u
         if (attr.attr.watermark)
             attr.attr.wakeup_watermark = (uint32_t)(sizes.ring_size / 4);
         struct rs_event_channel *channel = rs_event_channel_new(RS_CHANNEL_TRIGGER, index, error);
-        if (!channel || !rs_event_list_add(channel->list, &attr.attr, &options, error))
+        struct rs_event *event = channel ? rs_event_list_add(channel->list, &attr.attr, &options, error) : NULL;
+        if (!event)
             return keep_watch(session, channel, -ENOMEM, error);
+        event->is_uprobe = rs_tracepoint_is_uprobe(options.name);
         int result = rs_event_channel_attach(channel, target, rs_session_cpus(session), &sizes, error);
         if (result == 0)
             return keep_watch(session, channel, 0, error);

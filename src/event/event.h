@@ -7,6 +7,7 @@
 #define RS_EVENT_EVENT_H
 
 #include <ringside/event.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/vector.h"
@@ -40,6 +41,12 @@ struct rs_event_cell {
     struct rs_reading carried; /* what earlier descriptors counted before their CPU went offline */
 };
 
+/* An event that keeps the kernel from handing a thread's events to another. */
+struct rs_swap_guard {
+    pid_t tid;
+    int fd; /* or -1 */
+};
+
 struct rs_event {
     union rs_attr attr;
     struct rs_layout layout;
@@ -49,14 +56,16 @@ struct rs_event {
     struct rs_event *next_member; /* a group is a chain that starts at its leader */
     uint32_t flags, channel;
     size_t index;
+    bool is_uprobe;            /* one that tracefs defines, so that its attribute is a tracepoint's */
     struct rs_refusal refusal; /* why it last failed to open */
 
     /* While it is open: */
     struct rs_cpus *rows;
-    RS_VECTOR(struct rs_event_cell) cells; /* column by column */
-    bool enabled;                          /* as far as we have been told; exec can enable it unseen */
-    bool was_disabled;                     /* by rs_event_disable, and not enabled since */
-    struct rs_thread_token *opener;        /* the thread that may read its own cells from their control pages */
+    RS_VECTOR(struct rs_event_cell) cells;       /* column by column */
+    bool enabled;                                /* as far as we have been told; exec can enable it unseen */
+    bool was_disabled;                           /* by rs_event_disable, and not enabled since */
+    RS_VECTOR(struct rs_swap_guard) swap_guards; /* by column, with `is_uprobe` */
+    struct rs_thread_token *opener;              /* the thread that may read its own cells from their control pages */
 };
 
 /* How cells are opened. */
@@ -72,6 +81,12 @@ struct rs_event *rs_event_new(const struct perf_event_attr *attr, const struct r
                               struct rs_error *error);
 /* Closes it too. Accepts NULL. */
 void rs_event_free(struct rs_event *event);
+
+/* By the names that perf gives to the groups of a marker and of a program's function. NULL is fine. */
+static inline bool rs_tracepoint_is_uprobe(const char *name)
+{
+    return name && (strncmp(name, "sdt_", strlen("sdt_")) == 0 || strncmp(name, "probe_", strlen("probe_")) == 0);
+}
 
 /* Starts a grid with no columns, and takes a reference to `rows`. */
 void rs_event_begin_grid(struct rs_event *event, const struct rs_cpus *rows);

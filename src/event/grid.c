@@ -67,6 +67,48 @@ static int call_kernel(struct rs_event *event, const struct rs_event_cell *cell,
     return rs_negative(-code);
 }
 
+/*
+ * When a CPU goes between tasks that inherited the same events, the kernel swaps their sets. A uprobe still names the
+ * task that it was made for, so one task's exit then takes the probe out of another. An inherited event that reads
+ * counts into its samples rules swaps out. Linux before 6.12 refuses that, but there an event that is not inherited
+ * does the same for the thread's own children.
+ */
+static int open_swap_guard(pid_t tid)
+{
+    struct perf_event_attr attr = {
+        .type = PERF_TYPE_SOFTWARE,
+        .size = PERF_ATTR_SIZE_VER0,
+        .config = PERF_COUNT_SW_DUMMY,
+        .sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID,
+        .disabled = 1,
+        .inherit = 1,
+        .exclude_kernel = 1,
+    };
+    long fd = syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    attr.inherit = 0;
+    return (int)(fd >= 0 ? fd : syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC));
+}
+
+/* False when out of memory. Whatever else fails a guard fails the cell too. */
+static bool guard_against_swaps(struct rs_event *event, size_t index)
+{
+    const struct perf_event_attr *attr = &event->attr.attr;
+    pid_t tid = event->cells.items[index].tid;
+    size_t column = rs_event_column_of(event, index);
+    if (!event->is_uprobe || attr->type != PERF_TYPE_TRACEPOINT || !attr->inherit || tid < 0)
+        return true;
+    while (event->swap_guards.count <= column)
+        if (!rs_vector_push(&event->swap_guards, ((struct rs_swap_guard){.fd = -1})))
+            return false;
+    /* The column of a thread that ended while it was opened goes to the next. */
+    struct rs_swap_guard *guard = &event->swap_guards.items[column];
+    if (guard->tid != tid) {
+        rs_file_close(&guard->fd);
+        *guard = (struct rs_swap_guard){tid, open_swap_guard(tid)};
+    }
+    return true;
+}
+
 static int configure_cell(struct rs_event *event, struct rs_event_cell *cell, enum rs_step *step,
                           struct rs_error *error)
 {
@@ -98,6 +140,8 @@ static int open_cell(struct rs_event *event, size_t index, const struct rs_openi
     if (!leader || (leader != cell && leader->fd < 0))
         return rs_fail(error, event->leader->rows ? EBADF : ENOTCONN, "cannot open %s: its leader is not open there",
                        rs_event_describe(event, cell).text);
+    if (!guard_against_swaps(event, index))
+        return rs_fail_memory(error);
 
     int fd = call_kernel(event, cell, leader->fd, opening);
     cell->awaits_cpu = fd == -ENODEV && opening->skip_offline && cell->cpu >= 0 && !rs_cpu_generation(cell->cpu);
@@ -151,6 +195,9 @@ void rs_event_close(struct rs_event *event)
 {
     for (size_t i = 0; i < event->cells.count; i++)
         rs_event_close_cell(&event->cells.items[i]);
+    for (size_t i = 0; i < event->swap_guards.count; i++)
+        rs_file_close(&event->swap_guards.items[i].fd);
+    rs_vector_free(&event->swap_guards);
     rs_vector_free(&event->cells);
     rs_cpus_unref(event->rows);
     rs_thread_token_free(event->opener);

@@ -2,6 +2,7 @@
 #include "eventname/add.h"
 
 #include "base/error.h"
+#include "event/event.h"
 
 struct rs_event *rs_event_list_add_spec(struct rs_event_list *list, const struct rs_event_spec *spec,
                                         struct rs_event *leader, uint32_t flags, struct rs_error *error)
@@ -19,6 +20,8 @@ struct rs_event *rs_event_list_add_spec(struct rs_event_list *list, const struct
         .flags = flags,
     };
     struct rs_event *event = rs_event_list_add(list, spec->attr, &options, error);
+    if (event)
+        event->is_uprobe = rs_tracepoint_is_uprobe(spec->tracepoint);
     rs_cpus_unref(cpus);
     return event;
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -88,6 +89,16 @@ def test_counts_filters_and_named_files(ringside, probes, shop):
     assert len(samples(ringside, "perf.data")) == 4 and b"from a child" not in Path("perf.data").read_bytes()
     assert "did you mean 'sdt_shop:order'" in ringside("stat", "-e", "sdt_shop:ordr", shop, status=2).stderr
     assert "add @FILE" in ringside("stat", "-e", "sdt_shop:order", "true", status=2).stderr
+
+
+@pytest.mark.parametrize("args", [["children"], []])
+def test_a_process_that_ends_leaves_the_probes_in_its_siblings(ringside, probes, plain, workload, args):
+    if not args and tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 12):
+        pytest.skip("for grandchildren that takes Linux 6.12")
+    command = [workload("marker_siblings.c", "-D_GNU_SOURCE"), *args]
+    assert ringside("stat", "-x,", "-e", "sdt_shop:turn", *command).stdout.startswith("180,")
+    ringside("record", "--call-graph", "none", "-e", "sdt_shop:turn", *command)
+    assert ringside.json("info")["samples"] == 180
 
 
 def test_a_file_that_was_moved_after_linking(ringside, probes, plain):
