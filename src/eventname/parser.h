@@ -44,6 +44,8 @@ struct rs_event_parser {
     struct rs_pmus pmus;
     struct rs_tracefs tracefs;
     struct rs_marker_source *markers; /* owned; or NULL */
+    /* Fails if a uretprobe at this offset would harm the program. May be NULL. */
+    int (*check_return_probe)(const char *path, uint64_t offset, struct rs_error *error);
     RS_VECTOR(struct rs_parsed_event *) events;
     size_t last_text_start;
     struct rs_arena arena, scratch;

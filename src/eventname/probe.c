@@ -161,14 +161,24 @@ static int fill_uprobe(const struct place *place, char *file, struct rs_parsed_e
     return keep_probe(parser, event, path);
 }
 
+static int fill_uretprobe(const struct place *place, char *file, struct rs_parsed_event *event)
+{
+    struct rs_event_parser *parser = place->parser;
+    int result = fill_uprobe(place, file, event);
+    if (result == 0 && parser->check_return_probe &&
+        parser->check_return_probe(event->spec.probe, event->attr.probe_offset, parser->text.error) < 0)
+        return rs_syntax_locate(&parser->text, place->syntax->at);
+    return result;
+}
+
 static const struct kind {
     const char *prefix, *pmu;
     bool at_return;
     int (*fill)(const struct place *place, char *text, struct rs_parsed_event *event);
 } kinds[] = {
-    {"mem:", NULL, false, fill_breakpoint},      {"kprobe:", "kprobe", false, fill_kprobe},
-    {"kretprobe:", "kprobe", true, fill_kprobe}, {"uprobe:", "uprobe", false, fill_uprobe},
-    {"uretprobe:", "uprobe", true, fill_uprobe},
+    {"mem:", NULL, false, fill_breakpoint},         {"kprobe:", "kprobe", false, fill_kprobe},
+    {"kretprobe:", "kprobe", true, fill_kprobe},    {"uprobe:", "uprobe", false, fill_uprobe},
+    {"uretprobe:", "uprobe", true, fill_uretprobe},
 };
 
 static int add_probe(struct rs_event_parser *parser, struct rs_event_syntax *syntax, const struct kind *kind)
@@ -181,7 +191,7 @@ static int add_probe(struct rs_event_parser *parser, struct rs_event_syntax *syn
                               kind->fill == fill_kprobe ? 'K' : 'U');
     /* A function may be named like a list of modifiers. */
     size_t start = strlen(kind->prefix);
-    size_t kept = kind->fill == fill_uprobe ? start + strcspn(syntax->head + start, ":") + 1 : start;
+    size_t kept = kind->fill != fill_kprobe && pmu ? start + strcspn(syntax->head + start, ":") + 1 : start;
     if (rs_modifiers_split(text, syntax, kept) < 0)
         return -ENOMEM;
 

@@ -233,3 +233,13 @@ def test_a_name_is_not_taken_for_the_functions_within_it(ringside, can_record, b
     assert not snapshots()
     fly(ringside, "--on", "call:main.sum[...]", "--", build(strip=strip), "split", "brief")
     assert snapshots()
+
+
+def test_a_return_probe_is_refused(ringside, root, build):
+    if not Path("/sys/bus/event_source/devices/uprobe").exists():
+        pytest.skip("the kernel has no uprobes")
+    place = f"{build()}:main.handle"
+    for command in ["stat", "-e", f"uretprobe:{place}"], ["record", "-e", f"uretprobe:{place}"]:
+        done = ringside(*command, "--", build(), "serve", status=2)
+        assert "would kill a Go program" in done.stderr and not done.stdout
+    ringside("stat", "-e", f"uprobe:{place}", "true")
