@@ -48,7 +48,7 @@ def test_each_wait_has_its_place_reason_and_call(either_user, workload):
     assert "main" in waits["wait_asleep (sleep)"]["worst"]["stack"]
     worst = waits["wait_for_work (lock)"]["worst"]
     assert set(rows(either_user, "wait", "--tid", worst["tid"])) <= {"wait_for_work (lock)", "[blocked]"}
-    assert "wait_for_work < " in either_user("latency").stdout
+    assert " < wait_for_work" in either_user("latency").stdout
 
     folded, whole = (either_user("report", "--wall", *flags).stdout for flags in [[], ["--idle"]])
     assert "idler in wait_for_work" in folded and folded.count("wait_for_work") == 1 and "wait_for_lock" in folded
@@ -56,6 +56,14 @@ def test_each_wait_has_its_place_reason_and_call(either_user, workload):
     assert "idle thread" not in either_user("report", "--wall", "--comms", "idler").stdout
     exported = sum(either_user.folded("--wall").values())
     assert exported == sum(row["period"] for row in either_user.json("report", "--wall")["rows"])
+
+
+def test_one_slow_poll_or_sleep_is_not_idleness(either_user, workload):
+    either_user("record", "--off-cpu", "--", workload("lone_waits.c", "-D_GNU_SOURCE"))
+    lines = either_user("report", "--wall").stdout.splitlines()
+    [left_out] = [line for line in lines if "idle thread" in line]
+    assert "1 idle thread" in left_out and "ticker in tick" in left_out
+    assert all(any(place in line for line in lines) for place in ["await_answer", "back_off"])
 
 
 @pytest.mark.unsanitized

@@ -17,6 +17,7 @@
 
 struct life {
     uint64_t time, busy, waits;
+    bool has_run;
 };
 
 void rs_idle_prepare(struct rs_analysis_options *options)
@@ -43,13 +44,19 @@ static bool takes_lock(const struct rs_profile_function *function)
     return false;
 }
 
-/* By stack. For free(). */
-static bool *find_lock_waits(const struct rs_profile *profile)
+static bool is_event_loop(const struct rs_profile_function *function)
+{
+    return function->kind != RS_CODE_KERNEL &&
+           (strcasestr(function->name, "loop") || strcmp(function->name, "uv_run") == 0);
+}
+
+/* Whether each stack has such a function. For free(). */
+static bool *find_stacks(const struct rs_profile *profile, bool (*is_wanted)(const struct rs_profile_function *))
 {
     bool *functions = rs_array_new(profile->functions.count, sizeof(bool));
     bool *stacks = functions ? rs_array_new(profile->stacks.count, sizeof(bool)) : NULL;
     for (size_t i = 0; stacks && i < profile->functions.count; i++)
-        functions[i] = takes_lock(&profile->functions.items[i]);
+        functions[i] = is_wanted(&profile->functions.items[i]);
     for (size_t i = 0; stacks && i < profile->stacks.count; i++) {
         struct rs_profile_stack stack = profile->stacks.items[i];
         stacks[i] =
@@ -78,7 +85,7 @@ static bool may_await_work(const struct rs_profile *profile, uint32_t labels)
 /* `firsts` gives each thread itself under its first name. */
 static bool add_up_lives(const struct rs_profile *profile, const uint32_t *firsts, struct life *lives)
 {
-    bool *lock_waits = find_lock_waits(profile);
+    bool *lock_waits = find_stacks(profile, takes_lock);
     if (!lock_waits)
         return false;
     for (size_t i = 0; i < profile->rows.count; i++) {
@@ -89,12 +96,49 @@ static bool add_up_lives(const struct rs_profile *profile, const uint32_t *first
         struct life *life = &lives[firsts[context->thread]];
         bool is_blocked = context->state == RS_STATE_BLOCKED;
         life->time += row->period;
+        life->has_run |= !is_blocked;
         life->waits += is_blocked ? row->samples : 0;
         if (!is_blocked || lock_waits[row->stack] || !may_await_work(profile, context->labels))
             life->busy += context->state == RS_STATE_RUNNABLE ? 0 : row->period;
     }
     free(lock_waits);
     return true;
+}
+
+static bool is_poll_or_sleep(const struct rs_profile *profile, const struct rs_profile_context *context)
+{
+    return context->event == profile->wall_event && context->state == RS_STATE_BLOCKED &&
+           (has_label(profile, context->labels, "reason", rs_wait_reason_name(RS_WAIT_POLL)) ||
+            has_label(profile, context->labels, "reason", rs_wait_reason_name(RS_WAIT_SLEEP)));
+}
+
+/*
+ * A thread that waits for work comes back to the same place. One that ran, and polled or slept somewhere just once, may
+ * have been held up there. A helper thread's event loop is the exception: many never get an event.
+ */
+static bool add_lone_waits(const struct rs_profile *profile, const uint32_t *firsts, struct life *lives)
+{
+    struct rs_map counts = {0}; /* by thread and stack */
+    bool *loops = find_stacks(profile, is_event_loop), ok = loops != NULL;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; ok && i < profile->rows.count; i++) {
+            const struct rs_profile_row *row = &profile->rows.items[i];
+            const struct rs_profile_context *context = &profile->contexts.items[row->context];
+            const struct rs_profile_thread *thread = &profile->threads.items[context->thread];
+            uint32_t first = firsts[context->thread];
+            if (!lives[first].has_run || (loops[row->stack] && thread->tid != thread->pid) ||
+                !is_poll_or_sleep(profile, context))
+                continue;
+            struct rs_map_entry *count = rs_map_insert(&counts, (uint64_t)first << 32 | row->stack);
+            if ((ok = count != NULL) && pass == 0)
+                count->value += row->samples;
+            else if (ok && count->value <= 1)
+                lives[first].busy += row->period;
+        }
+    }
+    rs_map_free(&counts);
+    free(loops);
+    return ok;
 }
 
 static bool find_firsts(const struct rs_profile *profile, uint32_t *firsts)
@@ -171,7 +215,7 @@ bool rs_idle_find(struct rs_idle *idle, const struct rs_profile *profile)
     uint32_t *firsts = rs_array_new(count, sizeof *firsts);
     struct life *lives = rs_array_new(count, sizeof *lives);
     bool ok = firsts && lives && (idle->threads = rs_array_new(count, sizeof(bool))) && find_firsts(profile, firsts) &&
-              add_up_lives(profile, firsts, lives);
+              add_up_lives(profile, firsts, lives) && add_lone_waits(profile, firsts, lives);
     if (ok)
         judge(idle, profile, firsts, lives);
     ok = ok && (!idle->count || make_rest(idle, profile));
