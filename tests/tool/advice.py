@@ -63,8 +63,8 @@ def with_flags(attempt, text):
     if words[0] in flags:
         del flags[flags.index(words[0]) : flags.index(words[0]) + len(words)]
     if words == ["-a"]:
-        # Nobody else's stack is copied.
-        words += ["--call-graph", "fp"]
+        # Nobody else's stack or arguments are copied.
+        words += ["--call-graph", "fp", "--no-command-lines"]
     return replace(attempt, flags=(*flags, *words))
 
 

@@ -122,7 +122,7 @@ def test_many_askers_all_get_an_answer(ringside, can_record):
 
 
 def test_the_machine(ringside, root, workload, perf):
-    with flying(ringside, "-a", *FRAME_POINTERS, "--no-crash"):
+    with flying(ringside, "-a", *FRAME_POINTERS, "--no-crash", "--no-command-lines"):
         Program(workload("dying.c", "-fno-omit-frame-pointer"))()
         path = take(ringside)
     assert any(stack[0] == "dying" and "alive" in stack for stack in ringside.folded(path=path))

@@ -112,7 +112,7 @@ def test_the_machine_and_one_cpu(ringside, root, perf, burn):
     with running(Program("/usr/bin/taskset"), "-c", cpu, burn, 60) as target:
         target.stdout.readline()
         for flags in ["-a"], ["-C", cpu]:
-            with recorder(ringside, *flags, "--call-graph", "fp", "--no-names") as record:
+            with recorder(ringside, *flags, "--call-graph", "fp", "--no-names", "--no-command-lines") as record:
                 use_cpu(target, 0.05)
                 record.ask("stop")
                 record.finish()
