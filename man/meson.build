@@ -20,6 +20,7 @@ pages = [
   ['libperf.md', 'ringside-libperf', '7', 'the replacement for libperf'],
   ['from-perf.md', 'ringside-from-perf', '7', 'what differs from perf and libperf'],
   ['flight.md', 'ringside-flight', '7', 'the flight recorder, its triggers and its C interface'],
+  ['heap.md', 'ringside-heap', '7', 'sampling allocations, and finding what keeps growing'],
   ['events.md', 'ringside-events', '7', 'event names'],
   ['file-format.md', 'ringside-file-format', '7', 'what ringside reads and writes'],
 ]

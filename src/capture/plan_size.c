@@ -30,6 +30,7 @@ enum {
      * the right one. No drain comes in between, and a quarter of the ring may be in use already.
      */
     BURST_SAMPLES = 16,
+    LONG_BURST_SAMPLES = 128,
 };
 
 #define SMALLEST_STACK_COPY (8 * RS_KIB)
@@ -100,6 +101,8 @@ static uint32_t stack_size_of(const struct rs_plan *plan, const struct rs_planne
         return (uint32_t)rs_align_up(RS_MIN(chosen, RS_RECORD_MAX_SIZE), 8);
     if (event->call_graph == RS_CALL_GRAPH_DWARF)
         return SMALLEST_STACK_COPY;
+    if (event->provider && event->provider->has_long_bursts && plan->ring_size < LONG_BURST_SAMPLES * USUAL_STACK_COPY)
+        return RS_MIN(fitted, USUAL_STACK_COPY / 2);
     /* These come in bursts, or stay in the ring. */
     bool plentiful = event->role != RS_PLAN_MEASURE || event->attr.attr.write_backward ||
                      (!event->attr.attr.freq && !is_clock(&event->attr.attr) && event_rate(event) == UNKNOWN_RATE);

@@ -6,15 +6,19 @@
 #include "sampler/sampler.h"
 
 #define SITE_BITS 10
-/* A site is thinned once it has lately had the samples of this many bytes. */
-#define UNTHINNED_BYTES (UINT64_C(1) << 30)
-#define FEWEST_UNTHINNED 256
+/* A site is thinned once it has lately had the samples of this many bytes: at length, about 350 MB a second. */
+#define UNTHINNED_BYTES (UINT64_C(64) << 20)
+#define FEWEST_UNTHINNED 128
+#define HALF_LIFE (128 * RS_MILLISECOND)
 #define LN_2_TIMES_2_32 UINT64_C(2977044472)
 
-/* A caller at one depth of one thread's stack. A race only changes how much is thinned, which the message tells. */
+/* A caller at one depth of one thread's stack. */
 struct site {
-    _Atomic uint32_t tag, second;
-    _Atomic uint64_t samples; /* halved each second */
+    atomic_bool is_busy;
+    uint32_t tag;
+    uint64_t period, samples; /* `samples` is halved in each period */
+    /* Of a run of this many samples, one at a random place is told. So the site's sum is as good as with all. */
+    uint32_t run, left, chosen;
 };
 
 RS_THREAD_LOCAL size_t rs_bytes_to_sample;
@@ -87,27 +91,39 @@ void rs_choose_anew(void)
     rs_bytes_to_sample = 0;
 }
 
+static uint32_t thin_at(struct site *site, uint32_t tag, uint64_t allowance)
+{
+    /* Within a run, the system call would cost more than all the rest. */
+    uint64_t period = site->left % 8 && site->tag == tag ? site->period : rs_kernel_now() / HALF_LIFE;
+    site->samples >>= RS_MIN(period - site->period, 63);
+    site->period = period;
+    if (site->tag != tag) {
+        if (site->samples > allowance / 8)
+            return 1;
+        site->tag = tag;
+        site->samples = site->left = 0;
+    }
+    uint32_t run = (uint32_t)(site->samples++ / allowance) + 1;
+    if (!site->left || run < site->run / 4) {
+        site->left = site->run = run;
+        site->chosen = (uint32_t)(next_random() % run);
+    }
+    return --site->left == site->chosen ? site->run : 0;
+}
+
 /*
- * A site with thousands of samples gains little from more, and each costs a trap. The result depends on the past alone,
- * so estimates stay unbiased.
+ * Each sample costs a trap, and a hot loop would have tens of thousands a second. Gives how many this one stands for,
+ * or 0 to drop it. That is 1 on average, so estimates stay unbiased.
  */
-static uint32_t thinning_at(uintptr_t caller, uint64_t interval)
+static uint32_t thin(uintptr_t caller, uint64_t interval)
 {
     uint64_t hash = mix(caller ^ mix((uintptr_t)__builtin_frame_address(0)));
-    uint64_t allowance = RS_MAX(UNTHINNED_BYTES / interval, FEWEST_UNTHINNED);
     struct site *site = &sites[hash >> (64 - SITE_BITS)];
-    uint32_t second = (uint32_t)(rs_kernel_now() / RS_SECOND);
-    uint32_t age = second - atomic_load_explicit(&site->second, memory_order_relaxed);
-    uint64_t samples = atomic_load_explicit(&site->samples, memory_order_relaxed) >> RS_MIN(age, 63);
-    if (atomic_load_explicit(&site->tag, memory_order_relaxed) != (uint32_t)hash) {
-        if (samples > allowance / 8)
-            return 1;
-        atomic_store_explicit(&site->tag, (uint32_t)hash, memory_order_relaxed);
-        samples = 0;
-    }
-    atomic_store_explicit(&site->second, second, memory_order_relaxed);
-    atomic_store_explicit(&site->samples, samples + 1, memory_order_relaxed);
-    return (uint32_t)(samples / allowance) + 1;
+    if (atomic_exchange(&site->is_busy, true))
+        return 1;
+    uint32_t thinning = thin_at(site, (uint32_t)hash, RS_MAX(UNTHINNED_BYTES / interval, FEWEST_UNTHINNED));
+    atomic_store(&site->is_busy, false);
+    return thinning;
 }
 
 void *rs_sample_allocation(enum rs_heap_kind kind, void *address, size_t size, uintptr_t caller)
@@ -124,8 +140,8 @@ void *rs_sample_allocation(enum rs_heap_kind kind, void *address, size_t size, u
     rs_bytes_to_sample = draw_gap(interval);
     if (!address || rs_is_in_allocator(caller) || !rs_can_announce())
         return address;
-    uint32_t thinning = thinning_at(caller, interval);
-    if (next_random() % thinning == 0 &&
+    uint32_t thinning = thin(caller, interval);
+    if (thinning &&
         (kind == RS_HEAP_BLOCK ? rs_add_block(address) : rs_add_pages(RS_SAMPLED_PAGES, (uintptr_t)address, size)))
         rs_announce_allocation((struct rs_sampler_message){kind,
                                                            (uintptr_t)address,

@@ -202,7 +202,7 @@ def test_the_top_sites_are_heaptracks(ringside, can_record):
 
 def test_a_lost_free_is_told(ringside, can_record, workload):
     script = f"kill -STOP $PPID; {workload('heap/loop.c')} 4000000 2000; kill -CONT $PPID"
-    ringside("record", "--heap", "-m", "128K", "--", "sh", "-c", script)
+    ringside("record", "--heap=4K", "-m", "128K", "--", "sh", "-c", script)
     findings = Heap(ringside).findings
     assert findings["heap_lost_frees"]["serious"] and findings["heap_lost_allocations"]["serious"]
 

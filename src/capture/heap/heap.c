@@ -249,7 +249,7 @@ struct rs_heap_capture *rs_heap_capture_new(struct rs_session_settings *session,
     /* On arm64 a watchpoint stops before its instruction, and older kernels do not step past one that has BPF on it. */
     bool shuns_bpf = rs_unwind_arch_named(NULL) == RS_UNWIND_ARM64 && rs_release_is_older(NULL, 6, 6);
     *self = (struct rs_heap_capture){
-        .allocations = {&allocations, .shuns_bpf = shuns_bpf},
+        .allocations = {&allocations, .has_long_bursts = true, .shuns_bpf = shuns_bpf},
         .changes = {&changes, .has_small_records = true},
         .joins_late = session->start_disabled || (target->scope != RS_SCOPE_COMMAND && !target->owns_cgroup),
     };

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "capture/plan.h"
+#include "profile/heap/records.h"
 
 #define NO_ADVICE ((struct rs_advice){""})
 #define AS_ROOT "as root, or with kernel.perf_event_paranoid=1"
@@ -132,8 +133,13 @@ static bool samples_waits(const struct rs_header *header)
 
 struct rs_advice rs_advise_on_lost_samples(const struct rs_header *header)
 {
-    struct rs_advice ring = larger_ring(header, 2 * RS_MIB),
-                     rate = samples_waits(header) ? NO_ADVICE : lower_rate(header);
+    /* Allocations come in bursts, whatever -F is. */
+    struct rs_heap_events heap;
+    bool has_heap = rs_heap_find_events(header, &heap);
+    struct rs_advice ring = larger_ring(header, 2 * RS_MIB), rate = has_heap
+                                                                        ? advise("with a longer interval for --heap")
+                                                                    : samples_waits(header) ? NO_ADVICE
+                                                                                            : lower_rate(header);
     if (!*ring.text && !*rate.text)
         return NO_ADVICE;
     return advise("%s %s%s%s", again(header), rate.text, *ring.text && *rate.text ? ", or " : "", ring.text);

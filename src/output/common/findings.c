@@ -479,8 +479,7 @@ static void find_heap_losses(struct rs_findings *findings, const struct rs_profi
             COUNT(heap->lost_changes), PLURAL(heap->lost_changes));
     if (heap->lost_allocations)
         add(findings,
-            (struct rs_finding){"heap_lost_allocations", NULL, NULL, "sample less often, as with --heap=4M",
-                                heap->lost_allocations, produced},
+            (struct rs_finding){"heap_lost_allocations", NULL, NULL, advice.text, heap->lost_allocations, produced},
             "%s of sampled allocations got lost, so the heap's figures are too low",
             SHARE(heap->lost_allocations, produced));
     if (rs_header_note_number(profile->header, RS_NOTE_HEAP_PAUSES, &number))

@@ -13,7 +13,8 @@ if clang.found() and libbpf.found()
     depfile: 'cpython_frames.c.d',
     command: [find_program('compile-bpf'), '@OUTPUT@', '@INPUT@', clang, '-Wall',
       '-DRS_BPF_FOR_' + host_machine.cpu_family(), '-fdebug-compilation-dir=.', '-I', meson.project_source_root() / 'src',
-      '-idirafter', libbpf.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch])
+      '-idirafter', libbpf.get_variable('includedir'), '-idirafter', libbpf.get_variable('includedir') / multiarch,
+      '-idirafter', '/usr/include' / multiarch])
   profile_sources += [program, files('bpf.c')]
   profile_libraries += libbpf.partial_dependency(compile_args: true, includes: true)
 else
