@@ -6,6 +6,7 @@
 #include "cli/message.h"
 #include "cli/read/input.h"
 #include "cli/read/terminal.h"
+#include "output/common/tidy.h"
 #include "output/diff/gate.h"
 #include "output/export/export.h"
 #include "profile/import/origin.h"
@@ -176,17 +177,29 @@ static bool has_gate(const struct settings *settings)
     return settings->limits.any >= 0 || settings->limits.total >= 0;
 }
 
+static int fail_for_memory(void)
+{
+    struct rs_error error;
+    (void)rs_fail_memory(&error);
+    return cli_fail(&error);
+}
+
 /* The runs of AFTER follow those of BEFORE in one array. */
 static int compare(const struct settings *settings, struct rs_loaded *recordings, struct rs_diff *diff)
 {
     struct rs_error error;
     struct rs_diff_run *runs = diff->sides[RS_BEFORE].runs;
-    for (size_t i = 0; i < diff->sides[RS_BEFORE].count + diff->sides[RS_AFTER].count; i++)
+    size_t count = diff->sides[RS_BEFORE].count + diff->sides[RS_AFTER].count;
+    for (size_t i = 0; i < count; i++)
         if (load_run(settings, &recordings[i], &runs[i], &error) < 0 ||
             (i && match_event(settings, runs, &runs[i], &error) < 0))
             return cli_fail(&error);
     if (rs_diff_compute(diff, &error) < 0)
         return cli_fail(&error);
+    /* Only now, so that the gate does not depend on the format. */
+    for (size_t i = 0; settings->format == FORMAT_SVG && i < count; i++)
+        if (!rs_profile_tidy(runs[i].profile, false))
+            return fail_for_memory();
     note_disturbed_runs(diff);
     struct rs_gate gate = rs_gate_check(diff, settings->limits);
     int status =
@@ -212,7 +225,7 @@ static int compare_files(const struct settings *settings, const char *const *bef
         for (size_t i = 0; i < count; i++)
             rs_loaded_close(&recordings[i]);
     } else {
-        status = cli_fail(&(struct rs_error){.code = ENOMEM, .message = "out of memory"});
+        status = fail_for_memory();
     }
     free(runs);
     free(recordings);

@@ -5,6 +5,7 @@
 
 #include "output/common/columns.h"
 #include "output/common/escape.h"
+#include "output/common/filter_text.h"
 #include "output/common/json.h"
 #include "output/common/number.h"
 #include "output/diff/gate.h"
@@ -57,6 +58,18 @@ static void put_side(const struct rs_diff *diff, unsigned side, struct rs_buffer
     rs_buffer_char(out, '\n');
 }
 
+static void put_filter(const struct rs_diff *diff, struct rs_buffer *out)
+{
+    struct rs_buffer flags = {0};
+    if (rs_put_filter_flags(&flags, diff->sides[RS_BEFORE].runs->profile)) {
+        rs_buffer_text(out, "Both are filtered by ");
+        rs_escape(out, RS_ESCAPE_TERMINAL, rs_buffer_string(&flags));
+        rs_buffer_text(out, ", and the total is what that keeps.\n");
+    }
+    out->failed |= flags.failed;
+    rs_buffer_free(&flags);
+}
+
 static void put_row(const struct rs_diff *diff, const struct rs_diff_row *row, int cost_width,
                     const struct rs_text_style *style, struct rs_buffer *out)
 {
@@ -80,6 +93,7 @@ void rs_diff_write_table(const struct rs_diff *diff, bool all, const struct rs_t
     struct rs_buffer *out = &sink->buffer;
     put_side(diff, RS_BEFORE, out);
     put_side(diff, RS_AFTER, out);
+    put_filter(diff, out);
     rs_buffer_printf(out, "Changes are in %s cost, as a share of the total before%s.\n\n",
                      diff->children ? "inclusive" : "self",
                      diff->shares ? ", with every run scaled to that total" : "");

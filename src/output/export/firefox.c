@@ -204,6 +204,14 @@ static void write_resources(struct firefox *fox)
     rs_json_close(&fox->json);
 }
 
+static void put_weight(struct firefox *fox, double samples)
+{
+    if (samples < 1e14)
+        rs_json_fixed(&fox->json, NULL, (uint64_t)(1e4 * samples + 0.5), 4);
+    else
+        rs_json_double(&fox->json, NULL, samples);
+}
+
 static void write_samples(struct firefox *fox, uint32_t thread, uint32_t root)
 {
     const struct rs_tracks *track = &fox->samples;
@@ -225,9 +233,7 @@ static void write_samples(struct firefox *fox, uint32_t thread, uint32_t root)
     else if (is_even)
         put_raw(fox, "weight", "null");
     else
-        COLUMN(fox, "weight", count,
-               rs_json_fixed(&fox->json, NULL,
-                             (uint64_t)(1e4 * rs_event_weigh(event, rs_track_at(track, thread, i)->period) + 0.5), 4));
+        COLUMN(fox, "weight", count, put_weight(fox, rs_event_weigh(event, rs_track_at(track, thread, i)->period)));
     if (!is_wall && event->period_is_time)
         COLUMN(fox, "threadCPUDelta", count, put_number(fox, rs_track_at(track, thread, i)->period));
     rs_json_close(&fox->json);

@@ -56,7 +56,7 @@ static bool describe_processes(const struct rs_profile *profile, struct rs_buffe
         struct rs_map_entry *entry = rs_map_insert(&samples_by_pid, (uint32_t)thread->pid);
         ok = entry != NULL;
         /* The idle task names nothing that anyone was looking at. */
-        uint64_t thousandths = thread->pid ? (uint64_t)(1000 * rs_row_weight(profile, i)) : 0;
+        uint64_t thousandths = thread->pid ? (uint64_t)RS_MIN(1000 * rs_row_weight(profile, i), 0x1p52) : 0;
         if (ok && (entry->value += thousandths) >= most) {
             most = entry->value;
             busiest = thread->process;
