@@ -13,6 +13,7 @@
 /* As `report` has it. */
 #define RS_DEFAULT_TIME_QUANTUM (100 * RS_MILLISECOND)
 
+struct rs_export_directory;
 struct rs_format;
 
 struct rs_public_profile {
@@ -46,5 +47,8 @@ bool rs_public_profile_has(const struct rs_public_profile *self, const struct rs
 /* rs_profile_export, for a caller that opens the output before the long wait of loading. It leaves the sink open. */
 int rs_profile_export_to_sink(struct rs_profile *profile, struct rs_sink *sink,
                               const struct rs_profile_export_options *options, struct rs_error *error);
+/* The same for a format that is a directory. */
+int rs_profile_export_to_directory(struct rs_profile *profile, const struct rs_export_directory *directory,
+                                   const struct rs_profile_export_options *options, struct rs_error *error);
 
 #endif

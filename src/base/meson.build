@@ -3,6 +3,7 @@ base_sources = files(
   'arena.c',
   'buffer.c',
   'cursor.c',
+  'directory.c',
   'error.c',
   'file.c',
   'fork.c',

@@ -13,6 +13,7 @@
 
 /* By then the reading is a small part of what recording has cost. */
 #define SAMPLES_BEFORE_WARM_UP 20000
+#define SHORTEST_INTERVAL (250 * RS_MILLISECOND)
 
 struct rs_dispatcher {
     const struct rs_flight_settings *settings;
@@ -86,6 +87,8 @@ static int prepare_job(struct rs_dispatcher *self, struct rs_snapshot_job *job, 
     if ((self->around->overwrites ? rs_overwrite_excerpt(self->around, rings, start, &job->excerpt)
                                   : rs_history_excerpt(self->around->history, start, &job->excerpt)) < 0)
         return rs_fail_memory(error);
+    if (self->schedule->is_continuous)
+        rs_history_close_at(self->around->history, job->order.end);
     restore_folder(self);
     /* Making a date takes a lock of the C library's, which a child that was forked just then could never have. */
     pthread_mutex_lock(self->fork_lock);
@@ -99,7 +102,9 @@ static void tell_failure(struct rs_dispatcher *self, const struct rs_error *erro
 {
     self->totals.failed_snapshots++;
     self->snapshot_failure = *error;
-    rs_flight_warn(self->around, "a snapshot was not written, and recording goes on: %s", error->message);
+    rs_flight_warn(self->around, "a snapshot was not written, and %s: %s",
+                   self->schedule->is_continuous ? "its samples are kept for the next" : "recording goes on",
+                   error->message);
     rs_server_snapshot_ended(self->server, NULL, error);
 }
 
@@ -158,6 +163,21 @@ void rs_dispatcher_warm_up(struct rs_dispatcher *self)
         rs_snapshot_job_free(job);
 }
 
+void rs_dispatcher_relieve(struct rs_dispatcher *self)
+{
+    struct rs_history *history = self->around->history;
+    if (!self->schedule->is_continuous || self->job || self->schedule->is_pending ||
+        rs_history_retire(history, self->schedule->unwritten_since) < 0)
+        return;
+    /* The rest of the cap is for the heap's old allocations, and for what arrives while this is written. */
+    uint64_t now = rs_now();
+    if (history->sealed_bytes > self->settings->max_memory / 3 &&
+        now - self->schedule->taken_until > SHORTEST_INTERVAL) {
+        struct rs_firing firing = rs_firing_of(RS_TRIGGER_EVERY, "full history", now);
+        rs_schedule_fire(self->schedule, &firing);
+    }
+}
+
 static void tell_success(struct rs_dispatcher *self, const struct rs_snapshot_job *job)
 {
     struct rs_error error;
@@ -165,7 +185,9 @@ static void tell_success(struct rs_dispatcher *self, const struct rs_snapshot_jo
                                           job->samples,
                                           job->excerpt.start > RS_MAX(job->order.start, self->around->started_at)};
     self->totals.snapshots++;
-    if (rs_retention_add(&self->folder.retention, job->paths.final, &error) < 0)
+    if (self->schedule->is_continuous)
+        self->schedule->unwritten_since = job->order.end + 1;
+    else if (rs_retention_add(&self->folder.retention, job->paths.final, &error) < 0)
         rs_flight_warn(self->around, "%s", error.message);
     rs_server_snapshot_ended(self->server, job->paths.final, NULL);
     if (self->settings->on_snapshot)

@@ -35,6 +35,8 @@ void rs_dispatcher_end_snapshot(struct rs_dispatcher *self);
 bool rs_dispatcher_is_writing(const struct rs_dispatcher *self);
 /* Once, and at a quiet moment, reads the symbols that would otherwise delay the first snapshot. */
 void rs_dispatcher_warm_up(struct rs_dispatcher *self);
+/* Where snapshots are continuous, fires one early rather than let the cap on memory drop samples. */
+void rs_dispatcher_relieve(struct rs_dispatcher *self);
 /* Warns of the triggers that a burst kept out of every snapshot, once it is over or with `hurry`. */
 void rs_dispatcher_tell_missed(struct rs_dispatcher *self, bool hurry);
 

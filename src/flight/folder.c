@@ -10,7 +10,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/directory.h"
 #include "base/file.h"
+#include "base/fnv.h"
 #include "base/fork.h"
 
 #define PREFIX "flight-"
@@ -20,15 +22,12 @@
 
 /*
  * A name ends with a hash of the rest of it and of the directory. That is how a recorder knows its predecessors' files
- * from any that a person copied, renamed or named alike, and keeps no list that could go stale. It is FNV-1a, which
- * unlike base/hash.h will never change.
+ * from any that a person copied, renamed or named alike, and keeps no list that could go stale.
  */
 static void write_mark(const struct rs_folder *folder, const char *stem, size_t length, const char *extension,
                        char mark[MARK_DIGITS + 1])
 {
-    uint64_t hash = 0xcbf29ce484222325 ^ folder->inode;
-    for (size_t i = 0; i < length + strlen(extension); i++)
-        hash = (hash ^ (uint8_t)(i < length ? stem[i] : extension[i - length])) * 0x100000001b3;
+    uint64_t hash = rs_fnv1a(rs_fnv1a(RS_FNV_BASIS ^ folder->inode, stem, length), extension, strlen(extension));
     snprintf(mark, MARK_DIGITS + 1, "%06x", (unsigned)((hash ^ hash >> 32) & 0xffffff));
 }
 
@@ -67,22 +66,6 @@ static int adopt_snapshots(struct rs_folder *folder, struct rs_error *error)
     return result;
 }
 
-static int make_directories(const char *path, struct rs_error *error)
-{
-    char partial[PATH_MAX];
-    size_t length = strlen(path);
-    if (!length || length >= sizeof partial)
-        return rs_fail(error, EINVAL, "the directory's name is %s", length ? "too long" : "empty");
-    for (size_t end = 1; end <= length; end++) {
-        if (path[end] && path[end] != '/')
-            continue;
-        snprintf(partial, sizeof partial, "%.*s", (int)end, path);
-        if (access(partial, F_OK) < 0 && mkdir(partial, 0700) < 0 && errno != EEXIST)
-            return rs_fail_errno(error, "cannot create %s", partial);
-    }
-    return 0;
-}
-
 /* A daemon starts its own recorder while its parent, whose recorder had the directory, is still on its way out. */
 static int lock(const struct rs_folder *folder)
 {
@@ -98,7 +81,7 @@ int rs_folder_open(struct rs_folder *folder, const char *path, const struct rs_r
     struct stat directory;
     *folder =
         (struct rs_folder){.fd = -1, .retention = {caps->max_files, caps->max_bytes, caps->defers, caps->context}};
-    int result = make_directories(path, error);
+    int result = rs_make_directories(path, error);
     if (result < 0)
         return result;
     /* Absolute, since a program that records itself may change its directory. */

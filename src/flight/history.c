@@ -13,6 +13,7 @@ void rs_history_free(struct rs_history *history)
     rs_sleepers_free(&history->sleepers);
     rs_old_heap_free(&history->heap);
     rs_task_table_free(&history->tasks);
+    rs_map_free(&history->cgroups);
 }
 
 static struct rs_segment *open_segment(const struct rs_history *history)
@@ -136,6 +137,12 @@ int rs_history_excerpt(struct rs_history *history, uint64_t start, struct rs_exc
         !rs_sleepers_replay(&history->sleepers, history->settings.header, start, excerpt->prologue) ||
         !rs_vector_reserve(&excerpt->segments, history->segments.count))
         return -ENOMEM;
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&history->cgroups, entry));) {
+        struct rs_map_entry *copy = rs_map_insert(&excerpt->cgroups, entry->key);
+        if (!copy)
+            return -ENOMEM;
+        *copy = *entry;
+    }
     seal(history);
     excerpt->position = history->position;
     for (size_t i = 0; i < history->segments.count; i++) {
@@ -152,6 +159,7 @@ void rs_excerpt_free(struct rs_excerpt *excerpt)
     for (size_t i = 0; i < excerpt->segments.count; i++)
         rs_segment_release(excerpt->segments.items[i]);
     rs_vector_free(&excerpt->segments);
+    rs_map_free(&excerpt->cgroups);
 }
 
 bool rs_excerpt_read(struct rs_excerpt_reader *reader, struct rs_moment *moment)

@@ -28,6 +28,7 @@ struct rs_history {
     struct rs_old_heap heap; /* the caller starts it, with a part of `max_memory` */
     struct rs_task_table tasks;
     struct rs_record_room room;
+    struct rs_map cgroups; /* the caller adds the path of each that a sample names, by id; it outlives the history */
 };
 
 void rs_history_free(struct rs_history *history);
@@ -36,6 +37,12 @@ void rs_history_free(struct rs_history *history);
 int rs_history_add(struct rs_history *history, const struct rs_moment *moment);
 /* Retires all that is older than `time`. 0 or -ENOMEM. */
 int rs_history_retire(struct rs_history *history, uint64_t time);
+
+/* A record that arrives from now on counts as later than `time`, whatever its own. */
+static inline void rs_history_close_at(struct rs_history *history, uint64_t time)
+{
+    history->newest = RS_MAX(history->newest, time + 1);
+}
 
 size_t rs_history_bytes(const struct rs_history *history);
 /* Of the first event. */
@@ -49,6 +56,7 @@ struct rs_excerpt {
     struct rs_segment *prologue; /* the allocations that are live, and the waits that are under way, at `start` */
     RS_VECTOR(struct rs_segment *) segments;
     size_t position;
+    struct rs_map cgroups;
 };
 
 /* All from `start` on, which retires what is older. 0 or -ENOMEM; free the excerpt in either case. */

@@ -45,6 +45,15 @@ static bool belongs_in_history(const struct rs_intake *intake, const struct rs_m
            (intake->around->overwrites || !rs_changes_mappings(moment->record));
 }
 
+/* The record that named a cgroup leaves the history long before the cgroup's samples do. */
+static int keep_cgroup(const struct rs_surroundings *around, uint64_t id)
+{
+    struct rs_map_entry *entry = rs_map_insert(&around->history->cgroups, id);
+    if (entry && !entry->pointer)
+        entry->pointer = (void *)rs_machine_cgroup(around->machine, id);
+    return entry ? 0 : -ENOMEM;
+}
+
 static int take(void *context, const struct rs_staged *staged, struct rs_error *error)
 {
     struct rs_intake *intake = context;
@@ -56,6 +65,8 @@ static int take(void *context, const struct rs_staged *staged, struct rs_error *
         intake->last_unmapping = moment.time;
 
     int result = rs_watchers_take(intake->watchers, &moment, is_sample ? &staged->sample : NULL);
+    if (result >= 0 && is_sample && (staged->sample.fields & PERF_SAMPLE_CGROUP))
+        result = keep_cgroup(intake->around, staged->sample.cgroup);
     if (result >= 0 && belongs_in_history(intake, &moment))
         result = rs_history_add(intake->around->history, &moment);
     return result < 0 ? rs_fail_memory(error) : 0;

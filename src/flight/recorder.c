@@ -96,7 +96,7 @@ static void complete_session(struct rs_flight *flight, struct rs_session_setting
     /* A window of stack copies would take gigabytes, and unwinding them at once loses nothing. */
     if (plan->call_graph == RS_CALL_GRAPH_DWARF)
         plan->call_graph = RS_CALL_GRAPH_WHOLE;
-    flight->around.overwrites = plan->overwrite = plan->call_graph == RS_CALL_GRAPH_FP;
+    flight->around.overwrites = plan->overwrite = plan->call_graph == RS_CALL_GRAPH_FP && !settings->form.append;
     plan->has_clock = true;
     plan->clock = CLOCK_MONOTONIC;
     if (plan->overwrite && !plan->ring_size) {
@@ -151,7 +151,8 @@ struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struc
         rs_flight_free(flight);
         return NULL;
     }
-    flight->schedule = (struct rs_schedule){flight->settings.window, flight->settings.after, flight->settings.burst};
+    flight->schedule = (struct rs_schedule){flight->settings.window, flight->settings.after, flight->settings.burst,
+                                            flight->settings.form.append != NULL};
     complete_session(flight, session);
     rs_fork_guard_add(&flight->fork_guard);
     return flight;
@@ -306,6 +307,7 @@ static int turn(struct rs_flight *flight, bool *is_behind, struct rs_flight_endi
         (result = rs_intake_tidy(flight->intake, &flight->schedule, rs_dispatcher_is_writing(flight->dispatcher),
                                  error)) < 0)
         return result;
+    rs_dispatcher_relieve(flight->dispatcher);
     rs_dispatcher_warm_up(flight->dispatcher);
     rs_dispatcher_tell_missed(flight->dispatcher, false);
     return rs_dispatcher_begin_snapshot(flight->dispatcher, false, error);
@@ -326,6 +328,10 @@ static int fire_last_triggers(struct rs_flight *flight, struct rs_flight_ending 
             return rs_fail_memory(error);
     if (ending.command_ended)
         fire_exit(flight);
+    if (flight->schedule.is_continuous) {
+        struct rs_firing last = rs_firing_of(RS_TRIGGER_EXIT, NULL, rs_now());
+        rs_schedule_fire(&flight->schedule, &last);
+    }
     return rs_watchers_verify(&flight->watchers, error);
 }
 

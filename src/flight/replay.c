@@ -15,6 +15,7 @@ struct replay {
     /* What a reader has been told so far. */
     struct rs_map thread_serials; /* by tid, plus 1 */
     struct rs_map spaces;         /* by pid. They share no memory with the recorder's, so this thread may build them. */
+    struct rs_map cgroups;
     uint64_t last_serial;
     bool knows_kernel;
     struct rs_excerpt_reader reader;
@@ -95,6 +96,17 @@ static int use_frame(struct replay *replay, uint32_t pid, const struct rs_chain_
     return result < 0 ? result : rs_capture_file_use(replay->file, frame->mapping->object, frame->offset, NULL);
 }
 
+static int introduce_cgroup(struct replay *replay, const struct rs_sample *sample)
+{
+    if (!(sample->fields & PERF_SAMPLE_CGROUP) || rs_map_find(&replay->cgroups, sample->cgroup))
+        return 0;
+    const char *path = rs_map_pointer(&replay->reader.excerpt->cgroups, sample->cgroup);
+    struct rs_record record = {.type = PERF_RECORD_CGROUP, .cgroup = {sample->cgroup, path}};
+    if (!rs_map_insert(&replay->cgroups, sample->cgroup))
+        return -ENOMEM;
+    return path ? rs_describe_record(&replay->description, &record, 0, 0) : 0;
+}
+
 static int introduce_code(struct replay *replay, const struct rs_moment *moment)
 {
     struct rs_sample sample;
@@ -104,6 +116,8 @@ static int introduce_code(struct replay *replay, const struct rs_moment *moment)
     struct rs_chain_frame frame = rs_locate(&moment->task, sample.misc, sample.ip);
     struct rs_chain_reader chain = rs_chain_read(&moment->task, sample.misc, sample.callchain, sample.callchain_count);
     int result = introduce_kernel(replay, moment->task.kernel);
+    if (result >= 0)
+        result = introduce_cgroup(replay, &sample);
     if (result >= 0)
         result = use_frame(replay, sample.pid, &frame, &last);
     while (result >= 0 && rs_chain_next(&chain, &frame))
@@ -177,6 +191,7 @@ int rs_replay(const struct rs_excerpt *excerpt, uint64_t end, struct rs_capture_
     for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&replay->spaces, entry));)
         rs_space_release(entry->pointer);
     rs_map_free(&replay->spaces);
+    rs_map_free(&replay->cgroups);
     rs_map_free(&replay->thread_serials);
     rs_buffer_free(&replay->records);
     free(replay);

@@ -28,7 +28,8 @@ static bool continues_burst(struct rs_schedule *schedule, uint64_t time)
 static void note_missed(struct rs_schedule *schedule, const struct rs_firing *firing)
 {
     struct rs_missed_firings *missed = &schedule->missed;
-    if (firing->time <= (schedule->is_pending ? schedule->pending.end : schedule->taken_until))
+    if (schedule->is_continuous ||
+        firing->time <= (schedule->is_pending ? schedule->pending.end : schedule->taken_until))
         return;
     missed->first = missed->count++ ? RS_MIN(missed->first, firing->time) : firing->time;
     missed->last = RS_MAX(missed->last, firing->time);
@@ -71,6 +72,10 @@ bool rs_schedule_take(struct rs_schedule *schedule, uint64_t now, bool hurry, st
         return false;
     schedule->is_pending = false;
     *order = schedule->pending;
+    if (schedule->is_continuous) {
+        order->start = schedule->unwritten_since;
+        order->end = now;
+    }
     schedule->taken_until = order->end = RS_MIN(order->end, now);
     if (order->start <= schedule->missed.first && schedule->missed.last <= order->end)
         schedule->missed = (struct rs_missed_firings){0};
@@ -93,6 +98,8 @@ bool rs_schedule_take_missed(struct rs_schedule *schedule, uint64_t now, bool hu
 
 uint64_t rs_schedule_needed_since(const struct rs_schedule *schedule, uint64_t now)
 {
+    if (schedule->is_continuous)
+        return schedule->unwritten_since;
     uint64_t since = rs_time_before(now, schedule->window);
     return schedule->is_pending ? RS_MIN(since, schedule->pending.start) : since;
 }

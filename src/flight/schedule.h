@@ -17,10 +17,13 @@ struct rs_missed_firings {
     uint64_t longest_call; /* 0 when none was a slow call */
 };
 
-/* Set the first three members and zero the rest. */
+/* Set the first four members and zero the rest. */
 struct rs_schedule {
     uint64_t window, after;
     uint64_t burst; /* a firing this soon after the last is part of its burst */
+    /* Whatever fires it, a snapshot runs from the end of the last one that was written until it is taken. */
+    bool is_continuous;
+    uint64_t unwritten_since; /* the caller moves it past each that is written */
     bool is_pending;
     struct rs_snapshot_order pending;
     uint64_t last_in_burst, last_ordered;

@@ -109,9 +109,11 @@ static int warm_up(struct rs_snapshot_job *job)
 static int write_snapshot(struct rs_snapshot_job *job)
 {
     const struct rs_snapshot_form *form = job->form;
-    int result = write_recording(job, form->convert ? job->paths.draft : job->paths.final, -1, &job->error);
-    if (result >= 0 && form->convert) {
-        result = form->convert(form->context, job->paths.draft, job->paths.final, &job->error);
+    bool converts = form->convert || form->append;
+    int result = write_recording(job, converts ? job->paths.draft : job->paths.final, -1, &job->error);
+    if (result >= 0 && converts) {
+        result = form->append ? form->append(form->context, job->paths.draft, job->paths.final, &job->error)
+                              : form->convert(form->context, job->paths.draft, job->paths.final, &job->error);
         unlink(job->paths.draft);
     }
     return result;

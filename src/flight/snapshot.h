@@ -18,6 +18,11 @@ struct rs_snapshot_form {
     /* On the snapshot's thread: makes the file at `path`, whole or not at all, from a recording. */
     int (*convert)(void *context, const char *recording, const char *path, struct rs_error *error);
     void *context;
+    /*
+     * In place of `convert`: adds all of a recording to a store, or nothing, and gives the path of its last file.
+     * Snapshots are then continuous (see struct rs_schedule), and none is ever removed.
+     */
+    int (*append)(void *context, const char *recording, char path[PATH_MAX], struct rs_error *error);
 };
 
 /* The caller sets the members up to `paths`, and zeroes the rest. */

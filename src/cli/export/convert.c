@@ -26,11 +26,16 @@ int cli_store_label(void *field, const char *text, struct rs_error *error)
 
 const struct cli_option cli_format_options[] = {
     CLI_OPTION(0, "format", "NAME", struct cli_format, format, store_format,
-               "write html, svg, folded, pprof, firefox, speedscope or trace (Perfetto, Chrome)"),
+               "write html, svg, folded, pprof, firefox, speedscope, trace (Perfetto, Chrome) or parquet"),
     CLI_OPTION(0, "label", "KEY=VALUE", struct cli_format, labels, cli_store_label,
-               "attach a label, which pprof has on every sample; may be repeated"),
+               "attach a label, which pprof and parquet have on every sample; may be repeated"),
     CLI_END,
 };
+
+bool cli_format_is_directory(const struct cli_format *format)
+{
+    return format->format && format->format->is_directory;
+}
 
 const char *cli_format_extension(const struct cli_format *format)
 {
@@ -52,12 +57,27 @@ int cli_format_note_labels(const struct cli_format *format, struct rs_header *he
     return result;
 }
 
-int cli_convert(const struct cli_format *format, const char *recording, const char *path, struct rs_error *error)
+static struct cli_export_job job_for(const struct cli_format *format, const char *recording, const char *path)
 {
     struct cli_export_job job = {.input = CLI_INPUT_DEFAULTS, .format = *format, .output = path};
     job.input.path = recording;
     job.input.quiet = true;
     job.input.threads = 1;
     job.input.wall = format->wall;
+    return job;
+}
+
+int cli_convert(const struct cli_format *format, const char *recording, const char *path, struct rs_error *error)
+{
+    struct cli_export_job job = job_for(format, recording, path);
+    return cli_export_job_run(&job, error);
+}
+
+int cli_convert_into(const struct cli_format *format, const char *recording,
+                     const struct rs_export_directory *directory, struct rs_error *error)
+{
+    struct cli_export_job job = job_for(format, recording, directory->path);
+    job.added = directory->added;
+    job.added_context = directory->context;
     return cli_export_job_run(&job, error);
 }

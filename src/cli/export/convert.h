@@ -5,6 +5,7 @@
 
 #include "cli/options.h"
 
+struct rs_export_directory;
 struct rs_format;
 struct rs_header;
 
@@ -21,6 +22,8 @@ extern const struct cli_option cli_format_options[];
 /* Checks one KEY=VALUE and adds it to a struct cli_list. */
 cli_store_fn cli_store_label;
 
+bool cli_format_is_directory(const struct cli_format *format);
+
 /* What ends the name of a file in this format: ".pb.gz", ".html", or ".data" for no conversion. */
 const char *cli_format_extension(const struct cli_format *format);
 
@@ -32,5 +35,8 @@ int cli_format_note_labels(const struct cli_format *format, struct rs_header *he
  * only when whole; "-" is stdout. It uses one thread, shows no progress and leaves `recording` alone.
  */
 int cli_convert(const struct cli_format *format, const char *recording, const char *path, struct rs_error *error);
+/* The same for a format that is a directory. */
+int cli_convert_into(const struct cli_format *format, const char *recording,
+                     const struct rs_export_directory *directory, struct rs_error *error);
 
 #endif

@@ -27,6 +27,8 @@ static int run(const struct cli_command *command, char **argv)
         job.format.format = to_stdout ? folded : rs_format_of_path(job.output);
     if (!job.format.format)
         return cli_wrong_usage(command, "the name '%s' implies no format; give --format", job.output);
+    if (to_stdout && job.format.format->is_directory)
+        return cli_wrong_usage(command, "%s is a directory of files; give -o DIR", job.format.format->name);
     if (to_stdout && job.format.format != folded && isatty(STDOUT_FILENO))
         return cli_wrong_usage(command, "%s is not for a terminal; give -o FILE, such as -o profile%s",
                                job.format.format->name, job.format.format->extension);
@@ -46,13 +48,16 @@ const struct cli_command cli_export_command = {
                    "  pprof       .pb.gz            go tool pprof, and continuous-profiling stores\n"
                    "  firefox     .firefox.json     the Firefox Profiler\n"
                    "  speedscope  .speedscope.json  speedscope\n"
-                   "  trace       .trace.json       Perfetto and Chrome's trace viewers",
+                   "  trace       .trace.json       Perfetto and Chrome's trace viewers\n"
+                   "  parquet     .parquet          adds to tables in a directory, for DuckDB, Spark and ClickHouse",
     .examples = "# A page to attach to a bug report\n"
                 "ringside export -o profile.html\n"
                 "# A flame graph of wall time, from a recording made with --off-cpu\n"
                 "ringside export --wall -o wall.svg\n"
                 "# For pprof, with a label\n"
-                "ringside export --label service=checkout -o cpu.pb.gz\n",
+                "ringside export --label service=checkout -o cpu.pb.gz\n"
+                "# Into the tables of a fleet\n"
+                "ringside export --format parquet --label service=checkout -o /srv/profiles\n",
     .options = options,
     .run = run,
 };

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "api/profile.h"
+#include "base/directory.h"
 #include "cli/message.h"
 #include "output/common/filter_text.h"
 #include "output/export/export.h"
@@ -72,7 +73,9 @@ static int write_profile(const struct cli_export_job *job, struct rs_profile *pr
         .title = job->title,
         .labels = labels,
     };
-    int result = rs_profile_export_to_sink(profile, sink, &options, error);
+    struct rs_export_directory directory = {job->output, job->added, job->added_context};
+    int result = job->format.format->is_directory ? rs_profile_export_to_directory(profile, &directory, &options, error)
+                                                  : rs_profile_export_to_sink(profile, sink, &options, error);
     if (result >= 0 && !job->input.quiet)
         note_omissions(job, profile, rs_public_profile_of(profile)->event);
     return result < 0 ? result : rs_sink_close(sink, error);
@@ -84,7 +87,8 @@ int cli_export_job_run(const struct cli_export_job *job, struct rs_error *error)
         return rs_fail(error, EINVAL, "%s is the recording itself; name another output", job->output);
     /* Before the long part, so that a bad path costs no wait. */
     struct rs_sink sink = {0};
-    int result = rs_sink_open(&sink, job->output, error);
+    int result = job->format.format->is_directory ? rs_make_directories(job->output, error)
+                                                  : rs_sink_open(&sink, job->output, error);
     struct rs_profile *profile =
         result < 0 ? NULL : cli_profile_load(&job->input, job->event, job->format.format->name, error);
     if (result >= 0)

@@ -13,6 +13,9 @@ struct cli_export_job {
     const char *event;  /* NULL for the main one */
     const char *title;
     bool by_period, with_source;
+    /* Optional. Told of each file that is added to a directory. */
+    void (*added)(void *context, const char *file);
+    void *added_context;
 };
 
 /* The flags that export and view share. */

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT */
+#include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/directory.h"
 #include "base/parse.h"
 #include "cli/command.h"
 #include "cli/export/convert.h"
@@ -11,8 +15,10 @@
 #include "cli/record/target.h"
 #include "flight/recorder.h"
 #include "output/common/number.h"
+#include "output/export/export.h"
 
 #define COMPRESSION_LEVEL 1
+#define TABLES_INTERVAL (60 * RS_SECOND)
 
 struct trigger_list {
     struct rs_trigger items[RS_MAX_TRIGGERS + CLI_MAX_TIMED_FUNCTIONS];
@@ -25,6 +31,7 @@ struct settings {
     struct rs_flight_settings flight;
     struct trigger_list triggers;
     const char *exec;
+    const char *tables; /* the directory of a format that is one */
     bool crash, compress;
     struct cli_hook hook;
 };
@@ -88,6 +95,8 @@ static int store_ptrace(void *field, const char *text, struct rs_error *error)
 
 static const struct cli_option options[] = {
     OPTION("dir", "DIR", flight.directory, cli_store_string, "where snapshots go; it is created if absent"),
+    CLI_OPTION('o', "output", "DIR", struct settings, tables, cli_store_string,
+               "where parquet goes, which many recorders may share (default: --dir)"),
     OPTION("on", "TRIGGER", triggers, store_trigger, "take a snapshot when this happens; may be repeated"),
     OPTION("window", "TIME", flight.window, store_window, "how far back a snapshot goes (30s, or the time of every:)"),
     OPTION("after", "TIME", flight.after, cli_store_duration, "also keep this much after the trigger"),
@@ -114,12 +123,33 @@ static void warn(void *context, const char *message)
 
 static int add_labels(void *context, struct rs_header *header, struct rs_error *error)
 {
-    return cli_format_note_labels(context, header, error);
+    return cli_format_note_labels(&((const struct settings *)context)->format, header, error);
 }
 
 static int convert(void *context, const char *recording, const char *path, struct rs_error *error)
 {
-    return cli_convert(context, recording, path, error);
+    return cli_convert(&((const struct settings *)context)->format, recording, path, error);
+}
+
+struct addition {
+    struct cli_hook *hook;
+    char *last_file;
+};
+
+static void hand_on(void *context, const char *file)
+{
+    const struct addition *addition = context;
+    snprintf(addition->last_file, PATH_MAX, "%s", file);
+    cli_hook_add(addition->hook, file);
+}
+
+static int append(void *context, const char *recording, char path[PATH_MAX], struct rs_error *error)
+{
+    struct settings *settings = context;
+    struct addition addition = {&settings->hook};
+    addition.last_file = path;
+    struct rs_export_directory directory = {settings->tables, hand_on, &addition};
+    return cli_convert_into(&settings->format, recording, &directory, error);
 }
 
 static void announce(void *context, const struct rs_snapshot_summary *summary)
@@ -137,7 +167,8 @@ static void announce(void *context, const struct rs_snapshot_summary *summary)
                  rs_count_text(summary->samples).text, summary->samples == 1 ? "" : "s", summary->path);
     if (summary->shortened)
         warn(settings, "that is less than the window, for want of memory; raise --max-memory, or lower -F");
-    cli_hook_add(&settings->hook, summary->path);
+    if (!settings->tables)
+        cli_hook_add(&settings->hook, summary->path);
 }
 
 static bool defer_removal(void *context, const struct rs_kept_file *snapshot)
@@ -172,6 +203,51 @@ static bool turns_off_cpu_off(const struct cli_command *command, char **argv)
     return turned_off;
 }
 
+static const char *find_conflict(const struct settings *settings)
+{
+    const struct rs_flight_settings *flight = &settings->flight;
+    bool adds_to_tables = cli_format_is_directory(&settings->format);
+    if (settings->tables && !adds_to_tables)
+        return "-o is for --format parquet; say where snapshots go with --dir DIR";
+    if (!flight->directory && !settings->tables)
+        return "say where snapshots go with --dir DIR";
+    if (settings->tables && !strcmp(settings->tables, "-"))
+        return "parquet is a directory of files; give -o DIR";
+    if (adds_to_tables && ((flight->max_files && flight->max_files != UINT64_MAX) ||
+                           (flight->max_bytes && flight->max_bytes != UINT64_MAX)))
+        return "no parquet file is ever removed, so --max-files and --max-bytes do not apply; move them with --exec";
+    return NULL;
+}
+
+/* Tables get every sample once, with its cgroup. */
+static int prepare_tables(struct settings *settings, struct rs_error *error)
+{
+    static char whole_path[PATH_MAX];
+    const char *path = settings->tables ? settings->tables : settings->flight.directory;
+    if (rs_make_directories(path, error) < 0)
+        return -error->code;
+    if (!(settings->tables = realpath(path, whole_path)) || faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS) < 0)
+        return rs_fail_errno(error, "cannot write to %s", path);
+    settings->target.session.plan.sample_type |= PERF_SAMPLE_CGROUP;
+    if (has_trigger(settings, RS_TRIGGER_EVERY))
+        return 0;
+    char every[64];
+    uint64_t interval = settings->flight.window ? settings->flight.window : TABLES_INTERVAL;
+    bool is_whole = interval % RS_SECOND == 0;
+    snprintf(every, sizeof every, "every:%" PRIu64 "%s", interval / (is_whole ? RS_SECOND : RS_MILLISECOND),
+             is_whole ? "s" : "ms");
+    return store_trigger(&settings->triggers, every, error);
+}
+
+/* For a recorder with only -o, which still needs a place for its socket and its drafts. */
+static int make_own_directory(char path[PATH_MAX], struct rs_error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/var/tmp";
+    snprintf(path, PATH_MAX, "%s/ringside-XXXXXX", parent);
+    return mkdtemp(path) ? 0 : rs_fail_errno(error, "cannot make a directory in %s; give one with --dir", parent);
+}
+
 static void complete_settings(struct settings *settings, bool may_add_waits)
 {
     struct rs_flight_settings *flight = &settings->flight;
@@ -188,9 +264,12 @@ static void complete_settings(struct settings *settings, bool may_add_waits)
         settings->triggers.items[settings->triggers.count++] = settings->target.calls.items[i];
     flight->triggers = settings->triggers.items;
     flight->trigger_count = settings->triggers.count;
-    flight->form =
-        (struct rs_snapshot_form){settings->compress ? COMPRESSION_LEVEL : 0, cli_format_extension(&settings->format),
-                                  add_labels, settings->format.format ? convert : NULL, &settings->format};
+    flight->form = (struct rs_snapshot_form){settings->compress ? COMPRESSION_LEVEL : 0,
+                                             cli_format_extension(&settings->format),
+                                             add_labels,
+                                             settings->format.format && !settings->tables ? convert : NULL,
+                                             settings,
+                                             settings->tables ? append : NULL};
     flight->on_snapshot = announce;
     flight->warn = warn;
     flight->defers_removal = defer_removal;
@@ -251,15 +330,23 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_error error;
     bool may_add_waits = !turns_off_cpu_off(command, argv);
     cli_parse(command, argv, &settings);
-    if (!settings.flight.directory)
-        return cli_wrong_usage(command, "say where snapshots go with --dir DIR");
+    const char *conflict = find_conflict(&settings);
+    if (conflict)
+        return cli_wrong_usage(command, "%s", conflict);
     if (settings.exec && cli_hook_parse(&settings.hook, settings.exec, &error) < 0)
         return cli_wrong_usage(command, "--exec: %s", error.message);
+    static char own_directory[PATH_MAX];
+    if ((cli_format_is_directory(&settings.format) && prepare_tables(&settings, &error) < 0) ||
+        (!settings.flight.directory && make_own_directory(own_directory, &error) < 0))
+        return cli_fail(&error);
+    settings.flight.directory = *own_directory ? own_directory : settings.flight.directory;
     complete_settings(&settings, may_add_waits);
 
     int status = cli_target_prepare(&settings.target, command, argv);
     if (status == CLI_SUCCESS)
         status = record(&settings, command);
+    if (*own_directory)
+        rmdir(own_directory);
     cli_hook_free(&settings.hook);
     int command_status = cli_target_wait(&settings.target);
     cli_target_free(&settings.target);
@@ -289,7 +376,7 @@ const struct cli_command cli_flight_command = {
                 "# Why one request of a running service was slow\n"
                 "ringside flight --dir slow --on slow:handle_request:40ms -p \"$(pidof server)\"\n"
                 "# Continuous profiling of the machine\n"
-                "ringside flight --dir profiles -a -F 99 --on every:60s --format pprof --exec ./upload",
+                "ringside flight --dir profiles -a -F 19 --format parquet --label service=shop --exec ./upload",
     .options = options,
     .launches_program = true,
     .run = run,

@@ -136,6 +136,9 @@ static int run(const struct cli_command *command, char **argv)
     size_t count = (size_t)cli_parse(command, argv, &settings);
     if (!count)
         return cli_wrong_usage(command, "name the recordings to add up");
+    if (cli_format_is_directory(&settings.format))
+        return cli_wrong_usage(command, "a merge would lose the dates and hosts; 'ringside export --format parquet -o "
+                                        "DIR' adds each recording to the same tables");
     char default_path[64];
     snprintf(default_path, sizeof default_path, "merged%s", cli_format_extension(&settings.format));
     settings.output = settings.output ? settings.output : default_path;

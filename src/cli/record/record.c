@@ -185,6 +185,8 @@ static const char *find_conflict(const struct cli_record_settings *settings)
     bool to_stdout = strcmp(recorder->path, "-") == 0;
     if (!*recorder->path)
         return "the output's name is empty";
+    if (cli_format_is_directory(&settings->format))
+        return "'ringside flight' writes parquet as it records, and 'ringside export' from a recording";
     if (to_stdout && recorder->stamped)
         return "standard output cannot be split into files";
     if (to_stdout && !settings->format.format && isatty(STDOUT_FILENO))

@@ -10,6 +10,7 @@
 #include "output/common/tidy.h"
 #include "output/export/writer.h"
 #include "perfdata/header.h"
+#include "profile/roles.h"
 
 static const struct rs_format formats[] = {
     {"folded", ".folded", .threads_by_name = true, .write = rs_write_folded},
@@ -22,6 +23,8 @@ static const struct rs_format formats[] = {
      .write = rs_write_firefox},
     {"speedscope", ".speedscope.json", .timeline = true, .write = rs_write_speedscope},
     {"trace", ".trace.json", .shows_waits = true, .timeline = true, .write = rs_write_trace},
+    {"parquet", ".parquet", .is_binary = true, .is_directory = true, .holds_every_event = true, .shows_waits = true,
+     .timeline = true, .by_cgroup = true, .write = rs_write_parquet},
 };
 
 static const struct {
@@ -66,6 +69,7 @@ void rs_format_prepare(const struct rs_format *format, struct rs_analysis_option
     options->group_unnamed = true;
     options->detail = format->detail;
     options->timeline = format->timeline;
+    options->by_cgroup = format->by_cgroup;
     options->threads_by_name = format->threads_by_name;
     if (format->write == rs_write_page) {
         rs_analysis_use(options, &rs_path_analyser, NULL);
@@ -149,6 +153,32 @@ double rs_export_intervals(const struct rs_profile_event *event, uint64_t sample
     /* A slow core counts this much less in a whole interval than a typical one. */
     double least = rs_event_typical_period(event) / 4;
     return event->period_varies && least > 0 ? RS_MIN((double)samples, (double)period / least) : (double)samples;
+}
+
+double rs_export_time_per_cycle(const struct rs_export *job, uint32_t event)
+{
+    const struct rs_profile *profile = job->profile;
+    const struct rs_profile_event *totals = &profile->events.items[event];
+    if (event >= profile->header->events.count)
+        return 0;
+    const struct perf_event_attr *attr = &profile->header->events.items[event].attr;
+    if (!rs_counts_cycles(attr))
+        return 0;
+    if (!totals->period)
+        return 1;
+    double intervals = 0, interval = (double)rs_export_interval(profile, event);
+    for (size_t i = 0; i < profile->rows.count; i++)
+        if (rs_row_context(profile, i)->event == event)
+            intervals += rs_export_intervals(totals, profile->rows.items[i].samples, profile->rows.items[i].period);
+    if (interval > 0)
+        return intervals * interval / (double)totals->period;
+    uint64_t user, system;
+    if (rs_header_note_number(profile->header, RS_NOTE_USER_TIME, &user) &&
+        rs_header_note_number(profile->header, RS_NOTE_SYSTEM_TIME, &system) && user + system)
+        return (double)((attr->exclude_user ? 0 : user) + (attr->exclude_kernel ? 0 : system)) /
+               (double)totals->all_period;
+    rs_export_warn(job, "the recording does not say how long a cycle took, so there is no 'cpu' time; record with -F");
+    return 0;
 }
 
 const char *rs_export_state_name(enum rs_thread_state state)

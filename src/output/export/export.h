@@ -8,6 +8,13 @@
 
 struct rs_tally;
 
+/* Where a format that is a directory adds its files. */
+struct rs_export_directory {
+    const char *path;
+    void (*added)(void *context, const char *file); /* optional; told of each, in order, once all are in place */
+    void *context;
+};
+
 /* Everything is borrowed for the call. */
 struct rs_export_options {
     uint32_t event;            /* the one to write, or to open on where a format holds them all */
@@ -21,6 +28,7 @@ struct rs_export_options {
     /* Optional. Told of anything that the format made us leave out. */
     void (*warn)(void *context, const char *message);
     void *warn_context;
+    const struct rs_export_directory *directory; /* in place of the sink, for such a format */
 };
 
 struct rs_export;
@@ -28,11 +36,11 @@ struct rs_export;
 struct rs_format {
     const char *name;
     const char *extension; /* with its dot */
-    bool is_binary;
+    bool is_binary, is_directory;
     bool holds_every_event;
     bool is_tidy;     /* see output/common/tidy.h */
     bool shows_waits; /* wants the wall-time event whenever the recording has switches */
-    bool timeline, threads_by_name;
+    bool timeline, threads_by_name, by_cgroup;
     enum rs_detail detail;
     int (*write)(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error);
 };

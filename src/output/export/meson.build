@@ -52,3 +52,4 @@ profile_sources += files(
   'trace.c',
   'tracks.c',
 )
+subdir('fleet')

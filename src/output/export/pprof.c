@@ -121,34 +121,6 @@ static void put_column(struct pprof *pprof, uint32_t event)
     put_value_type(pprof, PROFILE_SAMPLE_TYPE, type_of(pprof, event), unit_of(pprof, event));
 }
 
-/* By the rate of sampling, or else by the CPU time that the recorder noted. 0 for other events, and when unknown. */
-static double find_time_per_cycle(const struct pprof *pprof, uint32_t event)
-{
-    const struct rs_profile *profile = pprof->profile;
-    const struct rs_profile_event *totals = &profile->events.items[event];
-    if (event >= profile->header->events.count)
-        return 0;
-    const struct perf_event_attr *attr = &profile->header->events.items[event].attr;
-    if (!rs_counts_cycles(attr))
-        return 0;
-    if (!totals->period)
-        return 1;
-    double intervals = 0, interval = (double)rs_export_interval(profile, event);
-    for (size_t i = 0; i < profile->rows.count; i++)
-        if (rs_row_context(profile, i)->event == event)
-            intervals += rs_export_intervals(totals, profile->rows.items[i].samples, profile->rows.items[i].period);
-    if (interval > 0)
-        return intervals * interval / (double)totals->period;
-    uint64_t user, system;
-    if (rs_header_note_number(profile->header, RS_NOTE_USER_TIME, &user) &&
-        rs_header_note_number(profile->header, RS_NOTE_SYSTEM_TIME, &system) && user + system)
-        return (double)((attr->exclude_user ? 0 : user) + (attr->exclude_kernel ? 0 : system)) /
-               (double)totals->all_period;
-    rs_export_warn(pprof->job,
-                   "the recording does not say how long a cycle took, so there is no 'cpu' column; record with -F");
-    return 0;
-}
-
 static void put_columns(struct pprof *pprof)
 {
     const struct rs_profile *profile = pprof->profile;
@@ -166,7 +138,7 @@ static void put_columns(struct pprof *pprof)
     uint64_t period = totals->samples ? totals->period / totals->samples : 0;
     uint32_t type = type_of(pprof, counted);
     const char *unit = unit_of(pprof, counted);
-    if ((pprof->time_per_cycle = find_time_per_cycle(pprof, counted)) > 0) {
+    if ((pprof->time_per_cycle = rs_export_time_per_cycle(pprof->job, counted)) > 0) {
         period = (uint64_t)((double)period * pprof->time_per_cycle + 0.5);
         type = string_id(pprof, "cpu");
         unit = "nanoseconds";

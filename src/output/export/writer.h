@@ -20,6 +20,9 @@ uint64_t rs_export_interval(const struct rs_profile *profile, uint32_t event);
 /* How many of those intervals some samples span. The tiny periods with which a thread starts take almost no time. */
 double rs_export_intervals(const struct rs_profile_event *event, uint64_t samples, uint64_t period);
 
+/* Nanoseconds, by the rate of sampling or else by the CPU time that was noted. 0 for other events, and when unknown. */
+double rs_export_time_per_cycle(const struct rs_export *job, uint32_t event);
+
 /* "running", "blocked", "runnable"; and as the name of a frame, "[blocked]". */
 const char *rs_export_state_name(enum rs_thread_state state);
 const char *rs_export_state_frame(enum rs_thread_state state);
@@ -60,5 +63,7 @@ int rs_write_pprof(const struct rs_export *job, struct rs_sink *sink, struct rs_
 int rs_write_firefox(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error);
 int rs_write_speedscope(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error);
 int rs_write_trace(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error);
+/* It writes to the directory of the options, and not to the sink. */
+int rs_write_parquet(const struct rs_export *job, struct rs_sink *sink, struct rs_error *error);
 
 #endif

@@ -1,0 +1,1 @@
+profile_sources += files('files.c', 'parquet.c', 'rows.c', 'tables.c')
