@@ -90,6 +90,7 @@ static int run(const struct cli_command *command, char **argv)
     if (cli_parse(command, argv, &settings) && !settings.annotate.name)
         settings.annotate.name = *argv++;
     cli_input_check(command, &settings.input, argv);
+    settings.input.needs_recording = true;
     if (settings.annotate.name && !*settings.annotate.name)
         return cli_wrong_usage(command, "the function's name is empty");
 

@@ -71,7 +71,6 @@ static int load_run(const struct settings *settings, struct rs_loaded *recording
 {
     struct cli_input input = settings->input;
     input.path = run->title;
-    input.takes_profiles = true;
     struct rs_analysis_options analysis = cli_analysis_settings(&input, settings->event);
     analysis.stacks = settings->children || settings->format == FORMAT_SVG || input.wall;
     analysis.group_unnamed = true;

@@ -109,6 +109,7 @@ static int run(const struct cli_command *command, char **argv)
     cli_parse(command, argv, &settings);
     settings.input.filter.time = settings.time;
     cli_input_check(command, &settings.input, argv);
+    settings.input.needs_recording = true;
     if (settings.tid > INT32_MAX)
         return cli_wrong_usage(command, "%u is no thread's id", settings.tid);
 

@@ -127,7 +127,7 @@ int cli_recording_open(struct rs_loaded *recording, const struct cli_input *inpu
 {
     *recording = (struct rs_loaded){0};
     struct rs_file_source_settings file = {
-        .path = cli_input_path(input), .warn = input->quiet ? NULL : warn, .takes_profiles = input->takes_profiles};
+        .path = cli_input_path(input), .warn = input->quiet ? NULL : warn, .takes_profiles = !input->needs_recording};
     struct rs_objects_options naming = {
         .symfs = input->symfs, .kallsyms = input->kallsyms, .vmlinux = input->vmlinux, .debuginfod = input->debuginfod};
     int result = check_path(input, error);

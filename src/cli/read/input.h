@@ -13,7 +13,7 @@ struct cli_input {
     const char *path; /* NULL: stdin if it is a pipe, else perf.data */
     const char *symfs, *kallsyms, *vmlinux;
     bool debuginfod, inline_frames, interpreter_frames, wall, force, quiet;
-    bool takes_profiles; /* the command can do with folded stacks or pprof */
+    bool needs_recording; /* the command cannot do with folded stacks or pprof */
     unsigned threads, max_stack;
     struct rs_filter_options filter;
 };

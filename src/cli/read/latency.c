@@ -57,6 +57,7 @@ static int run(const struct cli_command *command, char **argv)
     struct settings settings = {.input = CLI_INPUT_DEFAULTS, .report.details = 3};
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv);
+    settings.input.needs_recording = true;
     if (rs_filter_picks_rows(&settings.input.filter))
         return cli_wrong_usage(
             command, "--dsos, --symbols, --focus and --ignore pick samples; --comms, --tid and --time work here");

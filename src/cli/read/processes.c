@@ -33,6 +33,7 @@ static int run(const struct cli_command *command, char **argv)
     struct settings settings = {0};
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv);
+    settings.input.needs_recording = true;
 
     struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, NULL);
     analysis.stacks = false;

@@ -106,6 +106,7 @@ static int run(const struct cli_command *command, char **argv)
     struct settings settings = {.input = CLI_INPUT_DEFAULTS};
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv);
+    settings.input.needs_recording = true;
     bool header = settings.header || settings.header_only || settings.show_info;
     if (settings.input.wall)
         return cli_wrong_usage(command, "--wall is for report and export; --show-switch-events lists the switches");

@@ -59,9 +59,10 @@ static int recognize_and_parse(struct rs_import **made, struct rs_unpacked *byte
     if (!is_pprof && !rs_looks_folded(bytes))
         return 0;
     if (!settings->takes_profiles)
-        return rs_fail(error, EBADMSG,
-                       "%s is not a perf.data recording: it holds %s, which only report, view, export and diff read",
-                       bytes->name, is_pprof ? "a pprof profile" : "folded stacks");
+        return rs_fail(
+            error, EBADMSG,
+            "%s is not a perf.data recording: it holds %s, which only report, view, export, diff and info read",
+            bytes->name, is_pprof ? "a pprof profile" : "folded stacks");
     struct rs_import *import = calloc(1, sizeof *import);
     if (!import)
         return rs_fail_memory(error);
