@@ -4,7 +4,7 @@ if get_option('profile') and meson.can_run_host_binaries()
   custom_target(output: 'ringside.1', command: [ringside, 'help', '--manual'], capture: true,
     install: true, install_dir: get_option('mandir') / 'man1')
   foreach name : ['annotate', 'diff', 'doctor', 'explain', 'export', 'flight', 'info', 'latency', 'list', 'merge', 'record',
-    'processes', 'report', 'script', 'snapshot', 'stat', 'top', 'view']
+    'c2c', 'processes', 'report', 'script', 'snapshot', 'stat', 'top', 'view']
     custom_target(output: 'ringside-@0@.1'.format(name), command: [ringside, 'help', '--manual', name], capture: true,
       install: true, install_dir: get_option('mandir') / 'man1')
   endforeach
@@ -18,6 +18,7 @@ pages = [
   ['library.md', 'libringside', '3', 'Linux perf events, counters and ring buffers'],
   ['reading-api.md', 'libringside-profile', '3', 'read, resolve and write perf.data'],
   ['libperf.md', 'ringside-libperf', '7', 'the replacement for libperf'],
+  ['hardware.md', 'ringside-hardware', '7', 'branches, memory accesses and cache lines'],
   ['from-perf.md', 'ringside-from-perf', '7', 'what differs from perf and libperf'],
   ['flight.md', 'ringside-flight', '7', 'the flight recorder, its triggers and its C interface'],
   ['heap.md', 'ringside-heap', '7', 'sampling allocations, and finding what keeps growing'],

@@ -63,7 +63,7 @@ int rs_describe_mapping(struct rs_description *description, pid_t pid, const str
                  .inode = identity->inode,
                  .inode_generation = identity->generation,
                  .prot = PROT_READ | (mapping->executable ? PROT_EXEC : 0),
-                 .flags = MAP_PRIVATE,
+                 .flags = mapping->shared_memory && !mapping->executable ? MAP_SHARED : MAP_PRIVATE,
                  .path = object->recorded_path},
     };
     if (!mapping->executable)

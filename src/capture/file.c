@@ -9,6 +9,7 @@
 #include "profile/heap/records.h"
 #include "profile/roles.h"
 #include "symbol/names_section.h"
+#include "symbol/variables.h"
 
 /* A round lets readers sort in little memory. It spans enough time to hold any record that comes late. */
 #define ROUND_BYTES (256 * RS_KIB)
@@ -22,6 +23,8 @@ struct rs_capture_file {
     struct rs_names_builder *names;
     uint64_t names_since;
     struct rs_lock_namer locks;
+    struct rs_variables variables;
+    struct rs_variable_sites sites;
     RS_VECTOR(struct rs_object *) used; /* by index; NULL for an object that no sample uses */
     struct rs_map spent;                /* by the hash of a path: of the build id of objects that were let go */
     struct rs_map losses;               /* by event: the sum of its LOST records */
@@ -72,6 +75,7 @@ void rs_capture_file_close(struct rs_capture_file *file)
     rs_writer_close(file->writer);
     rs_names_builder_free(file->names);
     rs_lock_namer_free(&file->locks);
+    rs_variables_free(&file->variables);
     rs_header_free(&file->header);
     rs_vector_free(&file->used);
     rs_map_free(&file->spent);
@@ -172,6 +176,22 @@ static int use_branches(struct rs_capture_file *file, const struct rs_staged *st
     return result;
 }
 
+static int use_data(struct rs_capture_file *file, const struct rs_staged *staged, struct rs_error *error)
+{
+    uint64_t address = staged->sample.addr;
+    if (!file->names || !address || !(staged->sample.fields & PERF_SAMPLE_DATA_SRC))
+        return 0;
+    const struct rs_mapping *kernel = rs_space_find(staged->task.kernel, address);
+    if (kernel && kernel->object->kind == RS_OBJECT_KERNEL && !rs_space_find(staged->task.user, address))
+        return rs_capture_file_use(file, kernel->object, address, error);
+    struct rs_variable_site site = rs_variable_site_of(&file->sites, staged->task.user, address);
+    bool is_found;
+    if (!rs_variables_note(&file->variables, file->locks.symbolizer, site, &is_found))
+        return rs_fail_memory(error);
+    /* A reader needs the file's build id, though no sample may fall in its code. */
+    return is_found ? rs_capture_file_use(file, site.file, site.code_offset, error) : 0;
+}
+
 static int use_sample(struct rs_capture_file *file, const struct rs_staged *staged, struct rs_error *error)
 {
     const struct rs_sample *sample = &staged->sample;
@@ -179,6 +199,8 @@ static int use_sample(struct rs_capture_file *file, const struct rs_staged *stag
     uint64_t hash = rs_hash_bytes(sample->callchain, sample->callchain_count * sizeof *sample->callchain,
                                   rs_hash_pair(spaces, sample->ip));
     int result = use_branches(file, staged, error);
+    if (result == 0)
+        result = use_data(file, staged, error);
     if (result == 0)
         result = rs_capture_file_use_lock(file, &staged->task, sample, error);
     if (result < 0 || file->seen[hash % SEEN_STACKS] == hash)
@@ -311,6 +333,8 @@ int rs_capture_file_finish(struct rs_capture_file *file, struct rs_error *error)
         result = add_names(file, error);
     if (result >= 0)
         result = rs_lock_names_write(&file->header, &file->locks.entries, error);
+    if (result >= 0)
+        result = rs_variables_write(&file->variables, &file->header, error);
     if (result >= 0)
         result = add_build_ids(file, error);
     return result < 0 ? result : rs_writer_finish(file->writer, error);

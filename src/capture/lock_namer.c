@@ -6,23 +6,11 @@
 #include "object/object.h"
 #include "profile/syscalls.h"
 #include "profile/wait_cause.h"
-#include "symbol/symbolizer.h"
+#include "symbol/variables.h"
 
-/* A file's variables lie above its code, and no further than this in the usual code model. */
-#define FURTHEST_VARIABLE (UINT64_C(2) << 30)
 /* Futexes on the heap come and go. */
 #define MOST_SEEN 65536
 #define MOST_ENTRY_BYTES (4 * RS_MIB)
-
-/* Only mappings of code are recorded. */
-static const struct rs_mapping *code_below(const struct rs_space *space, uint64_t address)
-{
-    const struct rs_mapping *found = NULL;
-    for (const struct rs_mapping *at = rs_space_next(space, address - RS_MIN(address, FURTHEST_VARIABLE));
-         at && at->end <= address; at = rs_space_next(space, at->end))
-        found = at->executable && at->object->kind == RS_OBJECT_FILE ? at : found;
-    return found;
-}
 
 bool rs_lock_namer_see(struct rs_lock_namer *namer, const struct rs_task *task, const struct rs_sample *sample)
 {
@@ -36,7 +24,7 @@ bool rs_lock_namer_see(struct rs_lock_namer *namer, const struct rs_task *task, 
         return true;
     if (namer->seen.count >= MOST_SEEN)
         rs_map_free(&namer->seen);
-    const struct rs_mapping *code = code_below(task->user, address);
+    const struct rs_mapping *code = rs_code_of_variable(task->user, address);
     struct rs_lock_name name = {sample->pid, address};
     if (!rs_map_insert(&namer->seen, key) ||
         (code && rs_symbolize_variable(namer->symbolizer, code->object, code->offset, address - code->start,

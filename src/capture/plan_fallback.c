@@ -22,6 +22,9 @@ static bool drop_newest_feature(struct rs_plan *plan)
         return true;
     case 1: /* Linux 5.12 */
         plan->tracking.attr.build_id = 0;
+        for (size_t i = 0; i < plan->events.count; i++)
+            if (plan->events.items[i].attr.attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
+                plan->events.items[i].attr.attr.sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
         return true;
     case 2: /* Linux 5.7 */
         plan->fallbacks |= plan->tracking.attr.cgroup ? RS_FALLBACK_NO_CGROUPS : 0;

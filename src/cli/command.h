@@ -29,7 +29,7 @@ struct cli_command {
 extern const struct cli_command cli_record_command, cli_flight_command, cli_snapshot_command, cli_report_command,
     cli_script_command, cli_info_command, cli_view_command, cli_export_command, cli_top_command, cli_annotate_command,
     cli_diff_command, cli_merge_command, cli_stat_command, cli_list_command, cli_doctor_command, cli_latency_command,
-    cli_processes_command, cli_explain_command;
+    cli_processes_command, cli_explain_command, cli_c2c_command;
 
 /* Every command, in the order of the help; NULL past the last. */
 const struct cli_command *cli_command_at(size_t position);

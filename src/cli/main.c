@@ -12,8 +12,8 @@ const struct cli_command *cli_command_at(size_t position)
     static const struct cli_command *const commands[] = {
         &cli_record_command,  &cli_flight_command, &cli_snapshot_command, &cli_report_command,    &cli_explain_command,
         &cli_latency_command, &cli_script_command, &cli_info_command,     &cli_processes_command, &cli_view_command,
-        &cli_export_command,  &cli_top_command,    &cli_annotate_command, &cli_diff_command,      &cli_merge_command,
-        &cli_stat_command,    &cli_list_command,   &cli_doctor_command,
+        &cli_export_command,  &cli_top_command,    &cli_annotate_command, &cli_c2c_command,       &cli_diff_command,
+        &cli_merge_command,   &cli_stat_command,   &cli_list_command,     &cli_doctor_command,
     };
     return position < RS_COUNT_OF(commands) ? commands[position] : NULL;
 }
@@ -44,11 +44,13 @@ static const char *advice_on_perf_command(const char *name)
         {"evlist", "'ringside info' lists a recording's events"},
         {"inject", "jitdumps are read directly"},
         {"lock", "use 'ringside record --off-cpu', then 'ringside latency --by lock'"},
+        {"mem",
+         "use 'ringside record -d -W' with an event from 'ringside c2c --help', then 'ringside report --mem-mode'"},
         {"probe", "-e takes kprobe:FUNCTION and uprobe:FILE:FUNCTION"},
         {"sched", "use 'ringside record --off-cpu', then 'ringside latency --by runnable' or '--by wait'"},
         {"trace", "use 'ringside record --syscalls', then 'ringside latency --by syscall'"},
     };
-    static const char *const others[] = {"c2c", "ftrace", "kmem", "kvm", "mem", "timechart"};
+    static const char *const others[] = {"ftrace", "kmem", "kvm", "timechart"};
     for (size_t i = 0; i < RS_COUNT_OF(advice); i++)
         if (is(name, advice[i][0]))
             return advice[i][1];

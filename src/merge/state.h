@@ -9,6 +9,7 @@
 #include "merge/tracepoints.h"
 #include "pipeline/pipeline.h"
 #include "profile/loaded.h"
+#include "symbol/variables.h"
 
 /* The input that is being copied. */
 struct rs_merge_input {
@@ -41,6 +42,7 @@ struct rs_merge {
 
     struct rs_id_space tasks, cgroups;
     struct rs_places places;
+    struct rs_variables variables;
     uint64_t now; /* the newest time in the output */
     uint64_t lost_records, end_time;
     uint64_t bytes_done, bytes_total; /* of the inputs */

@@ -420,6 +420,7 @@ static int apply_mmap(struct rs_machine *machine, const struct rs_record *record
         return result;
 
     struct rs_mapping mapping = {place.start, place.end, place.offset, place.object, facts.executable};
+    mapping.shared_memory = facts.shared ? (uint32_t)(facts.identity.inode % UINT32_MAX) + 1 : 0;
     if (cpumode == PERF_RECORD_MISC_KERNEL)
         return map_kernel_code(machine, &mapping, error);
     struct member *member = get_member(machine, (int32_t)facts.pid, (int32_t)facts.tid);

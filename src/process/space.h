@@ -16,6 +16,7 @@ struct rs_mapping {
     uint64_t offset; /* of `start` within the object */
     struct rs_object *object;
     bool executable;
+    uint32_t shared_memory; /* 0 unless MAP_SHARED; equal in the mappings of one inode */
 };
 
 /* NULL is the empty space. */

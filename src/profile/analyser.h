@@ -14,6 +14,7 @@ struct rs_analysed_sample {
     uint32_t labels; /* the set that its row gets; see rs_totals_label */
     uint8_t end;     /* an enum rs_stack_end */
     bool is_claimed; /* set it to keep the sample out of its own event's rows and counts */
+    uint64_t period; /* what it counts for; at first the item's */
 };
 
 /* From indexes in the totals to those in the profile. */

@@ -81,7 +81,7 @@ static int digest_batch(void *context, unsigned worker, struct rs_pipeline_batch
 
 static bool offer_item(struct rs_analysis *analysis, const struct rs_pipeline_item *item, const struct digest *digest)
 {
-    struct rs_analysed_sample sample = {item, digest->stack, .end = digest->end};
+    struct rs_analysed_sample sample = {item, digest->stack, .end = digest->end, .period = item->period};
     for (size_t i = 0; i < analysis->analysers.count; i++) {
         struct active_analyser *analyser = &analysis->analysers.items[i];
         const struct rs_analyser *operations = analyser->operations;

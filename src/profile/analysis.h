@@ -19,7 +19,7 @@ enum rs_detail {
 
 enum {
     RS_MOST_ANALYSERS = 8,
-    RS_MOST_LABELS = 8,
+    RS_MOST_LABELS = 24,
     RS_LABEL_NAME_SIZE = 64,
 };
 

@@ -71,7 +71,7 @@ static bool add_sample(void *state, struct rs_totals *totals, struct rs_analysed
     struct rs_profile_event *event = &totals->events.items[item->event];
     rs_totals_see_time(totals, item->time);
     if (RS_LIKELY(!sample->is_claimed))
-        rs_event_count(event, 1, item->period);
+        rs_event_count(event, 1, sample->period);
     if (RS_UNLIKELY(!item->kept || sample->is_claimed)) {
         rs_gaps_sampled(&counting->gaps, item->task.thread);
         return true;
@@ -80,7 +80,7 @@ static bool add_sample(void *state, struct rs_totals *totals, struct rs_analysed
     totals->account.stack_ends[sample->end] += item->chain_length && event->role == RS_ROLE_MEASURE;
     uint32_t context = context_of(counting, totals, sample);
     counting->waiting[counting->arrived++ % WAITING] =
-        (struct waiting_sample){item->time, item->period, context, sample->stack, item->cpu};
+        (struct waiting_sample){item->time, sample->period, context, sample->stack, item->cpu};
     if (totals->table.rows.count < FEW_ROWS)
         return add_oldest(counting, totals);
     rs_row_table_prefetch_index(&totals->table, context, sample->stack);

@@ -34,6 +34,13 @@ enum rs_event_role {
     RS_ROLE_WALL,      /* made by the analysis: its period is nanoseconds on and off the CPU */
 };
 
+/* What an event's rows add up. */
+enum rs_weighing {
+    RS_WEIGHING_PERIOD,
+    RS_WEIGHING_BRANCHES, /* each is a sample and a period of 1, but `all_samples` still counts the recorded ones */
+    RS_WEIGHING_WEIGHT,   /* the period is a sample's weight, mostly the cycles that a load took */
+};
+
 struct rs_profile_event {
     const char *name;
     enum rs_event_role role;
@@ -46,6 +53,7 @@ struct rs_profile_event {
     double all_period_squares;
     uint64_t lost;
     bool period_is_bytes;
+    enum rs_weighing weighing;
 };
 
 /*

@@ -304,11 +304,18 @@ bool rs_stacks_add(struct rs_stacks *stacks, const struct rs_found_stacks *found
     return true;
 }
 
-uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker)
+uint32_t rs_stacks_of_code(struct rs_stacks *stacks, const struct rs_code_location *code,
+                           const struct rs_mapping *mapping)
 {
     uint32_t location;
-    if (!rs_locations_find(&stacks->locations, &(struct rs_code_location){.marker = marker}, 1, &location) ||
-        !make_room(stacks))
+    /* As if in the last batch, so that a mapping which a worker notes is preferred, whenever that happens. */
+    if ((mapping && !rs_locations_note_mapping(&stacks->locations, mapping, UINT64_MAX - 1)) ||
+        !rs_locations_find(&stacks->locations, code, 1, &location) || !make_room(stacks))
         return RS_NONE;
     return rs_stack_tree_intern(&stacks->tree, RS_NONE, location, path_hash(0, location));
+}
+
+uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker)
+{
+    return rs_stacks_of_code(stacks, &(struct rs_code_location){.marker = marker}, NULL);
 }

@@ -60,7 +60,9 @@ static inline uint32_t rs_found_node(const struct rs_found_stacks *found, uint32
     return number < found->known || number == RS_NONE ? number : found->new_nodes[number - found->known].location;
 }
 
-/* RS_NONE when out of memory. */
+/* Stacks of one frame. `mapping` is that of the code's object, if it has one. RS_NONE when out of memory. */
+uint32_t rs_stacks_of_code(struct rs_stacks *stacks, const struct rs_code_location *code,
+                           const struct rs_mapping *mapping);
 uint32_t rs_stacks_of_marker(struct rs_stacks *stacks, enum rs_marker marker);
 
 #endif

@@ -51,6 +51,11 @@ static inline struct rs_circumstances rs_circumstances_of(const struct rs_pipeli
                                      .time = item->time, .labels = labels};
 }
 
+static inline struct rs_symbolizer *rs_totals_symbolizer(const struct rs_totals *totals)
+{
+    return totals->stacks.locations.symbolizer;
+}
+
 /* These give an index, or RS_NONE when out of memory. */
 uint32_t rs_totals_thread(struct rs_totals *totals, const struct rs_thread *thread);
 uint32_t rs_totals_context(struct rs_totals *totals, const struct rs_circumstances *circumstances);

@@ -71,8 +71,10 @@ static bool find_data_address(const struct rs_elf *elf, uint64_t code_offset, ui
     while (segment < end && !((segment->flags & PF_X) && rs_elf_load_bias(segment, 0, code_offset, &bias)))
         segment++;
     *address = distance - bias;
-    for (; segment < end; segment++)
-        if (segment->type == PT_LOAD && (segment->flags & PF_W) && *address - segment->address < segment->memory_size)
+    if (segment == end)
+        return false;
+    for (segment = elf->segments.items; segment < end; segment++)
+        if (segment->type == PT_LOAD && *address - segment->address < segment->memory_size)
             return true;
     return false;
 }

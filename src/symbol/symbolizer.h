@@ -60,7 +60,8 @@ int rs_symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object, uin
 
 /*
  * The variable that lies `distance` bytes above where a process has mapped the file's code from `code_offset`, and how
- * far into it that is. It needs the file itself. *name is NULL when there is none. The only failure is -ENOMEM.
+ * far into it that is. The distance wraps for one below. It needs the file itself. *name is NULL when there is none.
+ * The only failure is -ENOMEM.
  */
 int rs_symbolize_variable(struct rs_symbolizer *symbolizer, struct rs_object *object, uint64_t code_offset,
                           uint64_t distance, const char **name, uint64_t *offset);

@@ -8,6 +8,9 @@
 #include "output/common/idle.h"
 #include "output/common/labels.h"
 #include "output/common/tidy.h"
+#include "output/hardware/field_keys.h"
+#include "profile/hardware/hardware.h"
+#include "stream/source.h"
 
 /* Wide enough for most names, and narrow enough for a ticket. */
 #define PIPED_COLUMNS 120
@@ -25,6 +28,7 @@ struct settings {
     enum choice children, relative;
     enum cli_color color;
     uint64_t time_quantum;
+    bool branches, accesses;
     bool idle, graph_given, inverted, stdio, tui, json, stats, header, header_only, show_info, nanoseconds, full_paths;
 };
 
@@ -73,6 +77,8 @@ static const struct cli_option options[] = {
     SWITCH(0, "json", json, "write JSON"),
     SWITCH(0, "all", report.shows_all, "every row, whole names, and the frames of start-up and of the kernel's entry"),
     SWITCH(0, "idle", idle, "with --wall, also show threads that only wait for work"),
+    SWITCH('b', "branch-stack", branches, "count the branches that record -b keeps, not the samples"),
+    SWITCH(0, "mem-mode", accesses, "show memory accesses, weighed by their latency; record with -d -W"),
     FLAG('e', "event", "NAME", report.event, cli_store_string, "show only this event"),
     FLAG(0, "rows", "N", report.max_rows, cli_store_unsigned,
          "show N rows (default: what fits; in perf's layout, all)"),
@@ -101,16 +107,61 @@ static const struct cli_option options[] = {
     CLI_END,
 };
 
+static rs_report_fn *choose_layout(const struct settings *settings)
+{
+    bool wants_graphs = (settings->graph_given || settings->inverted) && settings->report.graph.type != RS_GRAPH_NONE;
+    if (settings->header_only)
+        return NULL;
+    if (settings->json)
+        return settings->stats ? rs_info_json : rs_report_json;
+    if (settings->stats)
+        return rs_report_stats;
+    bool classic = settings->stdio || wants_graphs || settings->fields || settings->report.separator;
+    return classic ? rs_report_classic : rs_report_overview;
+}
+
+static const char *default_keys(const struct settings *settings)
+{
+    bool is_brief = choose_layout(settings) == rs_report_overview;
+    if (settings->branches)
+        return is_brief ? "dso_from,symbol_from,symbol_to,mispredict" : "comm,dso_from,symbol_from,symbol_to,cycles";
+    if (settings->accesses)
+        return is_brief ? "sym,variable,mem,snoop"
+                        : "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat,"
+                          "local_p_stage_cyc";
+    return "comm,dso,sym";
+}
+
+/* A key for branches or for memory accesses implies its flag. */
+static int settle_view(struct settings *settings, struct rs_error *error)
+{
+    struct rs_report_options *report = &settings->report;
+    settings->branches |= rs_sort_keys_need(&report->keys, &rs_branch_analyser);
+    settings->accesses |= rs_sort_keys_need(&report->keys, &rs_access_analyser);
+    if (settings->branches + settings->accesses + (settings->input.wall || settings->stats) > 1)
+        return rs_fail(error, EINVAL,
+                       "branches, memory accesses and %s are separate views; choose the flags and keys of one",
+                       settings->stats ? "--stats" : "wall time");
+    if (settings->branches || (settings->accesses && settings->children == UNSAID))
+        report->children = report->order_by_total = false;
+    report->has_default_keys &= !settings->branches && !settings->accesses;
+    if (settings->branches)
+        report->graph.type = RS_GRAPH_NONE;
+    return 0;
+}
+
 static int settle_columns(struct settings *settings, struct rs_error *error)
 {
     struct rs_report_options *report = &settings->report;
     bool adds_fields = settings->fields && settings->fields[0] == '+';
     if (!settings->fields || adds_fields)
-        report->keys = (struct rs_sort_keys){{RS_KEY_COMM, RS_KEY_DSO, RS_KEY_SYM}, 3};
+        (void)rs_sort_keys_parse(default_keys(settings), &report->keys, NULL);
     if (settings->sort && rs_sort_keys_parse(settings->sort, &report->keys, error) < 0) {
         rs_error_prefix(error, "--sort");
         return -EINVAL;
     }
+    if (settle_view(settings, error) < 0)
+        return -EINVAL;
     if (adds_fields && report->children)
         rs_columns_add_figure(&report->fields, RS_FIGURE_TOTAL);
     if (adds_fields)
@@ -125,20 +176,7 @@ static int settle_columns(struct settings *settings, struct rs_error *error)
     if (settings->fields && settings->children == UNSAID && !adds_fields &&
         !strstr(settings->fields, "overhead_children"))
         report->children = settings->input.wall;
-    return 0;
-}
-
-static rs_report_fn *choose_layout(const struct settings *settings)
-{
-    bool wants_graphs = (settings->graph_given || settings->inverted) && settings->report.graph.type != RS_GRAPH_NONE;
-    if (settings->header_only)
-        return NULL;
-    if (settings->json)
-        return settings->stats ? rs_info_json : rs_report_json;
-    if (settings->stats)
-        return rs_report_stats;
-    bool classic = settings->stdio || wants_graphs || settings->fields || settings->report.separator;
-    return classic ? rs_report_classic : rs_report_overview;
+    return settle_view(settings, error);
 }
 
 static void settle_overview(struct settings *settings)
@@ -148,7 +186,7 @@ static void settle_overview(struct settings *settings)
     if (settings->input.wall && !settings->sort && !report->order_by_total)
         report->keys = (struct rs_sort_keys){{RS_KEY_COMM, RS_KEY_SITE}, 2};
     /* A pool of threads with a name each would cut the hottest function into many small rows. */
-    else if (!settings->sort && !report->order_by_total && !report->shows_all)
+    else if (report->has_default_keys && !report->order_by_total && !report->shows_all)
         report->keys = (struct rs_sort_keys){{RS_KEY_DSO, RS_KEY_SYM}, 2};
     if ((settings->sort && !rs_sort_keys_have(&report->keys, RS_KEY_SYM)) || !report->children)
         report->graph.type = RS_GRAPH_NONE;
@@ -203,6 +241,35 @@ static int settle(struct settings *settings, struct rs_error *error)
     return result;
 }
 
+/* A word that is no key may be a field of a tracepoint, which takes the recording to tell: it may be left open. */
+static int settle_with_fields(struct settings *settings, struct rs_loaded *recording, struct rs_error *error)
+{
+    struct settings first = *settings;
+    if (settle(&first, error) == 0) {
+        *settings = first;
+        return 0;
+    }
+    const struct rs_header *header = (settings->sort || settings->fields) &&
+                                             cli_recording_open(recording, &settings->input, &(struct rs_error){0}) == 0
+                                         ? recording->source->header
+                                         : NULL;
+    if (!header || !header->tracing_data.size)
+        return -EINVAL;
+    struct rs_buffer texts[2] = {0};
+    const char **lists[] = {&settings->sort, &settings->fields};
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < RS_COUNT_OF(lists); i++)
+        if (*lists[i] &&
+            (result = rs_spell_out_field_keys(&texts[i], *lists[i], header, settings->report.event, error)) == 0)
+            *lists[i] = rs_buffer_string(&texts[i]);
+    result = result < 0 ? result : settle(settings, error);
+    settings->sort = first.sort;
+    settings->fields = first.fields;
+    rs_buffer_free(&texts[0]);
+    rs_buffer_free(&texts[1]);
+    return result;
+}
+
 /* Asks for no more than the layout will show: without stacks nothing is unwound, and no caller is named. */
 static struct rs_analysis_options plan_analysis(const struct settings *settings)
 {
@@ -218,6 +285,8 @@ static struct rs_analysis_options plan_analysis(const struct settings *settings)
     if (has_graphs && report->graph.key != RS_KEY_SYM)
         analysis.detail = report->graph.key == RS_KEY_SRCLINE ? RS_DETAIL_LINES : RS_DETAIL_ADDRESSES;
     rs_sort_keys_prepare(&report->keys, settings->time_quantum, &analysis);
+    if (settings->branches || settings->accesses)
+        rs_analysis_use(&analysis, settings->branches ? &rs_branch_analyser : &rs_access_analyser, NULL);
     if (report->folds_idle)
         rs_idle_prepare(&analysis);
     return analysis;
@@ -234,23 +303,28 @@ static int run(const struct cli_command *command, char **argv)
                          settings.input.filter.parent || settings.input.filter.excludes_other))
         return cli_wrong_usage(
             command, "--tui does not go with --stdio, --json, --sort, --fields or --parent; its g key groups");
+    if (settings.tui && (settings.branches || settings.accesses))
+        return cli_wrong_usage(command, "--tui shows neither branches nor memory accesses");
     if (settings.tui)
         return cli_browse_recording(command, &settings.input, settings.report.event, settings.children == YES,
                                     settings.idle, settings.report.shows_all);
-    if (settle(&settings, &error) < 0)
+    struct rs_loaded recording = {0};
+    if (settle_with_fields(&settings, &recording, &error) < 0) {
+        rs_loaded_close(&recording);
         return cli_wrong_usage(command, "%s", error.message);
+    }
 
     struct rs_analysis_options analysis = plan_analysis(&settings);
     rs_report_fn *layout = choose_layout(&settings);
     enum cli_header_detail header = settings.show_info                        ? CLI_HEADER_EXTENDED
                                     : settings.header || settings.header_only ? CLI_HEADER_BRIEF
                                                                               : CLI_HEADER_NONE;
-    struct rs_loaded recording;
-    int result = layout ? cli_recording_load(&recording, &settings.input, &analysis, &error)
-                        : cli_recording_open(&recording, &settings.input, &error);
+    int result = recording.source ? 0 : cli_recording_open(&recording, &settings.input, &error);
+    if (result == 0 && layout)
+        result = cli_recording_analyze(&recording, &settings.input, &analysis, &error);
     if (result == 0 && layout == rs_report_overview && !rs_profile_tidy(recording.profile, settings.report.shows_all))
         result = rs_fail_memory(&error);
-    if (result == 0 && layout == rs_report_overview && !header)
+    if (result == 0 && layout == rs_report_overview && !header && !settings.branches && !settings.accesses)
         result = cli_explain_briefly(&recording, &settings.input, &settings.report.style, &error);
     if (result == 0)
         result = cli_show(&recording, header, layout, &settings.report, &error);
@@ -262,13 +336,20 @@ const struct cli_command cli_report_command = {
     .name = "report",
     .summary = "show where the time went",
     .usage = "[-i FILE] [--sort KEYS] [--no-children] [-g HOW] [--wall] [--stdio | --tui | --json]",
-    .description = "Shows what was recorded and lost, the hottest functions and the calls that led there, made to fit\n"
-                   "the terminal or a ticket; --all has everything. --stdio, -g, -F and -t give perf's layout.\n"
-                   "\n"
-                   "Sort keys: comm, pid (the thread, as in perf), tid, tgid, dso, sym, symoff, srcline, srcfile,\n"
-                   "cpu, cgroup, time, parent, site and line (the program's own innermost function and line), and for\n"
-                   "waits state, waker, reason and syscall. cmdline is the process's command line. mode tells user "
-                   "code from the kernel.",
+    .description =
+        "Shows what was recorded and lost, the hottest functions and the calls that led there, made to fit\n"
+        "the terminal or a ticket; --all has everything. --stdio, -g, -F and -t give perf's layout.\n"
+        "\n"
+        "Sort keys: comm, pid (the thread, as in perf), tid, tgid, dso, sym, symoff, srcline, srcfile,\n"
+        "cpu, cgroup, time, parent, site and line (the program's own innermost function and line), and for\n"
+        "waits state, waker, reason and syscall. cmdline is the process's command line. mode tells user "
+        "code from the kernel.\n"
+        "\n"
+        "For branches: symbol_from, dso_from, srcline_from, addr_from, the same with _to, mispredict, cycles,\n"
+        "in_tx and abort. For memory accesses: operation, mem, snoop, tlb, locked, blocked, variable,\n"
+        "symbol_daddr, dso_daddr, dcacheline, phys_daddr and data_page_size. weight, ins_lat and retire_lat\n"
+        "are sums, and with local_ before them each sample's own. For tracepoints: trace, trace_fields and\n"
+        "[EVENT.]FIELD[/raw].",
     .examples = "# The overview of perf.data\n"
                 "ringside report\n"
                 "# Who calls the hot functions?\n"
@@ -277,6 +358,8 @@ const struct cli_command cli_report_command = {
                 "ringside report --no-children --symbols parse --sort srcline\n"
                 "# All that runs below the parser, by the program's own lines\n"
                 "ringside report --focus '^parse_' --sort line\n"
+                "# The lines whose branches are mispredicted\n"
+                "ringside record -b -- ./server && ringside report --sort mispredict,srcline_from\n"
                 "# Where threads waited, and who woke them\n"
                 "ringside record --off-cpu -- ./server && ringside report --wall",
     .options = options,
@@ -284,9 +367,9 @@ const struct cli_command cli_report_command = {
         "-v --verbose -D --dump-raw-trace --disable-order -T --threads --pretty --gtk -m --modules "
         "--ignore-vmlinux --show-cpu-utilization --ignore-callees -w "
         "--column-widths -U --hide-unresolved --symbol-filter -M --disassembler-style --source --asm-raw "
-        "--group --no-group --group-sort-idx -b --branch-stack --no-branch-stack --branch-history "
+        "--group --no-group --group-sort-idx --branch-history "
         "--objdump --addr2line --prefix --prefix-strip --demangle --no-demangle --demangle-kernel "
-        "--mem-mode --samples --itrace --no-itrace --show-ref-call-graph --stitch-lbr --socket-filter "
+        "--samples --itrace --no-itrace --show-ref-call-graph --stitch-lbr --socket-filter "
         "--raw-trace -H --hierarchy --tasks --mmaps --percent-type --total-cycles --skip-empty "
         "--switch-on --switch-off --show-on-off-events --latency --parallelism --addr2line-style "
         "--unwind-style",

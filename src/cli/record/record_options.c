@@ -110,7 +110,10 @@ static int store_any_branch(void *field, const char *text, struct rs_error *erro
     }
 DEFINE_FIELD_STORE(data, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC)
 DEFINE_FIELD_STORE(physical, PERF_SAMPLE_PHYS_ADDR)
-DEFINE_FIELD_STORE(weight, PERF_SAMPLE_WEIGHT)
+DEFINE_FIELD_STORE(source, PERF_SAMPLE_DATA_SRC)
+DEFINE_FIELD_STORE(data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_ADDR)
+DEFINE_FIELD_STORE(code_page_size, PERF_SAMPLE_CODE_PAGE_SIZE)
+DEFINE_FIELD_STORE(weight, PERF_SAMPLE_WEIGHT_STRUCT)
 DEFINE_FIELD_STORE(cpu, PERF_SAMPLE_CPU)
 DEFINE_FIELD_STORE(cgroups, PERF_SAMPLE_CGROUP)
 DEFINE_FIELD_STORE(raw, PERF_SAMPLE_RAW | PERF_SAMPLE_CPU)
@@ -158,8 +161,11 @@ const struct cli_option cli_record_options[] = {
     OPTION('z', "compression-level", "[N]", recorder.compression_level, store_compression, "compress with zstd"),
     SWITCH(0, "no-names", recorder.no_names, "leave names and lines out; reports then need the binaries"),
     OPTION('k', "clockid", "CLOCK", target.session.plan, store_clock, "the clock of the times (default: monotonic)"),
-    OPTION('d', "data", NULL, PLAN(sample_type), store_data, "record data addresses"),
+    OPTION('d', "data", NULL, PLAN(sample_type), store_data, "record data addresses, and what served each access"),
     OPTION(0, "phys-data", NULL, PLAN(sample_type), store_physical, "record physical data addresses"),
+    OPTION(0, "sample-mem-info", NULL, PLAN(sample_type), store_source, "record what served each memory access"),
+    OPTION(0, "data-page-size", NULL, PLAN(sample_type), store_data_page_size, "record the size of the data's page"),
+    OPTION(0, "code-page-size", NULL, PLAN(sample_type), store_code_page_size, "record the size of the code's page"),
     OPTION('W', "weight", NULL, PLAN(sample_type), store_weight, "record weights, such as load latencies"),
     OPTION('R', "raw-samples", NULL, PLAN(sample_type), store_raw, "record every event's raw data"),
     OPTION(0, "sample-cpu", NULL, PLAN(sample_type), store_cpu, "record each sample's CPU"),
@@ -190,8 +196,8 @@ const struct cli_option cli_record_options[] = {
 
 const char cli_record_perf_only_flags[] =
     "-B --no-buildid -I --intr-regs -n --no-samples -r --realtime -s --stat -u --uid -v --verbose --affinity --aio "
-    "--aux-sample --buildid-all --code-page-size --data-mmap --data-page-size --debuginfod --dry-run --exclude-perf "
+    "--aux-sample --buildid-all --data-mmap --debuginfod --dry-run --exclude-perf "
     "--kcore --kernel-callchains --latency --mmap-flush --no-buffering --num-thread-synthesize --off-cpu-thresh "
-    "--per-thread --proc-map-timeout --running-time --sample-identifier --sample-mem-info --setup-filter "
+    "--per-thread --proc-map-timeout --running-time --sample-identifier --setup-filter "
     "--switch-output-event --synth --threads --timestamp-boundary --transaction --user-callchains --user-regs "
     "--vmlinux --group --clang-path --clang-opt";

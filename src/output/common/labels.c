@@ -73,6 +73,13 @@ static const char *chosen_label(struct rs_buffer *scratch, const struct rs_profi
     return rs_buffer_string(scratch);
 }
 
+int64_t rs_entry_number(const struct rs_breakdown *breakdown, const struct rs_entry *entry, enum rs_sort_key key,
+                        const struct rs_label *label)
+{
+    bool is_summed = rs_sort_key_form(&breakdown->options.keys, key) == RS_FORM_SUMMED;
+    return is_summed ? (int64_t)((uint64_t)label->number * entry->total.samples) : label->number;
+}
+
 const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_breakdown *breakdown,
                            const struct rs_entry *entry, enum rs_sort_key key, unsigned flags)
 {
@@ -84,7 +91,7 @@ const char *rs_entry_label(struct rs_buffer *scratch, const struct rs_breakdown 
     if (rs_sort_key_is_label(key)) {
         const struct rs_label *label = rs_sort_key_label(&breakdown->options.keys, key, profile, entry->context);
         if (label && !label->text)
-            rs_buffer_printf(scratch, "%lld", (long long)label->number);
+            rs_buffer_printf(scratch, "%lld", (long long)rs_entry_number(breakdown, entry, key, label));
         else
             rs_buffer_text(scratch, label ? label->text : "-");
         return rs_buffer_string(scratch);

@@ -23,4 +23,8 @@ const char *rs_base_name(const char *path);
 /* Seconds with six decimals, or nine. */
 void rs_put_timestamp(struct rs_buffer *out, uint64_t time, bool nanoseconds, int seconds_width);
 
+/* What an entry shows for a key whose label is a number. */
+int64_t rs_entry_number(const struct rs_breakdown *breakdown, const struct rs_entry *entry, enum rs_sort_key key,
+                        const struct rs_label *label);
+
 #endif

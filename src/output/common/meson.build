@@ -13,6 +13,7 @@ profile_sources += files(
   'folded_tree.c',
   'idle.c',
   'json.c',
+  'label_keys.c',
   'labels.c',
   'nearest.c',
   'number.c',

@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "profile/analyser.h"
-#include "profile/processes.h"
+#include "profile/hardware/hardware.h"
 
 static const struct {
     const char *name, *heading, *plain_heading;
@@ -30,28 +29,6 @@ static const struct {
     [RS_KEY_SRCFILE] = {"srcfile", "Source File", "Source file"},
 };
 
-/* The keys that show the label of the same name. A name that ends in ':' stands for all that begin with it. */
-static const struct label_key {
-    const char *name, *heading;
-    const struct rs_analyser *analyser; /* that gives the label, unless a standard one does */
-    bool needs_wall;
-} label_keys[] = {
-    {"cmdline", "Command line", &rs_command_line_analyser},
-    {"mode", "Mode", &rs_mode_analyser},
-    {"reason", "Reason", NULL, true},
-    {"syscall", "System call", NULL, true},
-};
-
-static const struct label_key *find_label_key(const char *word)
-{
-    for (const struct label_key *key = label_keys; key < label_keys + RS_COUNT_OF(label_keys); key++) {
-        size_t length = strlen(key->name);
-        if (strncmp(word, key->name, length) == 0 && (key->name[length - 1] == ':') == (word[length] != '\0'))
-            return key;
-    }
-    return NULL;
-}
-
 const char *rs_sort_key_name(const struct rs_sort_keys *keys, enum rs_sort_key key)
 {
     return rs_sort_key_is_label(key) ? keys->labels[key - RS_KEY_LABEL] : known[key].name;
@@ -62,7 +39,7 @@ const char *rs_sort_key_heading(const struct rs_sort_keys *keys, enum rs_sort_ke
     if (!rs_sort_key_is_label(key))
         return known[key].heading;
     const char *name = rs_sort_key_name(keys, key);
-    const struct label_key *found = find_label_key(name);
+    const struct rs_label_key *found = rs_label_key_find(name);
     return found->heading ? found->heading : name + strlen(found->name);
 }
 
@@ -70,7 +47,14 @@ const char *rs_sort_key_plain_heading(const struct rs_sort_keys *keys, enum rs_s
 {
     if (key == RS_KEY_SITE && rs_sort_keys_have(keys, RS_KEY_SYM))
         return "Called from";
+    if (rs_sort_key_is_label(key) && rs_label_key_find(rs_sort_key_name(keys, key))->plain_heading)
+        return rs_label_key_find(rs_sort_key_name(keys, key))->plain_heading;
     return known[key].plain_heading ? known[key].plain_heading : rs_sort_key_heading(keys, key);
+}
+
+enum rs_label_form rs_sort_key_form(const struct rs_sort_keys *keys, enum rs_sort_key key)
+{
+    return rs_sort_key_is_label(key) ? rs_label_key_find(rs_sort_key_name(keys, key))->form : RS_FORM_PLAIN;
 }
 
 const struct rs_label *rs_sort_key_label(const struct rs_sort_keys *keys, enum rs_sort_key key,
@@ -95,6 +79,15 @@ bool rs_sort_keys_have_code(const struct rs_sort_keys *keys)
     return false;
 }
 
+bool rs_sort_keys_need(const struct rs_sort_keys *keys, const struct rs_analyser *analyser)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (rs_sort_key_is_label(keys->items[i]) &&
+            rs_label_key_find(rs_sort_key_name(keys, keys->items[i]))->analyser == analyser)
+            return true;
+    return false;
+}
+
 static bool is_listed(const char *words, const char *word)
 {
     char spaced[80];
@@ -105,24 +98,27 @@ static bool is_listed(const char *words, const char *word)
 static int refuse(const char *word, struct rs_error *error)
 {
     static const char perf_only[] =
-        " abort addr blocked cgroup_id code_page_size comm_nodigit cycles data_page_size dcacheline dso_daddr dso_from"
-        " dso_size dso_to in_tx ins_lat latency local_ins_lat local_weight locked mem mispredict overhead_sys"
-        " overhead_us parallelism phys_daddr snoop socket srcline_from srcline_to symbol_daddr symbol_from"
-        " symbol_size symbol_to tlb trace trace_fields transaction type typeoff weight ";
+        " addr cache callchain_branch_abort callchain_branch_cycles callchain_branch_predicted cgroup_id code_page_size"
+        " comm_nodigit dso_size dtlb ipc_lbr latency memory op overhead_sys overhead_us parallelism simd socket"
+        " symbol_iaddr symbol_size transaction type typecln typeoff weight1 weight2 weight3 ";
     if (is_listed(perf_only, word))
         return rs_fail(error, EINVAL, "'%s' is a sort key of perf that ringside does not have", word);
+    if (strcmp(word, "trace_fields") == 0)
+        return rs_fail(error, EINVAL, "trace_fields needs a recording of tracepoints");
     struct rs_suggestion suggestion = {.typed = word};
     char all[400] = "";
-    for (size_t key = 0, used = 0; key < RS_KEY_COUNT + RS_COUNT_OF(label_keys) && used < sizeof all; key++) {
-        const char *name = key < RS_KEY_COUNT ? known[key].name : label_keys[key - RS_KEY_COUNT].name;
-        if (!name)
+    for (size_t key = 0, used = 0; key < RS_KEY_COUNT && used < sizeof all; key++) {
+        if (!known[key].name)
             continue;
-        rs_suggestion_offer(&suggestion, name);
-        used += (size_t)snprintf(all + used, sizeof all - used, " %s", name);
+        rs_suggestion_offer(&suggestion, known[key].name);
+        used += (size_t)snprintf(all + used, sizeof all - used, " %s", known[key].name);
     }
+    for (size_t i = 0; rs_label_key_at(i); i++)
+        rs_suggestion_offer(&suggestion, rs_label_key_at(i)->name);
     if (suggestion.nearest)
         return rs_fail(error, EINVAL, "unknown sort key '%s'; did you mean '%s'?", word, suggestion.nearest);
-    return rs_fail(error, EINVAL, "unknown sort key '%s'; the keys are%s", word, all);
+    return rs_fail(error, EINVAL, "unknown sort key '%s'; the keys are%s, and more that 'ringside help report' lists",
+                   word, all);
 }
 
 static int add_label_key(const char *word, struct rs_sort_keys *keys, struct rs_error *error)
@@ -152,7 +148,7 @@ static int add_key(const char *word, struct rs_sort_keys *keys, struct rs_error 
             keys->items[keys->count++] = key;
         return 0;
     }
-    return find_label_key(word) ? add_label_key(word, keys, error) : refuse(word, error);
+    return rs_label_key_find(word) ? add_label_key(word, keys, error) : refuse(word, error);
 }
 
 int rs_sort_keys_parse(const char *text, struct rs_sort_keys *keys, struct rs_error *error)
@@ -172,6 +168,11 @@ int rs_sort_keys_parse(const char *text, struct rs_sort_keys *keys, struct rs_er
         text += length;
     }
     return keys->count ? 0 : rs_fail(error, EINVAL, "no sort key is named; try comm,dso,sym");
+}
+
+bool rs_is_sort_key(const char *word)
+{
+    return add_key(word, &(struct rs_sort_keys){0}, NULL) == 0;
 }
 
 void rs_sort_keys_prepare(const struct rs_sort_keys *keys, uint64_t time_quantum, struct rs_analysis_options *options)
@@ -196,10 +197,12 @@ void rs_sort_keys_prepare(const struct rs_sort_keys *keys, uint64_t time_quantum
     if (rs_sort_keys_have(keys, RS_KEY_TIME))
         options->time_quantum = time_quantum;
     for (enum rs_sort_key key = RS_KEY_LABEL; key <= RS_KEY_LAST_LABEL && rs_sort_keys_have(keys, key); key++) {
-        const struct label_key *found = find_label_key(rs_sort_key_name(keys, key));
+        const struct rs_label_key *found = rs_label_key_find(rs_sort_key_name(keys, key));
         rs_analysis_keep_label(options, rs_sort_key_name(keys, key));
         options->wall |= found->needs_wall;
-        if (found->analyser)
+        if (found->analyser && found->analyser != &rs_branch_analyser)
             rs_analysis_use(options, found->analyser, NULL);
     }
+    if (rs_sort_keys_need(keys, &rs_branch_analyser))
+        rs_analysis_use(options, &rs_branch_analyser, NULL);
 }

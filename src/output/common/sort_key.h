@@ -3,6 +3,7 @@
 #ifndef RS_OUTPUT_COMMON_SORT_KEY_H
 #define RS_OUTPUT_COMMON_SORT_KEY_H
 
+#include "output/common/label_keys.h"
 #include "profile/analysis.h"
 
 struct rs_label;
@@ -58,13 +59,16 @@ const char *rs_sort_key_name(const struct rs_sort_keys *keys, enum rs_sort_key k
 /* In perf's layout, and in the views for people. */
 const char *rs_sort_key_heading(const struct rs_sort_keys *keys, enum rs_sort_key key);
 const char *rs_sort_key_plain_heading(const struct rs_sort_keys *keys, enum rs_sort_key key);
+enum rs_label_form rs_sort_key_form(const struct rs_sort_keys *keys, enum rs_sort_key key);
 /* For a key that shows a label: the context's, or NULL. */
 const struct rs_label *rs_sort_key_label(const struct rs_sort_keys *keys, enum rs_sort_key key,
                                          const struct rs_profile *profile, uint32_t context);
 
 /* "comm,dso,sym", with perf's other spellings and abbreviations. A leading '+' adds to what `keys` holds. */
 int rs_sort_keys_parse(const char *text, struct rs_sort_keys *keys, struct rs_error *error);
+bool rs_is_sort_key(const char *word);
 bool rs_sort_keys_have(const struct rs_sort_keys *keys, enum rs_sort_key key);
+bool rs_sort_keys_need(const struct rs_sort_keys *keys, const struct rs_analyser *analyser);
 /* Whether any of them describes a frame. */
 bool rs_sort_keys_have_code(const struct rs_sort_keys *keys);
 

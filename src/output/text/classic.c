@@ -54,9 +54,11 @@ static int put_graph(const struct rs_table *table, const struct rs_graph_options
 
 static void put_event_heading(struct rs_buffer *out, const struct rs_profile_event *event)
 {
-    rs_buffer_printf(out, "#\n# Samples: %" PRIu64 "  of event '", event->samples);
+    rs_buffer_printf(out, "#\n# Samples: %" PRIu64 "  of event '",
+                     event->weighing == RS_WEIGHING_BRANCHES ? event->all_samples : event->samples);
     rs_escape(out, RS_ESCAPE_TERMINAL, event->name);
-    rs_buffer_printf(out, "'\n# Event count (approx.): %" PRIu64 "\n#\n", event->period);
+    rs_buffer_printf(out, "'\n# %s: %" PRIu64 "\n#\n",
+                     event->weighing == RS_WEIGHING_WEIGHT ? "Total weight " : "Event count (approx.)", event->period);
 }
 
 static int put_event(const struct rs_report *report, uint32_t index, struct rs_sink *sink, struct rs_error *error)

@@ -90,6 +90,19 @@ static void put_title(struct page *page)
     }
 }
 
+static const char *other_view(const struct rs_profile *profile)
+{
+    if (profile->main_event >= profile->header->events.count || profile->events.items[profile->main_event].weighing)
+        return NULL;
+    const struct perf_event_attr *attr = &profile->header->events.items[profile->main_event].attr;
+    if ((attr->sample_type & PERF_SAMPLE_BRANCH_STACK) && !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
+        return "Branches were recorded too: see -b";
+    bool has_latencies = (attr->sample_type & PERF_SAMPLE_WEIGHT_TYPE) && attr->type != PERF_TYPE_SOFTWARE;
+    return has_latencies && (attr->sample_type & PERF_SAMPLE_DATA_SRC)
+               ? "Memory accesses were recorded too: see --mem-mode, and 'ringside c2c'"
+               : NULL;
+}
+
 static void put_opening(struct page *page)
 {
     const struct rs_profile *profile = page->whole;
@@ -115,6 +128,11 @@ static void put_opening(struct page *page)
     page->line.size = 0;
     if (profile->wall_event == RS_NONE && !page->options->quiet && rs_header_note(profile->header, RS_NOTE_OFF_CPU)) {
         rs_buffer_text(&page->line, "Time off the CPU was recorded too: see --wall");
+        put_line(page, RS_INK_FAINT);
+    }
+    const char *hint = page->options->has_default_keys && !page->options->quiet ? other_view(profile) : NULL;
+    if (hint) {
+        rs_buffer_text(&page->line, hint);
         put_line(page, RS_INK_FAINT);
     }
 }
@@ -147,6 +165,10 @@ static void put_event_heading(struct page *page, uint32_t index)
     enum rs_heap_view view = rs_heap_view_of(heap, index);
     if (event->role == RS_ROLE_WALL)
         rs_buffer_printf(line, ": %s, summed over threads", rs_duration_text(event->period).text);
+    else if (event->weighing == RS_WEIGHING_BRANCHES)
+        rs_buffer_printf(line, ": %s branch%s", rs_count_text(event->period).text, plural(event->period, "es"));
+    else if (event->weighing == RS_WEIGHING_WEIGHT)
+        rs_buffer_printf(line, ": a latency of %s cycles", rs_count_text(event->period).text);
     else if (event->period_is_time)
         rs_buffer_printf(line, ": %s of CPU time", rs_duration_text(event->period).text);
     else if (view != RS_HEAP_VIEW_COUNT)
@@ -156,7 +178,7 @@ static void put_event_heading(struct page *page, uint32_t index)
         rs_buffer_printf(line, ": %s object%s", rs_count_text(event->period).text, plural(event->period, "s"));
     else
         rs_buffer_printf(line, ": %s event%s", rs_count_text(event->period).text, plural(event->period, "s"));
-    if (event->role != RS_ROLE_WALL)
+    if (event->role != RS_ROLE_WALL && event->weighing != RS_WEIGHING_BRANCHES)
         rs_buffer_printf(line, " in %s sample%s", rs_count_text(event->samples).text, plural(event->samples, "s"));
     if (event->period < event->all_period)
         rs_buffer_printf(line, "; the filter keeps %s%s", rs_share_text(event->period, event->all_period).text,

@@ -17,12 +17,26 @@ static void put_waker(struct rs_json *json, const struct rs_profile *profile, ui
     put_optional(json, "waker_tid", waker == RS_NONE ? RS_NONE : (uint32_t)profile->threads.items[waker].tid);
 }
 
-static void put_label(struct rs_json *json, const char *name, const struct rs_label *label)
+/* A field goes by its bare name, unless a row may have another member of that name. */
+static const char *member_name(const struct rs_sort_keys *keys, enum rs_sort_key key)
 {
+    static const char *const taken[] = {"event", "samples", "generation", "inlined"};
+    const char *name = rs_sort_key_name(keys, key), *bare = rs_sort_key_heading(keys, key);
+    bool is_bare = !rs_label_key_find(name)->heading && !rs_is_sort_key(bare);
+    for (size_t i = 0; i < RS_COUNT_OF(taken); i++)
+        is_bare &= strcmp(bare, taken[i]) != 0;
+    return is_bare ? bare : name;
+}
+
+static void put_label(struct rs_json *json, const struct rs_breakdown *breakdown, const struct rs_entry *entry,
+                      enum rs_sort_key key)
+{
+    const struct rs_label *label = rs_sort_key_label(&breakdown->options.keys, key, breakdown->profile, entry->context);
+    rs_json_key(json, member_name(&breakdown->options.keys, key));
     if (label && !label->text)
-        rs_json_signed(json, name, label->number);
+        rs_json_signed(json, NULL, rs_entry_number(breakdown, entry, key, label));
     else
-        rs_json_string(json, name, label ? label->text : NULL);
+        rs_json_string(json, NULL, label ? label->text : NULL);
 }
 
 static void put_keys(struct rs_json *json, const struct rs_breakdown *breakdown, const struct rs_entry *entry,
@@ -43,7 +57,7 @@ static void put_keys(struct rs_json *json, const struct rs_breakdown *breakdown,
         else if (key == RS_KEY_CGROUP)
             rs_json_string(json, name, context->cgroup);
         else if (rs_sort_key_is_label(key))
-            put_label(json, name, rs_sort_key_label(keys, key, breakdown->profile, entry->context));
+            put_label(json, breakdown, entry, key);
         else if (key == RS_KEY_WAKER)
             put_waker(json, breakdown->profile, context->waker);
         else

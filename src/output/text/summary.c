@@ -123,7 +123,11 @@ static void put_event_json(const struct rs_profile *profile, uint32_t index, str
     rs_json_string(json, "name", event->name);
     rs_json_unsigned(json, "samples", event->samples);
     rs_json_unsigned(json, "period", event->period);
-    rs_json_string(json, "unit", event->period_is_time ? "nanoseconds" : event->period_is_bytes ? "bytes" : "count");
+    static const char *const units[] = {"count", [RS_WEIGHING_BRANCHES] = "branches", [RS_WEIGHING_WEIGHT] = "weight"};
+    rs_json_string(json, "unit",
+                   event->period_is_time    ? "nanoseconds"
+                   : event->period_is_bytes ? "bytes"
+                                            : units[event->weighing]);
     rs_json_unsigned(json, "lost", event->lost);
     rs_json_bool(json, "stacks", event->has_stacks);
     if (index < profile->header->events.count) {

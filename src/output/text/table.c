@@ -8,6 +8,7 @@
 #include "output/common/escape.h"
 #include "output/common/labels.h"
 #include "output/common/number.h"
+#include "profile/hardware/hardware.h"
 
 enum {
     GAP = 2,
@@ -64,8 +65,13 @@ static int add_field(const char *word, struct rs_columns *columns, struct rs_sor
     }
     struct rs_sort_keys one = {0};
     int result = rs_sort_keys_parse(word, &one, error);
-    rs_columns_add_keys(columns, &one);
-    return result < 0 ? result : rs_sort_keys_parse(word, keys, error);
+    if (result == 0)
+        result = rs_sort_keys_parse(word, keys, error);
+    /* Each set of keys numbers its own labels. */
+    for (size_t i = 0; result == 0 && one.count && i < keys->count; i++)
+        if (strcmp(rs_sort_key_name(keys, keys->items[i]), rs_sort_key_name(&one, one.items[0])) == 0)
+            add_column(columns, RS_FIGURE_NONE, keys->items[i]);
+    return result;
 }
 
 int rs_columns_parse(const char *text, struct rs_columns *columns, struct rs_sort_keys *keys, struct rs_error *error)
@@ -177,12 +183,20 @@ static void replace_separators(struct rs_buffer *text, const char *separator)
         memset(at, separator[0] == '.' ? '_' : '.', length);
 }
 
+static const struct rs_label *label_of(const struct rs_table *table, enum rs_sort_key key, const struct rs_entry *entry)
+{
+    return rs_sort_key_label(&table->breakdown->options.keys, key, table->breakdown->profile, entry->context);
+}
+
 static enum rs_ink put_key(struct rs_table *table, enum rs_sort_key key, const struct rs_entry *entry, size_t limit)
 {
     const struct rs_profile_function *function = rs_entry_function(table->breakdown, entry);
     const char *label = rs_entry_label(&table->label, table->breakdown, entry, key, table->label_flags);
     if (table->classic && (key == RS_KEY_SYM || key == RS_KEY_SYMOFF))
         rs_buffer_text(&table->cell, function->kind == RS_CODE_KERNEL ? "[k] " : "[.] ");
+    if (table->classic && rs_sort_key_form(&table->breakdown->options.keys, key) == RS_FORM_PLACE &&
+        label_of(table, key, entry))
+        rs_buffer_text(&table->cell, rs_place_label_is_in_kernel(label_of(table, key, entry)) ? "[k] " : "[.] ");
     if (table->classic && (key == RS_KEY_PID || key == RS_KEY_TID || key == RS_KEY_TGID) && !table->separator)
         rs_buffer_fill(&table->cell, ' ', 7 - RS_MIN(strcspn(label, ":"), 7));
     if (limit == SIZE_MAX)
@@ -225,8 +239,23 @@ static struct rs_column *most_yielding(struct rs_table *table)
     return choice;
 }
 
+static void drop_absent_fields(struct rs_table *table, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        struct rs_column column = table->columns.items[i];
+        bool is_shown = column.figure || rs_sort_key_form(&table->breakdown->options.keys, column.key) != RS_FORM_FIELD;
+        for (size_t row = 0; !is_shown && row < count; row++)
+            is_shown = label_of(table, column.key, &table->breakdown->entries.items[row]) != NULL;
+        if (is_shown)
+            table->columns.items[kept++] = column;
+    }
+    table->columns.count = kept;
+}
+
 void rs_table_measure(struct rs_table *table, size_t count)
 {
+    drop_absent_fields(table, count);
     size_t used = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
         struct rs_column *column = &table->columns.items[i];

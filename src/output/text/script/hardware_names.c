@@ -4,76 +4,15 @@
 #include <elf.h>
 #include <stdio.h>
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-/* Joins the names of the bits that are set, lowest first. Returns whether there was one. */
-static bool put_bits(struct rs_buffer *out, uint64_t bits, const char *const *names, const char *between)
-{
-    bool any = false;
-    for (; *names; names++, bits >>= 1) {
-        if (bits & 1) {
-            rs_buffer_text(out, any ? between : "");
-            rs_buffer_text(out, *names);
-            any = true;
-        }
-    }
-    return any;
-}
-
-static void put_level(struct rs_buffer *out, uint64_t source)
-{
-    static const char *const numbered[16] = {NULL,
-                                             "L1",
-                                             "L2",
-                                             "L3",
-                                             "L4",
-                                             "L2 MHB",
-                                             "Memory-side Cache",
-                                             "Unknown level 7",
-                                             "Uncached",
-                                             "CXL",
-                                             "I/O",
-                                             "Any cache",
-                                             "LFB/MAB",
-                                             "RAM",
-                                             "PMEM",
-                                             NULL};
-    static const char *const hops[8] = {NULL, "core, same node", "node, same socket", "socket, same board", "board"};
-    uint64_t bits = source >> PERF_MEM_LVL_SHIFT;
-    const char *number = numbered[source >> PERF_MEM_LVLNUM_SHIFT & 15], *hop = hops[source >> PERF_MEM_HOPS_SHIFT & 7];
-    const char *outcome = bits & PERF_MEM_LVL_HIT ? "hit" : bits & PERF_MEM_LVL_MISS ? "miss" : "";
-    if (number)
-        rs_buffer_printf(out, "%s%s%s%s %s", source >> PERF_MEM_REMOTE_SHIFT & 1 ? "Remote " : "", hop ? hop : "",
-                         hop ? " " : "", number, outcome);
-    else if (put_bits(out, bits >> 3,
-                      NAMES("L1", "LFB/MAB", "L2", "L3", "Local RAM", "Remote RAM (1 hop)", "Remote RAM (2 hops)",
-                            "Remote Cache (1 hop)", "Remote Cache (2 hops)", "I/O", "Uncached"),
-                      " or "))
-        rs_buffer_printf(out, " %s", outcome);
-    else
-        rs_buffer_text(out, "N/A");
-}
+#include "profile/hardware/data_source.h"
 
 void rs_put_data_source(struct rs_buffer *out, uint64_t source)
 {
-    uint64_t operation = source & 31, tlb = source >> PERF_MEM_TLB_SHIFT, lock = source >> PERF_MEM_LOCK_SHIFT;
-    uint64_t snoop = (source >> PERF_MEM_SNOOP_SHIFT & 31) | (source >> PERF_MEM_SNOOPX_SHIFT & 3) << 5;
-    uint64_t blocked = source >> PERF_MEM_BLK_SHIFT;
-    rs_buffer_text(out, "|OP ");
-    if (!put_bits(out, operation & -operation, NAMES("N/A", "LOAD", "STORE", "PFETCH", "EXEC"), ""))
-        rs_buffer_text(out, "No");
-    rs_buffer_text(out, "|LVL ");
-    put_level(out, source);
-    rs_buffer_text(out, "|SNP ");
-    if (!put_bits(out, snoop, NAMES("N/A", "None", "Hit", "Miss", "HitM", "Fwd", "Peer"), " or "))
-        rs_buffer_text(out, "N/A");
-    rs_buffer_text(out, "|TLB ");
-    if (!put_bits(out, tlb >> 3, NAMES("L1", "L2", "Walker", "Fault"), " or "))
-        rs_buffer_text(out, "N/A");
-    put_bits(out, tlb >> 1, NAMES(" hit", " miss"), "");
-    rs_buffer_printf(out, "|LCK %s|BLK ", lock & PERF_MEM_LOCK_NA ? "N/A" : lock & PERF_MEM_LOCK_LOCKED ? "Yes" : "No");
-    if ((blocked & PERF_MEM_BLK_NA) || !put_bits(out, blocked >> 1, NAMES(" Data", " Addr"), ""))
-        rs_buffer_text(out, " N/A");
+    static const char *const titles[RS_ACCESS_FACT_COUNT] = {"|OP ", "|LVL ", "|SNP ", "|TLB ", "|LCK ", "|BLK  "};
+    for (enum rs_access_fact fact = 0; fact < RS_ACCESS_FACT_COUNT; fact++) {
+        rs_buffer_text(out, titles[fact]);
+        rs_put_access_fact(out, source, fact);
+    }
 }
 
 struct rs_branch_facts rs_describe_branch(const struct perf_branch_entry *branch)
