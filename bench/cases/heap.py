@@ -32,7 +32,7 @@ def compiler(bench: Bench) -> None:
     subprocess.run(["g++", "-E", source, "-o", "source.ii"], check=True)
     proper = subprocess.run(["g++", "-print-prog-name=cc1plus"], check=True, capture_output=True, text=True).stdout
     command: Command = [proper.strip(), "-quiet", "-fpreprocessed", "-O2", "source.ii", "-o", os.devnull]
-    plain, ours = medians([[RINGSIDE, "record", *flags, "--", *command] for flags in ([], ["--heap"])])
+    plain, ours = medians([[RINGSIDE, "record", "--", *command], [RINGSIDE, "record", "--heap", "--", *command]])
     theirs = measure_once(["heaptrack", "-o", "theirs", *command]).seconds
     bench.at_most("g++ with --heap, against plain record", ours / plain, 1.03, "x",
                   f"heaptrack: {theirs / plain:.3g} x")

@@ -4,8 +4,7 @@ sampler = shared_module('ringside-heap',
   files('choice.c', 'derived.c', 'malloc.c', 'message.c', 'mmap.c', 'operators.c', 'python.c', 'sampled.c', 'start.c',
     '../runtime/cpython/versions.c'),
   include_directories: internal_includes, dependencies: [threads, cc.find_library('dl', required: false)],
-  c_args: ['-O2', '-fno-builtin', '-fno-sanitize=all', '-fasynchronous-unwind-tables',
-    cc.get_supported_arguments('-fno-ipa-icf', '-fno-plt')],
+  c_args: ['-O2', '-fno-builtin', '-fno-sanitize=all', '-fasynchronous-unwind-tables', '-fno-plt'],
   # operators.c writes to the symbol table, which must then share no page with code.
   link_args: ['-fno-sanitize=all', '-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-z,separate-code'],
   override_options: ['b_sanitize=none', 'b_lto=false'], install: true, install_dir: sampler_dir)

@@ -208,7 +208,8 @@ def test_a_lost_free_is_told(ringside, can_record, workload):
 
 
 def test_a_service_outlives_its_recorder_and_is_attached_to_later(ringside, can_record, workload):
-    with running(ringside, "record", "--heap", "--", "sh", "-c", f"echo $$; exec {workload('heap/service.c')} 9999") as first:
+    script = f"echo $$; exec {workload('heap/service.c')} 9999"
+    with running(ringside, "record", "--heap", "--", "sh", "-c", script) as first:
         pid = int(first.stdout.readline())
         try:
             first.stdout.readline()

@@ -47,12 +47,12 @@ def small_cgroup(root):
     own = dict(line.split(":", 2)[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
     parent = f"/sys/fs/cgroup/memory{own['memory']}" if "memory" in own else f"/sys/fs/cgroup{own.get('', '/')}"
     folder = Path(parent) / f"ringside-test-{os.getpid()}"
-    limit, swap = ("memory.limit_in_bytes", "memory.swappiness") if "memory" in own else ("memory.max", "memory.swap.max")
+    limit, swap = ("limit_in_bytes", "swappiness") if "memory" in own else ("max", "swap.max")
     try:
         try:
             folder.mkdir()
-            (folder / limit).write_text(str(48 * MIB))
-            (folder / swap).write_text("0")
+            (folder / f"memory.{limit}").write_text(str(48 * MIB))
+            (folder / f"memory.{swap}").write_text("0")
             (folder / "cgroup.procs").chmod(0o666)
         except OSError as problem:
             pytest.skip(f"cannot make a cgroup with a memory limit: {problem}")

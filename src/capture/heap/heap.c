@@ -164,7 +164,7 @@ static bool rewrite(struct rs_heap_capture *self, bool allocates, const struct r
         memcpy(written, self->record.data, self->record.size);
         /* The sample has kept its size, so the frames are still in its stack copy. */
         size_t frames_size = rs_cpython_stack_size(attachment.data, attachment.size);
-        if (frames_size)
+        if (attachment.data && frames_size)
             rs_cpython_trailer_add(written, attachment.data, frames_size);
         return true;
     }

@@ -10,6 +10,19 @@
 #include <new>
 #include <sys/mman.h>
 
+// Before C++17 the header has none of these.
+namespace std
+{
+enum class align_val_t : size_t;
+}
+// NOLINTBEGIN(readability-redundant-declaration, misc-new-delete-overloads)
+void *operator new(size_t, std::align_val_t);
+void *operator new[](size_t, std::align_val_t, const std::nothrow_t &) noexcept;
+void operator delete(void *, size_t) noexcept;
+void operator delete(void *, size_t, std::align_val_t) noexcept;
+void operator delete[](void *, std::align_val_t) noexcept;
+// NOLINTEND(readability-redundant-declaration, misc-new-delete-overloads)
+
 #define CHECK(condition) ((condition) ? (void)0 : (void)(fprintf(stderr, "failed: %s\n", #condition), exit(1)))
 #define FORM(name, allocate, release)                                                                                  \
     extern "C" __attribute__((noipa)) void by_##name()                                                                 \
@@ -23,7 +36,7 @@
     }
 
 static constexpr size_t SIZE = 8192;
-static constexpr std::align_val_t WIDE{256};
+static constexpr auto WIDE = std::align_val_t(256);
 static void *volatile kept;
 
 FORM(malloc, malloc(SIZE), free(block))

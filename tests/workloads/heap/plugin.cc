@@ -9,9 +9,14 @@ __attribute__((noipa)) void *operator new(size_t size)
     return malloc(size);
 }
 
+__attribute__((noipa)) void operator delete(void *block) noexcept
+{
+    free(block);
+}
+
 extern "C" int uses_its_own()
 {
     void *volatile block = operator new(8);
-    free(block);
+    operator delete(block);
     return calls;
 }
