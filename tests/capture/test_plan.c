@@ -80,12 +80,13 @@ TEST(precision_and_weak_groups_give_way)
 TEST(an_old_kernel_loses_the_newest_features_first)
 {
     struct planned made;
-    make(&made, "cpu-clock", (struct rs_plan_settings){.sample_type = PERF_SAMPLE_CGROUP});
+    make(&made, "cpu-clock", (struct rs_plan_settings){.sample_type = PERF_SAMPLE_CGROUP | PERF_SAMPLE_WEIGHT_STRUCT});
     const struct perf_event_attr *tracking = &made.plan.tracking.attr;
     assert_true(refuse(&made, RS_NONE, EINVAL, RS_OBSTACLE_NONE));
     assert_true(tracking->build_id && !(made.plan.events.items[0].attr.attr.read_format & PERF_FORMAT_LOST));
     assert_true(refuse(&made, RS_NONE, EINVAL, RS_OBSTACLE_NONE));
     assert_true(!tracking->build_id && tracking->cgroup);
+    assert_int_equal(made.plan.events.items[0].attr.attr.sample_type & PERF_SAMPLE_WEIGHT_TYPE, PERF_SAMPLE_WEIGHT);
     assert_string_equal(fallbacks(&made), "");
     assert_true(refuse(&made, RS_NONE, EINVAL, RS_OBSTACLE_NONE));
     assert_false(tracking->cgroup || made.plan.events.items[0].attr.attr.sample_type & PERF_SAMPLE_CGROUP);

@@ -2,6 +2,7 @@
 
 import random
 import re
+import shlex
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -12,6 +13,9 @@ import pytest
 from forged_hardware import (ACCESSES, BLOCKED_BY_DATA, BRANCH_STACK, CALLCHAIN, HIT, HITM, L1, L2, L3, LFB, LOAD, LOCKED,
                              MISS, PEER, PID, RAM, REMOTE, REMOTE_CACHE, SNOOP_HIT, SNOOP_NONE, STORE, TLB_HIT, TLB_L1,
                              TLB_L2, TLB_MISS, Sample, branch, level_number, mapping)
+from harness import ROOT
+
+pytest_plugins = ["fake_pmu"]
 
 BASE, HEAP, PRODUCER = 0x550000000000, 0x560000000000, PID + 1
 TAKEN, WRITTEN = LOAD | HIT | L3 | HITM, STORE | HIT | L1
@@ -211,6 +215,12 @@ def test_what_cannot_be_shown_is_explained(ringside, words, status, message):
     assert message in ringside(*words.split(), status=status).stderr
 
 
+@pytest.mark.parametrize("words", ["report -b", "report --sort mem", "report --sort trace", "c2c"])
+def test_folded_stacks_cannot_stand_in(ringside, words):
+    Path("stacks.folded").write_text("main;work 3\n")
+    assert not ringside(*words.split(), "-i", "stacks.folded", status=1).stdout
+
+
 @pytest.mark.parametrize("who, can", [("ringside", "can_record"), ("ringside_as_user", "user_can_record")])
 def test_a_recording_carries_the_names_of_its_data(request, program, who, can):
     request.getfixturevalue(can)
@@ -223,3 +233,18 @@ def test_a_recording_carries_the_names_of_its_data(request, program, who, can):
         found = rows(tool, "symbol_daddr", "--symbols", "fill", "-i", path)
         assert {(f"table+{4096 * page + 8:#x}",): times for page in range(1, 16)}.items() <= found.items()
     assert tool("c2c").stdout.startswith("Nothing can be told")
+
+
+def test_the_documented_events_are_recorded(on_pmu):
+    tool = on_pmu()
+    tool.add_pmu("cpu", {"format/ldlat": "config1:0-15", "events/mem-loads": "event=0xcd,umask=0x1,ldlat=3",
+                         "events/mem-loads-aux": "event=0x03,umask=0x82", "events/mem-stores": "event=0xd0,umask=0x82"})
+    choices = re.findall(r"Intel +(-e .*)", tool("c2c", "--help").stdout)
+    assert len(choices) == 2
+    for events in choices:
+        assert events in (ROOT / "docs/hardware.md").read_text()
+        tool("record", "-d", "-W", "--sample-cpu", *shlex.split(events), "--", "true")
+        described = [line for line in tool("report", "--header-only").stdout.splitlines() if re.search(r"name = .*mem-", line)]
+        assert len(described) == events.count("cpu/")
+        assert all(field in line for line in described for field in ("ADDR", "CPU", "DATA_SRC", "WEIGHT_STRUCT"))
+        assert tool.json("c2c")["lines"] == []

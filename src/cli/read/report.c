@@ -144,6 +144,9 @@ static int settle_view(struct settings *settings, struct rs_error *error)
                        settings->stats ? "--stats" : "wall time");
     if (settings->branches || (settings->accesses && settings->children == UNSAID))
         report->children = report->order_by_total = false;
+    settings->input.needs_recording = settings->branches || settings->accesses ||
+                                      rs_sort_keys_need(&report->keys, &rs_weight_analyser) ||
+                                      rs_sort_keys_need(&report->keys, &rs_field_analyser);
     report->has_default_keys &= !settings->branches && !settings->accesses;
     if (settings->branches)
         report->graph.type = RS_GRAPH_NONE;
