@@ -65,7 +65,7 @@ struct rs_profile_options {
     const char *parent; /* likewise: the functions for the key "parent", which gives the innermost of them */
 };
 
-/* Reads all that rs_recording_open opens. `options` may be NULL. The caller closes the profile. */
+/* Reads all that rs_recording_open opens, folded stacks and pprof. `options` may be NULL. The caller closes it. */
 RS_API struct rs_profile *rs_profile_load(const char *path, const struct rs_profile_options *options,
                                           struct rs_error *error);
 /* Ends the loan of everything that came from it. Accepts NULL. */

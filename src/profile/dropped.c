@@ -45,6 +45,12 @@ static int busiest_first(const void *left, const void *right)
     return a->samples != b->samples ? RS_COMPARE(b->samples, a->samples) : RS_COMPARE(a->tid, b->tid);
 }
 
+bool rs_dropped_threads_attach(struct rs_profile *profile, struct rs_dropped_threads *threads)
+{
+    qsort(threads->items, threads->count, sizeof *threads->items, busiest_first);
+    return rs_profile_attach(profile, (struct rs_profile_result){&rs_dropped_analyser, threads, free});
+}
+
 static bool publish(void *state, struct rs_profile *profile, const struct rs_renumbering *numbers RS_UNUSED)
 {
     const struct dropped *dropped = state;
@@ -52,8 +58,7 @@ static bool publish(void *state, struct rs_profile *profile, const struct rs_ren
     if (!copy)
         return false;
     *copy = *dropped->threads;
-    qsort(copy->items, copy->count, sizeof *copy->items, busiest_first);
-    return rs_profile_attach(profile, (struct rs_profile_result){&rs_dropped_analyser, copy, free});
+    return rs_dropped_threads_attach(profile, copy);
 }
 
 static void release(void *state)

@@ -21,6 +21,9 @@ struct rs_dropped_threads {
     struct rs_dropped_thread items[RS_MOST_DROPPED_THREADS];
 };
 
+/* Sorts them and gives them to the profile, which frees them; or frees them and gives false when out of memory. */
+bool rs_dropped_threads_attach(struct rs_profile *profile, struct rs_dropped_threads *threads);
+
 /* Its result is a struct rs_dropped_threads. It takes part when the filter names threads or processes. */
 extern const struct rs_analyser rs_dropped_analyser;
 

@@ -143,7 +143,10 @@ static void advise_on_threads(struct rs_buffer *out, const struct rs_filter_opti
         return;
     for (size_t i = 0; i < RS_MIN(threads->count, MOST_LISTED); i++) {
         const struct rs_dropped_thread *thread = &threads->items[i];
-        rs_buffer_printf(out, "%s'%s' (pid %d", i ? ", " : "; the busiest threads: ", thread->comm, thread->pid);
+        rs_buffer_printf(out, "%s'%s'", i ? ", " : "; the busiest threads: ", thread->comm);
+        if (thread->pid < 0 && thread->tid < 0)
+            continue;
+        rs_buffer_printf(out, " (pid %d", thread->pid);
         if (thread->tid != thread->pid)
             rs_buffer_printf(out, ", tid %d", thread->tid);
         rs_buffer_char(out, ')');

@@ -10,6 +10,7 @@
 #include "output/common/tidy.h"
 #include "output/export/writer.h"
 #include "perfdata/header.h"
+#include "profile/import/origin.h"
 #include "profile/roles.h"
 
 static const struct rs_format formats[] = {
@@ -82,7 +83,8 @@ bool rs_export_shows_event(const struct rs_profile *profile, uint32_t event)
     const struct rs_profile_event *described = &profile->events.items[event];
     if (described->role == RS_ROLE_WALL)
         return described->period != 0;
-    return described->role == RS_ROLE_MEASURE && described->samples;
+    const struct rs_origin *origin = rs_origin_of(profile);
+    return described->role == RS_ROLE_MEASURE && described->samples && !(origin && event == origin->count_event);
 }
 
 int rs_export_find_event(const struct rs_profile *profile, const char *name, struct rs_error *error)

@@ -9,6 +9,7 @@
 #include "output/text/summary.h"
 #include "perfdata/header.h"
 #include "perfdata/tally.h"
+#include "profile/import/origin.h"
 
 enum {
     KEY_WIDTH = 10
@@ -60,6 +61,11 @@ static void put_origin(struct listing *listing, const struct rs_report *report)
 {
     const struct rs_header *header = report->profile->header;
     add_text(listing, strcmp(report->path, "-") ? report->path : "stdin");
+    if (rs_origin_of(report->profile)) {
+        add_text(listing, rs_is_folded(report->profile) ? "folded stacks" : "a pprof profile");
+        put_fact(listing, "File");
+        return;
+    }
     add_part(listing, "%s of records",
              rs_size_text(RS_MAX(report->tally->bytes_total, report->tally->bytes_done)).text);
     if (header->is_pipe || header->is_directory)
@@ -103,9 +109,14 @@ static void put_contents(struct listing *listing, const struct rs_report *report
         add_text(listing, rs_duration_text(rs_recorded_duration(profile)).text);
     put_fact(listing, "Duration");
     uint64_t samples = rs_count_samples(profile);
-    add_part(listing, "%s kept, %s lost", rs_count_text(samples).text, rs_count_text(account->lost).text);
-    add_part(listing, "from %s thread%s in %s process%s", rs_count_text(threads).text, threads == 1 ? "" : "s",
-             rs_count_text(processes).text, processes == 1 ? "" : "es");
+    const struct rs_origin *origin = rs_origin_of(profile);
+    if (origin)
+        add_text(listing, rs_count_text(samples).text);
+    else
+        add_part(listing, "%s kept, %s lost", rs_count_text(samples).text, rs_count_text(account->lost).text);
+    if (!origin || origin->has_thread_ids)
+        add_part(listing, "from %s thread%s in %s process%s", rs_count_text(threads).text, threads == 1 ? "" : "s",
+                 rs_count_text(processes).text, processes == 1 ? "" : "es");
     if (account->samples > samples)
         add_part(listing, "and %s more for waits", rs_count_text(account->samples - samples).text);
     put_fact(listing, "Samples");

@@ -39,9 +39,11 @@ bool rs_report_shows_event(const struct rs_report *report, uint32_t index)
         return rs_event_is_named(event, report->options->event);
     if (profile->wall_event != RS_NONE)
         return index == profile->wall_event;
-    const struct rs_origin *origin = rs_origin_of(profile);
-    return event->all_samples && !(origin && index == origin->count_event) &&
-           !rs_event_serves_wall_time(profile, index) && !rs_heap_counts_objects(rs_heap_of(profile), index);
+    /* A pprof profile's types are mostly views of the same samples, and it says which to show. */
+    if (rs_origin_of(profile))
+        return index == profile->main_event;
+    return event->all_samples && !rs_event_serves_wall_time(profile, index) &&
+           !rs_heap_counts_objects(rs_heap_of(profile), index);
 }
 
 int rs_report_check_breadth(const struct rs_report *report, struct rs_error *error)

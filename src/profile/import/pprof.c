@@ -435,9 +435,17 @@ static void describe(struct pprof *pprof)
     struct rs_import *import = pprof->import;
     if (import->events.count == 1 || import->main_event == import->origin.count_event)
         import->origin.count_event = RS_NONE;
-    import->origin.remark = import->origin.has_thread_ids
-                                ? "This is a pprof profile, which has no times or CPUs"
-                                : "This is a pprof profile, which has no times, CPUs or thread ids";
+    struct rs_buffer text = {0};
+    rs_buffer_printf(&text, "This is a pprof profile, which has no times%s",
+                     import->origin.has_thread_ids ? " or CPUs" : ", CPUs or thread ids");
+    size_t others = 0;
+    for (uint32_t i = 0; i < import->events.count; i++)
+        if (import->events.count > 1U + (import->origin.count_event != RS_NONE) && i != import->origin.count_event)
+            rs_buffer_printf(&text, "%s%.40s", others++ ? ", " : "; --event chooses among ",
+                             import->events.items[i].name);
+    import->origin.remark = rs_header_text(&import->header, rs_buffer_string(&text));
+    allocated(pprof, import->origin.remark && !text.failed);
+    rs_buffer_free(&text);
     uint64_t duration = pprof->top.of[PROFILE_DURATION];
     if (duration && duration <= INT64_MAX)
         allocated(pprof, rs_header_set_note_number(&import->header, RS_NOTE_START_TIME, 0, NULL) == 0 &&

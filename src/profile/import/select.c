@@ -5,8 +5,12 @@
 #include <stdio.h>
 
 #include "pipeline/frame_matcher.h"
-#include "profile/analyser.h"
+#include "profile/dropped.h"
 #include "profile/import/stacks.h"
+
+enum {
+    IS_NAMED = 0x80 /* beside a node's matches */
+};
 
 /* The `*_of` arrays lead from an index in the import to the one in the profile, plus one. */
 struct selection {
@@ -203,6 +207,43 @@ static uint32_t select_context(struct selection *selection, uint32_t index)
     return selection->context_of[index] - 1;
 }
 
+/* A filter that keeps nothing is answered with the nearest names, so those of what it drops are kept too. */
+static bool name_dropped_stack(struct selection *selection, uint32_t node)
+{
+    const struct rs_import *import = selection->import;
+    for (; node != RS_NONE && !(selection->matches[node] & IS_NAMED); node = import->tree.nodes.items[node].parent) {
+        struct rs_imported_location location = location_at(import, node);
+        selection->matches[node] |= IS_NAMED;
+        if (import->skips_roots && import->tree.nodes.items[node].parent == RS_NONE)
+            break;
+        for (uint32_t i = 0; i < location.count; i++)
+            if (select_frame(selection, location.first + i) == RS_NONE)
+                return false;
+    }
+    return true;
+}
+
+static bool list_threads(struct selection *selection)
+{
+    const struct rs_import *import = selection->import;
+    struct rs_dropped_threads *threads = calloc(1, sizeof *threads);
+    if (!threads)
+        return false;
+    threads->count = RS_MIN(import->threads.count, RS_MOST_DROPPED_THREADS);
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct rs_profile_thread *thread = &import->threads.items[i];
+        threads->items[i] = (struct rs_dropped_thread){thread->pid, thread->tid};
+        snprintf(threads->items[i].comm, sizeof threads->items[i].comm, "%.31s", thread->comm);
+    }
+    for (size_t i = 0; i < import->table.rows.count; i++) {
+        const struct rs_profile_row *row = &import->table.rows.items[i];
+        const struct rs_profile_context *context = &import->table.contexts.items[row->context];
+        if (context->thread < threads->count && context->event == import->main_event)
+            threads->items[context->thread].samples += row->samples;
+    }
+    return rs_dropped_threads_attach(selection->profile, threads);
+}
+
 static bool select_row(struct selection *selection, const struct rs_profile_row *row)
 {
     const struct rs_import *import = selection->import;
@@ -220,10 +261,11 @@ static bool select_row(struct selection *selection, const struct rs_profile_row 
         return false;
     event->has_stacks |= import->tree.nodes.items[row->stack].parent != RS_NONE;
     event->all_period_squares += (double)row->period * (double)row->period / (double)row->samples;
-    if (!rs_filter_keeps_task(filter, thread->comm, thread->pid, thread->tid, RS_NONE) ||
-        !rs_filter_keeps_stack(filter, selection->matches[row->stack]) ||
-        !(rs_filter_keeps_code(filter, module->name, outer) || rs_filter_keeps_code(filter, module->name, inner)))
+    if (!rs_filter_keeps_task(filter, thread->comm, thread->pid, thread->tid, RS_NONE))
         return true;
+    if (!rs_filter_keeps_stack(filter, selection->matches[row->stack]) ||
+        !(rs_filter_keeps_code(filter, module->name, outer) || rs_filter_keeps_code(filter, module->name, inner)))
+        return name_dropped_stack(selection, row->stack);
     uint32_t kept = rs_row_table_row(&selection->table, select_context(selection, row->context),
                                      select_stack(selection, row->stack));
     if (kept == RS_NONE)
@@ -265,7 +307,8 @@ static bool fill(struct selection *selection)
     struct rs_profile *profile = selection->profile;
     bool ok = COPY_ALL(&profile->events, &import->events) && COPY_ALL(&profile->threads, &import->threads) &&
               COPY_ALL(&profile->modules, &import->modules) &&
-              (!rs_filter_reads_stacks(&import->filter) || match_stacks(selection));
+              (!rs_filter_reads_stacks(&import->filter) || match_stacks(selection)) &&
+              (!rs_filter_picks_samples(&import->filter) || list_threads(selection));
     for (size_t i = 0; ok && i < import->table.rows.count; i++)
         ok = select_row(selection, &import->table.rows.items[i]);
     rs_vector_move(&profile->stacks, &selection->stacks.nodes);
