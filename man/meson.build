@@ -22,6 +22,8 @@ pages = [
   ['from-perf.md', 'ringside-from-perf', '7', 'what differs from perf and libperf'],
   ['flight.md', 'ringside-flight', '7', 'the flight recorder, its triggers and its C interface'],
   ['heap.md', 'ringside-heap', '7', 'sampling allocations, and finding what keeps growing'],
+  ['diff.md', 'ringside-diff', '7', 'comparing recordings, and a gate for CI'],
+  ['inputs.md', 'ringside-inputs', '7', 'folded stacks and pprof as inputs'],
   ['events.md', 'ringside-events', '7', 'event names'],
   ['file-format.md', 'ringside-file-format', '7', 'what ringside reads and writes'],
 ]

@@ -65,6 +65,7 @@ static int run(const struct cli_command *command, char **argv)
     settings.input.needs_recording = true;
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv + (argv[0] && strcmp(argv[0], "report") == 0));
+    settings.input.needs_recording = true;
 
     struct rs_cache_line_settings search = {LINE_SIZE << settings.double_lines, settings.transfers};
     struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, NULL);

@@ -7,6 +7,7 @@
 
 static const struct rs_label_key keys[] = {
     {"cmdline", "Command line", &rs_command_line_analyser},
+    {"label:"},
     {"mode", "Mode", &rs_mode_analyser},
     {"reason", "Reason", NULL, true},
     {"syscall", "System call", NULL, true},

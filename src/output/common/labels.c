@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "output/common/number.h"
+#include "profile/import/origin.h"
 #include "profile/label_sets.h"
 
 const char *rs_state_name(enum rs_thread_state state)
@@ -40,7 +41,8 @@ const char *rs_frame_label(struct rs_buffer *scratch, const struct rs_profile *p
         rs_buffer_text(scratch, "[unknown]");
     } else {
         rs_buffer_text(scratch, function->name);
-        if (key != RS_KEY_SYM && function->named && !function->inlined && function->kind != RS_CODE_MARKER) {
+        if (key != RS_KEY_SYM && function->named && !function->inlined && function->kind != RS_CODE_MARKER &&
+            !rs_origin_of(profile)) {
             rs_buffer_text(scratch, "+0x");
             rs_put_hex(scratch, frame->offset - function->start, 0);
         }

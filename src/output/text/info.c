@@ -161,10 +161,11 @@ int rs_info_text(const struct rs_report *report, struct rs_sink *sink, struct rs
     return 0;
 }
 
-static void put_origin_json(struct rs_json *json, const struct rs_header *header)
+static void put_origin_json(struct rs_json *json, const struct rs_profile *profile)
 {
+    const struct rs_header *header = profile->header;
     rs_json_object(json, "header");
-    rs_json_string(json, "recorder", recorders[header->recorder]);
+    rs_json_string(json, "recorder", rs_origin_of(profile) ? NULL : recorders[header->recorder]);
     rs_json_string(json, "version", header->version);
     rs_json_string(json, "form", form(header));
     rs_json_bool(json, "compressed", header->compression_level);
@@ -229,7 +230,7 @@ int rs_info_json(const struct rs_report *report, struct rs_sink *sink, struct rs
     rs_json_close(&json);
     rs_json_bool(&json, "cut_short", report->tally->cut_short);
     put_account_json(&json, report->profile);
-    put_origin_json(&json, report->profile->header);
+    put_origin_json(&json, report->profile);
     rs_json_close(&json);
     return 0;
 }

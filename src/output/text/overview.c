@@ -12,6 +12,7 @@
 #include "output/text/summary.h"
 #include "perfdata/header.h"
 #include "profile/heap/heap.h"
+#include "profile/import/origin.h"
 
 enum {
     FEWEST_ROWS = 4,
@@ -114,11 +115,12 @@ static void put_opening(struct page *page)
     rs_buffer_printf(&page->line, "%s sample%s", rs_count_text(samples).text, plural(samples, "s"));
     if (rs_recorded_duration(profile))
         rs_buffer_printf(&page->line, " over %s", rs_duration_text(rs_recorded_duration(profile)).text);
+    const struct rs_origin *origin = rs_origin_of(profile);
     if (account->lost)
         rs_buffer_printf(&page->line, ", %s lost", rs_count_text(account->lost).text);
-    else
+    else if (!origin)
         rs_buffer_text(&page->line, ", none lost");
-    if (threads)
+    if (threads && (!origin || origin->has_thread_ids))
         rs_buffer_printf(&page->line, "; %s thread%s in %s process%s", rs_count_text(threads).text,
                          plural(threads, "s"), rs_count_text(processes).text, plural(processes, "es"));
     put_line(page, RS_INK_PLAIN);
@@ -169,6 +171,8 @@ static void put_event_heading(struct page *page, uint32_t index)
         rs_buffer_printf(line, ": %s branch%s", rs_count_text(event->period).text, plural(event->period, "es"));
     else if (event->weighing == RS_WEIGHING_WEIGHT)
         rs_buffer_printf(line, ": a latency of %s cycles", rs_count_text(event->period).text);
+    else if (rs_origin_of(page->report->profile))
+        rs_buffer_printf(line, ": %s", rs_period_text(event, event->period).text);
     else if (event->period_is_time)
         rs_buffer_printf(line, ": %s of CPU time", rs_duration_text(event->period).text);
     else if (view != RS_HEAP_VIEW_COUNT)

@@ -335,7 +335,7 @@ static int describe(struct folded *folded, struct rs_error *error)
     struct rs_import *import = folded->import;
     char text[1024], unit[96] = "";
     if (import->origin.decimals)
-        snprintf(unit, sizeof unit, "; the counts have fractions, so an event here is 1e-%u of one",
+        snprintf(unit, sizeof unit, "; the counts have fractions, so periods are in units of 1e-%u",
                  import->origin.decimals);
     snprintf(text, sizeof text, "These are folded stacks, which have no times, units, thread ids, files or lines%s",
              unit);

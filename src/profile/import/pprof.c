@@ -381,7 +381,7 @@ static struct rs_profile_context read_context(struct pprof *pprof, struct rs_cur
         struct numbers fields = numbers_of(pprof, part);
         const char *key = string_at(pprof, fields.of[LABEL_KEY]);
         char name[RS_LABEL_NAME_SIZE];
-        snprintf(name, sizeof name, "label:%.*s", (int)(sizeof name - sizeof "label:"), key);
+        snprintf(name, sizeof name, RS_IMPORTED_LABEL "%.*s", (int)(sizeof name - sizeof RS_IMPORTED_LABEL), key);
         struct rs_label label = {name, fields.of[LABEL_TEXT] ? string_at(pprof, fields.of[LABEL_TEXT]) : NULL,
                                  (int64_t)fields.of[LABEL_NUMBER]};
         describe_thread(&thread, key, label);

@@ -57,13 +57,16 @@ static int check_wishes(const struct rs_import *import, const struct rs_analysis
     else if (filter->cpus || options->by_cpu)
         lack = "CPUs";
     else if (options->by_cgroup)
-        lack = "cgroups";
+        lack = "times or cgroups";
     else if ((filter->pids || filter->tids) && !import->origin.has_thread_ids)
         lack = "ids of threads or processes; --comms chooses by name";
     else if (filter->dsos && import->modules.count == 1)
         lack = "names of programs or libraries; --focus chooses by function";
     else if (options->detail == RS_DETAIL_ADDRESSES)
         lack = "offsets within functions";
+    for (size_t i = 0; !lack && *options->labels[i]; i++)
+        if (import->origin.is_folded || strncmp(options->labels[i], RS_IMPORTED_LABEL, strlen(RS_IMPORTED_LABEL)) != 0)
+            lack = options->labels[i];
     return !lack ? 0
                  : rs_fail(error, EINVAL, "%s holds %s, with no %s", import->name,
                            import->origin.is_folded ? "folded stacks" : "a pprof profile", lack);

@@ -8,6 +8,9 @@
 #include "profile/label_sets.h"
 #include "profile/tables.h"
 
+/* What the names of a file's labels begin with, as their sort keys do. */
+#define RS_IMPORTED_LABEL "label:"
+
 /* Totals stay below this, so that any two can be added. */
 #define RS_LARGEST_IMPORTED_TOTAL ((uint64_t)INT64_MAX)
 
