@@ -27,7 +27,7 @@ def written(contents, name="in.folded"):
 
 def periods(ringside, path, key, *flags):
     rows = ringside.json("report", "-i", path, "--no-children", "--sort", key, *flags)["rows"]
-    return Counter({row[key]: row["period"] for row in rows})
+    return Counter({row[key.split(":")[-1]]: row["period"] for row in rows})
 
 
 def test_folded_stacks_as_people_save_them(ringside):
