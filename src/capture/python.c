@@ -8,6 +8,7 @@
 #include "capture/event_channel.h"
 #include "capture/procfs.h"
 #include "capture/provider.h"
+#include "count/program.h"
 #include "runtime/cpython/examine.h"
 
 /* With more than these, looking at each would hold the start up for longer than the pipeline takes to find them. */
@@ -48,16 +49,26 @@ static bool choose_options(const struct rs_plan *plan, struct rs_cpython_observe
     return suits;
 }
 
-/* A guess, which only moves the loading of the BPF program to before the start. */
-static bool looks_like_python(const char *path)
+/* A guess from the command's name or its "#!" line, which only lets BPF be ready for the first sample. */
+static void expect_command(const char *command, struct rs_cpython_observer *observer)
 {
-    char start[128] = "";
-    int fd = rs_file_open_regular(path, NULL);
+    char line[256] = "", path[PATH_MAX], *rest;
+    int fd = rs_file_open_regular(command, NULL);
     if (fd >= 0)
-        rs_file_read_at(fd, start, sizeof start - 1, 0);
+        rs_file_read_at(fd, line, sizeof line - 1, 0);
     rs_file_close(&fd);
-    *strchrnul(start, '\n') = '\0';
-    return strstr(basename(path), "python") || (!strncmp(start, "#!", 2) && strstr(start, "python"));
+    *strchrnul(line, '\n') = '\0';
+    const char *word = command;
+    if (!strncmp(line, "#!", 2))
+        for (word = strtok_r(line + 2, " \t", &rest); word && !strstr(basename(word), "python");)
+            word = strtok_r(NULL, " \t", &rest);
+    /* A script of such a name may be a version manager's. */
+    word = word ? word : command;
+    if (!strstr(basename(word), "python"))
+        return;
+    struct rs_cpython_interpreter python;
+    bool is_known = rs_find_program(word, path, NULL) == 0 && rs_cpython_examine_program(path, &python);
+    rs_cpython_observer_prepare(observer, is_known ? &python : NULL);
 }
 
 static void add_running(const struct rs_capture_target *target, bool descendants, struct rs_cpython_observer *observer)
@@ -125,7 +136,7 @@ bool rs_observe_python(struct rs_session *session, struct rs_cpython_observer **
     /* The pipeline would find them too, but only after their first samples and the waits that are under way. */
     if (target->scope != RS_SCOPE_COMMAND)
         add_running(target, false, *observer);
-    if (target->command_path && looks_like_python(target->command_path))
-        rs_cpython_observer_prepare(*observer);
+    if (target->command_path)
+        expect_command(target->command_path, *observer);
     return true;
 }

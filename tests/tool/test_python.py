@@ -323,3 +323,17 @@ def test_an_unknown_version_gets_one_line(ringside, can_record):
     (line,) = [finding for finding in findings(ringside) if finding["kind"] == "runtime"]
     assert "Python 3.99" in line["text"] and "3.9 to 3.15" in line["fix"]
     assert share(ringside.folded(), lambda stack: "_PyEval_EvalFrameDefault" in stack) > 0.5
+
+
+@pytest.mark.parametrize("start", ["command", "script", "again"])
+def test_a_short_script_is_read_from_its_start(exact, python, start):
+    if "libpython" in Program("/usr/bin/ldd")(python.path).stdout:
+        pytest.skip("a library is found only once it is mapped")
+    Path("brief").write_text(f"#!/usr/bin/env {python.path}\nfor i in range(20000): pass\n")
+    Path("brief").chmod(0o755)
+    again = f"{python.path} -c 'for i in range(9000000): pass'; sleep 0.3; ./brief"
+    command = {"command": [python.path, "brief"], "script": ["./brief"], "again": ["sh", "-c", again]}[start]
+    exact("record", "-F", 10000, *command)
+    last = json.loads(exact("script", "--json", "--comms", Path(python.path).name).stdout.splitlines()[-1])["pid"]
+    names = Counter(frame["sym"] for frames in samples(exact, "perf.data", "--pid", last) for frame in frames)
+    assert names["_find_and_load"] and names["<module>"] and names[UNREADABLE] <= 2

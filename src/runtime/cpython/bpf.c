@@ -161,6 +161,12 @@ static bool read_space_key(uint32_t pid, struct rs_bpf_space_key *key)
     return key->start_stack != 0;
 }
 
+void rs_cpython_bpf_add_program(struct rs_cpython_bpf *bpf, const struct rs_cpython_interpreter *python)
+{
+    struct rs_bpf_space_key key = rs_bpf_program_key(&python->bounds);
+    bpf->bpf_map_update_elem(bpf->interpreters, &key, python, BPF_ANY);
+}
+
 bool rs_cpython_bpf_add_process(struct rs_cpython_bpf *bpf, uint32_t pid, const struct rs_cpython_interpreter *python)
 {
     struct rs_bpf_space_key key;

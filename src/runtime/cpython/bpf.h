@@ -28,6 +28,8 @@ int rs_cpython_bpf_load(struct rs_cpython_bpf *bpf, unsigned hooks, struct rs_er
 bool rs_cpython_bpf_is_loaded(const struct rs_cpython_bpf *bpf);
 /* From now on, a loaded program reads this process and those that it forks. */
 bool rs_cpython_bpf_add_process(struct rs_cpython_bpf *bpf, uint32_t pid, const struct rs_cpython_interpreter *python);
+/* The same for each process whose program is the file of this interpreter, from its exec. A library is no program. */
+void rs_cpython_bpf_add_program(struct rs_cpython_bpf *bpf, const struct rs_cpython_interpreter *python);
 
 /* A number for an event list, or RS_NONE when all are taken. */
 uint32_t rs_cpython_bpf_take_list(struct rs_cpython_bpf *bpf);

@@ -25,6 +25,10 @@ bool rs_cpython_bpf_is_loaded(const struct rs_cpython_bpf *bpf)
     return false;
 }
 
+void rs_cpython_bpf_add_program(struct rs_cpython_bpf *bpf, const struct rs_cpython_interpreter *python)
+{
+}
+
 bool rs_cpython_bpf_add_process(struct rs_cpython_bpf *bpf, uint32_t pid, const struct rs_cpython_interpreter *python)
 {
     return false;

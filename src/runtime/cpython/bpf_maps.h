@@ -3,7 +3,7 @@
 #ifndef RS_RUNTIME_CPYTHON_BPF_MAPS_H
 #define RS_RUNTIME_CPYTHON_BPF_MAPS_H
 
-#include <stdint.h>
+#include "runtime/cpython/layout.h"
 
 /* The kinds of event that take a program. One kind can interrupt another, so each has its own scratch space. */
 enum rs_bpf_hook {
@@ -24,5 +24,13 @@ enum rs_bpf_hook {
 struct rs_bpf_space_key {
     uint64_t start_code, start_stack;
 };
+
+/* Names a program by its sizes, wherever it is loaded. No stack has the top bit, so both kinds of key share a map. */
+static inline struct rs_bpf_space_key rs_bpf_program_key(const struct rs_cpython_bounds *bounds)
+{
+    return (struct rs_bpf_space_key){(bounds->end_code - bounds->start_code) << 32 |
+                                         (uint32_t)(bounds->end_data - bounds->start_data),
+                                     UINT64_C(1) << 63 | (bounds->start_data - bounds->start_code)};
+}
 
 #endif

@@ -53,6 +53,24 @@ static bool read_data(const struct rs_elf *elf, uint64_t address, void *data, si
     return rs_elf_offset_of(elf, address, &offset) && rs_elf_read(elf, offset, data, size);
 }
 
+static struct rs_cpython_bounds find_bounds(const struct rs_elf *elf, uint64_t bias)
+{
+    struct rs_cpython_bounds bounds = {.start_code = UINT64_MAX};
+    for (size_t i = 0; i < elf->segments.count; i++) {
+        const struct rs_elf_segment *segment = &elf->segments.items[i];
+        if (segment->type != PT_LOAD)
+            continue;
+        uint64_t start = bias + segment->address, end = start + segment->size;
+        if (segment->flags & PF_X) {
+            bounds.start_code = RS_MIN(bounds.start_code, start);
+            bounds.end_code = RS_MAX(bounds.end_code, end);
+        }
+        bounds.start_data = RS_MAX(bounds.start_data, start);
+        bounds.end_data = RS_MAX(bounds.end_data, end);
+    }
+    return bounds;
+}
+
 int rs_cpython_examine(const struct rs_elf *elf, uint64_t bias, struct rs_cpython_interpreter *python,
                        struct rs_error *error)
 {
@@ -77,7 +95,8 @@ int rs_cpython_examine(const struct rs_elf *elf, uint64_t bias, struct rs_cpytho
     *python = (struct rs_cpython_interpreter){.runtime = bias + symbols[RUNTIME].value,
                                               bias + symbols[CODE_TYPE].value,
                                               bias + symbols[LOOP].value,
-                                              symbols[LOOP].size};
+                                              symbols[LOOP].size,
+                                              find_bounds(elf, bias)};
     if (!rs_cpython_find_layout(&build, &python->layout))
         return rs_fail(error, ENOTSUP, "a build of Python %u.%u with an unusual layout", major, minor);
     return 0;
@@ -110,6 +129,15 @@ static bool examine_mapping(const struct rs_mmap_record *line, bool is_program, 
         found = elf->segments.items[i].flags & PF_X &&
                 rs_elf_load_bias(&elf->segments.items[i], line->start, line->offset, &bias) &&
                 rs_cpython_examine(elf, bias, python, NULL) == 0;
+    rs_elf_release(elf);
+    return found;
+}
+
+bool rs_cpython_examine_program(const char *path, struct rs_cpython_interpreter *python)
+{
+    int fd = rs_file_open_regular(path, NULL);
+    struct rs_elf *elf = fd < 0 ? NULL : rs_elf_adopt(fd, NULL, NULL);
+    bool found = elf && rs_cpython_examine(elf, 0, python, NULL) == 0;
     rs_elf_release(elf);
     return found;
 }

@@ -12,5 +12,7 @@ int rs_cpython_examine(const struct rs_elf *elf, uint64_t bias, struct rs_cpytho
 
 /* Looks at a process's program, and at its libraries that are named for Python. */
 bool rs_cpython_examine_process(uint32_t pid, struct rs_cpython_interpreter *python);
+/* False unless the file itself holds a usable interpreter. Addresses are the file's own. */
+bool rs_cpython_examine_program(const char *path, struct rs_cpython_interpreter *python);
 
 #endif

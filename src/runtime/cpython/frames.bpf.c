@@ -17,7 +17,7 @@ char licence[] SEC("license") = "Dual MIT/GPL";
 /* libbpf finds the running kernel's offsets of these. */
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 struct mm_struct {
-    unsigned long start_code, start_stack;
+    unsigned long start_code, end_code, start_data, end_data, start_stack;
 };
 struct thread_struct {
 #ifdef RS_BPF_FOR_aarch64
@@ -244,12 +244,27 @@ __attribute__((noinline)) int describe(uint32_t hook)
     return (int)rs_cpython_describe(&self->walk, &self->code, frame->code_id, description);
 }
 
+/* `shift` is how far the process has its interpreter from where the result says. */
+RS_WALK_INLINE const struct rs_cpython_interpreter *find_interpreter(struct mm_struct *mm, uint64_t *shift)
+{
+    struct rs_bpf_space_key key = {BPF_CORE_READ(mm, start_code), BPF_CORE_READ(mm, start_stack)};
+    const struct rs_cpython_interpreter *python = bpf_map_lookup_elem(&interpreters, &key);
+    if (python)
+        return python;
+    struct rs_cpython_bounds bounds = {key.start_code, BPF_CORE_READ(mm, end_code), BPF_CORE_READ(mm, start_data),
+                                       BPF_CORE_READ(mm, end_data)};
+    key = rs_bpf_program_key(&bounds);
+    if ((python = bpf_map_lookup_elem(&interpreters, &key)))
+        *shift = bounds.start_code - python->bounds.start_code;
+    return python;
+}
+
 RS_WALK_INLINE void run(void *context, uint32_t hook)
 {
     struct task_struct *task = (void *)bpf_get_current_task();
     struct mm_struct *mm = BPF_CORE_READ(task, mm);
-    struct rs_bpf_space_key key = {BPF_CORE_READ(mm, start_code), BPF_CORE_READ(mm, start_stack)};
-    const struct rs_cpython_interpreter *python = mm ? bpf_map_lookup_elem(&interpreters, &key) : NULL;
+    uint64_t shift = 0;
+    const struct rs_cpython_interpreter *python = mm ? find_interpreter(mm, &shift) : NULL;
     const uint32_t *list = python ? bpf_map_lookup_elem(&lists, &hook) : NULL;
     struct scratch *self = list ? bpf_map_lookup_elem(&scratches, &hook) : NULL;
     struct rs_cpython_description *description = self ? bpf_map_lookup_elem(&descriptions, &hook) : NULL;
@@ -267,6 +282,8 @@ RS_WALK_INLINE void run(void *context, uint32_t hook)
     uint32_t ring = (*list & ~RS_BPF_FOLLOWS_TASKS) + bpf_get_smp_processor_id();
     self->thread_pointer = BPF_CORE_READ(task, THREAD_POINTER);
     self->walk.python = *python;
+    self->walk.python.runtime += shift;
+    self->walk.python.code_type += shift;
     self->file = self->file_hash = self->code.address = self->new_count = 0;
     self->stack.head = (struct rs_cpython_stack_head){RS_CPYTHON_STACK};
     read_stack(hook);

@@ -33,11 +33,17 @@ struct rs_cpython_layout {
     uint8_t text_length, text_state, text_kind_shift, text_ascii_data, text_wide_data;
 };
 
+/* The bounds of a file's code and data, as the kernel notes them for a program. */
+struct rs_cpython_bounds {
+    uint64_t start_code, end_code, start_data, end_data;
+};
+
 /* The interpreter of one process. */
 struct rs_cpython_interpreter {
     struct rs_cpython_layout layout;
     uint64_t runtime, code_type; /* the addresses of _PyRuntime and PyCode_Type */
     uint64_t loop, loop_size;    /* of _PyEval_EvalFrameDefault */
+    struct rs_cpython_bounds bounds;
 };
 
 #endif

@@ -50,7 +50,7 @@ struct rs_cpython_tap *rs_cpython_observer_tap(struct rs_cpython_observer *obser
     return tap;
 }
 
-void rs_cpython_observer_prepare(struct rs_cpython_observer *observer)
+static void load_program(struct rs_cpython_observer *observer)
 {
     const struct rs_cpython_observer_options *options = &observer->options;
     unsigned hooks = options->has_tracing ? (1 << RS_BPF_HOOK_COUNT) - 1 : 1 << RS_BPF_OVERFLOW;
@@ -66,10 +66,17 @@ void rs_cpython_observer_prepare(struct rs_cpython_observer *observer)
         rs_fail(&observer->obstacle, EINVAL, "the kernel does not let these events run a program");
 }
 
+void rs_cpython_observer_prepare(struct rs_cpython_observer *observer, const struct rs_cpython_interpreter *python)
+{
+    load_program(observer);
+    if (python && !observer->obstacle.code)
+        rs_cpython_bpf_add_program(observer->bpf, python);
+}
+
 void rs_cpython_observer_add(struct rs_cpython_observer *observer, uint32_t pid,
                              const struct rs_cpython_interpreter *python)
 {
-    rs_cpython_observer_prepare(observer);
+    rs_cpython_observer_prepare(observer, python);
     if (!observer->obstacle.code)
         rs_cpython_bpf_add_process(observer->bpf, pid, python);
     if (rs_cpython_poller_add(observer->poller, pid, python) && observer->options.has_waits)

@@ -28,8 +28,8 @@ void rs_cpython_observer_free(struct rs_cpython_observer *observer);
 /* Call it before the list's tasks can start others, and before another thread has the list. NULL for no tap. */
 struct rs_cpython_tap *rs_cpython_observer_tap(struct rs_cpython_observer *observer, struct rs_event_list *list);
 
-/* Does now the slow part of adding the first process. */
-void rs_cpython_observer_prepare(struct rs_cpython_observer *observer);
+/* Does now the slow part of adding the first process. `python` is a program that is expected to run, or NULL. */
+void rs_cpython_observer_prepare(struct rs_cpython_observer *observer, const struct rs_cpython_interpreter *python);
 void rs_cpython_observer_add(struct rs_cpython_observer *observer, uint32_t pid,
                              const struct rs_cpython_interpreter *python);
 /* With `has_waits`: each process that was added, once, since its waits so far have no frames. 0 for no more. */
