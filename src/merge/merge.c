@@ -119,7 +119,8 @@ static int copy_input(struct rs_merge *merge, struct rs_error *error)
     if (result >= 0 &&
         !rs_places_end_input(&merge->places, input->loaded.symbolizer, &merge->tasks, input->first_time, input->start))
         result = rs_fail_memory(error);
-    if (result >= 0 && (!rs_merge_copy_command_lines(merge) || !rs_variables_read(&merge->variables, input->header)))
+    if (result >= 0 && (!rs_merge_copy_command_lines(merge) || !rs_merge_copy_latency(merge) ||
+                        !rs_variables_read(&merge->variables, input->header)))
         result = rs_fail_memory(error);
     if (result >= 0)
         rs_merge_note_part(merge);
@@ -150,6 +151,8 @@ static int write_output(struct rs_merge *merge, struct rs_error *error)
     if (result >= 0)
         result = rs_variables_write(&merge->variables, &merge->header, error);
     if (result >= 0)
+        result = rs_merge_settle_latency(merge, error);
+    if (result >= 0)
         result = rs_writer_finish(merge->writer, error);
     merge->totals.bytes = rs_writer_totals(merge->writer).file_bytes;
     return result;
@@ -172,6 +175,8 @@ int rs_merge(const struct rs_merge_settings *settings, struct rs_merge_totals *t
     rs_variables_free(&merge.variables);
     rs_buffer_free(&merge.parts);
     rs_buffer_free(&merge.command_lines);
+    rs_buffer_free(&merge.lock_names);
+    rs_vector_free(&merge.throttlings);
     rs_buffer_free(&merge.records);
     rs_vector_free(&merge.chain);
     rs_vector_free(&merge.roles);

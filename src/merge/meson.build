@@ -1,2 +1,2 @@
-profile_sources += files('command_lines.c', 'events.c', 'ids.c', 'kernels.c', 'merge.c', 'notes.c', 'places.c', 'profiles.c',
-  'records.c', 'tracepoints.c')
+profile_sources += files('command_lines.c', 'events.c', 'ids.c', 'kernels.c', 'latency.c', 'merge.c', 'notes.c',
+  'places.c', 'profiles.c', 'records.c', 'tracepoints.c')

@@ -3,6 +3,7 @@
 #ifndef RS_MERGE_STATE_H
 #define RS_MERGE_STATE_H
 
+#include "latency/throttling.h"
 #include "merge/ids.h"
 #include "merge/merge.h"
 #include "merge/places.h"
@@ -48,7 +49,9 @@ struct rs_merge {
     uint64_t bytes_done, bytes_total; /* of the inputs */
     struct rs_buffer parts;           /* see profile/parts.h */
     struct rs_buffer command_lines;   /* their section */
-    struct rs_buffer records;         /* on their way to the writer */
+    struct rs_buffer lock_names;      /* the same */
+    rs_throttlings throttlings;
+    struct rs_buffer records; /* on their way to the writer */
     RS_VECTOR(uint64_t) chain;
 
     struct rs_merge_input input;
@@ -74,6 +77,10 @@ int rs_merge_settle_notes(struct rs_merge *merge, struct rs_error *error);
 
 /* command_lines.c: at an input's end. False when out of memory. */
 bool rs_merge_copy_command_lines(struct rs_merge *merge);
+
+/* latency.c: the first is for an input's end, and is false when out of memory. */
+bool rs_merge_copy_latency(struct rs_merge *merge);
+int rs_merge_settle_latency(struct rs_merge *merge, struct rs_error *error);
 
 /* records.c */
 int rs_merge_copy_batch(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error);

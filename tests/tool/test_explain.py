@@ -91,6 +91,9 @@ def test_a_lock_has_its_name_and_its_holder(ringside, wakers, workload, command)
     assert blamed(row, lambda cause: True) == 1
     # On a busy machine the readers are slow to pass the lock on, and are rightly blamed for that.
     assert blamed(row, lambda cause: "rebuild" in cause["stack"]) > 0.6
+    ringside("merge", "-o", "twice.data", path, path)
+    rows = ringside.json("latency", "-i", "twice.data", "--by", "lock")["rows"]
+    assert sum(each["count"] for each in rows if each["name"] == row["name"]) == 2 * row["count"]
 
 
 def test_a_wait_for_a_cpu_names_a_task_that_was_not_recorded(ringside, wakers, workload):
@@ -127,6 +130,9 @@ def test_a_quota_is_told_from_competition(ringside, workload, tight_cgroup):
     ringside("record", "--off-cpu", "sh", "-c", script, tight_cgroup, workload("burn.c"))
     row = ringside.json("latency", "--by", "runnable")["rows"][0]
     assert blamed(row, lambda cause: cause["comm"] == "[cgroup quota]") > 0.4
+    ringside("merge", "-o", "twice.data", "perf.data", "perf.data")
+    twice = ringside.json("latency", "-i", "twice.data", "--by", "runnable")["rows"][0]
+    assert blamed(twice, lambda cause: cause["comm"] == "[cgroup quota]") > 0.4
     assert "held back by its cgroup's CPU quota" in ringside("explain", "--tid", row["worst"]["tid"]).stdout
 
 
