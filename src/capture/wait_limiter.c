@@ -6,6 +6,7 @@
 #include "capture/drain.h"
 #include "capture/event_channel.h"
 #include "capture/late_stacks.h"
+#include "profile/wakings.h"
 
 /* Of the kernel's chain, the registers and the copy; and of a switch's two records, or a waking's. */
 #define STACK_COST (8 * RS_MICROSECOND)
@@ -23,9 +24,10 @@
 struct rs_wait_limiter {
     struct rs_late_stacks late;
     struct rs_session *session;
-    struct rs_event *event;  /* that takes the stacks; NULL when this user gets none */
-    struct rs_event *others; /* that sees other tasks' switches, and is on and off with it; or NULL */
-    bool reads_all;          /* the event never fires, so every stack comes from /proc */
+    struct rs_event *event;           /* that takes the stacks; NULL when this user gets none */
+    struct rs_event *others;          /* that sees other tasks' switches, and is on and off with it; or NULL */
+    struct rs_event *softirq_wakings; /* likewise, but only for a thrifty limiter: each takes a kernel stack */
+    bool reads_all;                   /* the event never fires, so every stack comes from /proc */
     uint64_t switch_cost;
     unsigned percent;
 
@@ -73,6 +75,8 @@ static void turn(struct rs_wait_limiter *limiter, bool off, uint64_t now)
         (off ? rs_event_disable : rs_event_enable)(limiter->event, NULL);
     if (limiter->others)
         (off ? rs_event_disable : rs_event_enable)(limiter->others, NULL);
+    if (limiter->softirq_wakings)
+        (off ? rs_event_disable : rs_event_enable)(limiter->softirq_wakings, NULL);
     rs_budget_spend(&limiter->budget, now, (rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - began) / limiter->percent);
     limiter->is_off = off;
     limiter->off_until = rs_session_now(limiter->session);
@@ -195,6 +199,8 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
         const struct rs_planned_event *event = &plan->events.items[i];
         if (event->role == RS_PLAN_WAKE)
             limiter->switch_cost = 2 * RECORD_COST;
+        if (limiter->percent < USUAL_PERCENT && !strcmp(event->name, RS_SOFTIRQ_WAKINGS))
+            limiter->softirq_wakings = rs_event_list_at(rs_session_events(session), i);
         if (event->role == RS_PLAN_OTHERS)
             limiter->others = rs_event_list_at(rs_session_events(session), i);
         /* Without a clock that we can read, a late stack could not be dated. */
@@ -232,6 +238,7 @@ void rs_wait_limiter_warn(struct rs_wait_limiter *limiter, bool has_stopped)
                         rate, RS_MAX(percent_spent(limiter, rate), 1));
     limiter->told_of_cost = rate != 0;
     if (limiter->told_of_limit)
-        rs_session_warn(limiter->session,
-                        "to cost no more, only some of the shortest waits get stacks, and stand for the rest");
+        rs_session_warn(
+            limiter->session, "to cost no more, only some of the shortest waits get stacks, and stand for the rest%s",
+            limiter->softirq_wakings ? "; some waits on sockets lack their waker, which --off-cpu would keep" : "");
 }

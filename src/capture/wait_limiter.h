@@ -2,7 +2,8 @@
 /*
  * Watches what off-CPU recording costs the busiest CPU, and bounds the dearest part: the stack at each switch. Past its
  * budget that event is on only now and then. A wait that began without a stack and goes on gets one from /proc, so the
- * limiter is a channel. Switches and wakings are all recorded regardless: every wait keeps its length and its waker.
+ * limiter is a channel. Switches are all recorded regardless, so every wait keeps its length. So are wakings, but for
+ * those in a softirq when the budget is below the usual.
  *
  * These calls are for the session's thread.
  */
