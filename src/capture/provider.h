@@ -44,7 +44,6 @@ struct rs_provider {
     const struct rs_provider_ops *ops;
     bool has_small_records; /* and so needs less of a ring */
     bool has_long_bursts;   /* a small ring then gives it smaller stack copies, to last until the drain gets a CPU */
-    bool shuns_bpf;         /* no program may be put on its events */
 };
 
 #endif

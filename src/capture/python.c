@@ -7,7 +7,6 @@
 #include "capture/drain.h"
 #include "capture/event_channel.h"
 #include "capture/procfs.h"
-#include "capture/provider.h"
 #include "count/program.h"
 #include "runtime/cpython/examine.h"
 
@@ -129,7 +128,7 @@ bool rs_observe_python(struct rs_session *session, struct rs_cpython_observer **
     struct rs_channel *channel;
     for (size_t i = 0; (channel = rs_drain_channel(rs_session_drain(session), i)); i++) {
         struct rs_event_channel *events = rs_event_channel_of(channel);
-        if (events && !(events->provider && events->provider->shuns_bpf))
+        if (events)
             events->tap = rs_cpython_observer_tap(*observer, events->list);
     }
     const struct rs_capture_target *target = rs_session_target(session);

@@ -5,7 +5,6 @@
 #include <linux/hw_breakpoint.h>
 #include <math.h>
 
-#include "base/system.h"
 #include "capture/drain.h"
 #include "capture/heap/resident.h"
 #include "capture/provider.h"
@@ -16,7 +15,6 @@
 #include "runtime/cpython/observer.h"
 #include "runtime/cpython/trailer.h"
 #include "unwind/chain.h"
-#include "unwind/unwinder.h"
 
 struct rs_heap_capture {
     struct rs_provider allocations, changes;
@@ -246,10 +244,8 @@ struct rs_heap_capture *rs_heap_capture_new(struct rs_session_settings *session,
         rs_fail_memory(error);
         return NULL;
     }
-    /* On arm64 a watchpoint stops before its instruction, and older kernels do not step past one that has BPF on it. */
-    bool shuns_bpf = rs_unwind_arch_named(NULL) == RS_UNWIND_ARM64 && rs_release_is_older(NULL, 6, 6);
     *self = (struct rs_heap_capture){
-        .allocations = {&allocations, .has_long_bursts = true, .shuns_bpf = shuns_bpf},
+        .allocations = {&allocations, .has_long_bursts = true},
         .changes = {&changes, .has_small_records = true},
         .joins_late = session->start_disabled || (target->scope != RS_SCOPE_COMMAND && !target->owns_cgroup),
     };

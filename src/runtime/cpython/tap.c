@@ -7,8 +7,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/system.h"
 #include "event/event.h"
 #include "runtime/cpython/trailer.h"
+#include "unwind/unwinder.h"
 
 /* Taking a program off a tracepoint takes the kernel many milliseconds. */
 #define MOST_TRACEPOINTS 16
@@ -43,10 +45,20 @@ static bool is_tracing(const struct rs_event *event)
     return event->attr.attr.type == PERF_TYPE_TRACEPOINT || event->probe;
 }
 
+/*
+ * On arm64 a breakpoint stops before its instruction. Older kernels do not step past one that has a program, so the
+ * thread would never get further.
+ */
+static bool would_hang(const struct rs_event *event)
+{
+    return event->attr.attr.type == PERF_TYPE_BREAKPOINT && rs_unwind_arch_named(NULL) == RS_UNWIND_ARM64 &&
+           rs_release_is_older(NULL, 6, 6);
+}
+
 static bool suits(const struct rs_event *event)
 {
     return rs_cpython_suits(&event->attr.attr) && event->attr.attr.sample_period && event->cells.count &&
-           event->cells.items[0].cpu >= 0;
+           event->cells.items[0].cpu >= 0 && !would_hang(event);
 }
 
 static bool set_program(int fd, int stub)
