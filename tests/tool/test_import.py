@@ -88,10 +88,11 @@ def test_filters_work_and_what_is_absent_is_said(ringside_as_user):
     assert "nearest threads: 'main'" in ringside("report", path, "--comms", "mian").stderr
     text = ringside("report", path).stdout
     assert "folded stacks" in text and "none lost" not in text and "1 thread" not in text
-    for flags in ["--time", "1,2"], ["--tid", 5], ["--cpu", 0], ["--wall"], ["--sort", "time"], ["--dsos", "a"], ["-s", "mode"]:
-        assert "folded stacks, with no" in ringside("report", path, *flags, status=1).stderr
+    for flags in "--time 1,2", "--tid 5", "--cpu 0", "--wall", "--sort time", "--dsos a", "--sort mode":
+        assert "folded stacks, with no" in ringside("report", path, *flags.split(), status=1).stderr
     for command in "script", "latency", "annotate", "merge", "c2c", "explain", "processes":
-        assert "only report, view, export, diff" in ringside(command, *["-i"] * (command != "merge"), path, status=1).stderr
+        naming = [path] if command == "merge" else ["-i", path]
+        assert "only report, view, export, diff" in ringside(command, *naming, status=1).stderr
     for name in "svg", "pprof", "firefox", "speedscope":
         ringside("export", path, "--format", name, "-o", name)
     assert ringside.folded(path="pprof") == STACKS
@@ -122,7 +123,9 @@ def varint(value):
 
 def message(*fields):
     return b"".join(
-        varint(number << 3) + varint(value) if isinstance(value, int) else varint(number << 3 | 2) + varint(len(value)) + value
+        varint(number << 3) + varint(value)
+        if isinstance(value, int)
+        else varint(number << 3 | 2) + varint(len(value)) + value
         for number, value in fields
     )
 
@@ -151,7 +154,11 @@ def test_pprof_in_any_legal_form(ringside):
         ("[unknown]",): 1_000_000,
     }
     assert ringside.folded("--no-inline", path=path)["[unknown]", "outer"] == 7_000_000
-    damaged = {"negative": sparse_profile(-1), "location": sparse_profile(location=8), "cut short": sparse_profile()[:-1]}
+    damaged = {
+        "negative": sparse_profile(-1),
+        "location": sparse_profile(location=8),
+        "cut short": sparse_profile()[:-1],
+    }
     for cause, contents in damaged.items():
         assert cause in ringside("report", written(contents, "bad.pb"), status=1).stderr
 

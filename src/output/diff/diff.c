@@ -216,13 +216,14 @@ static void measure_runs(struct rs_diff *diff)
     struct rs_diff_run *slowest[RS_SIDES] = {0};
     struct rs_spread others[RS_SIDES] = {0};
     for (unsigned side = 0; side < RS_SIDES; side++) {
-        struct rs_diff_run *runs = diff->sides[side].runs, *end = runs + diff->sides[side].count;
-        for (struct rs_diff_run *run = runs; !diff->shares && end - runs >= FEWEST_RUNS_TO_SPARE_ONE && run < end;
-             run++)
-            if (!slowest[side] || rs_diff_run_total(run) > rs_diff_run_total(slowest[side]))
-                slowest[side] = run;
-        for (struct rs_diff_run *run = runs; run < end; run++)
-            rs_spread_add(&others[side], rs_diff_run_total(run), run != slowest[side]);
+        struct rs_diff_run *runs = diff->sides[side].runs;
+        size_t count = diff->sides[side].count, top = 0;
+        for (size_t i = 1; i < count; i++)
+            top = rs_diff_run_total(&runs[i]) > rs_diff_run_total(&runs[top]) ? i : top;
+        bool may_spare = !diff->shares && count >= FEWEST_RUNS_TO_SPARE_ONE;
+        for (size_t i = 0; i < count; i++)
+            rs_spread_add(&others[side], rs_diff_run_total(&runs[i]), !may_spare || i != top);
+        slowest[side] = may_spare ? &runs[top] : NULL;
     }
     for (unsigned side = 0; side < RS_SIDES; side++) {
         struct rs_diff_run *run = slowest[side];

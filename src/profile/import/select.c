@@ -284,11 +284,13 @@ static bool select_row(struct selection *selection, const struct rs_profile_row 
     return true;
 }
 
-static bool roots_name_threads(const struct rs_profile *profile)
+static bool check_roots(const struct rs_profile *profile, struct rs_origin *origin)
 {
     const char **roots = (const char **)rs_array_new(profile->stacks.count, sizeof *roots);
-    bool holds = roots != NULL;
-    for (uint32_t i = 0; holds && i < profile->stacks.count; i++) {
+    if (!roots)
+        return false;
+    bool holds = true;
+    for (uint32_t i = 0; i < profile->stacks.count; i++) {
         uint32_t parent = profile->stacks.items[i].parent;
         roots[i] = parent == RS_NONE ? rs_stack_function(profile, i)->name : roots[parent];
     }
@@ -297,7 +299,8 @@ static bool roots_name_threads(const struct rs_profile *profile)
         holds = roots[row->stack] == profile->threads.items[profile->contexts.items[row->context].thread].comm;
     }
     free((void *)roots);
-    return holds;
+    origin->roots_name_threads = holds;
+    return true;
 }
 
 #define COPY_ALL(to, from)                                                                                             \
@@ -321,8 +324,7 @@ static bool fill(struct selection *selection)
         ok =
             rs_vector_push(&profile->moments, (struct rs_profile_moment){0, profile->rows.items[i].period, i, RS_NONE});
     profile->account.samples = import->events.items[import->main_event].all_samples;
-    selection->origin->roots_name_threads = ok && !import->skips_roots && roots_name_threads(profile);
-    return ok;
+    return ok && (import->skips_roots || check_roots(profile, selection->origin));
 }
 
 static struct rs_profile *new_profile(struct rs_import *import, struct rs_origin **origin)
