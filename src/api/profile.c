@@ -62,7 +62,8 @@ static int plan_analysis(struct rs_public_profile *self, struct rs_error *error)
     if (options->keys && rs_sort_keys_parse(options->keys, &keys, error) < 0)
         return -EINVAL;
     rs_sort_keys_prepare(&keys, RS_DEFAULT_TIME_QUANTUM, &self->analysis);
-    self->analysis.threads_by_name &= !self->format || self->format->threads_by_name;
+    /* Without a format, rows may yet be listed by thread. */
+    self->analysis.threads_by_name &= self->format && self->format->threads_by_name;
     if (options->flags & RS_PROFILE_LINES)
         self->analysis.detail = RS_DETAIL_LINES;
     return 0;

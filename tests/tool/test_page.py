@@ -298,6 +298,9 @@ def test_a_click_on_a_wait_shows_wall_time(recordings, show):
     page = show(recordings.pools())
     page.pointer_at("lanes", NAME_WIDTH + 400, 30).click().perform()
     assert page.text('#metrics [aria-pressed="true"]') == "Wall time" and page.functions()["[blocked]"][0] > 0
+    page.press("2")
+    waits, _, _, line, function = page.rows("#panel-lines")[0]
+    assert percent(waits) > 10 and line.startswith("pools.c:") and function == "main"
 
 
 @pytest.mark.parametrize("filters", [[], ["--ignore", "^main$|never called"]])

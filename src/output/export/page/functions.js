@@ -24,6 +24,16 @@ function refill(holder, ...children) {
     if (hadFocus && !focusRow(holder)) holder.focus();
 }
 
+/**
+ * A wait has no line of its own, so in wall time a line's `self` is what the program waited there.
+ * @param {Scene} scene @param {Sum[]} sums by line @param {(node: number) => number} lineOf
+ */
+function withWaits({ profile: { nodes, owners, blocked, runnable }, tally }, sums, lineOf) {
+    const isWait = (/** @type {number} */ node) => nodes.func[node] === blocked || nodes.func[node] === runnable;
+    const waits = new Map(tally.sumBy((node) => (isWait(node) ? lineOf(owners[node]) : -1)).map((it) => [it.key, it]));
+    return sums.map((sum) => ({ ...sum, self: waits.get(sum.key)?.self || 0 }));
+}
+
 export class FunctionTables {
     /** @param {import("state.js").Store} store */
     constructor(store) {
@@ -173,17 +183,19 @@ export class FunctionTables {
         const { profile, tally, matches } = scene;
         const { func } = profile.nodes;
         const lineOf = (/** @type {number} */ node) => (!matches || matches[func[node]] ? lineKey(profile, node) : -1);
-        const sums = tally.sumBy(lineOf).sort(bySelf);
+        const { isWall } = tally.metric.series;
+        const sums = (isWall ? withWaits(scene, tally.sumBy(lineOf), lineOf) : tally.sumBy(lineOf)).sort(bySelf);
         // A line of a template or a macro is in many functions. Its row names the heaviest, and counts the others.
         /** @type {Map<number, number[]>} */
         const sharers = new Map(sums.map((sum) => [sum.key, []]));
-        for (const part of tally.sumBy((node) => lineOf(node) * profile.functions.length + func[node]).sort(bySelf))
+        const parts = tally.sumBy((node) => lineOf(node) * profile.functions.length + func[node]);
+        for (const part of parts.sort(isWall ? byTotal : bySelf))
             sharers.get(lineOf(part.node))?.push(func[part.node]);
         const functionsOf = (/** @type {Sum} */ sum) => sharers.get(sum.key) || [];
         const named = functionColumn(scene, "Function", (sum) => functionsOf(sum)[0]);
         /** @type {import("table.js").Column[]} */
         const columns = [
-            shareColumn("Self", "self", tally.sum),
+            shareColumn(isWall ? "Waits" : "Self", "self", tally.sum),
             amountColumn(scene, "self"),
             shareColumn("Total", "total", tally.sum),
             ...sourceColumns(scene, sums),
