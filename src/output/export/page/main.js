@@ -61,7 +61,8 @@ function openingState(profile) {
 }
 
 /** @param {Profile} profile @param {State} state @returns {State} */
-function check({ duration, threads, functions }, state) {
+function check({ duration, lanes, functions }, state) {
+    const known = new Set(lanes);
     const checkSpan = (/** @type {import("state.js").Span | null} */ span) => {
         const inside = span && span[0] < Math.min(span[1], duration) && (span[0] > 0 || span[1] < duration);
         return inside ? fit(span[0], Math.min(span[1], duration) - span[0], duration) : null;
@@ -70,7 +71,7 @@ function check({ duration, threads, functions }, state) {
         ...state,
         range: checkSpan(state.range),
         view: checkSpan(state.view),
-        lanes: [...new Set(state.lanes)].filter((thread) => thread < threads.length),
+        lanes: [...new Set(state.lanes)].filter((thread) => known.has(thread)),
         chosen: functions[state.chosen] && functions[state.chosen].kind !== "thread" ? state.chosen : -1,
         tab: TABS.includes(state.tab) ? state.tab : TABS[0],
     };
