@@ -137,7 +137,8 @@ const profile = await loadProfile(readFileSync("page.html", "utf8").match(/id="d
 const { nodes, functions } = profile;
 const tally = new Tally(profile, profile.metrics[0], null, []);
 const sums = tally.sumBy((node) => (nodes.parent[node] < 0 ? -1 : nodes.func[node]));
-console.log(JSON.stringify([profile.facts, tally.sum, sums.map((sum) => [functions[sum.key].name, sum.self, sum.total])]));
+const rows = sums.map((sum) => [functions[sum.key].name, sum.self, sum.total]);
+console.log(JSON.stringify([profile.facts, tally.sum, rows]));
 """
 
 
@@ -178,7 +179,8 @@ def test_pprof(ringside, case):
     top = "tool pprof -symbolize=none -top -unit=ns -nodefraction=0 out.pb.gz".split()
     text = Program(shutil.which("go"))(*top).stdout
     rows = re.findall(r"(?m)^ *(\d+)(?:ns)? +\S+% +\S+% +(\d+)ns +\S+% +(\S+)", text)
-    assert {plain(name): (int(own), int(total)) for own, total, name in rows if plain(name) in OWN} == figures(samples)[0]
+    shown = {plain(name): (int(own), int(total)) for own, total, name in rows if plain(name) in OWN}
+    assert shown == figures(samples)[0]
     assert ("Filter: --" in text) == (len(flags) > 4)
 
 

@@ -72,7 +72,7 @@ def test_a_recording_needs_none_of_its_files(ringside, program):
 def test_a_piped_recording_brings_its_names(ringside, program):
     data = ringside("record", "-q", "-o", "-", "--", program, binary=True).stdout
     program.unlink()
-    report = ringside("report", "-i", "-", "--no-children", "--sort", "sym", input=data, binary=True).stdout
+    report = ringside("report", "-i", "-", "--no-children", "--stdio", input=data, binary=True).stdout
     assert b"work::spin" in report
 
 

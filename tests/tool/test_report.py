@@ -233,7 +233,8 @@ def test_wall_time_tells_states_apart_and_names_the_waker(ringside, root):
 def test_only_its_own_word_matches_the_frame_that_ends_a_wait(ringside, root):
     record_waiter(ringside)
     assert {stack[-1] for stack in ringside.folded("--wall", "--focus", "[blocked]")} == {"[blocked]"}
-    assert any("await_byte" in stack and stack[-1] == "[blocked]" for stack in ringside.folded("--wall", "--ignore", "ocke"))
+    kept = ringside.folded("--wall", "--ignore", "^.bloc")
+    assert any("await_byte" in stack and stack[-1] == "[blocked]" for stack in kept)
 
 
 def test_wall_time_without_switches_says_so(ringside, split):

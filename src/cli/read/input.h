@@ -28,7 +28,7 @@ extern const struct cli_option cli_input_options[], cli_analysis_options[], cli_
 extern const struct cli_option cli_stack_filter_options[];
 
 /* Exits with a message if the filter is malformed. */
-void cli_filter_check(const struct cli_command *command, const struct rs_filter_options *filter);
+void cli_filter_check(const struct cli_command *command, const struct rs_filter_options *options);
 /* For a command that makes no profile, and whose filter found nothing: reads the file again for the nearest names. */
 void cli_advise_on_filter(const struct cli_input *input);
 

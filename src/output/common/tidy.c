@@ -78,11 +78,11 @@ static bool drop_versions(struct rs_profile *profile)
     return true;
 }
 
-/* `caller` is NULL, or a start-up frame. */
+/* `caller` is a start-up frame. */
 static bool continues_start_up(const struct rs_profile_function *function, const struct rs_profile_function *caller)
 {
     /* What a library starts in the program is the program's own, whatever its name. */
-    if (caller && caller->kind == RS_CODE_LIBRARY)
+    if (caller->kind == RS_CODE_LIBRARY)
         return function->kind != RS_CODE_PROGRAM && (function->inlined || rs_is_start_up(function));
     return rs_is_start_up(function);
 }
@@ -96,10 +96,14 @@ static bool drop_start_up(struct rs_profile *profile)
         uint32_t *parent = &profile->stacks.items[i].parent;
         if (*parent != RS_NONE && !starts_up[*parent])
             continue;
-        const struct rs_profile_function *function = rs_stack_function(profile, i),
-                                         *caller = *parent == RS_NONE ? NULL : rs_stack_function(profile, *parent);
+        const struct rs_profile_function *function = rs_stack_function(profile, i);
+        if (*parent == RS_NONE) {
+            starts_up[i] = rs_is_start_up(function);
+            continue;
+        }
+        const struct rs_profile_function *caller = rs_stack_function(profile, *parent);
         /* A fault needs its place in user code, and an inlined function the one that holds it. */
-        if (caller && function->kind == RS_CODE_KERNEL && caller->kind != RS_CODE_KERNEL)
+        if (function->kind == RS_CODE_KERNEL && caller->kind != RS_CODE_KERNEL)
             continue;
         starts_up[i] = continues_start_up(function, caller);
         *parent = function->inlined ? *parent : RS_NONE;
