@@ -51,18 +51,17 @@ static bool choose_options(const struct rs_plan *plan, struct rs_cpython_observe
 /* A guess from the command's name or its "#!" line, which only lets BPF be ready for the first sample. */
 static void expect_command(const char *command, struct rs_cpython_observer *observer)
 {
-    char line[256] = "", path[PATH_MAX], *rest;
+    char line[256] = "", path[PATH_MAX];
     int fd = rs_file_open_regular(command, NULL);
     if (fd >= 0)
         rs_file_read_at(fd, line, sizeof line - 1, 0);
     rs_file_close(&fd);
     *strchrnul(line, '\n') = '\0';
     const char *word = command;
-    if (!strncmp(line, "#!", 2))
-        for (word = strtok_r(line + 2, " \t", &rest); word && !strstr(basename(word), "python");)
-            word = strtok_r(NULL, " \t", &rest);
-    /* A script of such a name may be a version manager's. */
-    word = word ? word : command;
+    char *words = strncmp(line, "#!", 2) == 0 ? line + 2 : NULL;
+    for (const char *next; word == command && (next = strsep(&words, " \t"));)
+        if (strstr(basename(next), "python"))
+            word = next;
     if (!strstr(basename(word), "python"))
         return;
     struct rs_cpython_interpreter python;

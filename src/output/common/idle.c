@@ -47,7 +47,8 @@ static bool takes_lock(const struct rs_profile_function *function)
 static bool is_event_loop(const struct rs_profile_function *function)
 {
     return function->kind != RS_CODE_KERNEL &&
-           (strcasestr(function->name, "loop") || strcmp(function->name, "uv_run") == 0);
+           (strcasestr(function->name, "loop") || strcmp(function->name, "uv__io_poll") == 0 ||
+            strcmp(function->name, "uv_run") == 0);
 }
 
 /* Whether each stack has such a function. For free(). */
