@@ -92,7 +92,7 @@ TEST(two_profiles_are_laid_over_each_other_by_name)
     sketch_moment(&before, sketch_row(&before, SKETCH_CLOCK, RS_STATE_RUNNING, "main;gone"), 2, 5);
     sketch_moment(&after, sketch_row(&after, SKETCH_CLOCK, RS_STATE_RUNNING, "main;send"), 1, 75);
     sketch_moment(&after, sketch_row(&after, SKETCH_CLOCK, RS_STATE_RUNNING, "main;parse"), 2, 25);
-    struct rs_name_tree_input sides[] = {{before.profile, SKETCH_CLOCK, true}, {after.profile, SKETCH_CLOCK, true}};
+    struct rs_name_tree_input sides[] = {{before.profile, SKETCH_CLOCK, true}, {after.profile, SKETCH_CLOCK, true, 1}};
     struct rs_name_tree tree;
     assert_int_equal(rs_name_tree_make(&tree, sides, 2, NULL), 0);
     sketch_end(&before);
