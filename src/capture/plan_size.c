@@ -85,6 +85,9 @@ static uint64_t event_rate(const struct rs_planned_event *event)
         return 0;
     if (attr->freq)
         return attr->sample_freq;
+    /* Its bursts are far apart. */
+    if (event->provider && event->provider->has_long_bursts)
+        return UNKNOWN_RATE / 16;
     if (event->role != RS_PLAN_MEASURE)
         return UNKNOWN_RATE / 4;
     if (is_clock(attr))

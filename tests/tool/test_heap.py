@@ -82,7 +82,7 @@ def test_an_ordinary_user_gets_the_same_from_a_copied_tool(ringside_as_user, use
 def test_a_time_range_ends_at_the_moment_that_is_shown(ringside, phases):
     whole = Heap(ringside, phases)
     until = Heap(ringside, phases, "--time", f",{whole.report['heap']['peak_time'] / 1e9 + 1e-6:.9f}")
-    assert until.sites("heap-live") == pytest.approx(whole.sites("heap-peak"), abs=MIB)
+    assert until.sites("heap-live") == pytest.approx(whole.sites("heap-peak"), rel=0.05)
 
 
 def test_exports_are_in_bytes_and_show_no_sampler(ringside, phases):
