@@ -201,10 +201,20 @@ def test_the_top_sites_are_heaptracks(ringside, can_record):
 
 
 def test_a_lost_free_is_told(ringside, can_record, workload):
-    script = f"kill -STOP $PPID; {workload('heap/loop.c')} 4000000 2000; kill -CONT $PPID"
+    script = f"kill -STOP $PPID; {workload('heap/loop.c')} 40000 2000; kill -CONT $PPID"
     ringside("record", "--heap=4K", "-m", "128K", "--", "sh", "-c", script)
     findings = Heap(ringside).findings
     assert findings["heap_lost_frees"]["serious"] and findings["heap_lost_allocations"]["serious"]
+    assert "a longer interval for --heap" in findings["heap_lost_frees"]["fix"]
+    ringside("record", "--heap=1G", "-m", "128K", "--", "sh", "-c", script)
+    assert "heap_lost_frees" not in Heap(ringside).findings
+
+
+def test_too_few_allocations_are_told(ringside, can_record, workload):
+    ringside("record", "--heap=1G", "--", workload("heap/loop.c"), 100, 1000)
+    advised = re.search(r"--heap=\w+", Heap(ringside).findings["heap_no_samples"]["fix"])[0]
+    ringside("record", advised, "--", workload("heap/loop.c"), 100, 1000)
+    assert "heap_no_samples" not in Heap(ringside).findings
 
 
 def test_a_service_outlives_its_recorder_and_is_attached_to_later(ringside, can_record, workload):
@@ -244,6 +254,11 @@ def test_what_cannot_work_says_why(ringside, can_record, workload):
     assert "allocator linked into the program" in done.stderr
     assert (findings["heap_no_sampler"]["subject"], findings["heap_no_sampler"]["count"]) == ("loop", 1)
     assert findings["heap_own_allocator"]["subject"] == "own_malloc"
+
+    library = workload("heap/own_malloc.c", "-shared", "-fPIC")
+    subprocess.run(["gcc", "-O2", WORKLOADS / "heap/loop.c", library, "-o", "shared"], check=True)
+    ringside("record", "--heap=4K", "--", "./shared", 1 << 20, 2)
+    assert Heap(ringside).sites("heap-allocated") == {"main": 2 * MIB}
 
 
 def test_it_says_when_no_breakpoint_is_left(ringside, can_record):

@@ -499,7 +499,8 @@ static void find_heap_gaps(struct rs_findings *findings, const struct rs_profile
     find_heap_losses(findings, profile, heap);
     const struct rs_unseen_programs *bare = &heap->without_sampler, *own = &heap->with_own_allocator;
     if (bare->count)
-        add(findings, (struct rs_finding){"heap_no_sampler", bare->name, .part = bare->count, .serious = true},
+        add(findings,
+            (struct rs_finding){.kind = "heap_no_sampler", .subject = bare->name, .part = bare->count, .serious = true},
             "The heap of %s program%s, such as %s, is missing: one that is static, set-user-ID or started without "
             "LD_PRELOAD has no sampler",
             COUNT(bare->count), PLURAL(bare->count), bare->name);
