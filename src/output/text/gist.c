@@ -4,6 +4,7 @@
 #include "output/common/chosen_frames.h"
 #include "output/common/classes.h"
 #include "output/common/columns.h"
+#include "profile/import/origin.h"
 
 enum {
     MOST_THREADS = 5,
@@ -38,6 +39,8 @@ void rs_put_thread_gist(struct rs_buffer *out, const struct rs_profile *profile,
 {
     uint32_t count, *classes = rs_classify_contexts(profile, &(struct rs_sort_keys){{RS_KEY_COMM}, 1}, &count);
     uint64_t *sums = classes ? rs_array_new(count, sizeof *sums) : NULL;
+    const struct rs_origin *origin = rs_origin_of(profile);
+    const char *opening = origin && origin->roots_name_threads ? "By first name on the stack: " : "By thread: ";
     out->failed |= !sums;
     for (size_t i = 0; sums && count > 1 && i < profile->rows.count; i++)
         if (profile->contexts.items[profile->rows.items[i].context].event == event)
@@ -47,7 +50,7 @@ void rs_put_thread_gist(struct rs_buffer *out, const struct rs_profile *profile,
         if (percent(sums[class], whole) < LEAST_PERCENT ||
             (!shown && percent(sums[class], profile->events.items[event].period) >= 90))
             break;
-        rs_buffer_printf(out, "%s%s %u%%", shown ? ", " : "By thread: ", name_of_class(profile, classes, class),
+        rs_buffer_printf(out, "%s%s %u%%", shown ? ", " : opening, name_of_class(profile, classes, class),
                          percent(sums[class], whole));
         sums[class] = 0;
     }
