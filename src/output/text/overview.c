@@ -182,7 +182,8 @@ static void put_event_heading(struct page *page, uint32_t index)
         rs_buffer_printf(line, ": %s object%s", rs_count_text(event->period).text, plural(event->period, "s"));
     else
         rs_buffer_printf(line, ": %s event%s", rs_count_text(event->period).text, plural(event->period, "s"));
-    if (event->role != RS_ROLE_WALL && event->weighing != RS_WEIGHING_BRANCHES)
+    if (event->role != RS_ROLE_WALL && event->weighing != RS_WEIGHING_BRANCHES &&
+        !(rs_origin_of(page->report->profile) && event->period == event->samples))
         rs_buffer_printf(line, " in %s sample%s", rs_count_text(event->samples).text, plural(event->samples, "s"));
     if (event->period < event->all_period)
         rs_buffer_printf(line, "; the filter keeps %s%s", rs_share_text(event->period, event->all_period).text,
