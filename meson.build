@@ -27,6 +27,9 @@ if get_option('profile')
 endif
 subdir('man')
 subdir('packaging')
+if get_option('profile')
+  subdir('fleet')
+endif
 subdir('examples')
 if get_option('tests')
   subdir('tests')

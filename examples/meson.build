@@ -13,6 +13,6 @@ foreach name, example : examples
   test(name, program, args: example.get('args', []), suite: 'examples')
 endforeach
 
-foreach folder : get_option('profile') ? ['core', 'export', 'flight', 'profile'] : ['core']
+foreach folder : get_option('profile') ? ['core', 'fleet', 'flight', 'profile'] : ['core']
   install_subdir(folder, install_dir: get_option('datadir') / 'doc/ringside/examples', exclude_files: 'meson.build')
 endforeach

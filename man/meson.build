@@ -24,6 +24,7 @@ pages = [
   ['heap.md', 'ringside-heap', '7', 'sampling allocations, and finding what keeps growing'],
   ['diff.md', 'ringside-diff', '7', 'comparing recordings, and a gate for CI'],
   ['inputs.md', 'ringside-inputs', '7', 'folded stacks and pprof as inputs'],
+  ['fleet.md', 'ringside-fleet', '7', 'profiles of many hosts as Parquet tables, and their queries'],
   ['events.md', 'ringside-events', '7', 'event names'],
   ['file-format.md', 'ringside-file-format', '7', 'what ringside reads and writes'],
 ]

@@ -160,7 +160,10 @@ struct rs_profile_export_options {
     const char *const *labels; /* each "KEY=VALUE", ending with NULL */
 };
 
-/* The file appears only when it is whole. "-" is standard output. `options` may be NULL. */
+/*
+ * The file appears only when it is whole. "-" is standard output. For "parquet", `path` is a directory to which files
+ * are added. `options` may be NULL.
+ */
 RS_API int rs_profile_export(struct rs_profile *profile, const char *path,
                              const struct rs_profile_export_options *options, struct rs_error *error);
 /* The same to a descriptor, which stays the caller's. As with write(2), a closed pipe or socket raises SIGPIPE. */

@@ -150,7 +150,7 @@ static int add_off_cpu(struct rs_plan *plan, const struct rs_capture_target *tar
         return rs_fail_memory(error);
     if (wait->call_graph == RS_CALL_GRAPH_LBR)
         wait->call_graph = RS_CALL_GRAPH_FP;
-    wait->attr.attr.sample_type |= RS_WAIT_SAMPLE_FIELDS;
+    wait->attr.attr.sample_type |= RS_WAIT_SAMPLE_FIELDS | (plan->settings.sample_type & PERF_SAMPLE_CGROUP);
     /* A stack copy brings all the registers. */
     if (wait->call_graph == RS_CALL_GRAPH_FP &&
         (wait->attr.attr.sample_regs_user = rs_wait_registers(rs_syscall_machine(NULL))))

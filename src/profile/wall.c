@@ -566,7 +566,7 @@ static bool on_sample(void *state, struct rs_totals *totals RS_UNUSED, struct rs
     struct watch *watch = watch_of(wall, item, RS_STATE_RUNNING);
     if (!watch || watch->exited)
         return watch != NULL;
-    watch->cgroup = item->cgroup;
+    watch->cgroup = item->cgroup ? item->cgroup : watch->cgroup;
     watch->labels = sample->labels;
     if (!begins_wait)
         return on_cpu_sample(wall, watch, item, sample->stack, cause.syscall);

@@ -10,6 +10,7 @@
 #include "output/annotate/annotation.h"
 #include "output/diff/diff.h"
 #include "output/export/export.h"
+#include "output/export/fleet/tables.h"
 #include "output/text/explain.h"
 #include "output/text/latency.h"
 #include "render.h"
@@ -70,6 +71,20 @@ static void run_reports(struct run *run, struct rs_loaded *loaded)
         render_report(loaded->profile, loaded->source->tally, layouts[i], style, &run->sink);
 }
 
+/* Into memory, where the format itself would make files. */
+static void write_tables(struct run *run, const struct rs_profile *profile, const struct rs_export_options *options)
+{
+    struct rs_error error;
+    struct rs_export job = {profile, options};
+    struct rs_fleet_rows rows = {0};
+    if (rs_summary_make(&job.summary, profile, options, &error) >= 0 && rs_fleet_rows_make(&rows, &job, &error) >= 0) {
+        rs_fleet_write_stacks(&rows, rs_fleet_day(rows.start), &run->sink);
+        rs_fleet_write_samples(&rows, rs_fleet_day(rows.start), &run->sink);
+    }
+    rs_fleet_rows_free(&rows);
+    rs_summary_free(&job.summary);
+}
+
 static void run_export(struct run *run, struct rs_loaded *loaded)
 {
     static const char *const names[] = {"folded", "html", "svg", "pprof", "firefox", "speedscope", "trace"};
@@ -81,6 +96,8 @@ static void run_export(struct run *run, struct rs_loaded *loaded)
     struct rs_error error;
     struct rs_export_options options = {.event = shown_event(run, loaded->profile), .tally = loaded->source->tally};
     rs_export(format, loaded->profile, &options, &run->sink, &error);
+    if (format->timeline && options.event < loaded->profile->events.count)
+        write_tables(run, loaded->profile, &options);
 }
 
 static void run_annotate_and_diff(struct run *run, struct rs_loaded *loaded)

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-#include "support/faults.h"
+#include <glob.h>
+#include <unistd.h>
+
 #include "latency/kinds.h"
 #include "output/diff/diff.h"
 #include "output/export/export.h"
 #include "story.h"
+#include "support/faults.h"
 
 static void tell_a_little_of_everything(struct story *story)
 {
@@ -124,12 +127,51 @@ TEST(every_output_is_whole_or_fails)
     story_end(&story);
 }
 
+/* Removes what the pattern matches below `root`, and gives its count. */
+static size_t remove_matches(const char *root, const char *pattern)
+{
+    char path[256];
+    glob_t found = {0};
+    snprintf(path, sizeof path, "%s%s", root, pattern);
+    size_t count = glob(path, GLOB_PERIOD, NULL, &found) == 0 ? found.gl_pathc : 0, removed = 0;
+    for (size_t i = 0; i < count; i++)
+        removed += remove(found.gl_pathv[i]) == 0;
+    globfree(&found);
+    return removed;
+}
+
+static int add_to_tables(void *profile, struct rs_error *error)
+{
+    char root[] = "/tmp/ringside-tables-XXXXXX";
+    assert_non_null(mkdtemp(root));
+    const char *labels[] = {"service=shop"};
+    struct rs_export_directory directory = {root};
+    struct rs_export_options options = {.labels = labels, .label_count = 1, .directory = &directory};
+    int result = rs_export(rs_format_find("parquet", NULL), profile, &options, &(struct rs_sink){0}, error);
+    assert_int_equal(remove_matches(root, "/s*/date=*/service=shop/*"), result < 0 ? 0 : 2);
+    const char *const folders[] = {"/s*/date=*/service=shop", "/s*/date=*", "/s*"};
+    for (size_t i = 0; i < RS_COUNT_OF(folders); i++)
+        remove_matches(root, folders[i]);
+    assert_int_equal(rmdir(root), 0);
+    return result;
+}
+
+TEST(tables_get_both_files_or_neither)
+{
+    struct story story;
+    tell_a_little_of_everything(&story);
+    story_analyze(&story, everything);
+    assert_true(sweep_faults(add_to_tables, story.profile) > 50);
+    story_end(&story);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_analysis_survives_each_fault),
         cmocka_unit_test(a_table_of_waits_survives_each_fault),
         cmocka_unit_test(every_output_is_whole_or_fails),
+        cmocka_unit_test(tables_get_both_files_or_neither),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,6 @@
 """ringside export: each format is read back by a reader that is not ours, and must agree with the folded stacks."""
 
 import contextlib
-import http.server
 import json
 import os
 import pty
@@ -10,15 +9,13 @@ import shutil
 import socket
 import stat
 import subprocess
-import threading
 from collections import Counter
 from pathlib import Path
-from urllib.parse import parse_qs
 from xml.etree import ElementTree
 
 import pytest
 from export_samples import HOSTILE_SPELLED, THREAD_NAMES, Recordings
-from harness import PEERS, ROOT, WORKLOADS, Program, share, wait_until
+from harness import PEERS, WORKLOADS, Program, share, wait_until
 
 FORMATS = ["folded", "svg", "html", "pprof", "firefox", "speedscope", "trace"]
 READERS = PEERS / "readers/node_modules"
@@ -436,40 +433,3 @@ def test_viewers_are_told_of_the_trigger(ringside, can_record, workload, export,
     assert "Trigger: call:light" in pprof("-comments", export(snapshot, "pprof"))
     events = read_json(export(snapshot, "trace"))["traceEvents"]
     assert ["call:light" in event["args"]["trigger"] for event in events if event["name"] == "Trigger"] == [True]
-
-
-@pytest.fixture
-def store():
-    """A stand-in for a profile store, with the (request, body) of each upload."""
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            server.uploads.append((self.path, self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.end_headers()
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.uploads = []
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
-        yield server
-        server.shutdown()
-
-
-def test_a_flight_recorder_feeds_a_store(ringside, can_record, workload, pprof, store):
-    if not shutil.which("curl"):
-        pytest.skip("curl is not installed")
-    settings = {"PYROSCOPE_URL": f"http://127.0.0.1:{store.server_port}", "SERVICE": "checkout", "no_proxy": "*"}
-    flags = ["--window", "300ms", "--on", "every:300ms", "--format", "pprof", "--label", "region=eu-west"]
-    hook = ["--exec", ROOT / "examples/export/push-to-pyroscope"]
-    command = ["sh", "-c", 'until [ -e done ]; do "$0" 0.1; done', workload("split.c")]
-    with ringside.start("flight", "--dir", "flight", *flags, *hook, "--", *command, env={**os.environ, **settings}):
-        try:
-            wait_until(lambda: len(store.uploads) >= 2, "two uploads")
-        finally:
-            Path("done").touch()
-
-    for index, (request, body) in enumerate(store.uploads[:2]):
-        query = parse_qs(request.removeprefix("/ingest?"))
-        assert query["name"] == ["checkout"] and query["format"] == ["pprof"] and query["from"] < query["until"]
-        Path(f"{index}.pb.gz").write_bytes(body)
-    merged = pprof("-raw", "0.pb.gz", "1.pb.gz")
-    assert "region:[eu-west]" in merged and f"host:[{socket.gethostname()}]" in merged and " heavy " in merged

@@ -52,7 +52,7 @@ static int check_wishes(const struct rs_import *import, const struct rs_analysis
     if (options->wall)
         lack =
             has_event(import, "wall") ? "thread states; --event wall shows its wall time" : "thread states for --wall";
-    else if (filter->time || options->time_quantum)
+    else if (filter->time || options->time_quantum || (options->timeline && options->by_cgroup))
         lack = "times";
     else if (filter->cpus || options->by_cpu)
         lack = "CPUs";

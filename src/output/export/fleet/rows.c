@@ -64,8 +64,8 @@ static uint64_t find_date(const struct rs_export *job)
     const struct rs_header *header = job->profile->header;
     if (job->summary.date)
         return job->summary.date;
-    if (header->created || header->clock.wall_time)
-        return header->created ? header->created : header->clock.wall_time;
+    if (header->clock.wall_time)
+        return header->clock.wall_time;
     rs_export_warn(job, "the recording has no date, so it is taken to have ended %s; perf keeps one with -k monotonic",
                    header->modified > 0 ? "when its file was last written" : "now");
     uint64_t end = header->modified > 0 ? (uint64_t)header->modified * RS_SECOND : rs_clock_read(CLOCK_REALTIME);
@@ -140,7 +140,7 @@ size_t rs_container_of_cgroup(const char *path, const char **id)
     return found;
 }
 
-/* Waits and allocations may be recorded with no cgroup, and then get one that their process was seen in. */
+/* Waits and allocations may be recorded with no cgroup, and then get their process's, if it had only one. */
 static void find_cgroups(struct maker *self, struct rs_map *by_process)
 {
     for (size_t i = 0; i < self->profile->contexts.count; i++) {
@@ -150,7 +150,7 @@ static void find_cgroups(struct maker *self, struct rs_map *by_process)
         struct rs_map_entry *entry =
             rs_map_insert(by_process, rs_process_key(&self->profile->threads.items[context->thread]));
         if (entry)
-            entry->pointer = (void *)context->cgroup;
+            entry->pointer = (void *)(!entry->pointer || entry->pointer == context->cgroup ? context->cgroup : "");
         self->failed |= !entry;
     }
 }
