@@ -34,7 +34,8 @@ def make_recordings() -> None:
         forged.Sample(code[0], tid=forged.PID + pick.randrange(THREADS), branches=[branch() for _ in range(32)])
         for _ in range(SAMPLES // 2)), path="branches.data")
     load = forged.LOAD | forged.HIT
-    sources = [load | forged.L1] * 5 + [load | forged.L3, load | forged.L3 | forged.HITM, forged.STORE | forged.HIT | forged.L1]
+    store = forged.STORE | forged.HIT | forged.L1
+    sources = [load | forged.L1] * 5 + [load | forged.L3, load | forged.L3 | forged.HITM, store]
     forged.write(forged.ACCESSES, *start, *(
         forged.Sample(code[skewed(len(code))], HEAP + 8 * skewed(1 << 27), pick.choice(sources), 30 + skewed(500),
                       tid=forged.PID + pick.randrange(THREADS), cpu=pick.randrange(forged.CPUS))
@@ -44,8 +45,8 @@ def make_recordings() -> None:
 def run(bench: Bench) -> None:
     perf = peer("bin/perf")
     make_recordings()
-    for work, path, perfs_flags in [("report -b", "branches.data", []), ("report --mem-mode", "accesses.data", []),
-                                    ("c2c report", "accesses.data", ["--no-source"])]:
+    for work, path, perfs_flags in [("report -b", "branches.data", ""), ("report --mem-mode", "accesses.data", ""),
+                                    ("c2c report", "accesses.data", "--no-source")]:
         arguments: Command = [*work.split(), "--stdio", "-i", path]
-        bench.speed(f"`{work}`", measure([RINGSIDE, *arguments]), measure([perf, *arguments, *perfs_flags], runs=1),
-                    "perf 7.2", 4)
+        perfs: Command = [*arguments, *perfs_flags.split()]
+        bench.speed(f"`{work}`", measure([RINGSIDE, *arguments]), measure([perf, *perfs], runs=1), "perf 7.2", 4)

@@ -39,7 +39,8 @@ def name(comm, tid=PID, pid=PID):
 
 
 def mapping(path, start, length, offset=0, pid=PID, prot=3, shared=False, inode=0):
-    body = struct.pack("IIQQQIIQQII", pid, pid, start, length, offset, bool(inode), 0, inode, 0, prot, 1 if shared else 2)
+    flags = 1 if shared else 2
+    body = struct.pack("IIQQQIIQQII", pid, pid, start, length, offset, bool(inode), 0, inode, 0, prot, flags)
     return side_band(MMAP2, body + padded(str(path)), USER | (0 if prot & 4 else MMAP_DATA))
 
 

@@ -10,9 +10,9 @@ from types import SimpleNamespace
 
 import forged_hardware as forged
 import pytest
-from forged_hardware import (ACCESSES, BLOCKED_BY_DATA, BRANCH_STACK, CALLCHAIN, HIT, HITM, L1, L2, L3, LFB, LOAD, LOCKED,
-                             MISS, PEER, PID, RAM, REMOTE, REMOTE_CACHE, SNOOP_HIT, SNOOP_NONE, STORE, TLB_HIT, TLB_L1,
-                             TLB_L2, TLB_MISS, Sample, branch, level_number, mapping)
+from forged_hardware import (ACCESSES, BLOCKED_BY_DATA, BRANCH_STACK, CALLCHAIN, HIT, HITM, L1, L2, L3, LFB, LOAD,
+                             LOCKED, MISS, PEER, PID, RAM, REMOTE, REMOTE_CACHE, SNOOP_HIT, SNOOP_NONE, STORE, TLB_HIT,
+                             TLB_L1, TLB_L2, TLB_MISS, Sample, branch, level_number, mapping)
 from harness import ROOT
 
 pytest_plugins = ["fake_pmu"]
@@ -39,7 +39,8 @@ def rows(ringside, keys, *flags, figure="samples"):
 
 def table(tool, keys, *flags):
     """perf's layout, as the samples and the period of each row's cells."""
-    text = tool("report", "-f", "--stdio", "-g", "none", "-n", "--show-total-period", "-t", "\t", "-s", keys, *flags).stdout
+    layout = "--stdio", "-g", "none", "-n", "--show-total-period", "-t", "\t"
+    text = tool("report", "-f", *layout, "-s", keys, *flags).stdout
     samples, periods = Counter(), Counter()
     for line in text.splitlines():
         if line.strip() and not line.startswith("#"):
@@ -158,7 +159,8 @@ def fight(program, mine, theirs, times=1):
 def test_c2c_leads_with_the_line_and_its_kind_of_sharing(ringside, program):
     readers = [Sample(program.consume, HEAP + 128, TAKEN, tid=PID + 2 + n) for n in range(3)]
     forged.write(ACCESSES, *program.start, *fight(program, program.counters, program.counters + 8, 4),
-                 *fight(program, HEAP, HEAP, 3), *fight(program, HEAP + 64, HEAP + 72), *fight(program, HEAP + 80, HEAP + 80),
+                 *fight(program, HEAP, HEAP, 3),
+                 *fight(program, HEAP + 64, HEAP + 72), *fight(program, HEAP + 80, HEAP + 80),
                  *readers, Sample(program.fill, HEAP + 136, WRITTEN), Sample(program.fill, HEAP + 512, TAKEN),
                  Sample(program.fill, HEAP + 4096, LOAD | HIT | L1), Sample(program.fill, 0, TAKEN))
     report = ringside.json("c2c")
@@ -180,12 +182,16 @@ def test_c2c_leads_with_the_line_and_its_kind_of_sharing(ringside, program):
 
 def test_processes_share_only_shared_memory(ringside, program):
     other, here, there = 800, 0x570000000000, 0x580000000000
-    forged.write(ACCESSES, *program.start, forged.name("other", other, other), *forged.mappings_of(program.path, BASE, other),
+    forged.write(ACCESSES, *program.start, forged.name("other", other, other),
+                 *forged.mappings_of(program.path, BASE, other),
                  mapping("/dev/shm/queue", here, 8192, shared=True, inode=5),
                  mapping("/dev/shm/queue", there, 4096, 4096, other, shared=True, inode=5),
-                 Sample(program.fill, here + 4096, TAKEN), Sample(program.fill, there + 8, TAKEN | LOCKED, tid=other, pid=other),
-                 Sample(program.fill, program.rounds, TAKEN), Sample(program.fill, program.rounds, TAKEN, tid=other, pid=other))
-    assert [(line["accesses"][0]["data_object"], line["thread_count"], line["sharing"]) for line in ringside.json("c2c")["lines"]] == [
+                 Sample(program.fill, here + 4096, TAKEN),
+                 Sample(program.fill, there + 8, TAKEN | LOCKED, tid=other, pid=other),
+                 Sample(program.fill, program.rounds, TAKEN),
+                 Sample(program.fill, program.rounds, TAKEN, tid=other, pid=other))
+    lines = ringside.json("c2c")["lines"]
+    assert [(line["accesses"][0]["data_object"], line["thread_count"], line["sharing"]) for line in lines] == [
         ("queue", 2, "false"), ("sharing", 1, "unknown"), ("sharing", 1, "unknown")]
     assert [row["samples"] for row in ringside.json("report", "--sort", "dcacheline")["rows"]] == [2, 1, 1]
 
@@ -244,7 +250,7 @@ def test_the_documented_events_are_recorded(on_pmu):
     for events in choices:
         assert events in (ROOT / "docs/hardware.md").read_text()
         tool("record", "-d", "-W", "--sample-cpu", *shlex.split(events), "--", "true")
-        described = [line for line in tool("report", "--header-only").stdout.splitlines() if re.search(r"name = .*mem-", line)]
+        described = re.findall(r"name = .*mem-.*", tool("report", "--header-only").stdout)
         assert len(described) == events.count("cpu/")
         assert all(field in line for line in described for field in ("ADDR", "CPU", "DATA_SRC", "WEIGHT_STRUCT"))
         assert tool.json("c2c")["lines"] == []

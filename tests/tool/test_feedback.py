@@ -74,13 +74,15 @@ def test_autofdo_reads_samples_and_branches(recorded):
     for profile, uses_branches in (plain, "false"), (with_branches, "true"):
         common = f"--binary={program}", f"--profile={profile}", f"--use_lbr={uses_branches}"
         find_tool("create_gcov")(*common, f"--gcov={uses_branches}.gcov", "--gcov_version=2")
-        assert re.search(r"^produce total:[1-9]", find_tool("dump_gcov")("--gcov_version=2", f"{uses_branches}.gcov").stdout, re.M)
+        dump = find_tool("dump_gcov")("--gcov_version=2", f"{uses_branches}.gcov").stdout
+        assert re.search(r"^produce total:[1-9]", dump, re.M)
         find_tool("create_llvm_prof")(*common, f"--out={uses_branches}.prof", "--format=text")
         assert re.search(r"^produce:[1-9]", Path(f"{uses_branches}.prof").read_text(), re.M)
 
 
 def test_llvm_profgen_reads_our_script(ringside, recorded):
     program, _, _, with_branches = recorded
-    Path("script").write_text(ringside("script", "-i", with_branches, "-G", "-F", "ip,brstack", "--show-mmap-events").stdout)
+    script = ringside("script", "-i", with_branches, "-G", "-F", "ip,brstack", "--show-mmap-events").stdout
+    Path("script").write_text(script)
     find_tool("llvm-profgen")(f"--binary={program}", "--perfscript=script", "--format=text", "--output=out.prof")
     assert re.search(r"^produce:[1-9]", Path("out.prof").read_text(), re.M)

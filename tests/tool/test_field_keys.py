@@ -22,7 +22,8 @@ def traced(ringside, root, public_dir):
 def test_a_field_is_a_key(ringside, traced):
     for key in "count", "write.count", "%3.count", "count/raw":
         assert ringside.samples_by(key, "-e", "syscalls:sys_enter_write", path=traced) == {2: 2, 4: 1}
-    assert ringside.samples_by("prev_state", path=traced)["S"] == ringside.samples_by("prev_state/raw", path=traced)[1] > 0
+    printed, raw = (ringside.samples_by(key, path=traced) for key in ("prev_state", "prev_state/raw"))
+    assert printed["S"] == raw[1] > 0
     programs = ringside.samples_by("filename", path=traced)
     assert {name and name.rsplit("/")[-1] for name in programs} == {"sh", "sleep", None}
     with subprocess.Popen(["cat", traced], stdout=subprocess.PIPE) as cat:
@@ -46,7 +47,7 @@ def test_fields_match_perf(ringside, new_perf, traced, keys):
         lines = tool("report", "-f", "-i", traced, "--stdio", "-n", "-s", keys).stdout.splitlines()
         # perf keeps apart what differs in bytes that it does not print, and shows what a write's buffer holds.
         counts = Counter()
-        for _, count, *cells in (line.split() for line in lines if "%" in line and line[0] != "#" and "buf" not in line):
+        for _, count, *cells in (line.split() for line in lines if re.match(r" +[\d.]+%(?!.*buf)", line)):
             counts[tuple(cells)] += int(count)
         return counts
 
