@@ -27,7 +27,7 @@ const struct rs_label *rs_labels_find(const struct rs_label_sets *table, uint32_
 {
     for (uint32_t node = set - 1; node != RS_NONE; node = table->sets.nodes.items[node].parent) {
         const struct rs_label *label = &table->labels.items[table->sets.nodes.items[node].frame];
-        if (strcmp(label->name, name) == 0)
+        if (label->name[0] == name[0] && strcmp(label->name, name) == 0)
             return label;
     }
     return NULL;

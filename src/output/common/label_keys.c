@@ -59,6 +59,8 @@ const struct rs_label_key *rs_label_key_at(size_t position)
 const struct rs_label_key *rs_label_key_find(const char *word)
 {
     for (const struct rs_label_key *key = keys; key < keys + RS_COUNT_OF(keys); key++) {
+        if (key->name[0] != word[0])
+            continue;
         size_t length = strlen(key->name);
         if (strncmp(word, key->name, length) == 0 && (key->name[length - 1] == ':') == (word[length] != '\0'))
             return key;

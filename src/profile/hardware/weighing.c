@@ -41,13 +41,21 @@ uint64_t rs_sample_weight(const struct rs_sample *sample)
 bool rs_name_pending_labels(struct rs_totals *totals, struct rs_profile *profile, const char *pending,
                             bool (*name)(void *state, size_t number, uint32_t *labels), void *state)
 {
-    for (size_t i = 0; i < profile->contexts.count; i++) {
-        uint32_t *labels = &profile->contexts.items[i].labels;
-        const struct rs_label *label = rs_labels_find(&totals->labels, *labels, pending);
-        if (label && !name(state, (size_t)label->number, labels))
-            return false;
+    /* By set, as many threads may share one. */
+    uint32_t *named = rs_array_new(totals->labels.sets.nodes.count + 1, sizeof *named);
+    bool ok = named != NULL;
+    for (size_t i = 0; ok && i < profile->contexts.count; i++) {
+        uint32_t *labels = &profile->contexts.items[i].labels, given = *labels;
+        const struct rs_label *label = named[given] ? NULL : rs_labels_find(&totals->labels, given, pending);
+        /* Where the number can be taken off, the places that get the same names come to the same set. */
+        if (label && label == &totals->labels.labels.items[totals->labels.sets.nodes.items[given - 1].frame])
+            *labels = totals->labels.sets.nodes.items[given - 1].parent + 1;
+        if (label && (ok = name(state, (size_t)label->number, labels)))
+            named[given] = *labels;
+        *labels = named[given] ? named[given] : given;
     }
-    return true;
+    free(named);
+    return ok;
 }
 
 static int start(void *state RS_UNUSED, struct rs_totals *totals, const void *settings RS_UNUSED,
