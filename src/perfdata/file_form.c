@@ -125,6 +125,11 @@ static int begin(struct rs_container *container)
     rs_buffer_fill(&start, 0, sizeof *file + file->attrs.size);
     make_id_rooms(container, &start, 0, SPARE_IDS);
     lay_out_features(container, file, &container->table, &start, 0);
+    /* The table that follows the records is the first thing that a cut file loses. */
+    struct rs_stand_in_index index = {.mark = RS_STAND_IN_MARK};
+    memcpy(index.features, file->features, sizeof index.features);
+    rs_buffer_add(&start, container->table.data, container->table.size);
+    rs_buffer_add(&start, &index, sizeof index);
     /* A data size of 0 would tell perf that the recorder was killed. */
     struct perf_event_header empty_round = {RS_FILE_RECORD_FINISHED_ROUND, 0, sizeof empty_round};
     file->data = (struct rs_file_section){start.size, sizeof empty_round};

@@ -137,15 +137,12 @@ static int read_feature(const struct file *file, unsigned feature, struct rs_fil
     return result;
 }
 
-static int read_features(const struct file *file)
+/* Reads the features whose bits the reader's header has, and counts those that are missing. */
+static int read_feature_table(const struct file *file, uint64_t offset, unsigned *missing)
 {
     struct rs_reader *reader = file->reader;
-    memcpy(reader->header.features, file->header.features, sizeof reader->header.features);
-    if (file->header.event_types.offset == RS_UNLISTED_FEATURE_MARK)
-        reader->header.features[RS_FEATURE_RINGSIDE / 64] |= UINT64_C(1) << RS_FEATURE_RINGSIDE % 64;
-    struct rs_file_section entry = {file->header.data.offset + file->header.data.size, sizeof entry};
+    struct rs_file_section entry = {offset, sizeof entry};
     struct rs_buffer bytes = {0};
-    unsigned missing = 0;
     int result = 0;
     for (unsigned feature = 0; feature < RS_FEATURE_BITS && !result; feature++) {
         if (!rs_header_has_feature(&reader->header, feature))
@@ -155,10 +152,46 @@ static int read_features(const struct file *file)
         entry.offset += entry.size;
         if (!result)
             result = read_feature(file, feature, read_place(&cursor));
-        missing += result == -EBADMSG;
+        *missing += result == -EBADMSG;
         result = result == -EBADMSG ? 0 : result;
     }
     rs_buffer_free(&bytes);
+    return result;
+}
+
+/* What our writer knew at the start, for a file that has lost its end. Gives 1 if the file has it. */
+static int read_stand_ins(const struct file *file)
+{
+    struct rs_header *header = &file->reader->header;
+    struct rs_stand_in_index index;
+    struct rs_buffer bytes = {0};
+    struct rs_cursor cursor;
+    uint64_t offset = file->header.data.offset - sizeof index;
+    int result = load(file, (struct rs_file_section){offset, sizeof index}, &bytes, &cursor);
+    for (size_t i = 0; i < RS_COUNT_OF(index.features); i++) {
+        index.features[i] = rs_cursor_u64(&cursor);
+        offset -= (uint64_t)__builtin_popcountll(index.features[i]) * sizeof(struct rs_file_section);
+    }
+    index.mark = rs_cursor_u64(&cursor);
+    rs_buffer_free(&bytes);
+    if (result < 0 || index.mark != RS_STAND_IN_MARK)
+        return result == -EBADMSG ? 0 : result;
+    unsigned missing = 0;
+    memcpy(header->features, index.features, sizeof header->features);
+    result = read_feature_table(file, offset, &missing);
+    /* Stand-ins always say that it is. */
+    header->is_unfinished = false;
+    return result < 0 ? result : 1;
+}
+
+static int read_features(const struct file *file)
+{
+    struct rs_reader *reader = file->reader;
+    memcpy(reader->header.features, file->header.features, sizeof reader->header.features);
+    if (file->header.event_types.offset == RS_UNLISTED_FEATURE_MARK)
+        reader->header.features[RS_FEATURE_RINGSIDE / 64] |= UINT64_C(1) << RS_FEATURE_RINGSIDE % 64;
+    unsigned missing = 0;
+    int result = read_feature_table(file, file->header.data.offset + file->header.data.size, &missing);
     if (missing) {
         reader->tally.cut_short = true;
         rs_reader_warn(reader, "is cut short or damaged after its records: %u of its header's sections %s missing",
@@ -187,11 +220,13 @@ static int find_records(const struct file *file)
     reader->is_cut_file = was_killed(file) || !holds(file, data);
     if (reader->is_cut_file) {
         reader->tally.cut_short = true;
+        if ((result = read_stand_ins(file)) < 0)
+            return result;
         if (data.size)
             rs_reader_warn(reader,
                            "is cut short: it holds %" PRIu64 " of %" PRIu64 " bytes of records, and has lost the build "
-                           "ids and event names that followed them",
-                           file->size - RS_MIN(data.offset, file->size), data.size);
+                           "ids and %s names that followed them",
+                           file->size - RS_MIN(data.offset, file->size), data.size, result ? "function" : "event");
         else
             rs_reader_warn(reader, "was not finished (its recorder was killed, or is still running): reading the "
                                    "records that are there, without build ids and event names");

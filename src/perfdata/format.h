@@ -26,6 +26,14 @@ struct rs_file_header {
 /* "UNLISTED", as the offset of the obsolete `event_types`: the feature table ends with ours, whose bit is clear. */
 #define RS_UNLISTED_FEATURE_MARK UINT64_C(0x44455453494c4e55)
 
+/* Our files have this just before their records, and the stand-in features' table just before this. */
+struct rs_stand_in_index {
+    uint64_t features[RS_FEATURE_BITS / 64];
+    uint64_t mark;
+};
+
+#define RS_STAND_IN_MARK UINT64_C(0x314e49444e415453) /* "STANDIN1" */
+
 /* Records that a recorder writes, where the kernel writes those below 64. */
 enum rs_file_record {
     RS_FILE_RECORD_FIRST = 64,

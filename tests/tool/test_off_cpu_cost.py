@@ -1,6 +1,7 @@
 """--off-cpu on a program that switches too often for a stack at each switch."""
 
 import os
+import struct
 
 import pytest
 from flight_fixtures import only_snapshot
@@ -42,3 +43,16 @@ def test_slow_spares_the_waits_and_still_finds_the_long_one(ringside, root, ping
 
 def test_rare_waits_cost_nothing_to_speak_of(ringside, can_record, ping_pong):
     assert "context switches" not in ringside("record", "--off-cpu", "--", *ping_pong[:-1], 200).stderr
+
+
+def test_a_cut_file_keeps_its_events_names_and_roles(ringside, root, ping_pong, scratch):
+    ringside("record", "--off-cpu", "-o", "whole.data", "--", *ping_pong[:-1], 200)
+    data = (scratch / "whole.data").read_bytes()
+    start, size = struct.unpack_from("=QQ", data, 40)
+    (scratch / "perf.data").write_bytes(data[: start + size - 1])
+    whole, cut = ringside.info("whole.data"), ringside.info()
+    assert [event["name"] for event in cut["events"]] == [event["name"] for event in whole["events"]]
+    assert cut["samples"] == whole["samples"]
+    assert sum(ringside.folded().values()) == sum(ringside.folded("-i", "whole.data").values())
+    warnings = ringside("report").stderr
+    assert "is cut short" in warnings and "was not finished" not in warnings
