@@ -76,7 +76,11 @@ def run(bench: Bench) -> None:
     for who, user in users:
         path = f"{user}.data"
         record: Command = [tool, "record", "-F", "999", "-o", path]
-        pairs = [(run_under([*record, "--no-runtimes"], user), run_under(record, user)) for _ in range(RUNS)]
+        pairs = []
+        functions: Counter[str] = Counter()
+        for _ in range(RUNS):
+            pairs.append((run_under([*record, "--no-runtimes"], user), run_under(record, user)))
+            functions += our_functions(path)
         native = statistics.median(pair[0].seconds for pair in pairs)
         bench.at_most(f"Python at 999 Hz, {who}: the program, slower than under --no-runtimes",
                       100 * (statistics.median(ours.seconds / plain.seconds for plain, ours in pairs) - 1), 3, "%",
@@ -85,4 +89,4 @@ def run(bench: Bench) -> None:
                       100 * statistics.median(ours.recorder_share for _, ours in pairs), 5, "% of each busy CPU",
                       f"py-spy: {100 * theirs.recorder_share:.0f} %")
         bench.at_most(f"Python, {who}: the first ten functions, most apart from py-spy's",
-                      largest_difference(our_functions(path), their_functions("py-spy.txt")), 3, "points")
+                      largest_difference(functions, their_functions("py-spy.txt")), 3, "points")

@@ -134,6 +134,21 @@ def test_paths_that_take_turns_have_their_shares_and_never_mix(tool, python, scr
     assert share(tool.folded(), lambda stack: "squeeze" in stack and "deflate" in stack) > 0.05 or not tool.is_exact
 
 
+@pytest.mark.unsanitized
+def test_brief_calls_and_generators_keep_their_shares(polling, python, script):
+    polling("record", python.path, script("brief.py"), 1)
+    stacks = under(count_stacks(samples(polling)), "main")
+    assert share(stacks, lambda stack: stack[-1] == UNREADABLE) < 0.03
+    assert share(stacks, lambda stack: "left" in stack) > 0.25 < share(stacks, lambda stack: "right" in stack)
+
+
+def test_the_poller_shares_a_cpu_only_with_a_thread_that_runs_alone(polling, python, script):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("there is only one CPU")
+    done = polling("record", python.path, script("watch_poller.py"))
+    assert done.stdout.split() == ["joined", "followed", "left"]
+
+
 def test_brief_calls_are_never_given_to_another_caller(hard):
     stacks = count_stacks(hard[1])
     for colour in "red", "blue":

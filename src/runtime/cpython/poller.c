@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "runtime/cpython/affinity.h"
 #include "runtime/cpython/reader.h"
 #include "runtime/cpython/readings.h"
 #include "runtime/cpython/task.h"
@@ -15,7 +16,7 @@
 #define LEAST_FREQUENCY 50
 #define MOST_FREQUENCY 1000
 /* Of one CPU: what polling may take for each thread that runs, and in all. */
-#define PERCENT_FOR_THREAD 3
+#define PERCENT_FOR_THREAD 2
 #define MOST_PERCENT 50
 #define ROUNDS_FOR_PACE 16
 /* A thread that has run this recently is looked at in every round; one that has not, at the intervals that follow. */
@@ -69,6 +70,7 @@ struct rs_cpython_poller {
     uint32_t reading_task; /* whose memory the reader gets */
     size_t descriptors;
     uint64_t tidied_at;
+    struct rs_cpython_affinity affinity;
     struct pace {
         uint64_t rounds, running, cpu_time, interval;
     } pace;
@@ -266,6 +268,8 @@ static bool look_at(struct rs_cpython_poller *poller, struct process *process, s
     if (has_slept_on)
         return false;
     poller->pace.running++;
+    if (poller->options.frequency)
+        rs_cpython_affinity_note(&poller->affinity, thread->task.tid, cpu);
     thread->was_asleep = false;
     thread->doubt = RS_MIN(thread->doubt, now);
     thread->ran_at = process->needed_at = now;
@@ -328,21 +332,27 @@ static void *run(void *argument)
     uint64_t period = RS_SECOND / RS_MIN(RS_MAX(frequency, LEAST_FREQUENCY), MOST_FREQUENCY);
     pthread_setname_np(pthread_self(), "ringside-python");
     rs_thread_become_prompt(false);
+    rs_cpython_affinity_init(&poller->affinity);
     pthread_mutex_lock(&poller->lock);
     while (!poller->is_stopping) {
         uint64_t began = rs_now(), interval = RS_SECOND;
         tidy(poller, now_of(poller));
-        for (size_t i = 0; i < poller->pids.count; i++) {
-            uint64_t wanted = look_at_process(poller, rs_map_pointer(&poller->processes, poller->pids.items[i]));
+        size_t looked = 0;
+        for (; looked < poller->pids.count; looked++) {
+            uint64_t wanted = look_at_process(poller, rs_map_pointer(&poller->processes, poller->pids.items[looked]));
             interval = RS_MIN(interval, wanted);
             pthread_mutex_unlock(&poller->lock);
             pthread_mutex_lock(&poller->lock);
         }
+        pthread_mutex_unlock(&poller->lock);
+        rs_cpython_affinity_settle(&poller->affinity);
+        pthread_mutex_lock(&poller->lock);
         uint64_t affordable = pace(poller);
         interval = RS_MAX(RS_MAX(interval, period), affordable);
         /* Uneven, so as not to fall in step with the program. */
         uint64_t until = began + interval * 3 / 4 + rs_hash_u64(began) % (interval / 2);
-        if (!poller->is_stopping)
+        /* A process may have been added while the lock was free. */
+        if (!poller->is_stopping && looked == poller->pids.count)
             pthread_cond_timedwait(&poller->changed, &poller->lock,
                                    &(struct timespec){(time_t)(until / RS_SECOND), (long)(until % RS_SECOND)});
         poller->is_late = rs_now() > until + LONGEST_WAKING;
