@@ -88,13 +88,13 @@ class Store:
         assert_on_loopback(self.process)
 
     def stop(self):
+        """As in a crash."""
         if self.process:
-            self.process.terminate()
-            try:
-                self.process.wait(30)
-            finally:
-                end(self.process)
-                self.process = None
+            end(self.process)
+            self.process = None
+        for port in self.ports.values():
+            for path in Path("/tmp").glob(f"seaweedfs-*-grpc-{port}.sock"):
+                path.unlink()
 
 
 def statements(script):

@@ -107,6 +107,7 @@ def test_large_tables_and_odd_names(ringside, fleet):  # noqa: F811
     assert [row["total"] for row in fleet.rows("history", "t", odd, "--step", "day")] == [9 * PERIOD]
 
 
+@pytest.mark.threaded
 def test_a_recording_is_split_at_midnight(ringside, fleet):  # noqa: F811
     forged.write(*[forged.sample(0x1000, (100 + second) * forged.SECOND) for second in range(10)])
     midnight = 20000 * 86400

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/directory.h"
+#include "base/thread.h"
 #include "output/export/fleet/tables.h"
 
 #define DEFAULT_SERVICE "default"
@@ -18,12 +19,13 @@ struct table {
     void (*write)(const struct rs_fleet_rows *rows, int64_t day, struct rs_sink *sink);
 };
 
-/* Stacks come first, so that a reader never meets a sample without its stack. */
-static const struct table tables[] = {{"stacks", rs_fleet_write_stacks}, {"samples", rs_fleet_write_samples}};
+static const struct table stacks_table = {"stacks", rs_fleet_write_stacks};
+static const struct table samples_table = {"samples", rs_fleet_write_samples};
 
 struct files {
     const struct rs_fleet_rows *rows;
     const char *directory;
+    unsigned threads;
     struct rs_buffer ending; /* of each path, from the service on */
     struct rs_string_table added;
 };
@@ -56,27 +58,22 @@ static int name_files(struct files *files, struct rs_error *error)
     return 0;
 }
 
-static int write_file(const struct files *files, const struct table *table, int64_t day, const char *path,
-                      struct rs_error *error)
-{
-    struct rs_sink sink = {0};
-    int result = rs_sink_open(&sink, path, error);
-    if (result < 0)
-        return result;
-    table->write(files->rows, day, &sink);
-    /* One file that a power cut has left empty would fail every query of its table. */
-    if (rs_sink_flush(&sink) && fdatasync(sink.fd) < 0 && errno != EINVAL)
-        sink.failure = errno;
-    return rs_sink_close(&sink, error);
-}
+/* One table's file for one day. */
+struct file {
+    const struct table *table;
+    const struct rs_fleet_rows *rows;
+    int64_t day;
+    struct rs_sink sink;
+};
 
-static int add_file(struct files *files, const struct table *table, int64_t day, struct rs_error *error)
+static int open_file(struct files *files, struct file *file, struct rs_error *error)
 {
     struct rs_buffer text = {0};
-    struct tm midnight = date_of(day * RS_SECONDS_IN_DAY);
+    struct tm midnight = date_of(file->day * RS_SECONDS_IN_DAY);
     char date[32];
     strftime(date, sizeof date, "%F", &midnight);
-    rs_buffer_printf(&text, "%s/%s/date=%s/%s", files->directory, table->name, date, rs_buffer_string(&files->ending));
+    rs_buffer_printf(&text, "%s/%s/date=%s/%s", files->directory, file->table->name, date,
+                     rs_buffer_string(&files->ending));
     const char *path = rs_string_table_intern(&files->added, rs_buffer_string(&text));
     int result = !path || text.failed || files->ending.failed ? rs_fail_memory(error) : 0;
     if (result == 0) {
@@ -84,7 +81,38 @@ static int add_file(struct files *files, const struct table *table, int64_t day,
         result = rs_make_directories(text.data, error);
     }
     rs_buffer_free(&text);
-    return result < 0 ? result : write_file(files, table, day, path, error);
+    return result < 0 ? result : rs_sink_open(&file->sink, path, error);
+}
+
+static void *fill_file(void *argument)
+{
+    struct file *file = argument;
+    file->table->write(file->rows, file->day, &file->sink);
+    /* One file that a power cut has left empty would fail every query of its table. */
+    if (rs_sink_flush(&file->sink) && fdatasync(file->sink.fd) < 0 && errno != EINVAL)
+        file->sink.failure = errno;
+    return NULL;
+}
+
+static int add_day(struct files *files, int64_t day, struct rs_error *error)
+{
+    struct file stacks = {&stacks_table, files->rows, day}, samples = {&samples_table, files->rows, day};
+    int result = open_file(files, &stacks, error);
+    if (result >= 0 && (result = open_file(files, &samples, error)) >= 0) {
+        pthread_t thread;
+        bool has_thread = files->threads > 1 && rs_thread_start(&thread, fill_file, &stacks) == 0;
+        fill_file(&samples);
+        if (has_thread)
+            pthread_join(thread, NULL);
+        else
+            fill_file(&stacks);
+        /* Stacks appear first, so that a reader never meets a sample without its stack. */
+        if ((result = rs_sink_close(&stacks.sink, error)) >= 0)
+            result = rs_sink_close(&samples.sink, error);
+    }
+    rs_sink_abandon(&stacks.sink);
+    rs_sink_abandon(&samples.sink);
+    return result;
 }
 
 /* A recording with no samples still gives files, so that a query finds its columns. */
@@ -100,9 +128,8 @@ static int add_files(struct files *files, struct rs_error *error)
         has_rows[day] = true;
     }
     int result = name_files(files, error);
-    for (size_t table = 0; table < RS_COUNT_OF(tables); table++)
-        for (int64_t day = 0; result >= 0 && day < MOST_DAYS; day++)
-            result = has_rows[day] ? add_file(files, &tables[table], first + day, error) : 0;
+    for (int64_t day = 0; result >= 0 && day < MOST_DAYS; day++)
+        result = has_rows[day] ? add_day(files, first + day, error) : 0;
     return result;
 }
 
@@ -112,7 +139,7 @@ int rs_write_parquet(const struct rs_export *job, struct rs_sink *sink RS_UNUSED
     if (!directory)
         return rs_fail(error, EINVAL, "parquet is a directory of files, so it needs a path");
     struct rs_fleet_rows rows;
-    struct files files = {&rows, directory->path};
+    struct files files = {&rows, directory->path, job->options->threads};
     int result = rs_fleet_rows_make(&rows, job, error);
     if (result >= 0)
         result = add_files(&files, error);
