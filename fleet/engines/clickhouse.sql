@@ -3,7 +3,7 @@
 SET session_timezone = 'UTC', use_hive_partitioning = 0;
 
 CREATE OR REPLACE VIEW samples AS
-SELECT *, toDate(extract(_path, '/date=([^/]*)/')) AS date,
+SELECT *, toDate(extract(CAST(_path AS String), '/date=([^/]*)/')) AS date,
        decodeURLComponent(extract(_path, '/service=([^/]*)/')) AS service
 FROM s3({{collection}}, filename = 'samples/*/*/*.parquet', format = 'Parquet')
 WHERE {{partitions}};
@@ -12,7 +12,7 @@ WHERE {{partitions}};
 CREATE OR REPLACE VIEW stacks AS
 SELECT stack_id, any(listed) AS frames
 FROM (
-    SELECT stack_id, frames AS listed, toDate(extract(_path, '/date=([^/]*)/')) AS date,
+    SELECT stack_id, frames AS listed, toDate(extract(CAST(_path AS String), '/date=([^/]*)/')) AS date,
            decodeURLComponent(extract(_path, '/service=([^/]*)/')) AS service
     FROM s3({{collection}}, filename = 'stacks/*/*/*.parquet', format = 'Parquet')
     WHERE {{partitions}}
