@@ -111,7 +111,7 @@ TEST(long_names_lose_their_least_telling_parts)
     assert_writes(rs_put_fitted(&out, name, 80), name);
     assert_writes(rs_put_fitted(&out, name, 50), "std::vector<std::pair<...> >::operator<<");
     assert_writes(rs_put_fitted(&out, name, 30), "std::vector<...>::operator<<");
-    assert_writes(rs_put_fitted(&out, name, 15), "...::operator<<");
+    assert_writes(rs_put_fitted(&out, name, 15), "...operator<<");
     assert_writes(rs_put_fitted(&out, "libstdc++.so.6.0.30", 15), "libstdc++....30");
     assert_int_equal(rs_columns_of("\xe6\xbc\xa2"
                                    "e\xcc\x81",

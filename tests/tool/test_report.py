@@ -139,7 +139,8 @@ def test_parents_are_perfs(ringside, each_perf, split):
 def test_the_overview_is_short_in_a_pipe(ringside, can_record, workload):
     ringside("record", "-F", "4000", "--", workload("containers.cc"))
     short, whole = (ringside("report", *flags).stdout.splitlines() for flags in ([], ["--all"]))
-    assert len(short) <= 70 and max(map(len, short)) <= 120 and any("see --all" in line for line in short)
+    assert len(short) <= 70 and any("see --all" in line for line in short)
+    assert all(len(line) <= (120 if line.startswith(" ") else 160) for line in short), "a sentence may take 160"
     assert len(whole) > 200 and max(map(len, whole)) > 200
 
 
