@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "base/cursor.h"
+#include "base/prefetch.h"
 #include "base/vector.h"
 #include "object/go/table.h"
 
@@ -233,8 +234,12 @@ static uint64_t header_address(const struct rs_frame_table *table, size_t positi
 static bool search_header(const struct rs_frame_table *table, uint64_t address, struct rs_fde *fde)
 {
     size_t low = 0;
-    for (size_t left = table->search_count; left > 1; left -= left / 2)
+    for (size_t left = table->search_count; left > 1; left -= left / 2) {
+        /* The next step looks at one of these two. */
+        rs_prefetch(table->search_table + (low + left / 4) * 2 * sizeof(uint32_t));
+        rs_prefetch(table->search_table + (low + left / 2 + left / 4) * 2 * sizeof(uint32_t));
         low += header_address(table, 2 * (low + left / 2)) <= address ? left / 2 : 0;
+    }
     low += header_address(table, 2 * low) <= address;
     /* An empty function shares its start with the next one, and either may be listed last. */
     for (size_t at = low; at && low - at < 4; at--) {

@@ -14,6 +14,7 @@
 enum {
     /* A live view starts its stacks afresh past this many nodes. */
     MOST_KEPT_NODES = 1 << 20,
+    AHEAD = 16,
 };
 
 _Static_assert((int)RS_STACK_END_COUNT <= (int)RS_STACK_END_SLOTS, "the account needs a slot for each ending");
@@ -100,8 +101,14 @@ static int commit_batch(void *context, const struct rs_pipeline_batch *batch, st
     in->found.new_nodes = (void *)(digests + batch->count);
     if (!rs_stacks_add(&analysis->totals.stacks, &in->found))
         return rs_fail_memory(error);
-    for (size_t i = 0; i < batch->count; i++) {
+    for (size_t i = 0; i < batch->count; i++)
         digests[i].stack = rs_found_node(&in->found, digests[i].stack);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (i + AHEAD < batch->count) {
+            rs_prefetch(&batch->items[i + AHEAD]);
+            rs_row_table_prefetch_first(&analysis->totals.table, digests[i + AHEAD].stack,
+                                        digests[i + AHEAD / 2].stack);
+        }
         if (!offer_item(analysis, &batch->items[i], &digests[i]))
             return rs_fail_memory(error);
     }

@@ -141,6 +141,7 @@ static bool name_stacks(struct naming *naming)
     uint32_t *walk = rs_array_new(count + AHEAD, sizeof *walk);
     bool ok = naming->stack_of && walk && rs_vector_reserve(&naming->named.nodes, count + 1);
     for (uint32_t i = 0; ok && i < count; i++) {
+        rs_prefetch(&walk[naming->stack_of[RS_MIN(i + (size_t)AHEAD, count - 1)]]);
         walk[naming->stack_of[i]] = i;
         naming->stack_of[i] = 0;
     }
@@ -289,6 +290,18 @@ static bool count_row(struct naming *naming, const struct rs_profile_row *row)
     return true;
 }
 
+/* Fetches what count_row will want for the rows after `row`, one link at a time. */
+static void prefetch_code(const struct rs_profile *profile, size_t row)
+{
+    const struct rs_profile_row *rows = profile->rows.items;
+    if (row + AHEAD >= profile->rows.count)
+        return;
+    rs_prefetch(&profile->frames.items[profile->stacks.items[rows[row + AHEAD].stack].frame]);
+    const struct rs_profile_function *function = rs_stack_function(profile, rows[row + AHEAD / 2].stack);
+    rs_prefetch(&function->module);
+    rs_prefetch(&function->inlined);
+}
+
 /* Rows that have become alike lie among those of one stack, so each context needs only its latest. */
 static bool merge_rows(struct naming *naming, struct rs_row_table *named, uint32_t *merged_of)
 {
@@ -296,6 +309,7 @@ static bool merge_rows(struct naming *naming, struct rs_row_table *named, uint32
     uint32_t *latest = rs_array_new(naming->totals->table.contexts.count, sizeof *latest), kept = 0;
     bool ok = latest != NULL;
     for (size_t i = 0; ok && i < naming->profile->rows.count; i++) {
+        prefetch_code(naming->profile, i);
         struct rs_profile_row row = rows[i];
         merged_of[i] = RS_NONE;
         if (!count_row(naming, &row) || !(ok = (row.context = name_context(naming, named, row.context)) != RS_NONE))

@@ -152,7 +152,6 @@ uint32_t rs_stack_finder_note(struct rs_stack_finder *finder, const struct rs_pi
         hash = rs_hash_pair(hash ^ sample->chain[0], 0);
     for (; at < sample->chain_length; at += 2)
         hash = rs_hash_pair(hash ^ sample->chain[at], sample->chain[at + 1]);
-    rs_prefetch(&finder->recent[hash % RECENT_STACKS]);
     return rs_vector_push(&finder->wanted, (struct wanted){sample, hash}) ? (uint32_t)finder->wanted.count - 1
                                                                           : RS_NONE;
 }
@@ -249,6 +248,9 @@ const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs
     struct wanted *all = finder->wanted.items;
     size_t count = finder->wanted.count;
     for (size_t i = 0; i < count; i++) {
+        const struct wanted *later = &all[RS_MIN(i + AHEAD / 2, count - 1)];
+        rs_prefetch(&finder->recent[later->fingerprint % RECENT_STACKS]);
+        rs_prefetch(later->sample);
         const struct recent_stack *recent = &finder->recent[all[i].fingerprint % RECENT_STACKS];
         all[i].node = recent->node;
         all[i].place = RS_NONE;

@@ -48,6 +48,16 @@ static inline void rs_row_table_prefetch_row(const struct rs_row_table *table, u
         rs_prefetch(&table->rows.items[other]);
 }
 
+/* The same two steps, each for one stack, while the contexts are not yet known. */
+static inline void rs_row_table_prefetch_first(const struct rs_row_table *table, uint32_t later, uint32_t sooner)
+{
+    if (later < table->first_rows.count)
+        rs_prefetch(&table->first_rows.items[later]);
+    uint32_t first = rs_row_table_first(table, sooner);
+    if (first != RS_NONE)
+        rs_prefetch(&table->rows.items[first]);
+}
+
 /* Frees what only adding needs. */
 void rs_row_table_seal(struct rs_row_table *table);
 void rs_row_table_free(struct rs_row_table *table);

@@ -7,7 +7,8 @@
 #include "output/common/tidy.h"
 
 enum {
-    AHEAD = 48
+    AHEAD = 48,
+    ROWS_AHEAD = 12,
 };
 
 static uint32_t *new_ids(size_t count)
@@ -197,11 +198,31 @@ static void note_comm(const struct rs_profile *profile, struct rs_entry *entry, 
                              profile->threads.items[contexts[entry->context].thread].comm;
 }
 
+/* Fetches what add_row will want for the rows after `place`, one link at a time. */
+static void prefetch_rows(const struct pass *pass, size_t place)
+{
+    const struct rs_breakdown *breakdown = pass->breakdown;
+    const struct rs_profile *profile = breakdown->profile;
+    if (place + ROWS_AHEAD >= breakdown->row_count)
+        return;
+    uint32_t later = profile->stacks.items[profile->rows.items[breakdown->rows[place + ROWS_AHEAD]].stack].frame;
+    rs_prefetch(&profile->frames.items[later]);
+    rs_prefetch(&pass->tallies[breakdown->code_of_frame[later]].entry_plus_one);
+    uint32_t stack = profile->rows.items[breakdown->rows[place + ROWS_AHEAD / 2]].stack;
+    rs_prefetch(&rs_stack_function(profile, stack)->inlined);
+    uint32_t entry = pass->tallies[breakdown->code_of_frame[profile->stacks.items[stack].frame]].entry_plus_one;
+    if (entry) {
+        rs_prefetch(&pass->entries.items[entry - 1]);
+        rs_prefetch(&pass->entries.items[entry - 1].self.by_state);
+    }
+}
+
 static bool add_row(struct pass *pass, uint32_t place)
 {
     const struct rs_breakdown *breakdown = pass->breakdown;
     const struct rs_profile *profile = breakdown->profile;
     const struct rs_profile_row *row = &profile->rows.items[breakdown->rows[place]];
+    prefetch_rows(pass, place);
     uint32_t own = profile->is_tidy ? row->stack : rs_stack_outside_inlines(profile, row->stack);
     uint32_t frame = profile->stacks.items[own].frame;
     struct tally *tally = &pass->tallies[breakdown->code_of_frame[frame]];

@@ -20,6 +20,7 @@ struct mapping {
 };
 
 enum {
+    AHEAD = 16,
     ROWS_IN_A_PIECE = 8192,
     MOST_ID_BYTES = 5,
 };
@@ -303,6 +304,9 @@ static void put_locations(struct pprof *pprof)
         if (stacks[i].parent != RS_NONE && !pprof->frames[stacks[i].frame].inlined)
             need_location(pprof, stacks[i].parent);
     for (size_t i = 0; i < profile->rows.count; i++) {
+        uint32_t later = stacks[profile->rows.items[RS_MIN(i + AHEAD, profile->rows.count - 1)].stack].frame;
+        rs_prefetch(&pprof->frames[later]);
+        rs_prefetch(&profile->frames.items[later]);
         const struct rs_profile_context *context = rs_row_context(profile, i);
         if (!pprof->columns[context->event])
             continue;
@@ -452,6 +456,7 @@ static void put_samples(const void *context, size_t piece, struct rs_buffer *out
     for (size_t i = piece * ROWS_IN_A_PIECE; i < end && !out->failed; i++) {
         if (!pprof->columns[rs_row_context(profile, i)->event])
             continue;
+        rs_prefetch(&pprof->frames[profile->stacks.items[profile->rows.items[RS_MIN(i + AHEAD, end - 1)].stack].frame]);
         if (move_to(pprof, &path, profile->rows.items[i].stack))
             put_sample(pprof, i, &path, out);
         else
