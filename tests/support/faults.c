@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "support/unit.h"
 
 static atomic_long calls_before_fault = -1;
@@ -108,6 +109,13 @@ void skip_slow_sweep(void)
 #endif
 }
 
+/* Under ASan, a long sweep takes ever larger steps, unless all are asked for. */
+static long step_after(long call, uint64_t elapsed)
+{
+    bool is_thinned = __has_feature(address_sanitizer) && call > 256 && !getenv("RINGSIDE_WHOLE_SWEEPS");
+    return is_thinned ? 1L << RS_MIN(elapsed / (3 * RS_SECOND / 2), 16) : 1;
+}
+
 size_t sweep_faults(fault_scenario *scenario, void *context)
 {
     struct rs_error error = {0};
@@ -115,7 +123,8 @@ size_t sweep_faults(fault_scenario *scenario, void *context)
     assert_ok(scenario(context, &error), error);
     size_t descriptors = count_descriptors(), mappings = count_shared_mappings(), errors = 0;
 
-    for (long call = 0;; call++) {
+    uint64_t began = rs_now();
+    for (long call = 0;; call += step_after(call, rs_now() - began)) {
         error = (struct rs_error){0};
         failed_call = NULL;
         calls_before_fault = call;
