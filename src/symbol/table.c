@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/prefetch.h"
 #include "symbol/symbolizer.h"
 
 #define NESTING_LIMIT 16
@@ -140,8 +141,11 @@ const struct rs_table_symbol *rs_symbol_table_find(struct rs_symbol_table *table
         return NULL;
     size_t low = 0;
     /* Written so that it needs no branch, which would be mispredicted half the time. */
-    for (size_t left = (table->symbols.count + STRIDE - 1) / STRIDE; left > 1; left -= left / 2)
+    for (size_t left = (table->symbols.count + STRIDE - 1) / STRIDE; left > 1; left -= left / 2) {
+        rs_prefetch(&table->starts[low + left / 4]);
+        rs_prefetch(&table->starts[low + left / 2 + left / 4]);
         low += table->starts[low + left / 2] <= address ? left / 2 : 0;
+    }
     for (low *= STRIDE; low < table->symbols.count && symbols[low].start <= address;)
         low++;
     for (uint32_t at = low ? (uint32_t)(low - 1) : RS_NONE; at != RS_NONE; at = symbols[at].outer) {

@@ -12,6 +12,7 @@
 
 enum {
     GAP = 2,
+    AHEAD = 4,
     BAR_WIDTH = 10,
     NARROWEST_KEY = 6,
     /* One enormous C++ name must not pad every line of a file. */
@@ -253,6 +254,18 @@ static void drop_absent_fields(struct rs_table *table, size_t count)
     table->columns.count = kept;
 }
 
+/* Sorted entries lead all over the profile, so the names of those after `row` are fetched, one link at a time. */
+static void prefetch_names(const struct rs_breakdown *breakdown, size_t row)
+{
+    if (row + 3 * (size_t)AHEAD >= breakdown->entries.count)
+        return;
+    const struct rs_entry *entry = &breakdown->entries.items[row];
+    rs_prefetch(&breakdown->profile->frames.items[entry[3 * (size_t)AHEAD].frame]);
+    rs_prefetch(&rs_entry_function(breakdown, &entry[2 * (size_t)AHEAD])->name);
+    rs_prefetch(&rs_entry_function(breakdown, &entry[2 * (size_t)AHEAD])->kind);
+    rs_prefetch(rs_entry_function(breakdown, &entry[AHEAD])->name);
+}
+
 void rs_table_measure(struct rs_table *table, size_t count)
 {
     drop_absent_fields(table, count);
@@ -264,6 +277,8 @@ void rs_table_measure(struct rs_table *table, size_t count)
         column->width =
             RS_MAX(strlen(heading(table, column)), table->classic ? figures[column->figure].classic_width : 0);
         for (size_t row = 0; row < count && needs_width; row++) {
+            if (!column->figure)
+                prefetch_names(table->breakdown, row);
             make_cell(table, column, &table->breakdown->entries.items[row], SIZE_MAX);
             size_t width = rs_columns_of(table->cell.data, table->cell.size);
             column->width = RS_MAX(column->width, RS_MIN(width, RS_MAX(table->style.columns, WIDEST_PADDING)));
@@ -314,6 +329,7 @@ void rs_table_put_heading(struct rs_table *table, struct rs_buffer *out)
 
 void rs_table_put_row(struct rs_table *table, const struct rs_entry *entry, struct rs_buffer *out)
 {
+    prefetch_names(table->breakdown, (size_t)(entry - table->breakdown->entries.items));
     rs_buffer_text(out, table->separator ? "" : "  ");
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct rs_column *column = &table->columns.items[i];

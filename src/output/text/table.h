@@ -59,6 +59,7 @@ struct rs_table {
 /* Sizes the columns for the first `count` entries, and shares out the style's width if it has one. */
 void rs_table_measure(struct rs_table *table, size_t count);
 void rs_table_put_heading(struct rs_table *table, struct rs_buffer *out);
+/* `entry` is in the array of the breakdown. */
 void rs_table_put_row(struct rs_table *table, const struct rs_entry *entry, struct rs_buffer *out);
 /* Frees the scratch space; if that ever ran out, `out` fails. */
 void rs_table_finish(struct rs_table *table, struct rs_buffer *out);
