@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/util.h"
 #include "support/unit.h"
 
 static atomic_long calls_before_fault = -1;

@@ -100,8 +100,8 @@ def test_a_wait_for_a_cpu_names_a_task_that_was_not_recorded(ringside, wakers, w
     cpu, hog = min(os.sched_getaffinity(0)), shutil.copy(workload("burn.c"), Path("hog").resolve())
     with running(Program(shutil.which("taskset")), "-c", cpu, hog, 60):
         ringside("record", "--off-cpu", "taskset", "-c", cpu, workload("burn.c"), 0.1)
-    row = ringside.json("latency", "--by", "runnable")["rows"][0]
-    assert row["name"] == "burn" and blamed(row, lambda cause: True) == 1
+    (row,) = (row for row in ringside.json("latency", "--by", "runnable")["rows"] if row["name"] == "burn")
+    assert blamed(row, lambda cause: True) == 1
     assert blamed(row, lambda cause: cause["comm"] == "hog") * row["total"] > 20 * MILLISECOND
 
 

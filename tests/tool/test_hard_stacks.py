@@ -71,7 +71,7 @@ def test_a_fiber_is_whole(ringside, can_record, workload, start):
 
 
 def test_a_rule_that_reads_below_the_stack_pointer(either_user, workload):
-    stacks = through(record(either_user, "--", workload("red_zone.c")), "red_zone")
+    stacks = through(record(either_user, "--", workload("red_zone.c")), "main")
     assert share(stacks, lambda stack: stack[1] == "_start" and has_run(stack, "main", "caller", "red_zone")) > 0.98
 
 

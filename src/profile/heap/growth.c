@@ -60,8 +60,8 @@ static bool add_up(struct trends *trends, const uint64_t *live, uint64_t start)
         trend->gained += gained;
         trend->variance += gained * gained;
     }
-    for (const struct rs_heap_free *freed = ledger->frees.items; freed < ledger->frees.items + ledger->frees.count;
-         freed++) {
+    for (size_t i = 0; i < ledger->frees.count; i++) {
+        const struct rs_heap_free *freed = &ledger->frees.items[i];
         const struct rs_heap_allocation *allocation = &ledger->allocations.items[freed->allocation];
         if (freed->time < watched || allocation->born >= watched || !lasts(trends, allocation))
             continue;
