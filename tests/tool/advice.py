@@ -64,7 +64,7 @@ def with_flags(attempt, text):
         del flags[flags.index(words[0]) : flags.index(words[0]) + len(words)]
     if words == ["-a"]:
         # Nobody else's stack or arguments are copied.
-        words += ["--call-graph", "fp", "--no-command-lines"]
+        words += ["--call-graph", "fp"] + ([] if attempt.recorder == "perf" else ["--no-command-lines"])
     return replace(attempt, flags=(*flags, *words))
 
 

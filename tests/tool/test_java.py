@@ -243,6 +243,7 @@ def test_a_running_program(ringside, java):
             Program(java.home / "bin/jcmd")(running.pid, "Compiler.perfmap")
             ringside("record", *attached)
             assert_mixed_is_right(ringside.folded())
+            Program(java.home / "bin/jcmd")(running.pid, "Compiler.perfmap")  # C2 has been at work since
             ringside("record", "--no-runtimes", *attached)
             assert any(name.startswith("void Mixed.") for name in ringside.samples_by("sym"))
         finally:

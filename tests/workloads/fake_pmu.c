@@ -411,7 +411,7 @@ int ioctl(int fd, unsigned long request, ...)
     const struct descriptor *ring = request == PERF_EVENT_IOC_SET_OUTPUT     ? event_of((int)(intptr_t)argument)
                                     : request == PERF_EVENT_IOC_PAUSE_OUTPUT ? event
                                                                              : NULL;
-    if ((ring && ring->is_idle) || (event && event->is_tracer && request == PERF_EVENT_IOC_SET_FILTER))
+    if ((ring && ring->is_idle) || (event && event->is_idle && request == PERF_EVENT_IOC_SET_FILTER))
         return 0;
     if (event && event->is_stalled && request == PERF_EVENT_IOC_ENABLE)
         replay(fd);
