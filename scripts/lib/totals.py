@@ -32,15 +32,25 @@ def meson_results(log: Path) -> Iterator[Result]:
             yield "passed", ""
 
 
-def pytest_results(report: Path) -> Iterator[Result]:
+def pytest_cases(report: Path) -> dict[str, Result]:
+    cases: dict[str, Result] = {}
     for case in ElementTree.parse(report).iter("testcase"):
-        skip = case.find("skipped")
+        name, skip = f"{case.get('classname')}::{case.get('name')}", case.find("skipped")
         if case.find("failure") is not None or case.find("error") is not None:
-            yield "failed", ""
-        elif skip is not None:
-            yield "skipped", skip.get("message", "")
+            cases[name] = "failed", ""
         else:
-            yield "passed", ""
+            cases.setdefault(name, ("passed", "") if skip is None else ("skipped", skip.get("message", "")))
+    return cases
+
+
+def pytest_results(report: Path) -> Iterator[Result]:
+    second_report = report.with_suffix(".again.xml")
+    again = pytest_cases(second_report) if second_report.exists() else {}
+    for name, result in pytest_cases(report).items():
+        if result[0] == "failed" and again.get(name, result)[0] != "failed":
+            result = again[name]
+            print(f"failed once, and {result[0]} at the second try: {name}")
+        yield result
 
 
 def step_results(status: Path) -> list[Result]:

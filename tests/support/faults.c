@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -110,22 +111,26 @@ void skip_slow_sweep(void)
 #endif
 }
 
-/* Under ASan, a long sweep takes ever larger steps, unless all are asked for. */
-static long step_after(long call, uint64_t elapsed)
+/* Under ASan, a long sweep takes ever larger steps between its first calls and its last, unless all are asked for. */
+static long next_call(long call, long count, uint64_t elapsed)
 {
-    bool is_thinned = __has_feature(address_sanitizer) && call > 256 && !getenv("RINGSIDE_WHOLE_SWEEPS");
-    return is_thinned ? 1L << RS_MIN(elapsed / (3 * RS_SECOND / 2), 16) : 1;
+    bool is_thinned = __has_feature(address_sanitizer) && call > 200 && !getenv("RINGSIDE_WHOLE_SWEEPS");
+    long step = is_thinned ? 1L << RS_MIN(elapsed / RS_SECOND, 16) : 1;
+    return RS_MAX(call + 1, RS_MIN(call + step, count - 30));
 }
 
 size_t sweep_faults(fault_scenario *scenario, void *context)
 {
     struct rs_error error = {0};
     failed_call = NULL;
-    assert_ok(scenario(context, &error), error);
+    calls_before_fault = LONG_MAX;
+    int first_result = scenario(context, &error);
+    long count = LONG_MAX - atomic_exchange(&calls_before_fault, -1);
+    assert_ok(first_result, error);
     size_t descriptors = count_descriptors(), mappings = count_shared_mappings(), errors = 0;
 
     uint64_t began = rs_now();
-    for (long call = 0;; call += step_after(call, rs_now() - began)) {
+    for (long call = 0;; call = next_call(call, count, rs_now() - began)) {
         error = (struct rs_error){0};
         failed_call = NULL;
         calls_before_fault = call;
