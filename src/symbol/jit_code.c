@@ -73,6 +73,9 @@ static void cut_unknown_past(const struct rs_jit_code *code, rs_code_history *hi
     struct rs_code_version *kept = &history->items[first];
     if (!first && kept->epoch)
         kept->from = code->functions.items[kept->epoch - 1].by;
+    /* Its successor may have come as soon as it did. */
+    if (!first && history->count > 1 && kept->from >= kept[1].from)
+        *kept = (struct rs_code_version){0};
     if (!kept->from)
         return;
     history->count -= first;
