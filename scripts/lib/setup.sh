@@ -60,6 +60,6 @@ configure() {
 # configure_sanitized LEVEL: one build serves the tests under ASan and UBSan, and the fuzzers. Optimizing the checks
 # takes four times as long, which only a long run earns back.
 configure_sanitized() {
-    CC=clang CXX=clang++ configure build-asan -Dwerror=true -Db_sanitize=address,undefined -Db_lundef=false \
+    CC=clang CXX=clang++ CC_LD=lld configure build-asan -Dwerror=true -Db_sanitize=address,undefined -Db_lundef=false \
         -Dfuzz=true -Doptimization="$1"
 }

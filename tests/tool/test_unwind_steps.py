@@ -87,11 +87,13 @@ def test_arm64_with_signed_return_addresses():
     assert counts["equals_libdw"] > 0.9 * counts["checked"]
 
 
+@pytest.mark.unsanitized
 def test_arm64_with_no_unwind_data():
     counts, _ = step_check("arm64", build_for_arm64("-mbranch-protection=pac-ret", *NO_TABLES))
     assert counts["whole"] > 0.9 * counts["checked"]
 
 
+@pytest.mark.unsanitized
 def test_arm64_short_copy_goes_on_along_frame_pointers():
     counts, _ = step_check("arm64", build_for_arm64("-mbranch-protection=pac-ret+b-key"), copy=512)
     assert counts["past_copy"] > 50
