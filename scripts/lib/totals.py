@@ -47,9 +47,9 @@ def pytest_results(report: Path) -> Iterator[Result]:
     second_report = report.with_suffix(".again.xml")
     again = pytest_cases(second_report) if second_report.exists() else {}
     for name, result in pytest_cases(report).items():
-        if result[0] == "failed" and again.get(name, result)[0] != "failed":
+        if result[0] == "failed" and again.get(name, result)[0] == "passed":
             result = again[name]
-            print(f"failed once, and {result[0]} at the second try: {name}")
+            print(f"failed once, and passed at the second try: {name}")
         yield result
 
 
