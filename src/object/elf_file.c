@@ -14,12 +14,20 @@
 #define NOTE_BLOCK_LIMIT 32
 #define SPARSENESS_LIMIT 64
 
-static bool is_as_stamped(const struct rs_elf *elf, int fd)
+enum likeness {
+    CHANGED,
+    /* Renamed or linked, or else overwritten: `cp -p` puts the date back, and reproducible builds all have one date. */
+    SAME_DATE,
+    UNTOUCHED,
+};
+
+static enum likeness compare_with_stamp(const struct rs_elf *elf, int fd)
 {
     struct stat now;
-    return fstat(fd, &now) == 0 && now.st_dev == elf->stamp.st_dev && now.st_ino == elf->stamp.st_ino &&
-           now.st_size == elf->stamp.st_size && now.st_mtim.tv_sec == elf->stamp.st_mtim.tv_sec &&
-           now.st_mtim.tv_nsec == elf->stamp.st_mtim.tv_nsec;
+    if (fstat(fd, &now) < 0 || now.st_dev != elf->stamp.st_dev || now.st_ino != elf->stamp.st_ino ||
+        now.st_size != elf->stamp.st_size || memcmp(&now.st_mtim, &elf->stamp.st_mtim, sizeof now.st_mtim) != 0)
+        return CHANGED;
+    return !now.st_nlink || !memcmp(&now.st_ctim, &elf->stamp.st_ctim, sizeof now.st_ctim) ? UNTOUCHED : SAME_DATE;
 }
 
 static bool is_inside(const struct rs_elf *elf, uint64_t offset, uint64_t size)
@@ -84,11 +92,19 @@ static void return_descriptor(const struct rs_elf *elf, int fd)
         rs_file_close(&fd);
 }
 
+/* With no build id to go by, a date with nanoseconds will do: builds share only those that are set in seconds. */
+static bool has_same_bytes(const struct rs_elf *elf, int fd)
+{
+    enum likeness likeness = compare_with_stamp(elf, fd);
+    return likeness == UNTOUCHED || is_same_build(elf, fd) ||
+           (likeness == SAME_DATE && !elf->build_id.size && elf->stamp.st_mtim.tv_nsec);
+}
+
 static bool read_from_file(const struct rs_elf *elf, uint64_t offset, void *data, size_t size)
 {
     int fd = borrow_descriptor(elf);
     /* The check follows the read, so that a write during the read is seen. */
-    bool good = fd >= 0 && read_at(elf, fd, offset, data, size) && (is_as_stamped(elf, fd) || is_same_build(elf, fd));
+    bool good = fd >= 0 && read_at(elf, fd, offset, data, size) && has_same_bytes(elf, fd);
     return_descriptor(elf, fd);
     return good;
 }
@@ -120,18 +136,10 @@ bool rs_elf_is_lost(const struct rs_elf *elf)
     return !rs_elf_read(elf, 0, &nothing, 0);
 }
 
-/* `cp -p` puts the old date back, and reproducible builds all have the same one. */
-static bool is_untouched(const struct rs_elf *elf, int fd)
-{
-    struct stat now;
-    return is_as_stamped(elf, fd) && fstat(fd, &now) == 0 &&
-           (!now.st_nlink || !memcmp(&now.st_ctim, &elf->stamp.st_ctim, sizeof now.st_ctim));
-}
-
 bool rs_elf_has_changed(const struct rs_elf *elf)
 {
     int fd = borrow_descriptor(elf);
-    bool is_same = fd >= 0 && (is_untouched(elf, fd) || is_same_build(elf, fd));
+    bool is_same = fd >= 0 && (compare_with_stamp(elf, fd) == UNTOUCHED || is_same_build(elf, fd));
     return_descriptor(elf, fd);
     return !is_same;
 }

@@ -82,6 +82,16 @@ static bool may_keep_descriptor(const struct rs_objects *objects, int fd)
            !rs_descriptor_is_scarce(fd);
 }
 
+/*
+ * What was written a moment ago may well be again. A date that was put back hides that, which matters most with no
+ * build id. Other files go by their date, or every library of a newly unpacked image would count.
+ */
+static bool is_fresh(const struct rs_elf *elf)
+{
+    uint64_t written = elf->build_id.size ? rs_modified_at(&elf->stamp) : rs_changed_at(&elf->stamp);
+    return written + FRESH_FOR > rs_clock_read(CLOCK_REALTIME);
+}
+
 /* Copies the opened file, keeps it open, leaves it to be opened again or gives it up, as the budget allows. */
 static void hold(struct rs_object_state *state)
 {
@@ -93,9 +103,8 @@ static void hold(struct rs_object_state *state)
         rs_elf_release(elf);
         return;
     }
-    /* A descriptor outlasts deletion, but not `cp` over the file. What was written a moment ago may well be again. */
-    if (elf->size <= LARGEST_COPY && objects->pinned.bytes + elf->size <= ALL_COPIES &&
-        rs_modified_at(&elf->stamp) + FRESH_FOR > rs_clock_read(CLOCK_REALTIME))
+    /* A descriptor outlasts deletion, but not `cp` over the file. */
+    if (elf->size <= LARGEST_COPY && objects->pinned.bytes + elf->size <= ALL_COPIES && is_fresh(elf))
         rs_elf_keep_copy(elf);
     /* Without a build id in the records, only the file itself can tell that it was overwritten. */
     bool needs_descriptor = !elf->copy || !state->id_from_mapping;

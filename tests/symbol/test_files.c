@@ -8,6 +8,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "object/safe_open.h"
 #include "symbol/world.h"
 
@@ -188,6 +189,36 @@ TEST(an_old_pinned_file_outlives_its_name_but_not_its_contents)
     world_close(&world);
 }
 
+static void replace_bytes(struct rs_buffer *file, const void *old, size_t size)
+{
+    for (char *at; (at = memmem(file->data, file->size, old, size));)
+        *at ^= 1;
+}
+
+TEST(another_build_with_the_same_size_and_date_lends_no_name)
+{
+    static const struct timespec dates[] = {{.tv_sec = 1}, {.tv_sec = 1}};
+    struct world world = {0};
+    world_open(&world, (struct rs_objects_options){.live = true});
+    struct rs_mapping_facts facts = mapping_of_copy("dated", true);
+    struct stat before, after;
+    assert_int_equal(utimensat(AT_FDCWD, "dated", dates, 0) | stat("dated", &before), 0);
+    struct rs_placement placement = world_map(&world, facts);
+
+    struct rs_buffer file = {0};
+    assert_int_equal(rs_file_load("dated", SIZE_MAX, &file, NULL), 0);
+    replace_bytes(&file, PROBE_NAME, sizeof PROBE_NAME);
+    replace_bytes(&file, facts.identity.build_id.bytes, facts.identity.build_id.size);
+    write_file("dated", file.data, file.size);
+    do
+        assert_int_equal(utimensat(AT_FDCWD, "dated", dates, 0) | stat("dated", &after), 0);
+    while (!memcmp(&before.st_ctim, &after.st_ctim, sizeof after.st_ctim));
+    assert_string_equal(world_name(&world, placement, PROBE, 0), "");
+    assert_contains(world_problem(&world, placement), "overwritten");
+    rs_buffer_free(&file);
+    world_close(&world);
+}
+
 TEST(a_sweep_returns_descriptors_and_indexes)
 {
     struct world world = {0};
@@ -334,6 +365,7 @@ int main(void)
         cmocka_unit_test(special_files_are_not_opened),
         cmocka_unit_test(no_path_leads_out_of_a_root),
         cmocka_unit_test(an_old_pinned_file_outlives_its_name_but_not_its_contents),
+        cmocka_unit_test(another_build_with_the_same_size_and_date_lends_no_name),
         cmocka_unit_test(a_sweep_returns_descriptors_and_indexes),
         cmocka_unit_test(more_files_than_descriptors_are_all_named),
         cmocka_unit_test(only_this_kernels_vdso_is_used),
