@@ -4,18 +4,15 @@
 
 #include <sys/mman.h>
 
-#include "codec/encode.h"
 #include "object/kallsyms.h"
 #include "object/object.h"
+#include "perfdata/stamp.h"
 
 int rs_describe_record(struct rs_description *description, struct rs_record *record, pid_t pid, pid_t tid)
 {
-    const struct rs_header_event *event = description->event;
-    record->sample_id.pid = (uint32_t)pid;
-    record->sample_id.tid = (uint32_t)tid;
-    record->sample_id.time = description->time;
-    record->sample_id.id = event->ids.count ? event->ids.items[0] : 0;
-    return rs_encode_record(description->records, &event->layout, record) == -ENOMEM ? -ENOMEM : 0;
+    int result = rs_encode_stamped(description->records, description->event, record, (uint32_t)pid, (uint32_t)tid,
+                                   description->time);
+    return result == -ENOMEM ? -ENOMEM : 0;
 }
 
 int rs_describe_thread(struct rs_description *description, pid_t pid, pid_t tid, const char *name)

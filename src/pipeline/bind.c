@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The serial stage: process state, and the task of each record. */
-#include "codec/encode.h"
 #include "object/object.h"
+#include "perfdata/stamp.h"
 #include "pipeline/slot.h"
 
 static int hold_task(struct rs_task_binder *binder, struct rs_slot *slot, uint32_t pid, uint32_t tid,
@@ -116,27 +116,31 @@ static int add_made_up(struct rs_task_binder *binder, struct rs_slot *slot, uint
     return result;
 }
 
+/* Adds a sample, after the mapping of its runtime's frames if its process lacks that. */
 static int add_sample_of_runtime(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_item *given,
                                  struct rs_error *error)
 {
-    const struct rs_header_event *events = binder->source->header->events.items;
-    uint32_t pid = rs_record_pid(&events[given->carrier].layout, given->record);
-    uint32_t tid = rs_record_tid(&events[given->carrier].layout, given->record);
-    struct rs_record mapping;
-    int result = 0;
-    if (rs_runtimes_need_mapping(binder->runtimes, binder->machine, pid, tid, &mapping)) {
-        mapping.sample_id = (struct rs_sample_id){
-            .pid = pid, .tid = tid, .time = given->time, .id = events->ids.count ? events->ids.items[0] : 0};
-        result = rs_encode_record(&binder->added, &events->layout, &mapping) < 0
-                     ? rs_fail_memory(error)
-                     : add_made_up(binder, slot, given->time, error);
-    }
-    if (result < 0 || (result = add_item(binder, slot, given, error)) < 0)
+    int result = add_item(binder, slot, given, error);
+    if (result < 0)
         return result;
     struct rs_pipeline_item *item = &slot->items.items[slot->items.count - 1];
-    item->runtime = rs_runtimes_find(binder->runtimes, &item->task);
-    if (item->runtime && binder->source->repairs->hurry && rs_runtime_wants_haste(item->runtime, given->time))
-        binder->source->repairs->hurry(binder->source->repairs, !rs_runtime_is_steady(item->runtime));
+    bool lacks_mapping;
+    item->runtime = rs_runtimes_find(binder->runtimes, &item->task, &lacks_mapping);
+    if (lacks_mapping) {
+        struct rs_record mapping = rs_runtimes_mapping(binder->runtimes, &item->task);
+        slot->items.count--;
+        if (rs_encode_stamped(&binder->added, binder->source->header->events.items, &mapping, mapping.mmap.pid,
+                              mapping.mmap.tid, given->time) < 0)
+            return rs_fail_memory(error);
+        if ((result = add_made_up(binder, slot, given->time, error)) < 0 ||
+            (result = add_item(binder, slot, given, error)) < 0)
+            return result;
+        item = &slot->items.items[slot->items.count - 1];
+        item->runtime = rs_runtimes_find(binder->runtimes, &item->task, NULL);
+    }
+    struct rs_repairs *repairs = binder->source->repairs;
+    if (item->runtime && repairs->hurry && rs_runtime_wants_haste(item->runtime, given->time))
+        repairs->hurry(repairs, !rs_runtime_is_steady(item->runtime));
     return 0;
 }
 

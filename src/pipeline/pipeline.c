@@ -264,7 +264,7 @@ struct rs_chain rs_pipeline_unwind(struct rs_pipeline *pipeline, const struct rs
 {
     struct rs_unwinder *unwinder = pipeline->chain_makers[0].unwinder;
     struct rs_runtimes *runtimes = pipeline->binder.runtimes;
-    struct rs_runtime_instance *runtime = runtimes ? rs_runtimes_find(runtimes, task) : NULL;
+    struct rs_runtime_instance *runtime = runtimes ? rs_runtimes_find(runtimes, task, NULL) : NULL;
     struct rs_chain chain;
     rs_arena_reset(&pipeline->lent_chain);
     if (runtime && rs_runtime_uses_native_stack(runtime) &&

@@ -178,28 +178,27 @@ static struct rs_object *mapped_frames(const struct rs_space *space, const struc
                : NULL;
 }
 
-bool rs_runtimes_need_mapping(struct rs_runtimes *runtimes, const struct rs_machine *machine, uint32_t pid,
-                              uint32_t tid, struct rs_record *record)
+struct rs_record rs_runtimes_mapping(const struct rs_runtimes *runtimes, const struct rs_task *task)
 {
+    uint32_t pid = (uint32_t)task->thread->pid, tid = (uint32_t)task->thread->tid;
     const struct rs_runtime_instance *instance = rs_map_pointer(&runtimes->instances, pid);
-    const struct frame_object *wanted = instance ? frame_object_of(runtimes, instance->runtime) : NULL;
-    struct rs_task task;
-    if (!wanted || !rs_machine_find(machine, (int32_t)tid, &task) || mapped_frames(task.user, wanted))
-        return false;
-    *record = (struct rs_record){
+    return (struct rs_record){
         .type = PERF_RECORD_MMAP2,
         .misc = PERF_RECORD_MISC_USER,
-        .mmap = {pid, tid, RS_RUNTIME_BASE, RS_RUNTIME_SIZE, .inode = wanted->inode, .prot = PROT_READ | PROT_EXEC,
+        .mmap = {pid, tid, RS_RUNTIME_BASE, RS_RUNTIME_SIZE,
+                 .inode = frame_object_of(runtimes, instance->runtime)->inode, .prot = PROT_READ | PROT_EXEC,
                  .flags = MAP_PRIVATE, .path = instance->runtime->module},
     };
-    return true;
 }
 
-struct rs_runtime_instance *rs_runtimes_find(struct rs_runtimes *runtimes, const struct rs_task *task)
+struct rs_runtime_instance *rs_runtimes_find(struct rs_runtimes *runtimes, const struct rs_task *task,
+                                             bool *lacks_mapping)
 {
     struct rs_runtime_instance *instance = rs_map_pointer(&runtimes->instances, (uint32_t)task->thread->pid);
     struct frame_object *wanted = instance ? frame_object_of(runtimes, instance->runtime) : NULL;
     struct rs_object *frames = wanted ? mapped_frames(task->user, wanted) : NULL;
+    if (lacks_mapping)
+        *lacks_mapping = wanted && !frames;
     if (!frames)
         return NULL;
     wanted->object = frames;

@@ -18,11 +18,14 @@ void rs_runtimes_free(struct rs_runtimes *runtimes);
 /* Sees each record that the machine has just applied. False when out of memory. */
 bool rs_runtimes_follow(struct rs_runtimes *runtimes, const struct rs_machine *machine, const struct rs_record *record);
 
-/* Whether a sample of this thread must be preceded by a mapping of made-up addresses. That is then in *record. */
-bool rs_runtimes_need_mapping(struct rs_runtimes *runtimes, const struct rs_machine *machine, uint32_t pid,
-                              uint32_t tid, struct rs_record *record);
-/* The runtime for a sample, or NULL. It lives until rs_runtimes_tidy. */
-struct rs_runtime_instance *rs_runtimes_find(struct rs_runtimes *runtimes, const struct rs_task *task);
+/*
+ * The runtime for a sample, or NULL. It lives until rs_runtimes_tidy. `lacks_mapping`, which may be NULL, says whether
+ * there is none only because the process has yet to be given its made-up addresses.
+ */
+struct rs_runtime_instance *rs_runtimes_find(struct rs_runtimes *runtimes, const struct rs_task *task,
+                                             bool *lacks_mapping);
+/* The record that gives them to a task that lacks them. */
+struct rs_record rs_runtimes_mapping(const struct rs_runtimes *runtimes, const struct rs_task *task);
 
 /* Whether a stack copy holds its frames. Only then may it unwind a sample that came in no record. */
 bool rs_runtime_uses_native_stack(const struct rs_runtime_instance *instance);

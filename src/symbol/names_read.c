@@ -133,6 +133,12 @@ static int decode(struct rs_stored_names *names, struct rs_error *error)
     for (uint64_t count = rs_cursor_uleb128(&cursor); count && !cursor.failed; count--)
         if (!read_object(names, &cursor))
             return rs_fail_memory(error);
+    while (rs_cursor_left(&cursor)) {
+        uint64_t index = rs_cursor_uleb128(&cursor);
+        if (index >= names->objects.count)
+            return damaged(error);
+        names->objects.items[index].runtime_problem = take_string(names, &cursor);
+    }
     return cursor.failed ? damaged(error) : 0;
 }
 

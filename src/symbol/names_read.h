@@ -24,8 +24,8 @@ enum rs_names_entry_flags {
 struct rs_stored_object {
     struct rs_object object; /* of its strings, only `recorded_path` is set */
     bool id_from_mapping;
-    uint64_t from;       /* when it was first mapped */
-    const char *problem; /* or NULL */
+    uint64_t from;                         /* when it was first mapped */
+    const char *problem, *runtime_problem; /* or NULL */
     size_t first_entry, entry_count;
     size_t same_key; /* the one before it, as an index plus 1 */
 };

@@ -15,7 +15,7 @@ struct rs_names_encoder {
     struct rs_names_alias alias; /* all zeroes stores objects as they are */
     struct rs_string_table strings;
     struct rs_map numbers; /* of strings, by their address: most come again and again */
-    struct rs_buffer objects, entries;
+    struct rs_buffer objects, entries, runtime_problems;
     size_t object_count, entry_count;
     uint64_t last_offset;
     struct rs_pid_position pids; /* read for the first JIT process */
@@ -96,6 +96,11 @@ static void put_object(struct rs_names_encoder *encoder, struct rs_symbolizer *s
     encoder->entries.size = encoder->entry_count = 0;
     encoder->last_offset = -encoder->alias.shift;
     encoder->symbolizer = symbolizer;
+    const char *runtime_problem = rs_runtime_problem(object);
+    if (runtime_problem) {
+        rs_buffer_uleb128(&encoder->runtime_problems, encoder->object_count);
+        put_string(encoder, &encoder->runtime_problems, runtime_problem);
+    }
     encoder->object_count++;
     pthread_mutex_lock(&rs_object_names(object)->lock);
     for (size_t i = 0; i < used->offsets.count && !state->is_disowned; i++)
@@ -147,6 +152,7 @@ void rs_names_encoder_free(struct rs_names_encoder *encoder)
         return;
     rs_buffer_free(&encoder->objects);
     rs_buffer_free(&encoder->entries);
+    rs_buffer_free(&encoder->runtime_problems);
     rs_map_free(&encoder->numbers);
     rs_string_table_free(&encoder->strings);
     free(encoder);
@@ -174,9 +180,11 @@ int rs_names_encoder_finish(struct rs_names_encoder *encoder, struct rs_buffer *
         rs_buffer_add(&plain, encoder->strings.strings.items[i], strlen(encoder->strings.strings.items[i]) + 1);
     rs_buffer_uleb128(&plain, encoder->object_count);
     rs_buffer_add(&plain, encoder->objects.data, encoder->objects.size);
+    rs_buffer_add(&plain, encoder->runtime_problems.data, encoder->runtime_problems.size);
 
     int result = 0;
-    if (encoder->failed || encoder->objects.failed || encoder->entries.failed || plain.failed)
+    if (encoder->failed || encoder->objects.failed || encoder->entries.failed || encoder->runtime_problems.failed ||
+        plain.failed)
         result = rs_fail_memory(error);
     else if (plain.size > RS_NAMES_SIZE_LIMIT)
         result = rs_fail(error, EFBIG, "the names exceed the limit of %zu MiB", RS_NAMES_SIZE_LIMIT / RS_MIB);
@@ -199,12 +207,14 @@ int rs_names_encode(struct rs_names_encoder *encoder, struct rs_symbolizer *symb
                     struct rs_error *error)
 {
     size_t kept_size = encoder->objects.size, kept_count = encoder->object_count;
+    size_t kept_problems = encoder->runtime_problems.size;
     encoder->since = since;
     for (size_t i = 0; i < count; i++)
         put_object(encoder, symbolizer, used[i]);
     int result = rs_names_encoder_finish(encoder, section, error);
     encoder->objects.size = kept_size;
     encoder->object_count = kept_count;
+    encoder->runtime_problems.size = kept_problems;
     rs_map_free(&encoder->numbers);
     return result;
 }

@@ -69,13 +69,22 @@ bool rs_runtime_frames_are_full(struct rs_object *object)
     return is_full;
 }
 
+const char *rs_runtime_problem(struct rs_object *object)
+{
+    const struct rs_object_names *names = rs_object_names(object);
+    const char *problem = names->runtime_problem;
+    for (size_t i = 0; !problem && i < names->stored.count; i++)
+        problem = names->stored.items[i]->runtime_problem;
+    return problem;
+}
+
 void rs_runtime_problem_set(struct rs_object *object, const char *cause, const char *fix)
 {
     struct rs_object_state *state = rs_object_state(object);
     pthread_mutex_lock(&state->lock);
     char *problem = NULL;
     if (!rs_object_names(object)->runtime_problem) {
-        rs_problem_set(&problem, RS_PROBLEM_RUNTIME "%s%s%s", cause, fix ? "; " : "", fix ? fix : "");
+        rs_problem_set(&problem, "%s%s%s", cause, fix ? "; " : "", fix ? fix : "");
         rs_object_names(object)->runtime_problem = problem;
     }
     pthread_mutex_unlock(&state->lock);

@@ -12,9 +12,6 @@
 #define RS_UNREADABLE_FRAME 0
 #define RS_UNREADABLE_FRAME_NAME "[unreadable]"
 
-/* How an object's problem begins when it is about the runtime in it, and not about its symbols. */
-#define RS_PROBLEM_RUNTIME "runtime: "
-
 /*
  * The number of a frame in an object of a live registry that has a symbolizer. `file` may be NULL, and `line` 0. The
  * strings are copied. RS_UNREADABLE_FRAME when out of memory, or past twice the size that counts as full.
@@ -23,7 +20,12 @@ uint32_t rs_runtime_frames_intern(struct rs_object *object, const char *function
 /* Whether it is time to go on in a new object, so that this one can be swept. */
 bool rs_runtime_frames_are_full(struct rs_object *object);
 
-/* Sets what rs_symbolizer_problem() says of any such registry's object, to "runtime: CAUSE; FIX". The first stays. */
+/*
+ * Why a runtime's frames are missing or hold less than they might, as "CAUSE; FIX"; or NULL. It is said of the file
+ * that holds the runtime, or of its object of frames, and a recording stores it. It lives as long as the object.
+ */
+const char *rs_runtime_problem(struct rs_object *object);
+/* For an object of a live registry that has a symbolizer. `fix` may be NULL. The first stays. */
 void rs_runtime_problem_set(struct rs_object *object, const char *cause, const char *fix);
 
 /* What a runtime has learnt from the file that holds it, for the next process that maps it; or NULL. */

@@ -265,10 +265,7 @@ static const char *module_problem(struct rs_symbolizer *symbolizer, struct rs_ob
 static const char *problem_of(struct rs_symbolizer *symbolizer, struct rs_object *object)
 {
     const struct rs_object_names *names = rs_object_names(object);
-    const char *noted =
-        names->stored.count ? names->stored.items[names->stored.count - 1]->problem : names->runtime_problem;
-    if (noted && !strncmp(noted, RS_PROBLEM_RUNTIME, strlen(RS_PROBLEM_RUNTIME)))
-        return noted;
+    const char *noted = names->stored.count ? names->stored.items[names->stored.count - 1]->problem : NULL;
     /* A file that the recorder lacked, and that is at hand now, speaks for itself. */
     bool is_back = names->binary && names->stored.count && !rs_object_state(object)->has_recorded_names;
     if (names->stored.count && !names->improved && !is_back) {

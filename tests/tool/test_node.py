@@ -209,6 +209,12 @@ def test_an_unknown_version_gets_one_line(ringside, workload):
     assert share(ringside.folded(), lambda stack: "main" in stack) > 0.8
 
 
+def test_the_line_on_a_runtime_hides_none_on_its_symbols(ringside, workload):
+    ringside("record", "--", workload("node/future.c", "-Wl,--export-dynamic-symbol=v8dbg_SmiTag", "-s"))
+    said = {finding["kind"]: finding["text"] for finding in ringside.json("report")["findings"]}
+    assert "V8" in said["runtime"] and "it is stripped" in said["missing_symbols"]
+
+
 @pytest.mark.unsanitized
 def test_no_runtimes_leaves_stacks_native(ringside, node, scripts):
     ringside("record", "--no-runtimes", "--", node, scripts / "mixed.js", 0.2)

@@ -301,6 +301,26 @@ static void find_unreadable_frames(struct rs_findings *findings, const struct rs
             SHARE(count, all));
 }
 
+/* Of "CAUSE; FIX", gives the finding the fix, and returns the length of the cause. */
+static int take_fix(struct rs_finding *finding, const char *problem)
+{
+    const char *semicolon = strstr(problem, "; ");
+    finding->fix = semicolon ? semicolon + 2 : NULL;
+    return (int)(semicolon ? (size_t)(semicolon - problem) : strlen(problem));
+}
+
+static void find_runtime_problem(struct rs_findings *findings, const struct rs_profile *profile, uint32_t index,
+                                 uint64_t all)
+{
+    const struct rs_profile_module *module = &profile->modules.items[index];
+    const char *problem = module->object ? rs_runtime_problem(module->object) : NULL;
+    if (!problem)
+        return;
+    struct rs_finding finding = {"runtime", module->name, .part = count_holding(findings, profile, index), all};
+    int cause = take_fix(&finding, problem);
+    add(findings, finding, "%s of stacks go through %s: %.*s", SHARE(finding.part, all), module->name, cause, problem);
+}
+
 static void find_missing_names(struct rs_findings *findings, const struct rs_profile *profile)
 {
     uint64_t all = 0;
@@ -310,22 +330,15 @@ static void find_missing_names(struct rs_findings *findings, const struct rs_pro
     find_unreadable_frames(findings, profile, all);
     for (size_t i = 0; i < profile->modules.count; i++) {
         const struct rs_profile_module *module = &profile->modules.items[i];
+        find_runtime_problem(findings, profile, (uint32_t)i, all);
         const char *problem = module->object ? rs_symbolizer_problem(profile->symbolizer, module->object) : NULL;
         findings->failed |= problem == rs_problem_unknown;
         struct rs_finding finding = {"missing_symbols", module->name, NULL, NULL, module->unnamed_samples, all, false};
         const char *why = problem                 ? problem
                           : rs_origin_of(profile) ? "the profile has only addresses"
                                                   : "no symbol covers them";
-        const char *semicolon = strstr(why, "; ");
-        int cause = (int)(semicolon ? (size_t)(semicolon - why) : strlen(why));
-        finding.fix = semicolon ? semicolon + 2 : NULL;
-        if (!strncmp(why, RS_PROBLEM_RUNTIME, strlen(RS_PROBLEM_RUNTIME))) {
-            int skipped = (int)strlen(RS_PROBLEM_RUNTIME);
-            finding.kind = "runtime";
-            finding.part = count_holding(findings, profile, (uint32_t)i);
-            add(findings, finding, "%s of stacks go through %s: %.*s", SHARE(finding.part, all), module->name,
-                cause - skipped, why + skipped);
-        } else if (module->kind == RS_CODE_UNKNOWN && module->unnamed_samples && !problem) {
+        int cause = take_fix(&finding, why);
+        if (module->kind == RS_CODE_UNKNOWN && module->unnamed_samples && !problem) {
             finding.kind = "unmapped_samples";
             add(findings, finding, "%s of samples fell in no recorded mapping", SHARE(finding.part, all));
         } else if (module->unnamed_samples) {
