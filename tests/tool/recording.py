@@ -45,6 +45,11 @@ class Controlled:
         assert answer, self.process.stderr.read()
         return answer.decode().strip()
 
+    def mappings_of(self, path):
+        """How often perf.data has the file so far. The recorder has opened it by then."""
+        assert self.ask("snapshot") == "ack"
+        return Path("perf.data").read_bytes().count(os.fsencode(os.path.abspath(path)) + b"\0")
+
     def finish(self, status=0):
         """Waits for the end and gives the messages."""
         messages = self.process.communicate(timeout=60)[1]
@@ -86,6 +91,10 @@ def pause(process):
 def cpu_seconds(pid):
     fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def seconds_kept_from_cpu(pid):
+    return sum(int(path.read_text().split()[1]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
 def perf_symbols(perf, path="perf.data", **options):

@@ -134,12 +134,12 @@ def wakers(ringside, path):
 @pytest.mark.parametrize("words", ["record", "flight --dir d --on exit"])
 def test_wakers_in_a_pid_namespace(ringside, root, words):
     need_namespace("-pf", "--mount-proc")
-    script = "sh -c 'sleep 0.05; exec /bin/echo' | cat"
+    script = "mkfifo f; head -n 1 <>f & until grep -q 'head) S' /proc/$!/stat; do sleep 0.01; done; /bin/echo >f; wait"
     command = ["-pf", "--mount-proc", ringside.path, *words.split(), "--off-cpu", "sh", "-c", script]
     if "wakers are not named" in UNSHARE(*command).stderr:
         pytest.skip("this kernel has no sched:sched_waking")
     path = "perf.data" if words == "record" else only_snapshot()
-    assert ("cat", "echo") in wakers(ringside, path)
+    assert ("head", "echo") in wakers(ringside, path)
     assert "pid_namespace" in {finding["kind"] for finding in ringside.info(path)["findings"]}
 
 

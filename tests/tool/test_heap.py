@@ -13,6 +13,7 @@ import pytest
 from flight_fixtures import running
 from harness import BUILD, WORKLOADS, Program, wait_until
 from record_fixtures import hits  # noqa: F401
+from recording import recorder
 
 # It skips where there are no hardware breakpoints.
 pytestmark = pytest.mark.usefixtures("hits")
@@ -182,7 +183,7 @@ def test_python_frames_are_under_their_allocations(request, user_can_record, too
 
 
 @pytest.mark.unsanitized
-def test_the_top_sites_are_heaptracks(ringside, can_record):
+def test_the_top_site_is_heaptracks(ringside, can_record):
     if not shutil.which("heaptrack"):
         pytest.skip("heaptrack is not installed")
     command = ["perl", "-e", 'my %h; $h{$_} = "x" x 4000 for 1..20000; my @a; $#a = 5e6']
@@ -195,8 +196,7 @@ def test_the_top_sites_are_heaptracks(ringside, can_record):
         theirs[stack.strip(";").split(";")[-1].split(" (")[0]] += int(size)
     ringside("record", "--heap=128K", "--", *command)
     heap = Heap(ringside)
-    for name, size in theirs.most_common(1):
-        heap.check("heap-peak", name, size)
+    heap.check("heap-peak", *theirs.most_common(1)[0])
     assert heap.report["heap"]["peak"]["bytes"] <= 1.2 * sum(theirs.values())
 
 
@@ -217,6 +217,10 @@ def test_too_few_allocations_are_told(ringside, can_record, workload):
     assert "heap_no_samples" not in Heap(ringside).findings
 
 
+def lines_written(pid):
+    return int(re.search(r"syscw: (\d+)", Path(f"/proc/{pid}/io").read_text())[1])
+
+
 def test_a_service_outlives_its_recorder_and_is_attached_to_later(ringside, can_record, workload):
     script = f"echo $$; exec {workload('heap/service.c')} 9999"
     with running(ringside, "record", "--heap", "--", "sh", "-c", script) as first:
@@ -224,7 +228,11 @@ def test_a_service_outlives_its_recorder_and_is_attached_to_later(ringside, can_
         try:
             first.stdout.readline()
             first.kill()
-            ringside("record", "--heap", "-o", "later.data", "-p", pid, "--", "sleep", 0.3)
+            with recorder(ringside, "--heap", "-o", "later.data", "-p", pid) as second:
+                goal = lines_written(pid) + 30
+                wait_until(lambda: lines_written(pid) > goal, "more steps")
+                second.ask("stop")
+                second.finish()
         finally:
             os.kill(pid, signal.SIGKILL)
     heap = Heap(ringside, "later.data")

@@ -5,8 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from flight_fixtures import either_user, notes, only_snapshot  # noqa: F401
+from flight_fixtures import either_user, flying, notes, only_snapshot, snapshots  # noqa: F401
+from harness import wait_until
 from record_fixtures import hits  # noqa: F401
+from recording import PIPES
 from test_heap import MIB, Heap
 
 # It skips where there are no hardware breakpoints.
@@ -35,7 +37,10 @@ def test_under_the_memory_cap_it_thins_and_still_adds_up(ringside, can_record, w
 
 
 def test_resident_memory_fires_once(ringside, can_record, workload):
-    fly(ringside, "--heap", "--burst", "0", "--on", "rss:20M", "--", workload("heap/service.c"), 70, "touch")
+    with flying(ringside, "--heap", "--burst", "0", "--on", "rss:20M", "--", workload("heap/service.c"), 70, "touch",
+                **PIPES) as flight:
+        wait_until(snapshots, "the snapshot")
+        flight.communicate()
     assert notes(ringside, only_snapshot())["trigger"] == "rss:20M"
     assert Heap(ringside, only_snapshot()).sites("heap-live")["leak"] > 5 * MIB
     assert "give a unit" in fly(ringside, "--on", "rss:2", "--", "true", status=2).stderr
@@ -65,7 +70,8 @@ def small_cgroup(root):
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("start", ["exec", "true &&"], ids=["command", "child"])
 def test_a_process_that_is_killed_for_memory_leaves_its_heap(either_user, small_cgroup, workload, start):  # noqa: F811
-    script = f"echo $$ >{small_cgroup} || exit 77; {start} {workload('heap/service.c')} 999 touch; sleep 0.1; exit 137"
+    script = (f"echo $$ >{small_cgroup} || exit 77; {start} {workload('heap/service.c')} 999 touch; "
+              "until [ -e d/*.data ]; do sleep 0.01; done; exit 137")
     if fly(either_user, "--heap", "--window", "50ms", "--", "sh", "-c", script, status=None).returncode == 77:
         pytest.skip("this user may not join the cgroup")
     assert notes(either_user, only_snapshot())["trigger.signal"] == 9

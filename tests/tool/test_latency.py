@@ -102,7 +102,9 @@ def test_lost_system_calls_are_told(ringside, root, workload):
     ringside("record", "--syscalls", "-m", "128K", "--", "sh", "-c", script)
     found = ringside.json("latency", "--by", "syscall")
     [lost] = re.findall(r"^(\d+) entries and returns were lost", found["notes"][0])
-    assert 2 * rows(ringside, "syscall")["getppid"]["count"] + int(lost) >= 40000 > 1000 < int(lost)
+    assert int(lost) > 1000
+    # The program's start and end make a few hundred other calls.
+    assert 40000 <= 2 * rows(ringside, "syscall")["getppid"]["count"] + int(lost) < 40500
 
 
 def test_an_ordinary_user_is_told_why_system_calls_are_closed(ringside_as_user, user_can_record):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from harness import PEERS, TEST_USER, Program, share, wait_until
+from recording import PIPES, recorder
 
 pytestmark = pytest.mark.usefixtures("can_record")
 INLINED = ("work::spin", "work::round", "work::mix<unsigned long>")
@@ -91,7 +92,12 @@ def test_a_binary_replaced_during_the_run(ringside, workload, build_id, replace)
     flag = f"-Wl,--build-id={build_id}"
     shutil.copy(workload("inlined.cc", flag), "program")
     shutil.copy(workload("inlined.cc", flag, "-Dspin=other_spin", "-O1"), "other")
-    record(ringside, "sh", "-c", f"./program; sleep 0.5; {replace}; ./program 0.2; sleep 0.3; rm program")
+    script = f"./program; read go; {replace}; ./program 0.2; read go; rm program"
+    with recorder(ringside, "-F", 2000, "sh", "-c", script, **PIPES) as run:
+        for count in 1, 2:
+            wait_until(lambda: run.mappings_of("program") == count, "the recorder to open the program")
+            print(file=run.process.stdin, flush=True)
+        run.finish()
     samples = ringside.samples_by("sym", "--no-inline", "--comms", "program")
     assert share(samples, lambda name: name == "work::spin") == pytest.approx(1 / 3, abs=0.12)
     assert share(samples, lambda name: name == "work::other_spin") == pytest.approx(2 / 3, abs=0.12)
@@ -160,7 +166,7 @@ def assert_jit_shares(ringside):
 
 @pytest.mark.parametrize("form", ["map", "dump"])
 def test_jit_code_through_address_reuse(ringside, jit, form):
-    pid = int(record(ringside, jit, form).stdout)
+    pid = int(record(ringside, jit, form, "await" if form == "map" else "").stdout)
     Path(f"/tmp/perf-{pid}.map" if form == "map" else f"jit-{pid}.dump").unlink()
     assert_jit_shares(ringside)
 
@@ -182,14 +188,16 @@ def contained(root):
 
 
 def test_a_binary_that_only_a_container_has(ringside, program, contained):
-    record(ringside, *contained("cp program /tmp && /tmp/program && sleep 0.3"))
+    with recorder(ringside, "-F", 2000, *contained("cp program /tmp && /tmp/program && cat"), **PIPES) as run:
+        wait_until(lambda: run.mappings_of("/tmp/program"), "the recorder to open the program")
+        run.finish()
     assert inlined_share(ringside) > 0.8
 
 
 @pytest.mark.parametrize("form", ["map", "dump"])
 def test_jit_code_in_a_container(ringside, jit, contained, form):
     shutil.copy(jit, "jit")
-    assert int(record(ringside, *contained(f"cp jit /tmp && cd /tmp && ./jit {form} && sleep 0.3")).stdout) < 10
+    assert int(record(ringside, *contained(f"cp jit /tmp && cd /tmp && ./jit {form} await")).stdout) < 10
     assert_jit_shares(ringside)
 
 
@@ -221,7 +229,7 @@ def test_a_map_of_roots_that_anyone_may_write_is_not_trusted(ringside, root, jit
 def test_root_trusts_the_map_of_another_users_process(ringside, root, jit):
     tool("setpriv")
     as_user = ["setpriv", "--reuid", TEST_USER, "--regid", TEST_USER, "--clear-groups"]
-    forget_map(record(ringside, *as_user, jit, "map").stdout)
+    forget_map(record(ringside, *as_user, jit, "map", "await").stdout)
     assert_jit_shares(ringside)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import PEERS, TEST_USER, Program, share, wait_until
+from recording import PIPES, recorder
 from test_names import record, record_with_perf, tool
 
 pytestmark = pytest.mark.usefixtures("can_record")
@@ -53,7 +54,8 @@ def findings(ringside):
 
 @pytest.mark.parametrize("form", ["map", "dump"])
 def test_a_child_has_its_own_functions_and_those_from_before_the_fork(ringside, steps, maps, form):
-    script = "anon +old @1 +kept nap fork @0 run +child nap run @1 fork run exit @2 run exit @2 nap +never @1 +never"
+    script = ("anon +old @1 +kept await fork @0 run +child await run @1 fork run exit @2 run exit "
+              "@2 await +never @1 +never")
     for path in maps(record(ringside, steps, form, *script.split()).stdout):
         path.unlink(missing_ok=True)
     assert_shares(jit_names(ringside), old=1 / 4, child=1 / 4, kept=1 / 4)
@@ -68,7 +70,7 @@ def test_a_child_in_perfs_recording(ringside, perf, steps, maps, form):
 
 
 def test_a_child_in_a_snapshot(ringside, steps, maps):
-    script = "anon +kept nap fork run @1 +child run exit @1 +never"
+    script = "anon +kept await fork run @1 +child run exit @1 +never"
     flight = ringside("flight", "-q", "--dir", "d", "--on", "exit", "--", steps, "map", *script.split())
     maps(flight.stdout.split("d/")[0])
     (snapshot,) = Path("d").glob("*.data")
@@ -77,7 +79,7 @@ def test_a_child_in_a_snapshot(ringside, steps, maps):
 
 @pytest.mark.parametrize("form", ["map", "dump"])
 def test_an_exec_starts_the_map_afresh(ringside, steps, maps, form):
-    maps(record(ringside, steps, form, *"+one anon nap run exec +two anon run".split()).stdout)
+    maps(record(ringside, steps, form, *"+one anon await run exec +two anon run".split()).stdout)
     assert_shares(jit_names(ringside), one=1 / 2, two=1 / 2)
 
 
@@ -86,14 +88,14 @@ def test_a_program_does_not_get_the_names_of_the_next(ringside, steps, maps):
     assert_shares(jit_names(ringside), two=1 / 2)
 
 
-@pytest.mark.parametrize("recorder", ["ringside", "perf"])
+@pytest.mark.parametrize("recorded_by", ["ringside", "perf"])
 @pytest.mark.parametrize("offset", [100000, -3])
-def test_a_jitdump_from_a_time_namespace(ringside, root, request, steps, recorder, offset):
+def test_a_jitdump_from_a_time_namespace(ringside, root, request, steps, recorded_by, offset):
     unshare = [tool("unshare").path, "--time", f"--monotonic={offset}", "--fork"]
     if Program(unshare[0])(*unshare[1:], "true", status=None).returncode:
         pytest.skip("time namespaces are not allowed here")
     command = [*unshare, steps, "dump", *"anon +first run +second run run".split()]
-    if recorder == "perf":
+    if recorded_by == "perf":
         record_with_perf(request.getfixturevalue("perf"), *command, flags=("-e", "cpu-clock:u", "-k", "mono"))
     else:
         record(ringside, *command)
@@ -131,7 +133,7 @@ def test_a_map_that_is_written_after_recording(ringside_as_user, user_can_record
 
 
 def test_a_later_map_serves_no_program_that_had_called_exec(ringside, steps, maps):
-    line = record(ringside, steps, "none", "anon", "run", "exec", "nap").stdout
+    line = record(ringside, steps, "none", "anon", "run", "exec", "@0").stdout
     maps(line)[0].write_text(f"{line.split()[1]} 40 late\n")
     assert set(jit_names(ringside)) == {None}
     assert "pass --symfs /" in findings(ringside)
@@ -153,10 +155,10 @@ def test_the_map_of_a_later_process_with_the_same_pid_is_refused(ringside, root,
         "    os.execv(sys.argv[2], sys.argv[2:])\n"
         "os.wait()\n"
     )
-    script = f"""set -e; mount -t tmpfs none /tmp
+    script = """set -e; mount -t tmpfs none /tmp
         pid=$(./ringside record -q -e cpu-clock -- ./steps none anon run | cut -d' ' -f1); sleep 0.05
-        /usr/bin/python3 - <as_pid.py $pid ./steps map +stranger {"nap " * 100} >/dev/null &
-        for try in $(seq 2000); do test -s /tmp/perf-$pid.map || {{ sleep 0.01; continue; }}; break; done
+        mkfifo silence; /usr/bin/python3 -c "$(cat as_pid.py)" $pid ./steps map +stranger wait <>silence >/dev/null &
+        until test -s /tmp/perf-$pid.map; do kill -0 $!; sleep 0.01; done
         ./ringside report --stdio"""
     report = tool("unshare")(*unshare, "sh", "-c", script)
     assert "stranger" not in report.stdout
@@ -164,7 +166,7 @@ def test_the_map_of_a_later_process_with_the_same_pid_is_refused(ringside, root,
 
 
 def test_names_outlast_the_forgetting_of_replaced_functions(ringside, steps):
-    script = ["anon", "+lasting", "reuse=20000", "@1", "+last", *["nap"] * 4, "run", "@0", "run"]
+    script = ["anon", "+lasting", "reuse=20000", "@1", "+last", "await", "run", "@0", "run"]
     ringside("flight", "-q", "--dir", "d", "--window", "3s", "--on", "exit", "--", steps, "dump", *script)
     (snapshot,) = Path("d").glob("*.data")
     names = jit_names(ringside, "-i", snapshot)
@@ -212,13 +214,17 @@ def test_python_workers_keep_the_functions_of_their_parent(ringside, maps):
         "def in_child(): spin(0.1)\n"
         "def in_parent(): spin(0.1)\n"
         "spin(0)\n"
-        "time.sleep(0.3)\n"
+        "os.write(1, b'%d\\n' % os.getpid())\n"
+        "input()\n"
         "child = os.fork()\n"
         "(in_parent if child else in_child)()\n"
         "os.write(1, b'%d\\n' % os.getpid())\n"
         "child and os.wait()\n"
     )
-    maps(record(ringside, python, "-X", "perf", "workers.py").stdout)
+    with recorder(ringside, "-F", 2000, python, "-X", "perf", "workers.py", **PIPES) as run:
+        (path,) = maps(run.process.stdout.readline())
+        wait_until(lambda: str(path) in map(os.path.realpath, Path(f"/proc/{run.process.pid}/fd").iterdir()), "a look")
+        maps(run.process.communicate("\n")[0])
     callers = Counter()
     for stack, count in ringside.folded().items():
         names = [name.split(":")[2] for name in stack if name.startswith("py::")]

@@ -2,12 +2,12 @@
 
 import shutil
 import signal
-import time
 from pathlib import Path
 
 import forged
 import pytest
-from recording import PIPES, recorder
+from harness import wait_until
+from recording import PIPES, pause, recorder
 
 
 def test_a_library_that_was_swapped_unseen_gets_no_name(ringside, can_record, workload):
@@ -22,14 +22,17 @@ def test_a_library_that_was_swapped_unseen_gets_no_name(ringside, can_record, wo
             process.stdin.flush()
             assert process.stdout.readline() == "done\n"
 
+        def is_named_again():
+            run(0)
+            control.ask("snapshot")
+            return "plugin_b" in "".join(ringside("script", "-F", "ip,sym", "-G").stdout.splitlines()[-10:])
+
         run(200)
-        process.send_signal(signal.SIGSTOP)
+        pause(process)
         run(6000)
         process.send_signal(signal.SIGCONT)
-        for _ in range(2):
-            control.ask("ping")
-            time.sleep(0.1)
-        run(0)
+        wait_until(lambda: control.ask("snapshot") and b"[mappings lost]" in Path("perf.data").read_bytes(), "the gap")
+        wait_until(is_named_again, "the mappings to be read again")
         control.finish()
     calls = {stack[-2:] for stack in ringside.folded("--no-inline")}
     assert not calls & {("call_a", "plugin_b"), ("call_b", "plugin_a")}

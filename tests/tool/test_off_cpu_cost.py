@@ -36,7 +36,7 @@ def test_few_waits_get_stacks_and_all_are_placed(ringside, root, ping_pong):
 
 
 def test_slow_spares_the_waits_and_still_finds_the_long_one(ringside, root, ping_pong):
-    done = ringside("flight", "--dir", "d", "--on", "slow:long_nap:60ms", "--", *ping_pong)
+    done = ringside("flight", "--dir", "d", "--on", "slow:long_nap:60ms", "--", *ping_pong[:-1], ROUNDS // 3)
     assert "only some of the shortest waits" in done.stderr
     assert napping(ringside.folded("--wall", path=only_snapshot())) >= 75 * MILLISECOND
 

@@ -140,8 +140,7 @@ def test_a_binary_that_is_overwritten_before_its_names_are_read_keeps_them(rings
     script = "./program loop 5; cp /bin/true program"
     with recorder(ringside, "-e", hits.event, "sh", "-c", script, **PIPES) as record:
         record.process.stdout.readline()
-        wait_until(lambda: os.fsencode(os.path.abspath("program")) in Path("perf.data").read_bytes()
-                   or record.ask("snapshot") != "ack", "the mapping")
+        wait_until(lambda: record.mappings_of("program"), "the mapping")
         pause(record.process)
         poke(record.process)
         record.process.stdin.close()
@@ -235,8 +234,8 @@ def test_switch_events(tool):
 def test_delay(ringside, can_record, burn):
     ringside("record", "-D", 20000, burn, 0.05)
     assert ringside.info()["samples"] == 0
-    ringside("record", "-D", 1, "sh", "-c", f"sleep 0.1; exec {burn} 0.2")
-    assert ringside.samples_by("sym")["heavy"] > 10
+    with recorder(ringside, "-D", 1, burn, 60) as record:
+        wait_until(lambda: record.ask("snapshot") and ringside.info()["samples"] > 10, "samples")
 
 
 def test_kernel_frames_have_names(ringside, root):
@@ -259,7 +258,7 @@ def test_cpu_time_is_noted(tool, burn):
     tool("record", "-F", 99, "sh", "-c", f"{burn} 0.1; {burn} 0.1")
     facts = notes(tool)
     elapsed = int(facts["end_time"]) - int(facts["start_time"])
-    assert 0.19e9 < int(facts["cpu_time.user"]) + int(facts["cpu_time.system"]) < 1.5 * elapsed
+    assert 0.19e9 < int(facts["cpu_time.user"]) + int(facts["cpu_time.system"]) < 1.1 * elapsed
     assert int(facts["cpu_time.user"]) > int(facts["cpu_time.system"])
 
 

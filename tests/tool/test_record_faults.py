@@ -14,7 +14,8 @@ from pathlib import Path
 import pytest
 from flight_fixtures import flying, take
 from harness import TEST_USER, Program, share, wait_until
-from recording import PIPES, assert_burn_is_whole, limited, notes, pause, perf_symbols, poke, recorder, running
+from recording import (PIPES, assert_burn_is_whole, limited, notes, pause, perf_symbols, poke, recorder, running,
+                       seconds_kept_from_cpu)
 
 pytest_plugins = ["record_fixtures"]
 
@@ -98,10 +99,13 @@ def test_kill_9_leaves_all_but_the_last_second(ringside, perf, hits, flags):
     with running(Program(hits.path), "loop", 25, **PIPES) as target:
         target.stdout.readline()
         with recorder(ringside, "-e", hits.event, *flags, "-p", target.pid) as record:
+            def clock():
+                """It stands still while a busy machine keeps the recorder waiting."""
+                return time.monotonic() - seconds_kept_from_cpu(record.process.pid)
+
             poke(target)
-            # The second is the promise; a machine that is too busy to keep it gets longer.
-            time.sleep(0.9)
-            wait_until(lambda: ringside.info()["samples"] == 25, "the samples to be written", timeout=3)
+            sampled = clock()
+            wait_until(lambda: clock() > sampled + 1, "a second to pass")
             record.process.kill()
             record.process.wait()
         assert poke(target) == "done"
@@ -169,13 +173,13 @@ def test_a_closed_pipe_lets_the_command_finish(ringside, can_record, burn):
 
 @pytest.mark.unsanitized
 def test_a_reader_that_stalls_costs_no_sample(ringside, can_record, burn):
-    with running(ringside, "record", "-o", "-", "-F", 10000, "--call-graph", "fp", "-m", "256K", burn, 0.5,
+    with running(ringside, "record", "-o", "-", "-F", 10000, "--call-graph", "fp", "-m", "256K", burn, 0.7,
                  binary=True) as record:
         while b"finished" not in record.stderr.readline():
             pass
         Path("perf.data").write_bytes(record.stdout.read())
     info = ringside.info()
-    assert info["lost"] < info["samples"] / 10 and info["samples"] > 3000
+    assert info["lost"] == 0 and info["samples"] > 5500, "more than the ring and the pipe hold"
 
 
 @pytest.mark.parametrize("command, message", [

@@ -72,7 +72,7 @@ FN int has_child(void (*fate)(void))
 {
     if (!fork())
         dprintf(1, "forked\n"), getchar(), fate();
-    return wait(NULL) < 0 || usleep(50000);
+    return wait(NULL) < 0;
 }
 int main(int argc, char **argv)
 {

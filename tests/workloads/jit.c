@@ -1,7 +1,8 @@
 /*
- * jit map|dump [stay]: a JIT compiler in miniature. It runs "jit_first" for 0.1 s of CPU time, then "jit_second" for
- * 0.2 s at the same address, and announces each in perf-PID.map or in a jitdump. It prints its pid. With "stay" it then
- * runs jit_second and main by turns until its input ends.
+ * jit map|dump [await|stay]: a JIT compiler in miniature. It runs "jit_first" for 0.1 s of CPU time, then "jit_second"
+ * for 0.2 s at the same address, and announces each in perf-PID.map or in a jitdump. It prints its pid. With "await" it
+ * runs neither until a recorder has looked at the file. With "stay" it ends by running jit_second and main by turns,
+ * until its input ends.
  */
 #include <poll.h>
 #include <stdint.h>
@@ -10,6 +11,8 @@
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "await_look.h"
 
 /* Counts its argument down to 0. */
 #ifdef __aarch64__
@@ -59,6 +62,7 @@ int main(int argc, char **argv)
     char map_path[32];
     snprintf(map_path, sizeof map_path, "/tmp/perf-%d.map", getpid());
     int as_dump = argc > 1 && !strcmp(argv[1], "dump");
+    const char *option = argc > 2 ? argv[2] : "";
     FILE *file = as_dump ? open_dump() : fopen(map_path, "w");
     char *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (!file || code == MAP_FAILED)
@@ -67,14 +71,14 @@ int main(int argc, char **argv)
     __builtin___clear_cache(code, code + sizeof loop);
     for (uint64_t round = 1; round <= 2; round++) {
         announce(file, as_dump, code, round == 1 ? "jit_first" : "jit_second");
-        /* Long enough, even on a busy machine, for a recorder to see each line arrive by itself. */
-        usleep(as_dump ? 0 : 400000);
+        if (!strcmp(option, "await"))
+            await_look(file);
         for (uint64_t end = now(CLOCK_THREAD_CPUTIME_ID) + round * 100000000; now(CLOCK_THREAD_CPUTIME_ID) < end;)
             ((void (*)(long))code)(1000000);
     }
     printf("%d\n", getpid());
     fflush(NULL);
-    while (argc > 2 && poll(&(struct pollfd){0, POLLIN, 0}, 1, 0) == 0) {
+    while (!strcmp(option, "stay") && poll(&(struct pollfd){0, POLLIN, 0}, 1, 0) == 0) {
         ((void (*)(long))code)(1000000);
         for (volatile int i = 0; i < 300000; i++)
             continue;

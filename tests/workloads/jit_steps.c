@@ -6,7 +6,7 @@
  *   anon, shm, memfd, file   map the code area in that way      +NAME      announce a function at the current slot
  *   @N       go to slot N                                       run        run the slot for 0.1 s of CPU time
  *   fork     go on as a child; the parent takes up after "exit" exit       end the child
- *   nap      sleep until a recorder has surely looked           wait       wait for a line of input
+ *   await    wait until a recorder has looked at the file       wait       wait for a line of input
  *   exec     start again with the remaining steps               user=UID   give up root
  *   reuse=N  announce and run N functions over 16,384 slots     fresh=N    the same, never using a slot twice
  */
@@ -20,6 +20,8 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "await_look.h"
 
 #define AREA ((char *)0x7e0000000000)
 #define AREA_SIZE (1 << 20)
@@ -151,8 +153,8 @@ int main(int argc, char **argv)
             step = split(step);
         } else if (!strcmp(*step, "exit")) {
             break;
-        } else if (!strcmp(*step, "nap")) {
-            usleep(300000);
+        } else if (!strcmp(*step, "await")) {
+            await_look(file);
         } else if (!strcmp(*step, "wait")) {
             need(fgets(line, sizeof line, stdin) || feof(stdin));
         } else if (!strcmp(*step, "exec")) {

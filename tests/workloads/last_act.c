@@ -2,6 +2,7 @@
  * Right answer: the signal comes in the function of that name. Those that begin with after_ first handle a fault, or
  * make one that is completed, in decoy(), which is not their crash. */
 #include <assert.h>
+#include <glob.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "spin.h"
@@ -163,8 +163,10 @@ int main(int argc, char **argv)
         getchar();
     if (!strcmp(where, "thread"))
         return pthread_create(&thread, NULL, dies, argv[1]) || pthread_join(thread, NULL);
-    /* The child is left unreaped for a while, so that a busy machine's recorder too can learn how it ended. */
-    if (!strcmp(where, "child") && fork())
-        return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOWAIT) || usleep(200000);
-    return dies(argv[1]) != NULL;
+    if (strcmp(where, "child") != 0 || !fork())
+        return dies(argv[1]) != NULL;
+    /* The child is left unreaped until the recorder has learnt how it ended. */
+    for (glob_t snapshots; glob("d/*.data", 0, NULL, &snapshots) == GLOB_NOMATCH;)
+        usleep(5000);
+    return 0;
 }

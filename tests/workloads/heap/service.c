@@ -1,5 +1,5 @@
 /*
- * service STEPS [touch]: each step takes 5 ms or more, after which it prints its number.
+ * service STEPS [touch]: each step takes 5 ms or more, after which it prints its number. It ends with its input.
  * Right answer: at_start holds 64 MiB, and turn_over at most 32 MiB. Only leak keeps growing, by 1 MiB a step.
  */
 #include <stdio.h>
@@ -41,5 +41,5 @@ int main(int argc, char **argv)
         usleep(5000);
         dprintf(STDOUT_FILENO, "%d\n", step);
     }
-    return 0;
+    return read(STDIN_FILENO, &(char){0}, 1) < 0;
 }
