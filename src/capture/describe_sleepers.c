@@ -135,7 +135,7 @@ static int describe_wait(struct sleepers *sleepers, pid_t pid, pid_t tid, int cp
                                   (uint16_t)call.arguments[1], call.number >= 0};
     cause.reason = find_reason(pid, tid, &call, cause.syscall);
     size_t wanted = event->attr.sample_stack_user;
-    size_t size = wanted ? rs_task_memory_read(pid, tid, registers[0], sleepers->stack, wanted) & ~(size_t)7 : 0;
+    size_t size = wanted ? rs_task_memory_read(tid, registers[0], sleepers->stack, wanted) & ~(size_t)7 : 0;
     if (!observer || !rs_cpython_suits(&event->attr) ||
         !rs_cpython_poller_read_sleeper(rs_cpython_observer_poller(observer), (uint32_t)pid, (uint32_t)tid,
                                         &sleepers->python))

@@ -41,8 +41,7 @@ void rs_stack_holes_fill(struct rs_stack_holes *holes, const struct rs_stack_hol
     uint64_t extent = anonymous_extent(hole);
     void *unused = extent ? malloc(hole->size) : NULL;
     if (unused)
-        rs_task_memory_read((pid_t)hole->pid, (pid_t)hole->tid, hole->address, unused,
-                            (size_t)RS_MIN(extent, hole->size));
+        rs_task_memory_read((pid_t)hole->tid, hole->address, unused, (size_t)RS_MIN(extent, hole->size));
     free(unused);
     uint64_t now = rs_now();
     holes->rest_until = now + RS_MIN(REST_FACTOR * (now - began), LONGEST_REST);
@@ -61,7 +60,7 @@ size_t rs_stack_reader_read(struct rs_stack_reader *reader, uint32_t pid, uint32
         *reader = (struct rs_stack_reader){tid, address, address + extent, began, reader->rest_until};
     }
     size = (size_t)RS_MIN(size, reader->end - address);
-    size_t count = size ? rs_task_memory_read((pid_t)pid, (pid_t)tid, address, bytes, size) : 0;
+    size_t count = size ? rs_task_memory_read((pid_t)tid, address, bytes, size) : 0;
     uint64_t cost = rs_clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
     reader->rest_until = RS_MAX(reader->rest_until, began) + RS_MIN(READER_REST_FACTOR * cost, LONGEST_REST);
     return count;

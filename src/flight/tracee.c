@@ -13,6 +13,7 @@
 
 #include "base/file.h"
 #include "base/proc.h"
+#include "object/task_memory.h"
 
 static int open_in_proc(pid_t tid, const char *name)
 {
@@ -59,16 +60,13 @@ void rs_tracee_capture(pid_t tid, struct rs_tracer_report *report)
 #endif
     /* A stack that has overflowed begins with memory that is not there. It is filled with what is no address. */
     const size_t page = 4 * RS_KIB;
-    ssize_t size = -1;
-    size_t skipped = 0;
-    for (; size <= 0 && skipped<sizeof report->stack / 2; skipped += size> 0 ? 0 : page - (sp + skipped) % page) {
-        size_t wanted = sizeof report->stack - skipped;
-        size = process_vm_readv(tid, &(struct iovec){report->stack + skipped, wanted}, 1,
-                                &(struct iovec){(void *)(sp + skipped), wanted}, 1, 0);
-    }
-    if (size > 0) {
-        memset(report->stack, 0xff, skipped);
-        report->stack_size = (uint32_t)(skipped + (size_t)size);
+    for (size_t skipped = 0; skipped < sizeof report->stack / 2; skipped += page - (sp + skipped) % page) {
+        size_t size = rs_task_memory_read(tid, sp + skipped, report->stack + skipped, sizeof report->stack - skipped);
+        if (size) {
+            memset(report->stack, 0xff, skipped);
+            report->stack_size = (uint32_t)(skipped + size);
+            return;
+        }
     }
 }
 

@@ -46,8 +46,7 @@ static bool is_part(const struct rs_mmap_record *line, const struct rs_mmap_reco
 static bool starts_elf(const struct rs_mapping_facts *facts, const struct rs_mmap_record *line)
 {
     char magic[SELFMAG];
-    return !line->offset &&
-           rs_task_memory_read((pid_t)facts->pid, (pid_t)facts->tid, line->start, magic, SELFMAG) == SELFMAG &&
+    return !line->offset && rs_task_memory_read((pid_t)facts->tid, line->start, magic, SELFMAG) == SELFMAG &&
            !memcmp(magic, ELFMAG, SELFMAG);
 }
 
@@ -66,9 +65,8 @@ static char *copy_parts(const struct rs_mapping_facts *facts, const struct rs_ta
     }
     char *image = is_elf && extent <= limit ? calloc(1, *size = (size_t)extent) : NULL;
     for (const struct rs_mmap_record *line = lines; image && line < lines + maps->lines.count; line++) {
-        if (is_part(line, code) &&
-            rs_task_memory_read((pid_t)facts->pid, (pid_t)facts->tid, line->start, image + line->offset,
-                                (size_t)line->length) < (line == code ? line->length : 0)) {
+        if (is_part(line, code) && rs_task_memory_read((pid_t)facts->tid, line->start, image + line->offset,
+                                                       (size_t)line->length) < (line == code ? line->length : 0)) {
             free(image);
             return NULL;
         }
@@ -110,7 +108,7 @@ static enum likeness compare_code(const struct rs_elf *elf, const struct rs_mapp
         uint8_t filed[PROBE_SIZE], loaded[PROBE_SIZE];
         size_t size = (size_t)RS_MIN(length - at, PROBE_SIZE);
         if (!rs_elf_read(elf, place->page_offset + at, filed, size) ||
-            rs_task_memory_read((pid_t)place->pid, (pid_t)place->tid, place->start + at, loaded, size) < size)
+            rs_task_memory_read((pid_t)place->tid, place->start + at, loaded, size) < size)
             return UNKNOWN;
         /* Padding is like any unused memory. */
         for (size_t i = 0; i < size; i++) {

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "object/task_memory.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/file.h"
 
@@ -69,12 +68,15 @@ void rs_task_maps_free(struct rs_task_maps *maps)
     rs_vector_free(&maps->lines);
 }
 
-size_t rs_task_memory_read(pid_t pid, pid_t tid, uint64_t address, void *data, size_t size)
+ssize_t rs_task_memory_gather(pid_t tid, const struct iovec *ours, const struct iovec *theirs, size_t count)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/mem", pid, tid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = fd < 0 ? 0 : pread(fd, data, size, (off_t)address);
-    rs_file_close(&fd);
+    ssize_t got = process_vm_readv(tid, ours, count, theirs, count, 0);
+    return got < 0 ? -errno : got;
+}
+
+size_t rs_task_memory_read(pid_t tid, uint64_t address, void *data, size_t size)
+{
+    ssize_t got =
+        rs_task_memory_gather(tid, &(struct iovec){data, size}, &(struct iovec){(void *)(uintptr_t)address, size}, 1);
     return (size_t)RS_MAX(got, 0);
 }

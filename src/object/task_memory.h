@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* A running thread's mappings and memory, as /proc shows them. It may vanish at any moment. Any thread. */
+/* A running thread's mappings and memory. It may vanish at any moment. Any thread. */
 #ifndef RS_OBJECT_TASK_MEMORY_H
 #define RS_OBJECT_TASK_MEMORY_H
 
 #include <sys/types.h>
+#include <sys/uio.h>
 
 #include <ringside/record.h>
 
@@ -25,7 +26,9 @@ struct rs_task_maps {
 int rs_task_maps_read(pid_t pid, pid_t tid, struct rs_task_maps *maps);
 void rs_task_maps_free(struct rs_task_maps *maps);
 
-/* One read, which stops where the thread's memory does. The number of bytes; 0 when it may not be read. */
-size_t rs_task_memory_read(pid_t pid, pid_t tid, uint64_t address, void *data, size_t size);
+/* Copies each piece in turn, in one system call, and stops where the thread's memory does. The bytes, or -errno. */
+ssize_t rs_task_memory_gather(pid_t tid, const struct iovec *ours, const struct iovec *theirs, size_t count);
+/* The same for one piece, with 0 for any failure. */
+size_t rs_task_memory_read(pid_t tid, uint64_t address, void *data, size_t size);
 
 #endif

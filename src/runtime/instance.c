@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "runtime/instance.h"
 
-#include <sys/uio.h>
-
 #include "base/clock.h"
+#include "object/task_memory.h"
 #include "runtime/chain.h"
 #include "runtime/deep.h"
 #include "runtime/processes.h"
@@ -33,10 +32,10 @@ static size_t read_memory(struct rs_runtime_process *process, uint64_t address, 
         return 0;
     instance->reads_left--;
     struct iovec ours = {data, size}, theirs = {(void *)(uintptr_t)address, size};
-    ssize_t got = process_vm_readv((pid_t)instance->tid, &ours, 1, &theirs, 1, 0);
-    if (got < 0 && errno == ESRCH && instance->tid != process->pid)
-        got = process_vm_readv((pid_t)(instance->tid = process->pid), &ours, 1, &theirs, 1, 0);
-    if (got < 0 && errno == EPERM)
+    ssize_t got = rs_task_memory_gather((pid_t)instance->tid, &ours, &theirs, 1);
+    if (got == -ESRCH && instance->tid != process->pid)
+        got = rs_task_memory_gather((pid_t)(instance->tid = process->pid), &ours, &theirs, 1);
+    if (got == -EPERM)
         report(process, "its memory may not be read, so the program's own functions are missing",
                "record as root, or let ringside start the program");
     return (size_t)RS_MAX(got, 0);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "object/task_memory.h"
 #include "runtime/cpython/affinity.h"
 #include "runtime/cpython/reader.h"
 #include "runtime/cpython/readings.h"
@@ -79,8 +80,7 @@ struct rs_cpython_poller {
 static ssize_t copy_memory(void *context, const struct iovec *ours, const struct iovec *theirs, size_t count)
 {
     const struct rs_cpython_poller *poller = context;
-    ssize_t got = process_vm_readv((pid_t)poller->reading_task, ours, count, theirs, count, 0);
-    return got < 0 ? -errno : got;
+    return rs_task_memory_gather((pid_t)poller->reading_task, ours, theirs, count);
 }
 
 static uint64_t now_of(const struct rs_cpython_poller *poller)
