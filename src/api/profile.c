@@ -124,11 +124,9 @@ struct rs_profile *rs_profile_load(const char *path, const struct rs_profile_opt
 {
     struct rs_error own;
     error = error ? error : &own;
-    struct rs_public_profile *self = calloc(1, sizeof *self);
-    if (!self) {
-        (void)rs_fail_memory(error);
+    struct rs_public_profile *self = rs_new(sizeof *self, error);
+    if (!self)
         return NULL;
-    }
     if (import_options(self, options, error) >= 0 && plan_analysis(self, error) >= 0 &&
         analyze(self, path, error) >= 0 && describe(self, error) >= 0)
         return &self->view;

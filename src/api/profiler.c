@@ -2,6 +2,7 @@
 /* A recorder on a thread of its own, which opens the session itself so that no thread of ours inherits the events. */
 #include <ringside/profiler.h>
 
+#include <inttypes.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -45,11 +46,9 @@ static void warn(void *context, const char *message)
 
 static void tell_loss(void *context, const struct rs_recorded_file *file)
 {
-    char message[128];
-    snprintf(message, sizeof message, "full rings lost %llu samples and %llu other records",
-             (unsigned long long)file->lost_samples, (unsigned long long)file->lost_records);
     if (file->lost_samples || file->lost_records)
-        warn(context, message);
+        rs_warn(warn, context, "full rings lost %" PRIu64 " samples and %" PRIu64 " other records", file->lost_samples,
+                file->lost_records);
 }
 
 static struct rs_session *open_session(struct rs_profiler *profiler, struct rs_error *error)
@@ -209,11 +208,9 @@ static void free_profiler(struct rs_profiler *profiler)
 struct rs_profiler *rs_profiler_start(const char *path, const struct rs_profiler_options *options,
                                       struct rs_error *error)
 {
-    struct rs_profiler *profiler = malloc(sizeof *profiler);
-    if (!profiler) {
-        (void)rs_fail_memory(error);
+    struct rs_profiler *profiler = rs_new(sizeof *profiler, error);
+    if (!profiler)
         return NULL;
-    }
     *profiler = (struct rs_profiler){.owner = getpid(), .stop_event = -1, .ended_event = -1};
     sem_init(&profiler->started, 0, 0);
     if (start(profiler, path, options, error) == 0)

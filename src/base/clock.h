@@ -22,4 +22,10 @@ static inline uint64_t rs_now(void)
     return rs_clock_read(CLOCK_MONOTONIC);
 }
 
+/* The difference, or 0 where it would be negative. */
+static inline uint64_t rs_time_before(uint64_t time, uint64_t duration)
+{
+    return time > duration ? time - duration : 0;
+}
+
 #endif

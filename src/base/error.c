@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void append_cause(struct rs_error *error, const char *cause)
@@ -50,4 +51,23 @@ void rs_error_prefix(struct rs_error *error, const char *format, ...)
     vsnprintf(error->message, sizeof error->message / 2, format, arguments);
     va_end(arguments);
     append_cause(error, cause.message);
+}
+
+void *rs_new(size_t size, struct rs_error *error)
+{
+    void *object = calloc(1, size);
+    if (!object)
+        rs_fail_memory(error);
+    return object;
+}
+
+void rs_warn(void (*warn)(void *context, const char *message), void *context, const char *format, ...)
+{
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (warn)
+        warn(context, message);
 }

@@ -27,4 +27,10 @@ static inline int rs_negative(int result)
 #define rs_fail_errno(error, ...) rs_negative(rs_error_set_errno(error, __VA_ARGS__))
 #define rs_fail_memory(error) rs_fail(error, ENOMEM, "out of memory")
 
+/* calloc, with that error when it fails. */
+void *rs_new(size_t size, struct rs_error *error) __attribute__((malloc));
+
+/* Gives a message to the caller's callback for warnings, which may be NULL. */
+void rs_warn(void (*warn)(void *context, const char *message), void *context, const char *format, ...) RS_PRINTF(3, 4);
+
 #endif

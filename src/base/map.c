@@ -77,3 +77,19 @@ void rs_map_free(struct rs_map *map)
     free(map->entries);
     *map = (struct rs_map){0};
 }
+
+void *rs_map_object(struct rs_map *map, uint64_t key, size_t size)
+{
+    struct rs_map_entry *entry = rs_map_insert(map, key);
+    if (entry && (entry->pointer || (entry->pointer = calloc(1, size))))
+        return entry->pointer;
+    rs_map_remove(map, key);
+    return NULL;
+}
+
+void rs_map_free_objects(struct rs_map *map)
+{
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(map, entry));)
+        free(entry->pointer);
+    rs_map_free(map);
+}

@@ -51,6 +51,25 @@ static inline void *rs_map_pointer(const struct rs_map *map, uint64_t key)
 RS_MUST_CHECK struct rs_map_entry *rs_map_insert(struct rs_map *map, uint64_t key);
 void rs_map_remove(struct rs_map *map, uint64_t key);
 
+/* For a map of objects from malloc: the one under `key`, made of `size` zeroes if absent. NULL when out of memory. */
+void *rs_map_object(struct rs_map *map, uint64_t key, size_t size);
+/* rs_map_free, for such a map. */
+void rs_map_free_objects(struct rs_map *map);
+
+/*
+ * For a map whose values are positions in an RS_VECTOR, plus one: a pointer to the item under `key`. If that is absent,
+ * the last argument is appended for it. NULL when out of memory.
+ */
+#define rs_map_item(map, key, vector, ...)                                                                             \
+    __extension__({                                                                                                    \
+        struct rs_map_entry *rs_entry = rs_map_insert(map, key);                                                       \
+        if (rs_entry && !rs_entry->value && rs_vector_push(vector, __VA_ARGS__))                                       \
+            rs_entry->value = (vector)->count;                                                                         \
+        else if (rs_entry && !rs_entry->value)                                                                         \
+            rs_map_remove(map, rs_entry->key), rs_entry = NULL;                                                        \
+        rs_entry ? &(vector)->items[rs_entry->value - 1] : NULL;                                                       \
+    })
+
 /* Visits entries in no useful order; start and end with NULL. */
 struct rs_map_entry *rs_map_next(const struct rs_map *map, const struct rs_map_entry *previous);
 void rs_map_free(struct rs_map *map);

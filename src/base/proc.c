@@ -105,6 +105,15 @@ bool rs_time_namespace_read(pid_t pid, int clock, uint64_t *offset)
     return true;
 }
 
+uint64_t rs_keyed_number(const char *text, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = text; (at = strstr(at, name)); at++)
+        if ((at == text || at[-1] == '\n') && at[length] == ' ')
+            return strtoull(at + length, NULL, 10);
+    return 0;
+}
+
 /* They are user, nice, system, idle, iowait, irq, softirq and steal. */
 struct rs_cpu_use rs_cpu_use_parse(char *figures)
 {

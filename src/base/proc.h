@@ -47,6 +47,9 @@ static inline uint64_t rs_time_namespace_offset(int clock)
     return offset;
 }
 
+/* The number on the line "NAME NUMBER" of a file such as /proc/vmstat or a cgroup's cpu.stat; 0 when there is none. */
+uint64_t rs_keyed_number(const char *text, const char *name);
+
 /* Nanoseconds since boot. */
 struct rs_cpu_use {
     uint64_t busy, stolen, all;

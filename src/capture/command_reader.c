@@ -53,15 +53,10 @@ struct rs_command_reader {
 /* Under the lock. True when the thread must hear of it. */
 static bool schedule(struct rs_command_reader *reader, uint32_t pid, struct due wanted)
 {
-    struct rs_map_entry *entry = rs_map_insert(&reader->due, pid);
-    if (entry && !entry->pointer)
-        entry->pointer = calloc(1, sizeof wanted);
-    if (!entry || !entry->pointer) {
-        rs_map_remove(&reader->due, pid);
+    struct due *due = rs_map_object(&reader->due, pid, sizeof *due);
+    if (!due)
         return false;
-    }
     /* An exec can be drained before its fork. */
-    struct due *due = entry->pointer;
     if (!due->is_first || wanted.time < due->time)
         *due = wanted;
     bool is_sooner = due->time < reader->next_round;
@@ -241,9 +236,7 @@ static void *run(void *argument)
 
 static void release(struct rs_command_reader *reader)
 {
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&reader->due, entry));)
-        free(entry->pointer);
-    rs_map_free(&reader->due);
+    rs_map_free_objects(&reader->due);
     rs_command_log_free(&reader->log);
     rs_file_close(&reader->wake);
     free(reader);
@@ -252,11 +245,9 @@ static void release(struct rs_command_reader *reader)
 struct rs_command_reader *rs_command_reader_start(const struct rs_session *session, struct rs_event_channel *tracking,
                                                   struct rs_error *error)
 {
-    struct rs_command_reader *reader = calloc(1, sizeof *reader);
-    if (!reader) {
-        rs_fail_memory(error);
+    struct rs_command_reader *reader = rs_new(sizeof *reader, error);
+    if (!reader)
         return NULL;
-    }
     reader->session = session;
     reader->tracking = &tracking->base;
     reader->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;

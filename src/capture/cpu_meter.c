@@ -14,24 +14,14 @@
 #define LARGEST_STAT_FILE (16 * RS_MIB)
 #define LONGEST_HISTORY 1024
 
-static uint64_t rise(uint64_t from, uint64_t to)
-{
-    return to - RS_MIN(from, to);
-}
-
-static uint64_t cgroup_figure(const char *text, const char *key)
-{
-    const char *line = strstr(text, key);
-    return line ? strtoull(line + strlen(key), NULL, 10) * RS_MICROSECOND : 0;
-}
-
 static bool read_cgroup(const char *directory, struct rs_cpu_charges *charges)
 {
     char text[2048];
     if (rs_file_read_text(text, sizeof text, "%s/cpu.stat", directory) <= 0)
         return false;
-    *charges = (struct rs_cpu_charges){cgroup_figure(text, "usage_usec "), cgroup_figure(text, "\nuser_usec "),
-                                       cgroup_figure(text, "\nsystem_usec ")};
+    *charges = (struct rs_cpu_charges){rs_keyed_number(text, "usage_usec") * RS_MICROSECOND,
+                                       rs_keyed_number(text, "user_usec") * RS_MICROSECOND,
+                                       rs_keyed_number(text, "system_usec") * RS_MICROSECOND};
     return true;
 }
 
@@ -47,14 +37,13 @@ static bool add_task(pid_t pid, pid_t tid, struct rs_cpu_charges *charges)
     struct rs_task_status status;
     if (!rs_task_status_read(pid, tid, &status))
         return false;
-    uint64_t tick = RS_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
-    charges->user += status.user_ticks * tick;
-    charges->system += status.system_ticks * tick;
+    charges->user += rs_ticks_to_time(status.user_ticks);
+    charges->system += rs_ticks_to_time(status.system_ticks);
     clockid_t clock;
     if (!tid && clock_getcpuclockid(pid, &clock) == 0)
-        charges->total += rs_clock_read(clock) + status.children_ticks * tick;
+        charges->total += rs_clock_read(clock) + rs_ticks_to_time(status.children_ticks);
     else
-        charges->total += (status.user_ticks + status.system_ticks - status.children_ticks) * tick;
+        charges->total += rs_ticks_to_time(status.user_ticks + status.system_ticks - status.children_ticks);
     return true;
 }
 
@@ -93,9 +82,9 @@ void rs_cpu_meter_read_charges(struct rs_cpu_meter *meter, const struct rs_captu
         return;
     }
     if (meter->on) {
-        totals->total += rise(meter->last_charges.total, now.total);
-        totals->user += rise(meter->last_charges.user, now.user);
-        totals->system += rise(meter->last_charges.system, now.system);
+        totals->total += rs_time_before(now.total, meter->last_charges.total);
+        totals->user += rs_time_before(now.user, meter->last_charges.user);
+        totals->system += rs_time_before(now.system, meter->last_charges.system);
     }
     meter->last_charges = now;
 }
@@ -117,7 +106,7 @@ static void remember(struct rs_cpu_meter *meter)
 void rs_cpu_meter_read(struct rs_cpu_meter *meter, const struct rs_capture_target *target, const struct rs_cpus *cpus,
                        uint64_t running, uint64_t time)
 {
-    meter->totals.running += meter->on ? rise(meter->last_running, running) : 0;
+    meter->totals.running += meter->on ? rs_time_before(running, meter->last_running) : 0;
     meter->last_running = running;
     rs_cpu_meter_read_charges(meter, target);
 
@@ -173,7 +162,8 @@ struct rs_cpu_time rs_cpu_meter_since(const struct rs_cpu_meter *meter, uint64_t
     while (first > meter->history.items && first->time > start)
         first--;
     struct rs_cpu_time time = rs_cpu_time_between(first, last);
-    double factor = last->time > first->time ? (double)rise(start, last->time) / (double)(last->time - first->time) : 0;
+    double factor =
+        last->time > first->time ? (double)rs_time_before(last->time, start) / (double)(last->time - first->time) : 0;
     return (struct rs_cpu_time){scaled(time.whole, factor), scaled(time.user, factor), scaled(time.system, factor),
                                 scaled(time.steal, factor)};
 }

@@ -186,11 +186,9 @@ static void *run(void *argument)
 
 struct rs_drain *rs_drain_new(const struct rs_drain_settings *settings, struct rs_error *error)
 {
-    struct rs_drain *drain = malloc(sizeof *drain);
-    if (!drain) {
-        rs_fail_memory(error);
+    struct rs_drain *drain = rs_new(sizeof *drain, error);
+    if (!drain)
         return NULL;
-    }
     *drain = (struct rs_drain){
         .settings = *settings,
         .channel_lock = PTHREAD_MUTEX_INITIALIZER,

@@ -357,11 +357,9 @@ static const struct rs_channel_ops OPS = {drain,      is_empty, poll_rings,     
 
 struct rs_event_channel *rs_event_channel_new(enum rs_channel_kind kind, uint32_t first_event, struct rs_error *error)
 {
-    struct rs_event_channel *channel = malloc(sizeof *channel);
-    if (!channel) {
-        rs_fail_memory(error);
+    struct rs_event_channel *channel = rs_new(sizeof *channel, error);
+    if (!channel)
         return NULL;
-    }
     *channel = (struct rs_event_channel){{&OPS, kind, first_event, .descriptor = -1}, rs_event_list_new(error)};
     if (channel->list)
         return channel;

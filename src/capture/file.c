@@ -51,11 +51,9 @@ static int find_wait_ids(struct rs_capture_file *file, struct rs_error *error)
 
 struct rs_capture_file *rs_capture_file_open(const struct rs_capture_file_settings *settings, struct rs_error *error)
 {
-    struct rs_capture_file *file = calloc(1, sizeof *file);
-    if (!file) {
-        rs_fail_memory(error);
+    struct rs_capture_file *file = rs_new(sizeof *file, error);
+    if (!file)
         return NULL;
-    }
     file->names_since = settings->names_since;
     file->locks.symbolizer = settings->symbolizer;
     if (rs_header_copy(&file->header, settings->header, error) < 0 || find_wait_ids(file, error) < 0 ||

@@ -30,16 +30,9 @@ int rs_late_stacks_init(struct rs_late_stacks *late, struct rs_session *session,
     return timer < 0 ? rs_fail_errno(error, "cannot make a timer") : 0;
 }
 
-static void forget_waits(struct rs_late_stacks *late)
-{
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&late->waits, entry));)
-        free(entry->pointer);
-    rs_map_free(&late->waits);
-}
-
 void rs_late_stacks_release(struct rs_late_stacks *late)
 {
-    forget_waits(late);
+    rs_map_free_objects(&late->waits);
     rs_file_close(&late->channel.descriptor);
 }
 
@@ -62,18 +55,17 @@ void rs_late_stacks_set_rounds(struct rs_late_stacks *late, uint64_t interval)
         timerfd_settime(late->channel.descriptor, 0, &(struct itimerspec){round, round}, NULL);
     late->round = interval;
     if (!interval)
-        forget_waits(late);
+        rs_map_free_objects(&late->waits);
 }
 
 void rs_late_stacks_note(struct rs_late_stacks *late, const struct rs_layout *layout,
                          const struct perf_event_header *record, bool needs_stack)
 {
     uint32_t tid = rs_record_tid(layout, record);
-    struct rs_map_entry *entry = (int32_t)tid > 0 ? rs_map_insert(&late->waits, tid) : NULL;
-    if (!entry || (!entry->pointer && !(entry->pointer = calloc(1, sizeof(struct wait)))))
+    struct wait *wait = (int32_t)tid > 0 ? rs_map_object(&late->waits, tid, sizeof *wait) : NULL;
+    if (!wait)
         return;
     /* Each CPU has its ring, so a thread that moves is not told of in order. */
-    struct wait *wait = entry->pointer;
     uint64_t time = rs_record_time(layout, record), due = time + (needs_stack ? SHORTEST_WAIT : MEMORY_TIME);
     if (time >= wait->time)
         *wait =
@@ -116,8 +108,8 @@ bool rs_late_stacks_read(struct rs_late_stacks *late, struct rs_load *load)
     size_t wanted = 0, reads = 0;
     for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&late->waits, entry));) {
         struct wait *wait = entry->pointer;
-        wanted += wait && wait->needs_stack;
-        if (wait && time > wait->due && !rs_vector_push(&due, wait))
+        wanted += wait->needs_stack;
+        if (time > wait->due && !rs_vector_push(&due, wait))
             break;
     }
     if (due.count > 1)

@@ -89,11 +89,9 @@ static int fork_held(struct rs_launch *launch, char *const *argv, struct rs_laun
 
 struct rs_launch *rs_launch_new(char *const *argv, const struct rs_launch_options *options, struct rs_error *error)
 {
-    struct rs_launch *launch = malloc(sizeof *launch);
-    if (!launch) {
-        rs_fail_memory(error);
+    struct rs_launch *launch = rs_new(sizeof *launch, error);
+    if (!launch)
         return NULL;
-    }
     *launch = (struct rs_launch){.pid = -1, .channel = -1};
     if (rs_find_program(argv[0], launch->path, error) < 0 ||
         fork_held(launch, argv, options ? *options : (struct rs_launch_options){0}, error) < 0) {

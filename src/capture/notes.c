@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "capture/cgroup.h"
 #include "capture/command_reader.h"
 #include "capture/procfs.h"
@@ -55,8 +56,7 @@ int rs_session_annotate_window(struct rs_session *session, uint64_t start, struc
     size_t kept = 0;
     for (size_t i = 0; i < header->notes.count; i++) {
         const char *key = header->notes.items[i].key;
-        if (strncmp(key, RS_NOTE_CPU_TIME_PREFIX, strlen(RS_NOTE_CPU_TIME_PREFIX)) != 0 &&
-            strncmp(key, RS_NOTE_STEAL, strlen(RS_NOTE_STEAL)) != 0)
+        if (!rs_starts_with(key, RS_NOTE_CPU_TIME_PREFIX) && !rs_starts_with(key, RS_NOTE_STEAL))
             header->notes.items[kept++] = header->notes.items[i];
     }
     header->notes.count = kept;

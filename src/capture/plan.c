@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "capture/procfs.h"
 #include "capture/provider.h"
 #include "count/resolver.h"
@@ -50,18 +51,11 @@ const struct rs_event_spec *rs_plan_find_event(struct rs_plan *plan, const char 
     return rs_event_parser_parse_one(plan->parser, name, error);
 }
 
-static bool pmu_is(const struct rs_event_spec *spec, const char *const *prefixes)
-{
-    for (; spec && spec->pmu && *prefixes; prefixes++)
-        if (strncmp(spec->pmu, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    return false;
-}
-
 static bool has_raw_data(const struct rs_planned_event *event)
 {
     static const char *const probes[] = {"kprobe", "uprobe", NULL};
-    return event->attr.attr.type == PERF_TYPE_TRACEPOINT || pmu_is(event->spec, probes);
+    return event->attr.attr.type == PERF_TYPE_TRACEPOINT ||
+           (event->spec && event->spec->pmu && rs_starts_with_any(event->spec->pmu, probes));
 }
 
 static enum rs_call_graph call_graph_named(const char *name)

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/proc.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 /* Half of the usual period. */
@@ -64,20 +65,14 @@ static void search(struct rs_quota_meter *meter, const struct rs_capture_target 
     meter->directories = found;
 }
 
-static uint64_t counter(const char *text, const char *name)
-{
-    const char *line = strstr(text, name);
-    return line ? strtoull(line + strlen(name), NULL, 10) : 0;
-}
-
 static bool read_counters(const struct rs_quota_meter *meter, struct rs_throttling *sum)
 {
     for (size_t at = 0; at < meter->directories.size; at += strlen(meter->directories.data + at) + 1) {
         char text[1024];
         if (rs_file_read_text(text, sizeof text, "%s/cpu.stat", meter->directories.data + at) <= 0)
             return false;
-        sum->periods += counter(text, "\nnr_throttled ");
-        sum->time += counter(text, "\nthrottled_time ") + counter(text, "\nthrottled_usec ") * RS_MICROSECOND;
+        sum->periods += rs_keyed_number(text, "nr_throttled");
+        sum->time += rs_keyed_number(text, "throttled_time") + rs_keyed_number(text, "throttled_usec") * RS_MICROSECOND;
     }
     return meter->directories.size;
 }

@@ -160,11 +160,9 @@ static int choose_path(struct rs_recorder *recorder, struct rs_error *error)
 struct rs_recorder *rs_recorder_new(struct rs_session *session, const struct rs_recorder_settings *settings,
                                     struct rs_error *error)
 {
-    struct rs_recorder *recorder = calloc(1, sizeof *recorder);
-    if (!recorder) {
-        rs_fail_memory(error);
+    struct rs_recorder *recorder = rs_new(sizeof *recorder, error);
+    if (!recorder)
         return NULL;
-    }
     recorder->settings = *settings;
     recorder->session = session;
     recorder->retention.max_files = settings->max_files;

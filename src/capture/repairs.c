@@ -10,6 +10,7 @@
 #include "capture/procfs.h"
 #include "capture/stack_holes.h"
 #include "capture/wake_filter.h"
+#include "codec/record.h"
 #include "unwind/chain.h"
 
 #define MAX_SOUGHT_THREADS 65536
@@ -61,7 +62,7 @@ static int follow_exec(struct session_repairs *self, const struct rs_machine *ma
     if (!rs_machine_follows(item->record->type) ||
         rs_record_decode(&self->header->events.items[item->carrier].layout, item->record, &record, NULL) < 0)
         return 1;
-    if (record.type == PERF_RECORD_COMM && record.misc & PERF_RECORD_MISC_COMM_EXEC)
+    if (rs_is_exec(item->record))
         return rs_map_insert(&self->executing, record.comm.tid) ? 1 : -ENOMEM;
     if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2)
         rs_map_remove(&self->executing, record.mmap.tid);

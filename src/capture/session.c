@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "capture/attach.h"
 #include "capture/command_reader.h"
 #include "capture/describe.h"
@@ -261,11 +262,9 @@ static int attach(struct rs_session *session, struct rs_error *error)
 struct rs_session *rs_session_open(const struct rs_session_settings *settings, struct rs_error *error)
 {
     static const struct rs_source_ops ops = {next_batch, release_batch, close_source};
-    struct rs_session *session = calloc(1, sizeof *session);
-    if (!session) {
-        rs_fail_memory(error);
+    struct rs_session *session = rs_new(sizeof *session, error);
+    if (!session)
         return NULL;
-    }
     session->settings = *settings;
     if (rs_capture_target_check(settings->target, error) < 0 ||
         rs_plan_init(&session->plan, &settings->plan, settings->target, error) < 0 || attach(session, error) < 0) {
@@ -318,8 +317,7 @@ static int describe_start(struct rs_session *session, struct rs_error *error)
     if (result == 0 && target->scope == RS_SCOPE_COMMAND) {
         /* Sampling starts within exec, a little before the kernel tells the new name. */
         char name[16];
-        const char *slash = strrchr(target->command_path, '/');
-        snprintf(name, sizeof name, "%s", slash ? slash + 1 : target->command_path);
+        snprintf(name, sizeof name, "%s", rs_base_name(target->command_path));
         result = rs_describe_thread(&description, target->command, target->command, name);
     } else if (result == 0) {
         result = rs_describe_target(&description, target, false);
@@ -541,7 +539,6 @@ struct rs_session_account rs_session_account(struct rs_session *session)
         .end_time = session->stopped ? session->end_time : rs_session_now(session),
         .lost_samples = status.lost[RS_CHANNEL_SAMPLES] + session->untold_samples,
         .lost_records = status.lost[RS_CHANNEL_TRACKING] + status.lost[RS_CHANNEL_SWITCHES] + session->untold_records,
-        .lost_triggers = status.lost[RS_CHANNEL_TRIGGER],
         .unexplained_loss = session->unexplained_loss,
         .cpu = session->meter.totals,
     };

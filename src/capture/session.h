@@ -96,9 +96,8 @@ struct rs_session_account {
     uint64_t start_time, end_time; /* on the records' clock; the end is now, until it is stopped */
     uint64_t lost_samples;         /* equals the sum of the source's LOST records, once all are taken */
     uint64_t lost_records;         /* mappings, names, forks, exits and switches */
-    uint64_t lost_triggers;
-    uint64_t unexplained_loss; /* that the kernel counted, though no ring was full */
-    struct rs_cpu_totals cpu;  /* while sampling was on */
+    uint64_t unexplained_loss;     /* that the kernel counted, though no ring was full */
+    struct rs_cpu_totals cpu;      /* while sampling was on */
 };
 
 struct rs_session_account rs_session_account(struct rs_session *session);

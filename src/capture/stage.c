@@ -178,11 +178,9 @@ static bool start_pipeline(struct rs_stage *stage, struct rs_error *error)
 struct rs_stage *rs_stage_new(struct rs_session *session, void (*warn)(void *context, const char *message),
                               void *context, struct rs_error *error)
 {
-    struct rs_stage *stage = calloc(1, sizeof *stage);
-    if (!stage) {
-        rs_fail_memory(error);
+    struct rs_stage *stage = rs_new(sizeof *stage, error);
+    if (!stage)
         return NULL;
-    }
     stage->session = session;
     stage->elf_machine = rs_syscall_machine(NULL);
     struct rs_objects_options options = {.header = &stage->header, .live = true, .warn = warn, .warn_context = context};

@@ -27,11 +27,6 @@ void rs_steal_meter_add_running(struct rs_steal_meter *meter, int cpu, uint64_t 
         reading->running += running;
 }
 
-static uint64_t rise(uint64_t from, uint64_t to)
-{
-    return to - RS_MIN(from, to);
-}
-
 static uint64_t share(uint64_t stolen, uint64_t part, uint64_t whole)
 {
     return whole ? (uint64_t)((double)stolen * (double)RS_MIN(part, whole) / (double)whole) : 0;
@@ -40,13 +35,13 @@ static uint64_t share(uint64_t stolen, uint64_t part, uint64_t whole)
 static void add_evidence(struct rs_steal_evidence *evidence, const struct rs_cpu_reading *before,
                          const struct rs_cpu_reading *now)
 {
-    uint64_t busy = rise(before->busy, now->busy), stolen = rise(before->stolen, now->stolen);
-    uint64_t running = rise(before->last_running, before->running);
+    uint64_t busy = rs_time_before(now->busy, before->busy), stolen = rs_time_before(now->stolen, before->stolen);
+    uint64_t running = rs_time_before(before->running, before->last_running);
     evidence->busy += busy;
     evidence->stolen += stolen;
     evidence->most += RS_MIN(stolen, running);
     evidence->share_of_busy += share(stolen, running, busy + stolen);
-    evidence->share_of_all += share(stolen, running, rise(before->all, now->all));
+    evidence->share_of_all += share(stolen, running, rs_time_before(now->all, before->all));
 }
 
 void rs_steal_meter_read(struct rs_steal_meter *meter, const char *text, const struct rs_cpus *cpus, bool counts)
@@ -86,7 +81,7 @@ uint64_t rs_steal_of_target(struct rs_steal_evidence evidence, uint64_t running,
 {
     if (!evidence.most)
         return 0;
-    uint64_t uncharged = rise(charged, running);
+    uint64_t uncharged = rs_time_before(running, charged);
     bool is_plausible = charged && uncharged + 2 * TICK >= evidence.share_of_all / SPREAD &&
                         uncharged <= SPREAD * evidence.share_of_busy + 2 * TICK;
     return RS_MIN(is_plausible ? uncharged : evidence.share_of_busy, RS_MIN(running, evidence.most + TICK));

@@ -6,6 +6,7 @@
 
 #include "capture/tree.h"
 
+#include "base/text.h"
 #include "capture/procfs.h"
 
 void rs_capture_target_free(struct rs_capture_target *target)
@@ -23,7 +24,7 @@ bool rs_capture_target_spares(const struct rs_capture_target *target, pid_t pid,
 {
     struct rs_task_status status;
     return target->spares_recorder && pid == getpid() && tid != pid && rs_task_status_read(pid, tid, &status) &&
-           strncmp(status.name, "ringside-", strlen("ringside-")) == 0;
+           rs_starts_with(status.name, "ringside-");
 }
 
 static int add_process(const struct rs_capture_target *target, struct rs_threads *threads, pid_t pid,

@@ -2,6 +2,7 @@
 #include "capture/traps.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "object/object.h"
 #include "unwind/chain.h"
 
@@ -63,7 +64,7 @@ bool rs_traps_hold(const struct rs_traps *traps, const struct rs_sample *sample,
         return !is_system_call(sample, address);
     /* There the kernel runs the instructions that probes have displaced, and catches returns. */
     return (hit && sample->time - hit->value <= LONGEST_TRAP) ||
-           (mapping && strncmp(mapping->object->path, "[uprobes", strlen("[uprobes")) == 0);
+           (mapping && rs_starts_with(mapping->object->path, "[uprobes"));
 }
 
 void rs_traps_free(struct rs_traps *traps)

@@ -179,11 +179,9 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
                                               .leave_to_parent = rs_late_stacks_leave_to_parent,
                                               .free = free_limiter};
     const struct rs_plan *plan = rs_session_plan(session);
-    struct rs_wait_limiter *limiter = malloc(sizeof *limiter);
-    if (!limiter) {
-        rs_fail_memory(error);
+    struct rs_wait_limiter *limiter = rs_new(sizeof *limiter, error);
+    if (!limiter)
         return NULL;
-    }
     *limiter = (struct rs_wait_limiter){
         .session = session,
         .switch_cost = RECORD_COST,

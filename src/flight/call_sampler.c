@@ -2,6 +2,7 @@
 #include "flight/call_sampler.h"
 
 #include "capture/procfs.h"
+#include "codec/record.h"
 #include "unwind/chain.h"
 
 #define SHORTEST_INTERVAL (5 * RS_MILLISECOND)
@@ -50,16 +51,9 @@ uint64_t rs_call_sampler_interval(const struct rs_trigger *trigger)
 
 static struct sampled_thread *thread_of(struct rs_call_sampler *sampler, uint32_t pid, uint32_t tid)
 {
-    struct sampled_thread *thread = rs_map_pointer(&sampler->threads, tid);
-    if (!thread) {
-        struct rs_map_entry *entry =
-            (thread = calloc(1, sizeof *thread)) ? rs_map_insert(&sampler->threads, tid) : NULL;
-        if (!entry) {
-            free(thread);
-            return NULL;
-        }
-        entry->pointer = thread;
-    }
+    struct sampled_thread *thread = rs_map_object(&sampler->threads, tid, sizeof *thread);
+    if (!thread)
+        return NULL;
     thread->pid = pid;
     thread->tid = tid;
     return thread;
@@ -196,8 +190,7 @@ bool rs_call_sampler_note(struct rs_call_sampler *sampler, const struct rs_momen
     const struct perf_event_header *record = moment->record;
     uint32_t pid = (uint32_t)moment->task.thread->pid, tid = (uint32_t)moment->task.thread->tid;
     struct sampled_thread *thread = rs_map_pointer(&sampler->threads, tid);
-    bool execs = record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC;
-    if (thread && (execs || record->type == PERF_RECORD_EXIT)) {
+    if (thread && (rs_is_exec(record) || record->type == PERF_RECORD_EXIT)) {
         end_timing(sampler, thread, true);
         thread->has_ended = true;
         if (!thread->watch)
@@ -380,8 +373,6 @@ void rs_call_sampler_reset(struct rs_call_sampler *sampler, uint64_t time)
 
 void rs_call_sampler_free(struct rs_call_sampler *sampler)
 {
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&sampler->threads, entry));)
-        free(entry->pointer);
-    rs_map_free(&sampler->threads);
+    rs_map_free_objects(&sampler->threads);
     rs_map_free(&sampler->frames);
 }

@@ -208,9 +208,7 @@ void rs_call_timer_finish(struct rs_call_timer *timer, uint64_t time)
 
 void rs_call_timer_clear(struct rs_call_timer *timer)
 {
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&timer->calls, entry));)
-        free(entry->pointer);
-    rs_map_free(&timer->calls);
+    rs_map_free_objects(&timer->calls);
     rs_map_free(&timer->threads);
     timer->watched_count = 0;
 }

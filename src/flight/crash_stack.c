@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "unwind/arch.h"
 
 /* raise() may be sampled on its way to the kernel, where a chain of frame pointers does not show its caller. */
@@ -87,13 +88,17 @@ static struct rs_symbol symbol_at(const struct rs_surroundings *around, const st
 
 static bool always_aborts(const struct rs_surroundings *around, const struct rs_space *space, uint64_t address)
 {
-    static const char *const names[] = {"abort",          "__assert_fail", "__assert_perror_fail", "__stack_chk_fail",
-                                        "__fortify_fail", "__libc_fatal",  "__libc_message",       "malloc_printerr"};
+    static const char *const names[] = {"abort",
+                                        "__assert_fail",
+                                        "__assert_perror_fail",
+                                        "__stack_chk_fail",
+                                        "__fortify_fail",
+                                        "__libc_fatal",
+                                        "__libc_message",
+                                        "malloc_printerr",
+                                        NULL};
     struct rs_symbol symbol = symbol_at(around, space, address);
-    for (size_t i = 0; symbol.function.raw_name && i < RS_COUNT_OF(names); i++)
-        if (!strcmp(symbol.function.raw_name, names[i]))
-            return true;
-    return false;
+    return symbol.function.raw_name && rs_is_one_of(symbol.function.raw_name, names);
 }
 
 /* A call that never returns is still on the stack at the signal. The frames within it are not, and are cut off. */

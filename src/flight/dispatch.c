@@ -276,11 +276,9 @@ struct rs_dispatcher *rs_dispatcher_new(const struct rs_flight_settings *setting
                                         struct rs_schedule *schedule, pthread_mutex_t *fork_lock,
                                         struct rs_error *error)
 {
-    struct rs_dispatcher *self = malloc(sizeof *self);
-    if (!self) {
-        rs_fail_memory(error);
+    struct rs_dispatcher *self = rs_new(sizeof *self, error);
+    if (!self)
         return NULL;
-    }
     *self = (struct rs_dispatcher){settings, around, watchers, intake, schedule, fork_lock, .folder.fd = -1};
     if (open_folder(self, error) == 0)
         return self;

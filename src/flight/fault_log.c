@@ -433,11 +433,9 @@ static int start(struct rs_fault_log *log, struct rs_error *error)
 
 struct rs_fault_log *rs_fault_log_open(const struct rs_fault_log_settings *settings, struct rs_error *error)
 {
-    struct rs_fault_log *log = malloc(sizeof *log);
-    if (!log) {
-        rs_fail_memory(error);
+    struct rs_fault_log *log = rs_new(sizeof *log, error);
+    if (!log)
         return NULL;
-    }
     *log = (struct rs_fault_log){*settings, .stop_event = -1, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (start(log, error) == 0)
         return log;

@@ -20,11 +20,9 @@ struct rs_intake {
 struct rs_intake *rs_intake_new(struct rs_surroundings *around, const struct rs_watchers *watchers,
                                 struct rs_error *error)
 {
-    struct rs_intake *intake = malloc(sizeof *intake);
+    struct rs_intake *intake = rs_new(sizeof *intake, error);
     if (intake)
         *intake = (struct rs_intake){around, watchers, .last_sweep = rs_now()};
-    else
-        rs_fail_memory(error);
     return intake;
 }
 

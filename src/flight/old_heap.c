@@ -87,18 +87,6 @@ static void thin(struct rs_old_heap *heap)
         rs_live_set_filter(entry->pointer, survives_thinning, (struct rs_live_listener){let_go, heap});
 }
 
-static struct rs_live_set *set_for(struct rs_old_heap *heap, uint32_t pid)
-{
-    struct rs_live_set *set = rs_map_pointer(&heap->processes, pid);
-    struct rs_map_entry *entry;
-    if (set || !(set = calloc(1, sizeof *set)))
-        return set;
-    if ((entry = rs_map_insert(&heap->processes, pid)))
-        return entry->pointer = set;
-    free(set);
-    return NULL;
-}
-
 static bool keep(struct rs_old_heap *heap, const struct rs_moment *moment, uint32_t pid,
                  const struct rs_heap_record *record)
 {
@@ -106,7 +94,7 @@ static bool keep(struct rs_old_heap *heap, const struct rs_moment *moment, uint3
     struct rs_live_listener listener = {let_go, heap};
     if (!survives_thinning(heap, &piece))
         return true;
-    struct rs_live_set *set = set_for(heap, pid);
+    struct rs_live_set *set = rs_map_object(&heap->processes, pid, sizeof *set);
     struct allocation *allocation = piece.owner.pointer =
         set ? malloc(sizeof *allocation + moment->record->size) : NULL;
     if (!allocation)

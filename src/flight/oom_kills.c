@@ -6,17 +6,16 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/proc.h"
 
 /* A large process takes a while to give its memory back, and only then is its death known. */
 #define READING_INTERVAL (5 * RS_SECOND)
 
 static uint64_t read_count(void)
 {
-    static const char name[] = "\noom_kill ";
     struct rs_buffer text = {0};
-    const char *line =
-        rs_file_load("/proc/vmstat", RS_MIB, &text, NULL) < 0 ? NULL : strstr(rs_buffer_string(&text), name);
-    uint64_t count = line ? strtoull(line + strlen(name), NULL, 10) : 0;
+    rs_file_load("/proc/vmstat", RS_MIB, &text, NULL);
+    uint64_t count = rs_keyed_number(rs_buffer_string(&text), "oom_kill");
     rs_buffer_free(&text);
     return count;
 }

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
+#include "codec/record.h"
 #include "flight/breakpoints.h"
 #include "object/object.h"
 
@@ -57,16 +59,11 @@ bool rs_raise_sites_note(struct rs_raise_sites *sites, const struct rs_moment *m
         return rs_map_find(&sites->processes, pid) || rs_map_insert(&sites->changed, pid);
     if (thread->tid != thread->pid)
         return true;
-    if (type == PERF_RECORD_EXIT || (type == PERF_RECORD_COMM && moment->record->misc & PERF_RECORD_MISC_COMM_EXEC)) {
+    if (type == PERF_RECORD_EXIT || rs_is_exec(moment->record)) {
         rs_map_remove(&sites->changed, pid);
         leave(sites, pid);
     }
     return type != PERF_RECORD_FORK || note_fork(sites, moment, pid);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* The C library, or a program that is linked statically. Reading the symbols of any other would be wasted. */
@@ -81,7 +78,7 @@ static const struct rs_object *file_with_raise(const struct rs_space *space)
         has_vdso |= !strcmp(name, "[vdso]");
         if (!mapping->executable || mapping->object->kind != RS_OBJECT_FILE)
             continue;
-        if (starts_with(name, "libc.so") || starts_with(name, "libc-2.") || starts_with(name, "ld-musl-"))
+        if (rs_starts_with(name, "libc.so") || rs_starts_with(name, "libc-2.") || rs_starts_with(name, "ld-musl-"))
             return mapping->object;
         files += mapping->object != only;
         only = mapping->object;

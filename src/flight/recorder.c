@@ -129,11 +129,9 @@ static void leave_to_parent(struct rs_fork_guard *guard)
 struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struct rs_session_settings *session,
                                 struct rs_error *error)
 {
-    struct rs_flight *flight = calloc(1, sizeof *flight);
-    if (!flight) {
-        rs_error_set(error, ENOMEM, "out of memory");
+    struct rs_flight *flight = rs_new(sizeof *flight, error);
+    if (!flight)
         return NULL;
-    }
     flight->settings = *settings;
     flight->fork_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     flight->fork_guard = (struct rs_fork_guard){&flight->fork_lock, leave_to_parent};

@@ -3,6 +3,7 @@
 #ifndef RS_FLIGHT_SCHEDULE_H
 #define RS_FLIGHT_SCHEDULE_H
 
+#include "base/clock.h"
 #include "flight/trigger.h"
 
 struct rs_snapshot_order {
@@ -45,10 +46,5 @@ bool rs_schedule_take_missed(struct rs_schedule *schedule, uint64_t now, bool hu
 
 /* The earliest time that a snapshot may yet want. */
 uint64_t rs_schedule_needed_since(const struct rs_schedule *schedule, uint64_t now);
-
-static inline uint64_t rs_time_before(uint64_t time, uint64_t duration)
-{
-    return time > duration ? time - duration : 0;
-}
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef RS_FLIGHT_SLEEPERS_H
 #define RS_FLIGHT_SLEEPERS_H
 
+#include "codec/record.h"
 #include "flight/segment.h"
 
 struct rs_sleepers {
@@ -20,10 +21,5 @@ RS_MUST_CHECK bool rs_sleepers_replay(const struct rs_sleepers *sleepers, const 
 void rs_sleepers_visit_tasks(const struct rs_sleepers *sleepers, void (*visit)(void *context, const struct rs_task *),
                              void *context);
 void rs_sleepers_free(struct rs_sleepers *sleepers);
-
-static inline bool rs_is_switch(const struct perf_event_header *record)
-{
-    return record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE;
-}
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef RS_FLIGHT_SURROUNDINGS_H
 #define RS_FLIGHT_SURROUNDINGS_H
 
+#include "base/error.h"
 #include "capture/stage.h"
 #include "capture/watch.h"
 #include "flight/history.h"
@@ -36,7 +37,7 @@ void rs_surroundings_attach(struct rs_surroundings *around, struct rs_session *s
 /* Borrows from the record as it leaves the stage. */
 struct rs_moment rs_moment_of(const struct rs_staged *staged);
 
-void rs_flight_warn(const struct rs_surroundings *around, const char *format, ...) RS_PRINTF(2, 3);
+#define rs_flight_warn(around, ...) rs_warn((around)->warn, (around)->warn_context, __VA_ARGS__)
 
 /* The header's index of one of the plan's triggers. */
 static inline uint32_t rs_trigger_event(const struct rs_surroundings *around, size_t planned)

@@ -22,21 +22,12 @@ static void forget_thread(struct rs_task_table *table, uint32_t tid)
     rs_thread_release(thread);
 }
 
-static struct process *process_of(struct rs_task_table *table, uint32_t pid)
-{
-    struct rs_map_entry *entry = rs_map_insert(&table->spaces, pid);
-    if (entry && !entry->pointer && !(entry->pointer = calloc(1, sizeof(struct process)))) {
-        rs_map_remove(&table->spaces, pid);
-        return NULL;
-    }
-    return entry ? entry->pointer : NULL;
-}
-
 static bool set_task(struct rs_task_table *table, const struct rs_thread *thread, const struct rs_space *space)
 {
     forget_thread(table, (uint32_t)thread->tid);
     struct rs_map_entry *entry = rs_map_insert(&table->threads, (uint32_t)thread->tid);
-    struct process *process = entry ? process_of(table, (uint32_t)thread->pid) : NULL;
+    struct process *process =
+        entry ? rs_map_object(&table->spaces, (uint32_t)thread->pid, sizeof(struct process)) : NULL;
     if (!process) {
         rs_map_remove(&table->threads, (uint32_t)thread->tid);
         return false;

@@ -46,11 +46,9 @@ static void sweep(struct rs_recorder_guest *guest)
 struct rs_timed_calls *rs_timed_calls_new(const struct rs_trigger *triggers, size_t count,
                                           struct rs_session_settings *settings, struct rs_error *error)
 {
-    struct rs_timed_calls *calls = calloc(1, sizeof *calls);
-    if (!calls) {
-        rs_fail_memory(error);
+    struct rs_timed_calls *calls = rs_new(sizeof *calls, error);
+    if (!calls)
         return NULL;
-    }
     calls->guest = (struct rs_recorder_guest){take, sweep};
     calls->around = (struct rs_surroundings){settings->target, .keep = keep, .fire_context = calls,
                                              .warn = settings->warn, .warn_context = settings->context};

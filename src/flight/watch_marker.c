@@ -8,6 +8,7 @@
  */
 #include <stdio.h>
 
+#include "codec/record.h"
 #include "eventname/parser.h"
 #include "flight/watcher.h"
 #include "perfdata/marker_fields.h"
@@ -98,10 +99,9 @@ static int begin_call(struct marker_watcher *self, const struct rs_sample *sampl
 {
     if (self->calls.count >= MAX_THREADS)
         forget_calls(&self->watcher);
-    struct rs_map_entry *entry = rs_map_insert(&self->calls, sample->tid);
-    if (!entry || (!entry->pointer && !(entry->pointer = calloc(1, sizeof(struct call)))))
+    struct call *call = rs_map_object(&self->calls, sample->tid, sizeof *call);
+    if (!call)
         return -ENOMEM;
-    struct call *call = entry->pointer;
     call->start = sample->time;
     call->fields.size = 0;
     rs_buffer_add(&call->fields, sample->raw, sample->raw_size);
@@ -140,10 +140,9 @@ static int take(struct rs_watcher *watcher, const struct rs_moment *moment, cons
     const struct perf_event_header *record = moment->record;
     if (sample)
         return rs_watcher_owns(watcher, moment) ? take_hit(self, moment, sample) : 0;
-    bool execs = record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC;
     if (record->type == PERF_RECORD_LOST && rs_watcher_owns(watcher, moment)) {
         forget_calls(watcher);
-    } else if (moment->task.thread && (execs || record->type == PERF_RECORD_EXIT)) {
+    } else if (moment->task.thread && (rs_is_exec(record) || record->type == PERF_RECORD_EXIT)) {
         free_call(rs_map_pointer(&self->calls, (uint32_t)moment->task.thread->tid));
         rs_map_remove(&self->calls, (uint32_t)moment->task.thread->tid);
     }

@@ -5,6 +5,7 @@
  */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "latency/kinds.h"
 #include "perfdata/header.h"
 #include "profile/roles.h"
@@ -31,19 +32,17 @@ struct calls {
 
 static const char *function_of(const struct rs_profile_event *event)
 {
-    size_t prefix = strlen(RS_CALLS_PREFIX);
-    return event->role == RS_ROLE_TIMING && strncmp(event->name, RS_CALLS_PREFIX, prefix) == 0 ? event->name + prefix
-                                                                                               : NULL;
+    bool is_call = event->role == RS_ROLE_TIMING && rs_starts_with(event->name, RS_CALLS_PREFIX);
+    return is_call ? event->name + strlen(RS_CALLS_PREFIX) : NULL;
 }
 
 static bool note_sighting(struct calls *self, const struct rs_analysed_sample *sample)
 {
-    struct rs_map_entry *entry = rs_map_insert(&self->threads, (uint32_t)sample->item->task.thread->tid);
-    if (!entry || (!entry->value && !rs_vector_reserve(&self->sightings, 1)))
-        return false;
-    entry->value = entry->value ? entry->value : ++self->sightings.count;
-    self->sightings.items[entry->value - 1] = (struct sighting){sample->item->time, sample->stack};
-    return true;
+    struct sighting *last =
+        rs_map_item(&self->threads, (uint32_t)sample->item->task.thread->tid, &self->sightings, (struct sighting){0});
+    if (last)
+        *last = (struct sighting){sample->item->time, sample->stack};
+    return last != NULL;
 }
 
 static bool see_sample(void *state, struct rs_totals *totals, struct rs_analysed_sample *analysed)
@@ -61,7 +60,7 @@ static bool see_sample(void *state, struct rs_totals *totals, struct rs_analysed
     struct rs_latency_span span = {item->task.thread, began,     item->time,
                                    analysed->stack,   item->cpu, .is_untimed = !sample.weight};
     const struct rs_map_entry *thread = rs_map_find(&self->threads, (uint32_t)span.thread->tid);
-    if (thread && thread->value && self->sightings.items[thread->value - 1].time > began)
+    if (thread && self->sightings.items[thread->value - 1].time > began)
         span.stack = self->sightings.items[thread->value - 1].stack;
     struct longest *longest = &self->longest[item->event];
     if (rs_latency_keeps(totals, &span) && (longest->own_stack == RS_NONE || sample.weight > longest->length)) {

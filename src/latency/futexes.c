@@ -70,15 +70,10 @@ static bool note_if_shared(struct rs_futexes *futexes, uint32_t life RS_UNUSED, 
 static bool add_wait(struct rs_futexes *futexes, uint32_t life, const struct rs_life_wait *wait)
 {
     const struct rs_lives *lives = futexes->lives;
-    struct rs_map_entry *entry = rs_map_insert(&futexes->by_key, key_of(futexes, wait));
-    if (!entry)
+    struct rs_futex *futex = rs_map_item(&futexes->by_key, key_of(futexes, wait), &futexes->all,
+                                         (struct rs_futex){wait->futex, rs_lives_thread(lives, wait->name)->pid});
+    if (!futex)
         return false;
-    if (!entry->value) {
-        if (!rs_vector_push(&futexes->all, (struct rs_futex){wait->futex, rs_lives_thread(lives, wait->name)->pid}))
-            return false;
-        entry->value = futexes->all.count;
-    }
-    struct rs_futex *futex = &futexes->all.items[entry->value - 1];
     /* The first few stacks are enough. */
     if (futex->use == RS_FUTEX_UNKNOWN && futex->woken.count + futex->unwoken.count < 16)
         futex->use = rs_futex_use_of(lives->profile, rs_renumbered_stack(lives->numbers, wait->stack));

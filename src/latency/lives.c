@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 
 #include "base/clock.h"
+#include "codec/record.h"
 #include "latency/kinds.h"
 #include "latency/quota.h"
 #include "latency/search.h"
@@ -165,8 +166,7 @@ bool rs_lives_record(void *state, struct rs_totals *totals, const struct rs_pipe
 {
     struct rs_lives *lives = state;
     uint32_t type = item->record->type;
-    bool switches = type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE;
-    bool execs = type == PERF_RECORD_COMM && (item->record->misc & PERF_RECORD_MISC_COMM_EXEC);
+    bool switches = rs_is_switch(item->record), execs = rs_is_exec(item->record);
     if (!item->time || !item->task.thread || item->task.thread->tid <= 0 ||
         (!switches && !execs && type != PERF_RECORD_FORK && type != PERF_RECORD_EXIT))
         return true;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Each thread's waits for a CPU, and who had it instead. */
 #include "base/clock.h"
+#include "codec/record.h"
 #include "latency/kinds.h"
 #include "latency/search.h"
 #include "latency/shares.h"
@@ -33,14 +34,6 @@ struct runnable {
     struct rs_latency_table table;
 };
 
-static struct cpu *cpu_of(struct runnable *self, uint32_t number)
-{
-    struct rs_map_entry *entry = rs_map_insert(&self->cpus, number);
-    if (entry && !entry->pointer)
-        entry->pointer = calloc(1, sizeof(struct cpu));
-    return entry ? entry->pointer : NULL;
-}
-
 static bool end_turn(struct cpu *cpu, uint64_t time, uint32_t life, const char *comm)
 {
     struct turn turn = {cpu->last_switch, time, life, comm};
@@ -55,10 +48,10 @@ static bool on_record(void *state, struct rs_totals *totals, const struct rs_pip
     uint32_t type = item->record->type;
     if (!rs_lives_record(state, totals, item))
         return false;
-    if ((type != PERF_RECORD_SWITCH && type != PERF_RECORD_SWITCH_CPU_WIDE && type != PERF_RECORD_EXIT) ||
-        !item->task.thread || item->task.thread->tid <= 0 || item->cpu == RS_NONE || !item->time)
+    if ((!rs_is_switch(item->record) && type != PERF_RECORD_EXIT) || !item->task.thread ||
+        item->task.thread->tid <= 0 || item->cpu == RS_NONE || !item->time)
         return true;
-    struct cpu *cpu = cpu_of(self, item->cpu);
+    struct cpu *cpu = rs_map_object(&self->cpus, item->cpu, sizeof *cpu);
     uint32_t life = rs_life_of(&self->lives, item->task.thread);
     if (!cpu || life == RS_NONE)
         return false;
@@ -81,7 +74,7 @@ static bool on_sample(void *state, struct rs_totals *totals, struct rs_analysed_
     if (item->event != self->switch_event ||
         rs_sample_decode(&totals->header->events.items[item->layout_event].layout, item->record, &sample, NULL) < 0)
         return rs_lives_sample(state, totals, analysed);
-    struct cpu *cpu = cpu_of(self, item->cpu);
+    struct cpu *cpu = rs_map_object(&self->cpus, item->cpu, sizeof *cpu);
     if (!cpu)
         return false;
     const struct rs_thread *thread = item->task.thread;
@@ -203,13 +196,9 @@ static int start(void *state, struct rs_totals *totals, const void *settings RS_
 static void release(void *state)
 {
     struct runnable *self = state;
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&self->cpus, entry));) {
-        struct cpu *cpu = entry->pointer;
-        if (cpu)
-            rs_vector_free(&cpu->turns);
-        free(cpu);
-    }
-    rs_map_free(&self->cpus);
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&self->cpus, entry));)
+        rs_vector_free(&((struct cpu *)entry->pointer)->turns);
+    rs_map_free_objects(&self->cpus);
     rs_lives_free(&self->lives);
     rs_string_table_free(&self->comms);
     rs_shares_free(&self->shares);

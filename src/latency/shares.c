@@ -15,17 +15,12 @@ static uint64_t hash_of(const struct rs_shares *shares, const struct rs_share *s
 
 static bool add(struct rs_shares *shares, struct rs_share share)
 {
-    struct rs_map_entry *entry = rs_map_insert(&shares->share_by_hash, hash_of(shares, &share));
-    if (!entry)
-        return false;
-    if (entry->value) {
-        shares->all.items[entry->value - 1].total += share.total;
-        return true;
-    }
-    if (!rs_vector_push(&shares->all, share))
-        return false;
-    entry->value = shares->all.count;
-    return true;
+    uint64_t total = share.total;
+    share.total = 0;
+    struct rs_share *sum = rs_map_item(&shares->share_by_hash, hash_of(shares, &share), &shares->all, share);
+    if (sum)
+        sum->total += total;
+    return sum != NULL;
 }
 
 bool rs_shares_add_wait(struct rs_shares *shares, uint32_t group, const struct rs_life_wait *wait, uint64_t length)
@@ -54,16 +49,12 @@ bool rs_shares_add_run(struct rs_shares *shares, uint32_t group, struct rs_life_
         return true;
     const struct rs_life *life = &shares->lives->all.items[stretch.life];
     size_t at = rs_life_sample_after(life, stretch.from);
-    struct rs_map_entry *entry = rs_map_insert(&shares->pool_by_key, (uint64_t)group << 32 | stretch.life);
-    if (!entry)
+    struct rs_share_pool *pool =
+        rs_map_item(&shares->pool_by_key, (uint64_t)group << 32 | stretch.life, &shares->pools,
+                    (struct rs_share_pool){group, name_at(life, at, stretch.from, stretch.to)});
+    if (!pool)
         return false;
-    if (!entry->value) {
-        if (!rs_vector_push(&shares->pools, (struct rs_share_pool){group, name_at(life, at, stretch.from, stretch.to)}))
-            return false;
-        entry->value = shares->pools.count;
-    }
-    uint32_t index = (uint32_t)entry->value - 1;
-    struct rs_share_pool *pool = &shares->pools.items[index];
+    uint32_t index = (uint32_t)(pool - shares->pools.items);
     pool->running += (stretch.to - stretch.from) * stretch.weight;
     for (; at < life->samples.count && life->samples.items[at].time <= stretch.to; at++) {
         const struct rs_life_sample *sample = &life->samples.items[at];

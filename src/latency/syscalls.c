@@ -2,6 +2,7 @@
 /* System calls, from the raw_syscalls tracepoints. A call's stack is that of any sample which fell within it. */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "latency/kinds.h"
 #include "perfdata/tracing.h"
 #include "profile/roles.h"
@@ -31,7 +32,7 @@ struct syscalls {
 static bool is_one_of(const struct syscalls *self, uint64_t key, const char *first, const char *second)
 {
     const char *name = rs_syscall_name(self->machine, key);
-    return name && (strncmp(name, first, strlen(first)) == 0 || (second && strstr(name, second)));
+    return name && (rs_starts_with(name, first) || (second && strstr(name, second)));
 }
 
 /* An `end` of 0 is not known. Nor is one after a loss, which may be a later call's. */
@@ -56,10 +57,9 @@ static uint64_t key_of(const struct rs_pipeline_item *item, uint64_t number)
 
 static bool enter(struct syscalls *self, struct rs_totals *totals, const struct rs_pipeline_item *item, uint64_t number)
 {
-    struct rs_map_entry *entry = rs_map_insert(&self->calls, (uint32_t)item->task.thread->tid);
-    if (!entry || (!entry->pointer && !(entry->pointer = calloc(1, sizeof(struct call)))))
+    struct call *call = rs_map_object(&self->calls, (uint32_t)item->task.thread->tid, sizeof *call);
+    if (!call)
         return false;
-    struct call *call = entry->pointer;
     bool ok = end_call(self, totals, call, 0);
     *call = (struct call){
         {rs_thread_hold(item->task.thread), item->time, .stack = RS_NONE, item->cpu}, key_of(item, number), self->lost};
@@ -191,7 +191,7 @@ static bool finish(void *state, struct rs_totals *totals, bool forget_stacks RS_
     for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&self->calls, entry));) {
         struct call *call = entry->pointer;
         /* A thread that calls exec returns under its process's id. */
-        bool may_have_ended = is_merged || (call && is_one_of(self, call->key, "execve", "exit"));
+        bool may_have_ended = is_merged || is_one_of(self, call->key, "execve", "exit");
         ok &= end_call(self, totals, call, may_have_ended ? 0 : end);
     }
     return ok;
@@ -222,12 +222,9 @@ static bool publish(void *state, struct rs_profile *profile, const struct rs_ren
 static void release(void *state)
 {
     struct syscalls *self = state;
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&self->calls, entry));) {
-        struct call *call = entry->pointer;
-        rs_thread_release(call ? call->span.thread : NULL);
-        free(call);
-    }
-    rs_map_free(&self->calls);
+    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&self->calls, entry));)
+        rs_thread_release(((struct call *)entry->pointer)->span.thread);
+    rs_map_free_objects(&self->calls);
     rs_wait_reader_free(&self->causes);
     rs_latency_table_free(&self->table);
 }

@@ -23,11 +23,8 @@ static uint64_t bucket_of(uint64_t length)
 
 static struct rs_latency_row *row_of(struct rs_latency_table *table, uint64_t key)
 {
-    struct rs_map_entry *entry = rs_map_insert(&table->row_by_key, key);
-    if (entry && !entry->value &&
-        rs_vector_push(&table->rows, (struct rs_latency_row){.min = UINT64_MAX, .worst.stack = RS_NONE, .key = key}))
-        entry->value = table->rows.count;
-    return entry && entry->value ? &table->rows.items[entry->value - 1] : NULL;
+    return rs_map_item(&table->row_by_key, key, &table->rows,
+                       (struct rs_latency_row){.min = UINT64_MAX, .worst.stack = RS_NONE, .key = key});
 }
 
 bool rs_latency_keeps(const struct rs_totals *totals, const struct rs_latency_span *span)

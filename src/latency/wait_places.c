@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "latency/wait_places.h"
 
+#include "base/text.h"
+
 #define SEVERAL UINT64_MAX
 
 static uint32_t function_of(const struct rs_profile *profile, uint32_t stack)
@@ -29,14 +31,6 @@ bool rs_wait_places_learn(struct rs_wait_places *places, uint32_t stack)
     return true;
 }
 
-/* Both lists end with NULL. */
-static bool begins_with(const char *text, const char *const *prefixes)
-{
-    while (text && *prefixes && strncmp(text, *prefixes, strlen(*prefixes)) != 0)
-        prefixes++;
-    return text && *prefixes;
-}
-
 static bool contains(const char *text, const char *const *words)
 {
     while (*words && !strcasestr(text, *words))
@@ -49,8 +43,9 @@ static bool is_standard(const struct rs_profile *profile, const struct rs_profil
     static const char *const modules[] = {"libc.so", "libc-", "libpthread", "libstdc++", "libc++", "ld-musl", NULL};
     static const char *const names[] = {"std::", "java.", "jdk.", "sun.", "runtime.", "syscall.", "internal/", NULL};
     const char *file = function->kind == RS_CODE_JIT && function->file ? function->file : "";
-    return begins_with(profile->modules.items[function->module].name, modules) || begins_with(function->name, names) ||
-           strncmp(file, "node:", 5) == 0 || (strstr(file, "/lib/python3") && !strstr(file, "-packages/"));
+    return rs_starts_with_any(profile->modules.items[function->module].name, modules) ||
+           rs_starts_with_any(function->name, names) || rs_starts_with(file, "node:") ||
+           (strstr(file, "/lib/python3") && !strstr(file, "-packages/"));
 }
 
 static bool is_shared_helper(const struct rs_wait_places *places, uint32_t stack)

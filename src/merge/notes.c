@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
 #include "profile/parts.h"
 #include "profile/roles.h"
 
@@ -15,7 +16,7 @@ static bool is_sum(const char *key)
 static bool is_shared(const char *key)
 {
     return is_sum(key) || !strcmp(key, RS_NOTE_COMMAND) || !strcmp(key, RS_NOTE_KERNEL_HIDDEN) ||
-           !strncmp(key, RS_NOTE_LABEL_PREFIX, strlen(RS_NOTE_LABEL_PREFIX));
+           rs_starts_with(key, RS_NOTE_LABEL_PREFIX);
 }
 
 static bool agree(struct rs_header *header, const char **ours, const char *theirs, bool is_first, const char *otherwise)

@@ -3,6 +3,7 @@
 #include "merge/state.h"
 
 #include "codec/encode.h"
+#include "codec/record.h"
 #include "perfdata/router.h"
 
 /* In a LOST_SAMPLES record: a BPF filter dropped them, on purpose. */
@@ -11,9 +12,7 @@
 /* As wall time has it: other records may describe what ran long before. */
 static bool marks_the_start(const struct perf_event_header *record)
 {
-    return record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH ||
-           record->type == PERF_RECORD_SWITCH_CPU_WIDE ||
-           (record->type == PERF_RECORD_COMM && (record->misc & PERF_RECORD_MISC_COMM_EXEC));
+    return record->type == PERF_RECORD_SAMPLE || rs_is_switch(record) || rs_is_exec(record);
 }
 
 static void advance_clock(struct rs_merge *merge, const struct rs_pipeline_item *item)

@@ -162,9 +162,7 @@ bool rs_wait_cause_read(struct rs_wait_reader *reader, const struct rs_pipeline_
 
 void rs_wait_reader_free(struct rs_wait_reader *reader)
 {
-    for (const struct rs_map_entry *entry = NULL; (entry = rs_map_next(&reader->frames, entry));)
-        free(entry->pointer);
-    rs_map_free(&reader->frames);
+    rs_map_free_objects(&reader->frames);
 }
 
 /* As asm/perf_regs.h numbers them: rdi and rsi, or x0 and x1. A call leaves them alone until it returns. */

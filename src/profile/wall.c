@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/wall.h"
 
+#include "codec/record.h"
 #include "perfdata/header.h"
 #include "profile/parts.h"
 #include "profile/roles.h"
@@ -230,18 +231,10 @@ static bool enter(struct rs_wall *wall, struct watch *watch, enum rs_thread_stat
 
 static struct watch *new_watch(struct rs_wall *wall, uint32_t tid, enum rs_thread_state state, uint64_t since)
 {
-    struct watch *watch = rs_map_pointer(&wall->threads, tid);
-    if (watch) {
-        rs_thread_release(watch->thread);
-    } else {
-        watch = malloc(sizeof *watch);
-        struct rs_map_entry *entry = watch ? rs_map_insert(&wall->threads, tid) : NULL;
-        if (!entry) {
-            free(watch);
-            return NULL;
-        }
-        entry->pointer = watch;
-    }
+    struct watch *watch = rs_map_object(&wall->threads, tid, sizeof *watch);
+    if (!watch)
+        return NULL;
+    rs_thread_release(watch->thread);
     *watch = (struct watch){.state = state, .since = since, .wait_stack = RS_NONE, .cpu = RS_NONE};
     return watch;
 }
@@ -424,8 +417,7 @@ static bool end_former_life(struct rs_wall *wall, const struct rs_thread *thread
 
 static bool on_exit_or_rename(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
-    bool exits = item->record->type == PERF_RECORD_EXIT,
-         execs = !exits && item->record->misc & PERF_RECORD_MISC_COMM_EXEC;
+    bool exits = item->record->type == PERF_RECORD_EXIT, execs = rs_is_exec(item->record);
     struct watch *watch = rs_map_pointer(&wall->threads, (uint32_t)item->task.thread->tid);
     /* A launched command is recorded from its exec on, and a thread that calls exec takes the main thread's id. */
     if (execs && (!watch || watch->exited))
@@ -456,8 +448,7 @@ static bool on_record(void *state, struct rs_totals *totals RS_UNUSED, const str
         return true;
     /* Records that describe what already ran have no time, or a stale one, so they cannot mark the start. */
     uint32_t type = item->record->type;
-    bool describes = type != PERF_RECORD_SWITCH && type != PERF_RECORD_SWITCH_CPU_WIDE &&
-                     !(type == PERF_RECORD_COMM && (item->record->misc & PERF_RECORD_MISC_COMM_EXEC));
+    bool describes = !rs_is_switch(item->record) && !rs_is_exec(item->record);
     uint64_t noted_start;
     if (describes && !wall->start && !rs_header_note_number(wall->header, RS_NOTE_START_TIME, &noted_start))
         return true;

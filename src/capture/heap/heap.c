@@ -239,11 +239,9 @@ struct rs_heap_capture *rs_heap_capture_new(struct rs_session_settings *session,
     const struct rs_capture_target *target = session->target;
     if (rs_heap_check(session, sampler, error) < 0)
         return NULL;
-    struct rs_heap_capture *self = malloc(sizeof *self);
-    if (!self) {
-        rs_fail_memory(error);
+    struct rs_heap_capture *self = rs_new(sizeof *self, error);
+    if (!self)
         return NULL;
-    }
     *self = (struct rs_heap_capture){
         .allocations = {&allocations, .has_long_bursts = true},
         .changes = {&changes, .has_small_records = true},

@@ -96,11 +96,9 @@ static void free_channel(struct rs_channel *channel)
 struct rs_resident_channel *rs_resident_channel_add(struct rs_session *session, uint32_t event, struct rs_error *error)
 {
     static const struct rs_channel_ops ops = {drain, .set_state = set_state, .keep_up = keep_up, .free = free_channel};
-    struct rs_resident_channel *self = malloc(sizeof *self);
-    if (!self) {
-        rs_fail_memory(error);
+    struct rs_resident_channel *self = rs_new(sizeof *self, error);
+    if (!self)
         return NULL;
-    }
     *self = (struct rs_resident_channel){{&ops, RS_CHANNEL_SAMPLES, event, .descriptor = -1}, session};
     return rs_drain_add(rs_session_drain(session), &self->base, error) < 0 ? NULL : self;
 }

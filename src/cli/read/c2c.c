@@ -62,7 +62,6 @@ static int run(const struct cli_command *command, char **argv)
     struct settings settings = {.input = CLI_INPUT_DEFAULTS, .transfers = ANY_TRANSFER};
     if (argv[0] && strcmp(argv[0], "record") == 0)
         return cli_wrong_usage(command, "'ringside record' makes the recording; the help has its flags for each CPU");
-    settings.input.needs_recording = true;
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv + (argv[0] && strcmp(argv[0], "report") == 0));
     settings.input.needs_recording = true;

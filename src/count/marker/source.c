@@ -41,16 +41,7 @@ struct marker {
     size_t count;
 };
 
-static RS_PRINTF(2, 3) void warn(const struct source *source, const char *format, ...)
-{
-    char message[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    if (source->scope.warn)
-        source->scope.warn(source->scope.context, message);
-}
+#define WARN(source, ...) rs_warn((source)->scope.warn, (source)->scope.context, __VA_ARGS__)
 
 static int search(const struct rs_marker_scope *scope, struct rs_marker_files *files, struct rs_error *error)
 {
@@ -160,7 +151,7 @@ static int define_sites(const struct lookup *lookup, const struct marker *marker
     size_t count = lookup->request->no_arguments ? 0 : agree_on_fields(marker, fields);
     for (size_t i = 0; i < count; i++)
         if (!fields[i].size && !lookup->source->scope.only_counts)
-            warn(lookup->source, "%s is recorded without arg%zu, which a probe cannot read at all of its sites",
+            WARN(lookup->source, "%s is recorded without arg%zu, which a probe cannot read at all of its sites",
                  marker->name, i + 1);
     struct rs_buffer line = {0};
     int result = 0;
@@ -223,7 +214,7 @@ static int add_breakpoints(const struct lookup *lookup, const struct marker *mar
         return rs_fail(lookup->error, EACCES, "no probe on %s (%s); %s", marker->name, source->no_probes.message,
                        why_not);
     if (*marker->places->site->operands && !source->scope.only_counts)
-        warn(source, "%s is watched by a breakpoint, without its arguments; a probe needs root and tracefs",
+        WARN(source, "%s is watched by a breakpoint, without its arguments; a probe needs root and tracefs",
              marker->name);
     int result = 0;
     for (size_t i = 0; result == 0 && i < marker->count; i++)

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "capture/plan.h"
 #include "profile/heap/records.h"
 
@@ -71,7 +72,7 @@ static bool may_be_unprivileged(const struct rs_header *header)
 static bool has_flag(const struct rs_header *header, const char *start)
 {
     for (size_t i = 1; i < header->command_line.count && strcmp(header->command_line.items[i], "--") != 0; i++)
-        if (strncmp(header->command_line.items[i], start, strlen(start)) == 0)
+        if (rs_starts_with(header->command_line.items[i], start))
             return true;
     return false;
 }

@@ -1,12 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/common/chosen_frames.h"
 
-static bool starts_with_any(const char *text, const char *const *starts)
-{
-    while (*starts && strncmp(text, *starts, strlen(*starts)) != 0)
-        starts++;
-    return *starts;
-}
+#include "base/text.h"
 
 static bool is_borrowed(const char *name, const char *file)
 {
@@ -19,7 +14,7 @@ static bool is_borrowed(const char *name, const char *file)
     for (size_t i = 0; i < RS_COUNT_OF(folders); i++)
         if (strstr(file, folders[i]))
             return true;
-    return starts_with_any(file, roots) || starts_with_any(name, packages);
+    return rs_starts_with_any(file, roots) || rs_starts_with_any(name, packages);
 }
 
 bool rs_is_own_code(const struct rs_profile_function *function, const char *file)

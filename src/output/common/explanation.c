@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/common/explanation.h"
 
+#include "base/text.h"
 #include "latency/wait_places.h"
 
 enum {
@@ -27,7 +28,7 @@ struct maker {
 static bool is_start_up(const char *name)
 {
     return strcmp(name, "_start") == 0 || strcmp(name, "main") == 0 || strcmp(name, "start_thread") == 0 ||
-           strncmp(name, "clone", 5) == 0;
+           rs_starts_with(name, "clone");
 }
 
 static const char *site_name(const struct maker *maker, uint32_t stack, bool is_wait)
@@ -107,12 +108,10 @@ static bool gather_lines(struct maker *maker)
         if (!add_time(&maker->time_by_site, hash_place(maker, part), part->duration))
             return false;
     for (const struct rs_path_part *part = maker->parts; part < end; part++) {
-        struct rs_map_entry *entry = rs_map_insert(&maker->line_by_key, line_key(maker, part));
-        if (!entry ||
-            (!entry->value && !rs_vector_push(&explanation->lines, (struct rs_explanation_line){0, part, part->stack})))
+        struct rs_explanation_line *line = rs_map_item(&maker->line_by_key, line_key(maker, part), &explanation->lines,
+                                                       (struct rs_explanation_line){0, part, part->stack});
+        if (!line)
             return false;
-        entry->value = entry->value ? entry->value : explanation->lines.count;
-        struct rs_explanation_line *line = &explanation->lines.items[entry->value - 1];
         line->duration += part->duration;
         line->is_mixed |= hash_place(maker, part) != hash_place(maker, line->largest);
     }
@@ -154,7 +153,7 @@ static const char *channel_wait(const struct rs_profile *profile, uint32_t stack
         const char *name = rs_stack_function(profile, stack)->name;
         if (strstr(name, "pipe_"))
             return "waited on a pipe";
-        if (strncmp(name, "sock_", 5) == 0 || strstr(name, "recvmsg") || strstr(name, "sendmsg") ||
+        if (rs_starts_with(name, "sock_") || strstr(name, "recvmsg") || strstr(name, "sendmsg") ||
             strstr(name, "accept"))
             return "waited on a socket";
     }

@@ -2,6 +2,7 @@
 #include "output/common/idle.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "output/common/number.h"
 #include "perfdata/header.h"
 #include "profile/label_sets.h"
@@ -70,7 +71,7 @@ static bool *find_stacks(const struct rs_profile *profile, bool (*is_wanted)(con
 static bool has_label(const struct rs_profile *profile, uint32_t labels, const char *name, const char *prefix)
 {
     const struct rs_label *label = rs_labels_find(profile->labels, labels, name);
-    return label && label->text && strncmp(label->text, prefix, strlen(prefix)) == 0;
+    return label && label->text && rs_starts_with(label->text, prefix);
 }
 
 /* A read may as well be for an answer that is slow to come, so it does not count. */

@@ -11,12 +11,6 @@ const char *rs_state_name(enum rs_thread_state state)
     return state == RS_STATE_RUNNING ? "running" : state == RS_STATE_BLOCKED ? "blocked" : "runnable";
 }
 
-const char *rs_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 void rs_put_timestamp(struct rs_buffer *out, uint64_t time, bool nanoseconds, int seconds_width)
 {
     uint64_t fraction = time % RS_SECOND;

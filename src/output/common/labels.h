@@ -3,6 +3,7 @@
 #ifndef RS_OUTPUT_COMMON_LABELS_H
 #define RS_OUTPUT_COMMON_LABELS_H
 
+#include "base/text.h"
 #include "output/common/breakdown.h"
 
 enum rs_label_flags {
@@ -19,7 +20,6 @@ const char *rs_frame_label(struct rs_buffer *scratch, const struct rs_profile *p
                            enum rs_sort_key key, unsigned flags);
 
 const char *rs_state_name(enum rs_thread_state state);
-const char *rs_base_name(const char *path);
 /* Seconds with six decimals, or nine. */
 void rs_put_timestamp(struct rs_buffer *out, uint64_t time, bool nanoseconds, int seconds_width);
 

@@ -125,18 +125,6 @@ int rs_export(const struct rs_format *format, const struct rs_profile *profile, 
     return result < 0 ? result : rs_sink_check(sink, error);
 }
 
-void rs_export_warn(const struct rs_export *job, const char *format, ...)
-{
-    if (!job->options->warn)
-        return;
-    char message[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    job->options->warn(job->options->warn_context, message);
-}
-
 uint64_t rs_export_interval(const struct rs_profile *profile, uint32_t event)
 {
     if (event == profile->wall_event)

@@ -3,6 +3,7 @@
 #ifndef RS_OUTPUT_EXPORT_WRITER_H
 #define RS_OUTPUT_EXPORT_WRITER_H
 
+#include "base/error.h"
 #include "output/export/export.h"
 #include "output/export/summary.h"
 
@@ -12,7 +13,7 @@ struct rs_export {
     struct rs_summary summary;
 };
 
-void rs_export_warn(const struct rs_export *job, const char *format, ...) RS_PRINTF(2, 3);
+#define rs_export_warn(job, ...) rs_warn((job)->options->warn, (job)->options->warn_context, __VA_ARGS__)
 
 /* The nanoseconds that one of the event's samples typically stands for; 0 when its samples do not follow a clock. */
 uint64_t rs_export_interval(const struct rs_profile *profile, uint32_t event);

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/hardware/cache_lines.h"
 
+#include "base/text.h"
+
 /* An atomic operation is inlined from a header, whose line says nothing about the program. */
 static bool is_in_header(const struct rs_profile_frame *frame)
 {
-    return !frame->file || !strncmp(frame->file, "/rustc/", strlen("/rustc/")) ||
-           strstr(frame->file, "/include/c++/") || !strncmp(frame->file, "/usr/include/", strlen("/usr/include/")) ||
-           strstr(frame->file, "/lib/gcc/");
+    return !frame->file || rs_starts_with(frame->file, "/rustc/") || strstr(frame->file, "/include/c++/") ||
+           rs_starts_with(frame->file, "/usr/include/") || strstr(frame->file, "/lib/gcc/");
 }
 
 static const struct rs_profile_frame *find_source(const struct rs_profile *profile, uint32_t stack)

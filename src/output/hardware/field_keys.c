@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/parse.h"
+#include "base/text.h"
 #include "output/common/sort_key.h"
 #include "output/text/script/tracepoints.h"
 #include "perfdata/tracing.h"
@@ -47,7 +48,7 @@ static bool is_field(const struct rs_header *header, const char *key)
 
 static bool is_common(const struct rs_tracing_field *field)
 {
-    return !strncmp(field->name, "common_", strlen("common_"));
+    return rs_starts_with(field->name, "common_");
 }
 
 static bool is_word(const char *name)
@@ -134,7 +135,7 @@ static int start(void *state, struct rs_totals *totals, const void *settings RS_
     bool prints = self->wants_trace = rs_totals_wants_label(totals, "trace");
     for (size_t i = 0; *totals->options->labels[i]; i++) {
         const char *label = totals->options->labels[i], *key = label + strlen(RS_FIELD_KEY_PREFIX);
-        if (strncmp(label, RS_FIELD_KEY_PREFIX, strlen(RS_FIELD_KEY_PREFIX)) != 0)
+        if (!rs_starts_with(label, RS_FIELD_KEY_PREFIX))
             continue;
         if (!is_field(header, key))
             return rs_fail(error, ENOENT, "no tracepoint of the recording has the field '%s'", key);

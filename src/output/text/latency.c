@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/text/latency.h"
 
+#include "base/text.h"
 #include "output/common/columns.h"
 #include "output/common/escape.h"
 #include "output/common/labels.h"
@@ -21,11 +22,9 @@ static void put_name(const struct rs_latency_report *report, const char *name, s
 
 static bool is_about_cpu_time(const struct rs_finding *finding)
 {
-    static const char *const kinds[] = {"kernel_time_hidden", "unsampled_time", "unsampled_processes", "probe_cost"};
-    for (size_t i = 0; i < RS_COUNT_OF(kinds); i++)
-        if (strcmp(finding->kind, kinds[i]) == 0)
-            return true;
-    return false;
+    static const char *const kinds[] = {"kernel_time_hidden", "unsampled_time", "unsampled_processes", "probe_cost",
+                                        NULL};
+    return rs_is_one_of(finding->kind, kinds);
 }
 
 static void put_opening(const struct rs_latency_report *report, const struct rs_latency_table *table,

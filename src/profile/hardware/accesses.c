@@ -86,11 +86,10 @@ static bool label_place(struct accesses *self, struct rs_data_place place, uint3
 {
     uint64_t hash = rs_hash_pair(rs_hash_pair(place.memory ^ (uintptr_t)place.object, (uintptr_t)place.site.file),
                                  rs_hash_pair(place.address, place.position));
-    struct rs_map_entry *number = rs_map_insert(&self->numbers, hash);
-    if (!number || (!number->value && !rs_vector_push(&self->places, place)))
+    const struct rs_data_place *known = rs_map_item(&self->numbers, hash, &self->places, place);
+    if (!known)
         return false;
-    number->value = number->value ? number->value : self->places.count;
-    struct rs_label pending = {PENDING, .number = (int64_t)number->value - 1};
+    struct rs_label pending = {PENDING, .number = known - self->places.items};
     return (*labels = rs_labels_add(&self->totals->labels, *labels, pending)) != RS_NONE;
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "pipeline/frames.h"
 #include "profile/hardware/hardware.h"
 #include "profile/hardware/weighing.h"
@@ -93,11 +94,10 @@ static bool label_branch(struct branches *self, const struct perf_branch_entry *
         return false;
     if (!self->wanted[0] && !self->wanted[1])
         return true;
-    struct rs_map_entry *number = rs_map_insert(&self->numbers, hash);
-    if (!number || (!number->value && !rs_vector_push(&self->list, *branch)))
+    const struct branch *known = rs_map_item(&self->numbers, hash, &self->list, *branch);
+    if (!known)
         return false;
-    number->value = number->value ? number->value : self->list.count;
-    *labels = rs_labels_add(&totals->labels, *labels, (struct rs_label){PENDING, .number = (int64_t)number->value - 1});
+    *labels = rs_labels_add(&totals->labels, *labels, (struct rs_label){PENDING, .number = known - self->list.items});
     return *labels != RS_NONE;
 }
 
@@ -156,8 +156,7 @@ static uint64_t describe(struct branches *self, const struct rs_code_location *e
         return 0;
     }
     if (fact == LINE && function->file) {
-        const char *slash = strrchr(function->file, '/');
-        rs_buffer_printf(text, "%s:%u", slash ? slash + 1 : function->file, function->line);
+        rs_buffer_printf(text, "%s:%u", rs_base_name(function->file), function->line);
         return rs_hash_bytes(function->file, strlen(function->file), 0);
     }
     if (!function->name)

@@ -80,11 +80,9 @@ static uint32_t intern_place(struct search *self, const struct rs_data_place *pl
 {
     uint64_t code = rs_hash_pair((uintptr_t)place->site.file + place->site.code_offset,
                                  place->site.file ? place->address - place->site.distance : place->in_kernel);
-    struct rs_map_entry *number = rs_map_insert(&self->place_numbers, rs_hash_pair(code, (uintptr_t)place->object));
-    if (!number || (!number->value && !rs_vector_push(&self->places, *place)))
-        return RS_NONE;
-    number->value = number->value ? number->value : self->places.count;
-    return (uint32_t)number->value - 1;
+    const struct rs_data_place *known =
+        rs_map_item(&self->place_numbers, rs_hash_pair(code, (uintptr_t)place->object), &self->places, *place);
+    return known ? (uint32_t)(known - self->places.items) : RS_NONE;
 }
 
 static bool add_sample(void *state, struct rs_totals *totals, struct rs_analysed_sample *analysed)

@@ -32,12 +32,8 @@ static bool lasts(const struct trends *trends, const struct rs_heap_allocation *
 
 static struct trend *trend_of(struct trends *trends, const struct rs_heap_allocation *allocation)
 {
-    struct rs_map_entry *entry =
-        rs_map_insert(&trends->index_of_stack, rs_renumbered_stack(trends->numbers, allocation->stack));
-    if (!entry || (!entry->value && !rs_vector_push(&trends->all, (struct trend){.first = UINT64_MAX})))
-        return NULL;
-    entry->value = entry->value ? entry->value : trends->all.count;
-    return &trends->all.items[entry->value - 1];
+    return rs_map_item(&trends->index_of_stack, rs_renumbered_stack(trends->numbers, allocation->stack), &trends->all,
+                       (struct trend){.first = UINT64_MAX});
 }
 
 static bool add_up(struct trends *trends, const uint64_t *live, uint64_t start)

@@ -3,15 +3,10 @@
 
 struct rs_heap_process *rs_ledger_process(struct rs_heap_ledger *ledger, uint32_t pid)
 {
-    struct rs_map_entry *entry =
-        rs_vector_reserve(&ledger->processes, 1) ? rs_map_insert(&ledger->process_of_pid, pid) : NULL;
-    if (!entry)
+    struct rs_heap_process *process =
+        rs_map_item(&ledger->process_of_pid, pid, &ledger->processes, (struct rs_heap_process){0});
+    if (!process)
         return NULL;
-    if (!entry->value) {
-        ledger->processes.items[ledger->processes.count] = (struct rs_heap_process){0};
-        entry->value = ++ledger->processes.count;
-    }
-    struct rs_heap_process *process = &ledger->processes.items[entry->value - 1];
     ledger->live += process->exit_time ? process->live : 0;
     process->exit_time = 0;
     return process;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "codec/record.h"
 
 enum {
     KIND_MASK = 0xf,
@@ -56,7 +57,7 @@ void rs_heap_record_store(const struct rs_heap_record *record, struct rs_sample 
 enum rs_heap_turn rs_heap_turn_of(const struct rs_layout *layout, const struct perf_event_header *record,
                                   struct rs_record *decoded, uint32_t *pid)
 {
-    bool execs = record->type == PERF_RECORD_COMM && (record->misc & PERF_RECORD_MISC_COMM_EXEC);
+    bool execs = rs_is_exec(record);
     bool forks = record->type == PERF_RECORD_FORK && !(record->misc & PERF_RECORD_MISC_FORK_EXEC);
     if ((!execs && !forks && record->type != PERF_RECORD_EXIT) || rs_record_decode(layout, record, decoded, NULL) < 0 ||
         !decoded->sample_id.time || (!execs && decoded->task.pid != decoded->task.tid))

@@ -2,6 +2,7 @@
 /* Folded stacks: "outermost;...;leaf COUNT" on each line. */
 #include <stdio.h>
 
+#include "base/text.h"
 #include "profile/import/formats.h"
 
 enum {
@@ -193,13 +194,18 @@ static uint32_t location_of(struct folded *folded, struct span name)
 /* No function calls these, so what stands before one is a thread's name. */
 static bool begins_thread(const char *name)
 {
-    static const char *const names[] = {"_start",       "clone3",           "__clone",        "__clone3",
-                                        "__GI___clone", "__GI___clone3",    "runtime.goexit", "runtime.goexit.abi0",
-                                        "[truncated]",  "ret_from_fork_asm"};
-    for (size_t i = 0; i < RS_COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
+    static const char *const names[] = {"_start",
+                                        "clone3",
+                                        "__clone",
+                                        "__clone3",
+                                        "__GI___clone",
+                                        "__GI___clone3",
+                                        "runtime.goexit",
+                                        "runtime.goexit.abi0",
+                                        "[truncated]",
+                                        "ret_from_fork_asm",
+                                        NULL};
+    return rs_is_one_of(name, names);
 }
 
 RS_PRINTF(3, 4) static int refuse(const struct folded *folded, struct rs_error *error, const char *format, ...)
@@ -341,13 +347,10 @@ static int describe(struct folded *folded, struct rs_error *error)
              unit);
     if (!(import->origin.remark = rs_header_text(&import->header, text)))
         return rs_fail_memory(error);
-    if (import->warn && folded->stacks > 1 && folded->stacks_with_two_counts == folded->stacks) {
-        snprintf(
-            text, sizeof text,
-            "every line of %s ends in two numbers, as in a differential file; only the last is taken for the count",
-            import->name);
-        import->warn(import->context, text);
-    }
+    if (folded->stacks > 1 && folded->stacks_with_two_counts == folded->stacks)
+        rs_warn(import->warn, import->context,
+                "every line of %s ends in two numbers, as in a differential file; only the last is taken for the count",
+                import->name);
     return 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/cursor.h"
+#include "base/text.h"
 #include "profile/code.h"
 #include "profile/import/formats.h"
 #include "profile/import/pprof_fields.h"
@@ -237,9 +238,9 @@ static void read_types(struct pprof *pprof)
 
 static enum rs_code_kind kind_of_module(const char *name)
 {
-    if (strncmp(name, "[kernel", 7) == 0 || strncmp(name, "vmlinu", 6) == 0 || strstr(name, ".ko"))
+    if (rs_starts_with(name, "[kernel") || rs_starts_with(name, "vmlinu") || strstr(name, ".ko"))
         return RS_CODE_KERNEL;
-    if (strncmp(name, "perf-", 5) == 0 && strstr(name, ".map"))
+    if (rs_starts_with(name, "perf-") && strstr(name, ".map"))
         return RS_CODE_JIT;
     return rs_is_library_name(name) || strcmp(name, "[vdso]") == 0 ? RS_CODE_LIBRARY : RS_CODE_PROGRAM;
 }
@@ -252,8 +253,7 @@ static void read_mappings(struct pprof *pprof)
               rs_vector_push(&import->modules, (struct rs_profile_module){"[unknown]", "[unknown]", RS_CODE_PROGRAM}));
     for (struct rs_cursor all = pprof->whole, part; next_part(pprof, &all, PROFILE_MAPPING, &part);) {
         struct numbers mapping = numbers_of(pprof, part);
-        const char *path = string_at(pprof, mapping.of[MAPPING_FILE]), *slash = strrchr(path, '/');
-        const char *name = slash ? slash + 1 : path;
+        const char *path = string_at(pprof, mapping.of[MAPPING_FILE]), *name = rs_base_name(path);
         if (!*name)
             continue;
         pprof->program = pprof->program ? pprof->program : name;

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "pipeline/frame_matcher.h"
 #include "profile/dropped.h"
 #include "profile/import/stacks.h"
@@ -65,7 +66,7 @@ static int check_wishes(const struct rs_import *import, const struct rs_analysis
     else if (options->detail == RS_DETAIL_ADDRESSES)
         lack = "offsets within functions";
     for (size_t i = 0; !lack && *options->labels[i]; i++)
-        if (import->origin.is_folded || strncmp(options->labels[i], RS_IMPORTED_LABEL, strlen(RS_IMPORTED_LABEL)) != 0)
+        if (import->origin.is_folded || !rs_starts_with(options->labels[i], RS_IMPORTED_LABEL))
             lack = options->labels[i];
     return !lack ? 0
                  : rs_fail(error, EINVAL, "%s holds %s, with no %s", import->name,

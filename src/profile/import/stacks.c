@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/import/stacks.h"
 
+#include "base/text.h"
+
 const char *rs_import_text(struct rs_import *import, const char *text, size_t length)
 {
     uint32_t id = rs_string_table_id(&import->strings, text, strnlen(text, length));
@@ -37,12 +39,9 @@ uint32_t rs_import_add(struct rs_import *import, struct rs_profile_context conte
 
 enum rs_code_kind rs_import_kind(const char *name, enum rs_code_kind usual)
 {
-    static const char *const markers[] = {"[truncated]", "[inferred]",   "[blocked]",   "[runnable]",
-                                          "[unsampled]", RS_STEAL_FRAME, RS_PROBE_FRAME};
-    for (size_t i = 0; name[0] == '[' && i < RS_COUNT_OF(markers); i++)
-        if (strcmp(name, markers[i]) == 0)
-            return RS_CODE_MARKER;
-    return usual;
+    static const char *const markers[] = {"[truncated]", "[inferred]",   "[blocked]",    "[runnable]",
+                                          "[unsampled]", RS_STEAL_FRAME, RS_PROBE_FRAME, NULL};
+    return name[0] == '[' && rs_is_one_of(name, markers) ? RS_CODE_MARKER : usual;
 }
 
 int rs_import_check_size(const struct rs_import *import, struct rs_error *error)

@@ -127,7 +127,7 @@ static void add_measures(struct maker *self)
 }
 
 /* Docker, containerd, CRI-O and Podman each put the id's 64 digits in a folder's name, bare or as "NAME-ID.scope". */
-size_t rs_container_of_cgroup(const char *path, const char **id)
+static size_t container_of_cgroup(const char *path, const char **id)
 {
     size_t found = 0;
     *id = "";
@@ -166,7 +166,7 @@ static void add_contexts(struct maker *self)
         const char *cgroup = context->cgroup ? context->cgroup : rs_map_pointer(&cgroups, rs_process_key(thread));
         const char *container;
         cgroup = cgroup ? cgroup : "";
-        size_t container_length = rs_container_of_cgroup(cgroup, &container);
+        size_t container_length = container_of_cgroup(cgroup, &container);
         self->out->contexts[i] = (struct rs_fleet_context){
             .pid = thread->pid,
             .tid = thread->tid,

@@ -40,7 +40,4 @@ struct rs_fleet_rows {
 int rs_fleet_rows_make(struct rs_fleet_rows *rows, const struct rs_export *job, struct rs_error *error);
 void rs_fleet_rows_free(struct rs_fleet_rows *rows);
 
-/* The length of the innermost container's id in a cgroup's path, or 0. It starts at *id. */
-size_t rs_container_of_cgroup(const char *path, const char **id);
-
 #endif
