@@ -60,9 +60,9 @@ void rs_map_free_objects(struct rs_map *map);
  * For a map whose values are positions in an RS_VECTOR, plus one: a pointer to the item under `key`. If that is absent,
  * the last argument is appended for it. NULL when out of memory.
  */
-#define rs_map_item(map, key, vector, ...)                                                                             \
+#define rs_map_item(map, sought, vector, ...)                                                                          \
     __extension__({                                                                                                    \
-        struct rs_map_entry *rs_entry = rs_map_insert(map, key);                                                       \
+        struct rs_map_entry *rs_entry = rs_map_insert(map, sought);                                                    \
         if (rs_entry && !rs_entry->value && rs_vector_push(vector, __VA_ARGS__))                                       \
             rs_entry->value = (vector)->count;                                                                         \
         else if (rs_entry && !rs_entry->value)                                                                         \

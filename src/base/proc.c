@@ -114,6 +114,25 @@ uint64_t rs_keyed_number(const char *text, const char *name)
     return 0;
 }
 
+/* A line is "3:cpu,cpuacct:/path" for an old hierarchy, and "0::/path" for the unified one. */
+const char *rs_cgroup_path(char *text, const char *controller, bool *is_unified)
+{
+    const char *unified = NULL;
+    *is_unified = false;
+    for (char *path; (path = strsep(&text, "\n"));) {
+        strsep(&path, ":");
+        char *names = strsep(&path, ":");
+        if (!path || *path != '/')
+            continue;
+        unified = *names ? unified : path;
+        for (const char *name; (name = strsep(&names, ","));)
+            if (strcmp(name, controller) == 0)
+                return path;
+    }
+    *is_unified = true;
+    return unified;
+}
+
 /* They are user, nice, system, idle, iowait, irq, softirq and steal. */
 struct rs_cpu_use rs_cpu_use_parse(char *figures)
 {

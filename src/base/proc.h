@@ -50,6 +50,12 @@ static inline uint64_t rs_time_namespace_offset(int clock)
 /* The number on the line "NAME NUMBER" of a file such as /proc/vmstat or a cgroup's cpu.stat; 0 when there is none. */
 uint64_t rs_keyed_number(const char *text, const char *name);
 
+/*
+ * In the text of /proc/PID/cgroup, which it cuts up: the path in the old hierarchy that has `controller`, or else in
+ * the unified one. NULL when there is neither.
+ */
+const char *rs_cgroup_path(char *text, const char *controller, bool *is_unified);
+
 /* Nanoseconds since boot. */
 struct rs_cpu_use {
     uint64_t busy, stolen, all;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/proc.h"
 #include "capture/procfs.h"
 #include "event/system.h"
 
@@ -27,19 +28,16 @@ char *rs_cgroup_directory(const char *name, struct rs_error *error)
     return directory;
 }
 
-/* Each line is "4:perf_event:/path" for the old hierarchies, or "0::/path" for the unified one. */
 static char *own_directory(struct rs_error *error)
 {
-    char text[2 * PATH_MAX] = "\n";
-    rs_file_read_text(text + 1, sizeof text - 1, "/proc/self/cgroup");
-    char *line = strstr(text, "perf_event");
-    line = line ? line : strstr(text, "\n0::");
-    char *path = line ? strchr(line, '/') : NULL;
+    char text[2 * PATH_MAX];
+    bool is_unified;
+    rs_file_read_text(text, sizeof text, "/proc/self/cgroup");
+    const char *path = rs_cgroup_path(text, "perf_event", &is_unified);
     if (!path) {
         rs_fail(error, ENOENT, "this process is in no cgroup that has perf events");
         return NULL;
     }
-    path[strcspn(path, "\n")] = '\0';
     return rs_cgroup_directory(path + 1, error);
 }
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/overwrite.h"
-
+/* Copies a session's overwrite rings. */
+#include "capture/drain.h"
+#include "capture/event_channel.h"
+#include "capture/session.h"
 #include "event/event.h"
 
 struct ring_place {
@@ -75,9 +77,10 @@ static bool index_records(const struct rs_header *header, struct rs_session_snap
     return true;
 }
 
-int rs_copy_overwrite_rings(struct rs_drain *drain, const struct rs_header *header,
-                            struct rs_session_snapshot *snapshot, struct rs_error *error)
+int rs_session_snapshot(struct rs_session *session, struct rs_session_snapshot *snapshot, struct rs_error *error)
 {
+    struct rs_drain *drain = rs_session_drain(session);
+    const struct rs_header *header = rs_session_header(session);
     *snapshot = (struct rs_session_snapshot){0};
     struct ring_set set = {0};
     struct rs_snapshot *copies = collect_rings(drain, &set) ? calloc(set.rings.count + 1, sizeof *copies) : NULL;
@@ -103,53 +106,4 @@ void rs_session_snapshot_free(struct rs_session_snapshot *snapshot)
     rs_vector_free(&snapshot->items);
     rs_buffer_free(&snapshot->records);
     *snapshot = (struct rs_session_snapshot){0};
-}
-
-static int hand_over_area(struct rs_ring *ring, size_t index, const struct rs_trace_dump *dump, struct rs_error *error)
-{
-    struct rs_snapshot copy;
-    int result = rs_ring_aux_snapshot(ring, &copy, error);
-    if (result < 0)
-        return result;
-    struct rs_aux_piece piece = {
-        .parts = {{copy.data, copy.size}},
-        .offset = copy.offset,
-        .reference = dump->time,
-        .area = (uint32_t)index,
-        .tid = rs_ring_tid(ring),
-        .cpu = rs_ring_cpu(ring),
-    };
-    if (copy.size)
-        result = dump->take(dump->context, &piece, error);
-    rs_snapshot_free(&copy);
-    return result;
-}
-
-int rs_switch_tracers(struct rs_drain *drain, const struct rs_event_list *list, bool enabled, struct rs_error *error)
-{
-    int result = 0;
-    rs_drain_lock(drain);
-    for (size_t i = 0; result == 0 && i < rs_event_list_count(list); i++) {
-        struct rs_event *event = rs_event_list_at(list, i);
-        if (event->flags & RS_EVENT_AUX)
-            result = enabled ? rs_event_enable(event, error) : rs_event_disable(event, error);
-    }
-    rs_drain_unlock(drain);
-    return result;
-}
-
-int rs_copy_aux_areas(struct rs_drain *drain, const struct rs_event_list *list, const struct rs_trace_dump *dump,
-                      struct rs_error *error)
-{
-    int result = 0;
-    for (size_t i = 0; result == 0; i++) {
-        rs_drain_lock(drain);
-        struct rs_ring *ring = rs_event_list_ring(list, i);
-        rs_drain_unlock(drain);
-        if (!ring)
-            break;
-        if (rs_ring_aux_size(ring))
-            result = hand_over_area(ring, i, dump, error);
-    }
-    return result;
 }

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "capture/procfs.h"
 #include "capture/provider.h"
+#include "codec/layout.h"
 #include "count/resolver.h"
 #include "event/system.h"
 #include "eventname/parser.h"
@@ -119,7 +120,7 @@ static int add_wakings(struct rs_plan *plan, const struct rs_capture_target *tar
     /* The flags are those of a softirq and of a hard one. Only the kernel's stack tells whose work a softirq does. */
     struct rs_planned_event *event =
         add_scheduling(plan, spec, RS_PLAN_WAKE, spec->name, "!(common_flags & 16) || common_flags & 8");
-    if (!event || !(event = add_scheduling(plan, spec, RS_PLAN_WAKE, RS_SOFTIRQ_WAKINGS,
+    if (!event || !(event = add_scheduling(plan, spec, RS_PLAN_SOFTIRQ_WAKE, RS_SOFTIRQ_WAKINGS,
                                            "common_flags & 16 && !(common_flags & 8)")))
         return rs_fail_memory(error);
     event->call_graph = RS_CALL_GRAPH_FP;
@@ -288,30 +289,18 @@ static void set_group(const struct rs_plan *plan, struct rs_planned_event *event
     }
 }
 
-static void set_dummy(const struct rs_plan *plan, const struct rs_capture_target *target, bool with_cpu,
-                      struct perf_event_attr *attr)
-{
-    *attr = (struct perf_event_attr){
-        .type = PERF_TYPE_SOFTWARE,
-        .size = sizeof *attr,
-        .config = PERF_COUNT_SW_DUMMY,
-        .exclude_kernel = 1,
-        .exclude_hv = 1,
-    };
-    set_common(plan, target, with_cpu, attr);
-}
-
 static void set_dummies(struct rs_plan *plan, const struct rs_capture_target *target, bool with_cpu)
 {
     struct perf_event_attr *tracking = &plan->tracking.attr, *switches = &plan->switches.attr;
-    set_dummy(plan, target, with_cpu, tracking);
+    *tracking = rs_dummy_attr();
+    set_common(plan, target, with_cpu, tracking);
+    *switches = *tracking;
     tracking->mmap = tracking->mmap2 = tracking->comm = tracking->comm_exec = tracking->task = 1;
     tracking->build_id = tracking->ksymbol = 1;
     tracking->mmap_data = (plan->settings.sample_type & PERF_SAMPLE_ADDR) != 0;
     tracking->cgroup = (plan->settings.sample_type & PERF_SAMPLE_CGROUP) != 0;
     tracking->namespaces = plan->settings.namespaces;
 
-    set_dummy(plan, target, with_cpu, switches);
     switches->context_switch = 1;
     switches->write_backward = plan->settings.overwrite;
 }
@@ -382,4 +371,12 @@ bool rs_plan_hides_kernel(const struct rs_plan *plan)
         if (plan->events.items[i].role == RS_PLAN_MEASURE && !plan->events.items[i].attr.attr.exclude_kernel)
             return false;
     return true;
+}
+
+uint32_t rs_plan_wait_event(const struct rs_plan *plan)
+{
+    for (uint32_t i = 0; i < plan->events.count; i++)
+        if (plan->events.items[i].role == RS_PLAN_WAIT)
+            return i;
+    return RS_NONE;
 }

@@ -64,9 +64,10 @@ struct rs_plan_settings {
 
 enum rs_plan_role {
     RS_PLAN_MEASURE,
-    RS_PLAN_WAIT,   /* off-CPU: the stack at each switch out */
-    RS_PLAN_WAKE,   /* off-CPU: who woke the thread */
-    RS_PLAN_OTHERS, /* off-CPU: who had the CPU while the thread waited for it */
+    RS_PLAN_WAIT,         /* off-CPU: the stack at each switch out */
+    RS_PLAN_WAKE,         /* off-CPU: who woke the thread */
+    RS_PLAN_SOFTIRQ_WAKE, /* the same within a softirq, with the kernel's stack */
+    RS_PLAN_OTHERS,       /* off-CPU: who had the CPU while the thread waited for it */
     RS_PLAN_PROVIDED,
     RS_PLAN_TRIGGER,
 };
@@ -91,6 +92,11 @@ struct rs_planned_event {
 static inline bool rs_planned_chose(const struct rs_planned_event *event, enum rs_event_choice choice)
 {
     return event->spec && (event->spec->choices & choice);
+}
+
+static inline bool rs_planned_is_waking(const struct rs_planned_event *event)
+{
+    return event->role == RS_PLAN_WAKE || event->role == RS_PLAN_SOFTIRQ_WAKE;
 }
 
 /* True for a wait event that this user may open only where it never fires. Its samples are then made from /proc. */
@@ -160,6 +166,8 @@ struct rs_planned_event *rs_plan_provide(struct rs_plan *plan, struct rs_provide
                                          const struct rs_event_spec *spec, const struct perf_event_attr *attr,
                                          const char *name, struct rs_error *error);
 
+/* The index of the event with RS_PLAN_WAIT, or RS_NONE. */
+uint32_t rs_plan_wait_event(const struct rs_plan *plan);
 /* True when no measured event samples the kernel. */
 bool rs_plan_hides_kernel(const struct rs_plan *plan);
 

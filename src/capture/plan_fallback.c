@@ -150,7 +150,7 @@ bool rs_plan_fall_back(struct rs_plan *plan, uint32_t index, struct rs_refusal r
 
     struct rs_planned_event *event = &plan->events.items[index];
     if ((rs_code_is_denial(refusal.code) || rs_code_is_unsupported(refusal.code)) &&
-        (event->role == RS_PLAN_WAIT || event->role == RS_PLAN_WAKE || event->role == RS_PLAN_OTHERS)) {
+        (event->role == RS_PLAN_WAIT || rs_planned_is_waking(event) || event->role == RS_PLAN_OTHERS)) {
         plan->fallbacks |= event->role == RS_PLAN_WAIT ? RS_FALLBACK_NO_WAIT_STACKS : RS_FALLBACK_NO_WAKERS;
         if (can_read_waits_late(plan, event))
             event->attr.attr.exclude_kernel = event->attr.attr.exclude_callchain_kernel = 1;

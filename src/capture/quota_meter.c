@@ -24,21 +24,15 @@ static pid_t first_task(const struct rs_capture_target *target)
     return target->threads.count ? target->threads.items[0] : target->command;
 }
 
-/* A line is "3:cpu,cpuacct:/path" in the old hierarchies, and "0::/path" in the unified one. */
 static bool find_directory(const struct rs_capture_target *target, char *directory, size_t size)
 {
-    char text[2 * PATH_MAX] = "\n";
+    char text[2 * PATH_MAX];
+    bool is_unified;
     if (!first_task(target))
         return target->cgroup && snprintf(directory, size, "%s", target->cgroup) < (int)size;
-    if (rs_file_read_text(text + 1, sizeof text - 1, "/proc/%d/cgroup", first_task(target)) <= 0)
-        return false;
-    static const char *const old_names[] = {":cpu:", ":cpu,", ",cpu:", ",cpu,"};
-    const char *old = NULL;
-    for (size_t i = 0; !old && i < RS_COUNT_OF(old_names); i++)
-        old = strstr(text, old_names[i]);
-    const char *line = old ? old : strstr(text, "\n0::"), *path = line ? strchr(line, '/') : NULL;
-    return path && snprintf(directory, size, CGROUP_ROOT "%s%.*s", old ? "/cpu" : "", (int)strcspn(path, "\n"), path) <
-                       (int)size;
+    rs_file_read_text(text, sizeof text, "/proc/%d/cgroup", first_task(target));
+    const char *path = rs_cgroup_path(text, "cpu", &is_unified);
+    return path && snprintf(directory, size, CGROUP_ROOT "%s%s", is_unified ? "" : "/cpu", path) < (int)size;
 }
 
 static bool has_quota(const char *directory)

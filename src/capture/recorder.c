@@ -23,6 +23,7 @@ struct rs_recorder {
     struct rs_stage *stage;
     struct rs_recorder_guest *guest; /* or NULL */
     struct rs_retention retention;
+    struct rs_trace_info trace;
     char path[PATH_MAX]; /* of the perf.data that is being written */
     bool stepped;
 
@@ -84,7 +85,7 @@ static int take_trace(void *context, const struct rs_aux_piece *piece, struct rs
     const struct rs_recorder *recorder = context;
     const struct rs_capture_target *target = rs_session_target(recorder->session);
     struct rs_aux_piece told = *piece;
-    told.reference = rs_trace_ticks(rs_session_trace_info(recorder->session), piece->reference);
+    told.reference = rs_trace_ticks(&recorder->trace, piece->reference);
     /* perf goes by this until a record says which thread the CPU runs. */
     if (target->scope == RS_SCOPE_COMMAND)
         told.tid = target->command;
@@ -128,7 +129,7 @@ static int open_file(struct rs_recorder *recorder, struct rs_error *error)
         return error ? rs_negative(-error->code) : -EIO;
     if (settings->stamped && rs_writer_totals(rs_capture_file_writer(recorder->file)).is_pipe)
         return rs_fail(error, EINVAL, "%s is a pipe or a device, and cannot be split into files", recorder->path);
-    return rs_trace_info_write(rs_session_trace_info(recorder->session), rs_capture_file_writer(recorder->file), error);
+    return rs_trace_info_write(&recorder->trace, rs_capture_file_writer(recorder->file), error);
 }
 
 static int choose_path(struct rs_recorder *recorder, struct rs_error *error)
@@ -167,7 +168,8 @@ struct rs_recorder *rs_recorder_new(struct rs_session *session, const struct rs_
     recorder->session = session;
     recorder->retention.max_files = settings->max_files;
     recorder->stage = rs_stage_new(session, settings->warn, settings->context, error);
-    if (!recorder->stage || choose_path(recorder, error) < 0 || open_file(recorder, error) < 0) {
+    if (!recorder->stage || rs_trace_info_init(&recorder->trace, session, error) < 0 ||
+        choose_path(recorder, error) < 0 || open_file(recorder, error) < 0) {
         rs_recorder_free(recorder);
         return NULL;
     }
@@ -186,6 +188,7 @@ void rs_recorder_free(struct rs_recorder *recorder)
         rs_capture_file_discard(recorder->file);
     rs_stage_free(recorder->stage);
     rs_retention_free(&recorder->retention);
+    rs_trace_info_free(&recorder->trace);
     free(recorder);
 }
 
@@ -276,7 +279,7 @@ int rs_recorder_dump(struct rs_recorder *recorder, struct rs_error *error)
     uint64_t now = rs_session_now(recorder->session);
     int result = rs_session_dump(recorder->session, error);
     if (result == 0)
-        result = rs_session_dump_trace(recorder->session, error);
+        result = rs_trace_dump(recorder->session, take_trace, recorder, error);
     if (result == 0)
         result = write_until(recorder, now, error);
     return result < 0 ? result : flush(recorder, error);

@@ -102,7 +102,7 @@ static int describe_if_unknown(struct session_repairs *self, const struct rs_mac
     const struct rs_header_event *events = self->header->events.items;
     pid_t pid = (pid_t)rs_record_pid(&events[item->carrier].layout, item->record);
     pid_t tid = (pid_t)rs_record_tid(&events[item->carrier].layout, item->record);
-    bool wants_code = self->plan->events.items[item->carrier].role != RS_PLAN_WAKE;
+    bool wants_code = !rs_planned_is_waking(&self->plan->events.items[item->carrier]);
     /* A thread of the kernel's, or one within exec, rightly has no mappings. */
     bool in_user_code = (item->record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
     struct rs_task task;

@@ -11,7 +11,6 @@
 #include "capture/command_reader.h"
 #include "capture/describe.h"
 #include "capture/metering.h"
-#include "capture/overwrite.h"
 #include "capture/plan_header.h"
 #include "capture/procfs.h"
 #include "capture/provider.h"
@@ -40,7 +39,6 @@ struct rs_session {
     struct rs_cpu_meter meter;
     struct rs_metered metered;
 
-    struct rs_trace_info trace_info;
     rs_trace_fn *take_trace;
     void *trace_context;
 
@@ -212,17 +210,6 @@ static void close_source(struct rs_source *source)
     rs_session_close(RS_CONTAINER_OF(source, struct rs_session, source));
 }
 
-static int describe_trace(struct rs_session *session, struct rs_error *error)
-{
-    struct rs_trace_info *info = &session->trace_info;
-    int result = rs_trace_info_init(info, &session->plan, rs_session_events(session), error);
-    if (result == 0 && info->decoder && !info->is_timed)
-        rs_session_warn(session, "%s, so a decoder cannot tell when the trace ran, nor in which thread",
-                        session->plan.settings.has_clock ? "the trace has a clock of its own, which -k cannot change"
-                                                         : "this kernel does not relate the trace's clock to its own");
-    return result;
-}
-
 static int attach(struct rs_session *session, struct rs_error *error)
 {
     const struct rs_session_settings *settings = &session->settings;
@@ -236,9 +223,8 @@ static int attach(struct rs_session *session, struct rs_error *error)
     if (!(session->drain = rs_drain_new(&drain, error)))
         return -ENOMEM;
     int result = rs_attach(settings, &session->plan, session->cpus, session->drain, &session->channels, error);
-    if (result < 0 || (result = describe_trace(session, error)) < 0 ||
-        (result = rs_plan_fill_header(&session->plan, rs_session_events(session), settings->command_line,
-                                      &session->header, error)) < 0)
+    if (result < 0 || (result = rs_plan_fill_header(&session->plan, rs_session_events(session), settings->command_line,
+                                                    &session->header, error)) < 0)
         return result;
     if (session->plan.tracking.attr.use_clockid)
         session->clock_offset = rs_time_namespace_offset(session->plan.tracking.attr.clockid);
@@ -294,7 +280,6 @@ void rs_session_close(struct rs_session *session)
     rs_queue_free(session->queue);
     rs_repairs_free(session->source.repairs);
 
-    rs_trace_info_free(&session->trace_info);
     rs_header_free(&session->header);
     rs_plan_free(&session->plan);
     rs_cpu_meter_free(&session->meter);
@@ -341,10 +326,8 @@ int rs_session_describe_waits(struct rs_session *session, uint64_t time, struct 
     const struct rs_capture_target *target = session->settings.target;
     struct rs_buffer records = {0};
     struct rs_description description = {&records, &session->header.events.items[0], time, .python = session->python};
-    const struct rs_header_event *wait_event = NULL;
-    for (size_t i = 0; i < session->plan.events.count; i++)
-        if (session->plan.events.items[i].role == RS_PLAN_WAIT)
-            wait_event = &session->header.events.items[i];
+    uint32_t wait = rs_plan_wait_event(&session->plan);
+    const struct rs_header_event *wait_event = wait == RS_NONE ? NULL : &session->header.events.items[wait];
     return add_description(session, &records, rs_describe_sleepers(&description, target, wait_event), error);
 }
 
@@ -474,11 +457,6 @@ int rs_session_stop(struct rs_session *session, struct rs_error *error)
     return result;
 }
 
-int rs_session_snapshot(struct rs_session *session, struct rs_session_snapshot *snapshot, struct rs_error *error)
-{
-    return rs_copy_overwrite_rings(session->drain, &session->header, snapshot, error);
-}
-
 int rs_session_dump(struct rs_session *session, struct rs_error *error)
 {
     if (!session->settings.dumps)
@@ -506,28 +484,10 @@ int rs_session_dump(struct rs_session *session, struct rs_error *error)
     return result < 0 ? result : rs_queue_advance(session->queue, until, error);
 }
 
-const struct rs_trace_info *rs_session_trace_info(const struct rs_session *session)
-{
-    return &session->trace_info;
-}
-
 void rs_session_send_trace(struct rs_session *session, rs_trace_fn *take, void *context)
 {
     session->take_trace = take;
     session->trace_context = context;
-}
-
-int rs_session_dump_trace(struct rs_session *session, struct rs_error *error)
-{
-    const struct rs_event_list *list = rs_session_events(session);
-    if (!session->plan.settings.aux_overwrite || !session->take_trace)
-        return 0;
-    int result = rs_switch_tracers(session->drain, list, false, error);
-    struct rs_trace_dump dump = {rs_session_now(session), session->take_trace, session->trace_context};
-    if (result == 0)
-        result = rs_copy_aux_areas(session->drain, list, &dump, error);
-    int resumed = session->meter.on ? rs_switch_tracers(session->drain, list, true, result < 0 ? NULL : error) : 0;
-    return result < 0 ? result : resumed;
 }
 
 struct rs_session_account rs_session_account(struct rs_session *session)
@@ -613,6 +573,11 @@ struct rs_source *rs_session_source(struct rs_session *session)
 int rs_session_descriptor(const struct rs_session *session)
 {
     return rs_drain_descriptor(session->drain);
+}
+
+bool rs_session_is_sampling(const struct rs_session *session)
+{
+    return session->meter.on;
 }
 
 bool rs_session_target_ended(const struct rs_session *session)

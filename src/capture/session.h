@@ -59,6 +59,7 @@ struct rs_source *rs_session_source(struct rs_session *session);
 int rs_session_descriptor(const struct rs_session *session);
 /* True once every watched task has exited. Never for a cgroup or the machine. */
 bool rs_session_target_ended(const struct rs_session *session);
+bool rs_session_is_sampling(const struct rs_session *session);
 /* True when the command has ended, and some of its descendants go on. It then takes a moment. */
 bool rs_session_is_outlived(struct rs_session *session);
 
@@ -131,14 +132,7 @@ int rs_session_dump(struct rs_session *session, struct rs_error *error);
 
 /* Hardware traces -------------------------------------------------------------------------------------------------- */
 
-/* The piece is borrowed for the call, which comes within a call on the session or its source. */
-typedef int rs_trace_fn(void *context, const struct rs_aux_piece *piece, struct rs_error *error);
-
-/* Lives as long as the session. */
-const struct rs_trace_info *rs_session_trace_info(const struct rs_session *session);
 /* Says where the contents of AUX areas go. Until then they are dropped. */
 void rs_session_send_trace(struct rs_session *session, rs_trace_fn *take, void *context);
-/* With `aux_overwrite`: sends the newest trace of each AUX area. */
-int rs_session_dump_trace(struct rs_session *session, struct rs_error *error);
 
 #endif

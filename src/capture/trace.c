@@ -5,6 +5,9 @@
 #include <ringside/ring.h>
 
 #include "base/file.h"
+#include "capture/drain.h"
+#include "capture/session.h"
+#include "event/event.h"
 #include "eventname/pmu.h"
 #include "eventname/tracer.h"
 
@@ -92,9 +95,10 @@ static void describe_intel_pt(struct rs_trace_info *info, const struct rs_plan *
     }
 }
 
-static int describe(struct rs_trace_info *info, const struct rs_plan *plan, const struct rs_event_spec *spec,
+static int describe(struct rs_trace_info *info, const struct rs_session *session, const struct rs_event_spec *spec,
                     struct rs_cell cell, struct rs_error *error)
 {
+    const struct rs_plan *plan = rs_session_plan(session);
     read_conversion(info, rs_ring_page(cell.ring));
     info->is_timed = info->conversion.has_zero && info->conversion.multiplier && !plan->tracking.attr.use_clockid;
 
@@ -108,18 +112,23 @@ static int describe(struct rs_trace_info *info, const struct rs_plan *plan, cons
         rs_buffer_add(&info->words, &(struct arm_spe_words){pmu->type, true}, sizeof(struct arm_spe_words));
     }
     rs_pmus_free(&pmus);
+    if (info->decoder && !info->is_timed)
+        rs_session_warn(session, "%s, so a decoder cannot tell when the trace ran, nor in which thread",
+                        plan->settings.has_clock ? "the trace has a clock of its own, which -k cannot change"
+                                                 : "this kernel does not relate the trace's clock to its own");
     return info->words.failed ? rs_fail_memory(error) : result;
 }
 
-int rs_trace_info_init(struct rs_trace_info *info, const struct rs_plan *plan, const struct rs_event_list *samples,
-                       struct rs_error *error)
+int rs_trace_info_init(struct rs_trace_info *info, const struct rs_session *session, struct rs_error *error)
 {
+    const struct rs_plan *plan = rs_session_plan(session);
     *info = (struct rs_trace_info){0};
     for (size_t i = 0; i < plan->events.count; i++) {
-        const struct rs_event *event = plan->events.items[i].writes_trace ? rs_event_list_at(samples, i) : NULL;
+        const struct rs_event *event =
+            plan->events.items[i].writes_trace ? rs_event_list_at(rs_session_events(session), i) : NULL;
         for (size_t cell = 0; event && cell < rs_event_cell_count(event); cell++)
             if (rs_event_cell(event, cell).ring)
-                return describe(info, plan, plan->events.items[i].spec, rs_event_cell(event, cell), error);
+                return describe(info, session, plan->events.items[i].spec, rs_event_cell(event, cell), error);
     }
     return 0;
 }
@@ -144,4 +153,60 @@ uint64_t rs_trace_ticks(const struct rs_trace_info *info, uint64_t time)
     uint64_t since_zero = time - info->conversion.zero, multiplier = info->conversion.multiplier;
     unsigned shift = info->conversion.shift % 64;
     return (since_zero / multiplier << shift) + (since_zero % multiplier << shift) / multiplier;
+}
+
+static int hand_over_area(struct rs_ring *ring, size_t index, uint64_t time, rs_trace_fn *take, void *context,
+                          struct rs_error *error)
+{
+    struct rs_snapshot copy;
+    int result = rs_ring_aux_snapshot(ring, &copy, error);
+    if (result < 0)
+        return result;
+    struct rs_aux_piece piece = {
+        .parts = {{copy.data, copy.size}},
+        .offset = copy.offset,
+        .reference = time,
+        .area = (uint32_t)index,
+        .tid = rs_ring_tid(ring),
+        .cpu = rs_ring_cpu(ring),
+    };
+    if (copy.size)
+        result = take(context, &piece, error);
+    rs_snapshot_free(&copy);
+    return result;
+}
+
+static int switch_tracers(struct rs_drain *drain, const struct rs_event_list *list, bool enabled,
+                          struct rs_error *error)
+{
+    int result = 0;
+    rs_drain_lock(drain);
+    for (size_t i = 0; result == 0 && i < rs_event_list_count(list); i++) {
+        struct rs_event *event = rs_event_list_at(list, i);
+        if (event->flags & RS_EVENT_AUX)
+            result = enabled ? rs_event_enable(event, error) : rs_event_disable(event, error);
+    }
+    rs_drain_unlock(drain);
+    return result;
+}
+
+int rs_trace_dump(struct rs_session *session, rs_trace_fn *take, void *context, struct rs_error *error)
+{
+    struct rs_drain *drain = rs_session_drain(session);
+    const struct rs_event_list *list = rs_session_events(session);
+    if (!rs_session_plan(session)->settings.aux_overwrite)
+        return 0;
+    int result = switch_tracers(drain, list, false, error);
+    uint64_t stopped_by = rs_session_now(session);
+    for (size_t i = 0; result == 0; i++) {
+        rs_drain_lock(drain);
+        struct rs_ring *ring = rs_event_list_ring(list, i);
+        rs_drain_unlock(drain);
+        if (!ring)
+            break;
+        if (rs_ring_aux_size(ring))
+            result = hand_over_area(ring, i, stopped_by, take, context, error);
+    }
+    int resumed = rs_session_is_sampling(session) ? switch_tracers(drain, list, true, result < 0 ? NULL : error) : 0;
+    return result < 0 ? result : resumed;
 }

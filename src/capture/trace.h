@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a decoder must know of a hardware trace, in the records that perf's decoders read. Any thread. */
+/* A session's hardware trace, and what perf's decoders must know of it. On the session's thread. */
 #ifndef RS_CAPTURE_TRACE_H
 #define RS_CAPTURE_TRACE_H
 
@@ -7,7 +7,7 @@
 #include "capture/plan.h"
 #include "perfdata/writer.h"
 
-struct rs_event_list;
+struct rs_session;
 
 /* All zeroes describes nothing. */
 struct rs_trace_info {
@@ -17,9 +17,8 @@ struct rs_trace_info {
     bool is_timed; /* the trace's timestamps can be put on the records' clock */
 };
 
-/* For the plan's first tracer, once `samples`, the list of the plan's events, is mapped. */
-int rs_trace_info_init(struct rs_trace_info *info, const struct rs_plan *plan, const struct rs_event_list *samples,
-                       struct rs_error *error);
+/* For the session's first tracer, if it has any. */
+int rs_trace_info_init(struct rs_trace_info *info, const struct rs_session *session, struct rs_error *error);
 void rs_trace_info_free(struct rs_trace_info *info);
 
 /* Before a file's first piece of trace. */
@@ -27,5 +26,10 @@ int rs_trace_info_write(const struct rs_trace_info *info, struct rs_writer *writ
 
 /* A record's time on the trace's own counter, from which a decoder takes the high bits that packets leave out. */
 uint64_t rs_trace_ticks(const struct rs_trace_info *info, uint64_t time);
+
+/* The piece is borrowed for the call, which comes within a call on the session or its source. */
+typedef int rs_trace_fn(void *context, const struct rs_aux_piece *piece, struct rs_error *error);
+/* With `aux_overwrite`: hands over the newest trace of each AUX area. */
+int rs_trace_dump(struct rs_session *session, rs_trace_fn *take, void *context, struct rs_error *error);
 
 #endif

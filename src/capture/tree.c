@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "capture/procfs.h"
+#include "codec/layout.h"
 
 /* As a parent, these end a search: within the tree, and outside it. No pid is as large. */
 #define INSIDE UINT64_MAX
@@ -72,14 +73,7 @@ int rs_add_descendants(rs_pid_vector *pids)
 /* 0 when an event opens on one of its threads, -EACCES when that is refused, and -ESRCH for a zombie. */
 static int try_watch(pid_t pid)
 {
-    struct perf_event_attr dummy = {
-        .type = PERF_TYPE_SOFTWARE,
-        .size = sizeof dummy,
-        .config = PERF_COUNT_SW_DUMMY,
-        .disabled = 1,
-        .exclude_kernel = 1,
-        .exclude_hv = 1,
-    };
+    struct perf_event_attr dummy = rs_dummy_attr();
     rs_pid_vector tids = {0};
     int result = rs_list_threads(pid, &tids) < 0 ? -ENOMEM : -ESRCH;
     for (size_t i = 0; result == -ESRCH && i < tids.count; i++) {

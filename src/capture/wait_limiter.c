@@ -6,7 +6,6 @@
 #include "capture/drain.h"
 #include "capture/event_channel.h"
 #include "capture/late_stacks.h"
-#include "profile/wakings.h"
 
 /* Of the kernel's chain, the registers and the copy; and of a switch's two records, or a waking's. */
 #define STACK_COST (8 * RS_MICROSECOND)
@@ -197,7 +196,7 @@ struct rs_wait_limiter *rs_wait_limiter_new(struct rs_session *session, struct r
         const struct rs_planned_event *event = &plan->events.items[i];
         if (event->role == RS_PLAN_WAKE)
             limiter->switch_cost = 2 * RECORD_COST;
-        if (limiter->percent < USUAL_PERCENT && !strcmp(event->name, RS_SOFTIRQ_WAKINGS))
+        if (limiter->percent < USUAL_PERCENT && event->role == RS_PLAN_SOFTIRQ_WAKE)
             limiter->softirq_wakings = rs_event_list_at(rs_session_events(session), i);
         if (event->role == RS_PLAN_OTHERS)
             limiter->others = rs_event_list_at(rs_session_events(session), i);

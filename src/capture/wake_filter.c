@@ -14,7 +14,7 @@ void rs_wake_filter_init(struct rs_wake_filter *filter, const struct rs_header *
     for (uint32_t i = 0, size; i < plan->events.count; i++) {
         const struct rs_planned_event *event = &plan->events.items[i];
         uint64_t id = event->attr.attr.config;
-        if (event->role == RS_PLAN_WAKE && event->machine_wide)
+        if (rs_planned_is_waking(event) && event->machine_wide)
             filter->is_needed = rs_tracing_data_field(header, id, "pid", &filter->woken_offset, &size) &&
                                 rs_tracing_data_field(header, id, "common_pid", &filter->runner_offset, &size);
         if (event->role == RS_PLAN_OTHERS)
@@ -76,13 +76,13 @@ static int admit_switch(struct rs_wake_filter *filter, const struct rs_layout *l
 
 static int admit_sample(struct rs_wake_filter *filter, const struct rs_layout *layout, const struct rs_item *item)
 {
-    enum rs_plan_role role = filter->plan->events.items[item->carrier].role;
-    if (role == RS_PLAN_WAKE) {
+    const struct rs_planned_event *event = &filter->plan->events.items[item->carrier];
+    if (rs_planned_is_waking(event)) {
         uint32_t woken = raw_field(layout, item, filter->woken_offset);
         const struct rs_map_entry *known = rs_map_find(&filter->states, woken);
         return known && known->value == RS_STATE_BLOCKED ? set_state(filter, woken, RS_STATE_RUNNABLE) : known != NULL;
     }
-    if (role == RS_PLAN_OTHERS)
+    if (event->role == RS_PLAN_OTHERS)
         return admit_switch(filter, layout, item);
     uint32_t tid = rs_record_tid(layout, item->record);
     if (item->carrier != filter->id_event || (int32_t)tid <= 0 || machine_id(filter, tid))

@@ -13,6 +13,14 @@ int rs_attr_import(union rs_attr *copy, const struct perf_event_attr *attr, stru
 /* The most that one sample takes, with call chains of `max_frames` and no payload whose size the attribute hides. */
 size_t rs_attr_sample_size(const struct perf_event_attr *attr, size_t max_frames);
 
+/* An event that counts nothing, and that any user may open. It starts disabled. */
+static inline struct perf_event_attr rs_dummy_attr(void)
+{
+    return (struct perf_event_attr){PERF_TYPE_SOFTWARE,  sizeof(struct perf_event_attr),
+                                    PERF_COUNT_SW_DUMMY, .disabled = 1,
+                                    .exclude_kernel = 1, .exclude_hv = 1};
+}
+
 /* How many words one counter takes within a group's values. */
 static inline unsigned rs_words_for_member(uint64_t read_format)
 {

@@ -4,21 +4,16 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "codec/layout.h"
+
 /* For children that the command has told to end, and has not waited for. */
 #define GRACE_MILLISECONDS 20
 
 /* An event hangs up when its last heir has exited, on whichever CPU, but only if it has a ring. */
 struct rs_event_list *rs_survivors_watch(pid_t command)
 {
-    struct perf_event_attr dummy = {
-        .type = PERF_TYPE_SOFTWARE,
-        .size = sizeof dummy,
-        .config = PERF_COUNT_SW_DUMMY,
-        .disabled = 1,
-        .inherit = 1,
-        .exclude_kernel = 1,
-        .exclude_hv = 1,
-    };
+    struct perf_event_attr dummy = rs_dummy_attr();
+    dummy.inherit = 1;
     struct rs_event_list *watch = rs_event_list_new(NULL);
     struct rs_cpus *cpu = rs_cpus_new((int[]){sched_getcpu()}, 1, NULL);
     struct rs_target target = {.size = sizeof target, .cpus = cpu, .pid = command};

@@ -156,14 +156,6 @@ struct rs_flight *rs_flight_new(const struct rs_flight_settings *settings, struc
     return flight;
 }
 
-static uint32_t find_wait_event(const struct rs_plan *plan)
-{
-    for (uint32_t i = 0; i < plan->events.count; i++)
-        if (plan->events.items[i].role == RS_PLAN_WAIT)
-            return i;
-    return RS_NONE;
-}
-
 static int check_events(const struct rs_flight *flight, const struct rs_plan *plan, struct rs_error *error)
 {
     for (const struct rs_planned_event *event = plan->events.items; event < plan->events.items + plan->events.count;
@@ -191,7 +183,7 @@ int rs_flight_attach(struct rs_flight *flight, struct rs_session *session, struc
     rs_surroundings_attach(around, session, stage);
     flight->history.settings =
         (struct rs_history_settings){around->header, flight->settings.window, flight->settings.max_memory,
-                                     find_wait_event(rs_session_plan(session)), flight->around.overwrites};
+                                     rs_plan_wait_event(rs_session_plan(session)), flight->around.overwrites};
     rs_old_heap_init(&flight->history.heap, around->header, flight->settings.max_memory / 2);
     result = rs_watchers_attach(&flight->watchers, error);
     if (result == 0)

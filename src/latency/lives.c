@@ -108,25 +108,12 @@ static bool see_wait(void *context, struct rs_totals *totals, const struct rs_wa
                           });
 }
 
-static uint32_t choose_clock(const struct rs_totals *totals)
-{
-    uint32_t chosen = RS_NONE;
-    for (uint32_t i = 0; i < totals->header->events.count; i++) {
-        if (totals->events.items[i].role != RS_ROLE_MEASURE)
-            continue;
-        if (rs_sampled_time(&totals->header->events.items[i].attr, 1, 1))
-            return i;
-        chosen = RS_MIN(chosen, i);
-    }
-    return chosen;
-}
-
 int rs_lives_start(struct rs_lives *lives, struct rs_totals *totals, struct rs_error *error)
 {
     if (rs_latency_need_waits(totals, error) < 0)
         return -ENODATA;
     lives->totals = totals;
-    lives->clock_event = choose_clock(totals);
+    lives->clock_event = rs_wall_clock_event(totals);
     for (size_t i = 0; i < totals->header->events.count; i++) {
         totals->every_stack[i] = true;
         lives->has_wakings |= totals->events.items[i].role == RS_ROLE_WAKE;

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "pipeline/frames.h"
 #include "profile/syscalls.h"
+#include "profile/totals.h"
 #include "symbol/symbolizer.h"
 
 /* The parts of a stored `weight`, from its low end. */
@@ -163,6 +164,28 @@ bool rs_wait_cause_read(struct rs_wait_reader *reader, const struct rs_pipeline_
 void rs_wait_reader_free(struct rs_wait_reader *reader)
 {
     rs_map_free_objects(&reader->frames);
+    rs_map_free_objects(&reader->by_stack);
+}
+
+bool rs_wait_cause_keep(struct rs_wait_reader *reader, uint32_t stack, const struct rs_wait_cause *cause)
+{
+    struct rs_wait_cause *kept = rs_map_object(&reader->by_stack, stack, sizeof *kept);
+    if (kept)
+        *kept = (struct rs_wait_cause){cause->syscall, .reason = cause->reason};
+    return kept != NULL;
+}
+
+struct rs_wait_cause rs_wait_cause_lend(const struct rs_wait_reader *reader, uint32_t stack)
+{
+    const struct rs_wait_cause *kept = rs_map_pointer(&reader->by_stack, stack);
+    return kept ? *kept : (struct rs_wait_cause){0};
+}
+
+bool rs_wait_cause_label(struct rs_totals *totals, const struct rs_wait_cause *cause, bool is_blocked, uint32_t *labels)
+{
+    const char *reason = is_blocked ? rs_wait_reason_name(cause->reason) : NULL;
+    return (!reason || rs_totals_label(totals, labels, (struct rs_label){"reason", reason})) &&
+           (!cause->syscall || rs_totals_label(totals, labels, (struct rs_label){"syscall", cause->syscall}));
 }
 
 /* As asm/perf_regs.h numbers them: rdi and rsi, or x0 and x1. A call leaves them alone until it returns. */

@@ -10,6 +10,7 @@
 #include "pipeline/pipeline.h"
 
 struct rs_symbolizer;
+struct rs_totals;
 
 /* The values are stored in recordings: add new ones at the end. */
 enum rs_wait_reason {
@@ -45,13 +46,21 @@ struct rs_wait_reader {
     const struct rs_header *header;
     struct rs_symbolizer *symbolizer;
     uint32_t machine;
-    struct rs_map frames; /* what each kernel address says */
+    struct rs_map frames;   /* what each kernel address says */
+    struct rs_map by_stack; /* of objects: the cause that was last kept */
 };
 
 /* For a sample of an event with RS_ROLE_WAIT, from a pipeline that gives stacks. False when out of memory. */
 bool rs_wait_cause_read(struct rs_wait_reader *reader, const struct rs_pipeline_item *item,
                         struct rs_wait_cause *cause);
 void rs_wait_reader_free(struct rs_wait_reader *reader);
+
+/* A wait that borrows a stack gets the cause that was kept for it, less the arguments. False when out of memory. */
+bool rs_wait_cause_keep(struct rs_wait_reader *reader, uint32_t stack, const struct rs_wait_cause *cause);
+struct rs_wait_cause rs_wait_cause_lend(const struct rs_wait_reader *reader, uint32_t stack);
+/* Adds the label "syscall", and for a blocked thread "reason". False when out of memory. */
+bool rs_wait_cause_label(struct rs_totals *totals, const struct rs_wait_cause *cause, bool is_blocked,
+                         uint32_t *labels);
 
 /* The rest is for recorders, on any thread. */
 

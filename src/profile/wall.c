@@ -23,8 +23,6 @@ struct rs_wall {
     struct rs_wakings wakings;
     struct rs_wait_reader causes;
     bool wants_causes, labels_syscalls, is_settling;
-    RS_VECTOR(struct rs_wait_cause) lent_causes;
-    struct rs_map cause_by_stack; /* an index plus one */
     uint64_t unplaced_steal;
     double steal_share; /* of the time that a clock's samples leave out */
 
@@ -123,31 +121,6 @@ static bool place_gap(struct rs_wall *wall, struct watch *watch, uint64_t length
            (!steal || place_steal(wall, watch, steal, now));
 }
 
-/* A wait that borrows a stack gets its reason too. */
-static bool keep_cause(struct rs_wall *wall, uint32_t stack, const struct rs_wait_cause *cause)
-{
-    struct rs_map_entry *entry = rs_map_insert(&wall->cause_by_stack, stack);
-    if (!entry || (!entry->value && !rs_vector_reserve(&wall->lent_causes, 1)))
-        return false;
-    entry->value = entry->value ? entry->value : ++wall->lent_causes.count;
-    wall->lent_causes.items[entry->value - 1] = (struct rs_wait_cause){cause->syscall, .reason = cause->reason};
-    return true;
-}
-
-static struct rs_wait_cause lend_cause(const struct rs_wall *wall, uint32_t stack)
-{
-    const struct rs_map_entry *entry = rs_map_find(&wall->cause_by_stack, stack);
-    return entry && entry->value ? wall->lent_causes.items[entry->value - 1] : (struct rs_wait_cause){0};
-}
-
-static bool label_wait(struct rs_totals *totals, const struct watch *watch, uint32_t *labels)
-{
-    const char *reason = watch->state == RS_STATE_BLOCKED ? rs_wait_reason_name(watch->cause.reason) : NULL;
-    return (!reason || rs_totals_label(totals, labels, (struct rs_label){"reason", reason})) &&
-           (!watch->cause.syscall ||
-            rs_totals_label(totals, labels, (struct rs_label){"syscall", watch->cause.syscall}));
-}
-
 static bool add_wait(struct rs_wall *wall, struct watch *watch, const struct rs_thread *waker, uint64_t end)
 {
     struct rs_totals *totals = wall->totals;
@@ -157,12 +130,12 @@ static bool add_wait(struct rs_wall *wall, struct watch *watch, const struct rs_
     bool begins = is_blocked || watch->was_preempted;
     if (begins && stack != RS_NONE && !watch->has_borrowed) {
         rs_short_waits_keep(&watch->short_waits, is_blocked, end - watch->since, stack);
-        if (wall->wants_causes && is_blocked && !keep_cause(wall, stack, &watch->cause))
+        if (wall->wants_causes && is_blocked && !rs_wait_cause_keep(&wall->causes, stack, &watch->cause))
             return false;
     } else if (begins && stack == RS_NONE) {
         stack = watch->wait_stack = rs_short_waits_lend(&watch->short_waits, is_blocked, end - watch->since);
         watch->has_borrowed = stack != RS_NONE;
-        watch->cause = lend_cause(wall, is_blocked ? stack : RS_NONE);
+        watch->cause = rs_wait_cause_lend(&wall->causes, is_blocked ? stack : RS_NONE);
     }
     totals->account.waits_with_borrowed_stack += watch->has_borrowed;
     if (stack == RS_NONE) {
@@ -187,7 +160,8 @@ static bool add_wait(struct rs_wall *wall, struct watch *watch, const struct rs_
         .is_borrowed = watch->has_borrowed,
         .is_open = wall->is_settling,
     };
-    return stack != RS_NONE && label_wait(totals, watch, &when.labels) && add_time(wall, watch, when, stack, end) &&
+    return stack != RS_NONE && rs_wait_cause_label(totals, &watch->cause, is_blocked, &when.labels) &&
+           add_time(wall, watch, when, stack, end) &&
            (!totals->see_wait || totals->see_wait(totals->wait_context, totals, &wait));
 }
 
@@ -270,18 +244,24 @@ static void expect_steal(struct rs_wall *wall)
     wall->steal_share = (double)wall->unplaced_steal / ((double)wall->unplaced_steal + (double)system);
 }
 
+uint32_t rs_wall_clock_event(const struct rs_totals *totals)
+{
+    uint32_t chosen = RS_NONE;
+    for (uint32_t i = 0; i < totals->header->events.count; i++) {
+        if (totals->events.items[i].role != RS_ROLE_MEASURE)
+            continue;
+        if (rs_sampled_time(&totals->header->events.items[i].attr, 1, 1))
+            return i;
+        chosen = RS_MIN(chosen, i);
+    }
+    return chosen;
+}
+
 static void begin(struct rs_wall *wall, uint64_t first_time)
 {
     if (!rs_header_note_number(wall->header, RS_NOTE_START_TIME, &wall->start) || !wall->start)
         wall->start = first_time;
-    wall->clock_event = RS_NONE;
-    for (uint32_t i = (uint32_t)wall->header->events.count; i--;) {
-        const struct perf_event_attr *attr = &wall->header->events.items[i].attr;
-        enum rs_event_role role = wall->totals->events.items[i].role;
-        if (role == RS_ROLE_MEASURE && (rs_sampled_time(attr, 1, 1) || wall->clock_event == RS_NONE ||
-                                        !rs_sampled_time(&wall->header->events.items[wall->clock_event].attr, 1, 1)))
-            wall->clock_event = i;
-    }
+    wall->clock_event = rs_wall_clock_event(wall->totals);
     rs_wakings_init(&wall->wakings, wall->header, wall->totals->stacks.locations.symbolizer,
                     wall->totals->events.items);
     expect_steal(wall);
@@ -311,8 +291,6 @@ static void release(void *state)
     rs_map_free(&wall->threads);
     rs_wakings_forget(&wall->wakings);
     rs_wait_reader_free(&wall->causes);
-    rs_vector_free(&wall->lent_causes);
-    rs_map_free(&wall->cause_by_stack);
 }
 
 static bool settle(struct rs_wall *wall, uint64_t end, bool forget_stacks)
@@ -337,10 +315,8 @@ static bool settle(struct rs_wall *wall, uint64_t end, bool forget_stacks)
         }
     }
     wall->is_settling = false;
-    if (forget_stacks) {
-        rs_vector_free(&wall->lent_causes);
-        rs_map_free(&wall->cause_by_stack);
-    }
+    if (forget_stacks)
+        rs_map_free_objects(&wall->causes.by_stack);
     rs_vector_free(&tids);
     return ok;
 }

@@ -29,4 +29,7 @@ struct rs_wait {
  * "syscall". */
 extern const struct rs_analyser rs_wall_analyser;
 
+/* The event whose samples place time on a CPU: the first clock, or else the first that is measured; or RS_NONE. */
+uint32_t rs_wall_clock_event(const struct rs_totals *totals);
+
 #endif

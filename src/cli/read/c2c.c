@@ -39,8 +39,7 @@ static int store_display(void *field, const char *text, struct rs_error *error)
 #define SWITCH(name, member, help) CLI_SWITCH(0, name, struct settings, member, help)
 
 static const struct cli_option options[] = {
-    FLAG('i', "input", "FILE", input.path, cli_store_string,
-         "the recording, or - for stdin (default: perf.data, or stdin if a pipe)"),
+    CLI_GROUP(struct settings, input, cli_path_options),
     FLAG('d', "display", "KIND", transfers, store_display,
          "count only HITM loads (tot, or lcl or rmt for this node or others) or peer snoops"),
     SWITCH("double-cl", double_lines, "take lines of 128 bytes, as prefetchers and some CPUs do"),
@@ -74,14 +73,8 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_report_options report = {.max_rows = settings.rows, .style = cli_stdout_style(settings.color)};
     if (!settings.rows && !settings.show_all && !settings.json)
         report.max_rows = LINES_SHOWN;
-    struct rs_loaded recording;
-    struct rs_error error;
-    int result = cli_recording_load(&recording, &settings.input, &analysis, &error);
-    if (result == 0)
-        result = cli_show(&recording, CLI_HEADER_NONE, settings.json ? rs_cache_lines_json : rs_cache_lines_text,
-                          &report, &error);
-    rs_loaded_close(&recording);
-    return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
+    return cli_load_and_show(&settings.input, &analysis, false,
+                             settings.json ? rs_cache_lines_json : rs_cache_lines_text, &report);
 }
 
 const struct cli_command cli_c2c_command = {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/read/show.h"
 #include "cli/read/terminal.h"
 #include "latency/path.h"
 #include "output/common/sink.h"
@@ -14,7 +15,8 @@
 
 struct settings {
     struct cli_input input;
-    unsigned tid, rows;
+    struct rs_report_options options;
+    unsigned tid;
     const char *time;
     enum cli_color color;
     bool json;
@@ -24,12 +26,11 @@ struct settings {
     CLI_OPTION(letter, name, argument, struct settings, member, store, help)
 
 static const struct cli_option options[] = {
-    FLAG('i', "input", "FILE", input.path, cli_store_string,
-         "the recording, or - for stdin (default: perf.data, or stdin if a pipe)"),
+    CLI_GROUP(struct settings, input, cli_path_options),
     FLAG(0, "tid", "TID", tid, cli_store_unsigned, "the thread (default: that of a snapshot's slow call)"),
     FLAG(0, "time", "START,END", time, cli_store_string,
          "the stretch, in seconds (default: the slow call, or the thread's life)"),
-    FLAG(0, "rows", "N", rows, cli_store_unsigned, "show N parts at most (default: 8)"),
+    FLAG(0, "rows", "N", options.max_rows, cli_store_unsigned, "show N parts at most (default: 8)"),
     CLI_SWITCH(0, "json", struct settings, json, "write JSON, with every part"),
     CLI_SWITCH(0, "inline", struct settings, input.inline_frames, "show inlined functions as frames (default)"),
     CLI_SWITCH(0, "interpreter-frames", struct settings, input.interpreter_frames,
@@ -39,14 +40,13 @@ static const struct cli_option options[] = {
     CLI_END,
 };
 
-static int load(struct rs_loaded *recording, const struct cli_input *input, const struct rs_path_settings *stretch,
-                struct rs_error *error)
+static struct rs_analysis_options plan_analysis(const struct cli_input *input, const struct rs_path_settings *stretch)
 {
     struct rs_analysis_options analysis = cli_analysis_settings(input, NULL);
     analysis.wall = analysis.group_unnamed = true;
     analysis.filter = (struct rs_filter_options){0};
     rs_analysis_use(&analysis, &rs_path_analyser, stretch);
-    return cli_recording_load(recording, input, &analysis, error);
+    return analysis;
 }
 
 static int show_briefly(const struct rs_profile *profile, struct rs_text_style *style, struct rs_error *error)
@@ -71,7 +71,8 @@ int cli_explain_briefly(const struct rs_loaded *recording, const struct cli_inpu
     struct cli_input again = *input;
     struct rs_loaded loaded;
     again.quiet = true;
-    int result = load(&loaded, &again, NULL, error);
+    struct rs_analysis_options analysis = plan_analysis(input, NULL);
+    int result = cli_recording_load(&loaded, &again, &analysis, error);
     if (result == 0 && !rs_profile_tidy(loaded.profile, false))
         result = rs_fail_memory(error);
     if (result == 0 && rs_path_of(loaded.profile))
@@ -80,32 +81,23 @@ int cli_explain_briefly(const struct rs_loaded *recording, const struct cli_inpu
     return result;
 }
 
-static int show(const struct settings *settings, const struct rs_loaded *recording, struct rs_error *error)
+static int show(const struct rs_report *report, struct rs_sink *sink, struct rs_error *error)
 {
-    const struct rs_profile *profile = recording->profile;
-    if (!rs_path_of(profile))
+    const struct settings *settings = RS_CONTAINER_OF(report->options, struct settings, options);
+    if (!rs_path_of(report->profile))
         return rs_fail(error, ESRCH,
                        "the recording has nothing of that thread%s; 'ringside latency' gives the thread and time of "
                        "the worst waits, and 'ringside script' those of every sample",
                        settings->time ? " in that time" : "");
-    struct rs_sink sink;
-    struct rs_findings findings = {0};
-    struct rs_explain_report report = {profile, &findings, cli_stdout_style(settings->color),
-                                       settings->rows ? settings->rows : UINT32_MAX};
-    rs_sink_over(&sink, STDOUT_FILENO);
-    int result = rs_findings_gather(&findings, profile, recording->source->tally, error);
-    if (result == 0) {
-        (settings->json ? rs_explain_json : rs_explain_text)(&report, &sink.buffer);
-        result = rs_sink_close(&sink, error);
-    }
-    rs_sink_abandon(&sink);
-    rs_findings_free(&findings);
-    return result;
+    struct rs_explain_report explained = {report->profile, report->findings, cli_stdout_style(settings->color),
+                                          settings->options.max_rows ? settings->options.max_rows : UINT32_MAX};
+    (settings->json ? rs_explain_json : rs_explain_text)(&explained, &sink->buffer);
+    return 0;
 }
 
 static int run(const struct cli_command *command, char **argv)
 {
-    struct settings settings = {.input = CLI_INPUT_DEFAULTS, .rows = 8};
+    struct settings settings = {.input = CLI_INPUT_DEFAULTS, .options.max_rows = 8};
     cli_parse(command, argv, &settings);
     settings.input.filter.time = settings.time;
     cli_input_check(command, &settings.input, argv);
@@ -113,16 +105,9 @@ static int run(const struct cli_command *command, char **argv)
     if (settings.tid > INT32_MAX)
         return cli_wrong_usage(command, "%u is no thread's id", settings.tid);
 
-    struct rs_error error;
-    struct rs_loaded recording;
     struct rs_path_settings stretch = {(int32_t)settings.tid, settings.time};
-    int result = load(&recording, &settings.input, &stretch, &error);
-    if (result == 0 && !settings.json && !rs_profile_tidy(recording.profile, false))
-        result = rs_fail_memory(&error);
-    if (result == 0)
-        result = show(&settings, &recording, &error);
-    rs_loaded_close(&recording);
-    return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
+    struct rs_analysis_options analysis = plan_analysis(&settings.input, &stretch);
+    return cli_load_and_show(&settings.input, &analysis, !settings.json, show, &settings.options);
 }
 
 const struct cli_command cli_explain_command = {

@@ -10,8 +10,7 @@ struct settings {
 };
 
 static const struct cli_option options[] = {
-    CLI_OPTION('i', "input", "FILE", struct settings, input.path, cli_store_string,
-               "the recording, or - for stdin (default: perf.data, or stdin if a pipe)"),
+    CLI_GROUP(struct settings, input, cli_path_options),
     CLI_SWITCH(0, "json", struct settings, json, "write JSON"),
     CLI_OPTION(0, "color", "[WHEN]", struct settings, color, cli_store_color, "auto (default), always or never"),
     CLI_GROUP(struct settings, input, cli_naming_options),
@@ -27,13 +26,7 @@ static int run(const struct cli_command *command, char **argv)
     struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, NULL);
     analysis.group_unnamed = analysis.cores_apart = true;
     struct rs_report_options report = {.style = cli_stdout_style(settings.color)};
-    struct rs_loaded recording;
-    struct rs_error error;
-    int result = cli_recording_load(&recording, &settings.input, &analysis, &error);
-    if (result == 0)
-        result = cli_show(&recording, CLI_HEADER_NONE, settings.json ? rs_info_json : rs_info_text, &report, &error);
-    rs_loaded_close(&recording);
-    return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
+    return cli_load_and_show(&settings.input, &analysis, false, settings.json ? rs_info_json : rs_info_text, &report);
 }
 
 const struct cli_command cli_info_command = {

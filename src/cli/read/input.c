@@ -71,8 +71,13 @@ const struct cli_option cli_analysis_options[] = {
     CLI_END,
 };
 
-const struct cli_option cli_input_options[] = {
+const struct cli_option cli_path_options[] = {
     TEXT_FLAG('i', "input", "FILE", path, "the recording, or - for stdin (default: perf.data, or stdin if a pipe)"),
+    CLI_END,
+};
+
+const struct cli_option cli_input_options[] = {
+    {.group = cli_path_options},
     {.group = cli_analysis_options},
     CLI_END,
 };

@@ -24,6 +24,8 @@ struct cli_input {
 
 /* -i and the rest; the rest alone, for a command whose files are operands; and only those that find names. */
 extern const struct cli_option cli_input_options[], cli_analysis_options[], cli_naming_options[];
+/* -i alone. */
+extern const struct cli_option cli_path_options[];
 /* --focus and --ignore, for a struct rs_filter_options. */
 extern const struct cli_option cli_stack_filter_options[];
 

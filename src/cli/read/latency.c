@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-#include <unistd.h>
 
+#include "output/text/latency.h"
 #include "cli/message.h"
 #include "cli/read/input.h"
+#include "cli/read/show.h"
 #include "cli/read/terminal.h"
-#include "output/common/tidy.h"
-#include "output/text/latency.h"
 #include "stream/source.h"
 
 struct settings {
     struct cli_input input;
-    struct rs_latency_report report;
+    struct rs_report_options options;
+    const struct rs_latency_kind *kind;
+    unsigned details;
     enum cli_color color;
     bool json;
 };
@@ -23,9 +24,9 @@ static int store_kind(void *field, const char *text, struct rs_error *error)
 #define FLAG(name, argument, member, store, help) CLI_OPTION(0, name, argument, struct settings, member, store, help)
 
 static const struct cli_option options[] = {
-    FLAG("by", "KIND", report.kind, store_kind, "syscall, wait (default), lock, runnable or call"),
-    FLAG("rows", "N", report.max_rows, cli_store_unsigned, "show N rows (default: all, or 12 on a terminal)"),
-    FLAG("details", "N", report.details, cli_store_unsigned,
+    FLAG("by", "KIND", kind, store_kind, "syscall, wait (default), lock, runnable or call"),
+    FLAG("rows", "N", options.max_rows, cli_store_unsigned, "show N rows (default: all, or 12 on a terminal)"),
+    FLAG("details", "N", details, cli_store_unsigned,
          "show the histogram and the worst case of the first N (default: 3)"),
     CLI_SWITCH(0, "json", struct settings, json, "write JSON"),
     FLAG("color", "[WHEN]", color, cli_store_color, "auto (default), always or never"),
@@ -33,28 +34,19 @@ static const struct cli_option options[] = {
     CLI_END,
 };
 
-static int show(const struct settings *settings, const struct rs_loaded *recording, struct rs_error *error)
+static int show(const struct rs_report *report, struct rs_sink *sink, struct rs_error *error RS_UNUSED)
 {
-    struct rs_sink sink;
-    struct rs_findings findings = {0};
-    struct rs_latency_report report = settings->report;
-    report.profile = recording->profile;
-    report.findings = &findings;
-    report.style = cli_stdout_style(settings->color);
-    rs_sink_over(&sink, STDOUT_FILENO);
-    int result = rs_findings_gather(&findings, recording->profile, recording->source->tally, error);
-    if (result == 0) {
-        (settings->json ? rs_latency_json : rs_latency_text)(&report, &sink);
-        result = rs_sink_close(&sink, error);
-    }
-    rs_sink_abandon(&sink);
-    rs_findings_free(&findings);
-    return result;
+    const struct settings *settings = RS_CONTAINER_OF(report->options, struct settings, options);
+    struct rs_latency_report latency = {report->profile,   settings->kind,
+                                        report->findings,  settings->options.max_rows,
+                                        settings->details, cli_stdout_style(settings->color)};
+    (settings->json ? rs_latency_json : rs_latency_text)(&latency, sink);
+    return 0;
 }
 
 static int run(const struct cli_command *command, char **argv)
 {
-    struct settings settings = {.input = CLI_INPUT_DEFAULTS, .report.details = 3};
+    struct settings settings = {.input = CLI_INPUT_DEFAULTS, .kind = rs_latency_kinds, .details = 3};
     cli_parse(command, argv, &settings);
     cli_input_check(command, &settings.input, argv);
     settings.input.needs_recording = true;
@@ -62,24 +54,11 @@ static int run(const struct cli_command *command, char **argv)
         return cli_wrong_usage(
             command, "--dsos, --symbols, --focus and --ignore pick samples; --comms, --tid and --time work here");
 
-    struct rs_error error;
-    struct rs_loaded recording;
-    int result = cli_recording_open(&recording, &settings.input, &error);
-    if (result == 0) {
-        const struct rs_latency_kind *kind = settings.report.kind ? settings.report.kind : rs_latency_kinds;
-        struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, NULL);
-        analysis.wall = kind->needs_wall;
-        analysis.group_unnamed = true;
-        settings.report.kind = kind;
-        rs_analysis_use(&analysis, kind->analyser, NULL);
-        result = cli_recording_analyze(&recording, &settings.input, &analysis, &error);
-    }
-    if (result == 0 && !settings.json && !rs_profile_tidy(recording.profile, false))
-        result = rs_fail_memory(&error);
-    if (result == 0)
-        result = show(&settings, &recording, &error);
-    rs_loaded_close(&recording);
-    return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
+    struct rs_analysis_options analysis = cli_analysis_settings(&settings.input, NULL);
+    analysis.wall = settings.kind->needs_wall;
+    analysis.group_unnamed = true;
+    rs_analysis_use(&analysis, settings.kind->analyser, NULL);
+    return cli_load_and_show(&settings.input, &analysis, !settings.json, show, &settings.options);
 }
 
 const struct cli_command cli_latency_command = {

@@ -13,15 +13,9 @@ struct settings {
     enum cli_color color;
 };
 
-static int store_percent(void *field, const char *text, struct rs_error *error)
-{
-    return rs_parse_percent(text, field, error);
-}
-
 static const struct cli_option options[] = {
-    CLI_OPTION('i', "input", "FILE", struct settings, input.path, cli_store_string,
-               "the recording, or - for stdin (default: perf.data, or stdin if a pipe)"),
-    CLI_OPTION(0, "percent-limit", "N", struct settings, percent_limit, store_percent,
+    CLI_GROUP(struct settings, input, cli_path_options),
+    CLI_OPTION(0, "percent-limit", "N", struct settings, percent_limit, cli_store_percent,
                "leave out processes that have, with their descendants, less than N% of the samples"),
     CLI_SWITCH(0, "json", struct settings, json, "write JSON"),
     CLI_OPTION(0, "color", "[WHEN]", struct settings, color, cli_store_color, "auto (default), always or never"),
@@ -41,14 +35,8 @@ static int run(const struct cli_command *command, char **argv)
     rs_analysis_use(&analysis, &rs_process_tree_analyser, NULL);
     struct rs_report_options report = {.percent_limit = settings.percent_limit,
                                        .style = cli_stdout_style(settings.color)};
-    struct rs_loaded recording;
-    struct rs_error error;
-    int result = cli_recording_load(&recording, &settings.input, &analysis, &error);
-    if (result == 0)
-        result = cli_show(&recording, CLI_HEADER_NONE, settings.json ? rs_processes_json : rs_processes_text, &report,
-                          &error);
-    rs_loaded_close(&recording);
-    return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
+    return cli_load_and_show(&settings.input, &analysis, false, settings.json ? rs_processes_json : rs_processes_text,
+                             &report);
 }
 
 const struct cli_command cli_processes_command = {

@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include "cli/message.h"
+#include "output/common/tidy.h"
 #include "stream/source.h"
 
 int cli_show(const struct rs_loaded *recording, enum cli_header_detail header, rs_report_fn *write,
@@ -24,4 +26,18 @@ int cli_show(const struct rs_loaded *recording, enum cli_header_detail header, r
     rs_sink_abandon(&sink);
     rs_findings_free(&findings);
     return result;
+}
+
+int cli_load_and_show(const struct cli_input *input, const struct rs_analysis_options *analysis, bool tidies,
+                      rs_report_fn *write, const struct rs_report_options *options)
+{
+    struct rs_loaded recording;
+    struct rs_error error;
+    int result = cli_recording_load(&recording, input, analysis, &error);
+    if (result == 0 && tidies && !rs_profile_tidy(recording.profile, false))
+        result = rs_fail_memory(&error);
+    if (result == 0)
+        result = cli_show(&recording, CLI_HEADER_NONE, write, options, &error);
+    rs_loaded_close(&recording);
+    return result < 0 ? cli_fail(&error) : CLI_SUCCESS;
 }

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "count/program.h"
 #include "object/safe_open.h"
 #include "object/task_memory.h"
@@ -176,7 +177,8 @@ static void follow_script(char path[PATH_MAX])
     rs_file_close(&fd);
     line[strcspn(line, "\r\n")] = '\0';
     const char *word = is_script ? strtok_r(line + 2, " \t", &rest) : NULL;
-    if (word && !strcmp(word, "/usr/bin/env"))
+    /* As in "#!/usr/bin/env -S NAME=VALUE python3". */
+    while (word && (!strcmp(rs_base_name(word), "env") || *word == '-' || strchr(word, '=')))
         word = strtok_r(NULL, " \t", &rest);
     if (word && rs_find_program(word, path, NULL) < 0)
         *path = '\0';

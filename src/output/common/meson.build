@@ -10,6 +10,8 @@ profile_sources += files(
   'explanation.c',
   'filter_text.c',
   'findings.c',
+  'findings_heap.c',
+  'findings_stacks.c',
   'folded_tree.c',
   'idle.c',
   'json.c',

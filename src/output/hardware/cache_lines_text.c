@@ -41,15 +41,9 @@ static void put_counted(struct rs_buffer *out, uint64_t count, const char *noun)
     rs_buffer_printf(out, "%s %s%s", rs_count_text(count).text, noun, count == 1 ? "" : "s");
 }
 
-/* Writes view->text, and empties it. */
 static void put_paragraph(struct view *view, enum rs_ink ink, size_t indent)
 {
-    rs_buffer_fill(view->out, ' ', indent);
-    rs_put_ink(view->out, view->style, ink);
-    rs_put_wrapped(view->out, view->style, rs_buffer_string(&view->text), indent);
-    rs_put_ink(view->out, view->style, RS_INK_PLAIN);
-    rs_buffer_char(view->out, '\n');
-    view->text.size = 0;
+    rs_put_paragraph(view->out, view->style, ink, &view->text, indent, indent);
 }
 
 static void put_opening(struct view *view)

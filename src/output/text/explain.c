@@ -15,19 +15,6 @@ enum {
     STACK_INDENT = 6,
 };
 
-static void put_paragraph(struct rs_buffer *out, const struct rs_text_style *style, enum rs_ink ink,
-                          struct rs_buffer *text, size_t indent)
-{
-    rs_buffer_fill(out, ' ', indent);
-    rs_put_ink(out, style, ink);
-    rs_put_wrapped(out, style, rs_buffer_string(text), 2 * indent);
-    rs_put_ink(out, style, RS_INK_PLAIN);
-    rs_buffer_char(out, '\n');
-    out->failed |= text->failed;
-    rs_buffer_free(text);
-    *text = (struct rs_buffer){0};
-}
-
 static void put_heading(struct rs_buffer *out, const struct rs_text_style *style, const struct rs_profile *profile,
                         const struct rs_path *path)
 {
@@ -37,7 +24,7 @@ static void put_heading(struct rs_buffer *out, const struct rs_text_style *style
     rs_explain_thread(&text, profile, path->thread);
     rs_buffer_text(&text, ", from ");
     rs_put_timestamp(&text, path->start, false, 0);
-    put_paragraph(out, style, RS_INK_STRONG, &text, 0);
+    rs_put_paragraph(out, style, RS_INK_STRONG, &text, 0, 0);
 }
 
 static void put_arguments(struct rs_buffer *out, const struct rs_text_style *style, const struct rs_header *header)
@@ -46,7 +33,7 @@ static void put_arguments(struct rs_buffer *out, const struct rs_text_style *sty
     if (!rs_header_note(header, RS_NOTE_TRIGGER_ARGUMENTS))
         return;
     rs_buffer_printf(&text, "Its marker had %s", rs_header_note(header, RS_NOTE_TRIGGER_ARGUMENTS));
-    put_paragraph(out, style, RS_INK_PLAIN, &text, 0);
+    rs_put_paragraph(out, style, RS_INK_PLAIN, &text, 0, 0);
 }
 
 /* "60.1 of 81.5 ms", or "120 us of 81.5 ms". */
@@ -77,7 +64,7 @@ static void put_lines(struct rs_buffer *out, const struct rs_text_style *style, 
         const struct rs_explanation_line *line = &explanation->lines.items[i];
         put_amount(&text, line->duration, path->end - path->start);
         rs_buffer_text(&text, line->text);
-        put_paragraph(out, style, RS_INK_PLAIN, &text, 2);
+        rs_put_paragraph(out, style, RS_INK_PLAIN, &text, 2, 4);
         if (with_stacks)
             put_stack(out, style, profile, line->stack);
     }
@@ -89,7 +76,7 @@ static void put_rest(struct rs_buffer *out, const struct rs_text_style *style, c
     struct rs_buffer text = {0};
     put_amount(&text, rest, path->end - path->start);
     rs_buffer_text(&text, remark);
-    put_paragraph(out, style, RS_INK_FAINT, &text, 2);
+    rs_put_paragraph(out, style, RS_INK_FAINT, &text, 2, 4);
 }
 
 /* The waits that the lines speak of, from the thread that is explained on. */
@@ -119,7 +106,7 @@ static void put_links(const struct rs_explain_report *report, const struct rs_pa
         struct rs_buffer text = {0};
         rs_explain_thread(&text, report->profile, link->thread);
         rs_buffer_printf(&text, " %s", rs_explain_wait(report->profile, link->stack, link->reason, link->use));
-        put_paragraph(out, &report->style, RS_INK_PLAIN, &text, 2);
+        rs_put_paragraph(out, &report->style, RS_INK_PLAIN, &text, 2, 4);
         put_stack(out, &report->style, report->profile, link->stack);
     }
 }

@@ -42,14 +42,9 @@ static const char *plural(uint64_t count, const char *ending)
     return count == 1 ? "" : ending;
 }
 
-/* Writes page->line, and empties it. */
 static void put_line(struct page *page, enum rs_ink ink)
 {
-    rs_put_ink(page->out, page->style, ink);
-    rs_put_wrapped(page->out, page->style, rs_buffer_string(&page->line), 0);
-    rs_put_ink(page->out, page->style, RS_INK_PLAIN);
-    rs_buffer_char(page->out, '\n');
-    page->line.size = 0;
+    rs_put_paragraph(page->out, page->style, ink, &page->line, 0, 0);
 }
 
 static size_t count_lines(const struct rs_buffer *text)

@@ -52,6 +52,19 @@ void rs_put_wrapped(struct rs_buffer *out, const struct rs_text_style *style, co
     rs_buffer_free(&fitted);
 }
 
+void rs_put_paragraph(struct rs_buffer *out, const struct rs_text_style *style, enum rs_ink ink, struct rs_buffer *text,
+                      size_t first, size_t indent)
+{
+    rs_buffer_fill(out, ' ', first);
+    rs_put_ink(out, style, ink);
+    rs_put_wrapped(out, style, rs_buffer_string(text), indent);
+    rs_put_ink(out, style, RS_INK_PLAIN);
+    rs_buffer_char(out, '\n');
+    out->failed |= text->failed;
+    rs_buffer_free(text);
+    *text = (struct rs_buffer){0};
+}
+
 void rs_end_line(struct rs_buffer *out)
 {
     while (out->size && out->data[out->size - 1] == ' ')

@@ -34,6 +34,10 @@ void rs_put_inked(struct rs_buffer *out, const struct rs_text_style *style, enum
 /* Escapes `text` and breaks it between words. The line is at column `indent` already, and so are those that follow. */
 void rs_put_wrapped(struct rs_buffer *out, const struct rs_text_style *style, const char *text, size_t indent);
 
+/* The same for whole lines, in one ink: the first is indented by `first`. Empties `text`. */
+void rs_put_paragraph(struct rs_buffer *out, const struct rs_text_style *style, enum rs_ink ink, struct rs_buffer *text,
+                      size_t first, size_t indent);
+
 /* Takes off trailing spaces and ends the line. */
 void rs_end_line(struct rs_buffer *out);
 
