@@ -1,7 +1,8 @@
-"""Calls and generators' turns of under a microsecond, for S seconds. Usage: python3 brief.py S
+"""Calls and generators' turns of under a microsecond, for S seconds. Usage: python3 brief.py S [fork]
 
-Right answer: left and right have about half of the time each.
+Right answer: left and right have about half of the time each. With `fork`, a child does the same meanwhile.
 """
+import os
 import sys
 import time
 
@@ -30,4 +31,7 @@ def main(seconds):
             right()
 
 
+child = os.fork() if sys.argv[2:] else 0
 main(float(sys.argv[1]))
+if child:
+    os.wait()

@@ -23,12 +23,26 @@ void rs_cpython_affinity_note(struct rs_cpython_affinity *affinity, uint32_t tid
 }
 
 /* A thread that was given a higher priority is not to be interrupted, and would starve us. */
-static bool may_share(const struct rs_cpython_affinity *affinity)
+bool rs_cpython_affinity_may_share(const struct rs_cpython_affinity *affinity, uint32_t tid, int cpu)
 {
-    int cpu = affinity->running_cpu;
     return cpu >= 0 && cpu < CPU_SETSIZE && CPU_ISSET((size_t)cpu, &affinity->allowed) &&
-           syscall(SYS_sched_getscheduler, affinity->tid) == SCHED_OTHER &&
-           getpriority(PRIO_PROCESS, affinity->tid) >= getpriority(PRIO_PROCESS, 0);
+           syscall(SYS_sched_getscheduler, tid) == SCHED_OTHER &&
+           getpriority(PRIO_PROCESS, tid) >= getpriority(PRIO_PROCESS, 0);
+}
+
+bool rs_cpython_affinity_move(const struct rs_cpython_affinity *affinity, int cpu)
+{
+    cpu_set_t wanted = affinity->allowed;
+    if (cpu >= 0) {
+        CPU_ZERO(&wanted);
+        CPU_SET((size_t)cpu, &wanted);
+    }
+    return sched_setaffinity(0, sizeof wanted, &wanted) == 0;
+}
+
+bool rs_cpython_affinity_is_crowded(const struct rs_cpython_affinity *affinity)
+{
+    return affinity->crowded_rounds > MOST_CROWDED_ROUNDS;
 }
 
 void rs_cpython_affinity_settle(struct rs_cpython_affinity *affinity)
@@ -36,19 +50,13 @@ void rs_cpython_affinity_settle(struct rs_cpython_affinity *affinity)
     int cpu = affinity->cpu;
     if (affinity->running == 1) {
         affinity->crowded_rounds = 0;
-        cpu = may_share(affinity) ? affinity->running_cpu : -1;
+        cpu =
+            rs_cpython_affinity_may_share(affinity, affinity->tid, affinity->running_cpu) ? affinity->running_cpu : -1;
     } else if (affinity->running && ++affinity->crowded_rounds > MOST_CROWDED_ROUNDS) {
         /* One thread is not to pay for the reading of many. */
         cpu = -1;
     }
     affinity->running = 0;
-    if (cpu == affinity->cpu)
-        return;
-    cpu_set_t wanted = affinity->allowed;
-    if (cpu >= 0) {
-        CPU_ZERO(&wanted);
-        CPU_SET((size_t)cpu, &wanted);
-    }
-    if (sched_setaffinity(0, sizeof wanted, &wanted) == 0)
+    if (cpu != affinity->cpu && rs_cpython_affinity_move(affinity, cpu))
         affinity->cpu = cpu;
 }

@@ -23,5 +23,14 @@ void rs_cpython_affinity_init(struct rs_cpython_affinity *affinity);
 void rs_cpython_affinity_note(struct rs_cpython_affinity *affinity, uint32_t tid, int cpu);
 /* Ends the round, and moves the calling thread, which may then wait for a CPU. */
 void rs_cpython_affinity_settle(struct rs_cpython_affinity *affinity);
+/* Several threads have been running at once for some rounds, so it stays with none. */
+bool rs_cpython_affinity_is_crowded(const struct rs_cpython_affinity *affinity);
+
+/* These two for any thread, once it is set up. */
+
+/* Whether a thread of ours may interrupt this one, on this CPU. */
+bool rs_cpython_affinity_may_share(const struct rs_cpython_affinity *affinity, uint32_t tid, int cpu);
+/* Moves the calling thread to a CPU that may be shared, or with -1 frees it. */
+bool rs_cpython_affinity_move(const struct rs_cpython_affinity *affinity, int cpu);
 
 #endif

@@ -1,6 +1,6 @@
 profile_sources += files(
-  'affinity.c', 'code.c', 'cpython.c', 'examine.c', 'interleave.c', 'observer.c', 'pages.c', 'poller.c', 'reader.c',
-  'readings.c', 'tap.c', 'task.c', 'threads.c', 'versions.c',
+  'affinity.c', 'code.c', 'cpython.c', 'examine.c', 'interleave.c', 'observer.c', 'pages.c', 'polled.c', 'poller.c',
+  'reader.c', 'readings.c', 'rounds.c', 'tap.c', 'task.c', 'threads.c', 'ticker.c', 'versions.c',
 )
 
 # libbpf is loaded at run time, so only its headers are needed here.
