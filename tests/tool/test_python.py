@@ -135,18 +135,19 @@ def test_paths_that_take_turns_have_their_shares_and_never_mix(tool, python, scr
 
 
 @pytest.mark.unsanitized
-def test_brief_calls_and_generators_keep_their_shares(polling, python, script):
-    polling("record", python.path, script("brief.py"), 1)
+@pytest.mark.parametrize("words", [[1], [0.5, "fork"]], ids=["alone", "two at once"])
+def test_brief_calls_and_generators_keep_their_shares(polling, python, script, words):
+    polling("record", python.path, script("brief.py"), *words)
     stacks = under(count_stacks(samples(polling)), "main")
     assert share(stacks, lambda stack: stack[-1] == UNREADABLE) < 0.03
     assert share(stacks, lambda stack: "left" in stack) > 0.25 < share(stacks, lambda stack: "right" in stack)
 
 
-def test_the_poller_shares_a_cpu_only_with_a_thread_that_runs_alone(polling, python, script):
+def test_each_running_thread_is_polled_from_its_own_cpu(polling, python, script):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("there is only one CPU")
     done = polling("record", python.path, script("watch_poller.py"))
-    assert done.stdout.split() == ["joined", "followed", "left"]
+    assert done.stdout.split() == ["joined", "followed", "spread"]
 
 
 def test_brief_calls_are_never_given_to_another_caller(hard):
@@ -197,7 +198,7 @@ def test_code_that_takes_a_freed_address_has_its_own_name(hard, tool):
 
 
 def test_native_frames_are_those_of_the_same_moment_or_none(hard, tool):
-    stacks = [frames for frames in hard[1] if any(frame["sym"].endswith("compare") for frame in frames)]
+    stacks = [frames for frames in hard[1] if any(short(frame["sym"]) == "compare" for frame in in_python(frames))]
     remarks = [finding for finding in findings(tool, hard[0]) if finding["kind"] == "runtime"]
     if not tool.is_exact:
         assert stacks and all(frames == in_python(frames) for frames in stacks)
@@ -306,14 +307,17 @@ def test_other_events_get_no_polled_stack(polling, python):
 
 
 def test_lost_frames_are_not_counted_as_lost_samples(exact, python):
-    code = ("import os\nprint(os.getpid(), flush=True)\ninput()\n"
-            "for _ in range(3000): os.getppid()\nprint(flush=True)\ninput()")
+    # The recorder is stopped for each burst. The kernel tells of one's losses in the next, once there is room.
+    code = ("import os, signal, time\nprint(os.getpid(), flush=True)\nrecorder = int(input())\n"
+            "for _ in range(3):\n os.kill(recorder, signal.SIGSTOP)\n"
+            " for _ in range(1000): os.getppid()\n os.kill(recorder, signal.SIGCONT)\n time.sleep(0.05)\n"
+            "print(flush=True)\ninput()")
     event = "syscalls:sys_enter_getppid"
     if exact("record", "-e", event, "true", status=None).returncode:
         pytest.skip("this kernel has no such event")
     with running(python, "-c", code, stdin=subprocess.PIPE) as target:
         pid = int(target.stdout.readline())
-        Path("go").write_text(f"echo >/proc/{pid}/fd/0; head -n 1 /proc/{pid}/fd/1 >/dev/null")
+        Path("go").write_text(f"echo $PPID >/proc/{pid}/fd/0; head -n 1 /proc/{pid}/fd/1 >/dev/null")
         exact("record", "-m", "128K", "-e", event, "-p", pid, "sh", "go")
     info = exact.info()
     assert info["lost"] > 0 and info["samples"] + info["lost"] == 3000
@@ -346,9 +350,13 @@ def test_a_short_script_is_read_from_its_start(exact, python, start):
         pytest.skip("a library is found only once it is mapped")
     Path("brief").write_text(f"#!/usr/bin/env {python.path}\nfor i in range(20000): pass\n")
     Path("brief").chmod(0o755)
-    again = f"{python.path} -c 'for i in range(9000000): pass'; sleep 0.3; ./brief"
+    # The recorder holds its BPF program open once it has met an interpreter.
+    again = (f"{python.path} -c pass; until ls -l /proc/$PPID/fd | grep -q bpf-prog; do sleep 0.02; done; "
+             "sleep 0.2; ./brief")
     command = {"command": [python.path, "brief"], "script": ["./brief"], "again": ["sh", "-c", again]}[start]
     exact("record", "-F", 10000, *command)
     last = json.loads(exact("script", "--json", "--comms", Path(python.path).name).stdout.splitlines()[-1])["pid"]
-    names = Counter(frame["sym"] for frames in samples(exact, "perf.data", "--pid", last) for frame in frames)
-    assert names["_find_and_load"] and names["<module>"] and names[UNREADABLE] <= 2
+    stacks = count_stacks(samples(exact, "perf.data", "--pid", last))
+    assert under(stacks, "_find_and_load") and under(stacks, "<module>")
+    # Finding it late would cost most of them. A few fall while the kernel is copying the page that holds a frame.
+    assert share(stacks, lambda stack: UNREADABLE in stack) < 0.05

@@ -18,9 +18,12 @@ import time
 
 
 def repeat(function):
+    # The CPU clock is read seldom: a busy machine preempts a thread at that system call, which a poller would see.
     end = time.thread_time() + SECONDS
-    while time.thread_time() < end:
-        function()
+    while (left := end - time.thread_time()) > 0:
+        pause = time.monotonic() + left
+        while time.monotonic() < pause:
+            function()
 
 
 def burn():
