@@ -60,6 +60,9 @@ static void explain_denial(const struct rs_event *event, const struct rs_event_c
                : !is_useful_without_kernel(attr) ? "measuring the kernel"
                                                  : "measuring the kernel (set exclude_kernel, or :u, to do without)";
         needed = 1;
+    } else if (attr->sample_type & PERF_SAMPLE_PHYS_ADDR && level > 1) {
+        what = "physical addresses";
+        needed = 1;
     } else if (level > 2) {
         what = "perf events to ordinary users";
         needed = 2;

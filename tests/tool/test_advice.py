@@ -321,6 +321,13 @@ def test_user_code_alone_is_advised_only_where_it_would_count(ringside_as_user, 
     ringside_as_user("record", "-e", "page-faults:u", "true")
 
 
+def test_physical_addresses_are_refused_for_their_true_cause(ringside_as_user, user_can_record):
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 2:
+        pytest.skip("every user may measure the kernel here")
+    message = ringside_as_user("record", "-e", "page-faults", "-d", "--phys-data", "true", status=1).stderr
+    assert "forbids physical addresses" in message and "perf_event_paranoid=1" in message
+
+
 def test_a_ring_that_is_advised_holds_a_sample(tool):
     flags = ["--stack-size", "32K", "--no-names", "true"]
     size = re.search(r"use -m (\w+)", tool("record", "-m", 1, *flags, status=1).stderr)[1]
