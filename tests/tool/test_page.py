@@ -226,6 +226,12 @@ def test_the_flame_graph_opens_where_stacks_part_and_keeps_its_zoom(recordings, 
     assert page.text("#within") == "Ending in rare" and "heavy" not in page.labels("flame")
 
 
+def test_a_flame_graph_that_fits_hides_no_row(show):
+    trunk = ";".join(f"level_{depth}" for depth in range(14))
+    Path("short.folded").write_text(f"{trunk};left 5\n{trunk};right 5\n")
+    assert {"level_1", "left"} <= set(show("short.folded").labels("flame"))
+
+
 def test_a_hot_line_names_its_heaviest_function(recordings, show):
     page = show(recordings.many_callers())
     page.press("2")

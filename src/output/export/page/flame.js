@@ -83,14 +83,14 @@ export class Flame {
         if (hasMoved || (isNew && Math.abs(this.surface.top - this.openedAt) < 1)) this.scrollToAnswer();
     }
 
-    /** Brings the zoomed frame into view, or else the first frames that differ. */
+    /** Brings the zoomed frame into view, or else the first frames that differ, unless all of them fit. */
     scrollToAnswer() {
         const { surface, zoomed } = this;
         const box = zoomed.parent ? zoomed : this.tree.endOfTrunk();
         const rows = surface.height / ROW;
         const place = box.depth - surface.top / ROW;
         const isInView = place >= 1 && place <= rows * (zoomed.parent ? 0.6 : 1 / 3);
-        const isShallow = !zoomed.parent && box.depth <= rows / 3;
+        const isShallow = !zoomed.parent && (box.depth <= rows / 3 || this.rows.length <= rows);
         this.openedAt = isShallow ? 0 : isInView ? surface.top : Math.max(0, box.depth - 2) * ROW;
         if (!this.cursor.parent && this.openedAt) this.cursor = box;
         this.draw();
