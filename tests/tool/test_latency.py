@@ -8,7 +8,8 @@ from pathlib import Path
 import flight_fixtures
 import pytest
 from flight_fixtures import only_snapshot
-from harness import ROOT
+from harness import ROOT, Program, wait_until
+from recording import running, state_of
 
 either_user = flight_fixtures.either_user
 
@@ -64,6 +65,22 @@ def test_one_slow_poll_or_sleep_is_not_idleness(either_user, workload):
     [left_out] = [line for line in lines if "idle thread" in line]
     assert "1 idle thread" in left_out and "ticker in tick" in left_out
     assert all(any(place in line for line in lines) for place in ["await_answer", "back_off"])
+
+
+def test_a_thread_that_sleeps_with_a_lock_that_others_want_is_not_idle(ringside, root, workload):
+    if "wakers are not named" in ringside("record", "--off-cpu", "--", workload("lock_queue.c"), "slow").stderr:
+        pytest.skip("this kernel has no sched:sched_waking")
+    assert "idle thread" not in ringside("report", "--wall").stdout
+
+
+def test_a_deadlock_has_its_locks_and_lines(either_user, workload):
+    with running(Program(workload("deadlock.c"), either_user.user)) as target:
+        tasks = Path(f"/proc/{target.pid}/task")
+        wait_until(lambda: [state_of(task.name) for task in tasks.iterdir()] == ["S", "S"], "the deadlock")
+        either_user("record", "--off-cpu", "-p", target.pid, "--", "true")
+    stacks = {name: row["worst"]["stack"] for name, row in rows(either_user, "lock").items()}
+    assert len(stacks) == 2 and "write_audit" in stacks["audit_lock"] and "read_accounts" in stacks["accounts_lock"]
+    assert re.search(r"deadlock\.c:\d+ in write_audit", either_user("report", "--wall", "--sort", "tid,line").stdout)
 
 
 @pytest.mark.unsanitized

@@ -102,6 +102,9 @@ static bool add_up_lives(const struct rs_profile *profile, const uint32_t *first
         life->waits += is_blocked ? row->samples : 0;
         if (!is_blocked || lock_waits[row->stack] || !may_await_work(profile, context->labels))
             life->busy += context->state == RS_STATE_RUNNABLE ? 0 : row->period;
+        /* A thread that sleeps with a lock that others want is the cause of their waits. */
+        if (is_blocked && lock_waits[row->stack] && context->waker != RS_NONE)
+            lives[firsts[context->waker]].busy += row->period;
     }
     free(lock_waits);
     return true;
