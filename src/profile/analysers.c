@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/analyser.h"
 #include "profile/counting.h"
+#include "profile/crash.h"
 #include "profile/dropped.h"
 #include "profile/heap/heap.h"
 #include "profile/wall.h"
 
 /* One that labels or claims samples goes before the totals. */
 const struct rs_analyser *const rs_standard_analysers[] = {
-    &rs_heap_analyser, &rs_totals_analyser, &rs_wall_analyser, &rs_dropped_analyser, NULL,
+    &rs_heap_analyser, &rs_totals_analyser, &rs_wall_analyser, &rs_dropped_analyser, &rs_crash_analyser, NULL,
 };
 
 static bool label_mode(void *state RS_UNUSED, struct rs_totals *totals, struct rs_analysed_sample *sample)

@@ -4,6 +4,7 @@ profile_sources += files(
   'code.c',
   'core_kinds.c',
   'counting.c',
+  'crash.c',
   'dropped.c',
   'gaps.c',
   'label_sets.c',

@@ -100,6 +100,7 @@ def test_no_other_stack_passes_for_the_crash(user, workload, how, flags):
 def test_ptrace_sees_what_is_no_page_fault(user, workload):
     done = user("flight", "--dir", "d", "--", workload("last_act.c"), "traps", status=None)
     assert crash(user)[0] == "none" and "--ptrace sees this signal" in done.stderr
+    assert user("report", only_snapshot()).stdout.splitlines()[2] == signal.strsignal(done.returncode - 128)
     only_snapshot().unlink()
     user("flight", "--dir", "d", "--ptrace", "--", workload("last_act.c"), "traps", status=done.returncode)
     found, names = crash(user)

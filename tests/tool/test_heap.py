@@ -77,7 +77,11 @@ def test_the_three_views_have_the_right_bytes(ringside, phases):
 @pytest.mark.unsanitized
 def test_an_ordinary_user_gets_the_same_from_a_copied_tool(ringside_as_user, user_can_record, workload, scratch):
     ringside_as_user("record", "--heap", "--", workload("heap/phases.c"), env={**os.environ, "TMPDIR": str(scratch)})
-    check_phases(Heap(ringside_as_user))
+    heap = Heap(ringside_as_user)
+    check_phases(heap)
+    if heap.findings.get("kernel_time_hidden", {}).get("serious"):
+        assert "in the kernel" in ringside_as_user("report").stdout
+        assert "CPU time" not in ringside_as_user("report", "-e", "heap-live").stdout
 
 
 def test_a_time_range_ends_at_the_moment_that_is_shown(ringside, phases):
@@ -124,10 +128,17 @@ def test_perf_sees_the_bytes_at_their_callers(ringside, phases, perf):
     assert re.search(rf"{Heap(ringside, phases).sites('heap-allocated')['spike']} +\[\.\] spike", text)
 
 
+def test_a_merge_adds_up_the_heap_and_counts_samples_as_a_report_does(ringside, phases):
+    said = ringside("merge", "-o", "perf.data", phases, phases).stderr
+    assert re.search(r"wrote (\S+ samples)", said)[1] in ringside("report", "-e", "heap-live").stdout.splitlines()[1]
+    assert Heap(ringside).sites("heap-live")["leak"] == 2 * Heap(ringside, phases).sites("heap-live")["leak"]
+
+
 def test_diff_sees_a_leak_where_there_was_none(ringside, phases, workload):
     ringside("record", "--heap", "--", workload("heap/loop.c"), 4096, 1000)
     rows = ringside.json("diff", "-e", "heap-live", "perf.data", phases)["rows"]
     assert (rows[0]["sym"], rows[0]["verdict"], rows[0]["before"]) == ("leak", "more", 0)
+    assert "perf.data: none of heap-live" in ringside("diff", "-e", "heap-live", "perf.data", phases).stdout
     assert {row["verdict"] for row in ringside.json("diff", "-e", "heap-peak", phases, phases)["rows"]} == {"noise"}
 
 
@@ -153,6 +164,13 @@ def test_forks_execs_threads_and_parts_of_mappings(ringside, can_record, workloa
     assert heap.sites("heap-live") == {name: size * MIB for name, size in right.items()}
     assert heap.sites("heap-allocated")["before_exec"] == heap.sites("heap-allocated")["replaced"] == 32 * MIB
     assert not [kind for kind in heap.findings if kind.startswith("heap_")]
+
+
+def test_the_site_is_the_caller_of_the_wrappers(ringside, can_record, workload):
+    ringside("record", "--heap", "--", workload("heap/wrapped.c"))
+    assert Heap(ringside).sites("heap-live") == {"xmalloc": 64 * MIB}
+    rows = ringside.json("report", "-e", "heap-live", "--sort", "site")["rows"]
+    assert [(row["site"], row["period"]) for row in rows[:2]] == [("load_index", 48 * MIB), ("open_session", 16 * MIB)]
 
 
 def test_only_the_leak_keeps_growing(ringside, can_record, workload):
@@ -256,6 +274,9 @@ def test_what_cannot_work_says_why(ringside, can_record, workload):
         wait_until(lambda: "libc" in Path(f"/proc/{bare.pid}/maps").read_text(), "the loader")
         assert "started without the sampler" in ringside("record", "--heap", "-p", bare.pid, status=1).stderr
     assert not Path("perf.data").exists()
+    ringside("record", "--no-names", "true")
+    for command in "report", "export":
+        assert "record --heap" in ringside(command, "-e", "heap-live", status=1).stderr
 
     done = ringside("record", "--heap", "--", "sh", "-c", f"{static}; {workload('heap/own_malloc.c')}")
     findings = Heap(ringside).findings

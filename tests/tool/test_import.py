@@ -58,6 +58,7 @@ def test_counts_stay_exact(ringside):
         assert ringside("export", "-i", written(text)).stdout == text
     diff = ringside.json("diff", written("a;b 100.5\n", "x"), written("a;b 201\n", "y"))
     assert (diff["total"]["before"], diff["total"]["after"], diff["total"]["change_percent"]) == (100.5, 201, 100)
+    assert ringside("diff", "x", "y").stdout.startswith("Before  x: 100.5 samples\nAfter   y: 201 samples\n")
 
 
 def test_a_bad_line_is_named(ringside):

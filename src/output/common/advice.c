@@ -77,6 +77,13 @@ static bool has_flag(const struct rs_header *header, const char *start)
     return false;
 }
 
+int rs_fail_for_event(struct rs_error *error, const char *name, const char *known)
+{
+    bool lacks_heap = rs_starts_with(name, "heap-") && !strstr(known, "heap-") && !strstr(known, "_space");
+    return rs_fail(error, ENOENT, "the recording has no event '%s'; %sit has %s", name,
+                   lacks_heap ? "that needs 'ringside record --heap', and " : "", known);
+}
+
 bool rs_was_recorded_by_cpu(const struct rs_header *header)
 {
     const char *scope = rs_header_note(header, RS_NOTE_SCOPE);

@@ -30,6 +30,9 @@ struct rs_advice rs_advise_on_missing_wait_stacks(const struct rs_header *header
 struct rs_advice rs_advise_on_missing_wakers(const struct rs_header *header);
 struct rs_advice rs_advise_on_existing_children(const struct rs_header *header);
 
+/* Fails with ENOENT for an event that the recording lacks. `known` lists those that it has. */
+int rs_fail_for_event(struct rs_error *error, const char *name, const char *known);
+
 /* Its events belonged to CPUs, whose sampling periods run on from one task to the next. */
 bool rs_was_recorded_by_cpu(const struct rs_header *header);
 

@@ -2,6 +2,7 @@
 #include "output/common/chosen_frames.h"
 
 #include "base/text.h"
+#include "profile/heap/heap.h"
 
 static bool is_borrowed(const char *name, const char *file)
 {
@@ -48,6 +49,23 @@ static uint32_t *find_candidates(const struct rs_profile *profile, enum rs_sort_
     return found;
 }
 
+static bool wraps_allocator(const struct rs_profile_function *function)
+{
+    return function->kind == RS_CODE_PROGRAM &&
+           (strcasestr(function->name, "alloc") || strcasestr(function->name, "strdup") ||
+            rs_starts_with(function->name, "std::"));
+}
+
+static uint32_t site_of(const struct rs_profile *profile, const struct rs_profile_row *row)
+{
+    uint32_t site = rs_stack_site(profile, row->stack);
+    if (!rs_is_heap_view(rs_heap_of(profile), profile->contexts.items[row->context].event))
+        return site;
+    while (wraps_allocator(rs_stack_function(profile, site)) && profile->stacks.items[site].parent != RS_NONE)
+        site = rs_stack_site(profile, profile->stacks.items[site].parent);
+    return site;
+}
+
 uint32_t *rs_choose_frames(const struct rs_profile *profile, const struct rs_sort_keys *keys, enum rs_sort_key key)
 {
     bool outermost = key == RS_KEY_PARENT && keys->outermost_parent;
@@ -57,7 +75,7 @@ uint32_t *rs_choose_frames(const struct rs_profile *profile, const struct rs_sor
         uint32_t stack = profile->rows.items[i].stack;
         chosen[i] = found ? found[stack] : RS_NONE;
         if (chosen[i] == RS_NONE && key != RS_KEY_PARENT)
-            chosen[i] = profile->stacks.items[rs_stack_site(profile, stack)].frame;
+            chosen[i] = profile->stacks.items[site_of(profile, &profile->rows.items[i])].frame;
     }
     free(found);
     return chosen;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "output/common/finders.h"
 #include "perfdata/tally.h"
 #include "profile/import/origin.h"
@@ -311,6 +312,13 @@ void rs_findings_free(struct rs_findings *findings)
 {
     rs_vector_free(&findings->list);
     rs_arena_free(&findings->arena);
+}
+
+bool rs_is_about_cpu_time(const struct rs_finding *finding)
+{
+    static const char *const kinds[] = {"kernel_time_hidden", "unsampled_time", "unsampled_processes", "probe_cost",
+                                        NULL};
+    return rs_is_one_of(finding->kind, kinds);
 }
 
 void rs_findings_json(const struct rs_findings *findings, struct rs_json *json, const char *key)

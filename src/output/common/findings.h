@@ -31,6 +31,9 @@ int rs_findings_gather(struct rs_findings *findings, const struct rs_profile *pr
                        struct rs_error *error);
 void rs_findings_free(struct rs_findings *findings);
 
+/* Such a finding says nothing of waits or of the heap. */
+bool rs_is_about_cpu_time(const struct rs_finding *finding);
+
 /* An array of {"kind", "subject", "text", "fix", "count", "share", "serious"}. */
 void rs_findings_json(const struct rs_findings *findings, struct rs_json *json, const char *key);
 

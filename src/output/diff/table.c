@@ -44,12 +44,16 @@ static void put_side(const struct rs_diff *diff, unsigned side, struct rs_buffer
     rs_escape(out, RS_ESCAPE_TERMINAL, runs->title);
     if (end - runs > 1)
         rs_buffer_printf(out, " and %td more", end - runs - 1);
-    rs_buffer_printf(out, ": %s of ", cost_text(diff, side, spread->mean).text);
-    rs_escape(out, RS_ESCAPE_TERMINAL, event_of(diff, side)->name);
+    const char *event = event_of(diff, side)->name;
+    bool is_count = strcmp(event, "samples") == 0; /* as in folded stacks */
+    rs_buffer_printf(out, ": %s %s", spread->mean ? cost_text(diff, side, spread->mean).text : "none",
+                     is_count ? "" : "of ");
+    rs_escape(out, RS_ESCAPE_TERMINAL, event);
     if (spread->runs > 1 && spread->mean)
-        rs_buffer_printf(out, " a run, give or take %.1f%%,",
-                         100 * sqrt(spread->squares / (double)(spread->runs - 1)) / spread->mean);
-    rs_buffer_printf(out, " in %s samples", rs_count_text(diff->totals[side].samples).text);
+        rs_buffer_printf(out, " a run, give or take %.1f%%%s",
+                         100 * sqrt(spread->squares / (double)(spread->runs - 1)) / spread->mean, is_count ? "" : ",");
+    if (!is_count)
+        rs_buffer_printf(out, " in %s samples", rs_count_text(diff->totals[side].samples).text);
     uint64_t lost = 0;
     for (const struct rs_diff_run *run = runs; run < end; run++)
         lost += run->is_disturbed ? 0 : rs_diff_run_event(run)->lost;

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/parse.h"
 #include "latency/path.h"
+#include "output/common/advice.h"
 #include "output/common/idle.h"
 #include "output/common/tidy.h"
 #include "output/export/writer.h"
@@ -100,7 +101,7 @@ int rs_export_find_event(const struct rs_profile *profile, const char *name, str
         rs_buffer_printf(&known, "%s%s", known.size ? ", " : "", event->name);
     }
     if (similar < 0)
-        similar = rs_fail(error, ENOENT, "the recording has no event '%s'; it has %s", name, rs_buffer_string(&known));
+        similar = rs_fail_for_event(error, name, rs_buffer_string(&known));
     rs_buffer_free(&known);
     return similar;
 }

@@ -1,32 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/text/heap_summary.h"
 
-#include "output/common/columns.h"
 #include "output/common/number.h"
 #include "output/text/stack_text.h"
 #include "profile/heap/heap.h"
 
 #define GROWING_ON_A_SCREEN 3
-#define GROWING_IN_A_FILE 20
-#define FRAMES_IN_A_LINE 8
+#define GROWING_IN_A_FILE 10
 
 static uint64_t bytes_of(const struct rs_profile *profile, const struct rs_heap *heap, enum rs_heap_view view)
 {
     return profile->events.items[heap->bytes[view]].period;
-}
-
-static void put_growing(const struct rs_profile *profile, const struct rs_growing_stack *growing,
-                        struct rs_buffer *line)
-{
-    rs_buffer_printf(line, "  %10s/s, now %10s  ", rs_size_text(growing->per_second).text,
-                     rs_size_text(growing->live).text);
-    uint32_t stack = growing->stack;
-    for (int i = 0; stack != RS_NONE && i < FRAMES_IN_A_LINE; i++, stack = profile->stacks.items[stack].parent) {
-        const char *name = rs_stack_function(profile, stack)->name;
-        rs_buffer_printf(line, "%s%s", i ? " < " : "", name);
-        if (!strcmp(name, "main"))
-            break;
-    }
 }
 
 void rs_put_heap_summary(const struct rs_report *report, struct rs_buffer *out)
@@ -56,10 +40,11 @@ void rs_put_heap_summary(const struct rs_report *report, struct rs_buffer *out)
         rs_buffer_char(out, '\n');
     }
     for (size_t i = 0; i < shown; i++) {
-        line.size = 0;
-        put_growing(profile, &heap->growing.items[i], &line);
-        rs_put_fitted(out, rs_buffer_string(&line), style->columns ? style->columns : SIZE_MAX);
-        rs_buffer_char(out, '\n');
+        const struct rs_growing_stack *growing = &heap->growing.items[i];
+        size_t start = out->size;
+        rs_buffer_printf(out, "  %10s/s, now %10s  ", rs_size_text(growing->per_second).text,
+                         rs_size_text(growing->live).text);
+        rs_put_stack_line(out, style, profile, growing->stack, out->size - start);
     }
     out->failed |= line.failed;
     rs_buffer_free(&line);

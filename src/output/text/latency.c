@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/text/latency.h"
 
-#include "base/text.h"
 #include "output/common/columns.h"
 #include "output/common/escape.h"
 #include "output/common/labels.h"
@@ -18,13 +17,6 @@ enum {
 static void put_name(const struct rs_latency_report *report, const char *name, size_t column, struct rs_buffer *out)
 {
     rs_put_fitted(out, name, report->style.columns ? RS_MAX(report->style.columns, column + 16) - column : SIZE_MAX);
-}
-
-static bool is_about_cpu_time(const struct rs_finding *finding)
-{
-    static const char *const kinds[] = {"kernel_time_hidden", "unsampled_time", "unsampled_processes", "probe_cost",
-                                        NULL};
-    return rs_is_one_of(finding->kind, kinds);
 }
 
 static void put_opening(const struct rs_latency_report *report, const struct rs_latency_table *table,
@@ -46,7 +38,7 @@ static void put_opening(const struct rs_latency_report *report, const struct rs_
     for (size_t i = 0; i < table->notes.count; i++)
         rs_put_finding(out, &report->style, &(struct rs_finding){.text = table->notes.items[i], .serious = true});
     for (size_t i = 0; i < report->findings->list.count; i++)
-        if (report->findings->list.items[i].serious && !is_about_cpu_time(&report->findings->list.items[i]))
+        if (report->findings->list.items[i].serious && !rs_is_about_cpu_time(&report->findings->list.items[i]))
             rs_put_finding(out, &report->style, &report->findings->list.items[i]);
 }
 

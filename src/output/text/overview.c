@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The default report. On a terminal it shares out one screen; anywhere else it is about as short. */
+#include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 
 #include "output/common/columns.h"
 #include "output/common/escape.h"
@@ -9,12 +11,15 @@
 #include "output/common/number.h"
 #include "output/text/gist.h"
 #include "output/text/heap_summary.h"
+#include "output/text/stack_text.h"
 #include "output/text/summary.h"
 #include "perfdata/header.h"
+#include "profile/crash.h"
 #include "profile/heap/heap.h"
 #include "profile/import/origin.h"
 
 enum {
+    STACK_INDENT = 4,
     FEWEST_ROWS = 4,
     FEWEST_LINES_FOR_A_TREE = 13,
     /* In a file or a pipe: */
@@ -61,6 +66,23 @@ static size_t file_limit(const struct page *page, size_t usual)
     return page->options->shows_all ? SIZE_MAX : usual;
 }
 
+static void put_crash(struct page *page)
+{
+    const struct rs_profile *profile = page->whole;
+    uint64_t signal, tid;
+    if (!rs_header_note_number(profile->header, RS_NOTE_TRIGGER_SIGNAL, &signal) || !signal || signal >= NSIG)
+        return;
+    uint32_t stack = rs_crash_stack(profile);
+    rs_buffer_text(&page->line, strsignal((int)signal));
+    if (stack != RS_NONE && rs_header_note_number(profile->header, RS_NOTE_TRIGGER_TID, &tid))
+        rs_buffer_printf(&page->line, " in thread %" PRIu64, tid);
+    put_line(page, RS_INK_STRONG);
+    if (stack != RS_NONE) {
+        rs_buffer_fill(page->out, ' ', STACK_INDENT);
+        rs_put_stack_line(page->out, page->style, profile, stack, STACK_INDENT);
+    }
+}
+
 static void put_title(struct page *page)
 {
     const struct rs_header *header = page->report->profile->header;
@@ -78,6 +100,7 @@ static void put_title(struct page *page)
     if (trigger) {
         rs_buffer_printf(&page->line, "A snapshot, triggered by %s", trigger);
         put_line(page, RS_INK_PLAIN);
+        put_crash(page);
     }
     const char *arguments = rs_header_note(header, RS_NOTE_TRIGGER_ARGUMENTS);
     if (arguments) {
@@ -134,14 +157,24 @@ static void put_opening(struct page *page)
     }
 }
 
+static bool shows_only_the_heap(const struct rs_report *report)
+{
+    for (uint32_t i = 0; i < report->profile->events.count; i++)
+        if (rs_report_shows_event(report, i) && !rs_is_heap_view(rs_heap_of(report->profile), i))
+            return false;
+    return rs_heap_of(report->profile) != NULL;
+}
+
 static void put_findings(struct page *page)
 {
+    bool is_of_heap = shows_only_the_heap(page->report);
     const struct rs_findings *findings = page->report->findings;
     size_t shown = 0, most_lines = page->style->lines ? page->style->lines / 5 : file_limit(page, OPENING_LINES);
     for (; shown < findings->list.count && findings->list.items[shown].serious; shown++) {
         if (shown && count_lines(page->out) >= most_lines)
             break;
-        rs_put_finding(page->out, page->style, &findings->list.items[shown]);
+        if (!is_of_heap || !rs_is_about_cpu_time(&findings->list.items[shown]))
+            rs_put_finding(page->out, page->style, &findings->list.items[shown]);
     }
     size_t left = findings->list.count - shown;
     if (left) {
@@ -164,7 +197,7 @@ static void put_event_heading(struct page *page, uint32_t index)
         rs_buffer_printf(line, ": %s, summed over threads", rs_duration_text(event->period).text);
     else if (event->weighing == RS_WEIGHING_BRANCHES)
         rs_buffer_printf(line, ": %s branch%s", rs_count_text(event->period).text, plural(event->period, "es"));
-    else if (event->weighing == RS_WEIGHING_WEIGHT)
+    else if (event->weighing == RS_WEIGHING_WEIGHT && event->period > event->samples) /* each weighs at least 1 */
         rs_buffer_printf(line, ": a latency of %s cycles", rs_count_text(event->period).text);
     else if (rs_origin_of(page->report->profile))
         rs_buffer_printf(line, ": %s", rs_period_text(event, event->period).text);
@@ -182,7 +215,7 @@ static void put_event_heading(struct page *page, uint32_t index)
         rs_buffer_printf(line, " in %s sample%s", rs_count_text(event->samples).text, plural(event->samples, "s"));
     if (event->period < event->all_period)
         rs_buffer_printf(line, "; the filter keeps %s%s", rs_share_text(event->period, event->all_period).text,
-                         page->options->relative ? ", shown as 100%" : "");
+                         page->options->relative && event->period ? ", shown as 100%" : "");
     put_line(page, RS_INK_STRONG);
 }
 
@@ -228,6 +261,8 @@ static size_t put_table(struct page *page, const struct rs_breakdown *breakdown,
         if (*figures != RS_FIGURE_BAR || (page->style->lines && page->style->columns >= 100))
             rs_columns_add_figure(&table.columns, *figures);
     size_t count = RS_MIN(most, breakdown->entries.count);
+    if (!count)
+        return 0;
     add_key_columns(page, &table, count);
     rs_table_measure(&table, count);
     rs_table_put_heading(&table, page->out);

@@ -2,6 +2,7 @@
 /* What the layouts of a report share: which events and rows they show. */
 #include "output/text/report.h"
 
+#include "output/common/advice.h"
 #include "perfdata/header.h"
 #include "profile/heap/heap.h"
 #include "profile/import/origin.h"
@@ -18,8 +19,7 @@ int rs_report_check_event(const struct rs_report *report, struct rs_error *error
     for (size_t i = 0; i < profile->events.count; i++)
         if (profile->events.items[i].role != RS_ROLE_PART)
             rs_buffer_printf(&names, "%s%s", i ? ", " : "", profile->events.items[i].name);
-    int result = rs_fail(error, ENOENT, "the recording has no event '%s'; it has %s", report->options->event,
-                         rs_buffer_string(&names));
+    int result = rs_fail_for_event(error, report->options->event, rs_buffer_string(&names));
     rs_buffer_free(&names);
     return result;
 }

@@ -79,4 +79,9 @@ static inline bool rs_heap_counts_objects(const struct rs_heap *heap, uint32_t e
     return false;
 }
 
+static inline bool rs_is_heap_view(const struct rs_heap *heap, uint32_t event)
+{
+    return rs_heap_view_of(heap, event) != RS_HEAP_VIEW_COUNT || rs_heap_counts_objects(heap, event);
+}
+
 #endif
