@@ -15,6 +15,7 @@ if get_option('profile') and meson.can_run_host_binaries()
 endif
 
 pages = [
+  ['questions.md', 'ringside-questions', '7', 'from a question to the command that answers it'],
   ['library.md', 'libringside', '3', 'Linux perf events, counters and ring buffers'],
   ['reading-api.md', 'libringside-profile', '3', 'read, resolve and write perf.data'],
   ['libperf.md', 'ringside-libperf', '7', 'the replacement for libperf'],
