@@ -136,7 +136,7 @@ def test_libringside_needs_only_libc(tree):
 
 
 def test_the_abi_keeps_its_baseline():
-    if "RINGSIDE_INSTALLED" in os.environ or not (ROOT / "abi" / os.uname().machine).exists():
+    if "RINGSIDE_INSTALLED" in os.environ or not list(ROOT.glob(f"abi/*/{os.uname().machine}")):
         pytest.skip("no build, or no ABI baseline for this architecture")
     done = Program(ROOT / "scripts/abi")("check", BUILD, status=None)
     assert done.returncode == 0, done.stdout + done.stderr
