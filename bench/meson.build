@@ -1,2 +1,4 @@
 subdir('drain')
-subdir('rings')
+if get_option('profile')
+  subdir('rings')
+endif
