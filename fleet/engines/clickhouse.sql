@@ -2,8 +2,10 @@
 --   CREATE NAMED COLLECTION profiles AS url = 'https://HOST/BUCKET/', access_key_id = '...', secret_access_key = '...'
 SET session_timezone = 'UTC', use_hive_partitioning = 0;
 
+-- 64 bits of nanoseconds are five days of 20,000 CPUs, and a sum would wrap.
 CREATE OR REPLACE VIEW samples AS
-SELECT *, toDate(extract(CAST(_path AS String), '/date=([^/]*)/')) AS date,
+SELECT * REPLACE (toDecimal128(value, 0) AS value),
+       toDate(extract(CAST(_path AS String), '/date=([^/]*)/')) AS date,
        decodeURLComponent(extract(_path, '/service=([^/]*)/')) AS service
 FROM s3({{collection}}, filename = 'samples/*/*/*.parquet', format = 'Parquet')
 WHERE {{partitions}};

@@ -5,7 +5,9 @@ SET spark.sql.sources.partitionColumnTypeInference.enabled = false;
 CREATE OR REPLACE TEMPORARY VIEW sample_files USING parquet OPTIONS (path {{samples}});
 CREATE OR REPLACE TEMPORARY VIEW stack_files USING parquet OPTIONS (path {{stacks}});
 
-CREATE OR REPLACE TEMPORARY VIEW samples AS SELECT * FROM sample_files WHERE {{partitions}};
+-- 64 bits of nanoseconds are five days of 20,000 CPUs, and a sum would overflow.
+CREATE OR REPLACE TEMPORARY VIEW samples AS
+SELECT * EXCEPT (value), CAST(value AS DECIMAL(19)) AS value FROM sample_files WHERE {{partitions}};
 
 -- An id stands in many files.
 CREATE OR REPLACE TEMPORARY VIEW stacks AS

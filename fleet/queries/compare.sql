@@ -15,6 +15,7 @@ SELECT round(sum((share_after - share_before) * CASE WHEN is_leaf THEN 1 ELSE 0 
        round(sum(share_after), 2) AS total_after,
        name
 FROM stack_functions JOIN shares USING (stack_id)
+WHERE share_before IS NOT NULL AND share_after IS NOT NULL
 GROUP BY name
 ORDER BY abs({{order}}_change) DESC, name
 LIMIT {{limit}};

@@ -1,4 +1,4 @@
--- One function over time.
+-- One function over time. One that never ran gives no rows.
 WITH costs AS (
     SELECT date_trunc({{step}}, time) AS period, stack_id, sum(value) AS cost
     FROM samples WHERE {{selection}} GROUP BY 1, 2
@@ -12,5 +12,6 @@ WITH costs AS (
 )
 SELECT period, round(1e2 * self / nullif(whole, 0), 2) AS self_percent,
        round(1e2 * total / nullif(whole, 0), 2) AS total_percent, self, total
-FROM periods
+FROM (SELECT *, max(total) OVER () AS highest FROM periods) AS marked
+WHERE highest > 0
 ORDER BY period;

@@ -233,8 +233,8 @@ def test_the_queries(ringside, fleet):  # noqa: F811
     fleet("compact", "t", "c")
     assert len(files("c")) == 2 and fleet.folded("c") == fleet.folded("t")
     assert "twice" in fleet("compact", "t", "c", status=1).stderr
-    assert "the events are cpu" in fleet("top", "t", "--event", "wall", status=1).stderr
-    assert "no date" in fleet("top", "t", "--from", "May", status=2).stderr
+    os.rename("c", "c[*]")
+    assert fleet.folded("c[*]") == fleet.folded("t")
 
     fleet("view", "t", "-o", "fleet.svg")
     assert "spin" in Path("fleet.svg").read_text()
@@ -242,3 +242,20 @@ def test_the_queries(ringside, fleet):  # noqa: F811
         Path(f"{version}.folded").write_text(fleet("folded", "t", "--label", f"version={version}").stdout)
     rows = ringside.json("diff", "1.0.folded", "1.1.folded")["rows"]
     assert Counter({row["sym"]: row["after"] - row["before"] for row in rows}) == Counter(parse=60)
+
+
+@pytest.mark.unsanitized
+def test_a_slip_in_a_query_is_named(ringside, fleet):  # noqa: F811
+    flags = forge_stacks({("main",): 1})
+    ringside("export", *flags, "--format", "parquet", "--label", "version=1", "-o", "t")
+    for message, (command, *args) in {
+        "the events are cpu": ["top", "--event", "wall"],
+        "matches; the labels are version=1": ["folded", "--label", "version=2"],
+        "on one side; the labels are version=1": ["compare", "version", 1, 2],
+        "named 'mian'": ["history", "mian"],
+        "two hosts": ["hosts"],
+        "those dates": ["compact", "c", "--to", "2001-01-01"],
+        "no date": ["top", "--from", "2027-13-45"],
+    }.items():
+        done = fleet(command, "t", *args, status=None)
+        assert done.returncode and message in done.stderr
