@@ -139,8 +139,9 @@ static int add_sample_of_runtime(struct rs_task_binder *binder, struct rs_slot *
         item->runtime = rs_runtimes_find(binder->runtimes, &item->task, NULL);
     }
     struct rs_repairs *repairs = binder->source->repairs;
-    if (item->runtime && repairs->hurry && rs_runtime_wants_haste(item->runtime, given->time))
-        repairs->hurry(repairs, !rs_runtime_is_steady(item->runtime));
+    enum rs_runtime_haste haste = item->runtime ? rs_runtime_haste(item->runtime, given->time) : RS_HASTE_NONE;
+    if (haste != RS_HASTE_NONE && repairs->hurry)
+        repairs->hurry(repairs, haste == RS_HASTE_FULL);
     return 0;
 }
 

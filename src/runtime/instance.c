@@ -9,6 +9,8 @@
 
 /* A bound on the time that damaged or hostile memory can take: about 50 ms. */
 #define MOST_READS_FOR_SAMPLE 50000
+/* Haste makes for small batches, which cost half as much again. It is worth that once one stack in so many fails. */
+#define FAILURE_WEIGHT 100
 
 static struct rs_runtime_instance *instance_of(struct rs_runtime_process *process)
 {
@@ -82,17 +84,27 @@ bool rs_runtime_uses_native_stack(const struct rs_runtime_instance *instance)
     return instance->runtime->step;
 }
 
-bool rs_runtime_is_steady(const struct rs_runtime_instance *instance)
-{
-    return instance->is_steady;
-}
-
-bool rs_runtime_wants_haste(struct rs_runtime_instance *instance, uint64_t time)
+enum rs_runtime_haste rs_runtime_haste(struct rs_runtime_instance *instance, uint64_t time)
 {
     if (!instance->first_sample_time)
         instance->first_sample_time = time;
-    /* A young process is the likeliest to fork, and its children are best noticed soon. */
-    return !instance->runtime->can_wait || time - instance->first_sample_time < RS_SECOND / 2;
+    /* A young process is the likeliest to end, and to fork, and its children are best noticed soon. */
+    if (time - instance->first_sample_time < RS_SECOND / 2)
+        return RS_HASTE_FULL;
+    if (instance->runtime->can_wait)
+        return RS_HASTE_NONE;
+    return instance->failures > 2 * FAILURE_WEIGHT ? RS_HASTE_FULL : RS_HASTE_BRISK;
+}
+
+static void count_failure(struct rs_runtime_instance *instance)
+{
+    const struct rs_runtime_stack *stack = &instance->stack;
+    bool has_failed = false;
+    for (size_t i = 0; i < stack->frames.count; i++)
+        has_failed |= !stack->frames.items[i].native.address && stack->frames.items[i].number == RS_UNREADABLE_FRAME;
+    uint32_t failures = instance->failures;
+    failures = has_failed ? RS_MIN(failures + FAILURE_WEIGHT, 20 * FAILURE_WEIGHT) : failures - (failures > 0);
+    atomic_store_explicit(&instance->failures, failures, memory_order_relaxed);
 }
 
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
@@ -125,7 +137,7 @@ bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder 
                                        .record = record};
     if (instance->state && instance->stepper.frame_count)
         runtime->finish(instance->state, stack);
-    atomic_store_explicit(&instance->is_steady, stack->is_steady, memory_order_relaxed);
+    count_failure(instance);
     if (inferred_from)
         rs_runtime_mark_deeper(stack, inferred_from);
     bool ok = !stack->failed;

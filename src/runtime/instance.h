@@ -13,8 +13,8 @@ struct rs_runtime_instance {
     const struct rs_runtime *runtime;
     struct rs_object *frames; /* NULL until its first sample */
 
-    atomic_bool is_steady;
     uint64_t first_sample_time;
+    _Atomic uint32_t failures; /* a leaky bucket of stacks with an unreadable frame; written under the lock */
 
     pthread_mutex_t lock; /* guards the rest */
     bool is_opened;

@@ -36,17 +36,20 @@ struct rs_runtime_reading {
     bool may_read_stack; /* beyond its copy */
 };
 
-/* Whether the samples that follow this one should come without delay. */
-bool rs_runtime_wants_haste(struct rs_runtime_instance *instance, uint64_t time);
+enum rs_runtime_haste {
+    RS_HASTE_NONE,
+    RS_HASTE_BRISK,
+    RS_HASTE_FULL,
+};
+
+/* How soon the samples that follow this one should come. */
+enum rs_runtime_haste rs_runtime_haste(struct rs_runtime_instance *instance, uint64_t time);
 
 /* As rs_unwind, with the program's own frames. The entries are in `arena`. Any thread. False when out of memory. */
 bool rs_runtime_unwind(struct rs_runtime_instance *instance, struct rs_unwinder *unwinder, const struct rs_space *space,
                        const struct perf_event_attr *attr, const struct perf_event_header *record,
                        const struct rs_sample *sample, struct rs_runtime_reading reading, struct rs_arena *arena,
                        struct rs_chain *chain);
-
-/* See rs_runtime_stack.is_steady. Any thread. */
-bool rs_runtime_is_steady(const struct rs_runtime_instance *instance);
 
 /* Frees what ended processes had. Call it often, while no sample is being unwound. */
 void rs_runtimes_tidy(struct rs_runtimes *runtimes);

@@ -56,8 +56,6 @@ struct rs_runtime_stack {
     const struct perf_event_header *record;    /* of the sample; NULL when it came in none */
     /* The frames were read apart from the sample. They replace all of its own, and the kernel's. */
     bool is_of_another_moment;
-    /* The runtime has met nothing new of late, so the next samples may come a little later, which costs less. */
-    bool is_steady;
     bool failed; /* out of memory */
 };
 

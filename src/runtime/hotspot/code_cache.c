@@ -7,7 +7,7 @@
 #define MAX_PART (8 * RS_MIB)
 #define MAX_FRAME_WORDS (1 << 17)
 /* If code that ran this lately is found replaced, the samples since then may be of either, and get no name. */
-#define LATELY (50 * RS_MILLISECOND)
+#define LATELY (100 * RS_MILLISECOND)
 #define FREE_SEGMENT 0xff
 #define MAX_SEGMENT_READS 256
 
@@ -15,10 +15,6 @@
 struct header {
     uint8_t bytes[MAX_HEADER];
     struct rs_cursor blob;
-};
-
-struct range {
-    uint64_t start, end;
 };
 
 enum part {
@@ -35,14 +31,19 @@ static void read_heaps(const struct rs_jvm_vm *vm, struct rs_jvm_code_cache *cac
     uint64_t array = rs_jvm_read_number(vm, layout->statics.heaps, 8);
     uint64_t count = rs_jvm_read_number(vm, array + layout->array.length, 4);
     uint64_t items = rs_jvm_read_number(vm, array + layout->array.data, 8);
-    for (size_t i = 0; i < RS_MIN(count, RS_COUNT_OF(cache->heaps)); i++) {
+    count = RS_MIN(count, RS_COUNT_OF(cache->heaps));
+    for (size_t i = 0; i < count; i++) {
         uint64_t heap = rs_jvm_read_number(vm, items + 8 * i, 8);
-        cache->heaps[cache->heap_count++] = (struct rs_jvm_code_heap){
+        cache->heaps[i] = (struct rs_jvm_code_heap){
             rs_jvm_read_number(vm, heap + layout->heap.memory + layout->heap.space_low, 8),
             rs_jvm_read_number(vm, heap + layout->heap.memory + layout->heap.space_high, 8),
             rs_jvm_read_number(vm, heap + layout->heap.segment_map + layout->heap.space_low, 8),
             rs_jvm_read_number(vm, heap + layout->heap.log2_segment_size, 4) % 32};
+        /* A read has failed. The next look-up tries again. */
+        if (!cache->heaps[i].log2_segment_size)
+            return;
     }
+    cache->heap_count = count;
 }
 
 /* A heap has a byte for each segment, which says how far to go back towards the start of its block. */
@@ -91,25 +92,20 @@ static bool read_header(const struct rs_jvm_vm *vm, uint64_t start, struct heade
     return is_used && !header->blob.failed;
 }
 
-static bool is_nmethod(enum rs_jvm_blob_kind kind)
-{
-    return kind == RS_JVM_COMPILED || kind == RS_JVM_NATIVE_WRAPPER;
-}
-
 static struct rs_jvm_blob_identity identity_of(const struct rs_jvm_layout *layout, struct rs_cursor *header,
-                                               enum rs_jvm_blob_kind kind)
+                                               const struct rs_jvm_blob *blob)
 {
-    return (struct rs_jvm_blob_identity){rs_jvm_field(header, layout->blob.name, 8),
-                                         rs_jvm_field(header, layout->blob.size, 4),
-                                         is_nmethod(kind) ? rs_jvm_field(header, layout->nmethod.compile_id, 4) : 0};
+    return (struct rs_jvm_blob_identity){
+        rs_jvm_field(header, layout->blob.name, 8), rs_jvm_field(header, layout->blob.size, 4),
+        rs_jvm_is_nmethod(blob) ? rs_jvm_field(header, layout->nmethod.compile_id, 4) : 0};
 }
 
 static bool is_still_there(const struct rs_jvm_vm *vm, const struct rs_jvm_blob *blob)
 {
     struct header header;
-    if (!read_header(vm, blob->start, &header))
+    if (!read_header(vm, blob->range.start, &header))
         return false;
-    struct rs_jvm_blob_identity identity = identity_of(&vm->layout, &header.blob, blob->kind);
+    struct rs_jvm_blob_identity identity = identity_of(&vm->layout, &header.blob, blob);
     return memcmp(&identity, &blob->identity, sizeof identity) == 0;
 }
 
@@ -136,23 +132,25 @@ static enum rs_jvm_blob_kind kind_named(const char *name)
 
 /* Until JDK 22 an nmethod's tables follow its code. */
 static void describe_inline_tables(const struct rs_jvm_layout *layout, struct rs_cursor *header,
-                                   struct rs_jvm_blob *blob, struct range *parts)
+                                   struct rs_jvm_blob *blob, struct rs_code_range *parts)
 {
     uint64_t scopes = rs_jvm_field(header, layout->nmethod.scopes_begin, 8);
-    uint64_t pcs = blob->start + rs_jvm_field(header, layout->nmethod.pcs_offset, 4);
+    uint64_t pcs = blob->range.start + rs_jvm_field(header, layout->nmethod.pcs_offset, 4);
     blob->verified_entry = rs_jvm_field(header, layout->nmethod.verified_entry, 8);
     if (blob->kind != RS_JVM_COMPILED)
         return;
     blob->deopt_handlers[0] = rs_jvm_field(header, layout->nmethod.deopt, 8);
     blob->deopt_handlers[1] = rs_jvm_field(header, layout->nmethod.deopt_mh, 8);
-    parts[METADATA] = (struct range){blob->start + rs_jvm_field(header, layout->nmethod.metadata_offset, 4), scopes};
-    parts[SCOPES] = (struct range){scopes, pcs};
-    parts[PC_DESCS] = (struct range){pcs, blob->start + rs_jvm_field(header, layout->nmethod.dependencies_offset, 4)};
+    parts[METADATA] =
+        (struct rs_code_range){blob->range.start + rs_jvm_field(header, layout->nmethod.metadata_offset, 4), scopes};
+    parts[SCOPES] = (struct rs_code_range){scopes, pcs};
+    parts[PC_DESCS] =
+        (struct rs_code_range){pcs, blob->range.start + rs_jvm_field(header, layout->nmethod.dependencies_offset, 4)};
 }
 
 /* Later they are on the C heap. */
 static void describe_outside_tables(const struct rs_jvm_layout *layout, struct rs_cursor *header,
-                                    struct rs_jvm_blob *blob, struct range *parts)
+                                    struct rs_jvm_blob *blob, struct rs_code_range *parts)
 {
     uint64_t immutable = rs_jvm_field(header, layout->nmethod.immutable_data, 8);
     uint64_t mutable = rs_jvm_field(header, layout->blob.mutable_data, 8);
@@ -160,37 +158,38 @@ static void describe_outside_tables(const struct rs_jvm_layout *layout, struct r
     blob->verified_entry = blob->code_start + rs_jvm_field(header, layout->nmethod.verified_offset, 2);
     if (blob->kind != RS_JVM_COMPILED)
         return;
-    blob->deopt_handlers[0] = blob->start + rs_jvm_field(header, layout->nmethod.deopt_offset, 4);
-    blob->deopt_handlers[1] = blob->start + rs_jvm_field(header, layout->nmethod.deopt_mh_offset, 4);
-    parts[METADATA] = (struct range){mutable + rs_jvm_field(header, layout->blob.relocation_size, 4),
-                                     mutable + rs_jvm_field(header, layout->blob.mutable_size, 4)};
-    parts[SCOPES] = (struct range){scopes, immutable + rs_jvm_field(header, layout->nmethod.immutable_size, 4)};
-    parts[PC_DESCS] = (struct range){immutable + rs_jvm_field(header, layout->nmethod.pcs_offset, 4), scopes};
+    blob->deopt_handlers[0] = blob->range.start + rs_jvm_field(header, layout->nmethod.deopt_offset, 4);
+    blob->deopt_handlers[1] = blob->range.start + rs_jvm_field(header, layout->nmethod.deopt_mh_offset, 4);
+    parts[METADATA] = (struct rs_code_range){mutable + rs_jvm_field(header, layout->blob.relocation_size, 4),
+                                             mutable + rs_jvm_field(header, layout->blob.mutable_size, 4)};
+    parts[SCOPES] = (struct rs_code_range){scopes, immutable + rs_jvm_field(header, layout->nmethod.immutable_size, 4)};
+    parts[PC_DESCS] = (struct rs_code_range){immutable + rs_jvm_field(header, layout->nmethod.pcs_offset, 4), scopes};
 }
 
 /* Fills in the blob from its header, and says where its parts are. */
-static bool describe(const struct rs_jvm_vm *vm, struct rs_jvm_blob *blob, struct range *parts)
+static bool describe(const struct rs_jvm_vm *vm, struct rs_jvm_blob *blob, struct rs_code_range *parts)
 {
     const struct rs_jvm_layout *layout = &vm->layout;
     struct header copy;
     struct rs_cursor *header = &copy.blob;
-    if (!read_header(vm, blob->start, &copy) ||
+    if (!read_header(vm, blob->range.start, &copy) ||
         !rs_jvm_read_string(vm, rs_jvm_field(header, layout->blob.name, 8), blob->name, sizeof blob->name))
         return false;
     blob->kind = kind_named(blob->name);
-    blob->identity = identity_of(layout, header, blob->kind);
-    blob->end = blob->start + blob->identity.size;
+    blob->identity = identity_of(layout, header, blob);
+    blob->range.end = blob->range.start + blob->identity.size;
     bool is_old = vm->version < 23;
-    parts[CODE] = is_old ? (struct range){rs_jvm_field(header, layout->blob.code_begin, 8),
-                                          rs_jvm_field(header, layout->blob.code_end, 8)}
-                         : (struct range){blob->start + rs_jvm_field(header, layout->blob.code_offset, 4),
-                                          blob->start + rs_jvm_field(header, layout->blob.data_offset, 4)};
+    parts[CODE] = is_old
+                      ? (struct rs_code_range){rs_jvm_field(header, layout->blob.code_begin, 8),
+                                               rs_jvm_field(header, layout->blob.code_end, 8)}
+                      : (struct rs_code_range){blob->range.start + rs_jvm_field(header, layout->blob.code_offset, 4),
+                                               blob->range.start + rs_jvm_field(header, layout->blob.data_offset, 4)};
     blob->code_start = parts[CODE].start;
     uint64_t words = rs_jvm_field(header, layout->blob.frame_size, 4);
     blob->frame_size = words < MAX_FRAME_WORDS ? 8 * (uint32_t)words : 0;
     uint64_t complete = rs_jvm_field(header, layout->blob.frame_complete, is_old ? 4 : 2);
     blob->prologue_end = complete < INT16_MAX ? blob->code_start + complete : 0;
-    if (is_nmethod(blob->kind)) {
+    if (rs_jvm_is_nmethod(blob)) {
         blob->method = rs_jvm_field(header, layout->nmethod.method, 8);
         blob->osr_entry = blob->kind == RS_JVM_COMPILED ? rs_jvm_field(header, layout->nmethod.osr_entry, 8) : 0;
         blob->original_pc_offset = (uint32_t)rs_jvm_field(header, layout->nmethod.original_pc, 4);
@@ -200,13 +199,14 @@ static bool describe(const struct rs_jvm_vm *vm, struct rs_jvm_blob *blob, struc
     if (blob->kind == RS_JVM_INTERPRETER) {
         uint64_t queue = rs_jvm_read_number(vm, layout->statics.interpreter, 8);
         parts[CODE].start = blob->code_start = rs_jvm_read_number(vm, queue + layout->interpreter.buffer, 8);
-        parts[CODE].end = blob->end = blob->code_start + rs_jvm_read_number(vm, queue + layout->interpreter.end, 4);
+        parts[CODE].end = blob->range.end =
+            blob->code_start + rs_jvm_read_number(vm, queue + layout->interpreter.end, 4);
     }
     for (size_t i = 0; i < PART_COUNT; i++)
         if (parts[i].end - parts[i].start > MAX_PART)
             return false;
-    return !header->failed && blob->name[0] && blob->start < parts[CODE].start && parts[CODE].start < parts[CODE].end &&
-           parts[CODE].end <= blob->end;
+    return !header->failed && blob->name[0] && blob->range.start < parts[CODE].start &&
+           parts[CODE].start < parts[CODE].end && parts[CODE].end <= blob->range.end;
 }
 
 /* Each safepoint has a scope and a map of its references. */
@@ -214,16 +214,17 @@ static bool records_everything(const struct rs_jvm_vm *vm, const struct rs_jvm_b
 {
     const struct rs_jvm_layout *layout = &vm->layout;
     struct rs_cursor table = blob->pc_descs;
-    uint64_t maps = rs_jvm_read_number(vm, blob->start + layout->blob.oop_maps, 8), scopes = 0, at = 0;
-    for (; at < rs_cursor_left(&blob->pc_descs); at += RS_MAX(layout->pc_desc.size % MAX_HEADER, 8))
+    uint64_t maps = rs_jvm_read_number(vm, blob->range.start + layout->blob.oop_maps, 8), scopes = 0;
+    uint32_t map_count;
+    for (uint64_t at = 0; at < rs_cursor_left(&blob->pc_descs); at += layout->pc_desc.size)
         scopes += rs_jvm_field(&table, at + layout->pc_desc.scope, 4) != 0;
-    return scopes > rs_jvm_read_number(vm, maps + layout->blob.oop_map_count, 4);
+    return rs_jvm_read(vm, maps + layout->blob.oop_map_count, &map_count, sizeof map_count) && scopes > map_count;
 }
 
 static struct rs_jvm_blob *read_blob(const struct rs_jvm_vm *vm, uint64_t start, uint64_t pc)
 {
-    struct rs_jvm_blob head = {.start = start, .size = sizeof head};
-    struct range parts[PART_COUNT] = {0};
+    struct rs_jvm_blob head = {.range.start = start, .size = sizeof head};
+    struct rs_code_range parts[PART_COUNT] = {0};
     if (!start || !describe(vm, &head, parts) || pc < parts[CODE].start || pc >= parts[CODE].end ||
         (head.kind == RS_JVM_COMPILED && rs_jvm_is_later_compile(vm, head.identity.compile_id)))
         return NULL;
@@ -244,7 +245,7 @@ static struct rs_jvm_blob *read_blob(const struct rs_jvm_vm *vm, uint64_t start,
     }
     blob->records_everything = is_whole && blob->kind == RS_JVM_COMPILED && records_everything(vm, blob);
     /* It may have been freed between the reads. */
-    if (is_whole && is_still_there(vm, blob) && !(is_nmethod(blob->kind) && rs_jvm_may_have_unloaded(vm)))
+    if (is_whole && is_still_there(vm, blob) && !(rs_jvm_is_nmethod(blob) && rs_jvm_may_have_unloaded(vm)))
         return blob;
     free(blob);
     return NULL;
@@ -257,54 +258,42 @@ static void free_blob(struct rs_jvm_blob *blob)
     free(blob);
 }
 
-/* The position of the first blob that ends after `address`. */
-static size_t position_of(const struct rs_jvm_code_cache *cache, uint64_t address)
+static struct rs_jvm_blob *blob_of(struct rs_code_range *range)
 {
-    size_t low = 0, high = cache->blobs.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (cache->blobs.items[middle]->end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return range ? RS_CONTAINER_OF(range, struct rs_jvm_blob, range) : NULL;
 }
 
-/* Takes the place of those that it overlaps. There is room for one more. */
-static void insert(struct rs_jvm_vm *vm, struct rs_jvm_code_cache *cache, struct rs_jvm_blob *blob)
+static void evict(void *context, struct rs_code_range *old, struct rs_code_range *successor)
 {
-    struct rs_jvm_blob **blobs = cache->blobs.items;
-    size_t first = position_of(cache, blob->start), end = first;
-    for (; end < cache->blobs.count && blobs[end]->start < blob->end; end++) {
-        if (vm->sample_time < blobs[end]->last_used + LATELY)
-            blob->valid_from = vm->now + 1;
-        vm->cached_bytes -= blobs[end]->size;
-        free_blob(blobs[end]);
+    struct rs_jvm_vm *vm = context;
+    if (vm->sample_time < blob_of(old)->last_used + LATELY)
+        blob_of(successor)->valid_from = vm->now + 1;
+    vm->cached_bytes -= blob_of(old)->size;
+    free_blob(blob_of(old));
+}
+
+static struct rs_jvm_blob *add_blob(struct rs_jvm_vm *vm, struct rs_jvm_code_cache *cache, uint64_t pc)
+{
+    struct rs_jvm_blob *blob = read_blob(vm, find_blob(vm, cache, pc), pc);
+    if (!blob || !rs_code_map_insert(&cache->blobs, &blob->range, evict, vm)) {
+        free(blob);
+        return NULL;
     }
-    memmove((void *)(blobs + first + 1), (void *)(blobs + end), (cache->blobs.count - end) * sizeof *blobs);
-    cache->blobs.count += 1 - (end - first);
-    blobs[first] = blob;
+    blob->checked = vm->now;
     vm->cached_bytes += blob->size;
+    return blob;
 }
 
 struct rs_jvm_blob *rs_jvm_blob_at(struct rs_jvm_vm *vm, struct rs_jvm_code_cache *cache, uint64_t pc)
 {
-    size_t at = position_of(cache, pc);
-    struct rs_jvm_blob *blob =
-        at < cache->blobs.count && cache->blobs.items[at]->start <= pc ? cache->blobs.items[at] : NULL;
+    struct rs_jvm_blob *blob = blob_of(rs_code_map_find(&cache->blobs, pc));
     bool is_current = blob && (vm->sample_time <= blob->checked || blob->kind == RS_JVM_INTERPRETER);
     if (!is_current && blob && is_still_there(vm, blob)) {
         blob->checked = vm->now;
     } else if (!is_current) {
-        struct rs_jvm_blob *fresh =
-            rs_vector_reserve(&cache->blobs, 1) ? read_blob(vm, find_blob(vm, cache, pc), pc) : NULL;
-        if (fresh) {
-            fresh->checked = vm->now;
-            insert(vm, cache, blob = fresh);
-        } else if (blob && is_nmethod(blob->kind) && !rs_jvm_trusts_at_exit(vm, blob->checked)) {
-            blob = NULL;
-        }
+        struct rs_jvm_blob *fresh = add_blob(vm, cache, pc);
+        if (fresh || (blob && rs_jvm_is_nmethod(blob) && !rs_jvm_trusts_at_exit(vm, blob->checked)))
+            blob = fresh;
     }
     if (!blob)
         return NULL;
@@ -335,7 +324,7 @@ void rs_jvm_blob_code(struct rs_jvm_blob *blob, struct rs_code *code)
 
 void rs_jvm_code_cache_free(struct rs_jvm_code_cache *cache)
 {
-    for (size_t i = 0; i < cache->blobs.count; i++)
-        free_blob(cache->blobs.items[i]);
-    rs_vector_free(&cache->blobs);
+    for (size_t i = 0; i < cache->blobs.ranges.count; i++)
+        free_blob(blob_of(cache->blobs.ranges.items[i]));
+    rs_code_map_free(&cache->blobs);
 }

@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "base/vector.h"
+#include "runtime/code_map.h"
 #include "runtime/hotspot/vm.h"
 #include "unwind/code.h"
 
@@ -30,25 +30,25 @@ struct rs_jvm_routine {
 };
 
 struct rs_jvm_blob {
-    uint64_t start, end; /* with its header */
-    struct rs_jvm_blob_identity identity;
+    /* What each step needs comes first, so that it misses the cache less. */
+    struct rs_code_range range; /* with its header */
     uint64_t checked, last_used, valid_from;
-    enum rs_jvm_blob_kind kind;
-    char name[64];
     uint64_t code_start;
+    enum rs_jvm_blob_kind kind;
+    uint32_t frame_size; /* in bytes, with the return address; 0 if it has none or does not say */
     struct rs_cursor code;
-    uint32_t frame_size;   /* in bytes, with the return address; 0 if it has none or does not say */
-    uint64_t prologue_end; /* 0 if it does not say */
-    /* For the first two kinds. */
-    uint64_t method, verified_entry, osr_entry, deopt_handlers[2];
+    struct rs_map sites; /* see sites.h */
+    /* For an nmethod. */
+    uint64_t deopt_handlers[2], method, verified_entry, osr_entry;
     uint32_t original_pc_offset; /* where a deoptimized frame keeps its return address */
     bool records_everything;     /* it has scopes for more than its safepoints */
     struct rs_cursor pc_descs, scopes, metadata;
 
-    /* For sites.c, which allocates in `memory`. */
-    struct rs_map sites;
+    uint64_t prologue_end; /* 0 if it does not say */
+    struct rs_jvm_blob_identity identity;
+    char name[64];
     const struct rs_jvm_routine *routines;
-    struct rs_arena memory;
+    struct rs_arena memory; /* of the sites and the routines */
     size_t size;
     uint8_t bytes[]; /* what the cursors are over */
 };
@@ -62,8 +62,13 @@ struct rs_jvm_code_heap {
 struct rs_jvm_code_cache {
     struct rs_jvm_code_heap heaps[8];
     size_t heap_count;
-    RS_VECTOR(struct rs_jvm_blob *) blobs; /* by address */
+    struct rs_code_map blobs;
 };
+
+static inline bool rs_jvm_is_nmethod(const struct rs_jvm_blob *blob)
+{
+    return blob->kind == RS_JVM_COMPILED || blob->kind == RS_JVM_NATIVE_WRAPPER;
+}
 
 /* The blob whose code had `pc` at the sample's time, or NULL. It is borrowed until the next call. */
 struct rs_jvm_blob *rs_jvm_blob_at(struct rs_jvm_vm *vm, struct rs_jvm_code_cache *cache, uint64_t pc);

@@ -153,7 +153,7 @@ static bool step_compiled(struct walk *walk)
     if (!walk->here.exact && (pc == blob->deopt_handlers[0] || pc == blob->deopt_handlers[1]) &&
         (blob->original_pc_offset >= blob->frame_size ||
          !read_slot(walk, walk->here.sp + blob->original_pc_offset, 0, &pc) || pc < blob->code_start ||
-         pc >= blob->end))
+         pc >= blob->range.end))
         return false;
     const struct rs_jvm_site *site = name_site(walk, pc);
     if (!site ||
@@ -170,11 +170,11 @@ static bool step_compiled(struct walk *walk)
         extent = (struct rs_jvm_extent){8, false};
         walk->frame->count = 0;
     }
-    walk->frame->is_valid = true;
-    if (!step_by_extent(walk, extent))
-        return false;
+    bool stepped = step_by_extent(walk, extent) && returns_to_java(walk);
+    /* Only the way to its caller shows that a sampled instruction is of this code, and not of what was there before. */
+    walk->frame->is_valid = stepped || walk->is_off_copy || !walk->here.exact;
     walk->caller.carried = RS_JVM_CALLS_JAVA | (site->is_recorded ? 0 : RS_JVM_DEDUCED);
-    return returns_to_java(walk);
+    return stepped;
 }
 
 static bool step_stub(struct walk *walk)

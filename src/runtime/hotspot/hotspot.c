@@ -8,12 +8,14 @@
 #include "unwind/rule.h"
 
 #define MAX_CACHED_BYTES (48 * RS_MIB)
+#define SAMPLED_FP 6 /* as asm/perf_regs.h numbers it */
 #define PERF_MAP_FIX "start it with -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
 
 struct hotspot {
     struct rs_jvm jvm;
     enum rs_jvm_state state;
     uint64_t next_try;
+    bool has_sampled_fp; /* a sample that was made from /proc has none */
 };
 
 void *rs_hotspot_open(struct rs_runtime_process *process, const uint64_t symbols[RS_JVM_SYMBOL_COUNT])
@@ -71,6 +73,8 @@ static void begin(void *state, const struct rs_sample *sample)
 {
     struct hotspot *hotspot = state;
     struct rs_jvm_vm *vm = &hotspot->jvm.vm;
+    uint64_t fp;
+    hotspot->has_sampled_fp = rs_regs_get(&sample->user_regs, SAMPLED_FP, &fp) && fp;
     /* A VM that was not ready at some time ran no Java code before it. */
     if (hotspot->state == RS_JVM_NOT_READY && sample->time >= hotspot->next_try) {
         hotspot->next_try = vm->process->now;
@@ -102,7 +106,9 @@ static enum rs_stepper_result take_step(void *state, struct rs_stepper_step *ste
         return RS_STEPPER_DECLINED;
     if (rs_jvm_is_generated(&hotspot->jvm, step->frame.address))
         return rs_jvm_step(&hotspot->jvm, step, &frame);
-    return lacks_frame_pointer(step) ? rs_jvm_step_to_native_method(&hotspot->jvm, step) : RS_STEPPER_DECLINED;
+    if (!hotspot->has_sampled_fp && lacks_frame_pointer(step))
+        return rs_jvm_step_to_native_method(&hotspot->jvm, step);
+    return RS_STEPPER_DECLINED;
 }
 
 /* Takes each step again, now for the names. */

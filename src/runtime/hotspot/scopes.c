@@ -22,7 +22,7 @@ static struct place next_place(const struct rs_jvm_vm *vm, const struct rs_jvm_b
 {
     const struct rs_jvm_layout *layout = &vm->layout;
     struct rs_cursor table = blob->pc_descs;
-    uint64_t size = RS_MAX(layout->pc_desc.size, 8), low = 0, high = rs_cursor_left(&table) / size;
+    uint64_t size = layout->pc_desc.size, low = 0, high = rs_cursor_left(&table) / size;
     struct place found = {UINT64_MAX}, previous = {0};
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;

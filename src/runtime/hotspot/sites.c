@@ -16,7 +16,7 @@ static void read_routines(struct rs_jvm_vm *vm, struct rs_jvm_blob *blob)
 {
     struct stub_description stub = {rs_jvm_read_number(vm, vm->symbols[RS_JVM_STUB_LIST], 8)};
     for (unsigned i = 0; i < MAX_STUBS && stub.next && rs_jvm_read(vm, stub.next, &stub, sizeof stub); i++) {
-        if (stub.begin < blob->code_start || stub.end <= stub.begin || stub.end > blob->end)
+        if (stub.begin < blob->code_start || stub.end <= stub.begin || stub.end > blob->range.end)
             continue;
         struct rs_jvm_routine routine = {stub.begin, stub.end, stub.name, blob->routines};
         blob->routines = rs_arena_copy(&blob->memory, &routine, sizeof routine);
@@ -62,7 +62,7 @@ const struct rs_jvm_site *rs_jvm_site_at(struct rs_jvm_vm *vm, struct rs_jvm_met
     struct rs_code code;
     rs_jvm_blob_code(blob, &code);
     head.is_call = !exact && rs_arch_x86_64.call_before(&code, pc, &target) != RS_CALL_NONE;
-    if (blob->kind == RS_JVM_COMPILED || blob->kind == RS_JVM_NATIVE_WRAPPER) {
+    if (rs_jvm_is_nmethod(blob)) {
         head.count = (uint32_t)describe_nmethod(vm, methods, blob, pc, exact, &head, numbers);
     } else {
         numbers[head.count++] = name_stub(vm, blob, pc - !exact);

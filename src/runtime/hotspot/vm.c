@@ -228,7 +228,8 @@ static bool is_supported(struct rs_jvm_vm *vm)
         if (*member_of(&vm->layout, &wanted[i]) == RS_JVM_ABSENT &&
             (wanted[i].need == ALWAYS || wanted[i].need == (vm->version < 23 ? BEFORE_23 : SINCE_23)))
             return false;
-    return true;
+    /* Tables are stepped through by this. */
+    return vm->layout.pc_desc.size >= 8 && vm->layout.pc_desc.size <= MAX_ENTRY_SIZE;
 }
 
 enum rs_jvm_state rs_jvm_vm_open(struct rs_jvm_vm *vm)

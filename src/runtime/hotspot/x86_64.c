@@ -255,7 +255,7 @@ bool rs_jvm_run_to_caller(struct rs_jvm_blob *blob, const struct rs_registers *r
         if (!execute(&machine, &instruction, bytes))
             return false;
         pc = instruction.flow == RS_FLOW_JUMP ? instruction.target : pc + instruction.length;
-        if (pc < blob->start || pc >= blob->end)
+        if (pc < blob->range.start || pc >= blob->range.end)
             return conclude(&machine, false, caller);
     }
     return false;

@@ -124,7 +124,7 @@ void rs_v8_builtins_read_tables(struct rs_v8_builtins *builtins, struct rs_runti
 static int by_start(const void *left, const void *right)
 {
     const struct rs_v8_builtin *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return RS_COMPARE(a->start, b->start);
 }
 
 void rs_v8_builtins_finish(struct rs_v8_builtins *builtins)

@@ -12,7 +12,6 @@
 
 struct rs_v8_clock {
     uint64_t sample, now;
-    uint64_t last_news;   /* when something was last read for the first time */
     uint64_t last_change; /* when something known was last found to be gone; or 0 */
 };
 
@@ -22,7 +21,7 @@ struct rs_v8_check {
 };
 
 /* How late a reading may be, for the first change not to have come in between. Code is the sooner to be replaced. */
-#define RS_V8_CODE_DELAY (40 * RS_MILLISECOND)
+#define RS_V8_CODE_DELAY (60 * RS_MILLISECOND)
 #define RS_V8_BYTECODE_DELAY RS_SECOND
 
 static inline bool rs_v8_is_calm(const struct rs_v8_clock *clock, uint64_t delay)
@@ -32,9 +31,8 @@ static inline bool rs_v8_is_calm(const struct rs_v8_clock *clock, uint64_t delay
 }
 
 /* For what has just been read. */
-static inline struct rs_v8_check rs_v8_first_check(struct rs_v8_clock *clock, uint64_t closure)
+static inline struct rs_v8_check rs_v8_first_check(const struct rs_v8_clock *clock, uint64_t closure)
 {
-    clock->last_news = clock->now;
     return (struct rs_v8_check){clock->now, clock->now, closure};
 }
 

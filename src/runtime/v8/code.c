@@ -10,7 +10,6 @@
 #define MAX_CODE_SIZE (4 * RS_MIB)
 #define FIRST_SEARCH (2 * RS_KIB)
 #define NEXT_SEARCH (16 * RS_KIB)
-#define NEAR_GRANULES 64
 #define FINGERPRINT_SIZE 256
 #define STREAM_CODE 8
 #define STREAM_RELOCATIONS 16
@@ -87,7 +86,7 @@ static bool read_optimized(struct rs_v8_heap *heap, const struct rs_v8_object *o
     read_inlinings(heap, &data, code);
     read_exits(heap, object, &data, code);
     if (!code->positions.count && kind_of(layout, object) == layout->kind_baseline + 1)
-        code->positions = rs_v8_maglev_positions(heap, code->start, code->size, &code->exits);
+        code->positions = rs_v8_maglev_positions(heap, code->range, &code->exits);
     return true;
 }
 
@@ -109,18 +108,19 @@ static uint64_t header_of(const struct rs_v8_heap *heap, uint64_t start)
 }
 
 /* The header points to the code's tables, and the first instructions to its objects and callees. 0 if unreadable. */
-static uint64_t fingerprint(struct rs_v8_heap *heap, uint64_t start, uint64_t size)
+static uint64_t fingerprint(struct rs_v8_heap *heap, struct rs_code_range code)
 {
     uint8_t bytes[FINGERPRINT_SIZE];
-    size_t count = RS_MIN(sizeof bytes, start - header_of(heap, start) + size);
-    return rs_v8_read(heap, header_of(heap, start), bytes, count) == count ? rs_hash_bytes(bytes, count, size) | 1 : 0;
+    uint64_t header = header_of(heap, code.start);
+    size_t count = RS_MIN(sizeof bytes, code.end - header);
+    return rs_v8_read(heap, header, bytes, count) == count ? rs_hash_bytes(bytes, count, code.end) | 1 : 0;
 }
 
 static bool is_unchanged(struct rs_v8_heap *heap, struct rs_v8_code *code, uint64_t closure)
 {
     if (rs_v8_check_holds(&heap->clock, &code->checked, closure))
         return true;
-    uint64_t found = code->is_gone ? 0 : fingerprint(heap, code->start, code->size);
+    uint64_t found = code->is_gone ? 0 : fingerprint(heap, code->range);
     if (found == code->fingerprint) {
         rs_v8_renew_check(&heap->clock, &code->checked, closure);
         return true;
@@ -141,29 +141,40 @@ static bool load_code_object(struct rs_v8_heap *heap, uint64_t header, struct rs
            rs_v8_word(object, heap->layout->code_stream) == stream;
 }
 
-static struct rs_v8_code *read_code(struct rs_v8_heap *heap, uint64_t start)
+static struct rs_v8_code *code_of(struct rs_code_range *range)
+{
+    return range ? RS_CONTAINER_OF(range, struct rs_v8_code, range) : NULL;
+}
+
+static void evict(void *context, struct rs_code_range *old, struct rs_code_range *successor RS_UNUSED)
+{
+    struct rs_v8_clock *clock = context;
+    if (!code_of(old)->is_gone && rs_v8_is_recent(clock, &code_of(old)->checked))
+        clock->last_change = clock->now;
+}
+
+/* The code that begins at `start`, if it holds `address`. */
+static struct rs_v8_code *read_code(struct rs_v8_heap *heap, uint64_t start, uint64_t address)
 {
     const struct rs_v8_layout *layout = heap->layout;
-    struct rs_v8_code *known = rs_map_pointer(&heap->codes, start);
     struct rs_v8_object object;
-    if (known && !known->is_gone && is_unchanged(heap, known, 0))
-        return known;
     if (!load_code_object(heap, header_of(heap, start), &object))
         return NULL;
-    struct rs_v8_code code = {start, (uint32_t)rs_v8_word(&object, layout->code_size),
-                              .checked = rs_v8_first_check(&heap->clock, 0)};
+    uint32_t size = (uint32_t)rs_v8_word(&object, layout->code_size);
+    if (size > MAX_CODE_SIZE || address < start || address >= start + size)
+        return NULL;
+    struct rs_v8_code code = {{start, start + size}, .checked = rs_v8_first_check(&heap->clock, 0)};
     int32_t kind = kind_of(layout, &object);
     if (kind >= layout->kind_baseline)
         code.kind = kind == layout->kind_baseline ? RS_V8_CODE_BASELINE : RS_V8_CODE_OPTIMIZED;
     else if (kind == layout->kind_regexp)
         code.kind = RS_V8_CODE_REGEXP;
-    if (code.size > MAX_CODE_SIZE || !(code.fingerprint = fingerprint(heap, start, code.size)) ||
+    if (!(code.fingerprint = fingerprint(heap, code.range)) ||
         (code.kind == RS_V8_CODE_BASELINE && !read_baseline(heap, &object, &code)) ||
         (code.kind == RS_V8_CODE_OPTIMIZED && !read_optimized(heap, &object, &code)))
         return NULL;
     struct rs_v8_code *kept = rs_arena_copy(&heap->arena, &code, sizeof code);
-    rs_v8_remember(&heap->codes, start, kept);
-    return kept;
+    return kept && rs_code_map_insert(&heap->codes, &kept->range, evict, &heap->clock) ? kept : NULL;
 }
 
 /* The nearest start of instructions at or below `address`, by the map that begins their header; or 0. */
@@ -184,29 +195,15 @@ static uint64_t find_start(struct rs_v8_heap *heap, uint64_t address, uint64_t l
     return 0;
 }
 
-static bool holds(const struct rs_v8_code *code, uint64_t address)
-{
-    return code && address - code->start < code->size;
-}
-
 struct rs_v8_code *rs_v8_code_at(struct rs_v8_heap *heap, uint64_t address, uint64_t lowest, uint64_t closure)
 {
-    uint64_t granule = address / CODE_ALIGNMENT;
-    struct rs_v8_code *known = rs_map_pointer(&heap->granules, granule);
-    if (holds(known, address) && is_unchanged(heap, known, closure))
+    struct rs_v8_code *known = code_of(rs_code_map_find(&heap->codes, address));
+    if (known && is_unchanged(heap, known, closure))
         return known;
-    /* A new address is mostly in known code, a little after one that was looked up before. */
-    for (uint64_t back = 1; !known && back <= NEAR_GRANULES; back++)
-        known = rs_map_pointer(&heap->granules, granule - back);
-    uint64_t start =
-        holds(known, address) && is_unchanged(heap, known, 0) ? known->start : find_start(heap, address, lowest);
-    struct rs_v8_code *code = start ? read_code(heap, start) : NULL;
-    if (holds(code, address)) {
-        rs_v8_remember(&heap->granules, granule, code);
-        return code;
-    }
-    /* It has been moved or freed since the sample, or the process has ended. */
-    return holds(known, address) && rs_v8_is_recent(&heap->clock, &known->checked) ? known : NULL;
+    uint64_t start = find_start(heap, address, lowest);
+    struct rs_v8_code *code = start ? read_code(heap, start, address) : NULL;
+    /* It may have been moved or freed since the sample, or the process may have ended. */
+    return code || !known || !rs_v8_is_recent(&heap->clock, &known->checked) ? code : known;
 }
 
 /* A closure's address may be another's by now. That one's source would not hold the code's positions. */
@@ -236,8 +233,8 @@ const struct rs_v8_function *rs_v8_code_function(struct rs_v8_heap *heap, struct
 
 bool rs_v8_code_position(const struct rs_v8_code *code, uint64_t address, bool exact, struct rs_v8_position *position)
 {
-    int32_t offset = (int32_t)(address - code->start);
-    bool is_in_exit = code->exits_start > 0 && offset >= code->exits_start;
+    int32_t offset = (int32_t)(address - code->range.start);
+    bool is_in_exit = rs_v8_is_in_exit(code, address);
     const struct rs_v8_positions *positions = is_in_exit ? &code->exits : &code->positions;
     *position = rs_v8_position_at(positions, offset - (!exact && !is_in_exit));
     return positions->count || !code->inlining_count;

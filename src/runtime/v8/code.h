@@ -21,7 +21,7 @@ struct rs_v8_inlining {
 };
 
 struct rs_v8_code {
-    uint64_t start, size;
+    struct rs_code_range range; /* of its instructions */
     uint64_t fingerprint;
     struct rs_v8_check checked;
     bool is_gone;
@@ -35,6 +35,11 @@ struct rs_v8_code {
     int32_t exits_start; /* see exits.h */
     struct rs_v8_positions exits;
 };
+
+static inline bool rs_v8_is_in_exit(const struct rs_v8_code *code, uint64_t address)
+{
+    return code->exits_start > 0 && address - code->range.start >= (uint64_t)code->exits_start;
+}
 
 /* NULL when no code is known there. Nothing below `lowest` is searched. `closure` is the frame's, or 0. */
 struct rs_v8_code *rs_v8_code_at(struct rs_v8_heap *heap, uint64_t address, uint64_t lowest, uint64_t closure);

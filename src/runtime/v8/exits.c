@@ -151,8 +151,7 @@ static bool list_instructions(struct rs_cursor *copy, struct listing *listing)
 
 static int by_offset(const void *offset, const void *instruction)
 {
-    int32_t a = *(const int32_t *)offset, b = ((const struct instruction *)instruction)->offset;
-    return (a > b) - (a < b);
+    return RS_COMPARE(*(const int32_t *)offset, ((const struct instruction *)instruction)->offset);
 }
 
 static void spread_exits(struct instruction *instructions, size_t count)
@@ -186,15 +185,16 @@ static struct rs_v8_positions keep_positions(struct rs_v8_heap *heap, const stru
     return (struct rs_v8_positions){entries, entries ? count : 0};
 }
 
-struct rs_v8_positions rs_v8_maglev_positions(struct rs_v8_heap *heap, uint64_t start, uint64_t size,
+struct rs_v8_positions rs_v8_maglev_positions(struct rs_v8_heap *heap, struct rs_code_range code,
                                               const struct rs_v8_positions *exits)
 {
+    uint64_t size = code.end - code.start;
     struct rs_v8_positions positions = {0};
     struct listing listing = {exits};
     bool is_sound = exits->count && (uint64_t)exits->entries[0].offset < size && size <= MAX_MAGLEV_SIZE;
     uint8_t *bytes = is_sound ? malloc(size) : NULL;
     struct rs_cursor copy = rs_cursor_over(bytes, size, false);
-    if (bytes && rs_v8_read(heap, start, bytes, size) == size && read_safepoints(heap, start + size, &listing) &&
+    if (bytes && rs_v8_read(heap, code.start, bytes, size) == size && read_safepoints(heap, code.end, &listing) &&
         list_instructions(&copy, &listing)) {
         /* A jump backwards learns its exit from the pass before. */
         for (int pass = 0; pass < PASSES; pass++)

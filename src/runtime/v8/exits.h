@@ -16,7 +16,7 @@ struct rs_v8_positions rs_v8_read_exits(struct rs_v8_heap *heap, uint64_t reloca
  * Gives each instruction the position of the next exit that it can come to: exact for a call or a check, and near for
  * what lies between them. None if the code cannot be read.
  */
-struct rs_v8_positions rs_v8_maglev_positions(struct rs_v8_heap *heap, uint64_t start, uint64_t size,
+struct rs_v8_positions rs_v8_maglev_positions(struct rs_v8_heap *heap, struct rs_code_range code,
                                               const struct rs_v8_positions *exits);
 
 #endif

@@ -192,8 +192,17 @@ static void add_builtin(struct visit *visit, const struct rs_v8_place *place)
         add_unoptimized(visit);
 }
 
-static void add_compiled(struct visit *visit, struct rs_v8_code *code)
+/* A return address into code that was read later must still follow a call, or else other code was there. */
+static bool fits_code(const struct visit *visit, const struct rs_v8_place *place)
 {
+    uint64_t address = visit->frame.address;
+    return visit->frame.exact || visit->v8->heap.clock.sample >= place->code->checked.since ||
+           rs_v8_is_in_exit(place->code, address) || rs_v8_follows_call(visit->v8, place, address);
+}
+
+static void add_compiled(struct visit *visit, const struct rs_v8_place *place)
+{
+    struct rs_v8_code *code = place->code;
     struct rs_v8_clues clues = clues_in_frame(visit);
     /* In an optimized frame the other slots hold anything. */
     if (code->kind == RS_V8_CODE_OPTIMIZED)
@@ -204,7 +213,7 @@ static void add_compiled(struct visit *visit, struct rs_v8_code *code)
     struct rs_v8_position position;
     bool is_known = rs_v8_code_position(code, visit->frame.address, visit->frame.exact, &position);
     keep_if_needed(visit);
-    if (!confirm(visit, &code->checked, function, &clues, RS_V8_CODE_DELAY)) {
+    if (!fits_code(visit, place) || !confirm(visit, &code->checked, function, &clues, RS_V8_CODE_DELAY)) {
         rs_runtime_add(visit->stack, RS_UNREADABLE_FRAME);
         return;
     }
@@ -225,7 +234,7 @@ static void add_frame(struct visit *visit, const struct rs_v8_place *place)
 {
     enum rs_v8_code_kind kind = place->code ? place->code->kind : RS_V8_CODE_OTHER;
     if (kind == RS_V8_CODE_BASELINE || kind == RS_V8_CODE_OPTIMIZED) {
-        add_compiled(visit, place->code);
+        add_compiled(visit, place);
     } else if (kind == RS_V8_CODE_REGEXP) {
         keep_if_needed(visit);
         add_named(visit, "<regular expression>");
@@ -265,8 +274,6 @@ void rs_v8_finish(void *state, struct rs_runtime_stack *stack)
         has_own_code |= place.kind != RS_V8_NATIVE;
         add_frame(&visit, &place);
     }
-    const struct rs_v8_clock *clock = &((const struct rs_v8 *)state)->heap.clock;
-    stack->is_steady = clock->last_news && clock->now > clock->last_news + RS_V8_CODE_DELAY;
     if (!has_own_code || was_never_read(state, native))
         stack->frames.count = 0;
 }

@@ -23,8 +23,7 @@ void rs_v8_heap_clear(struct rs_v8_heap *heap)
     rs_map_free(&heap->scripts);
     rs_map_free(&heap->functions);
     rs_map_free(&heap->bytecodes);
-    rs_map_free(&heap->codes);
-    rs_map_free(&heap->granules);
+    rs_code_map_free(&heap->codes);
     rs_arena_free(&heap->arena);
 }
 
@@ -37,12 +36,12 @@ size_t rs_v8_read(struct rs_v8_heap *heap, uint64_t address, void *bytes, size_t
     heap->budget -= cost;
     uint64_t offset = address % sizeof heap->blocks->bytes, start = address - offset;
     if (size > sizeof heap->blocks->bytes - offset)
-        return heap->read(heap->context, address, bytes, size);
+        return heap->process->read(heap->process, address, bytes, size);
     struct rs_v8_block *block = &heap->blocks[rs_hash_u64(start) % RS_COUNT_OF(heap->blocks)];
     if (block->address != start || block->time != heap->clock.now) {
         block->address = start;
         block->time = heap->clock.now;
-        block->size = heap->read(heap->context, start, block->bytes, sizeof block->bytes);
+        block->size = heap->process->read(heap->process, start, block->bytes, sizeof block->bytes);
     }
     size = RS_MIN(size, block->size - RS_MIN(offset, block->size));
     memcpy(bytes, block->bytes + offset, size);

@@ -8,6 +8,8 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "runtime/code_map.h"
+#include "runtime/runtime.h"
 #include "runtime/v8/check.h"
 #include "runtime/v8/layout.h"
 
@@ -21,12 +23,12 @@ struct rs_v8_block {
 /* Set the members before `clock` and zero the rest. */
 struct rs_v8_heap {
     const struct rs_v8_layout *layout;
-    size_t (*read)(void *context, uint64_t address, void *bytes, size_t size); /* gives the bytes read */
-    void *context;
-    struct rs_v8_clock clock;                                     /* the owner sets its times for each sample */
-    size_t budget;                                                /* the bytes that this sample may still read */
-    struct rs_map instance_types;                                 /* by the address of a map */
-    struct rs_map scripts, functions, bytecodes, codes, granules; /* all of these point into the arena */
+    struct rs_runtime_process *process;
+    struct rs_v8_clock clock;
+    size_t budget;                               /* the bytes that this sample may still read */
+    struct rs_map instance_types;                /* by the address of a map */
+    struct rs_map scripts, functions, bytecodes; /* these and `codes` point into the arena */
+    struct rs_code_map codes;
     struct rs_arena arena;
     struct rs_v8_block blocks[32]; /* each holds until `clock.now` changes */
 };

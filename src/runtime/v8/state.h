@@ -66,6 +66,9 @@ uint64_t rs_v8_slot(const struct rs_stack_copy *stack, const struct rs_native_fr
 struct rs_v8_place rs_v8_place_of(struct rs_v8 *v8, const struct rs_mapping *mapping, const struct rs_stack_copy *stack,
                                   const struct rs_native_frame *frame);
 
+/* step.c */
+bool rs_v8_follows_call(struct rs_v8 *v8, const struct rs_v8_place *place, uint64_t address);
+
 /* step.c and frames.c: the operations of those names. */
 enum rs_stepper_result rs_v8_step(void *state, struct rs_stepper_step *step);
 void rs_v8_finish(void *state, struct rs_runtime_stack *stack);

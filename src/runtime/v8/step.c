@@ -35,8 +35,8 @@ static struct rs_v8_leaf examine(struct rs_v8 *v8, const struct rs_v8_place *pla
     /* Builtins make and remove the frame of baseline code. */
     if (place->code && place->code->kind == RS_V8_CODE_BASELINE) {
         const uint64_t longest_prologue = 128;
-        bool is_early = address - place->code->start < longest_prologue &&
-                        address < rs_v8_after_first_call(&code, place->code->start);
+        bool is_early = address - place->code->range.start < longest_prologue &&
+                        address < rs_v8_after_first_call(&code, place->code->range.start);
         return (struct rs_v8_leaf){is_early ? RS_V8_LEAF_FRAMELESS : RS_V8_LEAF_FRAMED};
     }
     struct rs_v8_leaf leaf = rs_v8_examine_leaf(&code, offset);
@@ -50,15 +50,17 @@ static struct rs_v8_leaf leaf_at(struct rs_v8 *v8, const struct rs_v8_place *pla
     /* Nothing tells when WebAssembly's code is replaced. */
     uint64_t *fact = place->kind == RS_V8_WASM ? NULL : rs_v8_fact(v8, RS_V8_FACT_LEAF, address, place->code);
     struct rs_v8_leaf leaf;
-    if (fact && *fact)
-        return memcpy(&leaf, fact, sizeof leaf), leaf;
+    if (fact && *fact) {
+        memcpy(&leaf, fact, sizeof leaf);
+        return leaf;
+    }
     leaf = examine(v8, place, address);
     if (fact && leaf.kind)
         memcpy(fact, &leaf, sizeof leaf);
     return leaf;
 }
 
-static bool follows_call(struct rs_v8 *v8, const struct rs_v8_place *place, uint64_t address)
+bool rs_v8_follows_call(struct rs_v8 *v8, const struct rs_v8_place *place, uint64_t address)
 {
     uint64_t target, *fact = rs_v8_fact(v8, RS_V8_FACT_FOLLOWS_CALL, address, place->code);
     if (fact && !*fact) {
@@ -82,7 +84,7 @@ static bool find_caller(struct rs_v8 *v8, struct rs_stepper_step *step, struct r
     if (!mapping || !mapping->executable)
         return false;
     struct rs_v8_place place = rs_v8_place_of(v8, mapping, step->stack, &caller);
-    if (place.kind != RS_V8_UNKNOWN && !follows_call(v8, &place, caller.address))
+    if (place.kind != RS_V8_UNKNOWN && !rs_v8_follows_call(v8, &place, caller.address))
         return false;
     if (place.kind != RS_V8_NATIVE && caller.sp > caller.fp)
         return false;

@@ -12,17 +12,11 @@
 #define MAX_KNOWN_ENTRIES (512 * RS_KIB)
 #define PERF_MAP_FIX "start node with --perf-basic-prof to name its compiled functions"
 
-static size_t read_memory(void *context, uint64_t address, void *bytes, size_t size)
-{
-    struct rs_runtime_process *process = context;
-    return process->read(process, address, bytes, size);
-}
-
 void *rs_v8_open_with(struct rs_runtime_process *process, const struct rs_v8_layout *layout)
 {
     struct rs_v8 *v8 = malloc(sizeof *v8);
     if (v8)
-        *v8 = (struct rs_v8){process, *layout, .heap = {&v8->layout, read_memory, process}};
+        *v8 = (struct rs_v8){process, *layout, .heap = {&v8->layout, process}};
     return v8;
 }
 
@@ -79,7 +73,7 @@ static void begin(void *state, const struct rs_sample *sample)
     struct rs_v8 *v8 = state;
     rs_v8_heap_begin(&v8->heap, sample->time, v8->process->now);
     if (v8->heap.arena.total > MAX_KNOWN_BYTES ||
-        v8->facts.count + v8->numbers.count + v8->heap.granules.count + v8->heap.bytecodes.count > MAX_KNOWN_ENTRIES)
+        v8->facts.count + v8->numbers.count + v8->heap.bytecodes.count > MAX_KNOWN_ENTRIES)
         forget(v8);
 }
 
