@@ -18,7 +18,7 @@
 /* Waking the consumer costs as much as many samples do, so it waits for this much, or this long. */
 #define WORTHWHILE_LOAD (4 * RS_MIB)
 #define LONGEST_SILENCE (90 * RS_MILLISECOND)
-#define BRISK_INTERVAL (25 * RS_MILLISECOND)
+#define BRISK_SILENCE (45 * RS_MILLISECOND)
 #define HURRY_TIME (150 * RS_MILLISECOND)
 #define SPARES_FREED_EACH_SECOND 4
 
@@ -111,12 +111,24 @@ static struct rs_drain_status drain_channels(struct rs_drain *drain, size_t back
     return status;
 }
 
-/* The time between rounds while records are awaited; or 0. */
-static uint64_t hurried_interval(const struct rs_drain *drain, uint64_t now)
+/* How long the consumer may be left asleep once there is something for it. */
+static uint64_t allowed_silence(const struct rs_drain *drain, uint64_t now)
 {
     if (drain->urgent > drain->marked || now < atomic_load_explicit(&drain->hurries_until, memory_order_relaxed))
-        return SETTLING_TIME;
-    return now < atomic_load_explicit(&drain->brisk_until, memory_order_relaxed) ? BRISK_INTERVAL : 0;
+        return 0;
+    return now < atomic_load_explicit(&drain->brisk_until, memory_order_relaxed) ? BRISK_SILENCE : LONGEST_SILENCE;
+}
+
+/* The time to the next round while records are awaited; or 0. */
+static uint64_t hurried_interval(const struct rs_drain *drain, uint64_t now)
+{
+    uint64_t silence = allowed_silence(drain, now);
+    if (silence != BRISK_SILENCE)
+        return silence ? 0 : SETTLING_TIME;
+    /* One round comes just before the silence ends, so that the one after it can mark nearly all. */
+    uint64_t lull = BRISK_SILENCE - SETTLING_TIME / 2;
+    bool is_settling = now - drain->last_notice >= lull - SETTLING_TIME && drain->settling > drain->marked;
+    return is_settling ? SETTLING_TIME : lull;
 }
 
 /* One round, under the channel lock. */
@@ -132,7 +144,7 @@ static void drain_all(struct rs_drain *drain, bool everything)
     rs_chunks_recycle(&load.spares, returned);
 
     uint64_t now = rs_now();
-    bool had_urgent = hurried_interval(drain, now);
+    uint64_t silence = allowed_silence(drain, now);
     struct rs_drain_status status = drain_channels(drain, everything ? SIZE_MAX : drain->settings.backlog, &load);
     bool has_limited = rs_limit_channels(drain->channels.items, drain->channels.count, now);
     /* A mark needs no knowledge of the records' clock: what is older than a record seen a while ago is written by now.
@@ -150,7 +162,7 @@ static void drain_all(struct rs_drain *drain, bool everything)
     keep_up(drain, &load, now);
 
     bool is_news = has_limited || status.target_ended != drain->status.target_ended || load.size >= WORTHWHILE_LOAD ||
-                   (load.mark && (everything || had_urgent || now - drain->last_notice >= LONGEST_SILENCE));
+                   (load.mark && (everything || now - drain->last_notice >= silence));
     pthread_mutex_lock(&drain->handover_lock);
     drain->waiting = load;
     drain->status = status;

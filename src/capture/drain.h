@@ -33,7 +33,7 @@ void rs_drain_stop(struct rs_drain *drain);
 void rs_drain_lock(struct rs_drain *drain);
 void rs_drain_unlock(struct rs_drain *drain);
 
-/* For a while, records go on within 50 ms; or `fully`, within 20, whose wakings cost some 3% of a CPU. */
+/* For a while, records go on within 60 ms; or `fully`, within 20, whose wakings cost some 3% of a CPU. */
 void rs_drain_hurry(struct rs_drain *drain, bool fully);
 
 /* Drains on the calling thread, whatever the backlog, and marks all of it as ready. The next take gives it. */

@@ -21,7 +21,7 @@ struct rs_v8_check {
 };
 
 /* How late a reading may be, for the first change not to have come in between. Code is the sooner to be replaced. */
-#define RS_V8_CODE_DELAY (60 * RS_MILLISECOND)
+#define RS_V8_CODE_DELAY (75 * RS_MILLISECOND)
 #define RS_V8_BYTECODE_DELAY RS_SECOND
 
 static inline bool rs_v8_is_calm(const struct rs_v8_clock *clock, uint64_t delay)
