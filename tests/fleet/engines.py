@@ -10,9 +10,17 @@ from pathlib import Path
 
 from harness import PEERS, Program, wait_until
 
-KEY, SECRET, BUCKET = "ringside", "only-for-tests", "profiles"
+KEY, SECRET, BUCKET, REGION = "ringside", "only-for-tests", "profiles", "us-east-1"
 # Nothing of the user's, so that no real key, profile or proxy can be picked up.
-ENVIRONMENT = {"PATH": f"{PEERS}/rclone/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "AWS_EC2_METADATA_DISABLED": "true"}
+ENVIRONMENT = {
+    "PATH": f"{PEERS}/rclone/bin:/usr/bin:/bin",
+    "LANG": "C.UTF-8",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_REGION": REGION,
+    "AWS_DEFAULT_REGION": REGION,
+    "AWS_CONFIG_FILE": "/dev/null",
+    "AWS_SHARED_CREDENTIALS_FILE": "/dev/null",
+}
 
 
 def free_ports(count):
@@ -56,7 +64,7 @@ class Store:
         self.ports = dict(zip(services, free_ports(len(services))))
         self.url = f"http://127.0.0.1:{self.ports['-s3.port']}"
         remote = {"TYPE": "s3", "PROVIDER": "SeaweedFS", "ENDPOINT": self.url, "ENV_AUTH": "false"}
-        remote.update(ACCESS_KEY_ID=KEY, SECRET_ACCESS_KEY=SECRET)
+        remote.update(ACCESS_KEY_ID=KEY, SECRET_ACCESS_KEY=SECRET, REGION=REGION)
         self.environment = {
             **ENVIRONMENT,
             **{f"RCLONE_CONFIG_STORE_{key}": value for key, value in remote.items()},
@@ -121,6 +129,14 @@ def on_clickhouse(store, scripts):
     return [[json.loads(row) for row in json.loads(line).splitlines()] for line in printed.stdout.splitlines()[1:]]
 
 
+def from_store(store, script):
+    """Spark's script, with its two tables read by spark_s3.py."""
+    access = f"endpoint_override '{store.url}', region '{REGION}', access_key '{KEY}', secret_key '{SECRET}'"
+    script, tables = re.subn(r"USING parquet OPTIONS \(", f"USING S3Parquet OPTIONS ({access}, ", script)
+    assert tables == 2
+    return script
+
+
 def on_spark(scripts):
     """The same on a cluster of two executor processes."""
     home = PEERS / "spark"
@@ -133,6 +149,7 @@ def on_spark(scripts):
         "SPARK_LOCAL_HOSTNAME": "127.0.0.1",
         "SPARK_LOCAL_DIRS": Path.cwd(),
         "PYSPARK_PYTHON": home / "bin/python",
+        "PYTHONPATH": Path(__file__).parent,
         "TZ": "UTC",
     }
     options = {"env": environment, "stdin": subprocess.PIPE, "start_new_session": True}

@@ -2,8 +2,10 @@
 
 import json
 import sys
+from decimal import Decimal
 
 from pyspark.sql import SparkSession
+from spark_s3 import S3Parquet
 
 settings = {
     "spark.master": "local-cluster[2,1,600]",
@@ -19,10 +21,11 @@ settings = {
     "spark.cores.max": "2",
 }
 spark = SparkSession.builder.config(map=settings).getOrCreate()
+spark.dataSource.register(S3Parquet)
 results = []
 for script in json.loads(sys.stdin.readline()):
     rows = [spark.sql(statement) for statement in script][-1].collect()
-    results.append([row.asDict() for row in rows])
+    results.append([{key: int(x) if isinstance(x, Decimal) else x for key, x in row.asDict().items()} for row in rows])
 executors = spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() - 1
 print(json.dumps({"results": results, "executors": executors}, default=str), flush=True)
 sys.stdin.read()

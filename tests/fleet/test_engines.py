@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import socket
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -13,7 +14,7 @@ from flight_fixtures import flying, take
 from harness import BUILD, PEERS, ROOT, WORKLOADS, Program, Ringside, wait_until
 from recording import recorder, running
 
-from engines import BUCKET, Store, on_clickhouse, on_spark
+from engines import BUCKET, ENVIRONMENT, Store, from_store, on_clickhouse, on_spark
 
 RINGSIDE, FLEET = Ringside(BUILD / "ringside"), Fleet(PEERS / "duckdb/bin/duckdb")
 UPLOAD = ROOT / "examples/fleet/upload"
@@ -29,13 +30,22 @@ QUERIES = {
     "heap": ["folded", "--service", "a b/c", "--event", "heap-live"],
     "top": ["top", "--service", "shop", "--total", "--label", "version=1.1", "--to", "2024-10-04"],
     "history": ["history", "parse", "--service", "shop"],
-    "compare": ["compare", "version", "1.0", "1.1"],
+    "compare": ["compare", "version", "1.0", "1.1", "--service", "shop"],
     "hosts": ["hosts", "--service", "shop"],
+    "vast": ["top", "--service", "vast", "--total", "--limit", 1],
 }
 
 
 def waiting(host):
     return list(Path(host).rglob("*.parquet"))
+
+
+def add_vast_service(folder):
+    """Files as `compact` writes them, with more CPU time than 64 bits hold."""
+    for table, changes in {"samples": f", {2**62}::BIGINT AS value", "stacks": ""}.items():
+        rows = f"SELECT * REPLACE ('vast' AS service{changes}) FROM fleet_table('{table}') WHERE service = 'shop'"
+        options = "FORMAT parquet, COMPRESSION zstd, PARTITION_BY (date, service), APPEND"
+        FLEET("sql", folder, f"COPY ({rows}) TO '{folder}/{table}' ({options})")
 
 
 def record_hosts(store):
@@ -46,7 +56,7 @@ def record_hosts(store):
             program = stack.enter_context(running(Program(Path("counted_faults").resolve()), stdin=subprocess.PIPE))
             run_rounds(program, 0)
             watch = [*FAULTS, "-p", program.pid]
-            flags = ["--format", "parquet", "--on", "every:1s", "--label=service=live", f"--label=host={host}"]
+            flags = ["--format", "parquet", "--on", "every:5s", "--label=service=live", f"--label=host={host}"]
             log = stack.enter_context(open(f"{host}.log", "w"))
             options = {"folder": host, "env": store.environment, "stderr": log}
             hosts[host] = (
@@ -96,6 +106,7 @@ def store(tmp_path_factory):
         store.start()
         store.written = record_hosts(store)
         add_known_fleet(RINGSIDE, "recorded")
+        add_vast_service("recorded")
         RINGSIDE("record", "-o", "all.data", "--off-cpu", "--heap", "-F", 5000, "--", "./service", 20)
         RINGSIDE("export", "-i", "all.data", "--format", "parquet", "--label", "service=a b/c", "-o", "recorded")
         RINGSIDE("export", "-i", "all.data", "--format", "parquet", "--pid", 1, "-o", "recorded")
@@ -126,14 +137,16 @@ def test_no_file_is_lost(store):
         assert len(names) > 9 and names <= {path.name for path in Path("copy", table).rglob("*.parquet")}
 
 
-@pytest.mark.parametrize("engine", ["duckdb", "clickhouse", "spark"])
+@pytest.mark.parametrize("engine", ["duckdb", "clickhouse", "spark", "spark-on-files"])
 def test_each_engine_agrees_with_the_report(store, engine):
     results = ask_duckdb()
     on_duckdb = dict(zip(QUERIES, results))
     if engine == "clickhouse":
         results = on_clickhouse(store, scripts(engine, BUCKET))
     elif engine == "spark":
-        results = on_spark(scripts(engine, Path("copy").resolve()))
+        results = on_spark([from_store(store, script) for script in scripts(engine, BUCKET)])
+    elif engine == "spark-on-files":
+        results = on_spark(scripts("spark", Path("copy").resolve()))
     answers = dict(zip(QUERIES, results))
 
     reported = {host: RINGSIDE.samples_by("sym", path=f"{host}.data") for host in HOSTS}
@@ -143,6 +156,7 @@ def test_each_engine_agrees_with_the_report(store, engine):
     ]
     for name, flags in {"cpu": [], "wall": ["--wall"], "heap": ["--event", "heap-live"]}.items():
         assert parse_folded(row["folded"] for row in answers[name]) == RINGSIDE.folded(*flags, path="all.data")
+    assert answers["vast"][0]["total"] == 20 * 2**62
     for name in "top", "history", "compare", "hosts":
         assert answers[name] and answers[name] == on_duckdb[name], name
 
@@ -157,7 +171,15 @@ def test_pyarrow_reads_every_value_as_duckdb_does(store):
         for row in samples.to_pylist():
             print(json.dumps({**row, "labels": dict(row["labels"]), "frames": frames[row["stack_id"]]}))
     """
-    theirs = Program(PEERS / "spark/bin/python")("-c", program, env={"AWS_EC2_METADATA_DISABLED": "true"}).stdout
+    theirs = Program(PEERS / "spark/bin/python")("-c", program, env=ENVIRONMENT).stdout
     query = "SELECT * REPLACE (epoch_us(time) AS time) FROM samples JOIN stacks USING (stack_id)"
     ours = json.loads(FLEET("sql", "copy", query, "--json").stdout)
     assert ours and Counter(map(json.dumps, ours)) == Counter(theirs.splitlines())
+
+
+def test_nothing_tried_to_leave_loopback(store):
+    """With no other network, the kernel counts each try."""
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        pytest.skip("only root gets a network of its own")
+    names, values = map(str.split, Path("/proc/net/snmp").read_text().splitlines()[:2])
+    assert dict(zip(names, values))["OutNoRoutes"] == "0"
