@@ -113,7 +113,8 @@ static void explain(struct state *state, const char *obstacle, bool is_polled)
     state->has_explained[is_polled] = true;
     char cause[640];
     snprintf(cause, sizeof cause, "%s%s%s",
-             is_polled ? "Python's stacks were read apart from the samples, so they hold no native or kernel frames"
+             is_polled ? "Python's stacks were read apart from the samples, so they hold no native or kernel frames, "
+                         "and favour system calls where no CPU is free"
                        : "Python's functions are missing from samples of events other than time",
              *obstacle ? ", and BPF cannot be used since " : "", obstacle);
     const char *fix =

@@ -5,9 +5,12 @@
 #include "base/map.h"
 #include "base/thread.h"
 
-/* Of one CPU: what polling may take for each thread that runs, and in all. */
-#define PERCENT_FOR_THREAD 2
-#define MOST_PERCENT 50
+/*
+ * In thousandths of a CPU: what polling may take for each thread that runs, and in all. The thread loses half as much
+ * again, to the timer, the switches and its cache.
+ */
+#define SHARE_FOR_THREAD 15
+#define LARGEST_SHARE 500
 #define ROUNDS_FOR_PACE 16
 #define SLOWEST_PACE (100 * RS_MILLISECOND)
 #define LONGEST_WAKING (150 * RS_MICROSECOND)
@@ -17,9 +20,9 @@ static uint64_t pace(struct rs_cpython_ticker *ticker)
 {
     if (++ticker->rounds < ROUNDS_FOR_PACE)
         return ticker->interval;
-    uint64_t cpu_time = rs_clock_read(CLOCK_THREAD_CPUTIME_ID), cost = 100 * (cpu_time - ticker->cpu_time);
-    uint64_t interval = RS_MAX(cost / (RS_MAX(ticker->running, ticker->rounds) * PERCENT_FOR_THREAD),
-                               cost * ticker->all->active / (ticker->rounds * MOST_PERCENT));
+    uint64_t cpu_time = rs_clock_read(CLOCK_THREAD_CPUTIME_ID), cost = 1000 * (cpu_time - ticker->cpu_time);
+    uint64_t interval = RS_MAX(cost / (RS_MAX(ticker->running, ticker->rounds) * SHARE_FOR_THREAD),
+                               cost * ticker->all->active / (ticker->rounds * LARGEST_SHARE));
     ticker->cpu_time = cpu_time;
     ticker->rounds = ticker->running = 0;
     /* Slowly, or what is dear to read would be read less. */
