@@ -5,6 +5,7 @@
  */
 #include "image.h"
 #include "runtime/cpython/interleave.h"
+#include "runtime/cpython/threads.h"
 #include "runtime/cpython/trailer.h"
 
 #define NATIVE_FRAMES 6
@@ -60,6 +61,27 @@ static void read_threads(struct rs_cpython_reader *reader, struct rs_cpython_pro
     rs_buffer_free(&place.file);
 }
 
+/* From 3.13 on, some offsets come from the interpreter. Here they are the image's last bytes, if those will do. */
+static void take_published_offsets(struct rs_cpython_interpreter *python, const struct image *image)
+{
+    if (image->size < RS_CPYTHON_PUBLISHED_SIZE)
+        return;
+    struct rs_cpython_build build = {3, python->layout.minor, image->bytes + image->size - RS_CPYTHON_PUBLISHED_SIZE};
+    struct rs_cpython_layout layout;
+    if (rs_cpython_find_layout(&build, &layout))
+        python->layout = layout;
+}
+
+/* No process has the number 0, so no state may pass for one of its threads. */
+static void list_threads(struct rs_cpython_reader *reader, const struct rs_cpython_process *process)
+{
+    struct rs_cpython_thread_list list = {0};
+    rs_cpython_thread_list_read(&list, rs_cpython_reader_walk(reader, process), 0);
+    if (list.states.count)
+        abort();
+    rs_cpython_thread_list_free(&list);
+}
+
 static void read_messages(struct rs_cpython_codes *codes, const uint8_t *data, size_t size)
 {
     struct rs_cpython_frame frame = {.offset = (int32_t)size};
@@ -87,8 +109,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct rs_cpython_process process = {0};
     struct rs_cpython_reader *reader =
         image_interpreter(&image, &process.python) ? rs_cpython_reader_new(&codes, image_copy, &image) : NULL;
-    if (reader)
+    if (reader) {
+        take_published_offsets(&process.python, &image);
+        list_threads(reader, &process);
         read_threads(reader, &process, &codes, &image);
+    }
     read_messages(&codes, data, size);
     rs_cpython_reader_free(reader);
     rs_cpython_process_free(&process);
