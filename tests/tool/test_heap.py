@@ -13,7 +13,7 @@ import pytest
 from flight_fixtures import running
 from harness import BUILD, WORKLOADS, Program, wait_until
 from record_fixtures import hits  # noqa: F401
-from recording import recorder
+from recording import PIPES, recorder
 
 # It skips where there are no hardware breakpoints.
 pytestmark = pytest.mark.usefixtures("hits")
@@ -255,6 +255,17 @@ def test_a_service_outlives_its_recorder_and_is_attached_to_later(ringside, can_
             os.kill(pid, signal.SIGKILL)
     heap = Heap(ringside, "later.data")
     assert set(heap.sites("heap-live")) == {"leak", "turn_over"} and "heap_joined_late" in heap.findings
+
+
+def test_a_later_file_says_that_it_lacks_the_earlier_blocks(ringside, can_record, workload):
+    with recorder(ringside, "--heap", "--switch-output", "--no-names", workload("heap/service.c"), 1, **PIPES) as run:
+        run.process.stdout.readline()
+        run.process.send_signal(signal.SIGUSR2)
+        wait_until(lambda: list(Path().glob("perf.data.2*")), "the first file")
+        run.finish()
+    first, second = (Heap(ringside, path) for path in sorted(Path().glob("perf.data.2*")))
+    assert "at_start" in first.sites("heap-live") and "heap_joined_late" not in first.findings
+    assert not second.sites("heap-live") and "heap_joined_late" in second.findings
 
 
 def test_the_sampler_alone_changes_nothing(workload):

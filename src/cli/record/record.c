@@ -10,6 +10,7 @@
 #include "capture/control.h"
 #include "cli/message.h"
 #include "output/common/number.h"
+#include "profile/heap/records.h"
 
 struct recording {
     struct cli_record_settings *settings;
@@ -31,6 +32,9 @@ static int annotate(void *context, struct rs_header *header, struct rs_error *er
     struct cli_record_settings *settings = context;
     settings->on_loss = rs_advise_on_lost_samples(header);
     int result = settings->target.outlived ? rs_header_set_note_number(header, RS_NOTE_OUTLIVED, 1, error) : 0;
+    if (result == 0 && settings->target.heap.interval && settings->has_finished_file)
+        result = rs_header_set_note_number(header, RS_NOTE_HEAP_JOINED, 1, error);
+    settings->has_finished_file = true;
     if (result == 0 && settings->calls)
         result = rs_timed_calls_annotate(settings->calls, header, error);
     return result < 0 ? result : cli_format_note_labels(&settings->format, header, error);

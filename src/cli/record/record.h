@@ -20,6 +20,7 @@ struct cli_record_settings {
     uint64_t max_size;
     struct rs_advice on_loss;     /* not a flag: for the file that was last finished */
     struct rs_timed_calls *calls; /* nor is this; NULL without --calls */
+    bool has_finished_file;       /* nor this */
     bool switches_output;
     bool ignored; /* for the flags of perf's that ask for what we do anyway */
 };

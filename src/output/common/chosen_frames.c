@@ -51,9 +51,10 @@ static uint32_t *find_candidates(const struct rs_profile *profile, enum rs_sort_
 
 static bool wraps_allocator(const struct rs_profile_function *function)
 {
+    static const char *const standard[] = {"std::", "<std::", "core::", "<core::", NULL};
     return function->kind == RS_CODE_PROGRAM &&
            (strcasestr(function->name, "alloc") || strcasestr(function->name, "strdup") ||
-            rs_starts_with(function->name, "std::"));
+            rs_starts_with_any(function->name, standard));
 }
 
 static uint32_t site_of(const struct rs_profile *profile, const struct rs_profile_row *row)

@@ -16,9 +16,16 @@ FN static void PoolAlloc(size_t size)
     kept = NULL;
 }
 
+static void rust_write(size_t size) __asm__("_ZN4core3fmt5write17h0123456789abcdefE");
+FN static void rust_write(size_t size)
+{
+    PoolAlloc(size);
+    kept = NULL;
+}
+
 FN static void load_index(void)
 {
-    PoolAlloc(48 << 20);
+    rust_write(48 << 20);
     kept = NULL;
 }
 
