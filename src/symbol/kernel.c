@@ -12,6 +12,7 @@
 #include "object/naming.h"
 #include "object/safe_open.h"
 #include "perfdata/header.h"
+#include "symbol/kallsyms_cache.h"
 
 #define GIVE_SYMBOLS "pass that kernel's symbols with --kallsyms or --vmlinux"
 
@@ -83,7 +84,7 @@ static int open_blob(const struct rs_blob *blob, struct rs_error *error)
 }
 
 /* perf keeps a copy for each kernel that it has recorded. */
-static int open_cached_kallsyms(const struct rs_kernel_names *kernel)
+static int open_perfs_kallsyms(const struct rs_kernel_names *kernel)
 {
     char path[PATH_MAX], hex[RS_BINARY_ID_TEXT_SIZE];
     const char *home = secure_getenv("HOME");
@@ -105,9 +106,10 @@ static int open_kallsyms(struct rs_kernel_names *kernel, struct rs_error *error)
         return rs_fail(error, ENODATA,
                        "kernel addresses were hidden from the recorder (kernel.kptr_restrict); record as root, or "
                        "pass --kallsyms with a copy of " RS_KALLSYMS_PATH " from the same boot");
-    if ((kernel->is_running = is_kernel_running(kernel)))
+    kernel->is_running = is_kernel_running(kernel);
+    int fd = kernel->is_running ? rs_kallsyms_cache_open() : open_perfs_kallsyms(kernel);
+    if (fd < 0 && kernel->is_running)
         return rs_file_open_regular(RS_KALLSYMS_PATH, error);
-    int fd = open_cached_kallsyms(kernel);
     const char *release = options->header->os_release;
     return fd >= 0
                ? fd
