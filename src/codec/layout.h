@@ -7,6 +7,37 @@
 
 #define RS_ATTR_DEFAULT_SIZE 128
 
+/* The fields of one word each, which come first in a sample, and the call chain. */
+#define RS_PLAIN_FIELDS                                                                                                \
+    (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |                 \
+     PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN)
+
+struct rs_plain_sample {
+    uint64_t ip, period;
+    const uint64_t *chain;
+    uint32_t chain_length;
+};
+
+/* A part of what rs_sample_decode gives, in a fraction of its time. False for other fields than those, and for damage.
+ */
+static inline bool rs_sample_read_plain(const struct rs_layout *layout, const struct perf_event_header *record,
+                                        struct rs_plain_sample *sample)
+{
+    const uint64_t *words = (const uint64_t *)(const void *)record, fields = layout->sample_type;
+    size_t count = record->size / 8U, fixed = layout->fixed_words;
+    bool has_chain = fields & PERF_SAMPLE_CALLCHAIN;
+    if (fields & ~(uint64_t)RS_PLAIN_FIELDS || count < fixed + has_chain ||
+        (has_chain && words[fixed] >= count - fixed))
+        return false;
+    *sample = (struct rs_plain_sample){
+        .ip = fields & PERF_SAMPLE_IP ? words[fields & PERF_SAMPLE_IDENTIFIER ? 2 : 1] : 0,
+        .period = fields & PERF_SAMPLE_PERIOD ? words[fixed - 1] : layout->period,
+        .chain = has_chain ? words + fixed + 1 : NULL,
+        .chain_length = has_chain ? (uint32_t)words[fixed] : 0,
+    };
+    return true;
+}
+
 /* Copies `attr->size` bytes and zeroes the rest. -E2BIG when a member beyond our room is set. */
 int rs_attr_import(union rs_attr *copy, const struct perf_event_attr *attr, struct rs_error *error);
 

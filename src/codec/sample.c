@@ -4,10 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
-
-#define HOT_FIELDS                                                                                                     \
-    (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |                 \
-     PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN)
+#include "codec/layout.h"
 
 __attribute__((cold, noinline)) static int damaged(const struct perf_event_header *record, const char *field,
                                                    struct rs_error *error)
@@ -159,7 +156,7 @@ int rs_sample_decode(const struct rs_layout *layout, const struct perf_event_hea
     sample->stack_size = sample->stack_capacity = 0;
     sample->callchain = NULL;
 
-    if (fields & ~(uint64_t)HOT_FIELDS)
+    if (fields & ~(uint64_t)RS_PLAIN_FIELDS)
         return decode_rest(layout, record, sample, error);
     if (fields & PERF_SAMPLE_CALLCHAIN) {
         words -= layout->fixed_words;

@@ -61,13 +61,10 @@ static bool follow_branches(const struct rs_sample *sample, struct rs_arena *are
 
 static enum rs_stack_end ending_of_kernel_chain(const struct perf_event_attr *attr, const struct rs_chain *chain)
 {
-    /* The user part never came. The cookie that stood for it may still follow its marker. */
-    for (size_t i = chain->count - RS_MIN(chain->count, 2); i < chain->count; i++)
-        if (chain->entries[i] == PERF_CONTEXT_USER_DEFERRED)
-            return RS_STACK_UNREADABLE;
-    /* The kernel does not say when it stops at its limit, but a chain of exactly that length has almost surely met it.
-     */
-    size_t limit = attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH, addresses = 0;
+    if (rs_chain_is_deferred(chain->entries, chain->count))
+        return RS_STACK_UNREADABLE;
+    /* The kernel does not say when it stops at its limit, but a chain of that length has almost surely met it. */
+    size_t limit = rs_kernel_chain_limit(attr), addresses = 0;
     if (chain->count < limit || rs_chain_is_marker(chain->entries[chain->count - 1]))
         return RS_STACK_WHOLE;
     for (size_t i = 0; i < chain->count; i++)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The parallel stage: the filter, each sample's fields, and its call chain. */
+#include "codec/layout.h"
 #include "object/object.h"
 #include "pipeline/slot.h"
 #include "runtime/chain.h"
@@ -62,6 +63,29 @@ static bool make_chain(const struct decoder *decoder, const struct perf_event_at
     return rs_vector_push(&slot->holes, hole);
 }
 
+static inline bool wants_chain(const struct rs_pipeline_options *options, const struct rs_pipeline_item *item)
+{
+    return options->stacks && (item->kept || options->stacks_of_dropped);
+}
+
+/* Most samples need no more than this. False leaves the item as it was. */
+static inline bool decode_plain(const struct rs_header_event *event, const struct rs_pipeline_options *options,
+                                struct rs_pipeline_item *item)
+{
+    struct rs_plain_sample sample;
+    if (!rs_sample_read_plain(&event->layout, item->record, &sample))
+        return false;
+    if (wants_chain(options, item)) {
+        if (!rs_chain_is_plain(&event->attr, sample.chain, sample.chain_length))
+            return false;
+        item->chain = sample.chain;
+        item->chain_length = sample.chain_length;
+    }
+    item->ip = sample.ip;
+    item->period = item->period ? item->period : sample.period;
+    return true;
+}
+
 /* 1 to keep the item, 0 when it is damaged, or -ENOMEM. */
 static int decode_sample(const struct decoder *decoder, struct rs_pipeline_item *item)
 {
@@ -72,11 +96,11 @@ static int decode_sample(const struct decoder *decoder, struct rs_pipeline_item 
     item->ip = sample.ip;
     item->period = item->period ? item->period : sample.period;
     item->cgroup = sample.fields & PERF_SAMPLE_CGROUP ? sample.cgroup : 0;
-    bool wants_chain = decoder->options->stacks && (item->kept || decoder->options->stacks_of_dropped);
+    bool keeps_chain = wants_chain(decoder->options, item);
     /* Then the chain tells where the sample fell. */
     bool hides = RS_UNLIKELY(decoder->slot->has_runtime_frames) && decoder->options->hides_interpreter &&
                  rs_space_find(item->task.user, RS_RUNTIME_BASE);
-    if (!wants_chain && !hides)
+    if (!keeps_chain && !hides)
         return 1;
     if (item->is_repeat) {
         item->ip = item[-1].ip;
@@ -87,7 +111,7 @@ static int decode_sample(const struct decoder *decoder, struct rs_pipeline_item 
     if (!make_chain(decoder, &event->attr, &sample, item) ||
         (hides && !rs_runtime_chain_hide(&item->chain, &item->chain_length, &item->ip, &decoder->slot->memory)))
         return -ENOMEM;
-    if (!wants_chain)
+    if (!keeps_chain)
         item->chain = NULL, item->chain_length = 0;
     return 1;
 }
@@ -95,8 +119,10 @@ static int decode_sample(const struct decoder *decoder, struct rs_pipeline_item 
 /* Another CPU wrote it, and an unwinder would meet each line of a stack copy alone. */
 static void prefetch_record(const struct perf_event_header *record, size_t most)
 {
-    for (size_t at = 0; at < RS_MIN(record->size, most); at += 64)
-        rs_prefetch((const char *)record + at);
+    const char *at = (const char *)record, *last = at + RS_MIN(record->size, most) - 1;
+    while ((at += 64) < last)
+        rs_prefetch(at);
+    rs_prefetch(last);
 }
 
 void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const struct rs_pipeline_options *options,
@@ -104,19 +130,23 @@ void rs_slot_decode(struct rs_slot *slot, const struct rs_source *source, const 
 {
     struct decoder decoder = {slot, source, options, chain_maker};
     struct rs_pipeline_item *items = slot->items.items;
+    const struct rs_header_event *events = source->header->events.items;
+    const size_t given = slot->items.count;
+    const bool may_be_plain = !slot->has_runtime_frames;
     size_t count = 0;
     slot->result = 0;
     slot->deep_stacks.count = 0;
-    for (size_t i = 0; i < slot->items.count; i++) {
-        if (i + 8 < slot->items.count)
-            rs_prefetch(items[i + 8].record);
-        if (i + 2 < slot->items.count && options->stacks)
-            prefetch_record(items[i + 2].record, 4 * RS_KIB);
+    for (size_t i = 0; i < given; i++) {
+        rs_prefetch(items[RS_MIN(i + 16, given - 1)].record);
+        if (i + 4 < given && options->stacks)
+            prefetch_record(items[i + 4].record, 4 * RS_KIB);
         if (count != i)
             items[count] = items[i];
         struct rs_pipeline_item *item = &items[count];
         item->kept = passes(options->filter, item);
-        int keep = item->record->type == PERF_RECORD_SAMPLE ? decode_sample(&decoder, item) : 1;
+        bool is_done = item->record->type != PERF_RECORD_SAMPLE ||
+                       (may_be_plain && decode_plain(&events[item->layout_event], options, item));
+        int keep = is_done ? 1 : decode_sample(&decoder, item);
         if (keep < 0) {
             slot->result = rs_fail_memory(&slot->error);
             return;

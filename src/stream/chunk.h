@@ -20,8 +20,9 @@ _Static_assert(RS_CHUNK_SIZE / 8 <= UINT16_MAX && RS_MAX_EVENTS <= UINT16_MAX, "
 struct rs_chunk {
     struct rs_chunk *link; /* in a list of spare or used-up chunks */
     RS_VECTOR(struct rs_chunk_entry) entries;
-    size_t next;  /* the first entry that has not been given out */
-    size_t size;  /* of the records */
+    size_t next; /* the first entry that has not been given out */
+    size_t size; /* of the records */
+    size_t mean_size;
     bool is_lent; /* batches point into it, and do not copy from it */
 
     /* Where the records can be read again; `fd` is negative if nowhere. */

@@ -11,9 +11,6 @@
 /* A batch keeps its used-up chunks in memory, however few of their records it has. */
 #define MAX_CHUNKS_IN_BATCH (RS_BATCH_BYTES / RS_CHUNK_SIZE)
 
-/* Records have mostly left the CPU's cache by their turn. */
-#define AHEAD 12
-
 RS_DEFINE_HEAP(rs_resident_chunk)
 
 void rs_order_init(struct rs_time_order *order, const struct rs_header *header, struct rs_tally *tally, size_t budget,
@@ -49,6 +46,7 @@ static int admit(struct rs_time_order *order, struct rs_chunk *chunk, int result
             heap_rise(order->heap.items, order->heap.count - 1);
             order->resident_bytes += cost(chunk);
             chunk->is_lent = !order->is_crowded;
+            chunk->mean_size = chunk->size / chunk->entries.count;
             return 0;
         }
         result = rs_fail_memory(error);
@@ -77,8 +75,6 @@ static inline bool step(struct rs_time_order *order)
     struct rs_chunk *chunk = top->chunk;
     if (RS_LIKELY(++chunk->next < chunk->entries.count)) {
         top->first = chunk->entries.items[chunk->next];
-        if (chunk->next + AHEAD < chunk->entries.count)
-            rs_prefetch(rs_chunk_record(chunk, &chunk->entries.items[chunk->next + AHEAD]));
         heap_sink(top, order->heap.count, 0);
         return false;
     }
@@ -177,17 +173,48 @@ static int fetch_from_spill(struct rs_time_order *order, struct rs_error *error)
     return admit(order, chunk, rs_spill_get(&order->spill, order->indexer.header, chunk, error), error);
 }
 
+/* What a batch has taken so far. */
+struct taken {
+    struct rs_item *next, *end;
+    size_t bytes, used_up;
+};
+
+static inline bool has_room(const struct taken *taken)
+{
+    return taken->next < taken->end && taken->bytes < RS_BATCH_BYTES && taken->used_up < MAX_CHUNKS_IN_BATCH;
+}
+
+/* Takes the earliest record in memory, and after it those that are older than `until`. It touches none of them. */
+static void take_resident(struct rs_time_order *order, struct taken *batch, uint64_t until)
+{
+    struct taken taken = *batch;
+    const struct rs_resident_chunk *top = order->heap.items;
+    uint64_t time = order->time, late = 0;
+    do {
+        const struct perf_event_header *record = rs_chunk_record(top->chunk, &top->first);
+        /* Records have mostly left the CPU's cache by their turn. */
+        rs_prefetch(record);
+        *taken.next++ = (struct rs_item){record, top->first.time, 0, top->first.event, top->first.event};
+        late += top->first.time < time;
+        time = RS_MAX(time, top->first.time);
+        taken.bytes += top->chunk->mean_size;
+        taken.used_up += step(order);
+    } while (order->heap.count && top->first.time < until && has_room(&taken));
+    order->time = time;
+    order->tally->late_records += late;
+    *batch = taken;
+}
+
 int rs_order_take(struct rs_time_order *order, struct rs_item items[RS_BATCH_ITEMS], struct rs_error *error)
 {
-    uint64_t safe = order->indexer.rounds.safe, time = order->time, late = 0;
-    size_t bytes = 0, used_up = 0;
-    int count = 0;
-    while (count < RS_BATCH_ITEMS && bytes < RS_BATCH_BYTES && used_up < MAX_CHUNKS_IN_BATCH) {
+    uint64_t safe = order->indexer.rounds.safe;
+    struct taken taken = {items, items + RS_BATCH_ITEMS};
+    while (has_room(&taken)) {
         const struct rs_resident_chunk *top = order->heap.count ? order->heap.items : NULL;
         const struct rs_chunk_entry *spilled = rs_spill_first(&order->spill);
         if (spilled && (!top || rs_entry_precedes(spilled, &top->first))) {
             /* Making room may reuse any chunk, so it waits until no item points into them. */
-            if (spilled->time > safe || (count && is_over_budget(order)))
+            if (spilled->time > safe || (taken.next > items && is_over_budget(order)))
                 break;
             int result = fetch_from_spill(order, error);
             if (result < 0)
@@ -196,14 +223,7 @@ int rs_order_take(struct rs_time_order *order, struct rs_item items[RS_BATCH_ITE
         }
         if (!top || top->first.time > safe)
             break;
-        const struct perf_event_header *record = rs_chunk_record(top->chunk, &top->first);
-        items[count++] = (struct rs_item){record, top->first.time, 0, top->first.event, top->first.event};
-        late += top->first.time < time;
-        time = RS_MAX(time, top->first.time);
-        bytes += record->size;
-        used_up += step(order);
+        take_resident(order, &taken, spilled ? RS_MIN(spilled->time, safe) : safe);
     }
-    order->time = time;
-    order->tally->late_records += late;
-    return count;
+    return (int)(taken.next - items);
 }
