@@ -150,3 +150,21 @@ unsigned rs_worker_pool_collect(struct rs_worker_pool *pool)
     pthread_mutex_unlock(&pool->lock);
     return slot;
 }
+
+void rs_run_jobs(unsigned threads, unsigned count, void (*work)(void *context, unsigned worker, unsigned slot),
+                 void *context)
+{
+    struct rs_worker_pool *pool = threads > 1 && count > 1 ? rs_worker_pool_new(work, context) : NULL;
+    if (!pool) {
+        for (unsigned job = 0; job < count; job++)
+            work(context, 0, job);
+        return;
+    }
+    rs_worker_pool_use(pool, RS_MIN(threads, count));
+    pool->slots = count;
+    for (unsigned job = 0; job < count; job++)
+        rs_worker_pool_submit(pool);
+    while (rs_worker_pool_collect(pool) != RS_NONE)
+        continue;
+    rs_worker_pool_free(pool);
+}

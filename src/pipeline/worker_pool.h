@@ -36,4 +36,11 @@ void rs_worker_pool_pass_turn(struct rs_worker_pool *pool, unsigned slot);
 /* Waits for the oldest job and gives its slot. RS_NONE when there is none. */
 unsigned rs_worker_pool_collect(struct rs_worker_pool *pool);
 
+/*
+ * Runs `count` jobs, at most RS_POOL_MOST_THREADS, on up to `threads` threads, and waits for them all. `slot` is the
+ * job's number. With one thread they run in order.
+ */
+void rs_run_jobs(unsigned threads, unsigned count, void (*work)(void *context, unsigned worker, unsigned slot),
+                 void *context);
+
 #endif

@@ -14,6 +14,7 @@ struct rs_analysed_sample {
     uint32_t labels; /* the set that its row gets; see rs_totals_label */
     uint8_t end;     /* an enum rs_stack_end */
     bool is_claimed; /* set it to keep the sample out of its own event's rows and counts */
+    bool is_sample;  /* the analysis's own */
     uint64_t period; /* what it counts for; at first the item's */
 };
 
@@ -47,6 +48,8 @@ struct rs_analyser {
     bool (*publish)(void *state, struct rs_profile *profile, const struct rs_renumbering *numbers);
     /* Frees what the state holds, even after `start` has failed or declined. */
     void (*release)(void *state);
+    /* Does what `sample` would do for each in turn. It is used while no other analyser wants samples. */
+    bool (*samples)(void *state, struct rs_totals *totals, const struct rs_analysed_sample *samples, size_t count);
 };
 
 /* Those that are offered every recording, in the order in which they see a sample. NULL ends the list. */

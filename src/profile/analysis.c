@@ -19,17 +19,10 @@ enum {
 
 _Static_assert((int)RS_STACK_END_COUNT <= (int)RS_STACK_END_SLOTS, "the account needs a slot for each ending");
 
-/* What a worker makes of an item. */
-struct digest {
-    uint32_t stack; /* for rs_found_node; RS_NONE when it needs none */
-    uint8_t end;    /* an enum rs_stack_end */
-    bool is_sample;
-};
-
-/* A batch's output. The new nodes follow the digests. */
+/* A batch's output. It has an entry for each item, whose `stack` is for rs_found_node, and then the new nodes. */
 struct digested {
     struct rs_found_stacks found;
-    struct digest digests[];
+    struct rs_analysed_sample entries[];
 };
 
 struct active_analyser {
@@ -45,6 +38,7 @@ struct rs_analysis {
     struct rs_pipeline *pipeline;
     struct rs_totals totals;
     RS_VECTOR(struct active_analyser) analysers;
+    const struct active_analyser *takes_runs; /* when it alone wants samples */
     uint64_t damaged_before;
     bool has_ended;
     bool expects_kernel;      /* and has yet to see where it is */
@@ -54,40 +48,34 @@ struct rs_analysis {
 
 static int digest_batch(void *context, unsigned worker, struct rs_pipeline_batch *batch, struct rs_error *error)
 {
-    struct rs_analysis *analysis = context;
-    size_t count = batch->count, size = sizeof(struct digested) + count * sizeof(struct digest);
+    struct rs_totals *totals = &((struct rs_analysis *)context)->totals;
+    size_t count = batch->count, size = sizeof(struct digested) + count * sizeof(struct rs_analysed_sample);
     struct digested *out = (void *)rs_buffer_room(&batch->output, size);
-    struct rs_stack_finder *finder = rs_stack_finder_begin(&analysis->totals.stacks, worker, batch->number);
-    if (!out || !finder)
-        return rs_fail_memory(error);
-    const struct rs_pipeline_item *item = batch->items;
-    for (struct digest *digest = out->digests; digest < out->digests + count; digest++, item++) {
-        size_t length = item->chain_length;
-        *digest =
-            (struct digest){RS_NONE, rs_chain_take_end(item->chain, &length), item->record->type == PERF_RECORD_SAMPLE};
-        if (digest->is_sample && (item->kept || analysis->totals.every_stack[item->event]) &&
-            (digest->stack = rs_stack_finder_note(finder, item)) == RS_NONE)
-            return rs_fail_memory(error);
-    }
-    const uint32_t *nodes = rs_stack_finder_search(finder, &out->found);
+    const uint32_t *nodes =
+        out ? rs_stacks_search(&totals->stacks, worker, batch, totals->every_stack, &out->found) : NULL;
     if (!nodes)
         return rs_fail_memory(error);
-    for (struct digest *digest = out->digests; digest < out->digests + count; digest++)
-        digest->stack = digest->stack == RS_NONE ? RS_NONE : nodes[digest->stack];
+    const struct rs_pipeline_item *item = batch->items;
+    for (size_t i = 0; i < count; i++, item++) {
+        size_t length = item->chain_length;
+        out->entries[i] =
+            (struct rs_analysed_sample){item, nodes[i], .end = rs_chain_take_end(item->chain, &length),
+                                        .is_sample = item->record->type == PERF_RECORD_SAMPLE, .period = item->period};
+    }
     batch->output.size = size;
     if (out->found.new_count)
         rs_buffer_add(&batch->output, out->found.new_nodes, out->found.new_count * sizeof *out->found.new_nodes);
     return 0;
 }
 
-static bool offer_item(struct rs_analysis *analysis, const struct rs_pipeline_item *item, const struct digest *digest)
+static bool offer_item(struct rs_analysis *analysis, struct rs_analysed_sample *entry)
 {
-    struct rs_analysed_sample sample = {item, digest->stack, .end = digest->end, .period = item->period};
+    struct rs_totals *totals = &analysis->totals;
     for (size_t i = 0; i < analysis->analysers.count; i++) {
         struct active_analyser *analyser = &analysis->analysers.items[i];
         const struct rs_analyser *operations = analyser->operations;
-        if (digest->is_sample ? operations->sample && !operations->sample(analyser->state, &analysis->totals, &sample)
-                              : operations->record && !operations->record(analyser->state, &analysis->totals, item))
+        if (entry->is_sample ? operations->sample && !operations->sample(analyser->state, totals, entry)
+                             : operations->record && !operations->record(analyser->state, totals, entry->item))
             return false;
     }
     return true;
@@ -96,23 +84,29 @@ static bool offer_item(struct rs_analysis *analysis, const struct rs_pipeline_it
 static int commit_batch(void *context, const struct rs_pipeline_batch *batch, struct rs_error *error)
 {
     struct rs_analysis *analysis = context;
+    struct rs_totals *totals = &analysis->totals;
     struct digested *in = (void *)batch->output.data;
-    struct digest *digests = in->digests;
-    in->found.new_nodes = (void *)(digests + batch->count);
-    if (!rs_stacks_add(&analysis->totals.stacks, &in->found))
-        return rs_fail_memory(error);
-    for (size_t i = 0; i < batch->count; i++)
-        digests[i].stack = rs_found_node(&in->found, digests[i].stack);
-    for (size_t i = 0; i < batch->count; i++) {
-        if (i + AHEAD < batch->count) {
-            rs_prefetch(&batch->items[i + AHEAD]);
-            rs_row_table_prefetch_first(&analysis->totals.table, digests[i + AHEAD].stack,
-                                        digests[i + AHEAD / 2].stack);
+    struct rs_analysed_sample *entries = in->entries;
+    struct rs_found_stacks found = {in->found.known, in->found.new_count, (void *)(entries + batch->count)};
+    bool ok = rs_stacks_add(&totals->stacks, &found);
+    for (size_t i = 0; ok && found.new_count && i < batch->count; i++)
+        if (entries[i].stack >= found.known)
+            entries[i].stack = rs_found_node(&found, entries[i].stack);
+    const struct active_analyser *runs = analysis->takes_runs;
+    for (size_t at = 0, end; ok && at < batch->count; at = end) {
+        for (end = at; runs && end < batch->count && entries[end].is_sample;)
+            end++;
+        if (end > at) {
+            ok = runs->operations->samples(runs->state, totals, &entries[at], end - at);
+            continue;
         }
-        if (!offer_item(analysis, &batch->items[i], &digests[i]))
-            return rs_fail_memory(error);
+        if (at + AHEAD < batch->count) {
+            rs_prefetch(&batch->items[at + AHEAD]);
+            rs_row_table_prefetch_first(&totals->table, entries[at + AHEAD].stack, entries[at + AHEAD / 2].stack);
+        }
+        ok = offer_item(analysis, &entries[end++]);
     }
-    return 0;
+    return ok ? 0 : rs_fail_memory(error);
 }
 
 /* A real pipe tells which builds it wants, and may bring its own names, only at its end. */
@@ -187,6 +181,12 @@ static int start_analysers(struct rs_analysis *analysis, struct rs_error *error)
         result = start_analyser(analysis, *use, error);
     for (size_t i = 0; result == 0 && rs_standard_analysers[i]; i++)
         result = start_analyser(analysis, (struct rs_analyser_use){rs_standard_analysers[i]}, error);
+    size_t takers = 0;
+    for (size_t i = 0; i < analysis->analysers.count; i++) {
+        const struct active_analyser *analyser = &analysis->analysers.items[i];
+        if (analyser->operations->sample)
+            analysis->takes_runs = !takers++ && analyser->operations->samples ? analyser : NULL;
+    }
     return result;
 }
 

@@ -35,6 +35,7 @@ struct rs_code_location {
 struct rs_first_mapping {
     struct rs_mapping mapping;
     uint64_t batch;
+    bool has_blocks; /* `by_key` has some of the object's */
 };
 
 /* Set the first group of members and zero the rest. Read it while no worker runs. */
@@ -47,7 +48,8 @@ struct rs_locations {
     RS_VECTOR(struct rs_code_location) all;
     RS_VECTOR(uint64_t) sources; /* by location: equal where only the offsets differ; 0 when not known */
     RS_VECTOR(struct rs_first_mapping) first_mappings; /* by object index */
-    struct rs_map by_key;                              /* from addresses and from names, to an index plus one */
+    /* From addresses and from names, to an index plus one; and from blocks of code, to the ranges in them. */
+    struct rs_map by_key;
 };
 
 /* The rs_symbolize flags that the options need. */

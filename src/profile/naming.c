@@ -2,11 +2,13 @@
 #include "profile/naming.h"
 
 #include "pipeline/frame_matcher.h"
+#include "pipeline/worker_pool.h"
 #include "profile/code.h"
 #include "profile/core_kinds.h"
 
 enum {
-    AHEAD = 16
+    AHEAD = 16,
+    FEW_NODES = 1 << 13, /* that are not worth a thread */
 };
 
 enum mark {
@@ -23,6 +25,8 @@ struct naming {
     struct rs_frame_list *frames_of;
     uint32_t *stack_of; /* plus one; 0 for a node that is not in use */
     uint32_t *thread_of, *context_of, *row_of;
+    uint32_t *walk; /* the nodes of the totals, depth first */
+    bool has_names;
     struct rs_stack_tree named;
     uint8_t *marks;          /* by node of the totals */
     RS_VECTOR(uint8_t) uses; /* by frame: how many locations begin with it, up to 2 */
@@ -132,19 +136,40 @@ static bool name_stack(struct naming *naming, uint32_t node)
     return true;
 }
 
+/* Leaves `walk` NULL when out of memory. */
+static void plan_walk(struct naming *naming)
+{
+    const struct rs_stack_tree *tree = &naming->totals->stacks.tree;
+    size_t count = tree->nodes.count;
+    uint32_t *places = naming->stack_of = rs_stack_tree_places(tree, NULL);
+    uint32_t *walk = naming->walk = places ? rs_array_new(count + AHEAD, sizeof *walk) : NULL;
+    for (uint32_t i = 0; walk && i < count; i++) {
+        rs_prefetch(&walk[places[RS_MIN(i + (size_t)AHEAD, count - 1)]]);
+        walk[places[i]] = i;
+        places[i] = 0;
+    }
+}
+
+static void prepare(void *context, unsigned worker RS_UNUSED, unsigned job)
+{
+    struct naming *naming = context;
+    if (job)
+        plan_walk(naming);
+    else
+        naming->has_names =
+            name_used_locations(naming) &&
+            (!rs_filter_reads_stacks(&naming->totals->options->filter) || drop_unmatched_rows(naming)) &&
+            rs_vector_reserve(&naming->named.nodes, naming->totals->stacks.tree.nodes.count + 1);
+}
+
 /* Goes depth first, so that each stack has most of its callers in common with the one before. */
 static bool name_stacks(struct naming *naming)
 {
     const struct rs_stack_tree *tree = &naming->totals->stacks.tree;
     size_t count = tree->nodes.count;
-    naming->stack_of = rs_stack_tree_places(tree, NULL);
-    uint32_t *walk = rs_array_new(count + AHEAD, sizeof *walk);
-    bool ok = naming->stack_of && walk && rs_vector_reserve(&naming->named.nodes, count + 1);
-    for (uint32_t i = 0; ok && i < count; i++) {
-        rs_prefetch(&walk[naming->stack_of[RS_MIN(i + (size_t)AHEAD, count - 1)]]);
-        walk[naming->stack_of[i]] = i;
-        naming->stack_of[i] = 0;
-    }
+    rs_run_jobs(naming->profile->workers, 2, prepare, naming);
+    uint32_t *walk = naming->walk;
+    bool ok = naming->has_names && walk;
     for (size_t i = 0; ok && i < count; i++) {
         rs_prefetch(&tree->nodes.items[walk[i + AHEAD]]);
         rs_prefetch(&naming->stack_of[walk[i + AHEAD]]);
@@ -417,6 +442,7 @@ bool rs_name_totals(struct rs_totals *totals, struct rs_profile *profile,
                     void *context)
 {
     rs_row_table_seal(&totals->table);
+    profile->workers = totals->stacks.tree.nodes.count > FEW_NODES ? totals->options->threads : 0;
     struct naming naming = {
         .totals = totals,
         .filter = totals->filter,
@@ -429,8 +455,6 @@ bool rs_name_totals(struct rs_totals *totals, struct rs_profile *profile,
         .row_of = rs_array_new(totals->table.rows.count, sizeof *naming.row_of),
     };
     bool ok = naming.frames_of && naming.thread_of && naming.context_of && naming.row_of && naming.marks &&
-              name_used_locations(&naming) &&
-              (!rs_filter_reads_stacks(&totals->options->filter) || drop_unmatched_rows(&naming)) &&
               name_stacks(&naming);
     if (ok && totals->stacks.is_sealed)
         rs_stack_tree_free(&totals->stacks.tree);

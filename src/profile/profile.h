@@ -243,6 +243,7 @@ struct rs_profile {
     const struct rs_filter_options *filter; /* the same; may be NULL */
     unsigned matches; /* the enum rs_frame_match of any frame, whether its stack was kept or not */
     bool is_tidy;     /* for people; see output/common/tidy.h and breakdown.h */
+    unsigned workers; /* how many threads an output may use on it; 0 for a small one */
     RS_VECTOR(struct rs_profile_result) results;
 };
 

@@ -5,8 +5,10 @@
 
 enum {
     TRAILS = 128,
+    TASKS = 16,
     AHEAD = 24,
-    RECENT_STACKS = 1 << 14,
+    RECENT_STACKS = 1 << 15,
+    DEPTHS = 64,
 };
 
 /* A thread's last stack in this batch. The next one mostly has the same callers, which then cost nothing. */
@@ -16,11 +18,9 @@ struct trail {
     RS_VECTOR(uint32_t) places; /* outermost first */
 };
 
-/* A sample of the batch. Its fingerprint stands for its spaces and addresses; 0 when it must not be remembered. */
+/* A sample whose stack was not remembered. */
 struct wanted {
-    const struct rs_pipeline_item *sample;
-    uint64_t fingerprint;
-    uint32_t node, place; /* `place` is RS_NONE when the node was remembered */
+    uint32_t item, place;
 };
 
 struct recent_stack {
@@ -28,17 +28,26 @@ struct recent_stack {
     uint32_t node;
 };
 
-/* The batch's frames make a small tree of places, each after its parent. The vectors are by place. */
+struct recent_task {
+    const struct rs_space *user, *kernel;
+    uint64_t hash;
+};
+
+/* The batch's frames make a small tree of places, each after its parent. */
 struct rs_stack_finder {
     struct rs_stacks *stacks;
     uint64_t batch;
-    RS_VECTOR(struct rs_code_location) code;
-    RS_VECTOR(struct rs_new_node) places; /* `parent` is a place; after the search, the new nodes are at the front */
-    RS_VECTOR(uint32_t) numbers;          /* of locations, and after the search of nodes */
-    RS_VECTOR(bool) has_seen;             /* by object index */
+    RS_VECTOR(struct rs_new_node) places;    /* `parent` is a place; after the search, the new nodes are at the front */
+    RS_VECTOR(struct rs_code_location) code; /* as many; until the search, a place's `location` says which is its */
+    RS_VECTOR(uint32_t) numbers;             /* of their locations, and after the search of their nodes */
+    RS_VECTOR(uint8_t) depths;
+    /* A bit for each depth at which most places were lately new below a new one, so that fetching for them is waste. */
+    uint64_t barren_depths;
+    RS_VECTOR(bool) has_seen; /* by object index */
+    /* By item. A fingerprint stands for a sample's spaces and addresses; it is 0 when it must not be remembered. */
+    RS_VECTOR(uint64_t) fingerprints;
+    RS_VECTOR(uint32_t) nodes;
     RS_VECTOR(struct wanted) wanted;
-    struct rs_task task; /* the last sample's, and the hash of its spaces */
-    uint64_t task_hash;
     struct trail trails[TRAILS];
     /* In many programs most samples repeat an earlier one, and then cost one line of this. */
     struct recent_stack recent[RECENT_STACKS];
@@ -61,9 +70,12 @@ void rs_stacks_seal(struct rs_stacks *stacks)
             continue;
         for (struct trail *trail = finder->trails; trail < finder->trails + TRAILS; trail++)
             rs_vector_free(&trail->places);
-        rs_vector_free(&finder->code);
         rs_vector_free(&finder->places);
+        rs_vector_free(&finder->code);
+        rs_vector_free(&finder->depths);
         rs_vector_free(&finder->numbers);
+        rs_vector_free(&finder->fingerprints);
+        rs_vector_free(&finder->nodes);
         rs_vector_free(&finder->has_seen);
         rs_vector_free(&finder->wanted);
         free(finder);
@@ -83,20 +95,6 @@ void rs_stacks_clear(struct rs_stacks *stacks)
     stacks->is_sealed = false;
 }
 
-struct rs_stack_finder *rs_stack_finder_begin(struct rs_stacks *stacks, unsigned worker, uint64_t batch)
-{
-    if (!stacks->finders[worker] && !(stacks->finders[worker] = calloc(1, sizeof *stacks->finders[worker])))
-        return NULL;
-    struct rs_stack_finder *finder = stacks->finders[worker];
-    finder->stacks = stacks;
-    finder->batch = batch;
-    finder->code.count = finder->places.count = finder->wanted.count = 0;
-    finder->task_hash = 0;
-    for (size_t i = 0; i < TRAILS; i++)
-        finder->trails[i].chain.length = 0;
-    return finder;
-}
-
 static bool meet_object(struct rs_stack_finder *finder, const struct rs_mapping *mapping)
 {
     while (finder->has_seen.count <= mapping->object->index)
@@ -106,86 +104,100 @@ static bool meet_object(struct rs_stack_finder *finder, const struct rs_mapping 
     return rs_locations_note_mapping(&finder->stacks->locations, mapping, finder->batch);
 }
 
+/* False when out of memory. Clears *is_timeless for code that changes. */
+static inline bool read_frame(struct rs_stack_finder *finder, const struct rs_chain_frame *frame, uint64_t time,
+                              struct rs_code_location *code, bool *is_timeless)
+{
+    struct rs_object *object = frame->mapping ? frame->mapping->object : NULL;
+    *code = (struct rs_code_location){object, frame->offset};
+    if (RS_UNLIKELY(!object))
+        return true;
+    if (RS_UNLIKELY(object->changes)) {
+        code->epoch = rs_symbolizer_epoch(finder->stacks->locations.symbolizer, object, frame->offset, time);
+        *is_timeless = false;
+    }
+    return RS_LIKELY(object->index < finder->has_seen.count && finder->has_seen.items[object->index]) ||
+           meet_object(finder, frame->mapping);
+}
+
+static inline bool read_own_frame(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample,
+                                  struct rs_code_location *code, bool *is_timeless)
+{
+    if (RS_UNLIKELY(rs_is_probe_cost(sample->record->misc, sample->ip))) {
+        *code = (struct rs_code_location){.marker = RS_MARKER_PROBE};
+        return true;
+    }
+    struct rs_chain_frame frame = rs_locate(&sample->task, sample->record->misc, sample->ip);
+    return read_frame(finder, &frame, sample->time, code, is_timeless);
+}
+
 /*
  * Adds to `code` the sample's own frame and the callers in the first `length` entries of its chain, innermost first.
- * Sets *is_cut at the limit on depth, and clears *is_timeless for code that changes.
+ * Sets *is_cut at the limit on depth.
  */
 static bool read_frames(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample, size_t length,
                         bool *is_cut, bool *is_timeless)
 {
-    const struct rs_locations *locations = &finder->stacks->locations;
     struct rs_code_location *code = finder->code.items + finder->code.count;
-    size_t most = locations->options->max_stack - (size_t)1, count = 0;
-    struct rs_chain_frame frame = rs_locate(&sample->task, sample->record->misc, sample->ip);
+    size_t most = finder->stacks->locations.options->max_stack - (size_t)1, count = 1;
+    if (!read_own_frame(finder, sample, code, is_timeless))
+        return false;
     struct rs_chain_reader reader =
         rs_chain_read_callers(&sample->task, sample->record->misc, sample->ip, sample->chain, length);
-    bool has_more;
-    do {
+    for (struct rs_chain_frame frame; rs_chain_next(&reader, &frame);) {
+        if (RS_UNLIKELY(count + frame.begins_inferred > most)) {
+            *is_cut = true;
+            break;
+        }
         if (RS_UNLIKELY(frame.begins_inferred))
             code[count++] = (struct rs_code_location){.marker = RS_MARKER_INFERRED};
-        struct rs_object *object = frame.mapping ? frame.mapping->object : NULL;
-        if (object && RS_UNLIKELY(object->index >= finder->has_seen.count || !finder->has_seen.items[object->index]) &&
-            !meet_object(finder, frame.mapping))
+        if (!read_frame(finder, &frame, sample->time, &code[count++], is_timeless))
             return false;
-        uint32_t epoch = 0;
-        if (RS_UNLIKELY(object && object->changes)) {
-            epoch = rs_symbolizer_epoch(locations->symbolizer, object, frame.offset, sample->time);
-            *is_timeless = false;
-        }
-        code[count++] = (struct rs_code_location){object, frame.offset, epoch};
-    } while ((has_more = rs_chain_next(&reader, &frame)) && count + frame.begins_inferred <= most);
+    }
     finder->code.count += count;
-    *is_cut |= has_more;
     return true;
 }
 
-uint32_t rs_stack_finder_note(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample)
+static inline bool reserve_places(struct rs_stack_finder *finder, size_t count)
 {
-    if (!finder->task_hash || finder->task.user != sample->task.user || finder->task.kernel != sample->task.kernel) {
-        finder->task = sample->task;
-        finder->task_hash = rs_hash_pair(rs_space_serial(sample->task.user), rs_space_serial(sample->task.kernel));
-    }
-    uint64_t hash =
-        rs_hash_pair(finder->task_hash ^ sample->ip, (uint64_t)sample->chain_length << 16 | sample->record->misc);
-    size_t at = sample->chain_length % 2;
-    if (at)
-        hash = rs_hash_pair(hash ^ sample->chain[0], 0);
-    for (; at < sample->chain_length; at += 2)
-        hash = rs_hash_pair(hash ^ sample->chain[at], sample->chain[at + 1]);
-    return rs_vector_push(&finder->wanted, (struct wanted){sample, hash}) ? (uint32_t)finder->wanted.count - 1
-                                                                          : RS_NONE;
+    return rs_vector_reserve(&finder->code, count) && rs_vector_reserve(&finder->places, count);
 }
 
-/* Gives the place of the sample's own frame, or RS_NONE when out of memory. */
-static uint32_t add_places(struct rs_stack_finder *finder, struct wanted *wanted)
+/* These two give the place of the sample's own frame, or RS_NONE when out of memory. */
+static uint32_t add_lone_place(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample, bool *reusable)
 {
-    const struct rs_pipeline_item *sample = wanted->sample;
+    uint32_t place = (uint32_t)finder->places.count;
+    if (!reserve_places(finder, 1) || !read_own_frame(finder, sample, &finder->code.items[place], reusable))
+        return RS_NONE;
+    finder->places.items[place] = (struct rs_new_node){RS_NONE, place};
+    finder->places.count = ++finder->code.count;
+    return place;
+}
+
+static uint32_t add_places(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample, bool *reusable)
+{
     struct trail *trail = &finder->trails[(uint32_t)sample->task.thread->tid % TRAILS];
     size_t length = sample->chain_length, most = finder->stacks->locations.options->max_stack;
-    bool truncated = rs_chain_take_end(sample->chain, &length) != RS_STACK_WHOLE, reusable = !most || length < most;
+    bool truncated = rs_chain_take_end(sample->chain, &length) != RS_STACK_WHOLE;
+    *reusable = !most || length < most;
     struct rs_seen_chain chain = {sample->task.user, sample->task.kernel, sample->chain, length};
-    size_t shared = reusable && truncated == trail->truncated ? rs_chain_shared_callers(&trail->chain, &chain) : 0;
+    size_t shared = *reusable && truncated == trail->truncated ? rs_chain_shared_callers(&trail->chain, &chain) : 0;
     shared = shared + truncated < trail->places.count ? shared : 0;
     size_t depth = trail->places.count = shared ? shared + truncated : 0, first = finder->code.count;
-    if (!rs_vector_reserve(&finder->code, length + 2) || !rs_vector_reserve(&finder->places, length + 2) ||
-        !rs_vector_reserve(&trail->places, length + 2) ||
-        !read_frames(finder, sample, length - shared, &truncated, &reusable))
+    if (!reserve_places(finder, length + 2) || !rs_vector_reserve(&trail->places, length + 2) ||
+        !read_frames(finder, sample, length - shared, &truncated, reusable))
         return RS_NONE;
-    struct rs_code_location *code = finder->code.items;
-    if (RS_UNLIKELY(rs_is_probe_cost(sample->record->misc, sample->ip)))
-        code[first] = (struct rs_code_location){.marker = RS_MARKER_PROBE};
     if (truncated && !shared)
-        code[finder->code.count++] = (struct rs_code_location){.marker = RS_MARKER_TRUNCATED};
-    trail->chain = reusable ? chain : (struct rs_seen_chain){0};
+        finder->code.items[finder->code.count++] = (struct rs_code_location){.marker = RS_MARKER_TRUNCATED};
+    trail->chain = *reusable ? chain : (struct rs_seen_chain){0};
     trail->truncated = truncated;
-    wanted->fingerprint = reusable ? wanted->fingerprint : 0;
 
-    /* Until the search, a place's `location` says where its code is. */
-    uint32_t place = depth ? trail->places.items[depth - 1] : RS_NONE;
+    struct rs_new_node *places = finder->places.items;
+    uint32_t *path = trail->places.items, place = depth ? path[depth - 1] : RS_NONE;
     size_t end = finder->code.count;
     for (size_t at = first; at < end; at++) {
-        finder->places.items[at] = (struct rs_new_node){place, (uint32_t)(first + end - 1 - at)};
-        trail->places.items[depth++] = place = (uint32_t)at;
+        places[at] = (struct rs_new_node){place, (uint32_t)(first + end - 1 - at)};
+        path[depth++] = place = (uint32_t)at;
     }
     finder->places.count = end;
     trail->places.count = depth;
@@ -197,24 +209,31 @@ static uint32_t path_hash(uint32_t parents_hash, uint32_t location)
     return (uint32_t)rs_hash_pair(parents_hash, location);
 }
 
-static void search_tree(const struct rs_stack_tree *tree, struct rs_new_node *places, size_t count, uint32_t *nodes,
-                        struct rs_found_stacks *found)
+static void search_tree(struct rs_stack_finder *finder, const struct rs_stack_tree *tree, struct rs_found_stacks *found)
 {
-    uint32_t known = (uint32_t)tree->nodes.count, new_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i + AHEAD < count) {
+    struct rs_new_node *places = finder->places.items;
+    const uint8_t *depths = finder->depths.items;
+    const uint64_t barren = finder->barren_depths;
+    uint32_t *nodes = finder->numbers.items, known = (uint32_t)tree->nodes.count, new_count = 0;
+    int32_t gains[DEPTHS] = {0}; /* a search that had to wait costs about as much as five needless fetches */
+    for (size_t i = 0, count = finder->places.count; i < count; i++) {
+        if (i + AHEAD < count && !(barren >> depths[i + AHEAD] & 1))
             rs_index_prefetch(&tree->index, places[i + AHEAD].hash);
+        if (i + AHEAD / 2 < count && !(barren >> depths[i + AHEAD / 2] & 1))
             rs_stack_tree_prefetch(tree, places[i + AHEAD / 2].hash);
-        }
         struct rs_new_node place = places[i];
         place.parent = place.parent == RS_NONE ? RS_NONE : nodes[place.parent];
         bool may_be_known = place.parent < known || place.parent == RS_NONE;
+        gains[depths[i]] += may_be_known ? 4 : -1;
         nodes[i] = may_be_known ? rs_stack_tree_find(tree, place.parent, place.location, place.hash) : RS_NONE;
         if (nodes[i] == RS_NONE) {
             nodes[i] = known + new_count;
             places[new_count++] = place;
         }
     }
+    finder->barren_depths = 0;
+    for (int depth = 0; depth < DEPTHS; depth++)
+        finder->barren_depths |= (uint64_t)(gains[depth] < 0) << depth;
     *found = (struct rs_found_stacks){known, new_count, places};
 }
 
@@ -222,13 +241,17 @@ static bool search_places(struct rs_stack_finder *finder, struct rs_found_stacks
 {
     struct rs_stacks *stacks = finder->stacks;
     size_t count = finder->places.count;
-    if (!rs_vector_reserve(&finder->numbers, count + 1) ||
+    if (!rs_vector_reserve(&finder->numbers, count + 1) || !rs_vector_reserve(&finder->depths, count + 1) ||
         !rs_locations_find(&stacks->locations, finder->code.items, count, finder->numbers.items))
         return false;
     struct rs_new_node *places = finder->places.items;
+    uint32_t *numbers = finder->numbers.items;
+    uint8_t *depths = finder->depths.items;
     for (size_t i = 0; i < count; i++) {
-        places[i].location = finder->numbers.items[places[i].location];
-        places[i].hash = path_hash(places[i].parent == RS_NONE ? 0 : places[places[i].parent].hash, places[i].location);
+        uint32_t parent = places[i].parent;
+        places[i].location = numbers[places[i].location];
+        places[i].hash = path_hash(parent == RS_NONE ? 0 : places[parent].hash, places[i].location);
+        depths[i] = parent == RS_NONE ? 0 : RS_MIN(depths[parent] + 1, DEPTHS - 1);
     }
 
     pthread_rwlock_rdlock(&stacks->storage_lock);
@@ -238,40 +261,103 @@ static bool search_places(struct rs_stack_finder *finder, struct rs_found_stacks
     };
     bool has_numbers = count < RS_NONE - tree.nodes.count;
     if (has_numbers)
-        search_tree(&tree, places, count, finder->numbers.items, found);
+        search_tree(finder, &tree, found);
     pthread_rwlock_unlock(&stacks->storage_lock);
     return has_numbers;
 }
 
-const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs_found_stacks *found)
+/* Never 0. */
+static inline uint64_t fingerprint_of(const struct rs_pipeline_item *sample, struct recent_task tasks[TASKS])
 {
-    struct wanted *all = finder->wanted.items;
-    size_t count = finder->wanted.count;
-    for (size_t i = 0; i < count; i++) {
-        const struct wanted *later = &all[RS_MIN(i + AHEAD / 2, count - 1)];
-        rs_prefetch(&finder->recent[later->fingerprint % RECENT_STACKS]);
-        rs_prefetch(later->sample);
-        const struct recent_stack *recent = &finder->recent[all[i].fingerprint % RECENT_STACKS];
-        all[i].node = recent->node;
-        all[i].place = RS_NONE;
-        if ((recent->fingerprint != all[i].fingerprint || !recent->fingerprint) &&
-            (all[i].place = add_places(finder, &all[i])) == RS_NONE)
-            return NULL;
+    const struct rs_space *user = sample->task.user, *kernel = sample->task.kernel;
+    struct recent_task *task = &tasks[((uintptr_t)user * UINT64_C(0x9e3779b97f4a7c15) >> 56) % TASKS];
+    if (RS_UNLIKELY(task->user != user || task->kernel != kernel))
+        *task = (struct recent_task){user, kernel, rs_hash_pair(rs_space_serial(user), rs_space_serial(kernel))};
+    uint64_t hash = rs_hash_pair(task->hash ^ sample->ip, (uint64_t)sample->chain_length << 16 | sample->record->misc);
+    const uint64_t *entry = sample->chain;
+    size_t left = sample->chain_length;
+    /* Two at once, as each multiplication waits for the one before. */
+    uint64_t other = hash;
+    for (; left >= 4; left -= 4, entry += 4) {
+        hash = rs_hash_pair(hash ^ entry[0], entry[1]);
+        other = rs_hash_pair(other ^ entry[2], entry[3]);
     }
-    if (!search_places(finder, found) || !rs_vector_reserve(&finder->numbers, count))
+    for (; left; left--)
+        hash = rs_hash_pair(hash ^ *entry++, 0);
+    return (sample->chain_length >= 4 ? rs_hash_pair(hash, other) : hash) | UINT64_C(1) << 63;
+}
+
+static void take_fingerprints(struct rs_stack_finder *finder, const struct rs_pipeline_batch *batch,
+                              const bool *every_stack)
+{
+    struct recent_task tasks[TASKS] = {0};
+    uint64_t *fingerprint = finder->fingerprints.items;
+    for (const struct rs_pipeline_item *item = batch->items, *end = item + batch->count; item < end; item++) {
+        bool is_wanted = item->record->type == PERF_RECORD_SAMPLE && (item->kept || every_stack[item->event]);
+        *fingerprint = is_wanted ? fingerprint_of(item, tasks) : 0;
+        rs_prefetch(&finder->recent[*fingerprint++ % RECENT_STACKS]);
+    }
+}
+
+/* Sets the nodes of the stacks that are remembered, and lists the others. */
+static void recall(struct rs_stack_finder *finder, size_t count)
+{
+    const uint64_t *fingerprints = finder->fingerprints.items;
+    uint32_t *nodes = finder->nodes.items;
+    struct wanted *wanted = finder->wanted.items;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct recent_stack *recent = &finder->recent[fingerprints[i] % RECENT_STACKS];
+        nodes[i] = fingerprints[i] ? recent->node : RS_NONE;
+        wanted->item = i;
+        wanted += fingerprints[i] && recent->fingerprint != fingerprints[i];
+    }
+    finder->wanted.count = (size_t)(wanted - finder->wanted.items);
+}
+
+static struct rs_stack_finder *begin_batch(struct rs_stacks *stacks, unsigned worker,
+                                           const struct rs_pipeline_batch *batch)
+{
+    if (!stacks->finders[worker] && !(stacks->finders[worker] = rs_array_new(1, sizeof *stacks->finders[worker])))
         return NULL;
-    for (size_t i = 0; i < count; i++) {
-        struct wanted *wanted = &all[i];
+    struct rs_stack_finder *finder = stacks->finders[worker];
+    finder->stacks = stacks;
+    finder->batch = batch->number;
+    finder->code.count = finder->places.count = finder->wanted.count = 0;
+    for (size_t i = 0; i < TRAILS; i++)
+        finder->trails[i].chain.length = 0;
+    size_t room = batch->count + 1;
+    bool ok = rs_vector_reserve(&finder->fingerprints, room) && rs_vector_reserve(&finder->nodes, room) &&
+              rs_vector_reserve(&finder->wanted, room);
+    return ok ? finder : NULL;
+}
+
+const uint32_t *rs_stacks_search(struct rs_stacks *stacks, unsigned worker, const struct rs_pipeline_batch *batch,
+                                 const bool *every_stack, struct rs_found_stacks *found)
+{
+    struct rs_stack_finder *finder = begin_batch(stacks, worker, batch);
+    if (!finder)
+        return NULL;
+    take_fingerprints(finder, batch, every_stack);
+    recall(finder, batch->count);
+    uint64_t *fingerprints = finder->fingerprints.items;
+    struct wanted *all = finder->wanted.items, *end = all + finder->wanted.count;
+    for (struct wanted *wanted = all; wanted < end; wanted++) {
+        const struct rs_pipeline_item *sample = &batch->items[wanted->item];
+        bool reusable = true;
+        wanted->place = (sample->chain_length ? add_places : add_lone_place)(finder, sample, &reusable);
         if (wanted->place == RS_NONE)
-            continue;
-        wanted->node = finder->numbers.items[wanted->place];
-        if (wanted->node < found->known)
-            finder->recent[wanted->fingerprint % RECENT_STACKS] =
-                (struct recent_stack){wanted->fingerprint, wanted->node};
+            return NULL;
+        fingerprints[wanted->item] = reusable ? fingerprints[wanted->item] : 0;
     }
-    for (size_t i = 0; i < count; i++)
-        finder->numbers.items[i] = all[i].node;
-    return finder->numbers.items;
+    if (!search_places(finder, found))
+        return NULL;
+    for (const struct wanted *wanted = all; wanted < end; wanted++) {
+        uint32_t node = finder->nodes.items[wanted->item] = finder->numbers.items[wanted->place];
+        uint64_t fingerprint = fingerprints[wanted->item];
+        if (node < found->known && fingerprint)
+            finder->recent[fingerprint % RECENT_STACKS] = (struct recent_stack){fingerprint, node};
+    }
+    return finder->nodes.items;
 }
 
 static bool make_room(struct rs_stacks *stacks)

@@ -14,8 +14,6 @@
 #include "profile/locations.h"
 #include "profile/tables.h"
 
-struct rs_stack_finder;
-
 struct rs_stacks {
     struct rs_locations locations;
     struct rs_stack_finder *finders[RS_POOL_MOST_THREADS];
@@ -44,12 +42,13 @@ void rs_stacks_seal(struct rs_stacks *stacks);
 /* Frees the tables, which can then be used again. No worker may be running. */
 void rs_stacks_clear(struct rs_stacks *stacks);
 
-/* A worker begins a batch, notes each sample, and then searches for them all. NULL when out of memory. */
-struct rs_stack_finder *rs_stack_finder_begin(struct rs_stacks *stacks, unsigned worker, uint64_t batch);
-/* A sample's stack always ends where the sample fell. Gives its number in the search, or RS_NONE when out of memory. */
-uint32_t rs_stack_finder_note(struct rs_stack_finder *finder, const struct rs_pipeline_item *sample);
-/* Gives the node for each sample, or NULL when out of memory. That and *found are lent until the next batch begins. */
-const uint32_t *rs_stack_finder_search(struct rs_stack_finder *finder, struct rs_found_stacks *found);
+/*
+ * For a worker. Gives the node of each item of the batch, or NULL when out of memory; that and *found are lent until
+ * the worker's next search. A sample's stack always ends where the sample fell. Other records get RS_NONE, and so do
+ * the samples that the filter drops, unless their event is set in `every_stack`.
+ */
+const uint32_t *rs_stacks_search(struct rs_stacks *stacks, unsigned worker, const struct rs_pipeline_batch *batch,
+                                 const bool *every_stack, struct rs_found_stacks *found);
 
 /* The rest is for the thread that adds. This leaves each new node's index in its `location`. False: out of memory. */
 bool rs_stacks_add(struct rs_stacks *stacks, const struct rs_found_stacks *found);

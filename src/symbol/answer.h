@@ -14,6 +14,7 @@
 struct rs_answer {
     uint64_t start, size;
     bool synthetic;
+    struct rs_reach alike;
     uint32_t count; /* 0: nothing is known */
     /* Innermost first; the last is the machine function. Only raw names are set, and the source owns the strings. */
     struct rs_source_frame frames[RS_INLINE_LIMIT + 1];
@@ -22,6 +23,13 @@ struct rs_answer {
 static inline void rs_answer_clear(struct rs_answer *answer)
 {
     memset(answer, 0, offsetof(struct rs_answer, frames));
+}
+
+/* Narrows the reach around `address` to [start, end), which holds it. An `end` of 0 is past all addresses. */
+static inline void rs_reach_limit(struct rs_reach *reach, uint64_t address, uint64_t start, uint64_t end)
+{
+    reach->below = (uint8_t)RS_MIN(reach->below, address - start);
+    reach->above = (uint8_t)RS_MIN(reach->above, end - 1 - address);
 }
 
 /* Names the machine function, and keeps any inline frames and lines. */

@@ -86,10 +86,8 @@ static struct rs_symbol_table *symbols_of(struct rs_binary *binary)
     return &binary->symbols;
 }
 
-static const struct rs_table_symbol *find_symbol(struct rs_binary *binary, uint64_t address, bool in_plt)
+static const struct rs_table_symbol *find_stub(struct rs_binary *binary, uint64_t address)
 {
-    if (!in_plt)
-        return rs_symbol_table_find(symbols_of(binary), address);
     if (!binary->plt_read)
         binary->unreadable |= !rs_elf_read_plt(binary->elf, symbols_of(binary), &binary->plt);
     binary->plt_read = true;
@@ -118,10 +116,14 @@ static void describe_by_symbols(struct rs_binary *binary, const struct rs_search
                                 bool with_source, struct rs_answer *answer)
 {
     bool in_plt = rs_elf_is_in_plt(binary->elf, address);
-    const struct rs_table_symbol *symbol = find_symbol(binary, address, in_plt);
+    struct rs_reach alike = {0};
+    const struct rs_table_symbol *symbol =
+        in_plt ? find_stub(binary, address) : rs_symbol_table_find_reach(symbols_of(binary), address, &alike);
     /* DWARF names the function too when the symbol table is gone. */
     if (!in_plt && (with_source || !symbol) && dwarf_of(binary))
         rs_dwarf_describe(binary->dwarf, search, address, answer);
+    else if (!binary->go.table)
+        answer->alike = alike;
     if (symbol)
         rs_answer_function(answer, symbol->name, symbol->start, symbol->size);
 }

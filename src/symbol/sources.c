@@ -36,8 +36,11 @@ static bool name_by_bounds(struct rs_object *object, uint64_t address, struct rs
     struct rs_object_names *names = rs_object_names(object);
     const struct rs_object_frames *frames = rs_object_frames(object);
     struct rs_fde fde;
-    if (!frames || !rs_frame_table_find(frames->table, address, &fde))
+    if (!frames || !rs_frame_table_find(frames->table, address, &fde)) {
+        answer->alike = (struct rs_reach){0};
         return true;
+    }
+    rs_reach_limit(&answer->alike, address, fde.start, fde.end);
     struct rs_map_entry *entry = rs_map_insert(&names->synthetic, fde.start);
     if (entry && !entry->pointer) {
         char name[320];
@@ -211,6 +214,8 @@ bool rs_sources_describe(struct rs_symbolizer *symbolizer, struct rs_object *obj
             return false;
         bool is_better = worth(&other, with_source) > known;
         rs_object_names(object)->improved |= is_better;
+        if (rs_object_names(object)->stored.count || rs_object_names(object)->embedded.file.path)
+            other.alike = (struct rs_reach){0}; /* the recording may name the neighbours */
         if (is_better || !answer->count)
             memcpy(answer, &other, offsetof(struct rs_answer, frames) + other.count * sizeof *other.frames);
     }

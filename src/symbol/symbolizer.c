@@ -286,7 +286,7 @@ static bool symbolize(struct rs_symbolizer *symbolizer, struct rs_object *object
             return false;
         /* A bare symbol is found again almost as fast as in the cache, which would only take memory. */
         if (!answer.count || (answer.count == 1 && !answer.frames[0].file)) {
-            *symbol = (struct rs_symbol){.start = answer.start, answer.size, answer.synthetic};
+            *symbol = (struct rs_symbol){.start = answer.start, answer.size, answer.synthetic, answer.alike};
             return !answer.count || show_frames(names, answer.frames, 1, flags, symbol);
         }
         if (!(cached = cache(names, epoch, offset, with_source, &answer)))

@@ -29,14 +29,20 @@ struct rs_source_frame {
     uint32_t line;        /* or 0 */
 };
 
+/* Counts of bytes on each side of an address. */
+struct rs_reach {
+    uint8_t below, above;
+};
+
 struct rs_symbol {
     /*
      * The machine function. Without RS_SYMBOLIZE_INLINE its file and line are those of the address, as in perf;
      * with it, those of the outermost inlined call, if there is one.
      */
     struct rs_source_frame function;
-    uint64_t start, size; /* offsets in the object; size is 0 when unknown */
-    bool synthetic;       /* no symbol, but the unwind table has the bounds: the name is like "cc1plus+0x1a2b0" */
+    uint64_t start, size;  /* offsets in the object; size is 0 when unknown */
+    bool synthetic;        /* no symbol, but the unwind table has the bounds: the name is like "cc1plus+0x1a2b0" */
+    struct rs_reach alike; /* at least these neighbours have the very same answer */
     uint32_t inline_count;
     const struct rs_source_frame *inlines; /* innermost first */
 };

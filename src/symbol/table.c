@@ -134,9 +134,11 @@ static void settle(const struct rs_symbol_table *table, struct rs_table_symbol *
     *last = winner;
 }
 
-const struct rs_table_symbol *rs_symbol_table_find(struct rs_symbol_table *table, uint64_t address)
+const struct rs_table_symbol *rs_symbol_table_find_reach(struct rs_symbol_table *table, uint64_t address,
+                                                         struct rs_reach *alike)
 {
     struct rs_table_symbol *symbols = table->symbols.items;
+    *alike = (struct rs_reach){UINT8_MAX, UINT8_MAX};
     if (!table->starts)
         return NULL;
     size_t low = 0;
@@ -148,13 +150,24 @@ const struct rs_table_symbol *rs_symbol_table_find(struct rs_symbol_table *table
     }
     for (low *= STRIDE; low < table->symbols.count && symbols[low].start <= address;)
         low++;
+    rs_reach_limit(alike, address, low ? symbols[low - 1].start : 0,
+                   low < table->symbols.count ? symbols[low].start : 0);
     for (uint32_t at = low ? (uint32_t)(low - 1) : RS_NONE; at != RS_NONE; at = symbols[at].outer) {
         if (!symbols[at].settled)
             settle(table, &symbols[at]);
-        if (symbols[at].name && address - symbols[at].start < symbols[at].size)
+        if (!symbols[at].name)
+            continue;
+        uint64_t end = symbols[at].start + symbols[at].size;
+        rs_reach_limit(alike, address, address < end ? 0 : end, address < end ? end : 0);
+        if (address < end)
             return &symbols[at];
     }
     return NULL;
+}
+
+const struct rs_table_symbol *rs_symbol_table_find(struct rs_symbol_table *table, uint64_t address)
+{
+    return rs_symbol_table_find_reach(table, address, &(struct rs_reach){0});
 }
 
 const struct rs_table_symbol *rs_symbol_table_named(const struct rs_symbol_table *table, const char *name)

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/vector.h"
+#include "symbol/answer.h"
 
 /* Among aliases a higher rank wins. */
 enum rs_symbol_rank {
@@ -38,6 +39,9 @@ RS_MUST_CHECK bool rs_symbol_table_finish(struct rs_symbol_table *table);
 
 /* The innermost symbol that covers `address`, under the alias that perf would choose; or NULL. */
 const struct rs_table_symbol *rs_symbol_table_find(struct rs_symbol_table *table, uint64_t address);
+/* The same, with the neighbours that would give the same result. */
+const struct rs_table_symbol *rs_symbol_table_find_reach(struct rs_symbol_table *table, uint64_t address,
+                                                         struct rs_reach *alike);
 /* By its exact name, in linear time; or NULL. */
 const struct rs_table_symbol *rs_symbol_table_named(const struct rs_symbol_table *table, const char *name);
 void rs_symbol_table_free(struct rs_symbol_table *table);

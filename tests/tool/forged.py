@@ -41,10 +41,16 @@ def build_id(path):
     return record(0, KERNEL, struct.pack("i24s", -1, b"not this machine's") + padded(path))
 
 
-def write(*records, flags=0, config=CPU_CLOCK, build_ids=b"", fields=0, path="perf.data"):
+def write(*records, flags=0, config=CPU_CLOCK, build_ids=b"", fields=0, path="perf.data", release=None):
     fields |= IP | TID | TIME
     attr = struct.pack("II5Q16x", SOFTWARE, 64, config, 4000, fields, 0, SAMPLE_ID_ALL | flags) + bytes(16)
     data, start = b"".join(records), 104 + len(attr)
-    header = struct.pack("8s9Q24x", b"PERFILE2", 104, len(attr), 104, len(attr), start, len(data), 0, 0, 1 << 2)
-    table = struct.pack("QQ", start + len(data) + 16, len(build_ids))
-    Path(path).write_bytes(header + attr + data + table + build_ids)
+    sections = {2: build_ids}
+    if release:
+        sections[4] = struct.pack("I", len(padded(release))) + padded(release)
+    features = sum(1 << feature for feature in sections)
+    header = struct.pack("8s9Q24x", b"PERFILE2", 104, len(attr), 104, len(attr), start, len(data), 0, 0, features)
+    table, at = b"", start + len(data) + 16 * len(sections)
+    for section in sections.values():
+        table, at = table + struct.pack("QQ", at, len(section)), at + len(section)
+    Path(path).write_bytes(header + attr + data + table + b"".join(sections.values()))

@@ -5,10 +5,13 @@
 #include "output/common/chosen_frames.h"
 #include "output/common/classes.h"
 #include "output/common/tidy.h"
+#include "pipeline/worker_pool.h"
 
 enum {
     AHEAD = 48,
     ROWS_AHEAD = 12,
+    MOST_PARTS = 8,
+    ROWS_IN_A_PART = 1 << 12, /* at least */
 };
 
 static uint32_t *new_ids(size_t count)
@@ -113,7 +116,8 @@ struct step {
  */
 struct pass {
     const struct rs_breakdown *breakdown;
-    bool finds_stretches;
+    uint32_t first, end; /* places in `rows` */
+    bool finds_stretches, has_failed;
     struct tally *tallies;      /* by code */
     struct rs_weight *by_state; /* by code, in the same way; NULL when no thread waits */
     struct rs_weight whole;
@@ -265,10 +269,10 @@ static bool run_pass(struct pass *pass)
     const struct rs_breakdown *breakdown = pass->breakdown;
     bool ok = (pass->tallies = rs_array_new(breakdown->code_count, sizeof *pass->tallies)) &&
               (!has_waits(breakdown) || (pass->by_state = rs_array_new(breakdown->code_count, sizeof *pass->by_state)));
-    for (uint32_t place = 0; ok && place < breakdown->row_count;) {
+    for (uint32_t place = pass->first; ok && place < pass->end;) {
         size_t first_entry = pass->entries.count;
         uint32_t group = breakdown->group_of_row[breakdown->rows[place]];
-        while (ok && place < breakdown->row_count && breakdown->group_of_row[breakdown->rows[place]] == group)
+        while (ok && place < pass->end && breakdown->group_of_row[breakdown->rows[place]] == group)
             ok = add_row(pass, place++);
         ok = ok && leave(pass, 0, place);
         for (size_t i = first_entry; i < pass->entries.count; i++)
@@ -281,12 +285,64 @@ static bool run_pass(struct pass *pass)
     return ok;
 }
 
+static void run_part(void *context, unsigned worker RS_UNUSED, unsigned job)
+{
+    /* A copy, as its neighbours share its cache line. */
+    struct pass *part = (struct pass *)context + job, pass = *part;
+    pass.has_failed = !run_pass(&pass);
+    *part = pass;
+}
+
+static void join_entries(const struct rs_profile *profile, struct rs_entry *entry, const struct rs_entry *later)
+{
+    if (profile->is_tidy && (later->self.samples || later->self.period))
+        note_comm(profile, entry, later->context);
+    entry->has_many_comms |= later->has_many_comms;
+    rs_weight_join(&entry->self, &later->self);
+    rs_weight_join(&entry->total, &later->total);
+}
+
+/* Gives what one pass over the parts so far would have. `latest` has each code's latest entry, plus one. */
+static bool join_part(struct rs_breakdown *breakdown, const struct pass *part, uint32_t *latest)
+{
+    const uint32_t *groups = breakdown->group_of_row;
+    rs_weight_join(&breakdown->whole, &part->whole);
+    for (size_t i = 0; i < part->entries.count; i++) {
+        struct rs_entry entry = part->entries.items[i];
+        uint32_t *known = &latest[breakdown->code_of_frame[entry.frame]];
+        if (*known && groups[breakdown->entries.items[*known - 1].row] == groups[entry.row]) {
+            join_entries(breakdown->profile, &breakdown->entries.items[*known - 1], &entry);
+            continue;
+        }
+        entry.id = (uint32_t)breakdown->entries.count;
+        if (!rs_vector_push(&breakdown->entries, entry))
+            return false;
+        *known = entry.id + 1;
+    }
+    return true;
+}
+
 static bool add_up(struct rs_breakdown *breakdown)
 {
-    struct pass pass = {breakdown};
-    bool ok = run_pass(&pass);
-    rs_vector_move(&breakdown->entries, &pass.entries);
-    breakdown->whole = pass.whole;
+    struct pass parts[MOST_PARTS];
+    uint64_t rows = breakdown->row_count;
+    unsigned most = breakdown->options.children ? RS_MIN(breakdown->profile->workers, MOST_PARTS) : 1;
+    unsigned count = RS_MAX(1, RS_MIN(most, rows / ROWS_IN_A_PART));
+    for (unsigned i = 0; i < count; i++)
+        parts[i] = (struct pass){breakdown, (uint32_t)(rows * i / count), (uint32_t)(rows * (i + 1) / count)};
+    rs_run_jobs(count, count, run_part, parts);
+
+    rs_vector_move(&breakdown->entries, &parts[0].entries);
+    breakdown->whole = parts[0].whole;
+    uint32_t *latest = count > 1 ? new_ids(breakdown->code_count) : NULL;
+    bool ok = !parts[0].has_failed && (latest || count == 1);
+    for (uint32_t i = 0; latest && i < breakdown->entries.count; i++)
+        latest[breakdown->code_of_frame[breakdown->entries.items[i].frame]] = i + 1;
+    for (unsigned i = 1; i < count; i++) {
+        ok = ok && !parts[i].has_failed && join_part(breakdown, &parts[i], latest);
+        rs_vector_free(&parts[i].entries);
+    }
+    free(latest);
     return ok;
 }
 
@@ -300,17 +356,33 @@ static bool find_inlining(struct rs_breakdown *breakdown)
     return inlining != NULL;
 }
 
+struct preparation {
+    struct rs_breakdown *breakdown;
+    bool is_done[2];
+};
+
+static void prepare(void *context, unsigned worker RS_UNUSED, unsigned job)
+{
+    struct preparation *preparation = context;
+    struct rs_breakdown *breakdown = preparation->breakdown;
+    if (!job)
+        breakdown->code_of_frame =
+            rs_classify_frames(breakdown->profile, &breakdown->options.keys, &breakdown->code_count);
+    preparation->is_done[job] = job ? find_final_threads(breakdown) && gather_rows(breakdown)
+                                    : breakdown->code_of_frame && find_inlining(breakdown);
+}
+
 struct rs_breakdown *rs_breakdown_new(const struct rs_profile *profile, const struct rs_breakdown_options *options,
                                       struct rs_error *error)
 {
     struct rs_breakdown *breakdown = calloc(1, sizeof *breakdown);
+    struct preparation preparation = {breakdown};
     if (breakdown) {
         breakdown->profile = profile;
         breakdown->options = *options;
-        breakdown->code_of_frame = rs_classify_frames(profile, &options->keys, &breakdown->code_count);
+        rs_run_jobs(profile->workers, 2, prepare, &preparation);
     }
-    if (!breakdown || !breakdown->code_of_frame || !find_final_threads(breakdown) || !find_inlining(breakdown) ||
-        !gather_rows(breakdown) || !add_up(breakdown)) {
+    if (!preparation.is_done[0] || !preparation.is_done[1] || !add_up(breakdown)) {
         rs_breakdown_free(breakdown);
         (void)rs_fail_memory(error);
         return NULL;
@@ -402,7 +474,7 @@ bool rs_entry_is_boilerplate(const struct rs_breakdown *breakdown, const struct 
 
 static bool index_rows(struct rs_breakdown *breakdown)
 {
-    struct pass pass = {breakdown, .finds_stretches = true};
+    struct pass pass = {breakdown, 0, breakdown->row_count, .finds_stretches = true};
     bool ok = run_pass(&pass);
     size_t *next = calloc((size_t)breakdown->id_count + 2, sizeof *next), count = pass.stretches.count;
     ok = ok && next && (breakdown->stretches = calloc(count + 1, sizeof *breakdown->stretches));

@@ -16,7 +16,12 @@
 #include "output/export/quotes.h"
 #include "output/export/tracks.h"
 #include "output/export/writer.h"
+#include "pipeline/worker_pool.h"
 #include "profile/import/origin.h"
+
+enum {
+    AHEAD = 16
+};
 
 struct page {
     const struct rs_export *job;
@@ -27,6 +32,8 @@ struct page {
     struct rs_idle idle;
     struct rs_sites sites;
     struct rs_key_tree tree;
+    struct rs_tracks chosen_tracks;
+    bool is_prepared[2];
 };
 
 static uint32_t opening_event(const struct rs_profile *profile, uint32_t wanted)
@@ -236,9 +243,10 @@ static void put_track(const struct page *page, const struct rs_tracks *tracks, s
                       const uint32_t *rank_of_row, struct rs_buffer *columns)
 {
     uint64_t now = 0, period = 0;
-    for (size_t i = 0; i < rs_track_length(tracks, thread); i++) {
+    for (size_t i = 0, length = rs_track_length(tracks, thread); i < length; i++) {
         const struct rs_profile_moment *moment = rs_track_at(tracks, thread, i);
         uint64_t start = RS_MAX(now, elapsed(page, moment->time) / RS_MICROSECOND), end = start;
+        rs_prefetch(&rank_of_row[rs_track_at(tracks, thread, RS_MIN(i + AHEAD, length - 1))->row]);
         rs_buffer_uleb128(&columns[LEAVES], rank_of_row[moment->row]);
         rs_buffer_uleb128(&columns[TIMES], start - now);
         if (is_wall) {
@@ -255,14 +263,14 @@ static void put_track(const struct page *page, const struct rs_tracks *tracks, s
 
 static bool put_series(struct page *page, uint32_t event)
 {
-    struct rs_tracks tracks;
+    struct rs_tracks other = {0}, *tracks = event == page->chosen_event ? &page->chosen_tracks : &other;
     struct rs_buffer columns[COLUMN_COUNT] = {0};
     uint32_t *rank_of_row = rs_array_new(page->profile->rows.count, sizeof *rank_of_row);
-    bool ok = rs_tracks_make(&tracks, page->profile, event, RS_TRACK_PER_TID) && rank_of_row &&
-              put_leaves(page, &tracks, rank_of_row);
+    bool ok = (tracks != &other || rs_tracks_make(tracks, page->profile, event, RS_TRACK_PER_TID)) && rank_of_row &&
+              put_leaves(page, tracks, rank_of_row);
     for (size_t thread = 0; ok && thread < page->profile->threads.count; thread++) {
-        rs_buffer_uleb128(&page->data, rs_track_length(&tracks, thread));
-        put_track(page, &tracks, thread, event == page->profile->wall_event, rank_of_row, columns);
+        rs_buffer_uleb128(&page->data, rs_track_length(tracks, thread));
+        put_track(page, tracks, thread, event == page->profile->wall_event, rank_of_row, columns);
     }
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
         ok = ok && !columns[i].failed;
@@ -270,15 +278,27 @@ static bool put_series(struct page *page, uint32_t event)
         rs_buffer_free(&columns[i]);
     }
     free(rank_of_row);
-    rs_tracks_free(&tracks);
+    rs_tracks_free(tracks);
     return ok;
+}
+
+static void prepare(void *context, unsigned worker RS_UNUSED, unsigned job)
+{
+    struct page *page = context;
+    const struct rs_profile *profile = page->profile;
+    page->is_prepared[job] =
+        job ? rs_idle_find(&page->idle, profile) &&
+                  rs_tracks_make(&page->chosen_tracks, profile, page->chosen_event, RS_TRACK_PER_TID)
+            : rs_sites_make(&page->sites, profile) &&
+                  rs_key_tree_add(&page->tree, profile, RS_NONE, &page->sites.keys) &&
+                  rs_key_tree_order(&page->tree, NULL);
 }
 
 static bool build_data(struct page *page)
 {
     const struct rs_profile *profile = page->profile;
-    if (!rs_sites_make(&page->sites, profile) || !rs_key_tree_add(&page->tree, profile, RS_NONE, &page->sites.keys) ||
-        !rs_key_tree_order(&page->tree, NULL) || !rs_idle_find(&page->idle, profile))
+    rs_run_jobs(profile->workers, 2, prepare, page);
+    if (!page->is_prepared[0] || !page->is_prepared[1])
         return false;
     rs_json_object(&page->json, NULL);
     describe_recording(page);
@@ -308,6 +328,7 @@ int rs_write_page(const struct rs_export *job, struct rs_sink *sink, struct rs_e
     }
     rs_buffer_free(&page.data);
     rs_idle_free(&page.idle);
+    rs_tracks_free(&page.chosen_tracks);
     rs_sites_free(&page.sites);
     rs_key_tree_free(&page.tree);
     return ok ? 0 : rs_fail_memory(error);
