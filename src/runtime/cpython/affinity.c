@@ -45,10 +45,13 @@ bool rs_cpython_affinity_is_crowded(const struct rs_cpython_affinity *affinity)
     return affinity->crowded_rounds > MOST_CROWDED_ROUNDS;
 }
 
-void rs_cpython_affinity_settle(struct rs_cpython_affinity *affinity)
+void rs_cpython_affinity_settle(struct rs_cpython_affinity *affinity, bool has_helpers)
 {
     int cpu = affinity->cpu;
-    if (affinity->running == 1) {
+    if (has_helpers) {
+        affinity->crowded_rounds = 0;
+        cpu = -1;
+    } else if (affinity->running == 1) {
         affinity->crowded_rounds = 0;
         cpu =
             rs_cpython_affinity_may_share(affinity, affinity->tid, affinity->running_cpu) ? affinity->running_cpu : -1;

@@ -21,8 +21,8 @@ struct rs_cpython_affinity {
 void rs_cpython_affinity_init(struct rs_cpython_affinity *affinity);
 /* Tells of a thread that was running in this round. */
 void rs_cpython_affinity_note(struct rs_cpython_affinity *affinity, uint32_t tid, int cpu);
-/* Ends the round, and moves the calling thread, which may then wait for a CPU. */
-void rs_cpython_affinity_settle(struct rs_cpython_affinity *affinity);
+/* Ends the round, and moves the calling thread, which may then wait for a CPU. `has_helpers` keeps it from sharing. */
+void rs_cpython_affinity_settle(struct rs_cpython_affinity *affinity, bool has_helpers);
 /* Several threads have been running at once for some rounds, so it stays with none. */
 bool rs_cpython_affinity_is_crowded(const struct rs_cpython_affinity *affinity);
 

@@ -106,6 +106,9 @@ static bool help_with(struct helper *helper, struct helped ids)
     struct thread *thread = process ? rs_map_pointer(&process->threads, ids.tid) : NULL;
     if (!thread || thread->helper != helper)
         return false;
+    /* It has just been handed over. An early second reading would give the later part of a short run too much. */
+    if (now_of(poller) - thread->looked_at < rs_cpython_tickers_interval(&poller->tickers) / 2)
+        return true;
     bool is_running = thread->python.state && look_at(poller, process, thread);
     thread->looks_asleep = is_running ? 0 : thread->looks_asleep + 1;
     if (is_running ? !hand_over(poller, thread) : thread->looks_asleep >= MOST_LOOKS_ASLEEP) {
@@ -147,6 +150,7 @@ static bool hand_over(struct rs_cpython_poller *poller, struct thread *thread)
         !rs_vector_push(&helper->threads, (struct helped){thread->task.pid, thread->task.tid}))
         return false;
     thread->helper = helper;
+    thread->looks_asleep = 0;
     if (helper->threads.count == 1)
         rs_cpython_ticker_wake(&helper->ticker);
     return true;
@@ -158,6 +162,16 @@ static uint64_t interval_of(const struct thread *thread, uint64_t now)
 {
     uint64_t rest = now - RS_MIN(now, thread->ran_at);
     return rest < BUSY_TIME ? 0 : rest < IDLE_TIME ? QUIET_INTERVAL : IDLE_INTERVAL;
+}
+
+static bool has_helpers(const struct rs_cpython_poller *poller)
+{
+    return poller->tickers.active > 1;
+}
+
+static bool wants_helpers(const struct rs_cpython_poller *poller)
+{
+    return has_helpers(poller) || rs_cpython_affinity_is_crowded(&poller->affinity);
 }
 
 /* Gives how long it can do without another round. */
@@ -178,10 +192,8 @@ static uint64_t look_at_process(struct rs_cpython_poller *poller, struct process
         if (!look_at(poller, process, thread)) {
             if (++sleepers == MOST_SLEEPERS_SEEN && i + 1 < process->round.count)
                 return 0;
-        } else if (poller->options.frequency) {
+        } else if (poller->options.frequency && !(wants_helpers(poller) && hand_over(poller, thread))) {
             rs_cpython_affinity_note(&poller->affinity, thread->task.tid, thread->cpu);
-            if (rs_cpython_affinity_is_crowded(&poller->affinity))
-                hand_over(poller, thread);
         }
     }
     return is_starting ? 0 : interval;
@@ -203,8 +215,9 @@ static uint64_t run_main_round(struct rs_cpython_ticker *ticker)
         pthread_mutex_unlock(&poller->tickers.lock);
         pthread_mutex_lock(&poller->tickers.lock);
     }
+    bool is_helped = has_helpers(poller);
     pthread_mutex_unlock(&poller->tickers.lock);
-    rs_cpython_affinity_settle(&poller->affinity);
+    rs_cpython_affinity_settle(&poller->affinity, is_helped);
     pthread_mutex_lock(&poller->tickers.lock);
     return interval;
 }

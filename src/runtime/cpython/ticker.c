@@ -15,18 +15,28 @@
 #define SLOWEST_PACE (100 * RS_MILLISECOND)
 #define LONGEST_WAKING (150 * RS_MICROSECOND)
 
-/* The time between rounds that keeps their cost within its share. It is reckoned anew after every few. */
-static uint64_t pace(struct rs_cpython_ticker *ticker)
+/*
+ * After every few rounds, reckons the time between them that keeps their cost within its share. All go at one
+ * pace, or the part of a thread's run that a slower one sees, such as its first milliseconds, would lose share.
+ */
+static void pace(struct rs_cpython_ticker *ticker)
 {
+    struct rs_cpython_pace *pace = &ticker->all->pace;
     if (++ticker->rounds < ROUNDS_FOR_PACE)
-        return ticker->interval;
-    uint64_t cpu_time = rs_clock_read(CLOCK_THREAD_CPUTIME_ID), cost = 1000 * (cpu_time - ticker->cpu_time);
-    uint64_t interval = RS_MAX(cost / (RS_MAX(ticker->running, ticker->rounds) * SHARE_FOR_THREAD),
-                               cost * ticker->all->active / (ticker->rounds * LARGEST_SHARE));
+        return;
+    uint64_t cpu_time = rs_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    pace->cost += cpu_time - ticker->cpu_time;
+    pace->running += ticker->running;
+    pace->rounds += ticker->rounds;
     ticker->cpu_time = cpu_time;
     ticker->rounds = ticker->running = 0;
+    uint64_t rounds_of_each = pace->rounds / ticker->all->active;
+    if (rounds_of_each < ROUNDS_FOR_PACE)
+        return;
+    uint64_t share = RS_MIN(RS_MAX(pace->running, rounds_of_each) * SHARE_FOR_THREAD, rounds_of_each * LARGEST_SHARE);
+    uint64_t interval = RS_MIN(1000 * pace->cost / share, SLOWEST_PACE);
     /* Slowly, or what is dear to read would be read less. */
-    return ticker->interval = (7 * ticker->interval + RS_MIN(interval, SLOWEST_PACE)) / 8;
+    *pace = (struct rs_cpython_pace){.interval = (7 * pace->interval + interval) / 8};
 }
 
 /* Uneven, so as not to fall in step with the program. */
@@ -39,13 +49,14 @@ static uint64_t time_after(uint64_t began, uint64_t interval)
 static void wait_for_round(struct rs_cpython_ticker *ticker, uint64_t began, uint64_t wanted)
 {
     struct rs_cpython_tickers *all = ticker->all;
-    uint64_t affordable = pace(ticker), least = RS_MAX(all->period, affordable), time;
+    pace(ticker);
+    uint64_t least = rs_cpython_tickers_interval(all), time;
     if (wanted == RS_CPYTHON_REST) {
         all->active--;
         while (!ticker->is_woken)
             pthread_cond_wait(&ticker->changed, &all->lock);
         all->active++;
-        began = rs_now() - least / 2;
+        began = rs_now();
     }
     do
         time = time_after(began, ticker->is_woken ? least : RS_MAX(wanted, least));

@@ -4,15 +4,24 @@
 #define RS_RUNTIME_CPYTHON_TICKER_H
 
 #include <pthread.h>
-#include <stdbool.h>
-#include <stdint.h>
+
+#include "base/util.h"
 
 /* What the tickers of one poller share. The lock guards them all, and is held for each round. */
 struct rs_cpython_tickers {
     pthread_mutex_t lock;
     uint64_t period; /* the least time between rounds */
     uint32_t active; /* how many have not been told to rest */
+    struct rs_cpython_pace {
+        uint64_t rounds, running, cost, interval;
+    } pace;
 };
+
+/* The usual time between the rounds of a busy ticker. */
+static inline uint64_t rs_cpython_tickers_interval(const struct rs_cpython_tickers *all)
+{
+    return RS_MAX(all->period, all->pace.interval);
+}
 
 /* What a round gives when no other is needed until rs_cpython_ticker_wake. */
 #define RS_CPYTHON_REST UINT64_MAX
@@ -30,7 +39,7 @@ struct rs_cpython_ticker {
     pthread_t thread;
     pthread_cond_t changed;
     bool is_started, is_woken, is_stopping;
-    uint64_t rounds, cpu_time, interval;
+    uint64_t rounds, cpu_time;
 };
 
 /* These two with the lock. Each brings on a round, once it has started. */
