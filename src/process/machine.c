@@ -2,7 +2,6 @@
 #include "process/machine.h"
 
 #include <sys/mman.h>
-#include <sys/queue.h>
 
 #include <ringside/record.h>
 
@@ -33,15 +32,15 @@ struct process {
     struct rs_unmapped unmapped;
     const struct rs_thread *main_thread; /* held; NULL until it has a name */
     uint32_t threads;
-    LIST_HEAD(, member) living;
+    struct member *living;
 };
 
 struct member {
     struct rs_thread *thread;
     struct process *process;
     uint64_t birth;
-    uint64_t exit_serial;       /* 0 while it lives */
-    LIST_ENTRY(member) sibling; /* while it lives */
+    uint64_t exit_serial;        /* 0 while it lives */
+    struct member *next, **link; /* while it lives: the next of its process, and what points to this one */
 };
 
 struct exit {
@@ -74,11 +73,28 @@ static uint64_t birth_of(struct rs_machine *machine, int32_t id)
     return id > 0 ? ++machine->last_serial : 0;
 }
 
+/* musl has no <sys/queue.h>. */
+static void add_living(struct process *process, struct member *member)
+{
+    member->link = &process->living;
+    member->next = process->living;
+    if (member->next)
+        member->next->link = &member->next;
+    process->living = member;
+}
+
+static void remove_living(struct member *member)
+{
+    *member->link = member->next;
+    if (member->next)
+        member->next->link = member->link;
+}
+
 static void leave_process(struct rs_machine *machine, struct member *member)
 {
     struct process *process = member->process;
     if (!member->exit_serial)
-        LIST_REMOVE(member, sibling);
+        remove_living(member);
     if (--process->threads)
         return;
     if (rs_map_pointer(&machine->processes, (uint32_t)process->pid) == process)
@@ -114,7 +130,7 @@ static bool join_process(struct rs_machine *machine, struct member *member, int3
         entry->pointer = process;
     }
     process->threads++;
-    LIST_INSERT_HEAD(&process->living, member, sibling);
+    add_living(process, member);
     member->process = process;
     return true;
 }
@@ -210,7 +226,7 @@ void rs_machine_free(struct rs_machine *machine)
 static void revive(struct member *member)
 {
     if (member->exit_serial)
-        LIST_INSERT_HEAD(&member->process->living, member, sibling);
+        add_living(member->process, member);
     member->exit_serial = 0;
 }
 
@@ -220,7 +236,7 @@ static bool end_life(struct rs_machine *machine, struct member *member, uint64_t
     if (!rs_vector_push(&machine->exits, exit))
         return false;
     member->exit_serial = exit.serial;
-    LIST_REMOVE(member, sibling);
+    remove_living(member);
     return true;
 }
 
@@ -228,8 +244,8 @@ static bool end_life(struct rs_machine *machine, struct member *member, uint64_t
 static bool keep_one_thread(struct rs_machine *machine, struct member *survivor, uint64_t time)
 {
     revive(survivor);
-    for (struct member *other = LIST_FIRST(&survivor->process->living), *next; other; other = next) {
-        next = LIST_NEXT(other, sibling);
+    for (struct member *other = survivor->process->living, *next; other; other = next) {
+        next = other->next;
         if (other == survivor || other->thread->tid <= 0)
             continue;
         survivor->thread->former_tid = other->thread->tid;
@@ -317,7 +333,7 @@ static bool apply_exit(struct rs_machine *machine, const struct rs_record *recor
         return true;
     if (!end_life(machine, member, record->sample_id.time))
         return false;
-    if (LIST_EMPTY(&member->process->living))
+    if (!member->process->living)
         rs_objects_end_process(machine->objects, record->task.pid, record->sample_id.time, false);
     return true;
 }

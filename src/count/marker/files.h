@@ -3,6 +3,8 @@
 #ifndef RS_COUNT_MARKER_FILES_H
 #define RS_COUNT_MARKER_FILES_H
 
+#include <sys/types.h>
+
 #include "base/map.h"
 #include "count/marker/notes.h"
 
