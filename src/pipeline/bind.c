@@ -4,12 +4,19 @@
 #include "perfdata/stamp.h"
 #include "pipeline/slot.h"
 
+/* NULL unless the batch holds it, as it is now. */
+static inline const struct rs_task *held_task(const struct rs_task_binder *binder, uint32_t pid, uint32_t tid)
+{
+    const struct rs_recent_task *recent = &binder->recent[tid % RS_RECENT_TASKS];
+    return recent->ids == ((uint64_t)pid << 32 | tid) && recent->generation == binder->generation ? &recent->task
+                                                                                                  : NULL;
+}
+
 static int hold_task(struct rs_task_binder *binder, struct rs_slot *slot, uint32_t pid, uint32_t tid,
                      struct rs_task *task, struct rs_error *error)
 {
-    uint64_t ids = (uint64_t)pid << 32 | tid;
     struct rs_recent_task *recent = &binder->recent[tid % RS_RECENT_TASKS];
-    if (RS_UNLIKELY(recent->ids != ids || recent->generation != binder->generation)) {
+    if (!held_task(binder, pid, tid)) {
         struct rs_task found;
         int result = rs_machine_task(binder->machine, (int32_t)pid, (int32_t)tid, &found, error);
         if (result < 0)
@@ -19,7 +26,7 @@ static int hold_task(struct rs_task_binder *binder, struct rs_slot *slot, uint32
         rs_thread_hold(found.thread);
         rs_space_hold(found.user);
         rs_space_hold(found.kernel);
-        *recent = (struct rs_recent_task){ids, binder->generation, found};
+        *recent = (struct rs_recent_task){(uint64_t)pid << 32 | tid, binder->generation, found};
     }
     *task = recent->task;
     return 0;
@@ -69,25 +76,31 @@ static int apply(struct rs_task_binder *binder, struct rs_slot *slot, const stru
                                                   : hold_writer(binder, slot, layout, item, error);
 }
 
-/* There is room for the item. */
-static inline int add_item(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_item *given,
-                           struct rs_error *error)
+/* Member by member: compilers clear a struct of this size with a string instruction that is slow to start. */
+static inline void fill_item(struct rs_pipeline_item *item, bool is_first, const struct rs_item *given,
+                             struct rs_task task, uint32_t cpu)
 {
-    const struct perf_event_header *record = given->record;
-    struct rs_pipeline_item *item = &slot->items.items[slot->items.count++];
-    /* Member by member: compilers clear a struct of this size with a string instruction that is slow to start. */
-    item->record = record;
-    item->task = (struct rs_task){0};
+    item->record = given->record;
+    item->task = task;
     item->time = given->time;
     item->event = given->event;
     item->layout_event = given->carrier;
-    item->cpu = RS_NONE;
-    item->is_repeat = slot->items.count > 1 && item[-1].record == record;
+    item->cpu = cpu;
+    item->is_repeat = !is_first && item[-1].record == given->record;
     item->chain_length = 0;
     item->chain = NULL;
     item->period = given->period;
     item->ip = item->cgroup = 0;
     item->runtime = NULL;
+}
+
+/* There is room for the item. */
+static int add_item(struct rs_task_binder *binder, struct rs_slot *slot, const struct rs_item *given,
+                    struct rs_error *error)
+{
+    const struct perf_event_header *record = given->record;
+    struct rs_pipeline_item *item = &slot->items.items[slot->items.count++];
+    fill_item(item, item == slot->items.items, given, (struct rs_task){0}, RS_NONE);
     if (record->type >= RS_RECORD_TOOL_TYPES)
         return 0;
 
@@ -96,6 +109,24 @@ static inline int add_item(struct rs_task_binder *binder, struct rs_slot *slot, 
     return record->type != PERF_RECORD_SAMPLE && rs_machine_follows(record->type)
                ? apply(binder, slot, layout, item, error)
                : hold_writer(binder, slot, layout, item, error);
+}
+
+/* Does what add_item would for most records: samples of tasks that are held. Gives the first that is not one. */
+static const struct rs_item *add_plain_samples(const struct rs_task_binder *binder, struct rs_slot *slot,
+                                               const struct rs_item *given, const struct rs_item *end)
+{
+    const struct rs_header_event *events = binder->source->header->events.items;
+    struct rs_pipeline_item *first = slot->items.items, *item = first + slot->items.count;
+    for (; given < end && given->record->type == PERF_RECORD_SAMPLE; given++, item++) {
+        const struct rs_layout *layout = &events[given->carrier].layout;
+        const struct rs_task *task =
+            held_task(binder, rs_record_pid(layout, given->record), rs_record_tid(layout, given->record));
+        if (!task)
+            break;
+        fill_item(item, item == first, given, *task, rs_record_cpu(layout, given->record));
+    }
+    slot->items.count = (size_t)(item - first);
+    return given;
 }
 
 /* Adds the records in `added`, and leaves room for one more item. */
@@ -166,8 +197,11 @@ int rs_slot_bind_tasks(struct rs_slot *slot, struct rs_task_binder *binder, stru
     binder->generation++;
     bool is_live = binder->source->repairs;
     int result = 0;
-    for (const struct rs_item *item = batch->items; result == 0 && item < batch->items + batch->count; item++)
-        result = is_live ? add_with_repairs(binder, slot, item, error) : add_item(binder, slot, item, error);
+    for (const struct rs_item *item = batch->items, *end = item + batch->count; result == 0 && item < end;)
+        if (is_live)
+            result = add_with_repairs(binder, slot, item++, error);
+        else if ((item = add_plain_samples(binder, slot, item, end)) < end)
+            result = add_item(binder, slot, item++, error);
     slot->has_runtime_frames = binder->has_runtime_frames;
     struct rs_repairs *repairs = binder->source->repairs;
     if (is_live && slot->has_runtime_frames)
