@@ -42,6 +42,7 @@ static int complete(struct file_source *file, struct rs_error *error)
 static int next(struct rs_source *source, struct rs_item_batch **batch, struct rs_error *error)
 {
     struct file_source *file = RS_CONTAINER_OF(source, struct file_source, source);
+    file->batcher.order.batch_items = RS_MIN(source->batch_items, RS_BATCH_ITEMS);
     for (;;) {
         int result = rs_batcher_next(&file->batcher, batch, error);
         if (result)

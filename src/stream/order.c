@@ -208,7 +208,7 @@ static void take_resident(struct rs_time_order *order, struct taken *batch, uint
 int rs_order_take(struct rs_time_order *order, struct rs_item items[RS_BATCH_ITEMS], struct rs_error *error)
 {
     uint64_t safe = order->indexer.rounds.safe;
-    struct taken taken = {items, items + RS_BATCH_ITEMS};
+    struct taken taken = {items, items + (order->batch_items ? order->batch_items : RS_BATCH_ITEMS)};
     while (has_room(&taken)) {
         const struct rs_resident_chunk *top = order->heap.count ? order->heap.items : NULL;
         const struct rs_chunk_entry *spilled = rs_spill_first(&order->spill);

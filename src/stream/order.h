@@ -24,6 +24,7 @@ struct rs_time_order {
     struct rs_indexer indexer;
     struct rs_tally *tally;
     size_t budget, resident_bytes;
+    size_t batch_items; /* may be set, below RS_BATCH_ITEMS */
     RS_VECTOR(struct rs_resident_chunk) heap;
     struct rs_spill spill;
     uint64_t time; /* of the newest record given out */

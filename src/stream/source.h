@@ -52,6 +52,7 @@ struct rs_source {
     const struct rs_header *header;
     const struct rs_tally *tally; /* so far; for the thread that takes batches */
     struct rs_repairs *repairs;   /* only a live source has them: see pipeline/repairs.h */
+    size_t batch_items;           /* its consumer may set this, to ask a file for smaller batches */
 };
 
 /* 1 and a batch, 0 at the end, or a negative errno. A live source gives -EAGAIN when nothing is ready yet. */

@@ -7,6 +7,9 @@
 #include "output/text/script/tracepoints.h"
 #include "stream/source.h"
 
+/* Their text stays in a CPU's own cache. */
+#define STACKS_IN_A_BATCH 384
+
 /* Apart, so that two workers never write to one cache line. */
 struct worker {
     struct rs_printer printer;
@@ -149,6 +152,7 @@ static int start_pipeline(struct rs_script *script, struct rs_objects *objects, 
     for (unsigned i = 0; i < script->worker_count; i++)
         script->workers[i].printer = (struct rs_printer){plan, .matcher = {plan->filter, plan->symbolizer},
                                                          .tracepoints = script->workers[i].printer.tracepoints};
+    script->source->batch_items = options.stacks ? STACKS_IN_A_BATCH : 0;
     script->pipeline = rs_pipeline_new(script->source, objects, &options, error);
     if (!script->pipeline)
         return -ENOMEM;
