@@ -30,7 +30,7 @@ uint64_t rs_jvm_last_java_sp(const struct rs_jvm_vm *vm, struct rs_jvm_threads *
         read_threads(vm, threads);
     for (size_t i = 0; i < threads->list.count; i++) {
         const struct rs_jvm_thread *thread = &threads->list.items[i];
-        if (thread->stack_base - sp < thread->stack_size)
+        if (thread->stack_base - 1 - sp < thread->stack_size)
             return rs_jvm_read_number(vm, thread->address + layout->threads.anchor + layout->threads.last_sp, 8);
     }
     return 0;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "runtime/hotspot/frames.h"
 #include "runtime/hotspot/x86_64.h"
 
 enum {
@@ -83,6 +84,12 @@ static const struct {
         {"PerfDataEntry", "entry_length", 0},
         {"PerfDataEntry", "name_offset", 4},
         {"PerfDataEntry", "data_offset", 8},
+        {"ThreadsList", "_length", 0},
+        {"ThreadsList", "_threads", 8},
+        {"JavaThread", "_stack_base", 0},
+        {"JavaThread", "_stack_size", 8},
+        {"JavaThread", "_anchor", 16},
+        {"JavaFrameAnchor", "_last_Java_sp", 0},
 },
   types[] = {
       {"HeapBlock", "", BLOCK_HEADER}, {"nmethod", "", 168},    {"PcDesc", "", 8},
@@ -241,6 +248,7 @@ static uint64_t put_entry(struct fake_jvm *jvm, uint64_t at, const char *type, c
 static void add_tables(struct fake_jvm *jvm, uint64_t interpreter_queue)
 {
     uint64_t heap = WORDS(jvm, FAKE_BASE, FAKE_BASE + CODE_SIZE, jvm->segment_map, 0, 6);
+    uint64_t thread = WORDS(jvm, FAKE_STACK + sizeof jvm->stack, sizeof jvm->stack, FAKE_MAIN_SP);
     const struct {
         const char *type, *field;
         uint64_t address;
@@ -252,6 +260,7 @@ static void add_tables(struct fake_jvm *jvm, uint64_t interpreter_queue)
         {"AbstractInterpreter", "_code", WORDS(jvm, interpreter_queue)},
         {"StubRoutines", "_call_stub_return_address", WORDS(jvm, jvm->call_stub_return)},
         {"PerfMemory", "_prologue", WORDS(jvm, add_counters(jvm))},
+        {"ThreadsSMRSupport", "_java_thread_list", WORDS(jvm, WORDS(jvm, 1, WORDS(jvm, thread)))},
     };
     uint64_t field_table = allocate(jvm, (RS_COUNT_OF(fields) + RS_COUNT_OF(statics) + 1) * ENTRY), at = field_table;
     for (size_t i = 0; i < RS_COUNT_OF(fields); i++)
@@ -265,6 +274,8 @@ static void add_tables(struct fake_jvm *jvm, uint64_t interpreter_queue)
     for (size_t i = 0; i < RS_COUNT_OF(values); i++)
         jvm->symbols[i] = WORDS(jvm, values[i]);
     jvm->symbols[RS_JVM_LAST_COMPILE_ID] = WORDS(jvm, 0);
+    uint64_t stub = jvm->call_stub_return - 6;
+    jvm->symbols[RS_JVM_STUB_LIST] = WORDS(jvm, WORDS(jvm, 0, 0, string(jvm, "call_stub"), stub, stub + 8));
 }
 
 static size_t read_image(struct rs_runtime_process *process, uint64_t address, void *data, size_t size)
@@ -350,6 +361,20 @@ static void write_text(struct fake_jvm *jvm, const struct rs_runtime_stack *stac
             snprintf(jvm->text + length, sizeof jvm->text - length, "%s%s", length ? " " : "",
                      frame->native.address ? "native" : jvm->names[frame->number]);
     }
+}
+
+uint64_t fake_waiting_caller(struct fake_jvm *jvm)
+{
+    const struct rs_stack_copy stack = {(uint8_t *)jvm->stack, FAKE_STACK, sizeof jvm->stack};
+    struct rs_stepper_step step = {{FAKE_NATIVE, FAKE_STACK}, .stack = &stack};
+    struct rs_jvm reader = {.vm.process = &jvm->process};
+    memcpy(reader.vm.symbols, jvm->symbols, sizeof jvm->symbols);
+    if (rs_jvm_vm_open(&reader.vm) != RS_JVM_READY)
+        return 0;
+    rs_jvm_vm_advance(&reader.vm, 1, 2);
+    bool has_stepped = rs_jvm_step_to_native_method(&reader, &step) == RS_STEPPER_STEPPED;
+    rs_jvm_forget(&reader);
+    return has_stepped ? step.caller.address : 0;
 }
 
 const char *fake_walk(struct fake_jvm *jvm, uint64_t time, const struct rs_registers *registers)

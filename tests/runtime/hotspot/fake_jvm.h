@@ -63,6 +63,9 @@ void fake_put(struct fake_jvm *jvm, uint64_t address, size_t size, uint64_t valu
 void fake_interpreted_frame(struct fake_jvm *jvm, const struct fake_method *method, uint32_t bci);
 uint64_t *fake_slot(struct fake_jvm *jvm, uint64_t address);
 
+/* Where native code with no frame pointer returns to, by the thread's note that it left Java at FAKE_MAIN_SP; or 0. */
+uint64_t fake_waiting_caller(struct fake_jvm *jvm);
+
 /* The program's frames, innermost first, as "a.B.c:12 a.B.d". The process is read 10 ms after `time`. */
 const char *fake_walk(struct fake_jvm *jvm, uint64_t time, const struct rs_registers *registers);
 

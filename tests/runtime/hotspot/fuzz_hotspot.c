@@ -49,6 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             rs_register_set(&registers, detail % 16, value);
         }
     }
+    fake_waiting_caller(&jvm);
     fake_jvm_free(&jvm);
     return 0;
 }

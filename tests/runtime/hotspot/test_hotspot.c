@@ -184,6 +184,20 @@ TEST(a_sample_within_an_instruction)
     assert_string_equal(walk(0, at(jvm.compiled + AT_BODY + 1, COMPILED_SP, JUNK)), "?");
 }
 
+TEST(a_sample_whose_code_leads_to_no_caller)
+{
+    start(17);
+    assert_string_equal(walk(0, at(jvm.compiled + AT_BODY, COMPILED_SP - 16, JUNK)), "?");
+}
+
+TEST(a_waiting_thread_is_only_in_a_native_method)
+{
+    start(21);
+    assert_int_equal(fake_waiting_caller(&jvm), 0);
+    fake_put(&jvm, jvm.main.address + 8, 2, 0x100);
+    assert_int_equal(fake_waiting_caller(&jvm), jvm.interpreter + AT_RUNNING);
+}
+
 TEST(a_class_that_is_replaced)
 {
     start(25);
@@ -280,6 +294,8 @@ int main(void)
         cmocka_unit_test(a_vm_that_is_still_starting),
         cmocka_unit_test(code_that_was_compiled_after_the_sample),
         cmocka_unit_test(a_sample_within_an_instruction),
+        cmocka_unit_test(a_sample_whose_code_leads_to_no_caller),
+        cmocka_unit_test(a_waiting_thread_is_only_in_a_native_method),
         cmocka_unit_test(each_allocation_fails_in_turn),
     };
     return cmocka_run_group_tests(tests, NULL, finish);

@@ -30,11 +30,18 @@ static uint32_t intern(struct rs_runtime_process *process, const char *function,
     return image->name_count;
 }
 
-static struct image_sample sample_of(struct image *image)
+static struct image_sample sample_of(const uint8_t *bytes, size_t size)
 {
     struct image_sample sample = {0};
-    read_image(&image->process, IMAGE_BASE, &sample, sizeof sample);
+    memcpy(&sample, bytes, RS_MIN(size, sizeof sample));
     return sample;
+}
+
+void image_open_with(struct image *image, const uint8_t *bytes, size_t size, const struct rs_v8_layout *layout)
+{
+    *image = (struct image){{.read = read_image, .intern = intern}, bytes, size, .names = {"?"}};
+    if (!(image->state = rs_v8_open_with(&image->process, layout)))
+        abort();
 }
 
 void image_open(struct image *image, const uint8_t *bytes, size_t size)
@@ -43,8 +50,7 @@ void image_open(struct image *image, const uint8_t *bytes, size_t size)
         RS_V8_MAP,      RS_V8_CLOSURE,         RS_V8_SHARED,     RS_V8_SCOPE_INFO,         RS_V8_SCRIPT,
         RS_V8_BYTECODE, RS_V8_FEEDBACK_VECTOR, RS_V8_CODE,       RS_V8_INSTRUCTION_STREAM, RS_V8_BYTE_ARRAY,
         RS_V8_ARRAY,    RS_V8_SHARED_WRAPPER,  RS_V8_DEBUG_INFO, RS_V8_INTERPRETER_DATA};
-    *image = (struct image){{.read = read_image, .intern = intern}, bytes, size, .names = {"?"}};
-    uint64_t variant = sample_of(image).variant;
+    uint64_t variant = sample_of(bytes, size).variant;
     struct rs_v8_layout layout = {
         .major = variant & 1 ? 13 : 12,
         .types = {{0, 127, RS_V8_STRING}},
@@ -75,8 +81,7 @@ void image_open(struct image *image, const uint8_t *bytes, size_t size)
     for (int32_t i = 0; i < (int32_t)RS_COUNT_OF(types); i++)
         layout.types[layout.type_count++] = (__typeof__(*layout.types)){TYPE_MAP + i, TYPE_MAP + i, types[i]};
     memset(layout.bytecode_sizes, 2, sizeof layout.bytecode_sizes);
-    if (!(image->state = rs_v8_open_with(&image->process, &layout)))
-        abort();
+    image_open_with(image, bytes, size, &layout);
 }
 
 void image_close(struct image *image)
@@ -103,7 +108,7 @@ static size_t walk(struct image *image, const struct rs_space *space, const stru
 
 const char *image_unwind(struct image *image, uint64_t sample_time, uint64_t now)
 {
-    struct image_sample at = sample_of(image);
+    struct image_sample at = sample_of(image->bytes, image->size);
     struct rs_object code = {.kind = RS_OBJECT_JIT};
     const struct rs_space *space = NULL;
     if (!rs_space_map(&space, &(struct rs_mapping){IMAGE_BASE, 2 * IMAGE_BASE, IMAGE_BASE, &code, true}, 1))

@@ -45,6 +45,7 @@ struct image {
 };
 
 void image_open(struct image *image, const uint8_t *bytes, size_t size);
+void image_open_with(struct image *image, const uint8_t *bytes, size_t size, const struct rs_v8_layout *layout);
 void image_close(struct image *image);
 /* The program's frames, innermost first, as "name@file:line " or "? ". Times are in milliseconds. */
 const char *image_unwind(struct image *image, uint64_t sample_time, uint64_t now);

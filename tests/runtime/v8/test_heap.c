@@ -266,6 +266,25 @@ TEST(test_a_late_reading_needs_the_closure)
     assert_stack(101, 9001, "f@/a b.js:1 ");
 }
 
+TEST(test_a_return_address_that_follows_no_call)
+{
+    sample_below(optimized(KIND_TURBOFAN, simple("f", 0), simple("g", 1), 0) + FIRST_RETURN + 2, 0, 0, 0);
+    assert_stack(100, 110, "? ");
+}
+
+TEST(test_new_code_that_overlaps_recent_code)
+{
+    uint64_t old = optimized(KIND_TURBOFAN, simple("old", 0), 0, 0), later = optimized(KIND_TURBOFAN, 0, 0, 0);
+    /* It is made to reach over the other. */
+    uint64_t owner;
+    memcpy(&owner, made.bytes + (old - 24 - IMAGE_BASE), sizeof owner);
+    put(owner - 1 + 48, WORDS(SMALL(later + 8 - old) | KIND_TURBOFAN));
+    sample(old + 4, 0, 0, 0);
+    assert_stack(100, 110, "old@/a b.js:1 ");
+    sample(optimized(KIND_TURBOFAN, simple("new", 1), 0, later) + SECOND_RETURN, 0, 0, 0);
+    assert_stack(115, 130, "? ");
+}
+
 TEST(test_a_process_that_has_ended)
 {
     sample(optimized(KIND_TURBOFAN, simple("f", 0), 0, 0) + 4, 0, 0, 0);
@@ -287,6 +306,8 @@ int main(void)
         IN_IMAGE(test_baseline_code_by_its_feedback),
         IN_IMAGE(test_code_that_is_replaced_before_it_is_read),
         IN_IMAGE(test_a_late_reading_needs_the_closure),
+        IN_IMAGE(test_a_return_address_that_follows_no_call),
+        IN_IMAGE(test_new_code_that_overlaps_recent_code),
         IN_IMAGE(test_a_process_that_has_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
