@@ -5,15 +5,14 @@
 
 #define MAX_INSTRUCTIONS 512
 #define MAX_SLOW_PATH 16
-#define MAX_LOOP_TAIL 16
 #define MAX_POLL_DISTANCE 48
+#define MAX_LOOP_PLACES 256
 #define MAX_JUMPS 16
 
 /* An address for which a scope is recorded. */
 struct place {
     uint64_t pc;
     uint32_t scope;
-    bool ends_loop; /* for place_ahead: it is the poll of a loop that the sample is in */
 };
 
 /* The first place at or after `pc`, whose address is UINT64_MAX if there is none. `before` may be NULL. */
@@ -91,9 +90,9 @@ static bool contains(const uint64_t *items, size_t count, uint64_t item)
 }
 
 /* The next place by address may be in quite another part of the method, since rare blocks are moved to its end. */
-static struct place place_ahead(const struct rs_jvm_vm *vm, struct rs_jvm_blob *blob, uint64_t pc)
+static uint32_t scope_ahead(const struct rs_jvm_vm *vm, struct rs_jvm_blob *blob, uint64_t pc)
 {
-    uint64_t jumped_to[MAX_JUMPS], loop_exit = 0, start = pc, loop_end = 0;
+    uint64_t jumped_to[MAX_JUMPS], loop_exit = 0;
     size_t jump_count = 0;
     struct place place = next_place(vm, blob, pc, NULL);
     struct rs_code code;
@@ -101,18 +100,13 @@ static struct place place_ahead(const struct rs_jvm_vm *vm, struct rs_jvm_blob *
     for (unsigned i = 0; i < MAX_INSTRUCTIONS; i++) {
         struct rs_instruction instruction;
         if (place.pc <= pc)
-            return (struct place){place.pc, place.scope, place.pc - loop_end <= MAX_POLL_DISTANCE};
+            return place.scope;
         rs_x86_64_decode(&code, pc, &instruction);
         pc += instruction.length;
-        if (instruction.flow == RS_FLOW_CALL) {
-            loop_end = 0;
-        } else if (instruction.flow == RS_FLOW_BRANCH && instruction.target <= start && pc > start) {
-            /* C2 moves the poll of a counted loop to just after it. */
-            loop_end = pc;
-        } else if (instruction.flow == RS_FLOW_BRANCH) {
+        if (instruction.flow == RS_FLOW_BRANCH) {
             uint32_t scope = scope_of_slow_path(vm, blob, instruction.target);
             if (scope)
-                return (struct place){pc, scope};
+                return scope;
             loop_exit = instruction.target;
         } else if (instruction.flow == RS_FLOW_JUMP) {
             pc = contains(jumped_to, jump_count, instruction.target) ? loop_exit : instruction.target;
@@ -120,76 +114,118 @@ static struct place place_ahead(const struct rs_jvm_vm *vm, struct rs_jvm_blob *
                 break;
             jumped_to[jump_count++] = pc;
             place = next_place(vm, blob, pc + 1, NULL);
-        } else if (instruction.flow != RS_FLOW_NEXT) {
+        } else if (instruction.flow != RS_FLOW_NEXT && instruction.flow != RS_FLOW_CALL) {
             break;
         }
     }
-    return (struct place){0};
+    return 0;
 }
 
-/* Whether the code soon goes from `from` back to somewhere after `low` and up to `high`. */
-static bool loops_back(struct rs_jvm_blob *blob, uint64_t from, uint64_t low, uint64_t high)
+/* From the target of the first jump that leads back over `pc`, to the end of that jump. Empty if there is none. */
+static struct rs_code_range loop_around(const struct rs_jvm_blob *blob, struct rs_code *code, uint64_t pc)
 {
-    struct rs_code code;
-    struct rs_instruction instruction = {0};
-    rs_jvm_blob_code(blob, &code);
-    for (unsigned i = 0; i < MAX_LOOP_TAIL && instruction.flow <= RS_FLOW_JUMP && instruction.flow != RS_FLOW_CALL;
-         i++) {
-        rs_x86_64_decode(&code, from, &instruction);
-        bool jumps = instruction.flow == RS_FLOW_JUMP;
-        if ((jumps || instruction.flow == RS_FLOW_BRANCH) && instruction.target > low && instruction.target <= high)
-            return true;
-        from = jumps ? instruction.target : from + instruction.length;
+    uint64_t end = pc;
+    for (unsigned i = 0; i < MAX_INSTRUCTIONS; i++) {
+        struct rs_instruction instruction;
+        rs_x86_64_decode(code, end, &instruction);
+        end += instruction.length;
+        if (!instruction.length)
+            break;
+        if ((instruction.flow == RS_FLOW_BRANCH || instruction.flow == RS_FLOW_JUMP) &&
+            instruction.target >= blob->code_start && instruction.target <= pc)
+            return (struct rs_code_range){instruction.target, end};
     }
-    return false;
+    return (struct rs_code_range){0};
 }
 
-struct level {
-    uint32_t scope, method;
-};
+/* test %eax, (%reg): the safepoint that a loop has, in the method that it was written in. */
+static bool is_poll(struct rs_code *code, uint64_t pc)
+{
+    uint8_t bytes[3];
+    if (!rs_code_copy(code, pc, bytes, sizeof bytes))
+        return false;
+    const uint8_t *opcode = bytes + (bytes[0] == 0x41);
+    return opcode[0] == 0x85 && (opcode[1] & 0xb8) == 0;
+}
 
 /* A scope and its callers, innermost first. */
-static size_t read_levels(const struct rs_jvm_vm *vm, const struct rs_jvm_blob *blob, uint32_t scope,
-                          struct level levels[RS_JVM_MAX_INLINED])
+struct levels {
+    size_t count;
+    struct level {
+        uint32_t scope, method, bci;
+    } items[RS_JVM_MAX_INLINED];
+};
+
+static void read_levels(const struct rs_jvm_vm *vm, const struct rs_jvm_blob *blob, uint32_t scope,
+                        struct levels *levels)
 {
     struct rs_cursor stream = blob->scopes;
-    size_t count = 0;
-    for (; scope && count < RS_JVM_MAX_INLINED; count++) {
-        rs_cursor_seek(&stream, levels[count].scope = scope);
+    for (levels->count = 0; scope && levels->count < RS_JVM_MAX_INLINED; levels->count++) {
+        struct level *level = &levels->items[levels->count];
+        rs_cursor_seek(&stream, level->scope = scope);
         scope = rs_jvm_stream_next(vm, &stream);
-        levels[count].method = rs_jvm_stream_next(vm, &stream);
+        level->method = rs_jvm_stream_next(vm, &stream);
+        level->bci = rs_jvm_stream_next(vm, &stream);
     }
-    return count;
 }
 
-/* As much of `scope`, from its outermost method inwards, as `other` has too. */
-static uint32_t common_scope(struct rs_jvm_vm *vm, struct rs_jvm_methods *methods, const struct rs_jvm_blob *blob,
-                             uint32_t scope, uint32_t other)
+/* How many methods, from the outermost inwards, both have come to by the same calls. At least 1. */
+static size_t common_depth(const struct levels *a, const struct levels *b)
 {
-    struct level ours[RS_JVM_MAX_INLINED], theirs[RS_JVM_MAX_INLINED];
-    size_t count = read_levels(vm, blob, scope, ours), other_count = read_levels(vm, blob, other, theirs);
-    for (; count > 1 && other_count > 1 && ours[count - 2].method == theirs[other_count - 2].method; other_count--)
-        count--;
-    /* A lambda's class only passes the call on, so its time is its callee's. */
-    struct rs_cursor metadata = blob->metadata;
-    uint64_t address = count > 1 ? rs_jvm_field(&metadata, 8 * ((uint64_t)ours[count - 1].method - 1), 8) : 0;
-    const struct rs_jvm_method *method = address ? rs_jvm_method_at(vm, methods, address, false) : NULL;
-    count -= method && strstr(method->name, "$$Lambda.");
-    return count ? ours[count - 1].scope : 0;
+    size_t depth = 1;
+    for (; depth < RS_MIN(a->count, b->count); depth++) {
+        const struct level *ours = &a->items[a->count - depth], *theirs = &b->items[b->count - depth];
+        if (ours->bci != theirs->bci || ours[-1].method != theirs[-1].method)
+            break;
+    }
+    return depth;
+}
+
+/*
+ * The compilers mix the code of inlined methods freely between two places, but not across the bounds of a loop. So this
+ * is how many of `levels` hold the whole loop that `pc` is in. One place proves nothing, unless it is the loop's poll.
+ */
+static size_t depth_of_loop(const struct rs_jvm_vm *vm, struct rs_jvm_blob *blob, uint64_t pc,
+                            const struct levels *levels)
+{
+    struct rs_code code;
+    rs_jvm_blob_code(blob, &code);
+    struct rs_code_range loop = loop_around(blob, &code, pc);
+    if (!loop.end)
+        return 1;
+    /* C2 moves the poll of a counted loop to just after it. A call's place is where it returns to. */
+    struct place after = next_place(vm, blob, loop.end, NULL);
+    if (after.pc - loop.end <= MAX_POLL_DISTANCE && is_poll(&code, after.pc))
+        loop.end = after.pc + 1;
+    struct place place = next_place(vm, blob, loop.start + !is_poll(&code, loop.start), NULL);
+    size_t depth = levels->count, evidence = 0;
+    for (; place.pc < loop.end && depth > 1; place = next_place(vm, blob, place.pc + 1, NULL)) {
+        struct levels other;
+        if (evidence > MAX_LOOP_PLACES)
+            return 1;
+        read_levels(vm, blob, place.scope, &other);
+        depth = RS_MIN(depth, common_depth(levels, &other));
+        evidence += 1 + is_poll(&code, place.pc);
+    }
+    return evidence > 1 ? depth : 1;
 }
 
 uint32_t rs_jvm_scope_around(struct rs_jvm_vm *vm, struct rs_jvm_methods *methods, struct rs_jvm_blob *blob,
                              uint64_t pc)
 {
-    struct place behind, next = next_place(vm, blob, pc + 1, &behind);
     /* Then a place stands for all the code since the one before. */
     if (blob->records_everything)
-        return next.scope;
-    struct place ahead = place_ahead(vm, blob, pc);
-    /* In a loop with one place, that is both ahead and behind. */
-    if (!ahead.scope || ahead.ends_loop || (ahead.pc > pc && loops_back(blob, ahead.pc, behind.pc, pc)))
-        return ahead.scope;
-    return common_scope(vm, methods, blob, ahead.scope, behind.scope);
+        return next_place(vm, blob, pc + 1, NULL).scope;
+    struct levels ahead;
+    read_levels(vm, blob, scope_ahead(vm, blob, pc), &ahead);
+    if (ahead.count < 2)
+        return ahead.count ? ahead.items[0].scope : 0;
+    const struct level *level = &ahead.items[ahead.count - depth_of_loop(vm, blob, pc, &ahead)];
+    /* A lambda's class only passes the call on, so its time is its callee's. */
+    struct rs_cursor metadata = blob->metadata;
+    uint64_t address = level > ahead.items ? rs_jvm_field(&metadata, 8 * ((uint64_t)level->method - 1), 8) : 0;
+    const struct rs_jvm_method *method = address ? rs_jvm_method_at(vm, methods, address, false) : NULL;
+    return (level - (method && strstr(method->name, "$$Lambda.")))->scope;
 }
 
 size_t rs_jvm_scope_frames(struct rs_jvm_vm *vm, struct rs_jvm_methods *methods, const struct rs_jvm_blob *blob,

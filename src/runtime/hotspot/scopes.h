@@ -13,7 +13,7 @@
 
 /* The scope that is recorded for just that address; 0 for none. */
 uint32_t rs_jvm_scope_at(const struct rs_jvm_vm *vm, const struct rs_jvm_blob *blob, uint64_t pc);
-/* For any instruction: the methods that the places on both sides of it have in common, at the line of the next. */
+/* For any instruction: the inlined methods that hold the whole loop that it is in, at the line of the next place. */
 uint32_t rs_jvm_scope_around(struct rs_jvm_vm *vm, struct rs_jvm_methods *methods, struct rs_jvm_blob *blob,
                              uint64_t pc);
 /* False if `pc` is within an instruction, which shows that other code was there when it was sampled. */

@@ -186,7 +186,7 @@ static void add_compiled(struct fake_jvm *jvm)
     uint64_t start = jvm->compiled = add_blob(jvm, "nmethod", code, sizeof code, 128), blob = start - BLOB_HEADER;
     uint64_t metadata = start + sizeof code, first = metadata + 16;
     bool is_old = jvm->version < 23;
-    uint64_t pcs_at = is_old ? first + sizeof scopes : first;
+    uint64_t pcs_at = jvm->pc_descs = is_old ? first + sizeof scopes : first;
     jvm->scopes = is_old ? first : first + sizeof pcs;
     jvm->compile_id = blob + 72;
     put_bytes(jvm, metadata, (uint64_t[]){jvm->outer.address, jvm->inner.address}, 16);
@@ -210,7 +210,7 @@ static void add_compiled(struct fake_jvm *jvm)
         {144, 4, sizeof pcs},
         {148, 4, sizeof pcs + sizeof scopes},
         {152, 8, first},
-        {160, 8, jvm->oop_map_count = WORDS(jvm, 2)},
+        {160, 8, jvm->oop_map_count = WORDS(jvm, 1)},
     };
     for (size_t i = 0; i < RS_COUNT_OF(header); i++)
         fake_put(jvm, blob + header[i][0], header[i][1], header[i][2]);

@@ -44,7 +44,8 @@ struct fake_jvm {
     bool is_gone;
     uint64_t code_used, segment_map, version_variable, unloaded_classes;
     struct fake_method main, outer, inner, lambda;
-    uint64_t call_stub_return, interpreter, adapter, compiled, compile_id, scopes, oop_map_count;
+    uint64_t call_stub_return, interpreter, adapter, compiled, compile_id, scopes, pc_descs;
+    uint64_t oop_map_count; /* 1, of two scopes: as under -XX:+DebugNonSafepoints */
 
     void *state;
     char names[64][96], report[256], text[1024];

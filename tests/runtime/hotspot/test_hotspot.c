@@ -62,7 +62,7 @@ TEST(every_instruction_of_a_compiled_method)
     } cases[] = {
         {0, 8, FAKE_MAIN_FP, OUTER MAIN},       {AT_PUSH, 8, FAKE_MAIN_FP, OUTER MAIN},
         {AT_SUB, 16, FAKE_MAIN_FP, OUTER MAIN}, {AT_BODY, 48, JUNK, INLINED MAIN},
-        {AT_SPILLED, 56, JUNK, INLINED MAIN},   {AT_AFTER_CALL, 48, JUNK, INLINED MAIN},
+        {AT_SPILLED, 56, JUNK, INLINED MAIN},   {AT_AFTER_CALL, 48, JUNK, OUTER MAIN},
         {AT_POP, 16, JUNK, OUTER MAIN},         {AT_RETURN, 8, FAKE_MAIN_FP, OUTER MAIN},
     };
     for (uint32_t version = 17; version <= 25; version += 4) {
@@ -110,13 +110,29 @@ TEST(on_the_way_from_compiled_to_interpreted_code_and_back)
 
 TEST(an_inlined_method_is_named_only_where_it_is_sure)
 {
-    for (uint64_t oop_maps = 2; oop_maps > 0; oop_maps--) {
-        /* The place before the sample is now in the outer method. A second scope with no map is no safepoint. */
+    /* Each takes the place of the body, and has two places. Scope 4 is in `inner`, and 1 in `outer`. */
+    static const struct {
+        char code[14];
+        int32_t places[4];
+        bool is_inner;
+    } cases[] = {
+        {"\x90\x90\x90\x90\x90\x90\x90\x90\xe8", {0, 4, 13, 4}},       /* no loop */
+        {"\x90\x90\xff\xd0\xff\xd0\x75\xf8\xe8", {4, 4, 6, 4}, true},  /* a loop with two calls */
+        {"\x90\x90\xff\xd0\xff\xd0\x75\xf8\xe8", {4, 4, 6, 1}},        /* of which one is another's */
+        {"\x90\x90\xff\xd0\x90\x90\x75\xf8\xe8", {4, 4, 13, 4}},       /* with one call */
+        {"\x90\x90\x90\x41\x85\x02\x75\xf8\xe8", {3, 4, 13, 1}, true}, /* with its poll */
+        {"\x90\x90\x90\x75\xfb\x85\x45\x00\xe8", {5, 4, 13, 1}, true}, /* before its poll */
+        {"\x90\x90\x90\x75\xfb\x90\x90\x90\xe8", {0, 4, 13, 4}},       /* before a call */
+    };
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
         start(17);
-        fake_put(&jvm, jvm.scopes + 8 + 12, 4, 1);
-        fake_put(&jvm, jvm.oop_map_count, 4, oop_maps);
-        assert_string_equal(walk(0, at(jvm.compiled + AT_SPILLED, COMPILED_SP - 8, JUNK)),
-                            oop_maps == 1 ? INLINED MAIN : "shop.Cart.outer(shop/Cart.java:111) " MAIN);
+        fake_put(&jvm, jvm.oop_map_count, 4, 2);
+        for (size_t j = 0; j < AT_AFTER_CALL - AT_BODY; j++)
+            fake_put(&jvm, jvm.compiled + AT_BODY + j, 1, (uint8_t)cases[i].code[j]);
+        for (size_t j = 0; j < 4; j++)
+            fake_put(&jvm, jvm.pc_descs + 8 + 4 * j, 4, (uint64_t)cases[i].places[j] + (j % 2 ? 0 : AT_BODY));
+        assert_string_equal(walk(0, at(jvm.compiled + AT_BODY + 1, COMPILED_SP, JUNK)),
+                            cases[i].is_inner ? INLINED MAIN : "shop.Cart.outer(shop/Cart.java:111) " MAIN);
     }
 }
 
