@@ -4,6 +4,7 @@ A shared machine's speed wanders by a fifth from one run to the next, but little
 at once, and take turns on the CPUs.
 """
 
+import contextlib
 import os
 import select
 import signal
@@ -43,9 +44,13 @@ class Run:
         self.progress: list[tuple[float, float]] = []
         time.sleep(PAUSE)
 
+    def send(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            signal.pidfd_send_signal(self.pidfd, number)
+
     def take_turn(self) -> None:
         began = time.perf_counter()
-        signal.pidfd_send_signal(self.pidfd, signal.SIGCONT)
+        self.send(signal.SIGCONT)
         has_ended = select.select([self.pidfd], [], [], TURN)[0]
         self.seconds += time.perf_counter() - began
         if has_ended:
@@ -54,10 +59,11 @@ class Run:
             self.recorder.communicate()
             os.close(self.pidfd)
             return
-        signal.pidfd_send_signal(self.pidfd, signal.SIGSTOP)
-        busy = cpu_seconds(self.pid)
+        self.send(signal.SIGSTOP)
         time.sleep(PAUSE)
-        self.progress.append((cpu_seconds(self.recorder.pid), busy))
+        # It may have ended just after its turn.
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            self.progress.append((cpu_seconds(self.recorder.pid), cpu_seconds(self.pid)))
 
     def rate(self) -> float:
         """The recorder's CPU time for each second of the program's, once it is warm."""
@@ -74,7 +80,7 @@ def run_pair(command: Command) -> tuple[Run, Run]:
     finally:
         for run in runs:
             if run.recorder.returncode is None:
-                signal.pidfd_send_signal(run.pidfd, signal.SIGKILL)
+                run.send(signal.SIGKILL)
     return runs
 
 
