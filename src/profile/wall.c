@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "profile/wall.h"
 
+#include "base/clock.h"
 #include "codec/record.h"
 #include "perfdata/header.h"
 #include "profile/parts.h"
@@ -10,6 +11,13 @@
 
 /* A wait is split among time quanta into this many rows at most. */
 #define MOST_PIECES 65536
+/*
+ * Another CPU may wake a thread that is on its way off its own, before the record of the switch. But a waking may also
+ * keep a thread from blocking at all, so one is trusted only just before a switch, and for a wait that a queue
+ * explains.
+ */
+#define MOST_WAKING_LEAD (100 * RS_MICROSECOND)
+#define LONGEST_WAIT_WOKEN_EARLY (20 * RS_MILLISECOND)
 
 struct rs_wall {
     const struct rs_header *header;
@@ -49,7 +57,17 @@ struct watch {
     uint32_t labels; /* of its last sample */
     uint64_t cgroup;
     struct rs_short_waits short_waits;
+    struct rs_waking early; /* the last since it got a CPU, or zeroes. Its waker is held. */
+    uint64_t early_time;
 };
+
+static void set_early_waking(struct watch *watch, struct rs_waking waking, uint64_t time)
+{
+    rs_thread_release(watch->early.waker);
+    watch->early = waking;
+    watch->early.waker = waking.waker ? rs_thread_hold(waking.waker) : NULL;
+    watch->early_time = time;
+}
 
 static bool add_time(struct rs_wall *wall, const struct watch *watch, struct rs_circumstances when, uint32_t stack,
                      uint64_t end)
@@ -209,6 +227,7 @@ static struct watch *new_watch(struct rs_wall *wall, uint32_t tid, enum rs_threa
     if (!watch)
         return NULL;
     rs_thread_release(watch->thread);
+    rs_thread_release(watch->early.waker);
     *watch = (struct watch){.state = state, .since = since, .wait_stack = RS_NONE, .cpu = RS_NONE};
     return watch;
 }
@@ -280,6 +299,7 @@ static int compare_keys(const void *a, const void *b)
 static void free_watch(struct watch *watch)
 {
     rs_thread_release(watch->thread);
+    rs_thread_release(watch->early.waker);
     free(watch);
 }
 
@@ -351,6 +371,22 @@ static bool concerns_a_thread(struct rs_wall *wall, const struct rs_pipeline_ite
     return item->task.thread && item->task.thread->tid > 0;
 }
 
+static bool wake(struct rs_wall *wall, struct watch *watch, const struct rs_waking *waking, uint64_t now)
+{
+    wall->totals->account.outside_wakers += waking->from_outside;
+    return enter(wall, watch, RS_STATE_RUNNABLE, waking->waker, now);
+}
+
+/* As a thread gets a CPU. The wait keeps a nanosecond, so that it still counts and has a waker. */
+static bool use_early_waking(struct rs_wall *wall, struct watch *watch, uint64_t now)
+{
+    bool ended_it = watch->state == RS_STATE_BLOCKED && watch->left_at - watch->early_time <= MOST_WAKING_LEAD &&
+                    now - watch->left_at - 1 < LONGEST_WAIT_WOKEN_EARLY;
+    bool ok = !ended_it || wake(wall, watch, &watch->early, watch->left_at + 1);
+    set_early_waking(watch, (struct rs_waking){0}, 0);
+    return ok;
+}
+
 static bool on_switch(struct rs_wall *wall, const struct rs_pipeline_item *item)
 {
     uint16_t misc = item->record->misc;
@@ -365,6 +401,8 @@ static bool on_switch(struct rs_wall *wall, const struct rs_pipeline_item *item)
     if (out)
         return enter(wall, watch, misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? RS_STATE_RUNNABLE : RS_STATE_BLOCKED,
                      NULL, item->time);
+    if (watch->early_time && !use_early_waking(wall, watch, item->time))
+        return false;
     wall->totals->account.unmatched_waits += watch->state == RS_STATE_BLOCKED && wall->wakings.ids_differ &&
                                              !watch->known_to_wakings && item->time > wall->start;
     bool ok = enter(wall, watch, RS_STATE_RUNNING, NULL, item->time);
@@ -452,11 +490,11 @@ static bool on_waking(struct rs_wall *wall, const struct rs_pipeline_item *item)
     if (!rs_wakings_read(&wall->wakings, item, &waking))
         return false;
     struct watch *watch = rs_map_pointer(&wall->threads, waking.tid);
-    if (!watch || watch->exited || watch->state != RS_STATE_BLOCKED ||
-        (wall->wakings.ids_differ && !watch->known_to_wakings))
+    if (!watch || watch->exited || (wall->wakings.ids_differ && !watch->known_to_wakings))
         return true;
-    wall->totals->account.outside_wakers += waking.from_outside;
-    return enter(wall, watch, RS_STATE_RUNNABLE, waking.waker, item->time);
+    if (watch->state == RS_STATE_RUNNING)
+        set_early_waking(watch, waking, item->time);
+    return watch->state != RS_STATE_BLOCKED || wake(wall, watch, &waking, item->time);
 }
 
 static bool on_cpu_sample(struct rs_wall *wall, struct watch *watch, const struct rs_pipeline_item *item,

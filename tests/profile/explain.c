@@ -140,6 +140,29 @@ TEST(what_is_not_known_is_shown_as_unknown)
     story_end(&story);
 }
 
+TEST(a_waking_just_before_the_switch_ends_a_short_wait)
+{
+    const struct {
+        double woken, runs;
+        const char *shown;
+    } cases[] = {
+        {9.99, 15, "for a CPU"},
+        {9, 15, "waker unknown"},
+        {9.99, 60, "waker unknown"},
+    };
+    for (size_t i = 0; i < RS_COUNT_OF(cases); i++) {
+        struct story story;
+        schedule_begin(&story, 100);
+        schedule_block(&story, 0, 10, SLEEP, 0);
+        resume(&story, 5, 11, 10, BY_THREAD);
+        schedule_wake(&story, cases[i].woken, 11, 10, BY_THREAD);
+        schedule_block(&story, 10, 10, READ, 0);
+        schedule_run(&story, cases[i].runs, 10, 0);
+        assert_contains(explain(&story, 10, "1.011,1.014"), cases[i].shown);
+        story_end(&story);
+    }
+}
+
 TEST(before_its_start_a_waker_is_its_parent)
 {
     struct story story;
@@ -374,6 +397,7 @@ int main(void)
         cmocka_unit_test(the_path_leads_through_a_lock_and_another_process_and_ends_at_a_timer),
         cmocka_unit_test(a_softirq_that_only_landed_on_a_task_ends_the_path),
         cmocka_unit_test(what_is_not_known_is_shown_as_unknown),
+        cmocka_unit_test(a_waking_just_before_the_switch_ends_a_short_wait),
         cmocka_unit_test(before_its_start_a_waker_is_its_parent),
         cmocka_unit_test(threads_that_seem_to_wait_for_each_other_end_the_path),
         cmocka_unit_test(a_wait_that_times_out_and_goes_on_is_one_wait),
