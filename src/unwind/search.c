@@ -123,6 +123,18 @@ static bool find_by_saved_sp(const struct climb *climb, struct unsized_frame *fr
     return false;
 }
 
+/* Whether `outer` is among the callers that `inner` leads to, or they end before its place. */
+static bool may_lead_to(const struct climb *climb, const struct candidate *inner, const struct candidate *outer)
+{
+    size_t count = climb->walk->count;
+    struct climb trial = {climb->walk, climb->arch, inner->registers, inner->site, .is_trial = true};
+    const uint64_t *sp = &trial.registers.values[climb->arch->sp], place = outer->registers.values[climb->arch->sp];
+    for (unsigned steps = 0; steps < TRIAL_STEPS && *sp < place && rs_climb_steps(&trial, 1); steps++)
+        continue;
+    climb->walk->count = count;
+    return *sp <= place;
+}
+
 bool rs_climb_search_frame_end(struct climb *climb)
 {
     const struct rs_mapping *mapping = climb->here.mapping;
@@ -144,6 +156,7 @@ bool rs_climb_search_frame_end(struct climb *climb)
         return accept(climb, &best, true);
     enum rs_link best_link = RS_LINK_NO;
     unsigned rivals = 0;
+    bool is_disputed = false;
     for (uint64_t slot = frame.sp, end = slot + MAX_SEARCHED; slot < end && (rivals < 2 || best_link != RS_LINK_YES);
          slot += 8) {
         enum rs_link link = try_slot(climb, &frame, slot, &next);
@@ -155,9 +168,12 @@ bool rs_climb_search_frame_end(struct climb *climb)
         if (link > best_link || (link == best_link && best.verdict == OPEN && next.verdict == CONFIRMED)) {
             best = next;
             best_link = link;
+        } else if (best_link == RS_LINK_MAYBE && next.verdict == CONFIRMED && !is_disputed) {
+            /* One of two chains that both hold up is left from earlier calls, and nothing says which. */
+            is_disputed = !may_lead_to(climb, &best, &next);
         }
     }
-    return best_link != RS_LINK_NO &&
+    return (best_link == RS_LINK_YES || (best_link == RS_LINK_MAYBE && !is_disputed)) &&
            accept(climb, &best, rivals == 1 && best_link == RS_LINK_YES && best.verdict >= CONFIRMED);
 }
 

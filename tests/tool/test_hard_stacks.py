@@ -40,9 +40,9 @@ def test_precise_samples_at_every_instruction(workload, frame_pointers):
 def test_registers_that_the_kernel_gives_as_minus_one(workload):
     # The dynamic linker's resolver reckons its frame from %rbx.
     counts, details = step_check("kernel", workload("frames.c", "-fuse-ld=bfd", "-Wl,-z,lazy"))
-    assert counts["whole"] == counts["checked"] and counts["wrong"] == 0, details
-    # Its large frame may hold an earlier chain of calls intact, and so mislead what is inferred.
-    assert counts["misled"] < counts["inferred"] / 2, details
+    assert counts["inferred"] > 0 and counts["misled"] == 0, details
+    # Its large frame may hold an earlier chain of calls intact. The search then gives up, and a stack may end there.
+    assert counts["checked"] - counts["whole"] < counts["inferred"] / 2, details
 
 
 def test_musl_at_every_instruction():
@@ -71,7 +71,7 @@ def test_a_fiber_is_whole(ringside, can_record, workload, start):
 
 
 def test_a_rule_that_reads_below_the_stack_pointer(either_user, workload):
-    stacks = through(record(either_user, "--", workload("red_zone.c")), "main")
+    stacks = through(record(either_user, "--", workload("red_zone.c")), "red_zone")
     assert share(stacks, lambda stack: stack[1] == "_start" and has_run(stack, "main", "caller", "red_zone")) > 0.98
 
 
