@@ -155,10 +155,12 @@ static bool add_life(struct runnable *self, uint32_t key)
     return ok;
 }
 
-static void name_row(void *context RS_UNUSED, const struct rs_profile *profile RS_UNUSED, struct rs_latency_row *row,
+/* By the thread's last name, since its longest wait may have come before an exec. */
+static void name_row(void *context, const struct rs_profile *profile RS_UNUSED, struct rs_latency_row *row,
                      struct rs_buffer *name)
 {
-    rs_buffer_text(name, row->worst.comm);
+    const struct rs_lives *lives = context;
+    rs_buffer_text(name, rs_lives_thread(lives, lives->all.items[row->key].name)->comm);
 }
 
 static bool publish(void *state, struct rs_profile *profile, const struct rs_renumbering *numbers)
@@ -176,7 +178,7 @@ static bool publish(void *state, struct rs_profile *profile, const struct rs_ren
     if (ok && !self->lives.has_wakings)
         ok = rs_latency_note(&self->table, "Only waits after a preemption count, and only recorded tasks are named; "
                                            "the rest takes root");
-    return ok && rs_latency_publish(&self->table, profile, numbers, name_row, self);
+    return ok && rs_latency_publish(&self->table, profile, numbers, name_row, &self->lives);
 }
 
 static int start(void *state, struct rs_totals *totals, const void *settings RS_UNUSED, struct rs_error *error)
