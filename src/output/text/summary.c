@@ -100,14 +100,15 @@ void rs_put_finding(struct rs_buffer *out, const struct rs_text_style *style, co
 static void put_core_kinds_json(const struct rs_profile *profile, uint32_t index, struct rs_json *json)
 {
     const struct rs_profile_event *event = &profile->events.items[index];
+    if (index >= profile->header->events.count)
+        return;
     if (rs_core_kind_length(event->name)) {
         struct rs_buffer name = {0};
         rs_put_whole_name(&name, profile->header->events.items[event->whole].name);
         rs_json_string(json, "part_of", rs_buffer_string(&name));
         json->out->failed |= name.failed;
         rs_buffer_free(&name);
-    } else if (index < profile->header->events.count &&
-               strcmp(event->name, profile->header->events.items[index].name) != 0) {
+    } else if (strcmp(event->name, profile->header->events.items[index].name) != 0) {
         rs_json_array(json, "parts");
         for (size_t i = index; i < profile->header->events.count; i++)
             if (profile->events.items[i].whole == index)
