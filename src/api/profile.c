@@ -176,5 +176,6 @@ bool rs_public_profile_has(const struct rs_public_profile *self, const struct rs
     const struct rs_analysis_options *has = &self->analysis;
     return needs->detail <= has->detail && needs->timeline <= has->timeline && needs->by_cpu <= has->by_cpu &&
            needs->by_cgroup <= has->by_cgroup && (!needs->time_quantum || has->time_quantum) &&
-           (!needs->filter.parent || has->filter.parent);
+           (!needs->filter.parent || has->filter.parent) && needs->wall <= has->wall &&
+           has->threads_by_name <= needs->threads_by_name;
 }

@@ -35,6 +35,18 @@ static bool add_row(struct rs_public_profile *self, const struct rs_breakdown *b
     return rs_vector_push(&self->rows, row);
 }
 
+static bool has_labels(const struct rs_analysis_options *has, const struct rs_analysis_options *needs)
+{
+    for (size_t i = 0; *needs->labels[i]; i++) {
+        size_t at = 0;
+        while (*has->labels[at] && strcmp(has->labels[at], needs->labels[i]) != 0)
+            at++;
+        if (!*has->labels[at])
+            return false;
+    }
+    return true;
+}
+
 int rs_profile_list_rows(struct rs_profile *profile, const char *event, const char *keys, unsigned flags,
                          struct rs_error *error)
 {
@@ -49,7 +61,7 @@ int rs_profile_list_rows(struct rs_profile *profile, const char *event, const ch
         return found < 0 ? found : -EINVAL;
     struct rs_analysis_options needs = {0};
     rs_sort_keys_prepare(&options.keys, RS_DEFAULT_TIME_QUANTUM, &needs);
-    if (!rs_public_profile_has(self, &needs))
+    if (!rs_public_profile_has(self, &needs) || !has_labels(&self->analysis, &needs))
         return rs_fail(error, EINVAL,
                        "the profile was loaded without what '%s' needs; give it as `keys` in rs_profile_options", keys);
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <math.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@
 #include <ringside/profiler.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/util.h"
 #include "support/faults.h"
 
@@ -202,6 +204,21 @@ TEST(a_profile_loaded_for_the_page_gives_every_export)
     rs_profile_close(profile);
 }
 
+TEST(keys_that_loading_left_out_are_refused_and_not_shown_empty)
+{
+    const char *const keys[] = {"mode", "state", "tid"};
+    for (size_t i = 0; i < RS_COUNT_OF(keys); i++) {
+        struct rs_profile *profile = load_own((struct rs_profile_options){.format = "folded"});
+        assert_int_equal(rs_profile_list_rows(profile, NULL, keys[i], 0, &error), -EINVAL);
+        assert_contains(error.message, "`keys`");
+        rs_profile_close(profile);
+        profile = load_own((struct rs_profile_options){.format = "folded", .keys = keys[i]});
+        assert_true(rs_profile_list_rows(profile, NULL, keys[i], 0, &error) > 0);
+        assert_string_not_equal(rs_profile_row(profile, 0)->keys[0], "-");
+        rs_profile_close(profile);
+    }
+}
+
 TEST(a_command_is_recorded_with_any_event)
 {
     const char *command[] = {"sh", "-c", "sh -c :; exit 7", NULL};
@@ -312,8 +329,11 @@ static int read_filtered(void *context RS_UNUSED, struct rs_error *failure)
                                          .pids = "1-9999999", .focus = "spin\nmain", .parent = "^main$"};
     struct rs_profile *profile = rs_profile_load("small.data", &options, failure);
     int result = profile ? rs_profile_list_rows(profile, NULL, "line,parent", 0, failure) : -failure->code;
+    int fd = result < 0 ? -1 : memfd_create("swept", MFD_CLOEXEC);
+    struct rs_profile_export_options as_svg = {sizeof as_svg, .format = "svg"};
     if (result >= 0)
-        result = rs_profile_export(profile, "swept.svg", NULL, failure);
+        result = rs_profile_export_fd(profile, fd, &as_svg, failure);
+    rs_file_close(&fd);
     rs_profile_close(profile);
     return result;
 }
@@ -326,6 +346,26 @@ TEST(each_call_of_reading_may_fail)
     assert_ok(rs_profiler_stop(profiler, &error), error);
     assert_true(sweep_faults(read_everything, NULL) > 20);
     assert_true(sweep_faults(read_filtered, NULL) > 20);
+}
+
+static int record_briefly(void *context, struct rs_error *failure)
+{
+    struct rs_profiler *profiler = rs_profiler_start("swept.data", context, failure);
+    if (!profiler)
+        return -failure->code;
+    int result = rs_profiler_command(profiler) ? rs_profiler_wait(profiler, failure) : 0;
+    int stopped = rs_profiler_stop(profiler, result < 0 ? NULL : failure);
+    return result < 0 ? result : stopped;
+}
+
+TEST(each_call_of_recording_may_fail)
+{
+    skip_slow_sweep();
+    /* It never fires, so that every run makes much the same calls. */
+    struct rs_profiler_options options = {sizeof options, .events = "alignment-faults:u",
+                                          .flags = RS_PROFILER_NO_STACKS, .command = (const char *[]){"true", NULL}};
+    assert_ok(rs_profiler_stop(start("swept.data", options), &error), error);
+    assert_true(sweep_faults(record_briefly, &options) > 20);
 }
 
 static int enter_folder(void **state RS_UNUSED)
@@ -351,11 +391,13 @@ int main(void)
         cmocka_unit_test(stacks_add_up_to_the_rows),
         cmocka_unit_test(patterns_divide_the_stacks),
         cmocka_unit_test(a_profile_loaded_for_the_page_gives_every_export),
+        cmocka_unit_test(keys_that_loading_left_out_are_refused_and_not_shown_empty),
         cmocka_unit_test(a_command_is_recorded_with_any_event),
         cmocka_unit_test(another_process_is_recorded_to_its_end),
         cmocka_unit_test(a_forked_child_cannot_stop_its_parents_profiler),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(each_call_of_reading_may_fail),
+        cmocka_unit_test(each_call_of_recording_may_fail),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
 }
