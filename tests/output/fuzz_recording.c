@@ -8,11 +8,16 @@
 #include "base/hash.h"
 #include "latency/path.h"
 #include "output/annotate/annotation.h"
+#include "output/common/tidy.h"
 #include "output/diff/diff.h"
 #include "output/export/export.h"
 #include "output/export/fleet/tables.h"
+#include "output/hardware/cache_lines.h"
+#include "output/hardware/field_keys.h"
 #include "output/text/explain.h"
 #include "output/text/latency.h"
+#include "output/text/processes.h"
+#include "profile/processes.h"
 #include "render.h"
 #include "support/loaded.h"
 
@@ -69,6 +74,55 @@ static void run_reports(struct run *run, struct rs_loaded *loaded)
     rs_put_header(&run->sink.buffer, loaded->source->header, choose(run, 2));
     for (size_t i = 0; i < RS_COUNT_OF(layouts); i++)
         render_report(loaded->profile, loaded->source->tally, layouts[i], style, &run->sink);
+}
+
+static void show(struct run *run, const struct rs_loaded *loaded, rs_report_fn *layout,
+                 const struct rs_report_options *options)
+{
+    struct rs_findings findings;
+    if (rs_findings_gather(&findings, loaded->profile, loaded->source->tally, NULL) == 0)
+        layout(&(struct rs_report){"", loaded->profile, loaded->source->tally, &findings, options}, &run->sink, NULL);
+    rs_findings_free(&findings);
+}
+
+/* The analysers that sort keys bring in, under a filter. */
+static void run_keys(struct run *run, struct rs_loaded *loaded)
+{
+    static const char *const keys[] = {
+        "symbol_from,dso_to,srcline_to,addr_from,mispredict,cycles",
+        "mem,snoop,tlb,locked,blocked,operation,phys_daddr,data_page_size",
+        "weight,local_ins_lat,variable,symbol_daddr,dcacheline",
+        "trace," RS_FIELD_KEY_PREFIX "pid," RS_FIELD_KEY_PREFIX "comm," RS_FIELD_KEY_PREFIX "common_pid/raw",
+        "state,waker,reason,syscall,site",
+        "cmdline,mode,cpu,cgroup,time,tid",
+        "line,parent,sym",
+    };
+    static const struct rs_filter_options filters[] = {
+        {0}, {0}, {.time = "30%-70%"}, {.ignore = "kernel"}, {.pids = "700"}};
+    struct rs_report_options report = {
+        .children = choose(run, 2), .folds_idle = true, .graph = RS_GRAPH_DEFAULTS, .style = style};
+    struct rs_analysis_options analysis = {.filter = filters[choose(run, RS_COUNT_OF(filters))]};
+    if (rs_sort_keys_parse(keys[choose(run, RS_COUNT_OF(keys))], &report.keys, NULL) < 0)
+        abort();
+    rs_sort_keys_prepare(&report.keys, UINT64_C(1) << 56, &analysis);
+    if (!load(run, loaded, analysis))
+        return;
+    show(run, loaded, rs_report_classic, &report);
+    show(run, loaded, rs_report_json, &report);
+    if (rs_profile_tidy(loaded->profile, false))
+        show(run, loaded, rs_report_overview, &report);
+}
+
+static void run_cache_lines_or_processes(struct run *run, struct rs_loaded *loaded)
+{
+    static const struct rs_cache_line_settings lines = {64, (1 << RS_TRANSFER_NONE) - 1};
+    bool of_lines = choose(run, 2);
+    struct rs_analysis_options analysis = {.detail = RS_DETAIL_LINES};
+    rs_analysis_use(&analysis, of_lines ? &rs_cache_line_analyser : &rs_process_tree_analyser, &lines);
+    if (!load(run, loaded, analysis))
+        return;
+    show(run, loaded, of_lines ? rs_cache_lines_text : rs_processes_text, &(struct rs_report_options){.style = style});
+    show(run, loaded, of_lines ? rs_cache_lines_json : rs_processes_json, &(struct rs_report_options){0});
 }
 
 /* Into memory, where the format itself would make files. */
@@ -163,7 +217,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (lseek(run.file.fd, 0, SEEK_SET) < 0 || rs_sink_open(&run.sink, "/dev/null", NULL) < 0)
         abort();
     struct rs_loaded loaded = {0};
-    unsigned family = choose(&run, 6);
+    unsigned family = choose(&run, 9);
     if (family == 0)
         run_script(&run);
     else if (family == 1)
@@ -172,6 +226,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         run_annotate_and_diff(&run, &loaded);
     else if (family == 3)
         run_latency(&run, &loaded);
+    else if (family == 4)
+        run_cache_lines_or_processes(&run, &loaded);
+    else if (family <= 6)
+        run_keys(&run, &loaded);
     else
         run_export(&run, &loaded);
     rs_loaded_close(&loaded);

@@ -4,6 +4,7 @@
 
 #include "output/common/columns.h"
 #include "output/common/escape.h"
+#include "output/common/nearest.h"
 #include "output/text/report.h"
 #include "output/text/script/fields.h"
 
@@ -19,6 +20,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     rs_columns_parse(text, &(struct rs_columns){0}, &(struct rs_sort_keys){0}, &error);
     rs_graph_options_parse(text, &(struct rs_graph_options){0}, &error);
     rs_field_choice_parse(text, &(struct rs_field_choice){0}, &error);
+
+    struct rs_nearest nearest = rs_nearest_to(text);
+    for (size_t i = 0, length = strlen(text); i < 5; i++)
+        rs_nearest_offer(&nearest, text + length * i / 5, length - length * i / 5);
 
     struct rs_buffer out = {0};
     for (enum rs_escape style = RS_ESCAPE_UTF8; style <= RS_ESCAPE_SCRIPT; style++)

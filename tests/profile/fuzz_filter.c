@@ -4,6 +4,7 @@
 
 #include "base/parse.h"
 #include "pipeline/filter.h"
+#include "pipeline/patterns.h"
 #include "profile/parts.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -21,6 +22,19 @@ static void try_filter(struct rs_filter_options options, uint64_t last_time)
     rs_filter_free(filter);
 }
 
+/* The C library takes for ever over long expressions, counted repeats and references to a group. */
+static void try_patterns(const char *text)
+{
+    if (strlen(text) > 16 || strpbrk(text, "{123456789"))
+        return;
+    struct rs_patterns patterns = {0};
+    struct rs_error error = {0};
+    if (rs_patterns_parse(&patterns, text, &error) < 0 ? !error.message[0]
+                                                       : !rs_patterns_match(&patterns, patterns.list.items->text))
+        abort();
+    rs_patterns_free(&patterns);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup(size ? (const char *)data : "", size);
@@ -29,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* No file of this machine is to be read. */
     if (!strstr(text, "file://"))
         try_filter((struct rs_filter_options){.symbols = text}, 1);
+    try_patterns(text);
     try_filter((struct rs_filter_options){.pids = text}, 1);
     try_filter((struct rs_filter_options){.time = text}, 1000);
     try_filter((struct rs_filter_options){.time = text}, UINT64_MAX);

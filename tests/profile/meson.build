@@ -13,4 +13,7 @@ unit_tests += {
 fuzzers += {'filter': {'sources': files('fuzz_filter.c')}}
 fuzzers += {'latency_sections': {'sources': files('fuzz_latency_sections.c')}}
 fuzzers += {'variables': {'sources': files('fuzz_variables.c')}}
-fuzzers += {'heap_ledger': {'sources': files('fuzz_heap_ledger.c')}}
+fuzzers += {'heap_ledger': {
+  'sources': files('fuzz_heap_ledger.c'),
+  'link_args': '-Wl,--wrap=rs_session_python,--wrap=rs_cpython_observer_codes,--wrap=rs_resident_channel_watch',
+}}
