@@ -107,16 +107,36 @@ static void look_for_marker(void *context, const char *name, uint64_t address RS
                 *found = *runtime;
 }
 
+/* Samples in the generated code of a runtime that we do not read may never lead to its file. */
+static void explain_generated_code(const struct rs_runtimes *runtimes, const struct rs_space *space)
+{
+    const struct rs_runtime *unread = NULL;
+    struct rs_object *generated = NULL;
+    for (const struct rs_mapping *at = rs_space_next(space, 0); at; at = rs_space_next(space, at->end)) {
+        const struct rs_runtime *runtime = rs_map_pointer(&runtimes->verdicts, at->object->index);
+        unread = runtime && !runtime->open ? runtime : unread;
+        generated = at->object->kind == RS_OBJECT_JIT && at->executable ? at->object : generated;
+    }
+    if (unread && generated)
+        rs_runtime_problem_set(generated, unread->cause, unread->fix);
+}
+
 static bool follow_mapping(struct rs_runtimes *runtimes, const struct rs_machine *machine,
                            const struct rs_mmap_record *record)
 {
     struct rs_task task;
     const struct rs_mapping *mapping =
         rs_machine_find(machine, (int32_t)record->tid, &task) ? rs_space_find(task.user, record->start) : NULL;
-    if (!mapping || !mapping->executable || mapping->object->kind != RS_OBJECT_FILE)
+    if (!mapping || !mapping->executable)
         return true;
     struct rs_object *object = mapping->object;
     struct rs_map_entry *verdict = rs_map_find(&runtimes->verdicts, object->index);
+    if (object->kind == RS_OBJECT_JIT && !verdict) {
+        explain_generated_code(runtimes, task.user);
+        return rs_map_insert(&runtimes->verdicts, object->index) != NULL;
+    }
+    if (object->kind != RS_OBJECT_FILE)
+        return true;
     if (!verdict) {
         const struct rs_runtime *found = NULL;
         if (!(verdict = rs_map_insert(&runtimes->verdicts, object->index)))
@@ -127,6 +147,8 @@ static bool follow_mapping(struct rs_runtimes *runtimes, const struct rs_machine
             rs_runtime_problem_set(object, found->cause, found->fix);
     }
     const struct rs_runtime *runtime = verdict->pointer;
+    if (runtime && !runtime->open)
+        explain_generated_code(runtimes, task.user);
     if (!runtime || !runtime->open || rs_map_find(&runtimes->instances, record->pid))
         return true;
     /* The page's first bytes may lie before the segment, but its middle does not. */

@@ -171,12 +171,29 @@ static int take_fix(struct rs_finding *finding, const char *problem)
     return (int)(semicolon ? (size_t)(semicolon - problem) : strlen(problem));
 }
 
+static const char *runtime_problem_of(const struct rs_profile_module *module)
+{
+    return module->object ? rs_runtime_problem(module->object) : NULL;
+}
+
+/* A runtime's file and its generated code may have the same problem. The one with the most samples tells it. */
+static bool is_told_by_another(const struct rs_profile *profile, uint32_t index, const char *problem)
+{
+    const struct rs_profile_module *modules = profile->modules.items;
+    for (uint32_t i = 0; i < profile->modules.count; i++) {
+        bool is_before = modules[i].samples + (i < index) > modules[index].samples;
+        if (is_before && runtime_problem_of(&modules[i]) && !strcmp(runtime_problem_of(&modules[i]), problem))
+            return true;
+    }
+    return false;
+}
+
 static void find_runtime_problem(struct rs_findings *findings, const struct rs_profile *profile, uint32_t index,
                                  uint64_t all)
 {
     const struct rs_profile_module *module = &profile->modules.items[index];
-    const char *problem = module->object ? rs_runtime_problem(module->object) : NULL;
-    if (!problem)
+    const char *problem = runtime_problem_of(module);
+    if (!problem || is_told_by_another(profile, index, problem))
         return;
     struct rs_finding finding = {"runtime", module->name, .part = count_holding(findings, profile, is_in_module, index),
                                  all};
