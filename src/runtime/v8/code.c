@@ -85,7 +85,8 @@ static bool read_optimized(struct rs_v8_heap *heap, const struct rs_v8_object *o
     code->function = rs_v8_function_at(heap, rs_v8_element(heap, &data, layout->deopt_shared));
     read_inlinings(heap, &data, code);
     read_exits(heap, object, &data, code);
-    if (!code->positions.count && kind_of(layout, object) == layout->kind_baseline + 1)
+    code->is_placed_by_exits = !code->positions.count && kind_of(layout, object) == layout->kind_baseline + 1;
+    if (code->is_placed_by_exits)
         code->positions = rs_v8_maglev_positions(heap, code->range, &code->exits);
     return true;
 }
@@ -231,11 +232,29 @@ const struct rs_v8_function *rs_v8_code_function(struct rs_v8_heap *heap, struct
     return code->function;
 }
 
+/* Leaves the inlined calls of `position` until `other` is within it too. A call has a lower index than those in it. */
+static bool keep_common_calls(const struct rs_v8_code *code, struct rs_v8_position *position,
+                              struct rs_v8_position other)
+{
+    while (position->inlining != other.inlining) {
+        struct rs_v8_position *inner = position->inlining > other.inlining ? position : &other;
+        if ((size_t)inner->inlining >= code->inlining_count ||
+            code->inlinings[inner->inlining].call.inlining >= inner->inlining)
+            return false;
+        *inner = code->inlinings[inner->inlining].call;
+    }
+    return true;
+}
+
 bool rs_v8_code_position(const struct rs_v8_code *code, uint64_t address, bool exact, struct rs_v8_position *position)
 {
     int32_t offset = (int32_t)(address - code->range.start);
     bool is_in_exit = rs_v8_is_in_exit(code, address);
     const struct rs_v8_positions *positions = is_in_exit ? &code->exits : &code->positions;
     *position = rs_v8_position_at(positions, offset - (!exact && !is_in_exit));
+    /* Somewhere between two exits, one function ends or another begins. */
+    if (exact && !is_in_exit && code->is_placed_by_exits &&
+        !keep_common_calls(code, position, rs_v8_position_at(positions, position->offset - 1)))
+        return false;
     return positions->count || !code->inlining_count;
 }

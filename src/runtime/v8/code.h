@@ -30,6 +30,7 @@ struct rs_v8_code {
     const struct rs_v8_function *function; /* NULL until rs_v8_code_function finds it */
     uint64_t bytecode;                     /* of baseline code */
     struct rs_v8_positions positions;
+    bool is_placed_by_exits; /* the positions are exact only at calls and checks */
     const struct rs_v8_inlining *inlinings;
     size_t inlining_count;
     int32_t exits_start; /* see exits.h */

@@ -203,6 +203,9 @@ TEST(test_maglev_is_placed_by_its_exits)
     assert_stack(100, 110, "f@/a b.js:1 ");
     sample_below(start + SECOND_RETURN, 0, 0, 0);
     assert_stack(100, 111, "g@/a b.js:4 f@/a b.js:2 ");
+    /* Between an exit of `f` and one of `g`, it may be in either. */
+    sample(start + FIRST_RETURN + 2, 0, 0, 0);
+    assert_stack(100, 112, "f@/a b.js:2 ");
 }
 
 /* Two instructions, on lines 2 and 3. */
