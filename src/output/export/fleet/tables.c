@@ -10,6 +10,7 @@
 /* A row group ends at either, which bounds the memory of the writer and of a reader. */
 #define GROUP_ROWS (128 * RS_KIB)
 #define GROUP_ITEMS (2 * RS_MIB)
+#define LOOKAHEAD 32
 
 static const struct rs_parquet_field sample_fields[] = {
     {"time", RS_PARQUET_TIME},           {"host", RS_PARQUET_TEXT},   {"process", RS_PARQUET_TEXT},
@@ -157,6 +158,8 @@ void rs_fleet_write_stacks(const struct rs_fleet_rows *rows, int64_t day, struct
         is_used[rows->rows.items[i].stack] |= rs_fleet_day(rows->rows.items[i].time) == day;
     /* In the tree's order, neighbours share their callers. */
     for (uint32_t node = 0; ok && node < rows->stacks.count; node++) {
+        if (node + LOOKAHEAD < rows->stacks.count && is_used[node + LOOKAHEAD])
+            rs_map_prefetch(&written, rows->stacks.items[node + LOOKAHEAD].id);
         if (!is_used[node])
             continue;
         struct rs_map_entry *entry = rs_map_insert(&written, rows->stacks.items[node].id);
