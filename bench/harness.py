@@ -70,6 +70,17 @@ def measure_in_turns(commands: Sequence[Command], runs: int = 5) -> list[Cost]:
     return [summarize(costs) for costs in zip(*rounds)]
 
 
+def measure_beside(ours: Command, theirs: Command, rounds: int) -> tuple[Cost, Cost, Cost]:
+    """Ours, ours with no copy of the kernel's symbols, and a slow peer's, whose runs fall between ours."""
+    commands: list[Command] = [ours, ["env", "RINGSIDE_NO_CACHE=1", *ours]]
+    own, others = [], []
+    for at in range(rounds + 1):
+        own += [[measure_once(command) for command in commands] for _ in range(3)]
+        others += [measure_once(theirs)] if at < rounds else []
+    cached, uncached = (summarize(costs) for costs in zip(*own))
+    return cached, uncached, summarize(others)
+
+
 def peer(name: str) -> Path:
     """A path under the peers' folder, such as "bin/perf"."""
     if not (PEERS / name).exists():
@@ -110,10 +121,12 @@ class Bench:
         self._row(work, show(ours, unit), f"{peer_name}: {show(theirs, unit)}", f"{times:.3g}x", f"{reach:.3g}x",
                   times >= reach)
 
-    def speed(self, work: str, ours: Cost, theirs: Cost, peer_name: str, reach: float) -> None:
+    def speed(self, work: str, ours: Cost, theirs: Cost, peer_name: str, reach: float,
+              uncached: Optional[Cost] = None) -> None:
         """The same for a command: the goal is in wall time, and CPU time and peak memory stand beside it."""
         times = theirs.seconds / ours.seconds
         ratios = f"{times:.3g}x, CPU {theirs.cpu_seconds / ours.cpu_seconds:.3g}x"
+        ratios += f"; uncached {theirs.seconds / uncached.seconds:.3g}x" if uncached else ""
         self._row(work, str(ours), f"{peer_name}: {theirs}", ratios, f"{reach:.3g}x", times >= reach)
 
     def at_most(self, work: str, ours: float, limit: float, unit: str, beside: str = "") -> None:

@@ -1,6 +1,6 @@
 """Reading stacks of which many are distinct, as most real ones are: a compiler's, and those of random calls."""
 
-from harness import RINGSIDE, Bench, Command, measure, measure_in_turns, peer, recording
+from harness import RINGSIDE, Bench, Command, measure_beside, measure_in_turns, peer, recording
 
 PERF = "perf 7.2"
 CHILDREN = "report --children -g none --stdio"
@@ -11,9 +11,9 @@ def arguments(work: str, name: str = "build.data") -> Command:
 
 
 def beside_perf(bench: Bench, work: str, name: str, reach: float, perf_runs: int = 1) -> None:
-    ours = measure([RINGSIDE, *arguments(work, name)])
-    theirs = measure([peer("bin/perf"), *arguments(work, name)], runs=perf_runs)
-    bench.speed(f"`{work}`, {name}", ours, theirs, PERF, reach)
+    given = arguments(work, name)
+    ours, uncached, theirs = measure_beside([RINGSIDE, *given], [peer("bin/perf"), *given], perf_runs)
+    bench.speed(f"`{work}`, {name}", ours, theirs, PERF, reach, uncached)
     if (work, name) == (CHILDREN, "build.data"):
         bench.at_most(f"`{work}`, {name}: peak memory", ours.peak_mib / theirs.peak_mib, 0.25, "of perf's")
 

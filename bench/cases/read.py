@@ -1,6 +1,6 @@
 """Reading perf's own recordings: report, script and folded stacks beside perf and samply."""
 
-from harness import RINGSIDE, Bench, Command, measure, peer, recording
+from harness import RINGSIDE, Bench, Command, measure_beside, peer, recording
 
 PERF = "perf 7.2"
 FP_WORK = [
@@ -13,19 +13,18 @@ FP_WORK = [
 def compare(bench: Bench, work: str, name: str, reach: float, memory: float, inline: str = "--no-inline") -> None:
     arguments: Command = [*work.split(), inline, "-i", recording(name)]
     layout = ["--stdio"] if work.startswith("report") else []
-    ours = measure([RINGSIDE, *arguments, *layout])
-    theirs = measure([peer("bin/perf"), *arguments, *layout], runs=3)
+    ours, uncached, theirs = measure_beside([RINGSIDE, *arguments, *layout], [peer("bin/perf"), *arguments, *layout], 3)
     title = f"`{work} {inline}`, {name}"
-    bench.speed(title, ours, theirs, PERF, reach)
+    bench.speed(title, ours, theirs, PERF, reach, uncached)
     bench.at_most(f"{title}: peak memory", ours.peak_mib, memory, "MiB")
 
 
 def compare_folding(bench: Bench) -> None:
     path = recording("dwarf.data")
-    ours = measure([RINGSIDE, "export", "--format", "folded", "--no-inline", "-i", path, "-o", "-"])
+    export: Command = [RINGSIDE, "export", "--format", "folded", "--no-inline", "-i", path, "-o", "-"]
     samply: Command = [peer("bin/samply"), "import", "--save-only", "--unstable-presymbolicate", "-o", "out.json", path]
-    theirs = measure(samply, runs=3)
-    bench.speed("Folded stacks, dwarf.data", ours, theirs, "samply import", 4)
+    ours, uncached, theirs = measure_beside(export, samply, 3)
+    bench.speed("Folded stacks, dwarf.data", ours, theirs, "samply import", 4, uncached)
     bench.at_most("Folded stacks, dwarf.data: peak memory", ours.peak_mib, 128, "MiB")
 
 
