@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Python's stacks without BPF. A thread of ours reads those of the threads that run, at moments of its own choosing,
+ * Python's stacks without BPF. Threads of ours read those of the threads that run, at moments of their own choosing,
  * and each sample of time is given the nearest. So a stack's share is right, but it is never that of the sample's own
  * moment. Any thread.
  */

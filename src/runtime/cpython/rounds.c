@@ -61,6 +61,7 @@ static bool look_at(struct rs_cpython_poller *poller, struct process *process, s
     struct rs_cpython_ticker *ticker = thread->helper ? &thread->helper->ticker : &poller->main;
     bool is_runnable;
     uint64_t now = now_of(poller), since = thread->looked_at, turns = thread->schedule.turns;
+    uint64_t cpu_time = thread->schedule.cpu_time;
     thread->looked_at = now;
     if (!rs_cpython_task_state(&thread->task, &is_runnable, &thread->cpu)) {
         rs_cpython_task_close(&thread->task);
@@ -78,6 +79,10 @@ static bool look_at(struct rs_cpython_poller *poller, struct process *process, s
     }
     if (has_slept_on)
         return false;
+    /* It has been waiting for our own CPU since we last read it. */
+    if (turns && thread->schedule.turns == turns && thread->cpu == sched_getcpu() &&
+        cpu_time == thread->schedule.cpu_time)
+        return true;
     ticker->running++;
     thread->was_asleep = false;
     thread->doubt = RS_MIN(thread->doubt, now);
@@ -122,10 +127,13 @@ static uint64_t run_helper_round(struct rs_cpython_ticker *ticker)
 {
     struct helper *helper = RS_CONTAINER_OF(ticker, struct helper, ticker);
     size_t kept = 0;
+    /* However many threads want its CPU, that is all they can use. */
+    uint64_t most_running = ticker->running + 1;
     for (size_t i = 0; i < helper->threads.count; i++)
         if (help_with(helper, helper->threads.items[i]))
             helper->threads.items[kept++] = helper->threads.items[i];
     helper->threads.count = kept;
+    ticker->running = RS_MIN(ticker->running, most_running);
     return kept ? 0 : RS_CPYTHON_REST;
 }
 
