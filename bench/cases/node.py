@@ -55,7 +55,7 @@ def run(bench: Bench) -> None:
     measure_costs(bench, "Node, mixed.js", ["node", SCRIPTS / "mixed.js", "10"], is_timed=True)
     measure_costs(bench, "Node, tsc", ["node", *tsc()])
     # V8's sampler misses the function that called an inline cache. This shows it, and the next row allows for it.
-    profile_with_both(["--no-turbo-inlining", "--no-maglev", SCRIPTS / "megamorphic.js", "2"])
+    profile_with_both(["--no-turbo-inlining", SCRIPTS / "megamorphic.js", "2"])
     ours, theirs = (100 * counts["onlyCalls"] / counts.total() for counts in (our_shares(), their_shares()))
     bench.at_most("Node: own time of a function that only calls another", ours, 1, "%",
                   f"node --cpu-prof: {theirs:.0f} %")

@@ -120,7 +120,7 @@ def test_each_tier(ringside_as_user, user_can_record, node, scripts, tier):
 
 @pytest.mark.unsanitized
 def test_an_inline_cache_is_under_the_function_that_called_it(ringside, node, scripts):
-    record(ringside, scripts, [], node, "--no-turbo-inlining", "--no-maglev", scripts / "megamorphic.js", 0.25)
+    record(ringside, scripts, [], node, "--no-turbo-inlining", scripts / "megamorphic.js", 0.25)
     stacks = Counter({stack: count for stack, count in ringside.folded().items()
                       if stack[-1] == "Builtins_LoadIC_Megamorphic" and "onlyCalls" in stack})
     assert {stack[-2] for stack in stacks} - {UNREADABLE} == {"loads"}

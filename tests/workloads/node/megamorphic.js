@@ -1,5 +1,5 @@
 // Loads that go through an inline cache, which has no frame.
-// Usage: node --no-turbo-inlining --no-maglev megamorphic.js S
+// Usage: node --no-turbo-inlining megamorphic.js S
 // Right answer: all the time is under onlyCalls > loads, and none is that of onlyCalls itself.
 const shapes = Array.from({ length: 16 }, (_, i) => ({ [`own${i}`]: i, a: 1, b: 2, c: 3, d: 4 }));
 
