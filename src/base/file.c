@@ -125,6 +125,14 @@ int rs_file_write_all(int fd, const void *data, size_t size)
     return 0;
 }
 
+int rs_make_scratch_folder(char *path, struct rs_error *error)
+{
+    const char *parent = secure_getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/var/tmp";
+    snprintf(path, PATH_MAX, "%s/ringside-XXXXXX", parent);
+    return mkdtemp(path) ? 0 : rs_fail_errno(error, "cannot make a folder in %s; set TMPDIR to another", parent);
+}
+
 void rs_file_close(int *fd)
 {
     int saved = errno, closing = *fd;

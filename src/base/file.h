@@ -26,6 +26,9 @@ ssize_t rs_file_read_at(int fd, void *data, size_t size, uint64_t offset);
 /* 0 or -errno. */
 int rs_file_write_all(int fd, const void *data, size_t size);
 
+/* Makes a folder of our own in TMPDIR or /var/tmp. `path` has PATH_MAX bytes. */
+int rs_make_scratch_folder(char *path, struct rs_error *error);
+
 /* Closes *fd unless it is negative, and makes it -1. Keeps errno. */
 void rs_file_close(int *fd);
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/proc.h"
 
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -149,4 +150,26 @@ struct rs_cpu_use rs_cpu_use_parse(char *figures)
         use.stolen = time;
     }
     return use;
+}
+
+int rs_list_tasks(const char *path, rs_pid_vector *ids)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOMEM ? -ENOMEM : 0;
+    int result = 0;
+    for (const struct dirent *entry; result == 0 && (entry = readdir(folder));) {
+        pid_t number = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (number > 0 && !rs_vector_push(ids, number))
+            result = -ENOMEM;
+    }
+    closedir(folder);
+    return result;
+}
+
+int rs_list_threads(pid_t pid, rs_pid_vector *tids)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    return rs_list_tasks(path, tids);
 }

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* The formats of /proc. Tasks may vanish at any moment. Nothing here allocates. Any thread. */
+/* The formats of /proc. Tasks may vanish at any moment. Only the lists allocate. Any thread. */
 #ifndef RS_BASE_PROC_H
 #define RS_BASE_PROC_H
 
 #include <sys/types.h>
 
-#include "base/util.h"
+#include "base/vector.h"
+
+typedef RS_VECTOR(pid_t) rs_pid_vector;
+
+/* These append the ids in a folder, or in a process's. One that is gone has none. 0 or -ENOMEM. */
+int rs_list_tasks(const char *path, rs_pid_vector *ids);
+int rs_list_threads(pid_t pid, rs_pid_vector *tids);
 
 /* /proc/PID/stat. */
 struct rs_task_status {

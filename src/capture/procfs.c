@@ -11,28 +11,6 @@
 
 #define LARGEST_PROCESS_LIST (64 * RS_MIB)
 
-static int list_numbers(const char *path, rs_pid_vector *numbers)
-{
-    DIR *folder = opendir(path);
-    if (!folder)
-        return errno == ENOMEM ? -ENOMEM : 0;
-    int result = 0;
-    for (const struct dirent *entry; result == 0 && (entry = readdir(folder));) {
-        pid_t number = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (number > 0 && !rs_vector_push(numbers, number))
-            result = -ENOMEM;
-    }
-    closedir(folder);
-    return result;
-}
-
-int rs_list_threads(pid_t pid, rs_pid_vector *tids)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    return list_numbers(path, tids);
-}
-
 static pid_t process_of(pid_t tid)
 {
     uint64_t pid;
@@ -99,7 +77,7 @@ static int compare_pids(const void *a, const void *b)
 
 int rs_list_processes(const struct rs_capture_target *target, bool descendants, rs_pid_vector *pids)
 {
-    int result = target->scope == RS_SCOPE_MACHINE  ? list_numbers("/proc", pids)
+    int result = target->scope == RS_SCOPE_MACHINE  ? rs_list_tasks("/proc", pids)
                  : target->scope == RS_SCOPE_CGROUP ? rs_cgroup_visit(target->cgroup, list_cgroup_members, pids)
                                                     : list_roots(target, pids);
     if (result == 0 && descendants && !target->no_inherit && !rs_capture_target_is_cpu_wide(target))

@@ -12,9 +12,7 @@
 #include "capture/target.h"
 #include "object/task_memory.h"
 
-/* These append, and give 0 or -ENOMEM. */
-int rs_list_threads(pid_t pid, rs_pid_vector *tids);
-/* The processes that the target has now, in rising order; with `descendants`, their children too. */
+/* Appends the target's processes, in rising order; with `descendants`, their children too. 0 or -ENOMEM. */
 int rs_list_processes(const struct rs_capture_target *target, bool descendants, rs_pid_vector *pids);
 /* False for a thread that a target of single threads leaves out. */
 bool rs_target_covers(const struct rs_capture_target *target, pid_t pid, pid_t tid);

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/python.h"
 
+#include <stdio.h>
+
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/text.h"
 #include "capture/describe.h"
 #include "capture/drain.h"
 #include "capture/event_channel.h"
@@ -51,22 +53,12 @@ static bool choose_options(const struct rs_plan *plan, struct rs_cpython_observe
 /* A guess from the command's name or its "#!" line, which only lets BPF be ready for the first sample. */
 static void expect_command(const char *command, struct rs_cpython_observer *observer)
 {
-    char line[256] = "", path[PATH_MAX];
-    int fd = rs_file_open_regular(command, NULL);
-    if (fd >= 0)
-        rs_file_read_at(fd, line, sizeof line - 1, 0);
-    rs_file_close(&fd);
-    *strchrnul(line, '\n') = '\0';
-    const char *word = command;
-    char *words = strncmp(line, "#!", 2) == 0 ? line + 2 : NULL;
-    for (const char *next; word == command && (next = strsep(&words, " \t"));)
-        if (strstr(basename(next), "python"))
-            word = next;
-    if (!strstr(basename(word), "python"))
-        return;
+    char path[PATH_MAX];
     struct rs_cpython_interpreter python;
-    bool is_known = rs_find_program(word, path, NULL) == 0 && rs_cpython_examine_program(path, &python);
-    rs_cpython_observer_prepare(observer, is_known ? &python : NULL);
+    snprintf(path, sizeof path, "%s", command);
+    rs_follow_script(path);
+    if (strstr(rs_base_name(path), "python") || strstr(rs_base_name(command), "python"))
+        rs_cpython_observer_prepare(observer, rs_cpython_examine_program(path, &python) ? &python : NULL);
 }
 
 static void add_running(const struct rs_capture_target *target, bool descendants, struct rs_cpython_observer *observer)
@@ -95,13 +87,11 @@ void rs_search_for_python(struct rs_session *session, struct rs_python_search *s
 int rs_describe_python_waits(struct rs_session *session, struct rs_buffer *records)
 {
     struct rs_description description = {records, .python = rs_session_python(session)};
-    const struct rs_plan *plan = rs_session_plan(session);
+    uint32_t wait = rs_plan_wait_event(rs_session_plan(session));
     rs_pid_vector tids = {0};
     int result = 0;
     for (pid_t pid; description.python && (pid = (pid_t)rs_cpython_observer_take_newcomer(description.python));) {
-        for (size_t i = 0; i < plan->events.count; i++)
-            if (plan->events.items[i].role == RS_PLAN_WAIT)
-                description.event = &rs_session_header(session)->events.items[i];
+        description.event = wait == RS_NONE ? NULL : &rs_session_header(session)->events.items[wait];
         tids.count = 0;
         result = result < 0 ? result : rs_list_threads(pid, &tids);
         for (size_t i = 0; result == 0 && i < tids.count; i++) {

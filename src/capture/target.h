@@ -6,9 +6,8 @@
 #include <ringside/targets.h>
 
 #include "base/error.h"
+#include "base/proc.h"
 #include "base/vector.h"
-
-typedef RS_VECTOR(pid_t) rs_pid_vector;
 
 enum rs_scope {
     RS_SCOPE_COMMAND, /* `command`, from its exec on */

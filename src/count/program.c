@@ -8,6 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/text.h"
+
 static int check_executable(const char *path)
 {
     struct stat status;
@@ -45,4 +48,19 @@ int rs_find_program(const char *name, char path[PATH_MAX], struct rs_error *erro
     if (name[0] && check_executable(name) == 0)
         return rs_fail(error, ENOENT, "cannot run '%s': command not found; did you mean ./%s?", name, name);
     return rs_fail(error, ENOENT, "cannot run '%s': command not found", name);
+}
+
+void rs_follow_script(char path[PATH_MAX])
+{
+    char line[256] = "", *rest;
+    int fd = rs_file_open_regular(path, NULL);
+    bool is_script = fd >= 0 && rs_file_read_at(fd, line, sizeof line - 1, 0) > 2 && !strncmp(line, "#!", 2);
+    rs_file_close(&fd);
+    line[strcspn(line, "\r\n")] = '\0';
+    const char *word = is_script ? strtok_r(line + 2, " \t", &rest) : NULL;
+    /* As in "#!/usr/bin/env -S NAME=VALUE python3". */
+    while (word && (!strcmp(rs_base_name(word), "env") || *word == '-' || strchr(word, '=')))
+        word = strtok_r(NULL, " \t", &rest);
+    if (word && rs_find_program(word, path, NULL) < 0)
+        *path = '\0';
 }

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/directory.h"
+#include "base/file.h"
 #include "base/parse.h"
 #include "cli/command.h"
 #include "cli/export/convert.h"
@@ -239,15 +240,6 @@ static int prepare_tables(struct settings *settings, struct rs_error *error)
     return store_trigger(&settings->triggers, every, error);
 }
 
-/* For a recorder with only -o, which still needs a place for its socket and its drafts. */
-static int make_own_directory(char path[PATH_MAX], struct rs_error *error)
-{
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/var/tmp";
-    snprintf(path, PATH_MAX, "%s/ringside-XXXXXX", parent);
-    return mkdtemp(path) ? 0 : rs_fail_errno(error, "cannot make a directory in %s; give one with --dir", parent);
-}
-
 static void complete_settings(struct settings *settings, bool may_add_waits)
 {
     struct rs_flight_settings *flight = &settings->flight;
@@ -337,7 +329,7 @@ static int run(const struct cli_command *command, char **argv)
         return cli_wrong_usage(command, "--exec: %s", error.message);
     static char own_directory[PATH_MAX];
     if ((cli_format_is_directory(&settings.format) && prepare_tables(&settings, &error) < 0) ||
-        (!settings.flight.directory && make_own_directory(own_directory, &error) < 0))
+        (!settings.flight.directory && rs_make_scratch_folder(own_directory, &error) < 0))
         return cli_fail(&error);
     settings.flight.directory = *own_directory ? own_directory : settings.flight.directory;
     complete_settings(&settings, may_add_waits);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/export/convert.h"
 #include "cli/message.h"
@@ -31,7 +32,7 @@ static const struct cli_option options[] = {
 };
 
 /* The perf.data from which another format is made. */
-static char scratch_folder[PATH_MAX - 16], scratch_file[PATH_MAX];
+static char scratch_folder[PATH_MAX], scratch_file[PATH_MAX + 16];
 
 static void remove_scratch(void)
 {
@@ -48,11 +49,9 @@ static void remove_scratch_and_end(int number)
 
 static int make_scratch(struct rs_error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/var/tmp";
-    snprintf(scratch_folder, sizeof scratch_folder, "%s/ringside-XXXXXX", parent);
-    if (!mkdtemp(scratch_folder))
-        return rs_fail_errno(error, "cannot make a folder in %s; set TMPDIR to another", parent);
+    int result = rs_make_scratch_folder(scratch_folder, error);
+    if (result < 0)
+        return result;
     snprintf(scratch_file, sizeof scratch_file, "%s/merged.data", scratch_folder);
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < RS_COUNT_OF(endings); i++)

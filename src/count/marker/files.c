@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "count/marker/files.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -12,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/proc.h"
 #include "count/program.h"
 #include "object/safe_open.h"
 #include "object/task_memory.h"
@@ -102,13 +101,11 @@ int rs_marker_files_add_mapped(struct rs_marker_files *files, pid_t task)
 {
     if (task)
         return add_task(files, task);
-    DIR *folder = opendir("/proc");
-    int result = 0;
-    for (const struct dirent *entry; folder && result == 0 && (entry = readdir(folder));)
-        if ((task = (pid_t)strtol(entry->d_name, NULL, 10)) > 0)
-            result = add_task(files, task);
-    if (folder)
-        closedir(folder);
+    rs_pid_vector pids = {0};
+    int result = rs_list_tasks("/proc", &pids);
+    for (size_t i = 0; result == 0 && i < pids.count; i++)
+        result = add_task(files, pids.items[i]);
+    rs_vector_free(&pids);
     return result;
 }
 
@@ -168,22 +165,6 @@ static int add_libraries(struct rs_marker_files *files, char *program)
     return result;
 }
 
-/* Replaces the path of a script with that of its interpreter. */
-static void follow_script(char path[PATH_MAX])
-{
-    char line[256] = "", *rest;
-    int fd = rs_safe_open(-1, path, 0, NULL);
-    bool is_script = fd >= 0 && rs_file_read_at(fd, line, sizeof line - 1, 0) > 2 && !strncmp(line, "#!", 2);
-    rs_file_close(&fd);
-    line[strcspn(line, "\r\n")] = '\0';
-    const char *word = is_script ? strtok_r(line + 2, " \t", &rest) : NULL;
-    /* As in "#!/usr/bin/env -S NAME=VALUE python3". */
-    while (word && (!strcmp(rs_base_name(word), "env") || *word == '-' || strchr(word, '=')))
-        word = strtok_r(NULL, " \t", &rest);
-    if (word && rs_find_program(word, path, NULL) < 0)
-        *path = '\0';
-}
-
 int rs_marker_files_add_command(struct rs_marker_files *files, char *const *words)
 {
     int result = 0;
@@ -191,7 +172,7 @@ int rs_marker_files_add_command(struct rs_marker_files *files, char *const *word
         char path[PATH_MAX], real[PATH_MAX];
         if (rs_find_program(*word, path, NULL) < 0)
             continue;
-        follow_script(path);
+        rs_follow_script(path);
         if (!realpath(path, real))
             continue;
         result = only_memory(rs_marker_files_add(files, real, NULL));
