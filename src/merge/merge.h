@@ -21,7 +21,9 @@ struct rs_merge_settings {
 };
 
 struct rs_merge_totals {
-    uint64_t samples, lost, bytes;
+    uint64_t samples;        /* as a report counts them */
+    uint64_t sample_records; /* with those of waits, wakings and frees */
+    uint64_t lost, bytes;
     bool has_switches;
 };
 

@@ -105,10 +105,9 @@ static int copy_sample(struct rs_merge *merge, const struct rs_pipeline_item *it
     int result = move_stack(merge, item, &sample, error);
     if (result == 0)
         result = convert_fields(merge, from, to, &sample, error);
-    /* Counted as a report does. */
     enum rs_event_role role = merge->roles.items[event];
     merge->totals.samples += role != RS_ROLE_WAIT && role != RS_ROLE_WAKE && strcmp(to->name, RS_HEAP_CHANGES) != 0;
-    if (!merge->header.first_sample_time)
+    if (!merge->totals.sample_records++)
         merge->header.first_sample_time = merge->now;
     merge->header.last_sample_time = merge->now;
     return result < 0 ? result : encoded(rs_encode_sample(&merge->records, &to->layout, &sample), error);

@@ -34,7 +34,7 @@ static void read_back(const char *path, const struct rs_merge_totals *totals)
         give_up(NULL, error.message);
     if (loaded.profile->account.damaged_records)
         give_up(NULL, "it has damaged records");
-    if (loaded.source->tally->records[PERF_RECORD_SAMPLE] != totals->samples)
+    if (loaded.source->tally->records[PERF_RECORD_SAMPLE] != totals->sample_records)
         give_up(NULL, "it has another count of samples");
     rs_loaded_close(&loaded);
 }
