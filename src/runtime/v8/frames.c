@@ -49,11 +49,11 @@ static void note_script(struct rs_v8 *v8, const struct rs_v8_script *script)
 }
 
 /*
- * Whether the frame was running `function`, when its code or bytecode says so only as of another time. The closure can
- * prove it. One that has gone proves nothing, and the benefit of that doubt is only for a calm heap.
+ * Whether the frame was running `function`, when its code or bytecode says so only as of another time. A clue can prove
+ * it. One that has gone proves nothing, and the benefit of that doubt is only for a calm heap.
  */
 static bool confirm(const struct visit *visit, struct rs_v8_check *check, const struct rs_v8_function *function,
-                    const struct rs_v8_clues *clues, uint64_t delay)
+                    const struct rs_v8_clues *clues, bool is_code)
 {
     struct rs_v8_heap *heap = &visit->v8->heap;
     struct rs_v8_clock *clock = &heap->clock;
@@ -62,13 +62,15 @@ static bool confirm(const struct visit *visit, struct rs_v8_check *check, const 
     bool is_contradicted = false;
     for (size_t i = 0; function && i < RS_COUNT_OF(clues->values); i++) {
         const struct rs_v8_function *found = rs_v8_function_at(heap, rs_v8_shared_of(heap, clues->values[i]));
-        if (found && rs_v8_same_function(found, function)) {
+        if (!found || !rs_v8_same_function(found, function)) {
+            is_contradicted |= found && !i;
+        } else if (i || !is_code || rs_v8_context_of(heap, clues->values[0]) == slot(visit, RS_V8_FRAME_CONTEXT)) {
+            /* New code may have made many closures, and one where the frame's was. That has another context. */
             check->since = RS_MIN(check->since, clock->sample);
             return true;
         }
-        is_contradicted |= found && !i;
     }
-    return !is_contradicted && rs_v8_is_calm(clock, delay);
+    return !is_contradicted && rs_v8_is_calm(clock, is_code ? RS_V8_CODE_DELAY : RS_V8_BYTECODE_DELAY);
 }
 
 static void add_function(struct visit *visit, const struct rs_v8_function *function, int32_t position)
@@ -123,7 +125,7 @@ static void add_unoptimized(struct visit *visit)
 {
     struct rs_v8_clues clues = clues_in_frame(visit);
     struct rs_v8_bytecode *bytecode = rs_v8_bytecode_at(&visit->v8->heap, slot(visit, RS_V8_FRAME_BYTECODE), &clues);
-    if (bytecode && confirm(visit, &bytecode->checked, bytecode->function, &clues, RS_V8_BYTECODE_DELAY))
+    if (bytecode && confirm(visit, &bytecode->checked, bytecode->function, &clues, false))
         add_function(visit, bytecode->function, bytecode_position(visit, bytecode));
     else
         rs_runtime_add(visit->stack, RS_UNREADABLE_FRAME);
@@ -213,7 +215,7 @@ static void add_compiled(struct visit *visit, const struct rs_v8_place *place)
     struct rs_v8_position position;
     bool is_known = rs_v8_code_position(code, visit->frame.address, visit->frame.exact, &position);
     keep_if_needed(visit);
-    if (!fits_code(visit, place) || !confirm(visit, &code->checked, function, &clues, RS_V8_CODE_DELAY)) {
+    if (!fits_code(visit, place) || !confirm(visit, &code->checked, function, &clues, true)) {
         rs_runtime_add(visit->stack, RS_UNREADABLE_FRAME);
         return;
     }

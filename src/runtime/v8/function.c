@@ -8,6 +8,7 @@
 #include "runtime/v8/text.h"
 
 #define FIRST_FIELD 8 /* a function's bytecode or code, a wrapper's function, InterpreterData's bytecode */
+#define CONTEXT_AFTER_SHARED 8
 #define FEEDBACK_VECTOR_SHARED 24
 #define BYTECODE_LENGTH 8
 #define UNCOMPILED_START 16
@@ -116,6 +117,14 @@ uint64_t rs_v8_shared_of(struct rs_v8_heap *heap, uint64_t value)
     if (rs_v8_load(heap, value, &object) == RS_V8_CLOSURE)
         return rs_v8_word(&object, heap->layout->closure_shared);
     return object.type == RS_V8_FEEDBACK_VECTOR ? rs_v8_word(&object, FEEDBACK_VECTOR_SHARED) : 0;
+}
+
+uint64_t rs_v8_context_of(struct rs_v8_heap *heap, uint64_t closure)
+{
+    struct rs_v8_object object;
+    if (rs_v8_load(heap, closure, &object) != RS_V8_CLOSURE)
+        return 0;
+    return rs_v8_word(&object, heap->layout->closure_shared + CONTEXT_AFTER_SHARED);
 }
 
 uint64_t rs_v8_unwrap_bytecode(struct rs_v8_heap *heap, uint64_t value)

@@ -25,6 +25,9 @@ const struct rs_v8_function *rs_v8_function_at(struct rs_v8_heap *heap, uint64_t
 /* The SharedFunctionInfo of a closure or a feedback vector, or 0. */
 uint64_t rs_v8_shared_of(struct rs_v8_heap *heap, uint64_t value);
 
+/* The context in which a closure was made, or 0. */
+uint64_t rs_v8_context_of(struct rs_v8_heap *heap, uint64_t closure);
+
 #define RS_V8_LIKELY_SCRIPTS 4
 
 /*

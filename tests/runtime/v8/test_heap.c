@@ -78,9 +78,10 @@ static uint64_t function(uint64_t name, int start)
     return OBJECT(TYPE_SHARED, 0, scope, 0, made.script, 0, 0);
 }
 
+/* The script stands in for the context, here and in frames. */
 static uint64_t closure(uint64_t shared)
 {
-    return OBJECT(TYPE_CLOSURE, 0, 0, 0, shared);
+    return OBJECT(TYPE_CLOSURE, 0, 0, 0, shared, made.script);
 }
 
 /* Gives the start of the instructions, which is `reused` unless that is 0. */
@@ -265,8 +266,11 @@ TEST(test_a_late_reading_needs_the_closure)
     uint64_t shared = simple("f", 0), start = optimized(KIND_TURBOFAN, shared, 0, 0);
     sample(start + 4, 0, 0, 0);
     assert_stack(100, 9000, "? ");
+    /* One that was made later, in the place of the frame's, has another context. */
+    sample(start + 4, OBJECT(TYPE_CLOSURE, 0, 0, 0, shared, shared), 0, 0);
+    assert_stack(100, 9001, "? ");
     sample(start + 4, closure(shared), 0, 0);
-    assert_stack(101, 9001, "f@/a b.js:1 ");
+    assert_stack(101, 9002, "f@/a b.js:1 ");
 }
 
 TEST(test_a_return_address_that_follows_no_call)
