@@ -3,6 +3,9 @@
 #include "unwind/climb.h"
 #include "unwind/go.h"
 
+/* Of those that are searched for their record. */
+#define LARGEST_GO_FRAME (4 * RS_KIB)
+
 /* Locates the return address in the frame record of the current frame. */
 static bool locate_recorded(const struct climb *climb, uint64_t address, struct site *site)
 {
@@ -21,23 +24,38 @@ static bool enter_recorded(struct climb *climb, const struct site *caller)
 }
 
 /*
- * Retraces the kernel's walk through the copy. If it left the copy at `record`, the kernel read that very record, and
- * this gives the position of what it found there. Otherwise it gives the end of the kernel's chain.
+ * Retraces the kernel's walk through the copy, from the record `at`, which gave it `position`. If it left the copy at
+ * `record`, the kernel read that very record, and this gives the position of what it found there. Otherwise it gives
+ * the end of the kernel's chain.
  */
-static size_t kernel_position(const struct climb *climb, uint64_t record)
+static size_t retrace(const struct rs_stack_walk *walk, uint64_t at, size_t position, uint64_t record)
 {
-    const struct rs_stack_walk *walk = climb->walk;
     const uint64_t address_bits = (UINT64_C(1) << 39) - 1; /* the kernel strips signatures */
-    if (!rs_register_known(&walk->sampled, climb->arch->fp))
-        return walk->kernel_found_count;
-    uint64_t at = walk->sampled.values[climb->arch->fp], next, return_address;
-    size_t position = 0;
+    uint64_t next, return_address;
     for (; position < walk->kernel_found_count && rs_stack_read(&walk->stack, at, &next) &&
            rs_stack_read(&walk->stack, at + 8, &return_address);
          position++, at = next)
         if ((return_address ^ walk->kernel_found[position]) & address_bits)
             return walk->kernel_found_count;
     return at == record ? position : walk->kernel_found_count;
+}
+
+/* The same from the sampled frame pointer. */
+static size_t kernel_position(const struct climb *climb, uint64_t record)
+{
+    const struct rs_stack_walk *walk = climb->walk;
+    size_t position = walk->kernel_found_count;
+    if (!rs_register_known(&walk->sampled, climb->arch->fp))
+        return position;
+    uint64_t first = walk->sampled.values[climb->arch->fp], start = walk->stack.start;
+    if (!climb->here.rule.in_go || first == record || first >= start || start - first > FRAME_RECORD_SIZE)
+        return retrace(walk, first, 0, record);
+    /* For duffcopy and duffzero, Go makes a record just below the copy. The next is known by what the kernel found. */
+    for (uint64_t at = start; position == walk->kernel_found_count && at - start < LARGEST_GO_FRAME &&
+                              rs_stack_holds(&walk->stack, at, FRAME_RECORD_SIZE);
+         at += 8)
+        position = retrace(walk, at, 1, record);
+    return position;
 }
 
 bool rs_keeps_frame_pointer(const struct rs_arch *arch, const struct rs_rule *rule)

@@ -285,6 +285,9 @@ static bool recover(struct climb *climb)
     const struct rs_rule *rule = &climb->here.rule;
     if (climb->arch->is_32_bit || !climb->here.mapping)
         return false;
+    /* It has switched stacks, so no address on this one is its caller's. */
+    if (rule->in_go && rule->kind == RS_RULE_NO_DATA)
+        return false;
     if (climb->end == RS_STACK_NOT_SAMPLED && !rule->in_unwinder)
         return (climb->tracks_every_register || !climb->lacked_register) && rs_climb_search_frame_end(climb);
     if ((rule->kind == RS_RULE_NO_DATA || rule->inferred) && rs_climb_search_bare_frame_end(climb))

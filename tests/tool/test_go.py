@@ -136,7 +136,7 @@ def test_stacks_through_the_runtime(either_user, build):
         assert {outer for outer, inner in pairs if inner == callee} <= {caller}
     assert all(pairs["main.churn", callee] for callee in ["main.clearAndCopy", "main.allocate", "main.readClock"])
     assert not any(outer == "main.churn" and inner.startswith(("runtime.duff", "time.")) for outer, inner in pairs)
-    assert not pairs["runtime.goexit", "runtime.systemstack"]
+    assert not any(pairs[root, "runtime.systemstack"] for root in ROOTS)
     switches = {stack[i] for stack in stacks for i in range(len(stack)) if stack[i + 1:i + 3] == (
         "runtime.systemstack", "runtime.(*mheap).alloc.func1")}
     assert switches == {"runtime.(*mheap).alloc"}
