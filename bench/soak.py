@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -78,8 +79,10 @@ def output(*command: object) -> str:
 
 def take_and_check_snapshot() -> int:
     path = output(RINGSIDE, "snapshot", "--dir", "d").strip()
-    ours: int = json.loads(output(RINGSIDE, "info", "-i", path, "--json"))["samples"]
-    theirs = len(output("perf", "script", "-i", path, "-G", "-F", "tid").splitlines())
+    # Neither looks up a name, which would mean reading a JIT's ever longer map each time.
+    ours = len(output(RINGSIDE, "script", "-i", path, "-G", "-F", "tid").splitlines())
+    counted = re.search(r"SAMPLE events: *(\d+)", output("perf", "report", "--stats", "-i", path))
+    theirs = int(counted[1]) if counted else 0
     if not ours or ours != theirs:
         sys.exit(f"soak: {path} has {ours} samples for ringside and {theirs} for perf")
     return ours
