@@ -30,12 +30,15 @@ static bool find_mounted(char *path, size_t size)
     return *path;
 }
 
-/* Linux 5.2 and later. The mount goes away with its descriptor, and no other process ever sees it. */
+/*
+ * Linux 5.2 and later. The mount goes away with its descriptor, and no other process ever sees it. It is
+ * writable, as markers are defined in it.
+ */
 static int mount_detached(void)
 {
     int context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC), mount = -1;
     if (context >= 0 && syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) == 0)
-        mount = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
+        mount = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0);
     rs_file_close(&context);
     return mount;
 }

@@ -63,6 +63,14 @@ def counts(text):
     return {row["event"]: int(float(row["counter-value"])) for row in map(json.loads, text.splitlines())}
 
 
+def test_root_needs_no_mount_of_tracefs(ringside, probes, shop):
+    unmounted = ["-m", "sh", "-c", 'umount -a -t tracefs && exec "$@"', "sh"]
+    if Program("unshare")(*unmounted, "true", status=None).returncode:
+        pytest.skip("cannot make a mount namespace here")
+    done = Program("unshare")(*unmounted, ringside.path, "stat", "--json", "-e", "sdt_shop:guarded", shop)
+    assert counts(done.stderr) == {"sdt_shop:guarded": 1}
+
+
 def test_arguments_from_every_site_thread_child_and_library(ringside, probes, shop, perf):
     done = ringside("record", "-e", "sdt_shop:*,sdt_plugin:call", shop)
     assert "sdt_shop:kinds is recorded without arg6" in done.stderr
