@@ -45,7 +45,9 @@ def run(bench: Bench) -> None:
     measure_costs(bench, "Java, Mixed", [BIN / "java", "-cp", ".", "Mixed", "10"], is_timed=True)
     measure_costs(bench, "Java, javac", javac())
     jfr = "-XX:StartFlightRecording=filename=javac.jfr,settings=none,+jdk.ExecutionSample#enabled=true"
-    subprocess.run([RINGSIDE, "record", "-q", "--", *javac(jfr + ",+jdk.ExecutionSample#period=1ms")],
-                   capture_output=True)
+    # Without full records JFR guesses at inlined methods, and we leave them out.
+    command = javac(jfr + ",+jdk.ExecutionSample#period=1ms", "-XX:+UnlockDiagnosticVMOptions",
+                    "-XX:+DebugNonSafepoints")
+    subprocess.run([RINGSIDE, "record", "-q", "--", *command], capture_output=True)
     bench.at_most("Java, javac: largest gap in the top ten methods", largest_gap(our_shares(), their_shares()), 3,
-                  "points", "JFR")
+                  "points", "JFR, both under -XX:+DebugNonSafepoints")
