@@ -68,7 +68,7 @@ def test_root_needs_no_mount_of_tracefs(ringside, probes, shop):
     if Program("unshare")(*unmounted, "true", status=None).returncode:
         pytest.skip("cannot make a mount namespace here")
     done = Program("unshare")(*unmounted, ringside.path, "stat", "--json", "-e", "sdt_shop:guarded", shop)
-    assert counts(done.stderr) == {"sdt_shop:guarded": 1}
+    assert counts(done.stdout) == {"sdt_shop:guarded": 1}
 
 
 def test_arguments_from_every_site_thread_child_and_library(ringside, probes, shop, perf):
