@@ -28,6 +28,7 @@ def test_the_last_second_of_crash_c(either_user, workload, perf):
     assert facts["start_time"] <= steady[0] and steady[-1] < last_words[0]
     assert (steady[-1] - steady[0]) / SECOND == pytest.approx(0.8, abs=doubt)
     assert (last_words[-1] - last_words[0]) / SECOND == pytest.approx(0.2, abs=doubt)
+    assert sum(count for stack, count in either_user.folded(path=path).items() if stack[-1] == "do_crash") == 1
     opening = either_user("report", path).stdout.splitlines()[2:4]
     assert opening == [f"Segmentation fault in thread {facts['trigger.tid']}", "    do_crash < main"]
     lines = perf("script", "-f", "-i", path, "-G", "-F", "ip,sym").stdout.splitlines()

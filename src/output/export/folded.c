@@ -5,6 +5,7 @@
 #include "output/export/name_tree.h"
 #include "output/export/pieces.h"
 #include "output/export/writer.h"
+#include "profile/crash.h"
 #include "profile/heap/heap.h"
 #include "profile/import/origin.h"
 
@@ -18,6 +19,24 @@ static void scale_to_samples(struct rs_name_tree *tree, const struct rs_profile_
         *self = (uint64_t)RS_MIN(rs_event_weigh(event, period) + 0.5, (double)event->samples) - given;
         given += *self;
     }
+}
+
+/* A crash's sample has a period of 1, as it took no time. It still counts as one. */
+static void weigh(struct rs_name_tree *tree, const struct rs_profile *profile, uint32_t event)
+{
+    struct rs_profile_event others = profile->events.items[event];
+    uint32_t stack = rs_crash_stack(profile);
+    uint64_t *crash = NULL;
+    for (size_t row = 0; stack != RS_NONE && event == 0 && !crash && row < profile->rows.count; row++) {
+        uint32_t node = tree->calls.row_nodes.items[row];
+        if (node != RS_NONE && profile->rows.items[row].stack == stack && profile->rows.items[row].period)
+            crash = &tree->weights[node].self[0];
+    }
+    if (crash)
+        --*crash, others.period--, others.samples--;
+    scale_to_samples(tree, &others);
+    if (crash)
+        ++*crash;
 }
 
 static void put_line(struct rs_buffer *out, const struct rs_buffer *names, uint64_t count, unsigned decimals)
@@ -71,7 +90,7 @@ int rs_write_folded(const struct rs_export *job, struct rs_sink *sink, struct rs
     struct rs_pieces names = {0};
     bool ok = rs_name_tree_make(&tree, &input, 1, error) >= 0;
     if (ok && weighs)
-        scale_to_samples(&tree, totals);
+        weigh(&tree, job->profile, event);
     for (size_t i = 0; ok && i < tree.names.strings.count; i++) {
         rs_escape(&names.text, RS_ESCAPE_FOLDED, tree.names.strings.items[i]);
         ok = rs_pieces_end(&names);
