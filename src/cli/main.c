@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -108,6 +109,16 @@ static void allow_many_files(void)
     rs_set_descriptor_limit(SIZE_MAX);
 }
 
+/* Memory that is given back must be faulted in again, and each munmap interrupts every thread. */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, RS_MIB);
+    mallopt(M_TRIM_THRESHOLD, 64 * RS_MIB);
+    mallopt(M_TOP_PAD, 4 * RS_MIB);
+#endif
+}
+
 static int dispatch(char **words)
 {
     if (!words[0]) {
@@ -121,8 +132,10 @@ static int dispatch(char **words)
         return CLI_SUCCESS;
     }
     const struct cli_command *command = find_command(words[0]);
-    if (command && !command->launches_program)
+    if (command && !command->launches_program) {
         allow_many_files();
+        keep_freed_memory();
+    }
     return command ? command->run(command, words + 1) : CLI_WRONG_USAGE;
 }
 

@@ -115,12 +115,6 @@ static bool header_grows(const struct rs_header *header)
     return header->is_pipe && !header->modified;
 }
 
-/* A long recording that may hold kernel samples almost surely does. */
-static bool expects_kernel(const struct rs_source *source)
-{
-    return source->tally->bytes_total >= 8 * RS_MIB && !source->header->events.items[0].attr.exclude_kernel;
-}
-
 static bool list_events(struct rs_analysis *analysis)
 {
     const struct rs_header *header = analysis->source->header;
@@ -213,7 +207,9 @@ static int set_up(struct rs_analysis *analysis, struct rs_symbolizer *symbolizer
     totals->account.has_switches = rs_records_switches(header);
     bool is_file = analysis->source->tally->bytes_total && !header_grows(header);
     rs_stacks_init(&totals->stacks, options, symbolizer, is_file);
-    analysis->expects_kernel = is_file && options->threads > 1 && expects_kernel(analysis->source);
+    analysis->expects_kernel = is_file && options->threads > 1 && rs_source_expects_kernel(analysis->source);
+    if (analysis->expects_kernel)
+        rs_symbolizer_expect_kernel(symbolizer);
     int result = list_events(analysis) ? start_analysers(analysis, error) : rs_fail_memory(error);
     if (result < 0)
         return result;

@@ -55,6 +55,12 @@ struct rs_source {
     size_t batch_items;           /* its consumer may set this, to ask a file for smaller batches */
 };
 
+/* A long file that may hold kernel samples almost surely does. */
+static inline bool rs_source_expects_kernel(const struct rs_source *source)
+{
+    return source->tally->bytes_total >= 8 * RS_MIB && !source->header->events.items[0].attr.exclude_kernel;
+}
+
 /* 1 and a batch, 0 at the end, or a negative errno. A live source gives -EAGAIN when nothing is ready yet. */
 static inline int rs_source_next(struct rs_source *source, struct rs_item_batch **batch, struct rs_error *error)
 {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/thread.h"
 #include "object/kallsyms.h"
 #include "object/naming.h"
 #include "object/safe_open.h"
@@ -42,8 +43,39 @@ void rs_kernel_names_adopt(struct rs_kernel_names *kernel, const struct rs_objec
     pthread_mutex_unlock(&kernel->lock);
 }
 
+static int open_running_kallsyms(struct rs_error *error)
+{
+    int fd = rs_kallsyms_cache_open();
+    return fd >= 0 ? fd : rs_file_open_regular(RS_KALLSYMS_PATH, error);
+}
+
+static void *read_ahead(void *tables)
+{
+    int fd = open_running_kallsyms(NULL);
+    if (fd >= 0)
+        rs_kallsyms_tables_read(tables, fd, NULL);
+    rs_file_close(&fd);
+    return NULL;
+}
+
+void rs_kernel_names_read_ahead(struct rs_kernel_names *kernel)
+{
+    const struct rs_objects_options *options = &kernel->objects->options;
+    if (!kernel->is_reading_ahead && !kernel->kallsyms_read && !options->kallsyms && !options->vmlinux &&
+        !options->header->kallsyms.size && rs_objects_recorded_on_this_release(kernel->objects))
+        kernel->is_reading_ahead = rs_thread_start(&kernel->reader, read_ahead, &kernel->kallsyms) == 0;
+}
+
+static void join_reader(struct rs_kernel_names *kernel)
+{
+    if (kernel->is_reading_ahead)
+        pthread_join(kernel->reader, NULL);
+    kernel->is_reading_ahead = false;
+}
+
 void rs_kernel_names_free(struct rs_kernel_names *kernel)
 {
+    join_reader(kernel);
     rs_binary_release(kernel->binaries, kernel->vmlinux);
     rs_kallsyms_tables_free(&kernel->kallsyms);
     free(kernel->vmlinux_path);
@@ -106,10 +138,9 @@ static int open_kallsyms(struct rs_kernel_names *kernel, struct rs_error *error)
         return rs_fail(error, ENODATA,
                        "kernel addresses were hidden from the recorder (kernel.kptr_restrict); record as root, or "
                        "pass --kallsyms with a copy of " RS_KALLSYMS_PATH " from the same boot");
-    kernel->is_running = is_kernel_running(kernel);
-    int fd = kernel->is_running ? rs_kallsyms_cache_open() : open_perfs_kallsyms(kernel);
-    if (fd < 0 && kernel->is_running)
-        return rs_file_open_regular(RS_KALLSYMS_PATH, error);
+    if ((kernel->is_running = is_kernel_running(kernel)))
+        return open_running_kallsyms(error);
+    int fd = open_perfs_kallsyms(kernel);
     const char *release = options->header->os_release;
     return fd >= 0
                ? fd
@@ -140,8 +171,12 @@ static void read_kallsyms(struct rs_kernel_names *kernel)
     if (kernel->kallsyms_read)
         return;
     kernel->kallsyms_read = true;
-    int fd = open_kallsyms(kernel, &error);
-    int result = fd < 0 ? fd : rs_kallsyms_tables_read(&kernel->kallsyms, fd, &error);
+    join_reader(kernel);
+    int fd = open_kallsyms(kernel, &error), result = 0;
+    if (!kernel->is_running || !kernel->kallsyms.kernel.symbols.count) {
+        rs_kallsyms_tables_free(&kernel->kallsyms);
+        result = fd < 0 ? fd : rs_kallsyms_tables_read(&kernel->kallsyms, fd, &error);
+    }
     rs_file_close(&fd);
     if (!result && (result = place_kallsyms(kernel, &error)) < 0)
         rs_kallsyms_tables_free(&kernel->kallsyms);

@@ -21,6 +21,8 @@ struct rs_kernel_names {
     bool kallsyms_read, vmlinux_read;
     bool is_running; /* the tables are those of the running kernel */
     struct rs_kallsyms_tables kallsyms;
+    bool is_reading_ahead; /* `reader` fills `kallsyms` from the running kernel, with no lock, until it is joined */
+    pthread_t reader;
     struct rs_binary *vmlinux;
     uint64_t kallsyms_shift, vmlinux_shift; /* added to a recorded address, it gives the table's */
     char *problem;
@@ -35,6 +37,8 @@ struct rs_module_names {
 
 /* On the registry's thread, for each new kernel object. */
 void rs_kernel_names_adopt(struct rs_kernel_names *kernel, const struct rs_object *object);
+/* Before any look-up: begins to read the running kernel's symbols on a thread, if they are likely to be the ones. */
+void rs_kernel_names_read_ahead(struct rs_kernel_names *kernel);
 void rs_kernel_names_free(struct rs_kernel_names *kernel);
 
 /* Both fill a cleared answer. */

@@ -319,6 +319,12 @@ int rs_symbolize_variable(struct rs_symbolizer *symbolizer, struct rs_object *ob
     return good ? 0 : -ENOMEM;
 }
 
+void rs_symbolizer_expect_kernel(struct rs_symbolizer *symbolizer)
+{
+    if (!symbolizer->has_stored)
+        rs_kernel_names_read_ahead(&symbolizer->kernel);
+}
+
 void rs_symbolizer_preload(struct rs_symbolizer *symbolizer, struct rs_object *object, unsigned flags)
 {
     struct rs_object_names *names = rs_object_names(object);

@@ -79,6 +79,9 @@ int rs_symbolize_variable(struct rs_symbolizer *symbolizer, struct rs_object *ob
  */
 bool rs_symbolizer_forget(struct rs_symbolizer *symbolizer, uint64_t since);
 
+/* For a recording that has kernel samples, before any other thread uses it: may start to read the kernel's names. */
+void rs_symbolizer_expect_kernel(struct rs_symbolizer *symbolizer);
+
 /* Does now the slow reading that the first rs_symbolize() with these flags would do. For a spare thread. */
 void rs_symbolizer_preload(struct rs_symbolizer *symbolizer, struct rs_object *object, unsigned flags);
 

@@ -5,7 +5,7 @@
 
 #include "unwind/rule.h"
 
-/* 1 MiB, of which a small program touches little. */
+/* 1 MiB. */
 #define RS_RULE_CACHE_BITS 14
 
 struct rs_cached_rule {

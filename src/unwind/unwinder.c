@@ -10,7 +10,7 @@
 struct rs_unwinder *rs_unwinder_new(enum rs_unwind_arch arch)
 {
     struct rs_unwinder *unwinder = malloc(sizeof *unwinder);
-    struct rs_rule_cache *cache = calloc(1, sizeof *cache);
+    struct rs_rule_cache *cache = rs_array_new(1, sizeof *cache);
     if (!unwinder || !cache) {
         free(unwinder);
         free(cache);

@@ -152,6 +152,8 @@ static int start_pipeline(struct rs_script *script, struct rs_objects *objects, 
     for (unsigned i = 0; i < script->worker_count; i++)
         script->workers[i].printer = (struct rs_printer){plan, .matcher = {plan->filter, plan->symbolizer},
                                                          .tracepoints = script->workers[i].printer.tracepoints};
+    if (options.threads > 1 && (used & RS_FIELD_SYM) && rs_source_expects_kernel(script->source))
+        rs_symbolizer_expect_kernel(plan->symbolizer);
     script->source->batch_items = options.stacks ? STACKS_IN_A_BATCH : 0;
     script->pipeline = rs_pipeline_new(script->source, objects, &options, error);
     if (!script->pipeline)
