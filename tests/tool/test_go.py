@@ -94,7 +94,11 @@ def test_a_release_build_has_names_lines_and_inlined_calls(either_user, build):
     tool("record", "-F", 4000, "--", f"./{program}", "split")
     tool("annotate", "main.(*Cart).Total")
     lines = tool.json("annotate", "main.work")["lines"]
-    assert max(lines, key=lambda line: line["total_samples"])["text"].endswith("// work")
+    hottest = max(lines, key=lambda line: line["total_samples"])
+    text = SOURCE.read_text().splitlines()[hottest["line"] - 1]
+    assert text.endswith("// work")
+    # An ordinary user may have no way into the checkout.
+    assert hottest["text"] == text or (tool.user and hottest["text"] is None)
     os.remove(program)
 
     stacks = Counter({stack: count for stack, count in user_stacks(tool).items() if "main.work" in stack})
