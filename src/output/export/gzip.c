@@ -109,13 +109,16 @@ static void write_base64(struct rs_sink *sink, const struct rs_buffer *bytes)
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     const uint8_t *at = (const uint8_t *)bytes->data;
     for (size_t left = bytes->size; left && rs_sink_spill(sink);) {
-        size_t taken = RS_MIN(left, 3);
-        uint32_t group = (uint32_t)at[0] << 16 | (taken > 1 ? at[1] << 8 : 0) | (taken > 2 ? at[2] : 0);
-        char text[4] = {digits[group >> 18], digits[group >> 12 & 63], taken > 1 ? digits[group >> 6 & 63] : '=',
-                        taken > 2 ? digits[group & 63] : '='};
-        rs_buffer_add(&sink->buffer, text, sizeof text);
-        at += taken;
-        left -= taken;
+        char text[4 * RS_KIB], *to = text;
+        for (size_t taken; left && to < text + sizeof text; at += taken, left -= taken) {
+            taken = RS_MIN(left, 3);
+            uint32_t group = (uint32_t)at[0] << 16 | (taken > 1 ? at[1] << 8 : 0) | (taken > 2 ? at[2] : 0);
+            *to++ = digits[group >> 18];
+            *to++ = digits[group >> 12 & 63];
+            *to++ = (char)(taken > 1 ? digits[group >> 6 & 63] : '=');
+            *to++ = (char)(taken > 2 ? digits[group & 63] : '=');
+        }
+        rs_buffer_add(&sink->buffer, text, (size_t)(to - text));
     }
 }
 
