@@ -5,6 +5,7 @@
 #include "output/export/name_tree.h"
 #include "output/export/pieces.h"
 #include "output/export/writer.h"
+#include "perfdata/header.h"
 #include "profile/crash.h"
 #include "profile/heap/heap.h"
 #include "profile/import/origin.h"
@@ -21,15 +22,27 @@ static void scale_to_samples(struct rs_name_tree *tree, const struct rs_profile_
     }
 }
 
+/* Its last name. Threads of one name may share their rows. */
+static const char *comm_of(const struct rs_profile *profile, uint64_t tid)
+{
+    for (size_t i = profile->threads.count; i--;)
+        if ((uint64_t)profile->threads.items[i].tid == tid)
+            return profile->threads.items[i].comm;
+    return "";
+}
+
 /* A crash's sample has a period of 1, as it took no time. It still counts as one. */
 static void weigh(struct rs_name_tree *tree, const struct rs_profile *profile, uint32_t event)
 {
     struct rs_profile_event others = profile->events.items[event];
     uint32_t stack = rs_crash_stack(profile);
-    uint64_t *crash = NULL;
+    uint64_t tid = 0, *crash = NULL;
+    if (stack != RS_NONE)
+        rs_header_note_number(profile->header, RS_NOTE_TRIGGER_TID, &tid);
     for (size_t row = 0; stack != RS_NONE && event == 0 && !crash && row < profile->rows.count; row++) {
         uint32_t node = tree->calls.row_nodes.items[row];
-        if (node != RS_NONE && profile->rows.items[row].stack == stack && profile->rows.items[row].period)
+        if (node != RS_NONE && profile->rows.items[row].stack == stack && profile->rows.items[row].period &&
+            !strcmp(profile->threads.items[rs_row_context(profile, row)->thread].comm, comm_of(profile, tid)))
             crash = &tree->weights[node].self[0];
     }
     if (crash)
