@@ -27,7 +27,9 @@ static enum likeness compare_with_stamp(const struct rs_elf *elf, int fd)
     if (fstat(fd, &now) < 0 || now.st_dev != elf->stamp.st_dev || now.st_ino != elf->stamp.st_ino ||
         now.st_size != elf->stamp.st_size || memcmp(&now.st_mtim, &elf->stamp.st_mtim, sizeof now.st_mtim) != 0)
         return CHANGED;
-    return !now.st_nlink || !memcmp(&now.st_ctim, &elf->stamp.st_ctim, sizeof now.st_ctim) ? UNTOUCHED : SAME_DATE;
+    /* Deletion changes that date too, and may hide an overwrite, which only a build id would show. */
+    bool is_deleted = !now.st_nlink && !elf->build_id.size;
+    return is_deleted || !memcmp(&now.st_ctim, &elf->stamp.st_ctim, sizeof now.st_ctim) ? UNTOUCHED : SAME_DATE;
 }
 
 static bool is_inside(const struct rs_elf *elf, uint64_t offset, uint64_t size)

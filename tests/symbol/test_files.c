@@ -213,6 +213,7 @@ TEST(another_build_with_the_same_size_and_date_lends_no_name)
     do
         assert_int_equal(utimensat(AT_FDCWD, "dated", dates, 0) | stat("dated", &after), 0);
     while (!memcmp(&before.st_ctim, &after.st_ctim, sizeof after.st_ctim));
+    assert_int_equal(unlink("dated"), 0);
     assert_string_equal(world_name(&world, placement, PROBE, 0), "");
     assert_contains(world_problem(&world, placement), "overwritten");
     rs_buffer_free(&file);
