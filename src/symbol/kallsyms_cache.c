@@ -30,7 +30,7 @@ static uint64_t digest_modules(void)
     return digest;
 }
 
-/* The copy's first line. A user from whom addresses are hidden gets none, and so no copy. */
+/* The copy's last line, which also shows that it is whole. There is none for a user who sees no addresses. */
 static bool make_key(char key[KEY_SIZE])
 {
     struct rs_kernel_text text;
@@ -42,23 +42,30 @@ static bool make_key(char key[KEY_SIZE])
            snprintf(key, KEY_SIZE, "# boot %s, modules %016" PRIx64 "\n", boot, modules) > 0;
 }
 
-/* Under sudo the home may be another user's, in which root must leave nothing. */
+/* Under sudo or in a container, any of the folders may be another user's, in which root must leave nothing. */
 static bool find_folder(char folder[PATH_MAX])
 {
     const char *cache = secure_getenv("XDG_CACHE_HOME"), *base = cache && *cache ? cache : secure_getenv("HOME");
+    if (secure_getenv("RINGSIDE_NO_CACHE") || !base || base[0] != '/')
+        return false;
+    const char *const steps[] = {"", base == cache ? "" : "/.cache", base == cache ? "/ringside" : "/.cache/ringside"};
     struct stat status;
-    return !secure_getenv("RINGSIDE_NO_CACHE") && base && base[0] == '/' && stat(base, &status) == 0 &&
-           status.st_uid == geteuid() &&
-           snprintf(folder, PATH_MAX, "%s%s/ringside", base, base == cache ? "" : "/.cache") < PATH_MAX;
+    for (size_t i = 0; i < RS_COUNT_OF(steps); i++)
+        if (snprintf(folder, PATH_MAX, "%s%s", base, steps[i]) >= PATH_MAX ||
+            (stat(folder, &status) == 0 ? status.st_uid != geteuid() : !*steps[i]))
+            return false;
+    return true;
 }
 
 static int open_copy(const char *path, const char *key)
 {
     int fd = rs_file_open_regular(path, NULL);
-    char first[KEY_SIZE];
+    char last[KEY_SIZE];
+    ssize_t size = (ssize_t)strlen(key);
     struct stat status;
-    if (fd < 0 || fstat(fd, &status) < 0 || status.st_uid != geteuid() ||
-        rs_file_read_at(fd, first, sizeof first, 0) != sizeof first || memcmp(first, key, strlen(key)) != 0)
+    if (fd < 0 || fstat(fd, &status) < 0 || status.st_uid != geteuid() || status.st_size < size ||
+        rs_file_read_at(fd, last, (size_t)size, (uint64_t)(status.st_size - size)) != size ||
+        memcmp(last, key, (size_t)size) != 0)
         rs_file_close(&fd);
     return fd;
 }
@@ -71,11 +78,12 @@ static bool write_copy(const char *folder, const char *path, const char *key)
         return false;
     struct rs_new_file file = {0};
     int fd = rs_new_file_create(&file, path), symbols = fd < 0 ? -1 : rs_file_open_regular(RS_KALLSYMS_PATH, NULL);
-    bool ok = symbols >= 0 && rs_file_write_all(fd, key, strlen(key)) == 0;
+    bool ok = symbols >= 0;
     char block[16 * RS_KIB];
     for (ssize_t got = 1; ok && got;)
         ok = (got = read(symbols, block, sizeof block)) >= 0 && rs_file_write_all(fd, block, (size_t)got) == 0;
-    ok = ok && rs_new_file_link(&file, fd, path) == 0 && rs_new_file_publish(&file, path) == 0;
+    ok = ok && rs_file_write_all(fd, key, strlen(key)) == 0 && rs_new_file_link(&file, fd, path) == 0 &&
+         rs_new_file_publish(&file, path) == 0;
     rs_new_file_discard(&file);
     rs_file_close(&symbols);
     rs_file_close(&fd);
