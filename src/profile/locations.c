@@ -46,10 +46,9 @@ static uint64_t key_by_block(const struct rs_code_location *location)
 /* The index plus one, or 0. */
 static uint32_t find_in_block(union block block, uint64_t offset)
 {
-    uint32_t at = offset % BLOCK, found = 0;
-    for (int i = 0; i < 2; i++)
-        found |= at >= block.ranges[i].first && at <= block.ranges[i].last ? block.ranges[i].index_plus_one : 0;
-    return found;
+    uint32_t at = offset % BLOCK;
+    struct range range = at >= block.ranges[0].first && at <= block.ranges[0].last ? block.ranges[0] : block.ranges[1];
+    return at >= range.first && at <= range.last ? range.index_plus_one : 0;
 }
 
 static uint64_t add_source(uint64_t key, const struct rs_source_frame *source, bool with_line)

@@ -112,6 +112,19 @@ static struct rs_go_names *go_of(struct rs_binary *binary)
     return &binary->go;
 }
 
+/* A symbol may reach over a section of stubs, which have names of their own. */
+static struct rs_reach within_section(const struct rs_elf *elf, uint64_t address, struct rs_reach reach)
+{
+    for (size_t i = 0; i < elf->sections.count; i++) {
+        const struct rs_elf_section *section = &elf->sections.items[i];
+        if (section->flags & SHF_EXECINSTR && address - section->address < section->size) {
+            rs_reach_limit(&reach, address, section->address, section->address + section->size);
+            return reach;
+        }
+    }
+    return (struct rs_reach){0};
+}
+
 static void describe_by_symbols(struct rs_binary *binary, const struct rs_search *search, uint64_t address,
                                 bool with_source, struct rs_answer *answer)
 {
@@ -123,7 +136,7 @@ static void describe_by_symbols(struct rs_binary *binary, const struct rs_search
     if (!in_plt && (with_source || !symbol) && dwarf_of(binary))
         rs_dwarf_describe(binary->dwarf, search, address, answer);
     else if (!binary->go.table)
-        answer->alike = alike;
+        answer->alike = within_section(binary->elf, address, alike);
     if (symbol)
         rs_answer_function(answer, symbol->name, symbol->start, symbol->size);
 }

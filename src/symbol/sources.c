@@ -41,6 +41,11 @@ static bool name_by_bounds(struct rs_object *object, uint64_t address, struct rs
         return true;
     }
     rs_reach_limit(&answer->alike, address, fde.start, fde.end);
+    /* Entries can overlap, and then the later one wins, or the one in .eh_frame. */
+    struct rs_fde last;
+    if (fde.in_debug_frame || !rs_frame_table_find(frames->table, address + answer->alike.above, &last) ||
+        last.instructions != fde.instructions)
+        answer->alike = (struct rs_reach){0};
     struct rs_map_entry *entry = rs_map_insert(&names->synthetic, fde.start);
     if (entry && !entry->pointer) {
         char name[320];

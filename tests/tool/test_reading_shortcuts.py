@@ -14,6 +14,13 @@ from harness import TEST_USER
 BASE, CODE, CALLCHAIN, CONTEXT_USER = 0x400000, 0x1000, 32, 2**64 - 512
 
 
+def link(assembly):
+    Path("crowded.s").write_text(assembly)
+    layout = f"-Wl,-z,max-page-size={CODE},-Ttext={BASE + CODE:#x},-Ttext-segment={BASE:#x},-e,0,--eh-frame-hdr"
+    subprocess.run(["gcc", "-nostdlib", "-static", layout, "crowded.s", "-o", "crowded"], check=True)
+    return Path("crowded")
+
+
 @pytest.fixture
 def crowded():
     """A stripped-down program of small, nested and unnamed functions. Gives the name of each byte, or None."""
@@ -40,9 +47,7 @@ def crowded():
                 add(f"{name}_inner", 5)
                 add(name, size)
             lines.append(f".size {name}, . - {name}")
-    Path("crowded.s").write_text("\n".join(lines) + "\n")
-    layout = f"-Wl,-z,max-page-size={CODE},-Ttext={BASE + CODE:#x},-Ttext-segment={BASE:#x},-e,0,--eh-frame-hdr"
-    subprocess.run(["gcc", "-nostdlib", "-static", layout, "crowded.s", "-o", "crowded"], check=True)
+    link("\n".join(lines) + "\n")
     return names
 
 
@@ -56,6 +61,18 @@ def test_each_address_gets_its_own_function(ringside, crowded):
     forged.write(*opening((7, "app")), *(forged.sample(BASE + CODE + offset) for offset in offsets))
     expected = Counter(("app", name or "[crowded]") for name in crowded)
     assert ringside.folded("--no-inline") == ringside.folded() == expected
+
+
+def test_overlapping_unwind_entries_name_an_address_as_script_does(ringside):
+    functions = "".join(f".cfi_startproc; .skip {size}; .cfi_endproc\n" for size in (20, 24, 28))
+    program = link(functions).read_bytes()
+    size = struct.pack("I", 20) + bytes(4)  # of the first, and what follows that in its entry
+    at = program.index(size, program.index(b"zR\0") + 24)
+    Path("crowded").write_bytes(program[:at] + struct.pack("I", 72) + program[at + 4:])
+    for offsets in [range(72), range(71, -1, -1)]:
+        forged.write(*opening((7, "app")), *(forged.sample(BASE + CODE + at) for at in offsets for _ in range(200)))
+        listed = Counter(("app", line.split()[-1]) for line in ringside("script", "-F", "ip,sym").stdout.splitlines())
+        assert ringside.folded() == listed and len(listed) == 3
 
 
 @pytest.mark.threaded
@@ -91,12 +108,12 @@ def test_the_kernels_symbols_are_copied_once_for_each_boot(ringside, root):
     marked = copy.read_text().replace(" schedule\n", " from_the_copy\n")
     copy.write_text(marked)
     assert name() == "from_the_copy"
-    for stale in ["boot ", "modules "]:
-        copy.write_text(marked.replace(stale, stale + "0", 1))
+    for stale in [marked.replace("# boot ", "# boot 0"), marked.replace(", modules ", ", modules 0"), marked[:-100]]:
+        copy.write_text(stale)
         assert name() == "schedule"
     copy.write_text(marked)
     os.chown(copy, TEST_USER, TEST_USER)
     assert name() == "schedule"
     copy.unlink()
-    os.chown("cache", TEST_USER, TEST_USER)
+    os.chown(copy.parent, TEST_USER, TEST_USER)
     assert name() == "schedule" and not copy.exists()
