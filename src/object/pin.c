@@ -20,6 +20,9 @@
 #define MOST_DESCRIPTORS 4096
 /* A process may map one file over and over, and looking into it is slow. */
 #define MEMORY_RETRY_INTERVAL RS_SECOND
+#define MISSES_BEFORE_THINNING 64
+#define THINNING 16
+#define BEHIND (RS_SECOND / 4)
 
 static uint64_t hash_id(const struct rs_binary_id *id)
 {
@@ -160,12 +163,25 @@ static void remember(struct rs_map *map, uint64_t key, struct rs_object_state *s
         entry->pointer = state;
 }
 
+/*
+ * Files can come and go faster than we can fail to find them, and the backlog would then grow for ever. So while we are
+ * behind and every file is gone, only some are looked for. One that is passed over is still opened if it is sampled,
+ * and its build id then guards against another file.
+ */
+static bool is_futile(const struct rs_object_state *state, const struct rs_mapping_facts *facts)
+{
+    struct rs_objects *objects = state->objects;
+    return objects->missed_pins++ >= MISSES_BEFORE_THINNING && objects->missed_pins % THINNING &&
+           state->id_from_mapping && facts->time && facts->time + BEHIND < rs_objects_now(objects);
+}
+
 void rs_pin(struct rs_object_state *state, const struct rs_mapping_facts *facts)
 {
-    if (atomic_load_explicit(&state->opened, memory_order_acquire))
+    if (atomic_load_explicit(&state->opened, memory_order_acquire) || is_futile(state, facts))
         return;
     pthread_mutex_lock(&state->lock);
     if (!state->opened && get_file(state, facts)) {
+        state->objects->missed_pins = 0;
         if (state->id_from_mapping)
             remember(&state->objects->by_build_id, hash_id(&state->public.identity.build_id), state);
         else if (facts->time < state->doubtful_until)
