@@ -85,7 +85,7 @@ struct rs_objects {
     RS_VECTOR(struct rs_root *) roots;
     struct rs_root own_root;
     struct rs_elf_holdings pinned;
-    uint64_t missed_pins; /* in a row, as their files were gone */
+    uint64_t missed_pins;      /* in a row, as their files were gone */
     struct rs_map by_build_id; /* live: the newest object that has a file with it */
     struct rs_map doubtful;    /* live, by path and process: the newest with a `doubtful_until` */
     uint64_t sweeps;
