@@ -30,7 +30,7 @@ def assert_whole(stacks):
 
 
 def through(stacks, name):
-    found = Counter({stack: count for stack, count in stacks.items() if name in stack})
+    found = Counter({stack: count for stack, count in stacks.items() if name in stack[1:]})
     assert sum(found.values()) >= 20, stacks
     return found
 
