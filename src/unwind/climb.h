@@ -119,8 +119,10 @@ static inline bool enter(struct climb *climb, const struct site *site, bool exac
     const uint64_t *sp = known(climb, climb->arch->sp);
     walk->stack_pointers[walk->count] = sp && !exact ? *sp : 0;
     walk->callers[walk->count++] = site->address;
+    /* A sample may fall where nothing known is mapped. */
+    const struct site *left = &climb->here;
     climb->callee =
-        climb->here.rule.kind == RS_RULE_OFFSETS && !climb->here.rule.inferred ? climb->here.mapping->object : NULL;
+        left->mapping && left->rule.kind == RS_RULE_OFFSETS && !left->rule.inferred ? left->mapping->object : NULL;
     climb->here = *site;
     climb->registers.pc = site->address;
     climb->registers.exact = exact;
